@@ -15,6 +15,12 @@ struct SizeRange {
   Bytes maximum;
 };
 
+/// Where one value came from, for people.
+struct SizeOrigin {
+  std::string value;   ///< Such as "young maximum".
+  std::string reason;  ///< The flag, default or rule that decided it.
+};
+
 struct HeapSizes {
   std::string collector;   ///< Its name in the Registry, such as "parallel".
   std::string young_name;  ///< Such as "PSScavenge". Both names are empty for a plug-in's whole collector.
@@ -35,7 +41,9 @@ struct HeapSizes {
   unsigned conc_gc_threads = 0;
   unsigned max_tenuring_threshold = 0;
   bool compressed_refs = false;
+  Bytes object_alignment = kWord;
 
+  std::vector<SizeOrigin> origins;
   std::vector<std::string> warnings;
 };
 

@@ -1,0 +1,26 @@
+// From flags to a collector, its thread counts and the heap's geometry, by HotSpot's rules.
+//
+// Invariant: the result depends on the dialect, the given flags and the Machine alone. Nothing is reserved.
+#pragma once
+
+#include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/sizes.hpp>
+
+namespace gclab {
+
+struct Machine {
+  unsigned cpus;
+  Bytes memory;
+};
+
+/// The CPUs that the calling thread may use, and the physical memory.
+Machine this_machine();
+
+/// Adds the groups that size_heap() reads, and the flags that are accepted without effect.
+void add_sizing_flags(FlagSet& flags);
+
+/// Leaves the final values in SizingFlags, marked as derived where a rule chose them. Throws ConfigError,
+/// whose first line is HotSpot's message where HotSpot has one.
+HeapSizes size_heap(FlagSet& flags, const Machine& machine);
+
+}  // namespace gclab

@@ -1,0 +1,98 @@
+// The flags that choose the collector and decide the heap's geometry. Their values are final once
+// size_heap() has run.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include <gclab/core/flags/flag.hpp>
+
+namespace gclab {
+
+struct CollectorFlags : FlagGroup {
+  CollectorFlags() : FlagGroup{"Collector and threads"} {}
+
+  Flag<std::string> collector{this, "GCCollector", "",
+                              "A collector's name, or a pair such as DefNew+CMS; what --collector sets"};
+  Flag<bool> use_serial_gc{this, "UseSerialGC", false, "DefNew and Tenured"};
+  Flag<bool> use_par_new_gc{this, "UseParNewGC", false, "ParNew, with Tenured unless CMS is on"};
+  Flag<bool> use_conc_mark_sweep_gc{this, "UseConcMarkSweepGC", false,
+                                    "CMS, with ParNew unless that is turned off"};
+  Flag<bool> use_parallel_gc{this, "UseParallelGC", false,
+                             "PSScavenge and ParallelCompact; the choice on 2 or more CPUs"};
+  Flag<bool> use_parallel_old_gc{this, "UseParallelOldGC", false,
+                                 "As UseParallelGC; turned off, PSMarkSweep replaces ParallelCompact"};
+  Flag<bool> use_g1_gc{this, "UseG1GC", false, "G1"};
+  Flag<unsigned> parallel_gc_threads{this, "ParallelGCThreads", 0,
+                                     "Workers in a pause; if not given, one a CPU up to 8, then 5 in 8"};
+  Flag<unsigned> conc_gc_threads{this, "ConcGCThreads", 0,
+                                 "Workers beside the mutators; if not given, a quarter as many"};
+  Flag<bool> cms_concurrent_mt_enabled{this, "CMSConcurrentMTEnabled", true,
+                                       "Let CMS use workers in its concurrent phases"};
+};
+
+struct SizingFlags : FlagGroup {
+  SizingFlags();
+
+  Flag<Bytes> max_heap_size{this, "MaxHeapSize", 0_B, "The largest heap; if not given, a share of MaxRAM"};
+  Flag<Bytes> initial_heap_size{this, "InitialHeapSize", 0_B, "The heap at start; 0 is a share of MaxRAM"};
+  Bytes min_heap_size;  ///< Only -Xms sets it, and 0 means that it did not.
+  Flag<Bytes> max_ram{this, "MaxRAM", 0_B, "The memory to size for; if not given, the machine's, up to 128g"};
+  Flag<unsigned> max_ram_fraction{this, "MaxRAMFraction", 4, at_least(1), "MaxRAM over the largest heap"};
+  Flag<unsigned> min_ram_fraction{this, "MinRAMFraction", 2, at_least(1),
+                                  "MaxRAM over the largest heap, where that gives less than 125m"};
+  Flag<unsigned> initial_ram_fraction{this, "InitialRAMFraction", 64, at_least(1),
+                                      "MaxRAM over the heap at start"};
+  Flag<double> max_ram_percentage{jdk8(), "MaxRAMPercentage", 25.0, between(0, 100),
+                                  "Replaces MaxRAMFraction"};
+  Flag<double> min_ram_percentage{jdk8(), "MinRAMPercentage", 50.0, between(0, 100),
+                                  "Replaces MinRAMFraction"};
+  Flag<double> initial_ram_percentage{jdk8(), "InitialRAMPercentage", 1.5625, between(0, 100),
+                                      "Replaces InitialRAMFraction"};
+  Flag<unsigned> min_heap_free_ratio{this, "MinHeapFreeRatio", 40, between(0, 100),
+                                     "Grow when a collection leaves less than this percentage free"};
+  Flag<unsigned> max_heap_free_ratio{this, "MaxHeapFreeRatio", 70, between(0, 100),
+                                     "Shrink when a collection leaves more than this percentage free"};
+
+  Flag<Bytes> new_size{this, "NewSize", 1363144_B, "The young generation at start"};
+  Flag<Bytes> max_new_size{this, "MaxNewSize", Bytes{std::numeric_limits<std::size_t>::max()},
+                           "The largest young generation; if not given, NewRatio decides"};
+  Flag<Bytes> old_size{this, "OldSize", 5452592_B, "The old generation at start"};
+  Flag<unsigned> new_ratio{this, "NewRatio", 2, "The old generation's size over the young one's"};
+  Flag<Bytes> perm_size{jdk7(), "PermSize", 21810376_B, "The permanent generation at start"};
+  Flag<Bytes> max_perm_size{jdk7(), "MaxPermSize", 87241520_B, "The largest permanent generation"};
+  Flag<Bytes> cms_young_gen_per_worker{
+      this, "CMSYoungGenPerWorker", 64_MiB,
+      "Under CMS, the young generation for each worker, before 30% is added"};
+  Flag<Bytes> g1_heap_region_size{this, "G1HeapRegionSize", 0_B,
+                                  "A G1 region, from 1m to 32m; if not given, 1/2048 of the heap"};
+
+  Flag<unsigned> survivor_ratio{this, "SurvivorRatio", 8, "Eden's size over one survivor's"};
+  Flag<std::uint64_t> initial_survivor_ratio{this, "InitialSurvivorRatio", 8,
+                                             "Under PSScavenge, young over one survivor at start"};
+  Flag<std::uint64_t> min_survivor_ratio{this, "MinSurvivorRatio", 3,
+                                         "Under PSScavenge, young over the largest survivor"};
+  Flag<unsigned> max_tenuring_threshold{this, "MaxTenuringThreshold", 15,
+                                        "The most young collections that an object stays young for"};
+  Flag<bool> always_tenure{this, "AlwaysTenure", false, "Promote every survivor at once"};
+  Flag<bool> use_adaptive_size_policy{this, "UseAdaptiveSizePolicy", true,
+                                      "Under PSScavenge, leave the spaces room to be resized"};
+
+  Flag<bool> use_compressed_oops{this, "UseCompressedOops", true, "32-bit references, if the heap allows"};
+  Flag<unsigned> object_alignment{this, "ObjectAlignmentInBytes", 8,
+                                  "The grain of objects; compressed references reach 4g times this"};
+
+ private:
+  FlagScope jdk7() { return {this, Dialect::kJdk7}; }
+  FlagScope jdk8() { return {this, Dialect::kJdk8}; }
+
+  FlagSpelling xms_;
+  FlagSpelling xmx_;
+  FlagSpelling xmn_;
+  FlagSpelling long_xmx_;
+  FlagSpelling negative_new_ratio_;
+  FlagSpelling negative_survivor_ratio_;
+};
+
+}  // namespace gclab

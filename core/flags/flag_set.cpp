@@ -1,0 +1,197 @@
+// HotSpot's grammar of arguments. Each refusal opens with HotSpot's message; our advice follows it.
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <gclab/core/errors.hpp>
+#include <gclab/core/flags/detail/advice.hpp>
+#include <gclab/core/flags/flag_set.hpp>
+
+namespace gclab {
+namespace {
+
+constexpr std::string_view kOptionPrefix = "-XX:";
+
+struct ParsingFlags : FlagGroup {
+  ParsingFlags() : FlagGroup{"Parsing"} {}
+  Flag<bool> ignore_unrecognized{this, "IgnoreUnrecognizedVMOptions", false,
+                                 "Drop unknown and malformed flags, wherever they stand"};
+  Flag<bool> unlock_experimental{this, "UnlockExperimentalVMOptions", false,
+                                 "Allow the experimental flags that follow"};
+};
+
+/// An argument of the form -XX:[+|-]name[=value].
+struct Option {
+  explicit Option(std::string_view argument) : text{argument.substr(kOptionPrefix.size())} {
+    if (text.starts_with('+') || text.starts_with('-')) {
+      sign = text.front() == '+';
+      text.remove_prefix(1);
+    }
+    name = text.substr(0, text.find('='));
+    if (name.size() < text.size()) value = text.substr(name.size() + 1);
+  }
+
+  std::string_view text;  ///< Name and value, as messages quote them.
+  std::string_view name;
+  std::optional<bool> sign;
+  std::optional<std::string_view> value;
+};
+
+/// Gives `flag` the option's value. Returns what is wrong with the option, or nothing.
+std::string_view give(FlagBase& flag, const Option& option) {
+  constexpr std::string_view kMalformed = "Improperly specified";
+  if (!flag.is_boolean()) {
+    if (option.sign) return "Unexpected +/- setting in";
+    return option.value && flag.give_text(*option.value) ? "" : kMalformed;
+  }
+  if (!option.sign) return "Missing +/- setting for";
+  return !option.value && flag.give_text(*option.sign ? "true" : "false") ? "" : kMalformed;
+}
+
+}  // namespace
+
+FlagSet::FlagSet(Dialect dialect) : dialect_{dialect} { add<ParsingFlags>(); }
+
+FlagGroup& FlagSet::adopt(std::unique_ptr<FlagGroup> group) {
+  for (const FlagBase* flag : group->flags()) {
+    const FlagBase* rival = find(flag->name());
+    if (rival != nullptr && rival->scope().group->honoured() && group->honoured()) {
+      throw ConfigError{fmt::format(R"(the flag {} is declared in both "{}" and "{}"; rename one)",
+                                    flag->name(), rival->scope().group->title(), group->title())};
+    }
+  }
+  return *groups_.emplace_back(std::move(group));
+}
+
+FlagGroup* FlagSet::find_group(const std::type_info& type) const {
+  for (const auto& owner : groups_) {
+    FlagGroup& candidate = *owner;
+    if (typeid(candidate) == type) return &candidate;
+  }
+  return nullptr;
+}
+
+FlagGroup& FlagSet::group(const std::type_info& type) const {
+  if (FlagGroup* found = find_group(type)) return *found;
+  throw ConfigError{fmt::format("the flag group {} is read but was never added", type.name())};
+}
+
+std::vector<const FlagGroup*> FlagSet::groups() const {
+  std::vector<const FlagGroup*> all;
+  all.reserve(groups_.size());
+  for (const auto& owner : groups_) all.push_back(owner.get());
+  return all;
+}
+
+FlagBase* FlagSet::find_flag(std::string_view name) const {
+  FlagBase* found = nullptr;
+  for (const auto& owner : groups_) {
+    for (FlagBase* flag : owner->flags()) {
+      if (flag->name() == name && (found == nullptr || owner->honoured())) found = flag;
+    }
+  }
+  return found;
+}
+
+void FlagSet::parse(std::span<const std::string> arguments) {
+  // This flag also covers the arguments before it, so it is read first.
+  const Flag<bool>& ignore = get<ParsingFlags>().ignore_unrecognized;
+  for (const std::string& argument : arguments) {
+    if (argument.starts_with(kOptionPrefix) && Option{argument}.name == ignore.name()) apply_option(argument);
+  }
+  const bool lenient = *ignore;
+
+  for (const std::string& argument : arguments) {
+    const std::string refusal = apply(argument);
+    if (!refusal.empty() && !lenient) throw ConfigError{refusal};
+  }
+  check_limits();
+}
+
+std::string FlagSet::apply(std::string_view argument) {
+  for (const bool honoured : {true, false}) {
+    for (const auto& owner : groups_) {
+      const auto accepts = [&](const FlagSpelling* spelling) { return spelling->apply(argument, dialect_); };
+      if (owner->honoured() == honoured && std::ranges::any_of(owner->spellings(), accepts)) {
+        note_use(*owner, argument);
+        return {};
+      }
+    }
+  }
+  if (argument.starts_with(kOptionPrefix)) return apply_option(argument);
+  return fmt::format("Unrecognized option: {}\n{}", argument, detail::advise_on_argument(*this, argument));
+}
+
+std::string FlagSet::apply_option(std::string_view argument) {
+  const Option option{argument};
+  FlagBase* flag = find_flag(option.name);
+  if (flag != nullptr && dialect_ == Dialect::kJdk8 && !flag->scope().exists_in(dialect_)) {
+    if (!*get<ParsingFlags>().ignore_unrecognized) {
+      warnings_.push_back(fmt::format("ignoring option {}; support was removed in 8.0", option.text));
+    }
+    return {};
+  }
+  if (flag == nullptr || !flag->scope().exists_in(dialect_)) {
+    return fmt::format("Unrecognized VM option '{}'\n{}", option.text,
+                       detail::advise_on_name(*this, option.name));
+  }
+  if (flag->scope().experimental && !*get<ParsingFlags>().unlock_experimental) {
+    return fmt::format(
+        "Error: VM option '{}' is experimental and must be enabled via -XX:+UnlockExperimentalVMOptions.",
+        option.name);
+  }
+  if (const std::string_view fault = give(*flag, option); !fault.empty()) {
+    return fmt::format("{} VM option '{}'\n{}", fault, option.text, detail::advise_on_value(*flag));
+  }
+  note_use(*flag->scope().group, argument);
+  return {};
+}
+
+void FlagSet::note_use(const FlagGroup& group, std::string_view argument) {
+  if (group.honoured()) return;
+  warnings_.push_back(fmt::format("{} has no effect: {}", argument, group.no_effect_reason()));
+}
+
+void FlagSet::check_limits() const {
+  for (const auto& owner : groups_) {
+    for (const FlagBase* flag : owner->flags()) {
+      if (flag->given() && !flag->within_limits()) {
+        throw ConfigError{fmt::format("{} of {} is invalid; must be {}", flag->name(), flag->value_text(),
+                                      flag->limits_text())};
+      }
+    }
+  }
+}
+
+std::vector<std::string> split_flags(std::string_view line) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+
+  std::vector<std::string> arguments;
+  bool in_argument = false;
+  const auto append = [&](std::string_view text) {
+    if (!std::exchange(in_argument, true)) arguments.emplace_back();
+    arguments.back() += text;
+  };
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::string_view rest = line.substr(at);
+    if (rest.front() == '"' || rest.front() == '\'') {
+      const std::size_t close = rest.find(rest.front(), 1);
+      if (close == std::string_view::npos) {
+        throw ConfigError{fmt::format("the flags open a quote that never closes: {}", rest)};
+      }
+      append(rest.substr(1, close - 1));
+      at += close;
+    } else if (std::isspace(static_cast<unsigned char>(rest.front())) != 0 || rest.starts_with("\\\n") ||
+               rest.starts_with("\\\r\n")) {
+      in_argument = false;
+    } else {
+      append(rest.substr(0, 1));
+    }
+  }
+  return arguments;
+}
+
+}  // namespace gclab

@@ -1,0 +1,20 @@
+#include <gclab/core/errors.hpp>
+#include <gclab/core/flags/log_flags.hpp>
+
+namespace gclab {
+
+LogFlags::LogFlags()
+    : FlagGroup{"Logs"},
+      verbose_gc_{this, "-verbose:gc", "Short for -XX:+PrintGC",
+                  [this](const FlagSpelling::Use&) { print_gc.give(true); }},
+      log_gc_{this, "-Xloggc:<file>", "Write the log to a file; turns on PrintGC and PrintGCTimeStamps",
+              [this](const FlagSpelling::Use& use) {
+                if (use.value.empty()) throw ConfigError{"-Xloggc: needs a file name, as in -Xloggc:gc.log"};
+                file = use.value;
+                print_gc.give(true);
+                print_gc_time_stamps.give(true);
+              }},
+      log_{this, "-Xlog:<what>", "Log in the unified format of later JDKs: -Xlog:gc or -Xlog:gc*",
+           [this](const FlagSpelling::Use& use) { unified.emplace_back(use.argument); }} {}
+
+}  // namespace gclab

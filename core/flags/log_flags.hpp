@@ -1,0 +1,35 @@
+// What the GC log holds and where it goes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gclab/core/flags/flag.hpp>
+
+namespace gclab {
+
+struct LogFlags : FlagGroup {
+  LogFlags();
+
+  Flag<bool> print_gc{this, "PrintGC", false, "Log one line for each collection"};
+  Flag<bool> print_gc_details{this, "PrintGCDetails", false, "Log each generation, and the heap at exit"};
+  Flag<bool> print_gc_time_stamps{this, "PrintGCTimeStamps", false, "Open events with the time since start"};
+  Flag<bool> print_gc_date_stamps{this, "PrintGCDateStamps", false, "Open events with the date and time"};
+  Flag<bool> print_heap_at_gc{this, "PrintHeapAtGC", false, "Log the spaces around each collection"};
+  Flag<bool> print_tenuring_distribution{this, "PrintTenuringDistribution", false,
+                                         "Log the tenuring threshold and the survivors' ages"};
+  Flag<bool> print_gc_application_stopped_time{this, "PrintGCApplicationStoppedTime", false,
+                                               "Log how long each pause stopped the mutators"};
+  Flag<bool> print_gc_application_concurrent_time{this, "PrintGCApplicationConcurrentTime", false,
+                                                  "Log how long the mutators ran between pauses"};
+
+  std::string file;                  ///< From -Xloggc:. Empty means standard output.
+  std::vector<std::string> unified;  ///< Each -Xlog argument, whole and unchecked.
+
+ private:
+  FlagSpelling verbose_gc_;
+  FlagSpelling log_gc_;
+  FlagSpelling log_;
+};
+
+}  // namespace gclab
