@@ -17,7 +17,7 @@ struct SizeRange {
 
 /// Where one value came from, for people.
 struct SizeOrigin {
-  std::string value;   ///< Such as "young maximum".
+  std::string value;   ///< Named as in JSON, such as "young_max".
   std::string reason;  ///< The flag, default or rule that decided it.
 };
 

@@ -1,0 +1,131 @@
+#include <deque>
+#include <limits>
+#include <utility>
+
+#include <gclab/collectors/sizing/detail/inert_flags.hpp>
+
+namespace gclab::sizing {
+namespace {
+
+using Count = std::uint64_t;
+using Signed = std::int64_t;
+constexpr Count kUnlimited = std::numeric_limits<Count>::max();
+
+/// A group whose flags nothing reads, so that they need no members.
+class InertGroup : public FlagGroup {
+ protected:
+  using FlagGroup::FlagGroup;
+
+  template <class T>
+  void accept(FlagScope scope, std::initializer_list<std::pair<const char*, T>> defaults) {
+    for (const auto& [name, value] : defaults) {
+      owned_.push_back(std::make_unique<Flag<T>>(scope, name, value, ""));
+    }
+  }
+  void accept_spelling(std::string_view syntax) { spelled_.emplace_back(this, syntax, no_effect_reason()); }
+
+ private:
+  std::vector<std::unique_ptr<FlagBase>> owned_;
+  std::deque<FlagSpelling> spelled_;
+};
+
+// clang-format off
+struct InertPolicyFlags : InertGroup {
+  InertPolicyFlags() : InertGroup{"Goals and policies", "gclab does not have this policy"} {
+    accept<bool>(this, {{"UseGCOverheadLimit", true}, {"UseAdaptiveGCBoundary", false},
+                        {"UseDynamicNumberOfGCThreads", false}, {"UseCondCardMark", false}});
+    accept<Count>(this, {{"MaxGCPauseMillis", kUnlimited}, {"GCTimeRatio", 99}, {"GCTimeLimit", 98},
+                         {"GCHeapFreeLimit", 2}, {"InitialTenuringThreshold", 7}});
+  }
+};
+
+struct InertCmsFlags : InertGroup {
+  InertCmsFlags() : InertGroup{"CMS", "gclab does not run CMS cycles"} {
+    accept<bool>(this, {{"ExplicitGCInvokesConcurrent", false}, {"UseCMSInitiatingOccupancyOnly", false},
+                        {"CMSParallelInitialMarkEnabled", true}, {"CMSEdenChunksRecordAlways", true},
+                        {"CMSParallelRemarkEnabled", true}, {"CMSScavengeBeforeRemark", false},
+                        {"CMSPrecleaningEnabled", true}, {"UseCMSCompactAtFullCollection", true}});
+    accept<Signed>(this, {{"CMSInitiatingOccupancyFraction", -1}});
+    accept<Count>(this, {{"CMSTriggerRatio", 80}, {"CMSWaitDuration", 2000},
+                         {"CMSMaxAbortablePrecleanTime", 5000}, {"CMSFullGCsBeforeCompaction", 0}});
+  }
+};
+
+struct InertIncrementalFlags : InertGroup {
+  InertIncrementalFlags()
+      : InertGroup{"Incremental CMS", "gclab has no incremental mode, so pauses and pacing will differ"} {
+    accept<bool>(this, {{"CMSIncrementalMode", false}, {"CMSIncrementalPacing", true}});
+    accept<Count>(this, {{"CMSIncrementalDutyCycle", 10}, {"CMSIncrementalDutyCycleMin", 0}});
+  }
+};
+
+struct InertG1Flags : InertGroup {
+  InertG1Flags() : InertGroup{"G1", "gclab does not run G1"} {
+    accept<Count>(this, {{"InitiatingHeapOccupancyPercent", 45}, {"G1RSetUpdatingPauseTimePercent", 10},
+                         {"G1ReservePercent", 10}, {"G1MixedGCCountTarget", 8}, {"G1HeapWastePercent", 5}});
+    accept<Count>({this, Dialect::kJdk8, /*needs_unlocking=*/true},
+                  {{"G1NewSizePercent", 5}, {"G1MaxNewSizePercent", 60}});
+    accept<bool>({this, Dialect::kJdk8}, {{"UseStringDeduplication", false}});
+  }
+};
+
+struct InertMachineFlags : InertGroup {
+  InertMachineFlags() : InertGroup{"Placement", "gclab does not place memory this way"} {
+    accept<bool>(this, {{"UseNUMA", false}, {"UseNUMAInterleaving", false}, {"UseLargePages", false}});
+  }
+};
+
+struct InertLogFlags : InertGroup {
+  InertLogFlags() : InertGroup{"Further logs", "gclab's log does not have this feature"} {
+    accept<bool>(this, {{"PrintPromotionFailure", false}, {"PrintAdaptiveSizePolicy", false},
+                        {"PrintReferenceGC", false}, {"UseGCLogFileRotation", false}});
+    accept<Count>(this, {{"PrintFLSStatistics", 0}, {"NumberOfGCLogFiles", 0}});
+    accept<Bytes>(this, {{"GCLogFileSize", 8_KiB}});
+  }
+};
+
+struct InertClassFlags : InertGroup {
+  InertClassFlags() : InertGroup{"Classes", "gclab loads no classes"} {
+    accept<bool>(this, {{"CMSClassUnloadingEnabled", true}});
+    accept<Bytes>({this, Dialect::kJdk8}, {{"MetaspaceSize", 21810376_B}, {"MaxMetaspaceSize", {kUnlimited}}});
+    accept<Count>({this, Dialect::kJdk8}, {{"MinMetaspaceFreeRatio", 40}, {"MaxMetaspaceFreeRatio", 70}});
+    accept<Count>({this, Dialect::kJdk7}, {{"CMSTriggerPermRatio", 80}});
+    accept<Signed>({this, Dialect::kJdk7}, {{"CMSInitiatingPermOccupancyFraction", -1}});
+  }
+};
+
+struct InertFailureFlags : InertGroup {
+  InertFailureFlags() : InertGroup{"Failure handling", "gclab only reports a failure"} {
+    accept<bool>(this, {{"HeapDumpOnOutOfMemoryError", false}});
+    accept<bool>({this, Dialect::kJdk8}, {{"ExitOnOutOfMemoryError", false}, {"CrashOnOutOfMemoryError", false}});
+    accept<std::string>(this, {{"HeapDumpPath", ""}, {"ErrorFile", ""}, {"OnOutOfMemoryError", ""}});
+  }
+};
+
+struct InertJvmFlags : InertGroup {
+  InertJvmFlags() : InertGroup{"The rest of a JVM", "it concerns a part of the JVM that gclab lacks"} {
+    for (const char* syntax : {"-server", "-d64", "-ea", "-D<property>", "-Xss<size>"}) accept_spelling(syntax);
+    accept<bool>(this, {{"UnlockDiagnosticVMOptions", false}, {"AggressiveOpts", false},
+                        {"UseBiasedLocking", true}, {"UseThreadPriorities", true}, {"TieredCompilation", true},
+                        {"PerfDisableSharedMem", false}, {"OmitStackTraceInFastThrow", true}});
+    accept<Count>(this, {{"ThreadPriorityPolicy", 0}, {"StringTableSize", 60013}, {"MaxInlineLevel", 9}});
+    accept<Bytes>(this, {{"MaxDirectMemorySize", 0_B}, {"ReservedCodeCacheSize", 48_MiB}});
+  }
+};
+// clang-format on
+
+}  // namespace
+
+void add_inert_flags(FlagSet& flags) {
+  flags.add<InertPolicyFlags>();
+  flags.add<InertCmsFlags>();
+  flags.add<InertIncrementalFlags>();
+  flags.add<InertG1Flags>();
+  flags.add<InertMachineFlags>();
+  flags.add<InertLogFlags>();
+  flags.add<InertClassFlags>();
+  flags.add<InertFailureFlags>();
+  flags.add<InertJvmFlags>();
+}
+
+}  // namespace gclab::sizing
