@@ -19,6 +19,9 @@ constexpr Size kLargestHeap = 4096 * kGiB;
 constexpr Size kOldestAge = 15;
 
 void check_free_ratios(const Plan& plan) {
+  for (const auto* ratio : {&plan.flags.min_heap_free_ratio, &plan.flags.max_heap_free_ratio}) {
+    if (stated(*ratio) > 100) throw ConfigError{ratio->name() + " must have a value between 0 and 100"};
+  }
   if (*plan.min_heap_free_ratio <= *plan.max_heap_free_ratio) return;
   throw ConfigError{fmt::format("MinHeapFreeRatio ({}) must be less than or equal to MaxHeapFreeRatio ({})",
                                 *plan.min_heap_free_ratio, *plan.max_heap_free_ratio)};
@@ -48,6 +51,9 @@ void check_limit(std::string_view what, const Setting& size) {
 
 void size_generations(Plan& plan) {
   plan.jdk7() ? size_generations_jdk7(plan) : size_generations_jdk8(plan);
+  if (plan.parallel() && *plan.old.initial == 0) {
+    refuse("Too small old generation", describe("It", plan.old.initial) + "; raise OldSize or -Xms.");
+  }
   size_spaces(plan);
   for (const auto bound : {&Range::minimum, &Range::initial, &Range::maximum}) {
     const Size both = *(plan.young.*bound) + *(plan.old.*bound);

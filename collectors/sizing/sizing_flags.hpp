@@ -44,15 +44,12 @@ struct SizingFlags : FlagGroup {
                                   "MaxRAM over the largest heap, where that gives less than 125m"};
   Flag<unsigned> initial_ram_fraction{this, "InitialRAMFraction", 64, at_least(1),
                                       "MaxRAM over the heap at start"};
-  Flag<double> max_ram_percentage{jdk8(), "MaxRAMPercentage", 25.0, between(0, 100),
-                                  "Replaces MaxRAMFraction"};
-  Flag<double> min_ram_percentage{jdk8(), "MinRAMPercentage", 50.0, between(0, 100),
-                                  "Replaces MinRAMFraction"};
-  Flag<double> initial_ram_percentage{jdk8(), "InitialRAMPercentage", 1.5625, between(0, 100),
-                                      "Replaces InitialRAMFraction"};
-  Flag<unsigned> min_heap_free_ratio{this, "MinHeapFreeRatio", 40, between(0, 100),
+  Flag<double> max_ram_percentage{jdk8(), "MaxRAMPercentage", 25.0, "Replaces MaxRAMFraction"};
+  Flag<double> min_ram_percentage{jdk8(), "MinRAMPercentage", 50.0, "Replaces MinRAMFraction"};
+  Flag<double> initial_ram_percentage{jdk8(), "InitialRAMPercentage", 1.5625, "Replaces InitialRAMFraction"};
+  Flag<unsigned> min_heap_free_ratio{this, "MinHeapFreeRatio", 40,
                                      "Grow when a collection leaves less than this percentage free"};
-  Flag<unsigned> max_heap_free_ratio{this, "MaxHeapFreeRatio", 70, between(0, 100),
+  Flag<unsigned> max_heap_free_ratio{this, "MaxHeapFreeRatio", 70,
                                      "Shrink when a collection leaves more than this percentage free"};
 
   Flag<Bytes> new_size{this, "NewSize", 1363144_B, "The young generation at start"};

@@ -132,7 +132,8 @@ std::string_view Flag<T>::type() const {
   if (std::is_same_v<T, std::string>) return "string";
   if (std::is_same_v<T, Bytes>) return "size";
   if (std::is_same_v<T, double>) return "double";
-  return std::is_signed_v<T> ? "int" : "uint";
+  if (std::is_same_v<T, unsigned>) return "uint";
+  return std::is_signed_v<T> ? "int64" : "uint64";
 }
 
 template <class T>

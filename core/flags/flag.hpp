@@ -93,7 +93,7 @@ class FlagBase {
   bool given() const { return origin_ == FlagOrigin::kGiven; }
   bool is_boolean() const { return type() == "bool"; }
 
-  /// "bool", "uint", "int", "double", "size" or "string".
+  /// "bool", "uint", "uint64", "int64", "double", "size" or "string".
   virtual std::string_view type() const = 0;
   virtual std::string default_text() const = 0;
   virtual std::string value_text() const = 0;

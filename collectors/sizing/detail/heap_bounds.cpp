@@ -23,13 +23,14 @@ Size compressed_limit(const Plan& plan) {
 
 Setting share_of_ram(const Plan& plan, const Flag<unsigned>& fraction, const Flag<double>& percentage) {
   const Setting max_ram{plan.flags.max_ram};
-  const Size ram = *max_ram > 0 ? *max_ram : std::min<Size>(plan.machine.memory.count, kMostRamAssumed);
-  const std::string_view whole = *max_ram > 0             ? "the given MaxRAM"
+  const Size ram = max_ram.given() ? *max_ram : std::min<Size>(plan.machine.memory.count, kMostRamAssumed);
+  const std::string_view whole = max_ram.given()          ? "the given MaxRAM"
                                  : ram == kMostRamAssumed ? "128g, the most memory assumed"
                                                           : "the machine's memory";
   const double percent = percentage.request().value_or(100.0 / stated(fraction));
-  const Size share =
-      plan.jdk7() ? ram / stated(fraction) : static_cast<Size>(static_cast<double>(ram) * percent / 100);
+  // HotSpot allows any percentage, so the product must be kept within a flag's range.
+  const double product = std::min(static_cast<double>(ram) * std::min(percent, 0x1p64) / 100, 0x1p64);
+  const Size share = plan.jdk7() ? ram / stated(fraction) : static_cast<Size>(product);
   if (percentage.request()) return {share, fmt::format("{}% ({}) of {}", percent, percentage.name(), whole)};
   return {share, fmt::format("1/{} ({}) of {}", stated(fraction), fraction.name(), whole)};
 }

@@ -45,9 +45,9 @@ struct InertCmsFlags : InertGroup {
                         {"CMSParallelInitialMarkEnabled", true}, {"CMSEdenChunksRecordAlways", true},
                         {"CMSParallelRemarkEnabled", true}, {"CMSScavengeBeforeRemark", false},
                         {"CMSPrecleaningEnabled", true}, {"UseCMSCompactAtFullCollection", true}});
-    accept<Signed>(this, {{"CMSInitiatingOccupancyFraction", -1}});
-    accept<Count>(this, {{"CMSTriggerRatio", 80}, {"CMSWaitDuration", 2000},
-                         {"CMSMaxAbortablePrecleanTime", 5000}, {"CMSFullGCsBeforeCompaction", 0}});
+    accept<Signed>(this, {{"CMSInitiatingOccupancyFraction", -1}, {"CMSWaitDuration", 2000},
+                          {"CMSMaxAbortablePrecleanTime", 5000}});
+    accept<Count>(this, {{"CMSTriggerRatio", 80}, {"CMSFullGCsBeforeCompaction", 0}});
   }
 };
 

@@ -69,9 +69,9 @@ void settle_heap_jdk8(Plan& plan, Size heap_grain) {
     refuse("Initial heap size set to a larger value than the maximum heap size",
            fmt::format("Lower -Xms ({}) or raise -Xmx ({}).", spell(*initial), spell(*maximum)));
   }
-  if (maximum.given()) check_minimum_within_maximum(plan);
+  check_minimum_within_maximum(plan);
   check_heap_is_not_tiny(plan);
-  if (initial.given()) check_minimum_within_initial(plan);
+  check_minimum_within_initial(plan);
   for (Setting* size : {&minimum, &initial, &maximum}) size->round_up(heap_grain);
 }
 

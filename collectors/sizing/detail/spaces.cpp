@@ -19,9 +19,9 @@ Setting survivor_of(const Plan& plan, const Setting& young, const Setting& divis
 }
 
 Setting eden_of(const Setting& young, Size survivor, std::string reason) {
-  if (*young <= 2 * survivor) {
+  if (*young < 2 * survivor) {
     refuse("Too small new size specified",
-           describe("The young generation", young) + ", which leaves no eden beside two survivors.");
+           describe("The young generation", young) + ", which cannot hold two survivors.");
   }
   return {*young - 2 * survivor, std::move(reason)};
 }
@@ -54,6 +54,8 @@ void size_spaces(Plan& plan) {
   plan.eden_initial = eden_of(young.initial, *plan.survivor_initial, "young less two survivors");
   plan.eden_max = resizes ? eden_of(young.maximum, plan.grain, "young, with the survivors at their smallest")
                           : eden_of(young.maximum, *plan.survivor_max, "young less two survivors");
+  // Only JDK 7 gets here, and it does start with such a heap.
+  if (*plan.eden_initial == 0) plan.warnings.emplace_back("the survivors leave no room for eden; raise -Xmn");
 }
 
 void size_regions(Plan& plan) {

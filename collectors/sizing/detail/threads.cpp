@@ -32,6 +32,9 @@ void count_workers(Plan& plan) {
     if (!workers.given() || plan.collector.old != Old::kCms) workers.derive(0, "DefNew works alone");
   } else if (!workers.given()) {
     workers.derive(default_worker_count(cpus), fmt::format("default for a CPU count of {}", cpus));
+  } else if (*workers == 0 && plan.jdk7() && plan.parallel()) {
+    plan.warnings.emplace_back("ParallelGCThreads=0 leaves the Parallel collector no worker; using 1");
+    workers.raise_to(1, "1");
   } else if (*workers == 0 && !(plan.jdk7() && plan.collector.young == Young::kG1)) {
     refuse_no_workers(plan.collector);
   }

@@ -71,7 +71,8 @@ std::string advise_on_name(const FlagSet& flags, std::string_view name) {
 std::string advise_on_value(const FlagBase& flag) {
   if (flag.is_boolean()) return fmt::format("Write -XX:+{0} or -XX:-{0}.", flag.name());
   std::string_view example = ": a whole number, such as 8";
-  if (flag.type() == "uint") example = ": a whole number without a sign, such as 8";
+  if (flag.type() == "uint") example = ": a whole number from 0 to 4294967295";
+  if (flag.type() == "uint64") example = ": a whole number without a sign, such as 8";
   if (flag.type() == "size") example = ": a whole number with k, m, g or t if you like, such as 1536m";
   if (flag.type() == "double") example = ", with digits on both sides of the point, such as 75.0";
   if (flag.type() == "string") example = "";

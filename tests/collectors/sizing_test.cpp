@@ -1,0 +1,186 @@
+// What the cases recorded from real JVMs cannot show: gclab's own additions, and what holds for any flags.
+#include <algorithm>
+#include <array>
+#include <random>
+#include <string>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/collectors/sizing/sizing_flags.hpp>
+#include <gclab/core/errors.hpp>
+
+namespace gclab {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr Machine kServer{8, 16_GiB};
+
+FlagSet parsed(std::string_view line, Dialect dialect = Dialect::kJdk8) {
+  FlagSet flags{dialect};
+  add_sizing_flags(flags);
+  flags.parse(split_flags(line));
+  return flags;
+}
+
+HeapSizes sized(std::string_view line, Dialect dialect = Dialect::kJdk8, Machine machine = kServer) {
+  FlagSet flags = parsed(line, dialect);
+  return size_heap(flags, machine);
+}
+
+std::string refusal(std::string_view line, Dialect dialect = Dialect::kJdk8) {
+  try {
+    sized(line, dialect);
+  } catch (const ConfigError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::string reason_for(const HeapSizes& sizes, std::string_view value) {
+  const auto origin = std::ranges::find(sizes.origins, value, &SizeOrigin::value);
+  return origin == sizes.origins.end() ? "" : origin->reason;
+}
+
+TEST(Sizing, FollowsTheMachineWhereNoFlagSays) {
+  const HeapSizes large = sized("-XX:-UseCompressedOops", Dialect::kJdk8, {72, 512_GiB});
+  EXPECT_EQ(large.collector, "parallel");
+  EXPECT_EQ(large.parallel_gc_threads, 48U);
+  EXPECT_EQ(large.heap.maximum, 32_GiB);
+
+  const HeapSizes small = sized("", Dialect::kJdk8, {1, 1_GiB});
+  EXPECT_EQ(small.collector, "serial");
+  EXPECT_EQ(small.heap.maximum, 256_MiB);
+}
+
+TEST(Sizing, TakesACollectorByNameOrAsAPairInAnyCase) {
+  EXPECT_EQ(sized("-XX:GCCollector=CMS").young.maximum, sized("-XX:+UseConcMarkSweepGC").young.maximum);
+  EXPECT_EQ(sized("-XX:GCCollector=defnew+cms").collector, "DefNew+CMS");
+  EXPECT_EQ(sized("-XX:GCCollector=PSScavenge+PSMarkSweep").collector, "parallel-serial-old");
+  EXPECT_EQ(sized("-XX:GCCollector=cms -XX:+UseParNewGC").collector, "cms");
+}
+
+TEST(Sizing, RefusesANameThatContradictsASwitch) {
+  EXPECT_THAT(refusal("-XX:GCCollector=serial -XX:+UseG1GC"), HasSubstr("contradicts -XX:+UseG1GC"));
+  EXPECT_THAT(refusal("-XX:GCCollector=parallel -XX:-UseParallelOldGC"), StartsWith("Conflicting collector"));
+  EXPECT_THAT(refusal("-XX:GCCollector=semispace -XX:+UseSerialGC"), StartsWith("Conflicting collector"));
+}
+
+TEST(Sizing, GivesAPlugInItsHeapBoundsAndWorkers) {
+  const HeapSizes sizes = sized("-XX:GCCollector=SemiSpace -Xms33m -Xmx64m");
+  EXPECT_EQ(sizes.collector, "SemiSpace");
+  EXPECT_EQ(sizes.young_name, "");
+  EXPECT_EQ(sizes.heap.initial, 34_MiB);
+  EXPECT_EQ(sizes.heap.maximum, 64_MiB);
+  EXPECT_EQ(sizes.parallel_gc_threads, 8U);
+}
+
+TEST(Sizing, LeavesFinalValuesInTheFlags) {
+  FlagSet flags = parsed("-XX:+UseConcMarkSweepGC -XX:MaxTenuringThreshold=0 -XX:NewRatio=3");
+  size_heap(flags, kServer);
+  const auto& sizing = flags.get<SizingFlags>();
+  EXPECT_EQ(*sizing.survivor_ratio, 1024U);
+  EXPECT_EQ(sizing.survivor_ratio.origin(), FlagOrigin::kDerived);
+  EXPECT_FALSE(*sizing.use_adaptive_size_policy);
+  EXPECT_TRUE(sizing.new_ratio.given());
+}
+
+TEST(Sizing, IgnoresWhatAnEarlierCallDerived) {
+  FlagSet flags = parsed("-Xms99m");
+  size_heap(flags, {1, 1_GiB});
+  const HeapSizes second = size_heap(flags, kServer);
+  EXPECT_EQ(second.collector, "parallel");
+  EXPECT_EQ(second.eden_max, sized("-Xms99m").eden_max);
+}
+
+TEST(Sizing, SaysWhereEachValueCameFrom) {
+  const HeapSizes sizes = sized("-XX:+UseConcMarkSweepGC -Xmx4095m");
+  EXPECT_EQ(reason_for(sizes, "heap_max"), "given MaxHeapSize, rounded up to 2m");
+  EXPECT_THAT(reason_for(sizes, "heap_initial"), HasSubstr("InitialRAMFraction"));
+  EXPECT_THAT(reason_for(sizes, "young_max"), HasSubstr("CMSYoungGenPerWorker"));
+}
+
+TEST(Sizing, AlignsParallelToHugePagesIfTheHeapHoldsEnough) {
+  EXPECT_EQ(sized("-XX:+UseTransparentHugePages -Xms64m -Xmx64m").young.maximum, 20_MiB);
+  EXPECT_EQ(sized("-Xms64m -Xmx64m").young.maximum, 21_MiB);
+  EXPECT_EQ(sized("-XX:+UseTransparentHugePages -Xms8m -Xmx8m").alignment, 512_KiB);
+}
+
+TEST(Sizing, RefusesWhatMakesHotSpotWrapRound) {
+  EXPECT_THAT(refusal("-Xms512m -Xmx1g -XX:OldSize=900m", Dialect::kJdk7), StartsWith("OldSize conflicts"));
+  EXPECT_THAT(refusal("-Xms21m -Xmx21m -XX:NewSize=28m -XX:MaxNewSize=1m"), StartsWith("NewSize conflicts"));
+  EXPECT_THAT(refusal("-Xms513m -XX:InitialHeapSize=65m -Xmx1g"),
+              StartsWith("Incompatible minimum and initial"));
+}
+
+TEST(Sizing, RefusesWhatIsPastItsLimits) {
+  EXPECT_EQ(sized("-Xmx4t").heap.maximum, 4096_GiB);
+  EXPECT_THAT(refusal("-Xmx5t"), HasSubstr("at most 4t"));
+  EXPECT_THAT(refusal("-Xmx18446744073709551615"), HasSubstr("at most 4t"));
+  EXPECT_THAT(refusal("-XX:ParallelGCThreads=1025"), HasSubstr("at most 1024"));
+}
+
+/// Sizes from a byte to the largest that parses, most of them plausible.
+std::string random_flag_line(std::mt19937_64& random) {
+  constexpr std::array kCollectors{"serial", "parnew", "parallel", "cms", "DefNew+CMS", "g1", "plug-in"};
+  std::string line = fmt::format("-XX:GCCollector={}", kCollectors.at(random() % kCollectors.size()));
+  for (const char* flag : {"-Xms", "-Xmx", "-Xmn", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:OldSize=",
+                           "-XX:InitialHeapSize=", "-XX:MaxRAM=", "-XX:CMSYoungGenPerWorker=",
+                           "-XX:PermSize=", "-XX:G1HeapRegionSize=", "-XX:InitialSurvivorRatio="}) {
+    if (random() % 4 != 0) continue;
+    const std::uint64_t dropped_bits = random() % 8 == 0 ? random() % 64 : 32 + random() % 12;
+    const std::uint64_t size = random() >> dropped_bits;
+    line += fmt::format(" {}{}", flag, random() % 2 == 0 ? size : align_down(Bytes{size}, 1_MiB).count);
+  }
+  for (const char* flag : {"NewRatio", "SurvivorRatio", "MinSurvivorRatio", "ParallelGCThreads"}) {
+    if (random() % 4 == 0) line += fmt::format(" -XX:{}={}", flag, random() % 12);
+  }
+  return line + (random() % 4 == 0 ? " -XX:+UseTransparentHugePages" : "");
+}
+
+void expect_sound(const HeapSizes& sizes) {
+  const auto aligned = [&](Bytes size) { return size.count % sizes.alignment.count == 0; };
+  EXPECT_EQ(sizes.alignment.count % (64_KiB).count, 0U);
+  for (const SizeRange& range : {sizes.heap, sizes.young, sizes.old, sizes.permanent}) {
+    EXPECT_TRUE(range.minimum <= range.initial && range.initial <= range.maximum &&
+                range.maximum <= 4096_GiB);
+    EXPECT_TRUE(aligned(range.minimum) && aligned(range.initial) && aligned(range.maximum));
+  }
+  if (sizes.young_name.empty() || sizes.young_name == "G1") return;
+
+  EXPECT_EQ(sizes.young.initial + sizes.old.initial, sizes.heap.initial);
+  EXPECT_EQ(sizes.young.maximum + sizes.old.maximum, sizes.heap.maximum);
+  EXPECT_EQ(sizes.eden_initial + sizes.survivor_initial * 2, sizes.young.initial);
+  for (const Bytes space : {sizes.eden_initial, sizes.eden_max, sizes.survivor_initial, sizes.survivor_max}) {
+    EXPECT_TRUE(aligned(space) && space < sizes.young.maximum);
+  }
+  EXPECT_GT(sizes.survivor_initial, 0_B);
+  if (sizes.eden_initial == 0_B) {
+    EXPECT_THAT(sizes.warnings, Contains(HasSubstr("no room for eden")));
+  }
+}
+
+TEST(Sizing, YieldsASoundGeometryOrRefusesWhateverTheFlags) {
+  constexpr int kLines = 6000;
+  std::mt19937_64 random{1};  // NOLINT(cert-msc51-cpp): the same lines in every run.
+  int accepted = 0;
+  for (int i = 0; i < kLines && !HasFailure(); ++i) {
+    const Dialect dialect = i % 2 == 0 ? Dialect::kJdk8 : Dialect::kJdk7;
+    const std::string line = random_flag_line(random);
+    SCOPED_TRACE(fmt::format("{} {}", name_of(dialect), line));
+    try {
+      expect_sound(sized(line, dialect));
+      ++accepted;
+    } catch (const ConfigError& error) {
+      EXPECT_STRNE(error.what(), "");
+    }
+  }
+  EXPECT_GT(accepted, kLines / 3);
+}
+
+}  // namespace
+}  // namespace gclab
