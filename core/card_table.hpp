@@ -1,0 +1,37 @@
+// Remembers where the old generation may point into the young one: one byte per 512 bytes.
+//
+// Invariant: outside a pause, every old slot that holds a young reference lies on a dirty card.
+// A dirty card may hold no such slot. That costs a scan, never an object.
+#pragma once
+
+#include <algorithm>
+
+#include <gclab/core/barrier.hpp>
+#include <gclab/core/heap_memory.hpp>
+
+namespace gclab {
+
+class CardTable {
+ public:
+  explicit CardTable(HeapMemory& memory) : cards_{memory.add_side_table<Card, kCardSize.count>()} {}
+
+  /// For a heap whose young generation is everything from `young_start` up.
+  Barrier barrier(Address young_start) const { return {young_start, young_start, cards_.base()}; }
+
+  Card* card_of(Address at) const { return &cards_[at]; }
+
+  void dirty(Address slot) const {
+    // Relaxed: workers may dirty one card at once, and it is next read in a later pause.
+    std::atomic_ref{cards_[slot]}.store(Card::kDirty, std::memory_order_relaxed);
+  }
+
+  /// Sets every card that the range touches.
+  void set(Span range, Card value) const {
+    std::fill(card_of(range.start), card_of(align_up(range.end, kCardSize)), value);
+  }
+
+ private:
+  SideTable<Card, kCardSize.count> cards_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,86 @@
+// How a reference is kept in a heap slot: in 32 bits or in 64. Roots and Refs are always 64.
+//
+// Kernels are templates on Narrow or Wide and choose once per phase, through ReferenceFormat::visit.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+#include <gclab/core/header.hpp>
+
+namespace gclab {
+
+/// Invariant: `base` is a multiple of 2^(32 + shift) and no object lies at it. So encoding is a shift
+/// and a truncation in every mode, with no subtraction and no test for null.
+struct Narrow {
+  using Slot = std::uint32_t;
+  std::uintptr_t base = 0;
+  unsigned shift = 0;
+
+  Slot encode(Ref object) const { return static_cast<Slot>(object.address().bits >> shift); }
+  Ref decode_non_null(Slot slot) const { return Ref::at({base + (std::uintptr_t{slot} << shift)}); }
+  Ref decode(Slot slot) const { return slot == 0 ? Ref{} : decode_non_null(slot); }
+};
+
+struct Wide {
+  using Slot = std::uintptr_t;
+
+  static Slot encode(Ref object) { return object.address().bits; }
+  static Ref decode_non_null(Slot slot) { return Ref::at({slot}); }
+  static Ref decode(Slot slot) { return Ref::at({slot}); }
+};
+
+template <class Codec>
+typename Codec::Slot* first_slot(Ref object) {
+  return payload_of(object).as<typename Codec::Slot>();
+}
+
+template <class Codec>
+std::span<typename Codec::Slot> slots_of(Ref object, Header header) {
+  return {first_slot<Codec>(object), header.references(Bytes{sizeof(typename Codec::Slot)})};
+}
+
+enum class ReferenceMode : std::uint8_t { kUnscaled, kZeroBased, kHeapBased, kWide };
+
+class ReferenceFormat {
+ public:
+  constexpr ReferenceFormat() = default;
+  constexpr explicit ReferenceFormat(Narrow narrow) : narrow_{narrow}, is_narrow_{true} {}
+
+  constexpr ReferenceMode mode() const {
+    if (!is_narrow_) return ReferenceMode::kWide;
+    if (narrow_.base != 0) return ReferenceMode::kHeapBased;
+    return narrow_.shift == 0 ? ReferenceMode::kUnscaled : ReferenceMode::kZeroBased;
+  }
+  constexpr Bytes slot_size() const { return is_narrow_ ? 4_B : 8_B; }
+
+  template <class Visitor>
+  decltype(auto) visit(Visitor&& visitor) const {
+    if (is_narrow_) [[likely]]
+      return visitor(narrow_);
+    return visitor(Wide{});
+  }
+
+  /// Acquire, paired with write(): a mutator that finds an object also finds it initialised.
+  Ref read(Ref object, std::size_t index) const {
+    return visit([&]<class Codec>(const Codec& codec) {
+      return codec.decode(std::atomic_ref{first_slot<Codec>(object)[index]}.load(std::memory_order_acquire));
+    });
+  }
+
+  /// Runs no barrier, and returns the slot's address for one. Release, paired with read().
+  Address write(Ref object, std::size_t index, Ref value) const {
+    return visit([&]<class Codec>(const Codec& codec) {
+      auto* const slot = first_slot<Codec>(object) + index;
+      std::atomic_ref{*slot}.store(codec.encode(value), std::memory_order_release);
+      return Address::of(slot);
+    });
+  }
+
+ private:
+  Narrow narrow_;
+  bool is_narrow_ = false;
+};
+
+}  // namespace gclab

@@ -1,0 +1,51 @@
+// What a collector is to the heap. Core owns TLABs, roots, safepoints, the GC locker and the retry loop;
+// a collector supplies memory and reclaims it. The built-in ones use nothing more than a plug-in can.
+#pragma once
+
+#include <vector>
+
+#include <gclab/core/barrier.hpp>
+#include <gclab/core/events.hpp>
+#include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/heap_memory.hpp>
+#include <gclab/core/pause.hpp>
+#include <gclab/core/sizes.hpp>
+
+namespace gclab {
+
+/// What a collector is built from. It outlives the collector.
+struct HeapContext {
+  FlagSet flags;
+  HeapSizes sizes;
+  HeapMemory memory;
+  bool pin_workers = false;           ///< The embedder would like them pinned, if they fit.
+  std::vector<unsigned> pinned_cpus;  ///< By worker, as the kernel reports it.
+};
+
+struct Allocation {
+  Bytes size;       ///< The object's. Zero when a pause has no allocation to serve.
+  Bytes tlab_size;  ///< Not zero if the request is for a TLAB, of anything from `size` up to this.
+  /// A critical section is holding off the collection that is due, so any room will do.
+  bool collection_deferred = false;
+
+  bool is_tlab() const { return tlab_size != 0_B; }
+};
+
+class Collector {
+ public:
+  virtual ~Collector() = default;
+
+  virtual Barrier barrier() const = 0;
+
+  /// For logs, results and the verifier. In a pause.
+  virtual HeapUsage usage() const = 0;
+
+  /// Memory that need not be zeroed, or an empty span. Never collects. Any mutator may call it at any time.
+  virtual Span allocate(const Allocation& request) = 0;
+
+  /// Reclaims memory, with the world stopped and every TLAB retired, and then serves `pending`, which is
+  /// never a TLAB. An empty span means out of memory. Each collection it runs is a CollectionScope.
+  virtual Span collect(Pause& pause, const Allocation& pending) = 0;
+};
+
+}  // namespace gclab

@@ -1,0 +1,33 @@
+// Hands a heap's events to its sinks.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include <gclab/core/events.hpp>
+
+namespace gclab::detail {
+
+class EventStream {
+ public:
+  void subscribe(EventSink& sink) {
+    const std::scoped_lock lock{mutex_};
+    sinks_.push_back(&sink);
+  }
+  void unsubscribe(EventSink& sink) {
+    const std::scoped_lock lock{mutex_};
+    std::erase(sinks_, &sink);
+  }
+
+  template <class Parameter, class Event>
+  void emit(void (EventSink::*handler)(Parameter), const Event& event) {
+    const std::scoped_lock lock{mutex_};
+    for (EventSink* sink : sinks_) (sink->*handler)(event);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<EventSink*> sinks_;
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,98 @@
+// Everything that hangs from one Heap, and the slow paths that tie the parts together.
+// runtime.cpp has its life cycle, allocation.cpp the retry loop, and pauses.cpp what stops the world.
+//
+// Locks, in order: the pause lock (World), then `tables_`. Members that no lock guards change only in a
+// pause, so a running mutator reads them freely.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <gclab/core/collector.hpp>
+#include <gclab/core/detail/event_stream.hpp>
+#include <gclab/core/detail/root_registry.hpp>
+#include <gclab/core/detail/runtime_flags.hpp>
+#include <gclab/core/detail/service_thread.hpp>
+#include <gclab/core/detail/soft_reference_policy.hpp>
+#include <gclab/core/detail/tlab_policy.hpp>
+#include <gclab/core/detail/weak_tables.hpp>
+#include <gclab/core/detail/world.hpp>
+#include <gclab/core/heap.hpp>
+
+namespace gclab::detail {
+
+class Runtime {
+ public:
+  Runtime(const Registry& registry, const HeapOptions& options);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  const HeapContext& context() const { return context_; }
+  const Barrier& barrier() const { return barrier_; }
+  ObjectAccess object_access() const { return {context_.memory.format(), barrier_}; }
+  double uptime_seconds() const { return seconds_between(born_, Clock::now()); }
+  EventStream& events() { return events_; }
+  RootRegistry& root_registry() { return root_registry_; }
+  WeakTables& weak_tables() { return weak_tables_; }
+  SoftReferencePolicy& soft_references() { return soft_references_; }
+
+  void attach(MutatorState& mutator);
+  void detach(MutatorState& mutator);
+
+  /// Zeroed memory, or null when there is none even after collecting.
+  Address allocate(MutatorState& mutator, Bytes size);
+
+  void collect_explicitly(MutatorState& mutator, Collection collection);
+  void await_deferred_collection(MutatorState& mutator);
+  void run_deferred_collection(MutatorState& mutator);
+  /// `requester` is null for a thread that is no mutator.
+  bool execute(MutatorState* requester, VmOperation& operation);
+  std::future<bool> submit(std::unique_ptr<VmOperation> operation);
+
+  // In a collection.
+  RootSet roots();
+  HeapUsage usage() const { return collector_->usage(); }
+  /// Returns the graph's hash if it verified.
+  std::optional<std::uint64_t> verify_before(const CollectionEvent& collection);
+  void verify_after(const CollectionEvent& collection, std::optional<std::uint64_t> hash_before);
+
+ private:
+  bool refill_tlab(MutatorState& mutator, Bytes size);
+  Span allocate_or_collect(MutatorState& mutator, Bytes size);
+
+  /// Null if critical sections defer the collection; else what the collector gave for `pending`.
+  std::optional<Span> collect(World::Lock& lock, CollectionKind wanted, Cause cause,
+                              const Allocation& pending);
+  /// Stops the world around `work`, and reports the pause.
+  void pause(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work);
+  void run_on_vm_thread(FunctionRef<void()> work);
+  void set_collection_deferred(World::Lock& lock, bool deferred);
+  RootSet embedder_roots() const;
+  std::uint64_t verify(std::string_view when, const CollectionEvent& collection);
+  [[noreturn]] void fail_verification(std::string_view when, const CollectionEvent& collection,
+                                      std::string_view why);
+
+  HeapContext context_;
+  const RuntimeFlags& flags_;
+  std::unique_ptr<Collector> collector_;
+  Barrier barrier_;
+  Clock::time_point born_ = Clock::now();
+  EventStream events_;
+
+  World world_;
+  TlabPolicy tlab_policy_;
+  std::uint64_t collections_ = 0;  ///< Pauses in which the collector ran.
+  bool collection_deferred_ = false;
+
+  std::mutex tables_;
+  RootRegistry root_registry_{tables_};
+  WeakTables weak_tables_{tables_};
+  SoftReferencePolicy soft_references_;
+
+  ServiceThread<void> vm_thread_{"gclab-vm"};
+  /// Asks for submitted operations as a mutator would. Optional so that it can end before the rest.
+  std::optional<ServiceThread<bool>> submitter_{std::in_place, "gclab-submit"};
+};
+
+}  // namespace gclab::detail

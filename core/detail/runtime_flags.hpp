@@ -1,0 +1,24 @@
+// The flags that apply to pauses under every collector.
+#pragma once
+
+#include <gclab/core/flags/flag.hpp>
+
+namespace gclab::detail {
+
+struct RuntimeFlags : FlagGroup {
+  RuntimeFlags() : FlagGroup{"Pauses and verification"} {}
+
+  Flag<bool> disable_explicit_gc{this, "DisableExplicitGC", false, "Ignore System.gc()"};
+  Flag<unsigned> soft_ref_ms_per_mb{this, "SoftRefLRUPolicyMSPerMB", 1000,
+                                    "Milliseconds per free MB for which an unused soft reference is kept"};
+  Flag<unsigned> gc_locker_retries{this, "GCLockerRetryAllocationCount", 2,
+                                   "How often an allocation retries after waiting for critical sections"};
+  Flag<bool> use_vm_thread{this, "UseVMThread", false,
+                           "Run pauses on a thread of their own, not on the one that asks"};
+  Flag<bool> verify_before_gc{this, "VerifyBeforeGC", false, "Check the heap before each collection"};
+  Flag<bool> verify_after_gc{
+      this, "VerifyAfterGC", false,
+      "Check the heap after each collection; with VerifyBeforeGC, also that the graph is unchanged"};
+};
+
+}  // namespace gclab::detail

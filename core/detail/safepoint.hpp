@@ -1,0 +1,66 @@
+// The handshake between one mutator and whoever stops the world. One stopper at a time.
+//
+// Invariant: from await_blocked() until resume(), the mutator is blocked and cannot leave. Both sides
+// change one word by read-modify-write, so there is no store-load race to reason about.
+#pragma once
+
+#include <cstdint>
+
+namespace gclab::detail {
+
+template <class Atomics>
+class SafepointState {
+ public:
+  // The mutator's side.
+
+  /// Relaxed: a poll that misses the request only answers it later.
+  bool stop_requested() const { return (word_.load(Atomics::kRelaxed) & kStop) != 0; }
+
+  void block() {
+    // Release, paired with await_blocked(): the collector sees every store and root of this mutator.
+    if ((word_.fetch_or(kBlocked, Atomics::kRelease) & kStop) != 0) Atomics::unpark_all(word_);
+  }
+
+  void unblock() {
+    std::uint32_t seen = word_.load(Atomics::kRelaxed);
+    while (true) {
+      if ((seen & kStop) == 0) {
+        // Acquire, paired with resume(): the mutator sees the moved objects.
+        if (word_.compare_exchange_weak(seen, 0, Atomics::kAcquire, Atomics::kRelaxed)) return;
+      } else if (word_.compare_exchange_weak(seen, seen | kParked, Atomics::kRelaxed, Atomics::kRelaxed)) {
+        Atomics::park(word_, seen | kParked);
+        seen = word_.load(Atomics::kRelaxed);
+      }
+    }
+  }
+
+  // The stopper's side.
+
+  void request_stop() { word_.fetch_or(kStop, Atomics::kRelaxed); }
+
+  void await_blocked() {
+    for (unsigned round = 0;; ++round) {
+      const std::uint32_t seen = word_.load(Atomics::kAcquire);
+      if ((seen & kBlocked) != 0) return;
+      if (round < Atomics::kSpinRounds) {
+        Atomics::back_off(round);
+      } else {
+        Atomics::park(word_, seen);
+      }
+    }
+  }
+
+  /// A mutator that sat out the pause in a blocking region costs no system call.
+  void resume() {
+    if ((word_.exchange(kBlocked, Atomics::kRelease) & kParked) != 0) Atomics::unpark_all(word_);
+  }
+
+ private:
+  static constexpr std::uint32_t kStop = 1;
+  static constexpr std::uint32_t kBlocked = 2;
+  static constexpr std::uint32_t kParked = 4;
+
+  typename Atomics::template Atomic<std::uint32_t> word_{0};
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,47 @@
+// How large each mutator's TLABs are, and when one is given up for the next.
+//
+// A mutator should refill about 50 times between collections. Its last buffer is half empty on
+// average when one comes, so about 1% of eden is wasted.
+#pragma once
+
+#include <span>
+
+#include <gclab/core/detail/mutator_state.hpp>
+#include <gclab/core/flags/flag.hpp>
+
+namespace gclab::detail {
+
+struct TlabFlags : FlagGroup {
+  TlabFlags() : FlagGroup{"Thread-local allocation buffers"} {}
+
+  Flag<bool> use_tlab{this, "UseTLAB", true, "Give each mutator a buffer of its own to allocate in"};
+  Flag<bool> resize_tlab{this, "ResizeTLAB", true,
+                         "After each collection, size a mutator's TLABs by how much it allocates"};
+  Flag<Bytes> tlab_size{this, "TLABSize", 0_B, "Size of a mutator's first TLABs; 0 derives it from eden"};
+  Flag<Bytes> min_tlab_size{this, "MinTLABSize", 2_KiB, "Smallest TLAB size"};
+};
+
+class TlabPolicy {
+ public:
+  TlabPolicy(const TlabFlags& flags, Bytes eden) : flags_{flags}, eden_{eden} {}
+
+  /// For a newcomer, which is counted in `mutators`.
+  void start(MutatorState& mutator, std::size_t mutators) const;
+  void after_collection(std::span<MutatorState* const> mutators, Bytes eden);
+
+  /// For an object that does not fit: whether to replace the TLAB, or else place the object outside it.
+  static bool should_refill(const MutatorState& mutator, Bytes object) {
+    return object <= mutator.tlab_size / 2 && mutator.tlab.free() <= mutator.tlab_size / kRefillWasteFraction;
+  }
+
+ private:
+  static constexpr std::size_t kRefillWasteFraction = 64;
+
+  Bytes size_for(double share) const;
+  Bytes bounded(Bytes size) const;
+
+  const TlabFlags& flags_;
+  Bytes eden_;
+};
+
+}  // namespace gclab::detail

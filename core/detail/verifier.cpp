@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <gclab/core/detail/verifier.hpp>
+
+namespace gclab::detail {
+namespace {
+
+std::string describe(Ref object) {
+  return fmt::format("the object at {:#x} (header {:#018x})", object.address().bits,
+                     header_of(object).bits());
+}
+
+class Verifier {
+ public:
+  explicit Verifier(const StoppedHeap& heap) : heap_{heap} {
+    std::vector<SpaceUsage> spaces = heap.usage.spaces;
+    std::sort(spaces.begin(), spaces.end(),
+              [](const auto& a, const auto& b) { return a.range.start < b.range.start; });
+    for (const SpaceUsage& space : spaces) walk(space);
+    visit_numbers_.resize(objects_.size());
+  }
+
+  std::uint64_t run() {
+    reach_roots(heap_.roots);
+    scan_reached(/*through_reference_objects=*/false);
+    const std::uint64_t strong_hash = hash_;
+    reach_roots(heap_.queued);
+    scan_reached(/*through_reference_objects=*/true);
+    return strong_hash;
+  }
+
+ private:
+  void walk(const SpaceUsage& space) {
+    if (space.top < space.range.start || space.top > space.range.end)
+      throw HeapFault{"a space's top is outside it"};
+    for (Address at = space.range.start; at < space.top;) {
+      const Ref object = Ref::at(at);
+      const Header header = header_of(object);
+      if (header.is_forwarded() || header.is_kept() || header.is_watched()) {
+        throw HeapFault{describe(object) + " is left in a collector's state"};
+      }
+      if (header.size() < kWord + heap_.format.slot_size() * slot_count(object) ||
+          header.size() > space.top - at) {
+        throw HeapFault{describe(object) + " has an impossible size"};
+      }
+      if (header.kind() != Kind::kFiller) objects_.push_back(at);
+      at += header.size();
+    }
+  }
+
+  std::size_t slot_count(Ref object) const { return header_of(object).references(heap_.format.slot_size()); }
+
+  void mix(std::uint64_t value) { hash_ = (hash_ ^ value ^ hash_ >> 29) * 0x9e3779b97f4a7c15; }
+
+  /// Numbers objects in the order reached, and hashes the number. False if there is no such object.
+  bool reach(Ref object) {
+    const auto found = std::lower_bound(objects_.begin(), objects_.end(), object.address());
+    if (found == objects_.end() || *found != object.address()) return false;
+    std::size_t& number = visit_numbers_[found - objects_.begin()];
+    if (number == 0) {
+      number = ++reached_;
+      unscanned_.push_back(object);
+    }
+    mix(number);
+    return true;
+  }
+
+  void reach_roots(const RootSet& roots) {
+    roots.visit_all([&](const Ref& root) {
+      if (!reach(root)) {
+        throw HeapFault{fmt::format("the root at {} holds {:#x}, where no object starts",
+                                    static_cast<const void*>(&root), root.address().bits)};
+      }
+    });
+  }
+
+  void scan_reached(bool through_reference_objects) {
+    if (through_reference_objects) unscanned_.insert(unscanned_.end(), put_aside_.begin(), put_aside_.end());
+    while (!unscanned_.empty()) {
+      const Ref object = unscanned_.back();
+      unscanned_.pop_back();
+      if (header_of(object).is_reference_object() && !through_reference_objects) {
+        put_aside_.push_back(object);
+      } else {
+        scan(object);
+      }
+    }
+  }
+
+  void scan(Ref object) {
+    const Header header = header_of(object);
+    const std::size_t slots = slot_count(object);
+    const Span data{payload_of(object) + heap_.format.slot_size() * slots, object.address() + header.size()};
+    mix(static_cast<std::uint64_t>(header.kind()));
+    mix(header.tag());
+    mix(header.payload().count);
+    mix(std::hash<std::string_view>{}({data.start.as<char>(), data.size().count}));
+
+    for (std::size_t index = 0; index < slots; ++index) {
+      const Ref target = heap_.format.read(object, index);
+      const Address slot = payload_of(object) + heap_.format.slot_size() * index;
+      const auto fault = [&](std::string_view why) {
+        return HeapFault{fmt::format("slot {} of {} holds {:#x}, {}", index, describe(object),
+                                     target.address().bits, why)};
+      };
+      if (!target) {
+        mix(0);
+      } else if (!reach(target)) {
+        throw fault("where no object starts");
+      } else if (heap_.barrier.remembers(slot, target) && *heap_.barrier.card_of(slot) != Card::kDirty) {
+        throw fault("but its card is clean");
+      }
+    }
+  }
+
+  const StoppedHeap& heap_;
+  std::vector<Address> objects_;            ///< Ascending.
+  std::vector<std::size_t> visit_numbers_;  ///< In step with `objects_`; 0 until reached.
+  std::size_t reached_ = 0;
+  std::vector<Ref> unscanned_;
+  std::vector<Ref> put_aside_;  ///< Reference objects, whose slots a collection may clear.
+  std::uint64_t hash_ = 0;
+};
+
+}  // namespace
+
+std::uint64_t verify_heap(const StoppedHeap& heap) { return Verifier{heap}.run(); }
+
+}  // namespace gclab::detail

@@ -1,0 +1,35 @@
+// Checks a stopped heap with code that shares nothing with the collectors but the object layout:
+//
+// - every space is objects from bottom to top, and no header is left in a collector's state;
+// - every root, and every slot of a reachable object, holds null or the start of an object;
+// - every such slot that the barrier should have remembered lies on a dirty card.
+#pragma once
+
+#include <stdexcept>
+
+#include <gclab/core/barrier.hpp>
+#include <gclab/core/codec.hpp>
+#include <gclab/core/events.hpp>
+#include <gclab/core/root_set.hpp>
+
+namespace gclab::detail {
+
+/// Names the object at fault.
+class HeapFault : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct StoppedHeap {
+  HeapUsage usage;
+  ReferenceFormat format;
+  Barrier barrier;
+  RootSet roots;
+  RootSet queued;  ///< In reference queues, which a collection adds to.
+};
+
+/// Throws HeapFault. Returns a hash of the shape and contents of all that `roots` reach strongly. It
+/// depends on no address, so no collection may change it.
+std::uint64_t verify_heap(const StoppedHeap& heap);
+
+}  // namespace gclab::detail

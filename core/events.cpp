@@ -1,0 +1,46 @@
+#include <array>
+
+#include <gclab/core/events.hpp>
+
+namespace gclab {
+namespace {
+
+Bytes capacity_of(const SpaceUsage& space) { return space.range.size(); }
+Bytes used_of(const SpaceUsage& space) { return space.used(); }
+
+Bytes total(const HeapUsage& usage, SpaceRole role, Bytes (*measure)(const SpaceUsage&)) {
+  Bytes sum;
+  for (const SpaceUsage& space : usage.spaces) {
+    if (space.role == role) sum += measure(space);
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::string_view name_of(CollectionKind kind) { return kind == CollectionKind::kYoung ? "young" : "full"; }
+
+std::string_view name_of(Cause cause) {
+  constexpr std::array kNames{"Allocation Failure", "System.gc()", "Ergonomics", "GCLocker Initiated GC"};
+  return kNames.at(static_cast<std::size_t>(cause));
+}
+
+Bytes HeapUsage::young_used() const {
+  return total(*this, SpaceRole::kEden, used_of) + total(*this, SpaceRole::kFrom, used_of);
+}
+
+Bytes HeapUsage::young_capacity() const {
+  return total(*this, SpaceRole::kEden, capacity_of) + total(*this, SpaceRole::kFrom, capacity_of);
+}
+
+Bytes HeapUsage::old_used() const { return total(*this, SpaceRole::kOld, used_of); }
+
+Bytes HeapUsage::old_capacity() const { return total(*this, SpaceRole::kOld, capacity_of); }
+
+std::uint64_t CollectionEvent::objects() const {
+  std::uint64_t sum = 0;
+  for (const WorkerFigures& worker : workers) sum += worker.objects;
+  return sum;
+}
+
+}  // namespace gclab

@@ -1,0 +1,112 @@
+// The one stream in which a heap reports what it did. Collectors fill in these structs and never print;
+// the log, the JSON and an embedder's statistics are all sinks. Times are seconds since the heap was made.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <gclab/core/units.hpp>
+
+namespace gclab {
+
+enum class CollectionKind : std::uint8_t { kYoung, kFull };
+
+enum class Cause : std::uint8_t { kAllocationFailure, kExplicit, kErgonomics, kGcLocker };
+
+/// As in the JSON: "young" or "full".
+std::string_view name_of(CollectionKind kind);
+/// As in HotSpot's logs, such as "Allocation Failure" or "System.gc()".
+std::string_view name_of(Cause cause);
+
+enum class SpaceRole : std::uint8_t { kEden, kFrom, kTo, kOld };
+
+struct SpaceUsage {
+  SpaceRole role;
+  Span range;  ///< Committed.
+  Address top;
+  Span generation;  ///< All that is reserved for the generation it belongs to.
+
+  Bytes used() const { return top - range.start; }
+};
+
+/// The spaces of a heap, the one that mutators allocate in first.
+struct HeapUsage {
+  std::vector<SpaceUsage> spaces;
+
+  /// As HotSpot counts: young is eden and the from-space.
+  Bytes young_used() const;
+  Bytes young_capacity() const;
+  Bytes old_used() const;
+  Bytes old_capacity() const;
+};
+
+/// One worker's part in one collection. The four times add up to the collection's.
+struct WorkerFigures {
+  std::optional<unsigned> cpu;  ///< Where it last ran, in the system's numbers; none if it never woke.
+  std::optional<unsigned> node;
+  std::uint64_t objects = 0;  ///< Copied or marked.
+  Bytes bytes;
+  std::uint64_t steals = 0;
+  std::uint64_t steal_attempts = 0;  ///< Tries at one victim's queue.
+  std::uint64_t overflow_pushes = 0;
+  double work_seconds = 0;
+  double steal_seconds = 0;
+  double termination_seconds = 0;
+  double idle_seconds = 0;
+};
+
+/// What an age table decided.
+struct Tenuring {
+  Bytes desired_survivor_size;
+  unsigned max_threshold = 0;
+  std::vector<Bytes> bytes_by_age;  ///< Of the survivors; indexed by age.
+};
+
+struct CollectionEvent {
+  CollectionKind kind;
+  Cause cause;
+  /// The collections of a pause share out all of it: the first starts at the safepoint request, each
+  /// other where the one before ends, and the last ends when the mutators are released.
+  double start_seconds = 0;
+  double seconds = 0;
+  double user_seconds = 0;  ///< CPU time of the whole process.
+  double system_seconds = 0;
+
+  HeapUsage before;
+  HeapUsage after;  ///< Before any resize that follows.
+
+  bool skipped = false;    ///< A young collection that was judged unsafe and did not run. Only logs show it.
+  bool escalated = false;  ///< A full collection in a pause that set out to be a young one.
+  bool promotion_failed = false;
+  std::optional<unsigned> tenuring_threshold;  ///< For the next young collection.
+  std::optional<Tenuring> tenuring;
+  std::vector<WorkerFigures> workers;
+
+  /// Copied or marked: after a full collection, the live objects.
+  std::uint64_t objects() const;
+};
+
+/// From the safepoint request to the mutators' release. A VM operation's has no collections.
+struct PauseEvent {
+  double start_seconds = 0;
+  double seconds = 0;
+  double stopping_seconds = 0;  ///< Until the last mutator stopped.
+  std::vector<CollectionEvent> collections;
+};
+
+/// Called by one thread at a time, in order. A sink must not use the heap.
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+
+  /// After the world has resumed.
+  virtual void on_pause(const PauseEvent& /*pause*/) {}
+  /// The verifier found the heap broken. The process aborts once every sink has returned.
+  virtual void on_verification_failure(std::string_view /*message*/) {}
+  /// The heap is being destroyed.
+  virtual void on_shutdown(const HeapUsage& /*usage*/) {}
+};
+
+}  // namespace gclab

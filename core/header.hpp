@@ -1,0 +1,135 @@
+// The first word of every object. It alone gives the object's size and its reference slots, which
+// always come first in the payload. Mutators never write it after allocation.
+//
+//   bit 0       forwarded  the rest of the word is the copy's address (null while it is being placed)
+//   bit 1       kept       could not be copied and stays in place; every other bit survives
+//   bit 2       marked     free for plug-ins that mark in the header
+//   bit 3       watched    the key of an ephemeron that waits to hear whether it is live
+//   bits 4-7    age
+//   bit 8       long       an array or filler whose shape is one 32-bit count of words
+//   bits 9-11   kind
+//   bits 12-14  slack      bytes of the last word that are not payload
+//   bits 15-31  tag        the embedder's type number
+//   bits 32-63  shape      16 bits of words and 16 of references, unless long
+//
+// Short arrays have a record's shape, so tracing a mixed heap takes no branch on the kind.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include <gclab/core/units.hpp>
+
+namespace gclab {
+
+enum class Kind : std::uint8_t {
+  kRecord,
+  kReferenceArray,
+  kDataArray,
+  kFiller,
+  kSoft,
+  kWeak,
+  kPhantom,
+  kEphemeron,
+};
+
+using Tag = std::uint32_t;
+
+class Header {
+ public:
+  static constexpr Tag kMaxTag = (1U << 17) - 1;
+  static constexpr unsigned kMaxAge = 15;
+  static constexpr Bytes kMaxRecordSize = kWord * 0xffff;
+  static constexpr std::size_t kMaxRecordReferences = 0xffff;
+  static constexpr Bytes kMaxShortArraySize = 4_KiB;
+  static constexpr Bytes kMaxSize = kWord * 0xffff'ffff;
+
+  constexpr Header() = default;
+  constexpr explicit Header(std::uint64_t bits) : bits_{bits} {}
+
+  static constexpr Bytes size_for(Bytes payload) { return kWord + align_up(payload, kWord); }
+
+  static constexpr Header record(Kind kind, Tag tag, Bytes payload, std::size_t references) {
+    return Header{std::uint64_t{references} << kReferencesShift | size_for(payload) / kWord << kShapeShift |
+                  std::uint64_t{tag} << kTagShift | (-payload.count & 7) << kSlackShift |
+                  std::uint64_t{static_cast<std::uint8_t>(kind)} << kKindShift};
+  }
+  static constexpr Header array(Kind kind, Tag tag, Bytes payload, std::size_t references) {
+    return size_for(payload) <= kMaxShortArraySize ? record(kind, tag, payload, references)
+                                                   : Header{record(kind, tag, payload, 0).bits_ | kLong};
+  }
+  static constexpr Header filler(Bytes size) { return array(Kind::kFiller, 0, size - kWord, 0); }
+  static constexpr Header forwarding_to(Ref copy) { return Header{copy.address().bits | kForwarded}; }
+
+  constexpr std::uint64_t bits() const { return bits_; }
+  constexpr Kind kind() const { return static_cast<Kind>(bits_ >> kKindShift & 7); }
+  constexpr Tag tag() const { return static_cast<Tag>(bits_) >> kTagShift; }
+  constexpr unsigned age() const { return static_cast<std::uint8_t>(bits_) >> kAgeShift; }
+  constexpr Bytes size() const { return is_long() ? kWord * (bits_ >> kShapeShift) : short_size(); }
+  constexpr Bytes payload() const { return size() - kWord - Bytes{bits_ >> kSlackShift & 7}; }
+  constexpr std::size_t references(Bytes slot_size) const {
+    if (!is_long()) return short_references();
+    return kind() == Kind::kReferenceArray ? payload() / slot_size : 0;
+  }
+
+  /// A plain object needs nothing from a tracer but the two calls below.
+  constexpr bool is_plain() const {
+    return (bits_ & (kForwarded | kKept | kWatched | kLong | kWeakKind)) == 0;
+  }
+  constexpr Bytes short_size() const { return kWord * (bits_ >> kShapeShift & 0xffff); }
+  constexpr std::size_t short_references() const { return bits_ >> kReferencesShift; }
+
+  constexpr bool is_long() const { return (bits_ & kLong) != 0; }
+  /// Soft, weak, phantom or an ephemeron.
+  constexpr bool is_reference_object() const { return (bits_ & kWeakKind) != 0; }
+  constexpr bool is_forwarded() const { return (bits_ & kForwarded) != 0; }
+  constexpr Ref forwardee() const { return Ref::at({bits_ & ~kForwarded}); }
+  constexpr bool is_kept() const { return (bits_ & kKept) != 0; }
+  constexpr bool is_marked() const { return (bits_ & kMarked) != 0; }
+  constexpr bool is_watched() const { return (bits_ & kWatched) != 0; }
+
+  constexpr Header with_kept(bool on) const { return with(kKept, on); }
+  constexpr Header with_marked(bool on) const { return with(kMarked, on); }
+  constexpr Header with_watched(bool on) const { return with(kWatched, on); }
+  constexpr Header older() const { return Header{bits_ + (age() < kMaxAge ? 1U << kAgeShift : 0)}; }
+
+  friend constexpr bool operator==(Header, Header) = default;
+
+ private:
+  static constexpr unsigned kAgeShift = 4;
+  static constexpr unsigned kKindShift = 9;
+  static constexpr unsigned kSlackShift = 12;
+  static constexpr unsigned kTagShift = 15;
+  static constexpr unsigned kShapeShift = 32;
+  static constexpr unsigned kReferencesShift = 48;
+  static constexpr std::uint64_t kForwarded = 1;
+  static constexpr std::uint64_t kKept = 2;
+  static constexpr std::uint64_t kMarked = 4;
+  static constexpr std::uint64_t kWatched = 8;
+  static constexpr std::uint64_t kLong = 1U << 8;
+  static constexpr std::uint64_t kWeakKind = 4U << kKindShift;
+
+  constexpr Header with(std::uint64_t bit, bool on) const { return Header{on ? bits_ | bit : bits_ & ~bit}; }
+
+  std::uint64_t bits_ = 0;
+};
+
+/// For whoever owns the object. Workers that race to forward it use atomic_header().
+inline Header header_of(Ref object) { return Header{*object.address().as<std::uint64_t>()}; }
+inline void set_header(Ref object, Header header) { *object.address().as<std::uint64_t>() = header.bits(); }
+inline std::atomic_ref<std::uint64_t> atomic_header(Ref object) {
+  return std::atomic_ref{*object.address().as<std::uint64_t>()};
+}
+
+constexpr Address payload_of(Ref object) { return object.address() + kWord; }
+
+/// Makes unused memory look like dead objects, so that its space can be walked.
+inline void fill(Span unused) {
+  while (!unused.empty()) {
+    const Bytes size = unused.size() < Header::kMaxSize ? unused.size() : Header::kMaxSize;
+    set_header(Ref::at(unused.start), Header::filler(size));
+    unused.start += size;
+  }
+}
+
+}  // namespace gclab

@@ -1,0 +1,57 @@
+#include <bit>
+
+#include <fmt/core.h>
+
+#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/heap.hpp>
+#include <gclab/core/vm_operation.hpp>
+
+namespace gclab {
+
+detail::Runtime& detail::Internals::runtime(Heap& heap) { return *heap.runtime_; }
+
+Heap::Heap(const Registry& registry, const HeapOptions& options)
+    : runtime_{std::make_unique<detail::Runtime>(registry, options)} {}
+
+Heap::~Heap() = default;
+
+RecordType Heap::define_record(Tag tag, std::size_t references, Bytes data, Bytes data_alignment) const {
+  if (tag > Header::kMaxTag)
+    throw ConfigError{fmt::format("tag {} is above the limit of {}", tag, Header::kMaxTag)};
+  if (!std::has_single_bit(data_alignment.count) || data_alignment > kWord) {
+    throw ConfigError{
+        fmt::format("a record's data can be aligned to 1, 2, 4 or 8 bytes, not {}", data_alignment.count)};
+  }
+  const Bytes data_offset = align_up(kWord + reference_size() * references, data_alignment);
+  if (references > Header::kMaxRecordReferences || data > Header::kMaxRecordSize ||
+      data_offset + data > Header::kMaxRecordSize) {
+    throw ConfigError{
+        fmt::format("a record of {} references and {} bytes of data is past the limit of {} references "
+                    "and {} bytes in all; use an array",
+                    references, data.count, Header::kMaxRecordReferences, Header::kMaxRecordSize.count)};
+  }
+  return {Header::record(Kind::kRecord, tag, data_offset + data - kWord, references), data_offset};
+}
+
+const FlagSet& Heap::flags() const { return runtime_->context().flags; }
+
+const HeapSizes& Heap::sizes() const { return runtime_->context().sizes; }
+
+Obtained Heap::obtained() const {
+  const HeapContext& context = runtime_->context();
+  return {context.memory.page_size(), context.memory.format().mode(), context.pinned_cpus};
+}
+
+Bytes Heap::reference_size() const { return runtime_->context().memory.format().slot_size(); }
+
+double Heap::uptime_seconds() const { return runtime_->uptime_seconds(); }
+
+void Heap::subscribe(EventSink& sink) { runtime_->events().subscribe(sink); }
+
+void Heap::unsubscribe(EventSink& sink) { runtime_->events().unsubscribe(sink); }
+
+std::future<bool> Heap::submit(std::unique_ptr<VmOperation> operation) {
+  return runtime_->submit(std::move(operation));
+}
+
+}  // namespace gclab

@@ -1,0 +1,82 @@
+// A garbage-collected heap. Everything hangs from one, so a process may have several.
+//
+//   Heap heap{builtin_collectors(), "-XX:+UseParallelGC -Xmx1g"};
+//   const RecordType pair = heap.define_record(/*tag=*/1, /*references=*/2);
+//   Mutator mutator{heap};
+//   const Local list{mutator, mutator.allocate(pair)};
+//   mutator.store(list, 0, mutator.allocate(pair));
+#pragma once
+
+#include <cstdio>
+#include <future>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gclab/core/events.hpp>
+#include <gclab/core/mutator.hpp>
+#include <gclab/core/record.hpp>
+#include <gclab/core/registry.hpp>
+
+namespace gclab {
+
+struct HeapOptions {
+  std::vector<std::string> flags;  ///< HotSpot's, one to an element.
+  Dialect dialect = Dialect::kJdk8;
+  /// Pin each worker to a CPU of its own, if there are enough. A given BindGCTaskThreadsToCPUs overrides it.
+  bool pin_workers = false;
+  std::FILE* log = stdout;  ///< Where GC logs go, unless a flag names a file.
+};
+
+/// What the machine really gave, whatever the flags asked for.
+struct Obtained {
+  Bytes page_size;
+  ReferenceMode reference_mode;
+  std::vector<unsigned> pinned_cpus;  ///< By worker; empty if they are not pinned.
+};
+
+/// Outlives its mutators, roots and queues. Any thread may call any member.
+class Heap {
+ public:
+  /// Throws ConfigError.
+  Heap(const Registry& registry, const HeapOptions& options);
+  Heap(const Registry& registry, std::string_view flags) : Heap{registry, HeapOptions{split_flags(flags)}} {}
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  /// A record of `references` slots and then `data` bytes, aligned to `data_alignment` (1, 2, 4 or 8).
+  /// Throws ConfigError past the limits in Header.
+  RecordType define_record(Tag tag, std::size_t references, Bytes data = 0_B,
+                           Bytes data_alignment = 1_B) const;
+
+  template <class Data>
+  Record<Data> define_record(Tag tag, std::size_t references) const {
+    static_assert(std::is_trivially_copyable_v<Data>, "collectors move data bit by bit");
+    return Record<Data>{define_record(tag, references, Bytes{sizeof(Data)}, Bytes{alignof(Data)})};
+  }
+
+  const FlagSet& flags() const;
+  /// With the warnings and notes that the flags gave rise to.
+  const HeapSizes& sizes() const;
+  Obtained obtained() const;
+  /// 4 or 8 bytes.
+  Bytes reference_size() const;
+  /// On the clock of the events.
+  double uptime_seconds() const;
+
+  /// The sink must stay alive until it is unsubscribed or the heap is gone.
+  void subscribe(EventSink& sink);
+  void unsubscribe(EventSink& sink);
+
+  /// Runs the operation later, on a thread of the heap's. The future says false if its prologue cancelled
+  /// it. A mutator must be in a BlockingRegion to wait for that.
+  std::future<bool> submit(std::unique_ptr<VmOperation> operation);
+
+ private:
+  friend struct detail::Internals;
+  std::unique_ptr<detail::Runtime> runtime_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,47 @@
+#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/mutator.hpp>
+
+namespace gclab {
+
+using detail::Internals;
+
+Mutator::Mutator(Heap& heap) : ObjectAccess{Internals::runtime(heap).object_access()}, heap_{heap} {
+  Internals::runtime(heap_).attach(state_);
+}
+
+Mutator::~Mutator() { Internals::runtime(heap_).detach(state_); }
+
+void Mutator::collect(Collection collection) {
+  Internals::runtime(heap_).collect_explicitly(state_, collection);
+}
+
+bool Mutator::execute(VmOperation& operation) {
+  return Internals::runtime(heap_).execute(&state_, operation);
+}
+
+std::uint32_t Mutator::identity_hash(Operand object) {
+  return Internals::runtime(heap_).weak_tables().identity_hash(object.get());
+}
+
+Ref Mutator::allocate_slowly(Header header, bool throws) {
+  poll();
+  const Ref object = Ref::at(Internals::runtime(heap_).allocate(state_, header.size()));
+  if (object) {
+    set_header(object, header);
+  } else if (throws) {
+    throw OutOfMemory{};
+  }
+  return object;
+}
+
+void Mutator::yield_to_pause() { const BlockingRegion stopped{*this}; }
+
+void CriticalSection::await_deferred_collection() {
+  Internals::runtime(mutator_).await_deferred_collection(Internals::state(mutator_));
+}
+
+void CriticalSection::run_deferred_collection() {
+  Internals::runtime(mutator_).run_deferred_collection(Internals::state(mutator_));
+}
+
+}  // namespace gclab

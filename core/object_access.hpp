@@ -1,0 +1,93 @@
+// Reading and writing objects. Nothing here is a safepoint, so a Ref stays good across all of it.
+// Indices are checked only in builds with assertions.
+#pragma once
+
+#include <concepts>
+#include <span>
+
+#include <gclab/core/barrier.hpp>
+#include <gclab/core/check.hpp>
+#include <gclab/core/codec.hpp>
+#include <gclab/core/record.hpp>
+
+namespace gclab {
+
+class Local;
+class Global;
+
+/// A parameter that takes a Ref, a Local or a Global, and reads it inside the call. That makes
+/// `store(local, 0, allocate(type))` safe in whichever order the compiler evaluates the arguments.
+class Operand {
+ public:
+  Operand(const Ref& object) : object_{&object} {}
+  template <class Root>
+  requires std::same_as<Root, Local> || std::same_as<Root, Global> Operand(const Root& root)
+      : object_{root.slot()} {}
+
+  Ref get() const { return *object_; }
+
+ private:
+  const Ref* object_;
+};
+
+class ObjectAccess {
+ public:
+  ObjectAccess(const ReferenceFormat& format, const Barrier& barrier) : format_{format}, barrier_{barrier} {}
+
+  static Kind kind(Operand object) { return header_of(object.get()).kind(); }
+  static Tag tag(Operand object) { return header_of(object.get()).tag(); }
+  /// With its header and padding.
+  static Bytes size(Operand object) { return header_of(object.get()).size(); }
+  /// The length of a reference array, or the number of references in a record.
+  std::size_t reference_count(Operand object) const {
+    const Header header = header_of(object.get());
+    return format_.visit([&]<class Codec>(const Codec&) { return slots_of<Codec>({}, header).size(); });
+  }
+
+  Ref load(Operand object, std::size_t index) const {
+    GCLAB_ASSERT(has_slot(object.get(), index), "load() from a slot that the object does not have");
+    return format_.read(object.get(), index);
+  }
+
+  void store(Operand object, std::size_t index, Operand value) const {
+    GCLAB_ASSERT(has_slot(object.get(), index), "store() to a slot that the object does not have");
+    const Ref stored = value.get();
+    barrier_.after_store(format_.write(object.get(), index, stored), stored);
+  }
+
+  // The three views below are stale after the next safepoint, unless a CriticalSection is open.
+
+  template <class Data>
+  static Data& data(Operand record, const Record<Data>& type) {
+    GCLAB_ASSERT(tag(record) == type.header().tag() && size(record) == type.size(), "data() of another type");
+    return *(record.get().address() + type.data_offset()).template as<Data>();
+  }
+
+  template <class Element>
+  static std::span<Element> elements(Operand array) {
+    const Header header = header_of(array.get());
+    GCLAB_ASSERT(header.kind() == Kind::kDataArray, "elements() of what is no data array");
+    return {payload_of(array.get()).as<Element>(), header.payload().count / sizeof(Element)};
+  }
+
+  /// All that follows the references of a record or array, with any padding before a record's data.
+  std::span<std::byte> bytes(Operand object) const {
+    const std::span<std::byte> payload{payload_of(object.get()).as(),
+                                       header_of(object.get()).payload().count};
+    return payload.subspan(format_.slot_size().count * reference_count(object));
+  }
+
+ protected:
+  const ReferenceFormat& format() const { return format_; }
+  const Barrier& barrier() const { return barrier_; }
+
+ private:
+  bool has_slot(Ref object, std::size_t index) const {
+    return object && !header_of(object).is_reference_object() && index < reference_count(object);
+  }
+
+  ReferenceFormat format_;
+  Barrier barrier_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,38 @@
+#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/pause.hpp>
+
+namespace gclab {
+
+RootSet Pause::roots() const { return runtime_.roots(); }
+
+bool Pause::keeps_soft_reference(std::uint64_t last_use_ms) const {
+  return !clears_soft_references_ && !runtime_.soft_references().has_expired(last_use_ms);
+}
+
+detail::WeakTables& Pause::weak_tables() const { return runtime_.weak_tables(); }
+
+CollectionScope::CollectionScope(Pause& pause, CollectionKind kind, Cause cause)
+    : pause_{pause}, event_{.kind = kind, .cause = cause, .before = pause.runtime_.usage()} {
+  graph_hash_ = pause_.runtime_.verify_before(event_);
+}
+
+CollectionScope::~CollectionScope() {
+  detail::Runtime& runtime = pause_.runtime_;
+  event_.after = runtime.usage();
+  runtime.verify_after(event_, graph_hash_);
+
+  const detail::Lap lap = pause_.stopwatch_.lap();
+  event_.start_seconds = lap.start_seconds;
+  event_.seconds = lap.seconds;
+  event_.user_seconds = lap.user_seconds;
+  event_.system_seconds = lap.system_seconds;
+
+  runtime.soft_references().advance_to(static_cast<std::uint64_t>((lap.start_seconds + lap.seconds) * 1000));
+  if (event_.kind == CollectionKind::kFull) {
+    const Bytes used = event_.after.young_used() + event_.after.old_used();
+    runtime.soft_references().set_free(runtime.context().sizes.heap.maximum - used);
+  }
+  pause_.event_.collections.push_back(std::move(event_));
+}
+
+}  // namespace gclab

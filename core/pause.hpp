@@ -1,0 +1,64 @@
+// A collector's view of the stopped world, and how it reports each collection that it runs there.
+#pragma once
+
+#include <gclab/core/detail/stopwatch.hpp>
+#include <gclab/core/events.hpp>
+#include <gclab/core/root_set.hpp>
+
+namespace gclab {
+
+namespace detail {
+class Runtime;
+class WeakTables;
+}  // namespace detail
+
+class Pause {
+ public:
+  Pause(detail::Runtime& runtime, PauseEvent& event, detail::Stopwatch stopwatch, CollectionKind wanted,
+        Cause cause)
+      : runtime_{runtime}, event_{event}, stopwatch_{stopwatch}, wanted_{wanted}, cause_{cause} {}
+
+  /// The least that the requester asks for.
+  CollectionKind wanted() const { return wanted_; }
+  Cause cause() const { return cause_; }
+
+  /// Processing references adds roots, so ask again after it.
+  RootSet roots() const;
+
+  /// Makes the rest of this pause treat every soft reference as weak.
+  void clear_soft_references() { clears_soft_references_ = true; }
+
+  // For the kernels.
+  bool keeps_soft_reference(std::uint64_t last_use_ms) const;
+  detail::WeakTables& weak_tables() const;
+
+ private:
+  friend class CollectionScope;
+
+  detail::Runtime& runtime_;
+  PauseEvent& event_;
+  detail::Stopwatch stopwatch_;
+  CollectionKind wanted_;
+  Cause cause_;
+  bool clears_soft_references_ = false;
+};
+
+/// One collection: measured, verified if flags ask, and reported after the pause. Scopes do not nest.
+/// Close it before resizing, and before allocating for the mutator.
+class [[nodiscard]] CollectionScope {
+ public:
+  CollectionScope(Pause& pause, CollectionKind kind, Cause cause);
+  CollectionScope(const CollectionScope&) = delete;
+  CollectionScope& operator=(const CollectionScope&) = delete;
+  ~CollectionScope();
+
+  Pause& pause() const { return pause_; }
+  CollectionEvent& event() { return event_; }
+
+ private:
+  Pause& pause_;
+  CollectionEvent event_;
+  std::optional<std::uint64_t> graph_hash_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,19 @@
+#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/roots.hpp>
+
+namespace gclab {
+
+Global::Global(Heap& heap) : registry_{detail::Internals::runtime(heap).root_registry()} {
+  registry_.add(*this);
+}
+
+Global::~Global() { registry_.remove(*this); }
+
+RootSource::RootSource(Heap& heap, std::function<void(Visitor)> list)
+    : list_{std::move(list)}, registry_{detail::Internals::runtime(heap).root_registry()} {
+  registry_.add(*this);
+}
+
+RootSource::~RootSource() { registry_.remove(*this); }
+
+}  // namespace gclab
