@@ -84,7 +84,7 @@ class Header {
   constexpr bool is_reference_object() const { return (bits_ & kWeakKind) != 0; }
   constexpr bool is_forwarded() const { return (bits_ & kForwarded) != 0; }
   constexpr Ref forwardee() const { return Ref::at({bits_ & ~kForwarded}); }
-  constexpr bool is_kept() const { return (bits_ & kKept) != 0; }
+  constexpr bool is_kept() const { return (bits_ & kKept) != 0; }  ///< Never of a forwarded object.
   constexpr bool is_marked() const { return (bits_ & kMarked) != 0; }
   constexpr bool is_watched() const { return (bits_ & kWatched) != 0; }
 

@@ -3,6 +3,8 @@
 
 namespace gclab {
 
+const HeapContext& Pause::heap() const { return runtime_.context(); }
+
 RootSet Pause::roots() const { return runtime_.roots(); }
 
 bool Pause::keeps_soft_reference(std::uint64_t last_use_ms) const {

@@ -7,6 +7,8 @@
 
 namespace gclab {
 
+struct HeapContext;
+
 namespace detail {
 class Runtime;
 class WeakTables;
@@ -17,6 +19,8 @@ class Pause {
   Pause(detail::Runtime& runtime, PauseEvent& event, detail::Stopwatch stopwatch, CollectionKind wanted,
         Cause cause)
       : runtime_{runtime}, event_{event}, stopwatch_{stopwatch}, wanted_{wanted}, cause_{cause} {}
+
+  const HeapContext& heap() const;
 
   /// The least that the requester asks for.
   CollectionKind wanted() const { return wanted_; }

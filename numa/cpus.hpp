@@ -3,10 +3,12 @@
 
 #include <vector>
 
+#include <pthread.h>
+
 namespace gclab {
 
-/// The calling thread's affinity mask, in the operating system's numbers, ascending. Unlike
+/// A thread's affinity mask, in the operating system's numbers, ascending. Unlike
 /// std::thread::hardware_concurrency(), it reflects taskset and cpusets.
-std::vector<unsigned> allowed_cpus();
+std::vector<unsigned> allowed_cpus(pthread_t thread = pthread_self());
 
 }  // namespace gclab

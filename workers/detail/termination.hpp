@@ -1,0 +1,60 @@
+// Decides when a parallel trace is over, by counting the busy workers and not the arrived ones. So any
+// worker but one may be late, absent, or run after the others have left.
+//
+// Invariant: a worker is counted from before it claims or steals until its own queues are empty. Hence no
+// work exists when the count is zero. The count and the sleepers' bit share one word, so a worker cannot
+// fall asleep unseen by the last one out.
+#pragma once
+
+#include <cstdint>
+
+namespace gclab::detail {
+
+template <class Atomics>
+class Termination {
+ public:
+  /// Relaxed: what a worker then claims or steals comes with its own ordering.
+  void enter() { word_.fetch_add(1, Atomics::kRelaxed); }
+
+  /// Acquire, paired with offer(): a worker that finds itself the only one sees all that the others did.
+  std::uint32_t busy() const { return word_.load(Atomics::kAcquire) & ~kParked; }
+
+  /// For a worker that has run out of work. True when the trace is over; false when `work_in_sight()`, and
+  /// then the worker is counted again.
+  template <class Predicate>
+  bool offer(unsigned spin_rounds, Predicate work_in_sight) {
+    if ((word_.fetch_sub(1, Atomics::kRelease) & ~kParked) == 1) {
+      wake_sleepers();
+      return true;
+    }
+    for (unsigned round = 0;; ++round) {
+      std::uint32_t seen = word_.load(Atomics::kRelaxed);
+      if ((seen & ~kParked) == 0) return true;
+      if (work_in_sight()) {
+        enter();
+        return false;
+      }
+      if (round < spin_rounds) {
+        Atomics::back_off(round);
+      } else if (word_.compare_exchange_strong(seen, seen | kParked, Atomics::kRelaxed, Atomics::kRelaxed)) {
+        Atomics::park(word_, seen | kParked);
+        round = 0;
+      }
+    }
+  }
+
+  /// A worker with tasks on offer calls this again and again, so a sleeper that one call misses costs a
+  /// little parallelism and nothing else.
+  void wake_sleepers() {
+    if ((word_.load(Atomics::kRelaxed) & kParked) == 0) return;
+    word_.fetch_and(~kParked, Atomics::kRelaxed);
+    Atomics::unpark_all(word_);
+  }
+
+ private:
+  static constexpr std::uint32_t kParked = 1U << 31;
+
+  alignas(64) typename Atomics::template Atomic<std::uint32_t> word_{0};
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,73 @@
+// One worker's pending tasks, in three tiers, newest first:
+//
+//   stack     private and cache-sized; pushing and popping cost no atomic operation
+//   overflow  private and growing; takes the older half of a stack that is full
+//   deque     stealable; gets old tasks, which tend to be the large ones, when another worker is idle
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <gclab/core/detail/atomics.hpp>
+#include <gclab/core/detail/mapping.hpp>
+#include <gclab/core/header.hpp>
+#include <gclab/workers/detail/deque.hpp>
+
+namespace gclab {
+
+/// What it means is up to the kernel: an object, a slot or a slice of an array.
+using Task = std::uint64_t;
+
+class WorkQueue {
+ public:
+  static constexpr std::size_t kStackCapacity = 8192;
+  /// A kernel may run this far past limit() before it calls spill(): enough for any one record.
+  static constexpr std::size_t kHeadroom = Header::kMaxRecordReferences + 1;
+
+  // A kernel's loop keeps the top of the stack in a register, and hands it back around other calls.
+  Task* base() const { return base_; }
+  Task* limit() const { return base_ + kStackCapacity; }
+  Task* top() const { return top_; }
+  void set_top(Task* top) { top_ = top; }
+
+  void push(Task task) {
+    *top_++ = task;
+    if (top_ > limit()) [[unlikely]]
+      spill();
+  }
+
+  /// Brings the stack back within its limit.
+  void spill();
+  /// Restocks an empty stack from the other tiers. False if the whole queue is empty.
+  bool refill();
+  /// Moves the older half of the private tasks to the deque, as far as it has room.
+  void share();
+  /// Offers one task that the kernel held outside the stack. Needs offered() == 0.
+  void share(Task task) { deque_.push(task); }
+  /// Moves up to half of the victim's deque to this queue's empty stack. False if it got nothing.
+  bool steal_from(WorkQueue& victim);
+  /// Moves out all the tasks, oldest first.
+  void take_all(std::vector<Task>& tasks);
+
+  /// Any thread.
+  std::size_t offered() const { return deque_.size(); }
+
+  /// Tasks that went to the overflow tier since the last call.
+  std::uint64_t take_overflow_count() { return std::exchange(overflow_pushes_, 0); }
+
+ private:
+  static constexpr std::int64_t kDequeCapacity = 1024;
+  static constexpr std::size_t kMaxBatch = 128;
+
+  void drop_oldest(std::size_t count);
+
+  detail::Mapping storage_ =
+      detail::Mapping::zeroed(Bytes{(kStackCapacity + kHeadroom) * sizeof(Task)}, 0_B, "a worker's stack");
+  Task* base_ = storage_.span().start.as<Task>();
+  Task* top_ = base_;
+  std::vector<Task> overflow_;
+  std::uint64_t overflow_pushes_ = 0;
+  detail::Deque<detail::HardwareAtomics, kDequeCapacity> deque_;
+};
+
+}  // namespace gclab
