@@ -1,0 +1,112 @@
+// Finds the slots on dirty cards that refer to condemned objects.
+//
+// A card is first filtered for words that look like such references, as if it were nothing but slots. Objects
+// are parsed only as far as those words, to tell a real slot from data that resembles one.
+//
+// Invariant: each card has one scanner, which cleans it before any of its slots is updated, so an update may
+// dirty it again. The scanned range ends on a card boundary, and promotion stays above it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include <gclab/collectors/kernels/detail/condemned_range.hpp>
+#include <gclab/collectors/kernels/old_space.hpp>
+#include <gclab/workers/work_queue.hpp>
+
+namespace gclab::detail {
+
+template <class Codec>
+class CardScanner {
+ public:
+  using Slot = typename Codec::Slot;
+
+  CardScanner(const OldSpace& old, const CondemnedRange<Codec>& condemned, WorkQueue& queue)
+      : old_{old}, condemned_{condemned}, queue_{queue}, object_end_{old.space().bottom()} {}
+
+  /// Queues the slots so that the lowest comes off first. `range` is whole cards.
+  void scan(Span range) {
+    for (Address start = range.start; start < range.end; start += kBatchSize) {
+      const std::size_t count = take_dirty({start, std::min(start + kBatchSize, range.end)});
+      Task* const first = queue_.top();
+      Task* top = first;
+      for (std::size_t card = 0; card < std::min(count, kCardsAhead); ++card) prefetch(dirty_[card]);
+      for (std::size_t card = 0; card < count; ++card) {
+        if (card + kCardsAhead < count) prefetch(dirty_[card + kCardsAhead]);
+        top = scan_card(dirty_[card], top);
+      }
+      std::reverse(first, top);
+      queue_.set_top(top);
+      if (top > queue_.limit()) queue_.spill();
+    }
+  }
+
+ private:
+  static constexpr std::size_t kCardsPerBatch = 256;
+  static constexpr Bytes kBatchSize = kCardSize * kCardsPerBatch;
+  static constexpr std::size_t kCardsAhead = 4;
+  static constexpr Bytes kCacheLine = 64_B;
+  static constexpr Bytes kMaskSize{CondemnedRange<Codec>::kSlotsPerMask * sizeof(Slot)};
+  static_assert(kBatchSize.count / sizeof(Slot) <= WorkQueue::kHeadroom);
+
+  /// Lists the dirty cards in `dirty_`, and cleans them.
+  std::size_t take_dirty(Span range) {
+    Card* const cards = old_.cards().card_of(range.start);
+    const std::size_t total = range.size() / kCardSize;
+    std::size_t count = 0;
+    for (std::size_t group = 0; group < total; group += 8) {
+      std::uint64_t eight = 1;
+      if (group + 8 <= total) std::memcpy(&eight, cards + group, sizeof eight);
+      if (eight == 0) continue;
+      for (std::size_t card = group; card < std::min(group + 8, total); ++card) {
+        dirty_[count] = range.start + kCardSize * card;
+        count += static_cast<std::size_t>(std::exchange(cards[card], Card::kClean) == Card::kDirty);
+      }
+    }
+    return count;
+  }
+
+  /// From the line before, where the object that reaches into the card usually starts.
+  void prefetch(Address card) const {
+    for (Address line = card - kCacheLine; line < card + kCardSize; line += kCacheLine)
+      __builtin_prefetch(line.as<void>());
+  }
+
+  Task* scan_card(Address card, Task* top) {
+    for (Address part = card; part < card + kCardSize; part += kMaskSize) {
+      for (std::uint64_t mask = condemned_.mask_of(part.as<Slot>()); mask != 0; mask &= mask - 1) {
+        const Address candidate = part + Bytes{sizeof(Slot)} * std::countr_zero(mask);
+        if (candidate >= object_end_) advance_to(card, candidate);
+        *top = candidate.bits;
+        top += static_cast<std::size_t>(slots_.contains(candidate));
+      }
+    }
+    return top;
+  }
+
+  void advance_to(Address card, Address candidate) {
+    Address next = object_end_;
+    if (next + kCacheLine < card) next = std::max(next, old_.starts().object_before(card).address());
+    Ref object;
+    Header header;
+    do {
+      object = Ref::at(next);
+      header = header_of(object);
+      next += header.size();
+    } while (next <= candidate);
+    object_end_ = next;
+    slots_ = Span::of(payload_of(object), Bytes{slots_of<Codec>(object, header).size_bytes()});
+  }
+
+  const OldSpace& old_;
+  CondemnedRange<Codec> condemned_;
+  WorkQueue& queue_;
+  // The object that the walk has reached.
+  Address object_end_;
+  Span slots_;
+  std::array<Address, kCardsPerBatch> dirty_;
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,47 @@
+#include <gclab/collectors/kernels/detail/compaction_plan.hpp>
+
+namespace gclab::detail {
+
+void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* const> spaces,
+                             std::size_t dense_prefix) {
+  for (Space* const space : spaces) space->clear();
+  auto target = spaces.begin();
+  Address next = (*target)->bottom();
+  stationary_end_ = next;
+  anything_moves_ = false;
+
+  for (std::size_t index = 0; index < regions.size(); ++index) {
+    const Address start = regions[index];
+    Region& region = regions_[start];
+    region.in_dense_prefix = index < dense_prefix;
+    if (region.in_dense_prefix) region.live = kRegionSize;
+    if (region.live == 0_B) continue;
+
+    region.tail_destination = next;
+    next += region.tail;
+    const Bytes own = region.live - region.tail;
+    if (own != 0_B) {
+      // The last object that starts here may reach into the next region, and must fit whole.
+      const Address end = start + kRegionSize;
+      const LiveMap::Crossing& last = live_.crossing(end);
+      const Bytes needed = own + (last.object ? last.end() - end : 0_B);
+      while (needed > (*target)->end() - next) {
+        (*target)->set_top(next);
+        next = (*++target)->bottom();
+      }
+    }
+    bases_[start] = next - region.tail;
+    next += own;
+
+    const bool starts_in_place =
+        bases_[start] == start && (region.tail == 0_B || region.tail_destination == start);
+    region.moves = !region.in_dense_prefix && !(starts_in_place && region.dense == region.live);
+    region.unread = region.moves;
+    if (starts_in_place && start == stationary_end_ && target == spaces.begin())
+      stationary_end_ += region.moves ? region.dense : region.live;
+    anything_moves_ |= region.moves;
+  }
+  (*target)->set_top(next);
+}
+
+}  // namespace gclab::detail

@@ -1,0 +1,59 @@
+// A worker's private piece of a space that it copies into: HotSpot's PLAB.
+#pragma once
+
+#include <gclab/collectors/kernels/old_space.hpp>
+
+namespace gclab::detail {
+
+class CopyBuffer {
+ public:
+  /// `old` is given if `space` is its space.
+  CopyBuffer(Space* space, OldSpace* old, Bytes size) : space_{space}, old_{old}, size_{size} {}
+
+  bool has_room(Bytes object) const { return top_ + object <= end_; }
+  Address top() const { return top_; }
+  void bump(Bytes object) { top_ += object; }
+
+  /// Null if the space has no room. A large object goes beside the buffer, and so does a small one as long
+  /// as the buffer's rest is worth keeping.
+  Address allocate(Bytes object) {
+    if (!has_room(object)) {
+      if (space_ == nullptr) return {};
+      const bool takes_whole_space = size_ >= space_->capacity();
+      if (!takes_whole_space && (object > size_ / 2 || end_ - top_ > size_ / kWasteFraction)) {
+        return claim(object, object).start;
+      }
+      retire();
+      const Span buffer = claim(object, size_);
+      if (buffer.empty()) return {};
+      top_ = buffer.start;
+      end_ = buffer.end;
+    }
+    return std::exchange(top_, top_ + object);
+  }
+
+  void retire() {
+    const Span unused{std::exchange(top_, {}), std::exchange(end_, {})};
+    if (unused.empty()) return;
+    if (old_ != nullptr) {
+      old_->give_back(unused);
+    } else if (!space_->retract(unused)) {
+      fill(unused);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kWasteFraction = 10;
+
+  Span claim(Bytes minimum, Bytes preferred) {
+    return old_ != nullptr ? old_->claim_expanding(minimum, preferred) : space_->claim(minimum, preferred);
+  }
+
+  Address top_;
+  Address end_;
+  Space* space_;
+  OldSpace* old_;
+  Bytes size_;
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,125 @@
+// The inner loop of every trace: depth-first from the worker's stack, through a prefetch queue.
+//
+// An object near the one just visited is probably in the cache, and is visited at once. Any other is
+// prefetched and waits its turn in a short FIFO, so that many misses overlap (Cher et al., ASPLOS 2004).
+//
+// A kernel supplies:
+//   Ref object_of(Task)            the object that the task leads to
+//   void prefetch(Ref)
+//   Task* visit(Task, Ref, Task*)  does the work, pushes new tasks from that top, and returns the new top
+//   void visit_slice(Task)         the same for an ArraySlice, through the worker's queue
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include <gclab/collectors/kernels/detail/array_slice.hpp>
+#include <gclab/workers/workers.hpp>
+
+namespace gclab::detail {
+
+inline constexpr unsigned kTasksBetweenBalancing = 128;
+
+class PrefetchQueue {
+ public:
+  struct Entry {
+    Task task;
+    Ref object;
+  };
+  static constexpr unsigned kDepth = 16;
+  using Storage = std::array<Entry, kDepth>;
+
+  /// The storage is apart so that the two counters can live in registers.
+  explicit PrefetchQueue(Storage& entries) : entries_{entries} {}
+
+  bool empty() const { return added_ == taken_; }
+  bool full() const { return added_ - taken_ == kDepth; }
+  void add(Entry entry) { entries_[added_++ % kDepth] = entry; }
+  Entry take() { return entries_[taken_++ % kDepth]; }
+
+ private:
+  Storage& entries_;
+  unsigned added_ = 0;
+  unsigned taken_ = 0;
+};
+
+inline bool is_near(Ref object, Ref other) {
+  constexpr Bytes kNear = 1_KiB;
+  return object.address() + kNear - other.address() < kNear * 2;
+}
+
+template <class Kernel>
+void drain_depth_first(Worker& worker, Kernel& kernel) {
+  WorkQueue& queue = worker.queue();
+  PrefetchQueue::Storage storage;
+  PrefetchQueue waiting{storage};
+  Task* const base = queue.base();
+  Task* top = queue.top();
+  Ref last;
+  unsigned until_balancing = kTasksBetweenBalancing;
+
+  while (true) {
+    PrefetchQueue::Entry next;
+    if (top != base) [[likely]] {
+      next.task = *--top;
+      if (ArraySlice::is_slice(next.task)) [[unlikely]] {
+        queue.set_top(top);
+        kernel.visit_slice(next.task);
+        worker.balance();
+        top = queue.top();
+        continue;
+      }
+      next.object = kernel.object_of(next.task);
+      if (!is_near(next.object, last)) {
+        kernel.prefetch(next.object);
+        waiting.add(next);
+        if (!waiting.full()) continue;
+        next = waiting.take();
+      }
+    } else if (!waiting.empty()) {
+      next = waiting.take();
+    } else {
+      queue.set_top(top);
+      if (!queue.refill()) return;
+      top = queue.top();
+      continue;
+    }
+
+    last = next.object;
+    top = kernel.visit(next.task, next.object, top);
+
+    if (--until_balancing == 0 || top > base + WorkQueue::kStackCapacity) [[unlikely]] {
+      until_balancing = kTasksBetweenBalancing;
+      queue.set_top(top);
+      if (top > queue.limit()) queue.spill();
+      // A list keeps the stack short and would keep whatever waits in the FIFO from the other workers.
+      if (top - base < 2 && !waiting.empty() && worker.others_want_work()) queue.share(waiting.take().task);
+      worker.balance();
+      top = queue.top();
+    }
+  }
+}
+
+/// Cheney's order: level by level, and each object's slots from first to last. Kernels push the last slot
+/// first, so each visit's tasks are turned round.
+template <class Kernel>
+void drain_breadth_first(Worker& worker, Kernel& kernel) {
+  WorkQueue& queue = worker.queue();
+  std::vector<Task> level;
+  unsigned visits = 0;
+  for (queue.take_all(level); !level.empty(); queue.take_all(level)) {
+    for (const Task task : level) {
+      if (ArraySlice::is_slice(task)) {
+        kernel.visit_slice(task);
+      } else {
+        Task* const top = queue.top();
+        queue.set_top(kernel.visit(task, kernel.object_of(task), top));
+        if (queue.top() > top) std::reverse(top, queue.top());
+        if (queue.top() > queue.limit()) queue.spill();
+      }
+      if (++visits % kTasksBetweenBalancing == 0) worker.balance();
+    }
+  }
+}
+
+}  // namespace gclab::detail

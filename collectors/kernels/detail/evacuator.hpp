@@ -1,0 +1,235 @@
+// One worker's part in an evacuation. Its tasks are slots that refer to condemned objects.
+//
+// Whoever swings an object's header to a forwarding address copies it, and nobody else does. The swap is
+// relaxed: until the phase ends the others only store that address, and the deque publishes the copy to
+// whoever steals one of its slots.
+#pragma once
+
+#include <cstring>
+
+#include <gclab/collectors/kernels/detail/array_slice.hpp>
+#include <gclab/collectors/kernels/detail/condemned_range.hpp>
+#include <gclab/collectors/kernels/detail/copy_buffer.hpp>
+#include <gclab/collectors/kernels/detail/reference_processor.hpp>
+#include <gclab/collectors/kernels/evacuate.hpp>
+
+namespace gclab::detail {
+
+/// Copies all but the header, which other workers may still be trying to swap.
+inline void copy_payload(Ref from, Ref to, Bytes size) {
+  const auto copy = [&]<std::size_t kCount>(Bytes offset) {
+    std::memcpy((to.address() + offset).as<void>(), (from.address() + offset).as<void>(), kCount);
+  };
+  // Overlapping moves take one branch for all the common sizes.
+  if (size - 24_B <= 32_B) [[likely]] {
+    copy.operator()<16>(kWord);
+    copy.operator()<16>(std::min(24_B, size - 16_B));
+    copy.operator()<16>(size - 16_B);
+  } else if (size > 256_B) {
+    std::memcpy(payload_of(to).as<void>(), payload_of(from).as<void>(), (size - kWord).count);
+  } else if (size > 56_B) {
+    for (Bytes offset = kWord; offset + 32_B < size; offset += 32_B) copy.operator()<32>(offset);
+    copy.operator()<32>(size - 32_B);
+  } else if (size > kWord) {
+    copy.operator()<8>(kWord);
+  }
+}
+
+template <class Codec>
+class alignas(64) Evacuator {
+ public:
+  using Slot = typename Codec::Slot;
+
+  Evacuator(const Codec& codec, const Evacuation& evacuation, ReferenceProcessor& references, Worker& worker)
+      : codec_{codec},
+        condemned_{codec, evacuation.condemned},
+        barrier_{evacuation.old != nullptr ? evacuation.old->barrier() : Barrier::none()},
+        threshold_{evacuation.old != nullptr ? evacuation.tenuring_threshold : Evacuation::kNeverTenure},
+        survivors_{&evacuation.survivors, nullptr, evacuation.survivor_buffer},
+        promoted_{evacuation.old != nullptr ? &evacuation.old->space() : nullptr, evacuation.old,
+                  evacuation.promotion_buffer},
+        evacuation_{evacuation},
+        references_{references},
+        worker_{worker} {
+    if (evacuation.old != nullptr) starts_.emplace(evacuation.old->starts());
+  }
+
+  const CondemnedRange<Codec>& condemned() const { return condemned_; }
+
+  // What drain.hpp asks of a kernel.
+
+  Ref object_of(Task slot) const { return codec_.decode_non_null(*Address{slot}.as<Slot>()); }
+
+  static void prefetch(Ref object) {
+    __builtin_prefetch(object.address().as<void>(), 1);
+    __builtin_prefetch((object.address() + 40_B).as<void>());
+  }
+
+  Task* visit(Task slot, Ref object, Task* top) {
+    const Header header = load_header(object);
+    if (header.is_plain()) [[likely]] {
+      const Bytes size = header.short_size();
+      const bool tenured = header.age() >= threshold_;
+      CopyBuffer& buffer = tenured ? promoted_ : survivors_;
+      const Ref copy = Ref::at(buffer.top());
+      if (buffer.has_room(size) && swap_header(object, header, Header::forwarding_to(copy))) [[likely]] {
+        buffer.bump(size);
+        __builtin_prefetch((copy.address() + kCopyAhead).as<void>(), 1);
+        copy_payload(object, copy, size);
+        settle(copy, header, size, tenured);
+        update(slot, copy);
+        return push_slots(first_slot<Codec>(object), first_slot<Codec>(copy), header.short_references(), top);
+      }
+    } else if (header.is_forwarded() && header.forwardee()) {
+      update(slot, header.forwardee());
+      return top;
+    }
+    worker_.queue().set_top(top);
+    update(slot, forward(object));
+    return worker_.queue().top();
+  }
+
+  /// A long array is copied leaf by leaf too, and each leaf is scanned while it is in the cache.
+  [[gnu::noinline]] void visit_slice(Task slice) {
+    const Ref array = ArraySlice::array_of(evacuation_.condemned.start, slice);
+    const Header forwarding = load_header(array);
+    const Ref copy = forwarding.is_forwarded() ? forwarding.forwardee() : array;
+    const Header header = load_header(copy);
+    const auto [offset, size] = ArraySlice::split(slice, header.size() - kWord, worker_.queue());
+    const Address leaf = payload_of(copy) + offset;
+    if (copy != array) std::memcpy(leaf.as<void>(), (payload_of(array) + offset).as<void>(), size.count);
+    if (header.kind() == Kind::kReferenceArray) queue_slots(leaf.as<Slot>(), size.count / sizeof(Slot));
+  }
+
+  /// The general case: returns where a condemned object lives from now on, and queues its slots.
+  [[gnu::noinline]] Ref forward(Ref object) {
+    // A null address claims the object first, so that racing workers do not each take room for a large one.
+    constexpr Header kClaimed = Header::forwarding_to({});
+    for (unsigned round = 0;; ++round) {
+      const Header header = load_header(object);
+      if (header.is_kept()) return object;
+      if (header == kClaimed) {
+        HardwareAtomics::back_off(round);
+      } else if (header.is_forwarded()) {
+        return header.forwardee();
+      } else if (swap_header(object, header, kClaimed)) {
+        return relocate(object, header);
+      }
+    }
+  }
+
+  /// After the last phase.
+  void finish(Evacuated& result) {
+    survivors_.retire();
+    promoted_.retire();
+    result.failed |= failed_;
+    for (unsigned age = 0; age <= Header::kMaxAge; ++age)
+      result.survivors_by_age[age] += survivors_by_age_[age];
+    worker_.figures().objects += objects_;
+    worker_.figures().bytes += bytes_;
+  }
+
+ private:
+  static constexpr Bytes kCopyAhead = 512_B;
+
+  static Header load_header(Ref object) {
+    return Header{atomic_header(object).load(std::memory_order_relaxed)};
+  }
+  static void store_header(Ref object, Header header) {
+    atomic_header(object).store(header.bits(), std::memory_order_relaxed);
+  }
+
+  bool swap_header(Ref object, Header expected, Header desired) const {
+    if (worker_.alone()) {
+      store_header(object, desired);
+      return true;
+    }
+    std::uint64_t bits = expected.bits();
+    return atomic_header(object).compare_exchange_strong(bits, desired.bits(), std::memory_order_relaxed);
+  }
+
+  /// Gives a copy its header, and accounts for it.
+  void settle(Ref copy, Header header, Bytes size, bool tenured) {
+    if (tenured) {
+      starts_->record(copy.address(), size);
+    } else {
+      header = header.older();
+      survivors_by_age_[header.age()] += size;
+    }
+    set_header(copy, header);
+    ++objects_;
+    bytes_ += size;
+  }
+
+  void update(Task slot, Ref target) const {
+    *Address{slot}.as<Slot>() = codec_.encode(target);
+    barrier_.after_store(Address{slot}, target);
+  }
+
+  /// Pushes those of `slots` whose `values` are condemned, the last first.
+  Task* push_slots(const Slot* values, Slot* slots, std::size_t count, Task* top) const {
+    while (count-- > 0) {
+      if (condemned_.contains(values[count])) *top++ = Address::of(slots + count).bits;
+    }
+    return top;
+  }
+
+  void queue_slots(Slot* slots, std::size_t count) {
+    WorkQueue& queue = worker_.queue();
+    queue.set_top(push_slots(slots, slots, count, queue.top()));
+    if (queue.top() > queue.limit()) queue.spill();
+  }
+
+  /// Null if there is no room anywhere.
+  Ref allocate(Header header, bool& tenured) {
+    const Bytes size = header.size();
+    if (header.age() < threshold_) {
+      if (const Address copy = survivors_.allocate(size)) return Ref::at(copy);
+      // The survivor space is as good as full, so stop trying it for every object.
+      if (size <= Header::kMaxShortArraySize && starts_) threshold_ = 0;
+    }
+    tenured = true;
+    return Ref::at(promoted_.allocate(size));
+  }
+
+  /// For the worker that has claimed the object.
+  Ref relocate(Ref object, Header header) {
+    bool tenured = false;
+    Ref copy = allocate(header, tenured);
+    if (copy) {
+      store_header(object, Header::forwarding_to(copy));
+      if (!header.is_long()) copy_payload(object, copy, header.size());
+      settle(copy, header, header.size(), tenured);
+    } else {
+      store_header(object, header.with_kept(true));
+      failed_ = true;
+      tenured = false;
+      copy = object;
+    }
+
+    if (header.is_watched()) references_.note_reached(worker_, object);
+    if (header.is_long()) {
+      worker_.queue().push(ArraySlice::whole(evacuation_.condemned.start, object, header.size() - kWord));
+    } else if (!header.is_reference_object() || tenured || !references_.discover(worker_, copy)) {
+      queue_slots(first_slot<Codec>(copy), header.short_references());
+    }
+    return copy;
+  }
+
+  Codec codec_;
+  CondemnedRange<Codec> condemned_;
+  Barrier barrier_;
+  std::optional<ObjectStarts> starts_;
+  unsigned threshold_;
+  CopyBuffer survivors_;
+  CopyBuffer promoted_;
+  std::uint64_t objects_ = 0;
+  Bytes bytes_;
+  std::array<Bytes, Header::kMaxAge + 1> survivors_by_age_{};
+  bool failed_ = false;
+  const Evacuation& evacuation_;
+  ReferenceProcessor& references_;
+  Worker& worker_;
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,97 @@
+// One worker's part in marking. Its tasks are objects that were not yet marked when they were found.
+#pragma once
+
+#include <gclab/collectors/kernels/detail/array_slice.hpp>
+#include <gclab/collectors/kernels/detail/reference_processor.hpp>
+#include <gclab/collectors/kernels/live_map.hpp>
+
+namespace gclab::detail {
+
+template <class Codec>
+class alignas(64) Marker {
+ public:
+  using Slot = typename Codec::Slot;
+
+  Marker(const Codec& codec, Address heap_start, const LiveMap& live, ReferenceProcessor& references,
+         Worker& worker)
+      : codec_{codec}, heap_start_{heap_start}, live_{live}, references_{references}, worker_{worker} {}
+
+  // What drain.hpp asks of a kernel.
+
+  static Ref object_of(Task task) { return Ref::at({task}); }
+
+  void prefetch(Ref object) const {
+    __builtin_prefetch(object.address().as<void>());
+    __builtin_prefetch((object.address() + 16_B).as<void>());
+    live_.prefetch(object);
+  }
+
+  Task* visit(Task /*task*/, Ref object, Task* top) {
+    const Header header = header_of(object);
+    if (!header.is_plain()) [[unlikely]] {
+      worker_.queue().set_top(top);
+      visit_irregular(object, header);
+      return worker_.queue().top();
+    }
+    if (!try_mark(object, header, header.short_size())) return top;
+    return push_unmarked(first_slot<Codec>(object), header.short_references(), top);
+  }
+
+  void visit_slice(Task slice) {
+    const Ref array = ArraySlice::array_of(heap_start_, slice);
+    const auto [offset, size] = ArraySlice::split(slice, header_of(array).payload(), worker_.queue());
+    queue_unmarked((payload_of(array) + offset).as<Slot>(), size.count / sizeof(Slot));
+  }
+
+  /// After the last phase.
+  void finish() {
+    worker_.figures().objects += objects_;
+    worker_.figures().bytes += bytes_;
+  }
+
+ private:
+  bool try_mark(Ref object, Header header, Bytes size) {
+    if (!live_.try_mark(object, header, size, worker_.alone())) return false;
+    ++objects_;
+    bytes_ += size;
+    return true;
+  }
+
+  [[gnu::noinline]] void visit_irregular(Ref object, Header header) {
+    if (!try_mark(object, header, header.size())) return;
+    if (header.is_watched()) references_.note_reached(worker_, object);
+    if (header.is_long()) {
+      if (header.kind() != Kind::kReferenceArray) return;
+      worker_.queue().push(ArraySlice::whole(heap_start_, object, header.payload()));
+    } else if (!header.is_reference_object() || !references_.discover(worker_, object)) {
+      queue_unmarked(first_slot<Codec>(object), header.short_references());
+    }
+  }
+
+  /// The last first, so that the first is visited next.
+  Task* push_unmarked(const Slot* slots, std::size_t count, Task* top) const {
+    while (count-- > 0) {
+      if (slots[count] == 0) continue;
+      const Ref child = codec_.decode_non_null(slots[count]);
+      *top = child.address().bits;
+      top += static_cast<std::size_t>(!live_.is_marked(child));
+    }
+    return top;
+  }
+
+  void queue_unmarked(const Slot* slots, std::size_t count) {
+    WorkQueue& queue = worker_.queue();
+    queue.set_top(push_unmarked(slots, count, queue.top()));
+    if (queue.top() > queue.limit()) queue.spill();
+  }
+
+  Codec codec_;
+  Address heap_start_;
+  LiveMap live_;
+  std::uint64_t objects_ = 0;
+  Bytes bytes_;
+  ReferenceProcessor& references_;
+  Worker& worker_;
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,123 @@
+#include <gclab/collectors/kernels/detail/card_scanner.hpp>
+#include <gclab/collectors/kernels/detail/drain.hpp>
+#include <gclab/collectors/kernels/detail/evacuator.hpp>
+#include <gclab/collectors/kernels/detail/instructions.hpp>
+#include <gclab/collectors/kernels/evacuate.hpp>
+#include <gclab/core/collector.hpp>
+#include <gclab/core/detail/weak_tables.hpp>
+
+namespace gclab {
+namespace {
+
+/// Pads the old generation to a card boundary, so that no scanned card gains promoted objects.
+Span seal_cards(OldSpace* old) {
+  if (old == nullptr) return {};
+  Space& space = old->space();
+  old->starts().fill(space.claim(align_up(space.top(), kCardSize) - space.top()));
+  return space.used_span();
+}
+
+template <class Codec>
+class EvacuationRun final : public detail::Tracer {
+ public:
+  EvacuationRun(const Codec& codec, Pause& pause, Workers& workers, const Evacuation& evacuation)
+      : pause_{pause},
+        workers_{workers},
+        evacuation_{evacuation},
+        instructions_{pause.heap().flags},
+        breadth_first_{*pause.heap().flags.get<KernelFlags>().copy_order == "breadth"},
+        references_{pause, workers, Staff::kAll, evacuation.condemned} {
+    evacuators_.reserve(workers.size());
+    for (unsigned index = 0; index < workers.size(); ++index) {
+      evacuators_.emplace_back(codec, evacuation, references_, workers[index]);
+    }
+  }
+
+  Evacuated run() {
+    trace_from_roots_and_cards();
+    references_.process(*this);
+    pause_.weak_tables().sweep(evacuation_.condemned, [this](Ref object) { return survivor(object); });
+    Evacuated result;
+    for (auto& evacuator : evacuators_) evacuator.finish(result);
+    return result;
+  }
+
+  Ref survivor(Ref object) const override {
+    const Header header = header_of(object);
+    if (header.is_forwarded()) return header.forwardee();
+    return header.is_kept() ? object : Ref{};
+  }
+
+  Ref keep_alive(Worker& worker, Ref object) override { return evacuators_[worker.index()].forward(object); }
+
+  void drain(Worker& worker) override {
+    auto& evacuator = evacuators_[worker.index()];
+    if (breadth_first_) {
+      detail::drain_breadth_first(worker, evacuator);
+    } else {
+      instructions_.run([&] { detail::drain_depth_first(worker, evacuator); });
+    }
+  }
+
+ private:
+  void trace_from_roots_and_cards() {
+    const RootSet roots = pause_.roots();
+    const Span cards = seal_cards(evacuation_.old);
+    const Bytes stripe = kCardSize * evacuation_.cards_per_task;
+    const auto scan = [&](Worker& worker, std::size_t task) {
+      if (task < roots.task_count()) {
+        roots.visit(task, [&](Ref& root) { scan_root(worker, root); });
+      } else {
+        const Address start = cards.start + stripe * (task - roots.task_count());
+        scan_cards(worker, {start, std::min(start + stripe, cards.end)});
+      }
+      if (!breadth_first_) drain(worker);
+    };
+    workers_.trace(Staff::kAll, roots.task_count() + align_up(cards.size(), stripe) / stripe, scan,
+                   [this](Worker& worker) { drain(worker); });
+  }
+
+  void scan_root(Worker& worker, Ref& root) {
+    if (evacuation_.condemned.contains(root.address())) root = keep_alive(worker, root);
+  }
+
+  void scan_cards(Worker& worker, Span cards) {
+    const auto& condemned = evacuators_[worker.index()].condemned();
+    instructions_.run([&] {
+      detail::CardScanner<Codec>{*evacuation_.old, condemned, worker.queue()}.scan(cards);
+    });
+  }
+
+  Pause& pause_;
+  Workers& workers_;
+  const Evacuation& evacuation_;
+  detail::Instructions instructions_;
+  bool breadth_first_;
+  detail::ReferenceProcessor references_;
+  std::vector<detail::Evacuator<Codec>> evacuators_;
+};
+
+}  // namespace
+
+Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuation& evacuation) {
+  Pause& pause = collection.pause();
+  const Evacuated result = pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
+    return EvacuationRun<Codec>{codec, pause, workers, evacuation}.run();
+  });
+  collection.event().promotion_failed = result.failed;
+  collection.event().workers = workers.take_figures();
+  return result;
+}
+
+void repair_after_failure(const Space& space) {
+  for (Address at = space.bottom(); at < space.top();) {
+    const Ref object = Ref::at(at);
+    const Header header = header_of(object);
+    const Header repaired = header.is_forwarded() ? Header::filler(header_of(header.forwardee()).size())
+                                                  : header.with_kept(false);
+    if (repaired != header) set_header(object, repaired);
+    at += repaired.size();
+  }
+}
+
+}  // namespace gclab

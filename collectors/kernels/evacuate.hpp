@@ -1,0 +1,46 @@
+// The copying kernel: moves every live object out of a range of the heap. All young collectors are settings
+// of it.
+//
+//   1. Workers claim the roots and the old generation's dirty cards, and trace from each as they go.
+//   2. References are processed.
+//   3. The copy buffers are retired, and the weak tables follow the objects that moved.
+#pragma once
+
+#include <array>
+
+#include <gclab/collectors/kernels/old_space.hpp>
+#include <gclab/core/pause.hpp>
+#include <gclab/workers/workers.hpp>
+
+namespace gclab {
+
+struct Evacuation {
+  static constexpr unsigned kNeverTenure = Header::kMaxAge + 1;
+  /// A lone worker needs no buffers: it takes all the room there is, and gives back the rest.
+  static constexpr Bytes kUnbuffered{~std::size_t{0}};
+
+  Span condemned;    ///< It may enclose `survivors`.
+  Space& survivors;  ///< Empty.
+  Bytes survivor_buffer = 32_KiB;
+
+  /// If given, its dirty cards are roots. It takes the objects that have reached the threshold or do not fit
+  /// in `survivors`. It lies below `condemned`.
+  OldSpace* old = nullptr;
+  Bytes promotion_buffer = 8_KiB;
+  unsigned tenuring_threshold = kNeverTenure;
+  std::size_t cards_per_task = 128;
+};
+
+struct Evacuated {
+  /// Some objects found no room and were kept in place: call repair_after_failure() on their spaces.
+  bool failed = false;
+  std::array<Bytes, Header::kMaxAge + 1> survivors_by_age{};
+};
+
+/// Also gives the collection its workers' figures.
+Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuation& evacuation);
+
+/// Makes a space walkable after a failed evacuation: kept objects become ordinary, and moved ones filler.
+void repair_after_failure(const Space& space);
+
+}  // namespace gclab

@@ -1,0 +1,97 @@
+// What marking found: one bit for every live word, and for each region the object that reaches into it.
+//
+// With a bit per word, the live bytes before any object are a popcount away, so compaction keeps no
+// forwarding addresses in headers. Invariant: all of it is zero between full collections.
+#pragma once
+
+#include <atomic>
+#include <bit>
+
+#include <gclab/core/heap_memory.hpp>
+
+namespace gclab {
+
+class LiveMap {
+ public:
+  /// What one word of the map covers.
+  static constexpr Bytes kBlockSize = kWord * 64;
+  /// The unit of compaction. Every space starts on a multiple of it.
+  static constexpr Bytes kRegionSize = 64_KiB;
+
+  /// The live object that starts before a region and reaches into it, if any.
+  struct Crossing {
+    Ref object;
+    Header header;
+
+    Address end() const { return object.address() + header.size(); }
+  };
+
+  explicit LiveMap(HeapMemory& memory)
+      : bits_{memory.add_side_table<std::uint64_t, kBlockSize.count>()},
+        crossings_{memory.add_side_table<Crossing, kRegionSize.count>()} {}
+
+  static unsigned bit_of(Address at) { return at.bits / kWord.count % 64; }
+
+  // Marking is relaxed throughout: objects do not change meanwhile, so a mark publishes nothing.
+
+  bool is_marked(Ref object) const {
+    return (word(object.address()).load(std::memory_order_relaxed) >> bit_of(object.address()) & 1) != 0;
+  }
+  void prefetch(Ref object) const { __builtin_prefetch(&bits_[object.address()], 1); }
+
+  /// True for the one caller that marks it first. `alone`: no other thread is marking.
+  bool try_mark(Ref object, Header header, Bytes size, bool alone) const {
+    const Address start = object.address();
+    const unsigned first = bit_of(start);
+    const std::size_t words = size / kWord;
+    if (first + words > 64) [[unlikely]] {
+      if (!try_set(start, ~std::uint64_t{0} << first, alone)) return false;
+      mark_rest(object, header, {align_down(start, kBlockSize) + kBlockSize, start + size}, alone);
+      return true;
+    }
+    return try_set(start, ~std::uint64_t{0} >> (64 - words) << first, alone);
+  }
+
+  // After marking.
+
+  /// The 64 bits of the block that holds `at`. Those of one region are adjacent.
+  const std::uint64_t& bits(Address at) const { return bits_[at]; }
+  const Crossing& crossing(Address region) const { return crossings_[region]; }
+
+  void clear_region(Address region) const {
+    std::fill_n(&bits_[region], kRegionSize / kBlockSize, 0);
+    crossings_[region] = {};
+  }
+
+ private:
+  std::atomic_ref<std::uint64_t> word(Address at) const { return std::atomic_ref{bits_[at]}; }
+
+  /// Fails if the bits are set already. They are all one object's, so they are set together or not at all.
+  bool try_set(Address at, std::uint64_t mask, bool alone) const {
+    std::uint64_t seen = word(at).load(std::memory_order_relaxed);
+    while ((seen & mask) == 0) {
+      if (alone) {
+        word(at).store(seen | mask, std::memory_order_relaxed);
+        return true;
+      }
+      if (word(at).compare_exchange_weak(seen, seen | mask, std::memory_order_relaxed)) return true;
+    }
+    return false;
+  }
+
+  void mark_rest(Ref object, Header header, Span rest, bool alone) const {
+    for (Address block = rest.start; block < rest.end; block += kBlockSize) {
+      if (block == align_down(block, kRegionSize)) crossings_[block] = {object, header};
+      if (rest.end - block >= kBlockSize) {
+        word(block).store(~std::uint64_t{0}, std::memory_order_relaxed);
+      } else {
+        try_set(block, (std::uint64_t{1} << bit_of(rest.end)) - 1, alone);
+      }
+    }
+  }
+
+  SideTable<std::uint64_t, kBlockSize.count> bits_;
+  SideTable<Crossing, kRegionSize.count> crossings_;
+};
+
+}  // namespace gclab

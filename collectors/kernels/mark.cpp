@@ -1,0 +1,67 @@
+#include <gclab/collectors/kernels/detail/drain.hpp>
+#include <gclab/collectors/kernels/detail/instructions.hpp>
+#include <gclab/collectors/kernels/detail/marker.hpp>
+#include <gclab/collectors/kernels/mark.hpp>
+#include <gclab/core/collector.hpp>
+
+namespace gclab {
+namespace {
+
+template <class Codec>
+class MarkingRun final : public detail::Tracer {
+ public:
+  MarkingRun(const Codec& codec, Pause& pause, Workers& workers, Staff staff, const LiveMap& live)
+      : pause_{pause},
+        workers_{workers},
+        staff_{staff},
+        live_{live},
+        instructions_{pause.heap().flags},
+        references_{pause, workers, staff, pause.heap().memory.reserved()} {
+    markers_.reserve(workers.size());
+    for (unsigned index = 0; index < workers.size(); ++index) {
+      markers_.emplace_back(codec, pause.heap().memory.reserved().start, live, references_, workers[index]);
+    }
+  }
+
+  void run() {
+    const RootSet roots = pause_.roots();
+    const auto scan = [&](Worker& worker, std::size_t task) {
+      roots.visit(task, [&](Ref root) { keep_alive(worker, root); });
+      drain(worker);
+    };
+    workers_.trace(staff_, roots.task_count(), scan, [this](Worker& worker) { drain(worker); });
+    references_.process(*this);
+    for (auto& marker : markers_) marker.finish();
+  }
+
+  Ref survivor(Ref object) const override { return live_.is_marked(object) ? object : Ref{}; }
+
+  Ref keep_alive(Worker& worker, Ref object) override {
+    worker.queue().push(object.address().bits);
+    return object;
+  }
+
+  void drain(Worker& worker) override {
+    auto& marker = markers_[worker.index()];
+    instructions_.run([&] { detail::drain_depth_first(worker, marker); });
+  }
+
+ private:
+  Pause& pause_;
+  Workers& workers_;
+  Staff staff_;
+  const LiveMap& live_;
+  detail::Instructions instructions_;
+  detail::ReferenceProcessor references_;
+  std::vector<detail::Marker<Codec>> markers_;
+};
+
+}  // namespace
+
+void mark(Pause& pause, Workers& workers, Staff staff, const LiveMap& live) {
+  pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
+    MarkingRun<Codec>{codec, pause, workers, staff, live}.run();
+  });
+}
+
+}  // namespace gclab

@@ -1,0 +1,40 @@
+#include <gclab/collectors/kernels/old_space.hpp>
+
+namespace gclab {
+
+OldSpace::OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step)
+    : memory_{memory},
+      reserved_{Span::of(memory.reserved().start, sizes.old.maximum)},
+      alignment_{sizes.alignment},
+      min_step_{align_up(std::min(min_step, sizes.old.maximum), sizes.alignment)},
+      cards_{memory},
+      starts_{memory},
+      space_{Span::of(reserved_.start, 0_B)} {}
+
+Span OldSpace::claim_expanding(Bytes minimum, Bytes preferred) {
+  Span claimed = space_.claim(minimum, preferred);
+  if (!claimed.empty()) return claimed;
+  const std::scoped_lock lock{expanding_};
+  // Again and again, since threads that do not hold the lock take from each expansion too.
+  do {
+    claimed = space_.claim(minimum, preferred);
+  } while (claimed.empty() && expand(minimum));
+  return claimed;
+}
+
+bool OldSpace::expand(Bytes by) {
+  const Address end = space_.end();
+  const Span added =
+      Span::of(end, std::min(align_up(std::max(by, min_step_), alignment_), reserved_.end - end));
+  if (added.empty() || !memory_.commit(added)) return false;
+  space_.set_end(added.end);
+  return true;
+}
+
+void OldSpace::shrink(Bytes by) {
+  const Address end = space_.end();
+  space_.set_end(end - align_down(std::min(by, space_.free()), alignment_));
+  memory_.uncommit({space_.end(), end});
+}
+
+}  // namespace gclab

@@ -1,0 +1,64 @@
+// A contiguous old generation at the bottom of the heap: a space that can grow and shrink, with the card
+// table and object starts that let a young collection find its references.
+//
+// Invariant: every object and filler below the top is recorded in starts().
+#pragma once
+
+#include <mutex>
+
+#include <gclab/core/card_table.hpp>
+#include <gclab/core/object_starts.hpp>
+#include <gclab/core/sizes.hpp>
+#include <gclab/core/space.hpp>
+
+namespace gclab {
+
+class OldSpace {
+ public:
+  /// Commits nothing yet, so that other side tables can be added first. It grows by at least `min_step`.
+  OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step);
+  void commit_initial(Bytes size) {
+    space_.set_end(memory_.commit_initial(Span::of(reserved_.start, size)).end);
+  }
+
+  Space& space() { return space_; }
+  const Space& space() const { return space_; }
+  const CardTable& cards() const { return cards_; }
+  const ObjectStarts& starts() const { return starts_; }
+  Span reserved() const { return reserved_; }
+  Barrier barrier() const { return cards_.barrier(reserved_.end); }
+  Bytes min_step() const { return min_step_; }
+
+  /// Room for one object, recorded. Any thread.
+  Span allocate(Bytes size) { return recorded(space_.claim(size)); }
+  Span allocate_expanding(Bytes size) { return recorded(claim_expanding(size, size)); }
+
+  /// Room that the caller records, object by object. Any thread.
+  Span claim_expanding(Bytes minimum, Bytes preferred);
+  /// Takes back the end of a claim. Any thread.
+  void give_back(Span unused) {
+    if (!space_.retract(unused)) starts_.fill(unused);
+  }
+
+  /// By at least that much, as far as the reservation and the system allow. In a pause.
+  bool expand(Bytes by);
+  /// By at most that much, and returns the memory to the system. In a pause.
+  void shrink(Bytes by);
+
+ private:
+  Span recorded(Span object) const {
+    if (!object.empty()) starts_.record(object.start, object.size());
+    return object;
+  }
+
+  HeapMemory& memory_;
+  Span reserved_;
+  Bytes alignment_;
+  Bytes min_step_;
+  CardTable cards_;
+  ObjectStarts starts_;
+  std::mutex expanding_;
+  alignas(64) Space space_;
+};
+
+}  // namespace gclab
