@@ -1,0 +1,41 @@
+// The one list of built-in collectors.
+#include <gclab/collectors/builtin.hpp>
+#include <gclab/collectors/generational/serial_mark_compact.hpp>
+#include <gclab/collectors/kernels/kernel_flags.hpp>
+#include <gclab/collectors/parallel/parallel_compact.hpp>
+#include <gclab/collectors/parallel/parallel_policy.hpp>
+#include <gclab/collectors/parallel/ps_scavenge.hpp>
+#include <gclab/collectors/parnew/par_new.hpp>
+#include <gclab/collectors/serial/def_new.hpp>
+#include <gclab/collectors/serial/serial_policy.hpp>
+#include <gclab/collectors/sizing/sizing.hpp>
+
+namespace gclab {
+namespace {
+
+template <class YoungPart, class OldPart, class Policy>
+std::unique_ptr<Collector> make(HeapContext& heap) {
+  return std::make_unique<GenerationalCollector<YoungPart, OldPart, Policy>>(heap);
+}
+
+}  // namespace
+
+Registry builtin_collectors() {
+  Registry registry{[](FlagSet& flags) { return size_heap(flags, this_machine()); }};
+  registry.add_flags(add_sizing_flags);
+  registry.add_flags<GenerationFlags>();
+  registry.add_flags<KernelFlags>();
+  registry.add_flags<WorkerFlags>();
+
+  registry.add({"serial", "DefNew", "Tenured", "One thread copies the young generation and compacts the heap",
+                make<DefNew, SerialMarkCompact, SerialPolicy>});
+  registry.add({"parnew", "ParNew", "Tenured", "Serial's decisions, with all workers copying",
+                make<ParNew, SerialMarkCompact, SerialPolicy>});
+  registry.add({"parallel", "PSScavenge", "ParallelCompact", "All workers copy and compact",
+                make<PSScavenge, ParallelCompact, ParallelPolicy>});
+  registry.add({"parallel-serial-old", "PSScavenge", "PSMarkSweep", "All workers copy; one thread compacts",
+                make<PSScavenge, SerialMarkCompact, ParallelPolicy>});
+  return registry;
+}
+
+}  // namespace gclab

@@ -1,0 +1,46 @@
+// The flags of the generational collectors, beyond those that decide the heap's geometry.
+#pragma once
+
+#include <gclab/core/flags/flag.hpp>
+
+namespace gclab {
+
+struct GenerationFlags : FlagGroup {
+  GenerationFlags() : FlagGroup{"Generations"} {}
+
+  Flag<unsigned> target_survivor_ratio{
+      this, "TargetSurvivorRatio", 50, between(0, 100),
+      "DefNew and ParNew tenure early when survivors fill this percentage of their space"};
+  Flag<Bytes> pretenure_size_threshold{
+      this, "PretenureSizeThreshold", 0_B,
+      "Under DefNew and ParNew, allocate objects this large in the old generation; 0 is off"};
+  Flag<bool> never_tenure{this, "NeverTenure", false,
+                          "Under PSScavenge, promote only what overflows the survivor space"};
+
+  Flag<std::uint64_t> young_plab_words{this, "YoungPLABSize", 4096, between(1, 1 << 30),
+                                       "Words in a worker's buffer in the survivor space"};
+  Flag<std::uint64_t> old_plab_words{this, "OldPLABSize", 1024, between(1, 1 << 30),
+                                     "Words in a worker's buffer in the old generation"};
+  Flag<bool> resize_plab{this, "ResizePLAB", true,
+                         "ParNew sizes its survivor buffers by how much survived lately"};
+  Flag<unsigned> cards_per_stride_chunk{this, "ParGCCardsPerStrideChunk", 256, at_least(1),
+                                        "Cards that a ParNew worker claims at a time"};
+
+  Flag<unsigned> promoted_padding{this, "PromotedPadding", 3,
+                                  "Deviations added to the mean promotion to predict the next"};
+  Flag<unsigned> average_weight{this, "AdaptiveSizePolicyWeight", 10, between(0, 100),
+                                "Percentage that the latest promotion has in the mean"};
+
+  Flag<bool> scavenge_before_full_gc{this, "ScavengeBeforeFullGC", true,
+                                     "Under PSScavenge, try a young collection before a full one"};
+  Flag<unsigned> dead_ratio{
+      this, "MarkSweepDeadRatio", 5, between(0, 100),
+      "Percentage of the old generation that may stay dead to save moving; 1 under ParallelCompact"};
+  Flag<unsigned> always_compact_count{
+      this, "MarkSweepAlwaysCompactCount", 4, at_least(1),
+      "Tenured and PSMarkSweep leave nothing dead once in this many collections"};
+  Flag<Bytes> min_heap_delta{this, "MinHeapDeltaBytes", 170392_B,
+                             "The least by which the old generation changes size"};
+};
+
+}  // namespace gclab

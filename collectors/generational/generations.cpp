@@ -1,0 +1,48 @@
+#include <gclab/collectors/generational/generations.hpp>
+
+namespace gclab {
+
+Generations::Generations(HeapContext& heap)
+    : heap_{heap},
+      mark_compact_{heap.memory},
+      old_{heap.memory, heap.sizes, *flags().min_heap_delta},
+      young_{heap.memory, heap.sizes},
+      workers_{heap} {
+  old_.commit_initial(heap.sizes.old.initial);
+}
+
+HeapUsage Generations::usage() const {
+  HeapUsage usage;
+  young_.describe(usage);
+  usage.spaces.push_back({SpaceRole::kOld, old_.space().range(), old_.space().top(), old_.reserved()});
+  return usage;
+}
+
+Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& settings) {
+  const Evacuated result = evacuate(collection, workers_,
+                                    {.condemned = young_.reserved(),
+                                     .survivors = young_.to(),
+                                     .survivor_buffer = settings.survivor_buffer,
+                                     .old = &old_,
+                                     .promotion_buffer = settings.promotion_buffer,
+                                     .tenuring_threshold = settings.tenuring_threshold,
+                                     .cards_per_task = settings.cards_per_task});
+  if (result.failed) {
+    repair_after_failure(young_.eden());
+    repair_after_failure(young_.from());
+  } else {
+    young_.eden().clear();
+    young_.from().clear();
+    young_.swap_survivors();
+  }
+  return result;
+}
+
+void Generations::compact(CollectionScope& collection, Staff staff,
+                          FunctionRef<std::size_t(const Liveness&)> dense_prefix) {
+  const auto young = young_.in_compaction_order();
+  mark_compact_.collect(collection, workers_, {old_, young, staff, dense_prefix});
+  if (young_.from().empty() && !young_.to().empty()) young_.swap_survivors();
+}
+
+}  // namespace gclab

@@ -1,0 +1,50 @@
+// The classic heap, and the two steps that its young and old parts are built from.
+//
+//   | old ->              | eden | survivor | survivor |
+//
+// Old lies below young, so "is it young?" is one comparison, null included.
+#pragma once
+
+#include <gclab/collectors/generational/generation_flags.hpp>
+#include <gclab/collectors/generational/young_spaces.hpp>
+#include <gclab/collectors/kernels/evacuate.hpp>
+#include <gclab/collectors/kernels/mark_compact.hpp>
+#include <gclab/core/collector.hpp>
+
+namespace gclab {
+
+class Generations {
+ public:
+  /// What sets one young collector's copying apart from another's.
+  struct Scavenge {
+    unsigned tenuring_threshold;
+    Bytes survivor_buffer;
+    Bytes promotion_buffer;
+    std::size_t cards_per_task;
+  };
+
+  explicit Generations(HeapContext& heap);
+
+  const HeapContext& heap() const { return heap_; }
+  const GenerationFlags& flags() const { return heap_.flags.get<GenerationFlags>(); }
+  unsigned worker_count() const { return workers_.size(); }
+  OldSpace& old() { return old_; }
+  const OldSpace& old() const { return old_; }
+  YoungSpaces& young() { return young_; }
+  HeapUsage usage() const;
+
+  /// Empties eden and swaps the survivors. If promotion fails it frees nothing, and compact() must follow.
+  Evacuated scavenge(CollectionScope& collection, const Scavenge& settings);
+  void compact(CollectionScope& collection, Staff staff,
+               FunctionRef<std::size_t(const Liveness&)> dense_prefix);
+
+ private:
+  HeapContext& heap_;
+  // In this order: the side tables exist before any of the heap is committed.
+  MarkCompact mark_compact_;
+  OldSpace old_;
+  YoungSpaces young_;
+  Workers workers_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,32 @@
+#include <gclab/collectors/generational/serial_mark_compact.hpp>
+
+namespace gclab {
+namespace {
+
+/// Keeps dead runs, from the bottom up, until one does not fit the allowance. That one is reclaimed whole.
+std::size_t regions_within(Bytes allowance, const std::vector<Bytes>& live) {
+  std::size_t regions = 0;
+  Bytes dead;
+  for (; regions < live.size(); ++regions) {
+    dead += Liveness::kRegionSize - live[regions];
+    if (dead > allowance) break;
+  }
+  if (dead > allowance) {
+    while (regions > 0 && live[regions - 1] == 0_B) --regions;
+  }
+  return regions;
+}
+
+}  // namespace
+
+void SerialMarkCompact::collect(CollectionScope& collection, DeadWood dead_wood) {
+  const GenerationFlags& flags = generations_.flags();
+  if (++collections_ % *flags.always_compact_count == 0) dead_wood = DeadWood::kNone;
+  const Bytes allowance =
+      dead_wood == DeadWood::kNone ? 0_B : generations_.old().space().capacity() * *flags.dead_ratio / 100;
+  generations_.compact(collection, Staff::kOne, [&](const Liveness& liveness) {
+    return regions_within(allowance, liveness.old_regions);
+  });
+}
+
+}  // namespace gclab

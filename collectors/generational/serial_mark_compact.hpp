@@ -1,0 +1,20 @@
+// Tenured and PSMarkSweep: the whole heap marked and compacted by one thread. As in HotSpot they are one
+// algorithm, and differ only in the policy around them.
+#pragma once
+
+#include <gclab/collectors/generational/generational_collector.hpp>
+
+namespace gclab {
+
+class SerialMarkCompact final : public Old {
+ public:
+  explicit SerialMarkCompact(Generations& generations) : generations_{generations} {}
+
+  void collect(CollectionScope& collection, DeadWood dead_wood) override;
+
+ private:
+  Generations& generations_;
+  std::uint64_t collections_ = 0;
+};
+
+}  // namespace gclab

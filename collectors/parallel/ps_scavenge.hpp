@@ -1,0 +1,38 @@
+// PSScavenge: all workers copy, into buffers of a fixed size. It keeps no age table, so its tenuring
+// threshold does not answer to a full survivor space.
+#pragma once
+
+#include <gclab/collectors/generational/generational_collector.hpp>
+#include <gclab/collectors/sizing/sizing_flags.hpp>
+
+namespace gclab {
+
+class PSScavenge final : public Young {
+ public:
+  explicit PSScavenge(Generations& generations)
+      : generations_{generations},
+        settings_{.tenuring_threshold = threshold_of(generations),
+                  .survivor_buffer = kWord * *generations.flags().young_plab_words,
+                  .promotion_buffer = kWord * *generations.flags().old_plab_words,
+                  .cards_per_task = kCardsPerStripe} {}
+
+  bool collect(CollectionScope& collection) override {
+    if (generations_.scavenge(collection, settings_).failed) return false;
+    collection.event().tenuring_threshold = settings_.tenuring_threshold;
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t kCardsPerStripe = 128;
+
+  static unsigned threshold_of(const Generations& generations) {
+    if (*generations.heap().flags.get<SizingFlags>().always_tenure) return 0;
+    if (*generations.flags().never_tenure) return Evacuation::kNeverTenure;
+    return generations.heap().sizes.max_tenuring_threshold;
+  }
+
+  Generations& generations_;
+  Generations::Scavenge settings_;
+};
+
+}  // namespace gclab

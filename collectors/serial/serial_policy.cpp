@@ -1,0 +1,95 @@
+#include <gclab/collectors/serial/serial_policy.hpp>
+
+namespace gclab {
+namespace {
+
+/// With less than this free after a young collection, Tenured is collected too.
+constexpr Bytes kOldAsGoodAsFull = 10'000_B;
+
+}  // namespace
+
+SerialPolicy::SerialPolicy(Generations& generations, Young& young, Old& old)
+    : generations_{generations},
+      young_{young},
+      old_{old},
+      pretenure_threshold_{*generations.flags().pretenure_size_threshold},
+      promotion_{*generations.flags().average_weight, *generations.flags().promoted_padding},
+      resizer_{generations} {}
+
+Span SerialPolicy::allocate(const Allocation& request) {
+  Space& eden = generations_.young().eden();
+  if (request.is_tlab()) return eden.claim(request.size, request.tlab_size);
+
+  const bool any_room_will_do = nearly_full_ || request.collection_deferred;
+  if (const Span memory = allocate_young(request.size, any_room_will_do); !memory.empty()) return memory;
+  if (request.collection_deferred) return generations_.old().allocate_expanding(request.size);
+  if (nearly_full_ || is_pretenured(request.size) || request.size > eden.capacity()) {
+    return generations_.old().allocate(request.size);
+  }
+  return {};
+}
+
+Span SerialPolicy::allocate_young(Bytes size, bool may_use_from_space) {
+  if (is_pretenured(size)) return {};
+  const Span memory = generations_.young().eden().claim(size);
+  return memory.empty() && may_use_from_space ? generations_.young().from().claim(size) : memory;
+}
+
+Span SerialPolicy::allocate_anywhere(Bytes size) {
+  const Span memory = allocate_young(size, nearly_full_);
+  return memory.empty() ? generations_.old().allocate_expanding(size) : memory;
+}
+
+Span SerialPolicy::collect(Pause& pause, const Allocation& pending) {
+  resizer_.note_pause_start();
+  if (pause.wanted() == CollectionKind::kFull || nearly_full_) {
+    collect_full(pause, DeadWood::kAllowed, /*escalated=*/false);
+  } else {
+    collect_young_or_more(pause, pending.size);
+  }
+  if (pending.size == 0_B) return {};
+  if (const Span memory = allocate_anywhere(pending.size); !memory.empty()) return memory;
+
+  resizer_.note_pause_start();
+  pause.clear_soft_references();
+  collect_full(pause, DeadWood::kNone, /*escalated=*/false);
+  return allocate_anywhere(pending.size);
+}
+
+bool SerialPolicy::young_collection_is_safe() const {
+  const OldSpace& old = generations_.old();
+  YoungSpaces& young = generations_.young();
+  return young.to().empty() &&
+         old.reserved().end - old.space().top() >= std::min(promotion_.padded(), young.used());
+}
+
+bool SerialPolicy::try_young(Pause& pause) {
+  CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
+  collection.event().skipped = !young_collection_is_safe();
+  if (collection.event().skipped) return false;
+
+  const Space& old = generations_.old().space();
+  const Bytes old_before = old.used();
+  const bool succeeded = young_.collect(collection);
+  promotion_.add(old.used() - old_before);
+  return succeeded;
+}
+
+void SerialPolicy::collect_young_or_more(Pause& pause, Bytes pending) {
+  const bool enough = !is_pretenured(pending) && try_young(pause) &&
+                      generations_.young().eden().free() >= pending && resizer_.growth_in_pause() == 0_B &&
+                      generations_.old().space().free() >= kOldAsGoodAsFull;
+  if (!enough) collect_full(pause, DeadWood::kAllowed, /*escalated=*/true);
+}
+
+void SerialPolicy::collect_full(Pause& pause, DeadWood dead_wood, bool escalated) {
+  {
+    CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
+    collection.event().escalated = escalated;
+    old_.collect(collection, dead_wood);
+  }
+  resizer_.resize();
+  nearly_full_ = !generations_.young().eden().empty() && !young_collection_is_safe();
+}
+
+}  // namespace gclab

@@ -1,0 +1,118 @@
+// A heap with one mutator, verification around every collection, a record of them, and nodes to fill it with.
+#pragma once
+
+#include <cctype>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include <gclab/gclab.hpp>
+
+namespace gclab::test {
+
+inline constexpr std::size_t kLeft = 0;
+inline constexpr std::size_t kRight = 1;
+
+inline const std::string kVerify = "-XX:+VerifyBeforeGC -XX:+VerifyAfterGC ";
+
+class Recorder final : public EventSink {
+ public:
+  void on_pause(const PauseEvent& pause) override {
+    pauses.push_back(pause);
+    for (const CollectionEvent& collection : pause.collections) {
+      if (!collection.skipped) collections.push_back(collection);
+    }
+  }
+
+  /// Such as {"young Allocation Failure", "full Ergonomics"}.
+  std::vector<std::string> outline() const {
+    std::vector<std::string> lines;
+    lines.reserve(collections.size());
+    for (const CollectionEvent& collection : collections) {
+      lines.push_back(std::string{name_of(collection.kind)} + " " + std::string{name_of(collection.cause)});
+    }
+    return lines;
+  }
+
+  std::vector<PauseEvent> pauses;
+  std::vector<CollectionEvent> collections;
+};
+
+class TestHeap {
+ public:
+  explicit TestHeap(const std::string& flags, const Registry& registry = builtin_collectors())
+      : heap_{registry, kVerify + flags} {
+    heap_.subscribe(recorder_);
+  }
+
+  Heap& heap() { return heap_; }
+  Mutator& mutator() { return mutator_; }
+  const Record<std::int64_t>& node_type() const { return node_; }
+  Recorder& recorder() { return recorder_; }
+  const CollectionEvent& last() const { return recorder_.collections.at(recorder_.collections.size() - 1); }
+
+  Ref new_node(std::int64_t value) { return new_node(mutator_, value); }
+  Ref new_node(Mutator& mutator, std::int64_t value) const {
+    const Ref node = mutator.allocate(node_);
+    Mutator::data(node, node_) = value;
+    return node;
+  }
+  std::int64_t value_of(Operand node) const { return Mutator::data(node, node_); }
+
+  /// Linked by kLeft, with the values 0 to length - 1.
+  Ref new_list(std::int64_t length) {
+    Local head{mutator_};
+    while (length-- > 0) {
+      const Ref node = new_node(length);
+      mutator_.store(node, kLeft, head);
+      head.set(node);
+    }
+    return head.get();
+  }
+  bool is_list(Operand head, std::int64_t length) const {
+    std::int64_t expected = 0;
+    for (Ref node = head.get(); node; node = mutator_.load(node, kLeft)) {
+      if (value_of(node) != expected++) return false;
+    }
+    return expected == length;
+  }
+
+  /// One object of exactly that size.
+  Ref new_blob(Bytes size) { return mutator_.allocate_array<std::byte>((size - kWord).count); }
+
+  void make_garbage(Bytes total) {
+    for (Bytes made; made < total; made += 1_KiB) new_blob(1_KiB);
+  }
+
+ private:
+  Recorder recorder_;
+  Heap heap_;
+  Record<std::int64_t> node_ = heap_.define_record<std::int64_t>(1, 2);
+  Mutator mutator_{heap_};
+};
+
+/// Each built-in collector, with both reference widths and with few and many workers.
+inline auto every_collector() {
+  return testing::Values(
+      std::string{"-XX:+UseSerialGC "}, "-XX:+UseParNewGC -XX:ParallelGCThreads=3 ",
+      "-XX:+UseParallelGC -XX:ParallelGCThreads=2 ",
+      "-XX:+UseParallelGC -XX:ParallelGCThreads=8 -XX:-UseCompressedOops -XX:+ParallelRefProcEnabled ",
+      "-XX:+UseParallelGC -XX:-UseParallelOldGC -XX:ParallelGCThreads=2 ");
+}
+
+/// Names a parameterised test after its flags.
+inline std::string name_after_flags(const testing::TestParamInfo<std::string>& info) {
+  std::string name;
+  for (const std::string& flag : split_flags(info.param)) {
+    if (!name.empty()) name += '_';
+    if (flag.starts_with("-XX:-")) name += "No";
+    for (const char letter : flag.substr(flag.starts_with("-XX:") ? 4 : 1)) {
+      if (std::isalnum(static_cast<unsigned char>(letter)) != 0) name += letter;
+    }
+  }
+  return name;
+}
+
+}  // namespace gclab::test
