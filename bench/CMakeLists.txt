@@ -1,0 +1,32 @@
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Runs in every build, so that a result never names a stale commit.
+set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)
+add_custom_target(gclab_build_info BYPRODUCTS ${build_info} VERBATIM COMMENT "Noting the commit"
+  COMMAND ${CMAKE_COMMAND} -Dsource=${PROJECT_SOURCE_DIR} -Doutput=${build_info} -Dversion=${PROJECT_VERSION}
+          "-Dcompiler=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" -Dbuild_type=$<CONFIG>
+          -Dsanitizers=${GCLAB_SANITIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/run/build_info.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(cli|micro)/")
+add_library(gclab_bench STATIC ${sources} ${build_info})
+target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
+                                         ZLIB::ZLIB TBB::tbb)
+
+# The workloads race a JIT compiler, which inlines and vectorises freely.
+list(FILTER sources INCLUDE REGEX "^workloads/")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(gclab_cli ${sources})
+set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)
+target_link_libraries(gclab_cli PRIVATE gclab_bench CLI11::CLI11)
+# Parsing arguments takes no time; optimising CLI11 does.
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(GCLAB_BUILD_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/micro/CMakeLists.txt)
+  add_subdirectory(micro)
+endif()

@@ -19,3 +19,17 @@ gclab_test_folder(core)
 gclab_test_folder(numa)
 gclab_test_folder(workers)
 gclab_test_folder(collectors)
+gclab_test_folder(bench gclab_bench)
+
+# Each tests/cli/*_test.py drives the executable. Only the release preset runs a *full_scale_test.py.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
+  if(name MATCHES "full_scale_test$")
+    set_tests_properties(cli.${name} PROPERTIES LABELS full_scale)
+  endif()
+endforeach()

@@ -1,0 +1,49 @@
+// A command of the executable, as data. To add one, write a file that returns it and list it in main.cpp.
+//
+// A command refuses bad usage or input by throwing; the message goes to standard error, with exit status 2.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gclab/bench/cli/output.hpp>
+#include <gclab/core/registry.hpp>
+
+namespace gclab::bench {
+
+enum class ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMemory = 3 };
+
+/// What the user asked of a command.
+struct Invocation {
+  const Registry& registry;
+  std::vector<std::string> command_line;      ///< Whole, as typed.
+  std::map<std::string, std::string> values;  ///< Of the parameters that were given, by name.
+  std::vector<std::string> flags;             ///< HotSpot's, in order, and then what --collector stands for.
+  Dialect dialect = Dialect::kJdk8;
+
+  std::optional<std::string> text(const std::string& name) const;
+  /// These two throw ConfigError unless the value is a decimal number from `low` to `high`.
+  std::optional<std::int64_t> integer(const std::string& name, std::int64_t low, std::int64_t high) const;
+  std::optional<double> real(const std::string& name, double low, double high) const;
+};
+
+struct Parameter {
+  std::string name;        ///< "--scale" is an option; "WORKLOAD" is positional and required.
+  std::string value_name;  ///< For an option, such as "N". Without one it is a switch.
+  std::string help;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;
+  std::vector<Parameter> parameters;  ///< Besides --json, which every command has.
+  bool takes_heap_flags = false;      ///< HotSpot's flags, --collector and --dialect.
+  std::function<ExitStatus(const Invocation&, Output&)> run;
+};
+
+}  // namespace gclab::bench

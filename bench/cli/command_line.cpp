@@ -1,0 +1,131 @@
+// The only file that includes CLI11, which takes seconds to compile. HotSpot's flags follow a grammar of
+// their own, so they are set aside before CLI11 sees the rest.
+#include <algorithm>
+#include <cctype>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <gclab/bench/cli/command_line.hpp>
+#include <gclab/bench/run/build_info.hpp>
+#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/errors.hpp>
+
+namespace gclab::bench {
+namespace {
+
+/// One dash and a letter. That leaves "-", negative numbers and gclab's own options.
+bool is_hotspot_flag(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 &&
+         word != "-h";
+}
+
+std::vector<Parameter> parameters_of(const Command& command) {
+  std::vector<Parameter> all = command.parameters;
+  if (command.takes_heap_flags) {
+    all.push_back({"--collector", "NAME", R"(One of "gclab collectors"; the default is HotSpot's)"});
+    all.push_back({"--dialect", "jdk8|jdk7", "Whose flags, sizing rules and logs apply (default: jdk8)"});
+  }
+  all.push_back({"--json", "FILE", "Write the result as JSON; with -, to standard output"});
+  return all;
+}
+
+std::string examples_text(const std::vector<std::string>& examples) {
+  return fmt::format("Examples:\n  {}", fmt::join(examples, "\n  "));
+}
+
+void declare(CLI::App& app, const Command& command) {
+  CLI::App& parser = *app.add_subcommand(command.name, command.summary);
+  for (const auto& [name, value_name, help] : parameters_of(command)) {
+    if (!name.starts_with("--")) {
+      parser.add_option(name)->description(help)->required();
+    } else if (value_name.empty()) {
+      parser.add_flag(name)->description(help);
+    } else {
+      parser.add_option(name)->description(help)->type_name(value_name)->take_last();
+    }
+  }
+  const std::string flags_note =
+      "HotSpot's flags, such as -Xmx1g or -XX:+UseParallelGC, may stand anywhere.\n\n";
+  parser.footer((command.takes_heap_flags ? flags_note : "") + examples_text(command.examples));
+}
+
+void declare(CLI::App& app, std::span<const Command> commands) {
+  app.set_version_flag("--version", fmt::format("gclab {}", kBuildInfo.version));
+  app.require_subcommand(1);
+  std::vector<std::string> examples;
+  for (const Command& command : commands) {
+    declare(app, command);
+    examples.push_back(command.examples.at(0));
+  }
+  app.footer(examples_text(examples));
+}
+
+const Command& find_command(std::span<const Command> commands, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  const std::optional<std::string> nearest = detail::nearest_word(name, names);
+  throw ConfigError{fmt::format(R"(unknown command "{}"; {}"gclab --help" lists them)", name,
+                                nearest ? fmt::format(R"(did you mean "{}"? )", *nearest) : "")};
+}
+
+Dialect dialect_named(const std::string& name) {
+  for (const Dialect dialect : {Dialect::kJdk8, Dialect::kJdk7}) {
+    if (detail::equal_ignoring_case(name, name_of(dialect))) return dialect;
+  }
+  throw ConfigError{fmt::format(R"(--dialect takes jdk8 or jdk7, not "{}")", name)};
+}
+
+void read_parameters(const Command& command, const CLI::App& parser, Invocation& invocation) {
+  for (const Parameter& parameter : parameters_of(command)) {
+    const std::vector<std::string>& given = parser.get_option(parameter.name)->results();
+    if (given.empty()) continue;
+    if (given.back().empty() || given.back().starts_with("--")) {
+      throw ConfigError{fmt::format("{} needs a value", parameter.name)};
+    }
+    invocation.values[parameter.name] = given.back();
+  }
+  if (!command.takes_heap_flags && !invocation.flags.empty()) {
+    throw ConfigError{
+        fmt::format(R"("gclab {}" takes no HotSpot flags; drop {})", command.name, invocation.flags.front())};
+  }
+  if (const auto name = invocation.text("--collector"))
+    invocation.flags.push_back("-XX:GCCollector=" + *name);
+  if (const auto name = invocation.text("--dialect")) invocation.dialect = dialect_named(*name);
+}
+
+}  // namespace
+
+ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
+                    const std::vector<std::string>& command_line) {
+  Invocation invocation{registry, command_line};
+  std::vector<std::string> words;
+  for (const std::string& word : std::span{command_line}.subspan(1)) {
+    (is_hotspot_flag(word) ? invocation.flags : words).push_back(word);
+  }
+  const Command* const command =
+      words.empty() || words.front().starts_with('-') ? nullptr : &find_command(commands, words.front());
+
+  CLI::App app{"HotSpot's classic garbage collectors, to run, measure and change.", "gclab"};
+  declare(app, commands);
+  try {
+    std::reverse(words.begin(), words.end());  // As CLI11 takes them.
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    return static_cast<ExitStatus>(app.exit(request));
+  } catch (const CLI::ParseError& error) {
+    if (command != nullptr) {
+      throw ConfigError{fmt::format(R"({}; see "gclab {} --help")", error.what(), command->name)};
+    }
+  }
+  if (command == nullptr) throw ConfigError{"a command must come first\n\n" + app.help()};
+
+  read_parameters(*command, *app.get_subcommand(command->name), invocation);
+  Output output{invocation.text("--json")};
+  return command->run(invocation, output);
+}
+
+}  // namespace gclab::bench

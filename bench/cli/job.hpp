@@ -1,0 +1,18 @@
+// What every command that runs something on a heap has in common.
+#pragma once
+
+#include <functional>
+
+#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/run/run_result.hpp>
+
+namespace gclab::bench {
+
+/// Attaches its own mutators. It reports an exhausted heap as an outcome, and does not throw OutOfMemory.
+using Job = std::function<RunResult(Heap&)>;
+
+/// Makes a heap from the invocation's flags, prints their warnings, runs the job and delivers its result.
+/// To add flags of the job's own, pass a copy of the invocation. A failed verification ends the process.
+ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job);
+
+}  // namespace gclab::bench

@@ -1,0 +1,103 @@
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <gclab/bench/cli/output.hpp>
+
+namespace gclab::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kSchema = 1;
+
+[[noreturn]] void fail_to_write(std::string_view name) {
+  const int cause = errno;
+  throw std::system_error{cause, std::generic_category(), fmt::format("cannot write {}", name)};
+}
+
+void write(std::FILE* file, std::string_view name, std::string_view text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+  if (!written && errno != EPIPE) fail_to_write(name);
+}
+
+bool is_standard_output(const std::string& path) {
+  struct stat named {};
+  struct stat output {};
+  return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         named.st_dev == output.st_dev && named.st_ino == output.st_ino;
+}
+
+/// A descriptor's name may lead to a regular file, but its owner would not see a replacement.
+bool is_replaceable(const std::string& path) {
+  if (path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with("/proc/")) return false;
+  std::error_code reported_on_opening;
+  const fs::file_type type = fs::status(path, reported_on_opening).type();
+  return type == fs::file_type::regular || type == fs::file_type::not_found;
+}
+
+std::string text_of(Json document) {
+  Json versioned{{"schema", kSchema}};
+  for (const auto& field : document.items()) versioned[field.key()] = std::move(field.value());
+  // Arguments and file names need not be UTF-8.
+  return versioned.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+Output::Output(const std::optional<std::string>& json_target) : target_{json_target.value_or("")} {
+  if (!json_target) return;
+  if (target_ == "-" || is_standard_output(target_)) {
+    json_on_stdout_ = true;
+  } else if (is_replaceable(target_)) {
+    file_ = fs::weakly_canonical(target_);  // A link keeps pointing at the result.
+    if (fs::exists(file_)) open(file_, "a");
+    open(draft_path(), "w");
+    fs::remove(draft_path());
+  } else {
+    stream_ = open(target_, "a");
+  }
+}
+
+void Output::deliver(Json document, std::string_view text) {
+  const std::string json = target_.empty() ? "" : text_of(std::move(document));
+  if (stream_) write(stream_.get(), target_, json);
+  if (!file_.empty()) replace_file(json);
+  write(stdout, "standard output", json_on_stdout_ ? json : text);
+}
+
+Output::File Output::open(const fs::path& path, const char* mode) const {
+  File file{std::fopen(path.c_str(), mode)};
+  if (!file) fail_to_write(target_);
+  return file;
+}
+
+fs::path Output::draft_path() const {
+  // Machines of a cluster share folders, so the process alone would not make the name unique.
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  return file_.parent_path() / fmt::format(".gclab-{}-{}.tmp", host.data(), getpid());
+}
+
+void Output::replace_file(std::string_view json) const {
+  const fs::path draft = draft_path();
+  try {
+    write(open(draft, "w").get(), target_, json);
+    if (fs::exists(file_)) fs::permissions(draft, fs::status(file_).permissions());
+    fs::rename(draft, file_);
+  } catch (...) {
+    fs::remove(draft);
+    throw;
+  }
+}
+
+void complain(std::string_view message) { std::fputs(fmt::format("gclab: {}\n", message).c_str(), stderr); }
+
+}  // namespace gclab::bench

@@ -1,0 +1,47 @@
+// Where a command's result goes: text to standard output, and JSON to where --json says.
+//
+// Invariant: a regular file holds either its earlier content or a whole document, whenever gclab stops.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <gclab/bench/run/json.hpp>
+
+namespace gclab::bench {
+
+class Output {
+ public:
+  /// Throws if the JSON could not be written there, so that no run is wasted.
+  explicit Output(const std::optional<std::string>& json_target);
+
+  /// For GC logs: standard output, unless the JSON has that to itself.
+  std::FILE* log() const { return json_on_stdout_ ? stderr : stdout; }
+
+  /// Adds "schema" to the document. Throws if a write fails, unless its reader has merely left.
+  void deliver(Json document, std::string_view text);
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+  using File = std::unique_ptr<std::FILE, Close>;
+
+  File open(const std::filesystem::path& path, const char* mode) const;
+  std::filesystem::path draft_path() const;
+  void replace_file(std::string_view json) const;
+
+  std::string target_;  ///< As the user spelled it; empty without --json.
+  bool json_on_stdout_ = false;
+  File stream_;                 ///< A pipe or device, which is written in place.
+  std::filesystem::path file_;  ///< Otherwise the file to replace.
+};
+
+/// Prints "gclab: MESSAGE" on standard error.
+void complain(std::string_view message);
+
+}  // namespace gclab::bench

@@ -1,0 +1,41 @@
+#include <limits>
+
+#include <gclab/bench/cli/job.hpp>
+#include <gclab/bench/cli/run_command.hpp>
+#include <gclab/bench/workloads/driver.hpp>
+
+namespace gclab::bench {
+namespace {
+
+WorkloadSettings settings_of(const Invocation& invocation) {
+  using Seed = std::numeric_limits<std::int64_t>;
+  const WorkloadSettings defaults;
+  return {.scale = invocation.real("--scale", 0.001, 100).value_or(defaults.scale),
+          .mutators = static_cast<int>(invocation.integer("--mutators", 1, 1024).value_or(defaults.mutators)),
+          .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed)};
+}
+
+ExitStatus run(const Invocation& invocation, Output& output) {
+  const std::string& name = invocation.values.at("WORKLOAD");
+  const WorkloadEntry& workload = find_workload(name);
+  const WorkloadSettings settings = settings_of(invocation);
+  return run_job(invocation, output, [&](Heap& heap) { return run_workload(heap, workload, settings); });
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Run a workload, and report its collections",
+          .examples = {"gclab run trees -XX:+UseParallelGC -Xms1g -Xmx1g -Xmn128m",
+                       "gclab run requests --mutators 4 -XX:ParallelGCThreads=2 --json result.json",
+                       "gclab run splay --scale 0.1 -XX:+VerifyAfterGC -verbose:gc"},
+          .parameters = {{"WORKLOAD", "", R"(One of "gclab workloads")"},
+                         {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
+                         {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
+                         {"--seed", "S", "Any 64-bit integer (default: 1)"}},
+          .takes_heap_flags = true,
+          .run = run};
+}
+
+}  // namespace gclab::bench

@@ -1,0 +1,11 @@
+// The JSON type, declared only. A file that builds a value includes <nlohmann/json.hpp> itself.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace gclab::bench {
+
+/// Keeps keys in the order in which they were added.
+using Json = nlohmann::ordered_json;
+
+}  // namespace gclab::bench

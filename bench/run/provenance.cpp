@@ -1,0 +1,62 @@
+#include <fstream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sys/utsname.h>
+
+#include <gclab/bench/run/build_info.hpp>
+#include <gclab/bench/run/provenance.hpp>
+#include <gclab/numa/cpus.hpp>
+
+namespace gclab::bench {
+namespace {
+
+Json null_if_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+Json cpu_model() {
+  std::ifstream cpuinfo{"/proc/cpuinfo"};
+  for (std::string line; std::getline(cpuinfo, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return nullptr;
+}
+
+Json kernel() {
+  utsname system{};
+  if (uname(&system) != 0) return nullptr;
+  return fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+}
+
+Json flags_from(FlagOrigin origin, const FlagSet& flags) {
+  Json values = Json::object();
+  for (const FlagGroup* group : flags.groups()) {
+    for (const FlagBase* flag : group->flags()) {
+      if (flag->origin() == origin) values[flag->name()] = flag->value_text();
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Json provenance_json(const FlagSet& flags, const Measurement& measurement,
+                     std::span<const std::string> command_line) {
+  return {{"version", kBuildInfo.version},
+          {"commit", null_if_empty(kBuildInfo.commit)},
+          {"compiler", kBuildInfo.compiler},
+          {"build_type", null_if_empty(kBuildInfo.build_type)},
+          {"sanitizers", null_if_empty(kBuildInfo.sanitizers)},
+          {"command", command_line},
+          {"dialect", name_of(flags.dialect())},
+          {"given_flags", flags_from(FlagOrigin::kGiven, flags)},
+          {"derived_flags", flags_from(FlagOrigin::kDerived, flags)},
+          {"cpu_model", cpu_model()},
+          {"kernel", kernel()},
+          {"affinity", allowed_cpus()},
+          {"peak_rss", measurement.peak_rss.count},
+          {"page_faults", measurement.page_faults},
+          {"involuntary_context_switches", measurement.involuntary_switches}};
+}
+
+}  // namespace gclab::bench

@@ -1,0 +1,15 @@
+// What it takes to repeat a run: the build, the machine and the invocation. What cannot be read is null.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/run/window.hpp>
+
+namespace gclab::bench {
+
+Json provenance_json(const FlagSet& flags, const Measurement& measurement,
+                     std::span<const std::string> command_line);
+
+}  // namespace gclab::bench

@@ -1,0 +1,116 @@
+// A RunResult as JSON. Scripts depend on these keys: add to them, and never rename one.
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/run/provenance.hpp>
+#include <gclab/bench/run/run_result.hpp>
+#include <gclab/bench/run/sizes_json.hpp>
+#include <gclab/bench/run/totals.hpp>
+
+namespace gclab::bench {
+namespace {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::string_view name_of(ReferenceMode mode) {
+  switch (mode) {
+    case ReferenceMode::kUnscaled:
+      return "unscaled";
+    case ReferenceMode::kZeroBased:
+      return "zero_based";
+    case ReferenceMode::kHeapBased:
+      return "heap_based";
+    case ReferenceMode::kWide:
+      break;
+  }
+  return "wide";
+}
+
+Json config_json(const Heap& heap) {
+  const Obtained obtained = heap.obtained();
+  Json config = json_of(heap.sizes());
+  config["page_size"] = obtained.page_size.count;
+  config["reference_mode"] = name_of(obtained.reference_mode);
+  config["eden_nodes"] = Json::array();  // No collector binds eden to a node.
+  config["pinned_cpus"] = obtained.pinned_cpus;
+  return config;
+}
+
+Json summary_json(const Totals& totals) {
+  return {{"young_count", totals.young.count},
+          {"young_seconds", totals.young.seconds},
+          {"full_count", totals.full.count},
+          {"full_seconds", totals.full.seconds},
+          {"pause_count", totals.pauses.count},
+          {"pause_seconds", totals.pauses.seconds},
+          {"min_pause_seconds", or_null(totals.pauses.shortest_seconds)},
+          {"mean_pause_seconds", or_null(totals.pauses.mean_seconds())},
+          {"max_pause_seconds", totals.pauses.longest_seconds},
+          {"gc_cpu_seconds", totals.gc_cpu_seconds},
+          {"live_objects", or_null(totals.live_objects)}};
+}
+
+Json worker_json(const WorkerFigures& worker) {
+  return {{"cpu", or_null(worker.cpu)},
+          {"node", or_null(worker.node)},
+          {"objects", worker.objects},
+          {"bytes", worker.bytes.count},
+          {"steals", worker.steals},
+          {"steal_attempts", worker.steal_attempts},
+          {"overflow_pushes", worker.overflow_pushes},
+          {"work_seconds", worker.work_seconds},
+          {"steal_seconds", worker.steal_seconds},
+          {"termination_seconds", worker.termination_seconds},
+          {"idle_seconds", worker.idle_seconds}};
+}
+
+Json collection_json(const CollectionEvent& collection, std::size_t pause) {
+  Json workers = Json::array();
+  for (const WorkerFigures& worker : collection.workers) workers.push_back(worker_json(worker));
+  return {{"kind", name_of(collection.kind)},
+          {"cause", name_of(collection.cause)},
+          {"pause", pause},
+          {"start_seconds", collection.start_seconds},
+          {"seconds", collection.seconds},
+          {"promotion_failed", collection.promotion_failed},
+          {"tenuring_threshold", or_null(collection.tenuring_threshold)},
+          {"young_before", collection.before.young_used().count},
+          {"young_after", collection.after.young_used().count},
+          {"young_capacity", collection.after.young_capacity().count},
+          {"old_before", collection.before.old_used().count},
+          {"old_after", collection.after.old_used().count},
+          {"old_capacity", collection.after.old_capacity().count},
+          {"workers", std::move(workers)}};
+}
+
+Json collections_json(const std::vector<PauseEvent>& pauses) {
+  Json collections = Json::array();
+  for (std::size_t pause = 0; pause < pauses.size(); ++pause) {
+    for (const CollectionEvent& collection : pauses[pause].collections) {
+      collections.push_back(collection_json(collection, pause));
+    }
+  }
+  return collections;
+}
+
+}  // namespace
+
+Json json_of(const RunResult& result, const Heap& heap, std::span<const std::string> command_line) {
+  const Measurement& measurement = result.measurement;
+  Json document{{"outcome", name_of(result.outcome)},
+                {"checksum", result.checksum ? Json(fmt::format("{:016x}", *result.checksum)) : Json()},
+                {"wall_seconds", measurement.wall_seconds},
+                {"cpu_seconds", measurement.cpu_seconds},
+                {"config", config_json(heap)},
+                {"summary", summary_json(totals_of(measurement))},
+                {"collections", collections_json(measurement.pauses)},
+                {"probes", result.probes},
+                {"provenance", provenance_json(heap.flags(), measurement, command_line)}};
+  if (result.add_json) result.add_json(document);
+  return document;
+}
+
+}  // namespace gclab::bench

@@ -1,0 +1,85 @@
+// A RunResult as a short table for people.
+#include <fmt/format.h>
+
+#include <gclab/bench/run/run_result.hpp>
+#include <gclab/bench/run/totals.hpp>
+
+namespace gclab::bench {
+namespace {
+
+constexpr std::string_view kPauseRow = "{:<10} {:>6} {:>10} {:>9} {:>11} {:>7} {:>6} {:>12} {:>5}\n";
+
+std::string mebibytes(Bytes size) {
+  return fmt::format("{:.7g} MiB", static_cast<double>(size * 10 / 1_MiB) / 10);
+}
+std::string milliseconds(double seconds) { return fmt::format("{:.2f}", seconds * 1000); }
+std::string percent(double part, double whole) {
+  return whole > 0 ? fmt::format("{:.0f}%", 100 * part / whole) : "-";
+}
+
+std::string describe_collector(const Heap& heap) {
+  const HeapSizes& sizes = heap.sizes();
+  std::string text = sizes.collector;
+  if (!sizes.young_name.empty()) text += fmt::format(" ({} + {})", sizes.young_name, sizes.old_name);
+  if (const unsigned workers = sizes.parallel_gc_threads; workers > 0) {
+    text += fmt::format(", {} {}worker{}", workers, heap.obtained().pinned_cpus.empty() ? "" : "pinned ",
+                        workers == 1 ? "" : "s");
+  }
+  return text;
+}
+
+std::string describe_range(const SizeRange& range) {
+  if (range.initial == range.maximum) return mebibytes(range.maximum);
+  return fmt::format("{} to {}", mebibytes(range.initial), mebibytes(range.maximum));
+}
+
+std::string describe_heap(const Heap& heap) {
+  return fmt::format("{}, young {}, {}-bit references", describe_range(heap.sizes().heap),
+                     describe_range(heap.sizes().young), 8 * heap.reference_size().count);
+}
+
+std::string describe_outcome(const RunResult& result, const Totals& totals) {
+  std::string text = result.outcome == Outcome::kOk ? "ok" : "out of memory";
+  if (result.checksum) text += fmt::format(", checksum {:016x}", *result.checksum);
+  if (totals.live_objects) text += fmt::format(", {} live objects", *totals.live_objects);
+  return text;
+}
+
+std::string describe_cost(const Measurement& cost, const Totals& totals) {
+  return fmt::format("{:.3f} s wall, {} of it paused; {:.3f} s CPU; {} resident at most", cost.wall_seconds,
+                     percent(totals.pauses.seconds, cost.wall_seconds), cost.cpu_seconds,
+                     mebibytes(cost.peak_rss));
+}
+
+std::string pause_row(std::string_view label, const Tally& tally) {
+  if (tally.count == 0) return fmt::format(kPauseRow, label, 0, "-", "-", "-", "-", "-", "-", "-");
+  const WorkerFigures& sum = tally.workers;
+  const double whole = sum.work_seconds + sum.steal_seconds + sum.termination_seconds + sum.idle_seconds;
+  return fmt::format(kPauseRow, label, tally.count, milliseconds(tally.seconds),
+                     milliseconds(tally.mean_seconds().value_or(0)), milliseconds(tally.longest_seconds),
+                     percent(sum.work_seconds, whole), percent(sum.steal_seconds, whole),
+                     percent(sum.termination_seconds, whole), percent(sum.idle_seconds, whole));
+}
+
+}  // namespace
+
+std::string table_of(const RunResult& result, const Heap& heap) {
+  const Totals totals = totals_of(result.measurement);
+  std::vector<TableLine> lines = result.lines;
+  lines.push_back({"collector", describe_collector(heap)});
+  lines.push_back({"heap", describe_heap(heap)});
+  lines.push_back({"result", describe_outcome(result, totals)});
+  for (const auto& [name, state] : result.probes)
+    lines.push_back({"probe", fmt::format("{} {}", name, state)});
+  lines.push_back({"cost", describe_cost(result.measurement, totals)});
+
+  std::string table;
+  for (const auto& [label, text] : lines) table += fmt::format("{:<10} {}\n", label, text);
+  table += '\n';
+  table += fmt::format(kPauseRow, "", "count", "total ms", "mean ms", "longest ms", "work", "steal",
+                       "termination", "idle");
+  return table + pause_row("young", totals.young) + pause_row("full", totals.full) +
+         pause_row("pauses", totals.pauses);
+}
+
+}  // namespace gclab::bench

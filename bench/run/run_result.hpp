@@ -1,0 +1,41 @@
+// What a job on a heap came to, and its two forms: JSON for scripts and a table for people.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/run/window.hpp>
+
+namespace gclab::bench {
+
+enum class Outcome { kOk, kOutOfMemory };
+
+constexpr std::string_view name_of(Outcome outcome) {
+  return outcome == Outcome::kOk ? "ok" : "out_of_memory";
+}
+
+struct TableLine {
+  std::string label;  ///< One short word.
+  std::string text;
+};
+
+struct RunResult {
+  Outcome outcome = Outcome::kOk;
+  std::optional<std::uint64_t> checksum;
+  Measurement measurement;
+  std::map<std::string, std::string> probes;
+
+  std::vector<TableLine> lines;         ///< The job's own, which open the table.
+  std::function<void(Json&)> add_json;  ///< Adds the job's own keys to the finished document.
+};
+
+/// As docs/cli.md describes it, but for "schema".
+Json json_of(const RunResult& result, const Heap& heap, std::span<const std::string> command_line);
+std::string table_of(const RunResult& result, const Heap& heap);
+
+}  // namespace gclab::bench

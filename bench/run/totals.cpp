@@ -1,0 +1,48 @@
+#include <algorithm>
+
+#include <gclab/bench/run/totals.hpp>
+
+namespace gclab::bench {
+namespace {
+
+void add_event(Tally& tally, double seconds) {
+  ++tally.count;
+  tally.seconds += seconds;
+  tally.longest_seconds = std::max(tally.longest_seconds, seconds);
+  tally.shortest_seconds = std::min(tally.shortest_seconds.value_or(seconds), seconds);
+}
+
+void add_workers(Tally& tally, const CollectionEvent& collection) {
+  for (const WorkerFigures& worker : collection.workers) {
+    tally.workers.work_seconds += worker.work_seconds;
+    tally.workers.steal_seconds += worker.steal_seconds;
+    tally.workers.termination_seconds += worker.termination_seconds;
+    tally.workers.idle_seconds += worker.idle_seconds;
+  }
+}
+
+}  // namespace
+
+std::optional<double> Tally::mean_seconds() const {
+  if (count == 0) return std::nullopt;
+  return seconds / static_cast<double>(count);
+}
+
+Totals totals_of(const Measurement& measurement) {
+  Totals totals;
+  for (const PauseEvent& pause : measurement.pauses) {
+    add_event(totals.pauses, pause.seconds);
+    for (const CollectionEvent& collection : pause.collections) {
+      const bool full = collection.kind == CollectionKind::kFull;
+      Tally& of_its_kind = full ? totals.full : totals.young;
+      add_event(of_its_kind, collection.seconds);
+      add_workers(of_its_kind, collection);
+      add_workers(totals.pauses, collection);
+      totals.gc_cpu_seconds += collection.user_seconds + collection.system_seconds;
+      if (full) totals.live_objects = collection.objects();
+    }
+  }
+  return totals;
+}
+
+}  // namespace gclab::bench

@@ -1,0 +1,30 @@
+// Adds up the pauses of a measurement, for the JSON and the table alike.
+#pragma once
+
+#include <optional>
+
+#include <gclab/bench/run/window.hpp>
+
+namespace gclab::bench {
+
+struct Tally {
+  std::size_t count = 0;
+  double seconds = 0;
+  double longest_seconds = 0;
+  std::optional<double> shortest_seconds;
+  WorkerFigures workers;  ///< Only the four times, summed over all workers.
+
+  std::optional<double> mean_seconds() const;
+};
+
+struct Totals {
+  Tally young;
+  Tally full;
+  Tally pauses;  ///< One pause may hold a young and a full collection.
+  double gc_cpu_seconds = 0;
+  std::optional<std::uint64_t> live_objects;  ///< After the last full collection.
+};
+
+Totals totals_of(const Measurement& measurement);
+
+}  // namespace gclab::bench

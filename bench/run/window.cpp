@@ -1,0 +1,74 @@
+#include <chrono>
+#include <utility>
+
+#include <sys/resource.h>
+
+#include <gclab/bench/run/window.hpp>
+
+namespace gclab::bench {
+namespace {
+
+double seconds_of(timeval time) {
+  const auto exact = std::chrono::seconds{time.tv_sec} + std::chrono::microseconds{time.tv_usec};
+  return std::chrono::duration<double>{exact}.count();
+}
+
+Measurement totals_so_far(const Heap& heap) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return {.wall_seconds = heap.uptime_seconds(),
+          .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
+          .page_faults = usage.ru_minflt + usage.ru_majflt,
+          .involuntary_switches = usage.ru_nivcsw,
+          .peak_rss = 1_KiB * usage.ru_maxrss};
+}
+
+/// A skipped collection's time goes to the one after it, so that they still add up to the pause.
+std::vector<CollectionEvent> without_skipped(const std::vector<CollectionEvent>& collections) {
+  std::vector<CollectionEvent> kept;
+  double carried = 0;
+  for (const CollectionEvent& collection : collections) {
+    if (collection.skipped) {
+      carried += collection.seconds;
+      continue;
+    }
+    CollectionEvent& next = kept.emplace_back(collection);
+    next.start_seconds -= carried;
+    next.seconds += carried;
+    for (WorkerFigures& worker : next.workers) worker.idle_seconds += carried;
+    carried = 0;
+  }
+  return kept;
+}
+
+}  // namespace
+
+Window::Window(Heap& heap) : heap_{heap}, at_opening_{totals_so_far(heap)} { heap_.subscribe(*this); }
+
+Window::~Window() {
+  if (open_) heap_.unsubscribe(*this);
+}
+
+Measurement Window::close() {
+  heap_.unsubscribe(*this);
+  open_ = false;
+  Measurement inside = totals_so_far(heap_);
+  inside.wall_seconds -= at_opening_.wall_seconds;
+  inside.cpu_seconds -= at_opening_.cpu_seconds;
+  inside.page_faults -= at_opening_.page_faults;
+  inside.involuntary_switches -= at_opening_.involuntary_switches;
+  inside.pauses = std::move(pauses_);
+  return inside;
+}
+
+void Window::on_pause(const PauseEvent& pause) {
+  // A pause is reported after the world resumes, so one from before the opening can still arrive.
+  const double opening = at_opening_.wall_seconds;
+  if (pause.start_seconds < opening) return;
+  PauseEvent kept{pause.start_seconds - opening, pause.seconds, pause.stopping_seconds,
+                  without_skipped(pause.collections)};
+  for (CollectionEvent& collection : kept.collections) collection.start_seconds -= opening;
+  if (!kept.collections.empty()) pauses_.push_back(std::move(kept));
+}
+
+}  // namespace gclab::bench

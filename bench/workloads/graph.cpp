@@ -1,0 +1,107 @@
+// A random directed graph under constant rewiring: following any edge misses the cache.
+#include <gclab/bench/workloads/catalogue.hpp>
+
+namespace gclab::bench {
+namespace {
+
+class Graph final : public Workload {
+ public:
+  using Workload::Workload;
+
+  void run(Mutator& m) override {
+    const int steps = share(1'000'000);
+    vertices_.set(java::new_references(m, count_));
+    for (int id = 0; id < count_; ++id) m.store(vertices_, id, new_vertex(m, id, 0));
+    for (int id = 0; id < count_; ++id) {
+      wire(m, m.load(vertices_, id));
+      m.poll();
+    }
+    for (int step = 1; step <= steps; ++step) {
+      // Replace one vertex. The old one lingers, edgeless, until nothing points at it.
+      const int id = below(count_);
+      const Ref fresh = new_vertex(m, id, step);
+      const Ref old = m.load(vertices_, id);
+      for (const Edge edge : {kA, kB, kC}) m.store(old, edge, Ref{});
+      m.store(vertices_, id, fresh);
+      wire(m, fresh);
+
+      // Turn one edge of another vertex towards it.
+      const Ref from = pick(m);
+      m.store(from, kC, m.load(from, kB));
+      m.store(from, kB, m.load(from, kA));
+      m.store(from, kA, fresh);
+      ++fields(from).visits;
+
+      const int from_id = fields(from).id;
+      const int visits = fields(m.load(fresh, kA)).visits;
+      trail_.set(java::new_array<int>(m, 96));
+      const std::span trail = ints(trail_);
+      trail[0] = from_id;
+      trail[1] = visits;
+      fold(trail[0] + trail[1]);
+    }
+  }
+
+  /// Removes every fifth id, and every edge that leads to one.
+  void drop(Mutator& m, int round) override {
+    for (int id = 0; id < count_; ++id) {
+      if (id % 5 == round) {
+        m.store(vertices_, id, Ref{});
+      } else if (const Ref vertex = m.load(vertices_, id)) {
+        for (const Edge edge : {kA, kB, kC}) {
+          const Ref target = m.load(vertex, edge);
+          if (target && fields(target).id % 5 == round) m.store(vertex, edge, Ref{});
+        }
+      }
+    }
+  }
+
+  void digest(Mutator& m) override {
+    for_each(m, vertices_.get(), [&](Ref vertex) {
+      if (!vertex) return;
+      const Vertex& own = fields(vertex);
+      fold(own.weight + own.born + own.id + own.visits);
+      for (const Edge edge : {kA, kB, kC}) {
+        const Ref target = m.load(vertex, edge);
+        fold(target ? fields(target).weight : 0);
+      }
+    });
+  }
+
+ private:
+  enum Edge { kA, kB, kC, kEdges };
+  struct Vertex {
+    int id;
+    int visits;
+    std::uint64_t weight;
+    std::uint64_t born;
+  };
+
+  Vertex& fields(Ref vertex) const { return Mutator::data(vertex, vertex_); }
+
+  Ref new_vertex(Mutator& m, int id, int step) {
+    const Ref vertex = m.allocate(vertex_);
+    fields(vertex) = {.id = id, .weight = next(), .born = static_cast<std::uint64_t>(step)};
+    return vertex;
+  }
+
+  Ref pick(Mutator& m) { return m.load(vertices_, below(count_)); }
+
+  void wire(Mutator& m, Ref vertex) {
+    for (const Edge edge : {kA, kB, kC}) m.store(vertex, edge, pick(m));
+  }
+
+  const Record<Vertex> vertex_ = heap().define_record<Vertex>(1, kEdges);
+  const int count_ = share(1'700'000);
+  Global vertices_{heap()};
+  Global trail_{heap()};
+};
+
+}  // namespace
+
+WorkloadEntry graph_workload() {
+  return {"graph", "A random graph, where following any edge misses the cache", 1024_MiB, 64_MiB,
+          make_share<Graph>};
+}
+
+}  // namespace gclab::bench

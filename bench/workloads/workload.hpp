@@ -1,0 +1,112 @@
+// One mutator's share of a workload: its own random stream, data and running checksum.
+//
+// Invariant: a subclass allocates the same objects in the same order as its twin in bench/java, and keeps
+// them no longer. Its Globals are the twin's fields, and a Local is a variable that outlives an allocation.
+// Java's long is unsigned here, because it wraps; its int stays signed, because it is sign-extended.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include <gclab/bench/run/java_arrays.hpp>
+#include <gclab/gclab.hpp>
+
+namespace gclab::bench {
+
+struct WorkloadSettings {
+  double scale = 1;
+  int mutators = 1;
+  std::int64_t seed = 1;
+};
+
+/// Aligned so that no two mutators' hot fields share a cache line.
+class alignas(64) Workload {
+ public:
+  /// The share of mutator number `index`.
+  Workload(Heap& heap, const WorkloadSettings& settings, int index)
+      : heap_{heap},
+        state_{mix(settings.seed + kGamma * (index + 1))},
+        permille_{std::llround(settings.scale * 1000)},
+        mutators_{settings.mutators} {}
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  /// Builds the live set, then churns it, on the mutator's own thread.
+  virtual void run(Mutator& m) = 0;
+  /// Unlinks about a fifth of the live set, scattered over the heap. Rounds are 0, 1 and 2.
+  virtual void drop(Mutator& m, int round) = 0;
+  /// Folds everything that is still live into the checksum.
+  virtual void digest(Mutator& m) = 0;
+
+  std::uint64_t checksum() const { return mix(sum_); }
+
+ protected:
+  Heap& heap() const { return heap_; }
+
+  /// This mutator's part of a quantity given for scale 1. Always even and at least 16.
+  int share(int total) const {
+    return static_cast<int>(std::max<std::int64_t>(16, total * permille_ / 1000 / mutators_)) & ~1;
+  }
+
+  /// splitmix64.
+  std::uint64_t next() { return mix(state_ += kGamma); }
+  int next_int() { return static_cast<int>(next()); }
+  /// One draw, reduced to [0, bound).
+  int below(int bound) { return reduce(next(), bound); }
+  static int reduce(std::uint64_t bits, int bound) { return static_cast<int>((bits >> 32) * bound >> 32); }
+
+  static std::uint64_t mix(std::uint64_t z) {
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+    return z ^ (z >> 31);
+  }
+
+  /// Order-sensitive.
+  void fold(std::uint64_t value) { sum_ = (std::rotl(sum_, 23) + value + 1) * kGamma; }
+
+  static std::span<int> ints(Operand array) { return java::elements<int>(array); }
+
+  /// A new array that counts up, wrapping, from `first`.
+  static Ref numbers(Mutator& m, int length, std::uint32_t first) {
+    const Ref array = java::new_array<int>(m, length);
+    int* const data = ints(array).data();
+    for (int i = 0; i < length; ++i) data[i] = static_cast<int>(first + i);
+    return array;
+  }
+
+  /// Folds the length and the position-weighted sum of the elements.
+  void fold_numbers(Ref array) {
+    const std::span data = ints(array);
+    std::uint64_t total = data.size();
+    for (std::size_t i = 0; i < data.size(); ++i) total += data[i] * (i + 1);
+    fold(total);
+  }
+
+  /// Sets about a fifth of an array's references to null.
+  void drop_fifth(Mutator& m, Ref array) {
+    const std::size_t length = java::length(m, array);
+    for (std::size_t i = 0; i < length; ++i) {
+      if (below(5) == 0) m.store(array, i, Ref{});
+    }
+  }
+
+  /// Visits an array's references, null ones too. `visit` must not reach a safepoint.
+  static void for_each(Mutator& m, Ref array, auto visit) {
+    const std::size_t length = java::length(m, array);
+    for (std::size_t i = 0; i < length; ++i) visit(m.load(array, i));
+  }
+
+ private:
+  static constexpr std::uint64_t kGamma = 0x9e3779b97f4a7c15;
+
+  Heap& heap_;
+  std::uint64_t state_;
+  std::uint64_t sum_ = 0;
+  std::int64_t permille_;
+  int mutators_;
+};
+
+}  // namespace gclab::bench

@@ -1,0 +1,54 @@
+"""Runs the executable that the environment variable GCLAB names."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+GCLAB = os.environ["GCLAB"]
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "tests" / "fixtures"
+# Fits every workload, and still gives young collections.
+SMALL = ("--scale", "0.02", "-Xms32m", "-Xmx32m", "-Xmn4m")
+
+
+def gclab(*arguments, **options):
+    """The finished process. `options` are those of subprocess.run."""
+    defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "errors": "replace"}
+    return subprocess.run([GCLAB, *arguments], timeout=300, check=False, **(defaults | options))
+
+
+def parse_json(text):
+    """As json.loads, which by itself would let NaN and Infinity pass."""
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+    return json.loads(text, parse_constant=refuse)
+
+
+class CliTest(unittest.TestCase):
+    def succeed(self, *arguments, status=0, **options):
+        """The finished process, which must have exited with `status`."""
+        done = gclab(*arguments, **options)
+        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stderr}")
+        return done
+
+    def json_of(self, *arguments, status=0, **options):
+        return parse_json(self.succeed(*arguments, "--json", "-", status=status, **options).stdout)
+
+    def assert_refused(self, arguments, *phrases):
+        """Exit 2, nothing on standard output, and each phrase on standard error."""
+        done = self.succeed(*arguments, status=2)
+        self.assertEqual(done.stdout, "")
+        for phrase in phrases:
+            self.assertIn(phrase, done.stderr)
+
+    def collectors(self):
+        names = [entry["name"] for entry in self.json_of("collectors")["collectors"]]
+        self.assertTrue(names)
+        return names
+
+    def scratch(self):
+        """A folder that lasts as long as the test."""
+        return Path(self.enterContext(tempfile.TemporaryDirectory()))
