@@ -4,7 +4,9 @@
 
 #include <gclab/bench/cli/collectors_command.hpp>
 #include <gclab/bench/cli/command_line.hpp>
+#include <gclab/bench/cli/flags_command.hpp>
 #include <gclab/bench/cli/run_command.hpp>
+#include <gclab/bench/cli/sizes_command.hpp>
 #include <gclab/bench/cli/workloads_command.hpp>
 #include <gclab/collectors/builtin.hpp>
 
@@ -15,9 +17,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::vector<Command> commands{
-        run_command(),
-        collectors_command(),
-        workloads_command(),
+        run_command(), sizes_command(), collectors_command(), workloads_command(), flags_command(),
     };
     return static_cast<int>(dispatch(commands, gclab::builtin_collectors(), {argv, argv + argc}));
   } catch (const std::bad_alloc&) {

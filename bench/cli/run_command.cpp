@@ -2,6 +2,8 @@
 
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/cli/run_command.hpp>
+#include <gclab/bench/hprof/dump_job.hpp>
+#include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 
 namespace gclab::bench {
@@ -15,8 +17,27 @@ WorkloadSettings settings_of(const Invocation& invocation) {
           .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed)};
 }
 
+ExitStatus run_dump(const std::string& path, Invocation invocation, Output& output) {
+  for (const std::string option : {"--scale", "--mutators", "--seed"}) {
+    if (invocation.text(option)) throw ConfigError{option + " applies to workloads, not to a heap dump"};
+  }
+  hprof::DumpJob dump{path};
+  const std::vector<std::string> defaults = hprof::default_flags(
+      invocation.registry, {.flags = invocation.flags, .dialect = invocation.dialect}, dump.index());
+  invocation.flags.insert(invocation.flags.begin(), defaults.begin(), defaults.end());
+
+  const ExitStatus status = run_job(invocation, output, [&](Heap& heap) { return dump.run(heap); });
+  if (!dump.graph_changed()) return status;
+  complain("the graph's checksum changed while it was collected");
+  return ExitStatus::kCheckFailed;
+}
+
+/// No workload's name has a dot or a slash.
+bool names_a_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
+
 ExitStatus run(const Invocation& invocation, Output& output) {
-  const std::string& name = invocation.values.at("WORKLOAD");
+  const std::string& name = invocation.values.at("INPUT");
+  if (names_a_file(name)) return run_dump(name, invocation, output);
   const WorkloadEntry& workload = find_workload(name);
   const WorkloadSettings settings = settings_of(invocation);
   return run_job(invocation, output, [&](Heap& heap) { return run_workload(heap, workload, settings); });
@@ -26,11 +47,12 @@ ExitStatus run(const Invocation& invocation, Output& output) {
 
 Command run_command() {
   return {.name = "run",
-          .summary = "Run a workload, and report its collections",
+          .summary = "Run a workload or rebuild a heap dump, and report its collections",
           .examples = {"gclab run trees -XX:+UseParallelGC -Xms1g -Xmx1g -Xmn128m",
+                       "gclab run app.hprof -XX:+UseParallelGC",
                        "gclab run requests --mutators 4 -XX:ParallelGCThreads=2 --json result.json",
                        "gclab run splay --scale 0.1 -XX:+VerifyAfterGC -verbose:gc"},
-          .parameters = {{"WORKLOAD", "", R"(One of "gclab workloads")"},
+          .parameters = {{"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
                          {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
                          {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
                          {"--seed", "S", "Any 64-bit integer (default: 1)"}},

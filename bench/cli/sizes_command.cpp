@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/cli/sizes_command.hpp>
+#include <gclab/bench/run/sizes_json.hpp>
+#include <gclab/collectors/sizing/sizing.hpp>
+
+namespace gclab::bench {
+namespace {
+
+constexpr std::size_t kDrawingWidth = 72;
+constexpr std::int64_t kMostCpus = 1 << 16;
+
+/// Every size is a multiple of 64 KiB, so this is exact.
+std::string exact_size(Bytes size) {
+  return fmt::format("{} MiB", static_cast<double>(size.count) / static_cast<double>((1_MiB).count));
+}
+
+/// A stretch of the reservation, committed from its start.
+struct Part {
+  std::string_view name;
+  Bytes committed;
+  Bytes reserved;
+};
+
+std::vector<Part> parts_of(const HeapSizes& sizes) {
+  std::vector<Part> parts{{"heap", sizes.heap.initial, sizes.heap.maximum}};
+  if (sizes.young.maximum != 0_B) {
+    parts = {{"eden", sizes.eden_initial, sizes.young.maximum - sizes.survivor_max * 2},
+             {"from", sizes.survivor_initial, sizes.survivor_max},
+             {"to", sizes.survivor_initial, sizes.survivor_max},
+             {"old", sizes.old.initial, sizes.old.maximum}};
+  }
+  if (sizes.permanent.maximum != 0_B)
+    parts.push_back({"perm", sizes.permanent.initial, sizes.permanent.maximum});
+  return parts;
+}
+
+/// To scale, except that each part has room for its name.
+std::string drawing_of(const HeapSizes& sizes) {
+  const Bytes whole = sizes.heap.maximum + sizes.permanent.maximum;
+  std::string names;
+  std::string bar;
+  for (const auto& [name, committed, reserved] : parts_of(sizes)) {
+    const std::size_t width = std::max(name.size(), reserved * kDrawingWidth / whole);
+    const Bytes grain = std::max(reserved, 1_B);
+    const std::size_t filled = std::min(width, align_up(committed * width, grain) / grain);
+    names += fmt::format(" {:<{}}", name, width);
+    bar += fmt::format("|{:.<{}}", std::string(filled, '#'), width);
+  }
+  names.erase(names.find_last_not_of(' ') + 1);
+  return fmt::format("{}\n{}|\n # committed at start   . reserved\n", names, bar);
+}
+
+std::string text_of(const HeapSizes& sizes) {
+  std::map<std::string, std::string> reasons;
+  for (const auto& [value, reason] : sizes.origins) reasons[value] = reason;
+  const auto row = [&](std::string_view label, const auto& value, const std::string& key) {
+    return reasons.contains(key) ? fmt::format("{:<22}{:>16}   {}\n", label, value, reasons[key]) : "";
+  };
+  const auto rows = [&](const std::string& name, Bytes initial, Bytes maximum) {
+    return row(name + ", at start", exact_size(initial), name + "_initial") +
+           row(name + ", at most", exact_size(maximum), name + "_max");
+  };
+
+  std::string text = sizes.collector;
+  if (sizes.young_name != sizes.old_name)
+    text += fmt::format(": {} and {}", sizes.young_name, sizes.old_name);
+  text += fmt::format(" ({})\n\n{}\n", reasons["collector"], drawing_of(sizes));
+  text += row("heap, at least", exact_size(sizes.heap.minimum), "heap_min");
+  text += rows("heap", sizes.heap.initial, sizes.heap.maximum);
+  text += rows("young", sizes.young.initial, sizes.young.maximum);
+  text += rows("eden", sizes.eden_initial, sizes.eden_max);
+  text += rows("survivor", sizes.survivor_initial, sizes.survivor_max);
+  text += rows("old", sizes.old.initial, sizes.old.maximum);
+  text += rows("perm", sizes.permanent.initial, sizes.permanent.maximum);
+  text += row("region", exact_size(sizes.region_size), "region_size");
+  text += row("workers in a pause", sizes.parallel_gc_threads, "parallel_gc_threads");
+  text += row("concurrent workers", sizes.conc_gc_threads, "conc_gc_threads");
+  text += row("oldest age in young", sizes.max_tenuring_threshold, "max_tenuring_threshold");
+  text += row("references", sizes.compressed_refs ? "32 bits" : "64 bits", "compressed_refs");
+  return text;
+}
+
+ExitStatus show_sizes(const Invocation& invocation, Output& output) {
+  Machine machine = this_machine();
+  machine.cpus = static_cast<unsigned>(invocation.integer("--cpus", 1, kMostCpus).value_or(machine.cpus));
+  FlagSet flags = invocation.registry.flags(invocation.dialect);
+  flags.parse(invocation.flags);
+  const HeapSizes sizes = size_heap(flags, machine);
+  // HotSpot's collectors can be sized whether or not they can run. Any other name must be registered.
+  if (sizes.young_name.empty()) invocation.registry.find(sizes.collector);
+
+  Json document = json_of(sizes);
+  document["object_alignment"] = sizes.object_alignment.count;
+  for (const auto& [value, reason] : sizes.origins) {
+    if (document.contains(value)) document["origins"][value] = reason;
+  }
+  for (const std::string& warning : sizes.warnings) complain("warning: " + warning);
+  output.deliver(std::move(document), text_of(sizes));
+  return ExitStatus::kSuccess;
+}
+
+}  // namespace
+
+Command sizes_command() {
+  return {.name = "sizes",
+          .summary = "Show the collector, workers and heap that flags come to, and why",
+          .examples = {"gclab sizes -Xms1g -Xmx4g -XX:+UseConcMarkSweepGC",
+                       "gclab sizes --cpus 72 -XX:MaxRAM=256g --dialect jdk7 --json -"},
+          .parameters = {{"--cpus", "N", "Size for this many CPUs (default: those that gclab may use)"}},
+          .takes_heap_flags = true,
+          .run = show_sizes};
+}
+
+}  // namespace gclab::bench

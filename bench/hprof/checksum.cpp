@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <cstring>
+#include <queue>
+#include <unordered_map>
+#include <vector>
+
+#include <gclab/bench/hprof/checksum.hpp>
+
+namespace gclab::bench::hprof {
+namespace {
+
+/// Each step permutes the state, so a change to any one word changes the result.
+class Hash {
+ public:
+  void add(std::uint64_t word) {
+    state_ = (state_ ^ word) * kGoldenRatio;
+    state_ ^= state_ >> 32;
+  }
+
+  void add(std::span<const std::byte> bytes) {
+    add(bytes.size());
+    for (std::size_t at = 0; at < bytes.size(); at += kWord.count) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, &bytes[at], std::min(kWord.count, bytes.size() - at));
+      add(word);
+    }
+  }
+
+  std::uint64_t value() const { return state_; }
+
+ private:
+  static constexpr std::uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
+  std::uint64_t state_ = kGoldenRatio;
+};
+
+/// A number for each word at which an object may start, kept only for the pages in which one does.
+class RankTable {
+ public:
+  std::uint32_t& operator[](Ref object) {
+    const std::uintptr_t word = object.address().bits / kWord.count;
+    std::vector<std::uint32_t>& page = pages_[word / kPageWords];
+    if (page.empty()) page.resize(kPageWords);
+    return page[word % kPageWords];
+  }
+
+ private:
+  static constexpr std::size_t kPageWords = 256_KiB / kWord;
+  std::unordered_map<std::uintptr_t, std::vector<std::uint32_t>> pages_;
+};
+
+}  // namespace
+
+GraphSummary summarize_graph(const ObjectAccess& heap, std::span<const Ref> roots) {
+  GraphSummary summary;
+  Hash hash;
+  RankTable ranks;
+  std::queue<Ref> waiting;
+  const auto rank_of = [&](Ref object) {
+    std::uint32_t& rank = ranks[object];
+    if (rank == 0) {
+      rank = static_cast<std::uint32_t>(++summary.objects);
+      waiting.push(object);
+    }
+    return rank;
+  };
+
+  hash.add(roots.size());
+  for (const Ref root : roots) hash.add(rank_of(root));
+  for (; !waiting.empty(); waiting.pop()) {
+    const Ref object = waiting.front();
+    const std::size_t slots = heap.reference_count(object);
+    hash.add(ObjectAccess::tag(object));
+    hash.add(slots);
+    for (std::size_t slot = 0; slot < slots; ++slot) {
+      const Ref target = heap.load(object, slot);
+      hash.add(target ? rank_of(target) : 0);
+      if (target) ++summary.references;
+    }
+    hash.add(heap.bytes(object));
+    summary.bytes += ObjectAccess::size(object);
+  }
+  summary.checksum = hash.value();
+  return summary;
+}
+
+}  // namespace gclab::bench::hprof

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/hprof/checksum.hpp>
+#include <gclab/bench/hprof/dump_job.hpp>
+#include <gclab/bench/hprof/rebuilt_graph.hpp>
+
+namespace gclab::bench::hprof {
+namespace {
+
+constexpr int kFullCollections = 4;
+/// An object that this many leave young is never promoted.
+constexpr unsigned kMaxYoungCollections = Header::kMaxAge + 1;
+
+/// What linking found. A heap that is too small never gets that far.
+struct Linked {
+  std::size_t roots;
+  std::uint64_t dangling_references;
+  GraphSummary reachable;
+};
+
+struct LoadReport {
+  std::string path;
+  ObjectNumber objects;
+  Bytes bytes;
+  double seconds = 0;
+  std::size_t pauses = 0;
+  std::optional<Linked> linked;
+};
+
+/// True if another young collection has something to promote. After a full one, old has all that it can take.
+bool scavenge(Mutator& mutator) {
+  Window window{mutator.heap()};
+  mutator.collect(Collection::kYoung);
+  const Measurement seen = window.close();
+  if (seen.pauses.empty()) return false;
+  const CollectionEvent& last = seen.pauses.back().collections.back();
+  return last.kind == CollectionKind::kYoung && last.after.young_used() > 0_B;
+}
+
+Measurement measure_collections(Mutator& mutator) {
+  Window window{mutator.heap()};
+  for (unsigned done = 0; done < kMaxYoungCollections; ++done) {
+    if (!scavenge(mutator)) break;
+  }
+  for (int done = 0; done < kFullCollections; ++done) mutator.collect(Collection::kFull);
+  return window.close();
+}
+
+Json json_of(const LoadReport& load) {
+  Json dump{{"file", load.path},
+            {"objects", load.objects},
+            {"bytes", load.bytes.count},
+            {"load_seconds", load.seconds},
+            {"load_pauses", load.pauses}};
+  if (!load.linked) return dump;
+  const GraphSummary& reachable = load.linked->reachable;
+  dump["roots"] = load.linked->roots;
+  dump["dangling_references"] = load.linked->dangling_references;
+  dump["reachable_objects"] = reachable.objects;
+  dump["reachable_references"] = reachable.references;
+  dump["reachable_bytes"] = reachable.bytes.count;
+  dump["checksum_before"] = fmt::format("{:016x}", reachable.checksum);
+  return dump;
+}
+
+std::string describe(const LoadReport& load) {
+  std::string text = fmt::format("{} objects in {:.1f} MiB", load.objects,
+                                 static_cast<double>(load.bytes.count) / static_cast<double>((1_MiB).count));
+  if (!load.linked) return text;
+  text += fmt::format(", {} roots, {} dangling references; loaded in {:.2f} s", load.linked->roots,
+                      load.linked->dangling_references, load.seconds);
+  return load.pauses == 0 ? text : fmt::format("{}, with {} pauses", text, load.pauses);
+}
+
+}  // namespace
+
+DumpJob::DumpJob(std::string path)
+    : path_{std::move(path)}, input_{path_, [this](double share) { progress_.advance(share); }} {
+  const auto start = std::chrono::steady_clock::now();
+  progress_.begin("indexing");
+  index_.emplace(input_);
+  progress_.clear();
+  indexing_time_ = std::chrono::steady_clock::now() - start;
+}
+
+RunResult DumpJob::run(Heap& heap) {
+  LoadReport load{path_, index_->size(), index_->total_size(heap.reference_size())};
+  RunResult result;
+  Mutator mutator{heap};
+  std::optional<RebuiltGraph> graph;
+
+  Window loading{heap};
+  try {
+    progress_.begin("rebuilding");
+    graph.emplace(mutator, input_, *index_);
+  } catch (const OutOfMemory&) {
+    result.outcome = Outcome::kOutOfMemory;
+  }
+  progress_.clear();
+  index_.reset();  // The checksum needs its memory.
+  const Measurement loaded = loading.close();
+  load.seconds = indexing_time_.count() + loaded.wall_seconds;
+  load.pauses = loaded.pauses.size();
+  result.measurement.peak_rss = loaded.peak_rss;
+
+  if (graph) {
+    const GraphSummary before = summarize_graph(mutator, graph->roots());
+    load.linked = {graph->roots().size(), graph->dangling_references(), before};
+    result.measurement = measure_collections(mutator);
+    result.checksum = summarize_graph(mutator, graph->roots()).checksum;
+    graph_changed_ = result.checksum != before.checksum;
+  }
+
+  result.lines = {{"dump", path_}, {"graph", describe(load)}};
+  result.add_json = [load](Json& document) { document["dump"] = json_of(load); };
+  return result;
+}
+
+}  // namespace gclab::bench::hprof

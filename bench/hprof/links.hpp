@@ -1,0 +1,33 @@
+// The second pass over a dump: what each object refers to and holds, and which objects are roots, all by
+// object number. It knows no heap.
+//
+// Invariant: each indexed object is handed over once, and nothing handed over lies outside its Shape.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <gclab/bench/hprof/object_index.hpp>
+
+namespace gclab::bench::hprof {
+
+class LinkSink {
+ public:
+  virtual ~LinkSink() = default;
+
+  /// Starts an object, and returns where its primitive values go: Shape::data() bytes, or none to skip them.
+  virtual std::span<std::byte> begin_object(ObjectNumber object, const ObjectRecord& record) = 0;
+  /// A slot of the object at hand that is neither null nor dangling.
+  virtual void link(std::size_t slot, ObjectNumber target) = 0;
+};
+
+struct Links {
+  std::vector<bool> is_root;  ///< By object number. Every class is one, as with class unloading off.
+  std::uint64_t dangling_references = 0;
+};
+
+/// Throws DumpError.
+Links read_links(ByteInput& input, const ObjectIndex& index, LinkSink& sink);
+
+}  // namespace gclab::bench::hprof

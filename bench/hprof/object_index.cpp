@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/hprof/object_index.hpp>
+
+namespace gclab::bench::hprof {
+namespace {
+
+constexpr std::size_t kMaxObjects = std::numeric_limits<ObjectNumber>::max();
+
+/// Nothing in the file backs the lengths of arrays without values. No Android heap is this large.
+constexpr Bytes kMaxOmittedValues = 1_GiB;
+
+struct FormHash {
+  std::size_t operator()(const Form& form) const noexcept {
+    return (form.class_id * 1'000'003 + form.references) * 1'000'003 + form.data.count;
+  }
+};
+
+}  // namespace
+
+class ObjectIndex::Builder final : public DumpVisitor {
+ public:
+  Builder(ObjectIndex& index, const ByteInput& input) : index_{index}, input_{input} {}
+
+  void on_class(const ObjectRecord& record, const ClassContents& contents) override {
+    index_.layouts_.add(record.id, contents);
+    on_object(record);
+  }
+
+  void on_object(const ObjectRecord& record) override {
+    if (index_.entries_.size() == kMaxObjects)
+      input_.refuse(fmt::format("the dump is past the limit of {} objects", kMaxObjects), record.offset);
+    if (!record.has_values && (omitted_values_ += record.form.data) > kMaxOmittedValues) {
+      input_.refuse(fmt::format("arrays without values are past the limit of {} GiB in all; dump the heap "
+                                "with their values",
+                                kMaxOmittedValues / 1_GiB),
+                    record.offset);
+    }
+    const auto [known, is_new] = shape_numbers_.try_emplace(record.form, index_.shapes_.size());
+    if (is_new) index_.shapes_.push_back({record.form, record.offset});
+    index_.entries_.push_back({record.id, known->second});
+  }
+
+ private:
+  ObjectIndex& index_;
+  const ByteInput& input_;
+  std::unordered_map<Form, std::uint32_t, FormHash> shape_numbers_;
+  Bytes omitted_values_;
+};
+
+ObjectIndex::ObjectIndex(ByteInput& input) {
+  Builder builder{*this, input};
+  parse_dump(input, builder);
+  resolve_layouts(input);
+  sort_entries();
+  fill_buckets();
+  for (const Entry& entry : entries_) ++shapes_[entry.shape].objects;
+}
+
+std::optional<ObjectNumber> ObjectIndex::find(Id id) const {
+  const std::uint64_t bucket = bucket_of(id);
+  if (id < lowest_id_ || bucket >= buckets_.size() - 1) return std::nullopt;
+  const auto end = entries_.begin() + buckets_[bucket + 1];
+  const auto found = std::partition_point(entries_.begin() + buckets_[bucket], end,
+                                          [id](const Entry& entry) { return entry.id < id; });
+  if (found == end || found->id != id) return std::nullopt;
+  return static_cast<ObjectNumber>(found - entries_.begin());
+}
+
+Bytes ObjectIndex::total_size(Bytes reference_size) const {
+  Bytes total;
+  for (const Shape& shape : shapes_) total += shape.size(reference_size) * shape.objects;
+  return total;
+}
+
+void ObjectIndex::resolve_layouts(ByteInput& input) {
+  const Bytes id_size{read_id_size(input)};
+  for (Shape& shape : shapes_) {
+    if (shape.form.kind != ObjectKind::kInstance) continue;
+    shape.layout = &layouts_.resolve(shape.form.class_id, input, shape.first_offset);
+    const Bytes needed = id_size * shape.references() + shape.data();
+    if (shape.form.data < needed) {
+      input.refuse(fmt::format("an instance has {} bytes of values, but the fields of its class take {}; {}",
+                               shape.form.data.count, needed.count, kDamaged),
+                   shape.first_offset);
+    }
+  }
+}
+
+void ObjectIndex::sort_entries() {
+  // Stable, so that the first record of an id is the one that stays.
+  std::stable_sort(entries_.begin(), entries_.end(), [](Entry a, Entry b) { return a.id < b.id; });
+  entries_.erase(std::unique(entries_.begin(), entries_.end(), [](Entry a, Entry b) { return a.id == b.id; }),
+                 entries_.end());
+}
+
+void ObjectIndex::fill_buckets() {
+  lowest_id_ = entries_.empty() ? 0 : entries_.front().id;
+  const Id highest_id = entries_.empty() ? 0 : entries_.back().id;
+  while (bucket_of(highest_id) > entries_.size() / 2) ++bucket_shift_;
+  buckets_.resize(bucket_of(highest_id) + 2);
+  for (const Entry& entry : entries_) ++buckets_[bucket_of(entry.id) + 1];
+  std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
+}
+
+}  // namespace gclab::bench::hprof

@@ -1,0 +1,66 @@
+// One pass over the first dump in an HPROF file: its roots, classes and objects, in file order.
+//
+// Invariant: the parser keeps nothing but the class at hand, and no length in the file sizes an allocation.
+// What it hands over lies within its record, though the file may yet turn out to end before that does.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <gclab/bench/hprof/byte_input.hpp>
+
+namespace gclab::bench::hprof {
+
+/// An object's address in the dumped process. 0 is null.
+using Id = std::uint64_t;
+
+/// The bytes of a primitive field, or kReferenceField.
+using FieldWidth = std::uint8_t;
+inline constexpr FieldWidth kReferenceField = 0;
+
+enum class ObjectKind : std::uint8_t { kClass, kInstance, kObjectArray, kPrimitiveArray };
+
+/// All that an object's own record says about its size.
+struct Form {
+  ObjectKind kind;
+  Id class_id = 0;  ///< Instances only.
+  std::uint64_t references = 0;
+  Bytes data;  ///< For an instance, all its values as written: only its class tells them apart.
+
+  friend bool operator==(const Form&, const Form&) = default;
+};
+
+struct ObjectRecord {
+  Id id;
+  std::uint64_t offset;
+  Form form;
+  std::uint32_t length = 0;  ///< Arrays only.
+  bool has_values = true;    ///< Android may leave out those of a primitive array.
+};
+
+struct ClassContents {
+  Id superclass = 0;
+  /// The superclass, loader, signers and protection domain, then those of the constant pool and statics.
+  std::vector<Id> references;
+  std::vector<std::byte> data;     ///< The other constants and statics.
+  std::vector<FieldWidth> fields;  ///< What the class adds to an instance.
+};
+
+class DumpVisitor {
+ public:
+  virtual ~DumpVisitor() = default;
+
+  /// Roots repeat, and may name no object.
+  virtual void on_root(Id /*id*/) {}
+  virtual void on_class(const ObjectRecord& record, const ClassContents& contents) = 0;
+  /// An instance or an array. The input stands at its values; the parser skips those that are left unread.
+  virtual void on_object(const ObjectRecord& record) = 0;
+};
+
+/// Reads the file's header, and returns the bytes in an id: 4 or 8. Throws DumpError.
+unsigned read_id_size(ByteInput& input);
+
+/// Starts from the top of the file. Throws DumpError.
+void parse_dump(ByteInput& input, DumpVisitor& visitor);
+
+}  // namespace gclab::bench::hprof

@@ -1,0 +1,88 @@
+#include <cstring>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/hprof/links.hpp>
+#include <gclab/bench/hprof/rebuilt_graph.hpp>
+
+namespace gclab::bench::hprof {
+namespace {
+
+/// The kind rather than the class, since a dump may have more classes than there are tags.
+Tag tag_of(const Shape& shape) { return static_cast<Tag>(shape.form.kind); }
+
+std::optional<RecordType> record_type(const Heap& heap, const Shape& shape, const ByteInput& input) {
+  if (shape.is_array() || shape.objects == 0) return std::nullopt;
+  try {
+    return heap.define_record(tag_of(shape), shape.references(), shape.data());
+  } catch (const ConfigError&) {
+    input.refuse(fmt::format("an object has {} references and {} bytes of other fields, but only an array "
+                             "can be past the limit of {} references or {} bytes in all",
+                             shape.references(), shape.data().count, Header::kMaxRecordReferences,
+                             Header::kMaxRecordSize.count),
+                 shape.first_offset);
+  }
+}
+
+/// In place of Java's length field, an object array ends in a null slot and a primitive one starts with it.
+Ref allocate_array(Mutator& mutator, const Shape& shape) {
+  return shape.form.kind == ObjectKind::kObjectArray
+             ? mutator.allocate_references(shape.references() + 1, tag_of(shape))
+             : mutator.allocate_array<std::byte>((kArrayLength + shape.data()).count, tag_of(shape));
+}
+
+class HeapFiller final : public LinkSink {
+ public:
+  HeapFiller(const Mutator& mutator, std::span<const Ref> objects) : mutator_{mutator}, objects_{objects} {}
+
+  std::span<std::byte> begin_object(ObjectNumber object, const ObjectRecord& record) override {
+    current_ = objects_[object];
+    const std::span<std::byte> data = mutator_.bytes(current_);
+    if (record.form.kind != ObjectKind::kPrimitiveArray) return data;
+    std::memcpy(data.data(), &record.length, kArrayLength.count);
+    return data.subspan(kArrayLength.count);
+  }
+
+  void link(std::size_t slot, ObjectNumber target) override {
+    mutator_.store(current_, slot, objects_[target]);
+  }
+
+ private:
+  const Mutator& mutator_;
+  std::span<const Ref> objects_;
+  Ref current_;
+};
+
+}  // namespace
+
+RebuiltGraph::RebuiltGraph(Mutator& mutator, ByteInput& input, const ObjectIndex& index)
+    : source_{mutator.heap(), [this](RootSource::Visitor visit) { visit(std::span{roots_}); }} {
+  allocate_objects(mutator, input, index);
+  HeapFiller filler{mutator, roots_};
+  const Links links = read_links(input, index, filler);
+  dangling_references_ = links.dangling_references;
+  keep_only(links.is_root);
+}
+
+void RebuiltGraph::allocate_objects(Mutator& mutator, const ByteInput& input, const ObjectIndex& index) {
+  std::vector<std::optional<RecordType>> types;
+  for (const Shape& shape : index.shapes()) types.push_back(record_type(mutator.heap(), shape, input));
+
+  roots_.reserve(index.size());
+  for (ObjectNumber object = 0; object < index.size(); ++object) {
+    const std::optional<RecordType>& type = types[index.shape_number(object)];
+    roots_.push_back(type ? mutator.allocate(*type) : allocate_array(mutator, index.shape(object)));
+  }
+}
+
+/// In place: if most objects are roots, a copy would not fit the memory budget.
+void RebuiltGraph::keep_only(const std::vector<bool>& is_root) {
+  std::size_t kept = 0;
+  for (std::size_t object = 0; object < roots_.size(); ++object) {
+    if (is_root[object]) roots_[kept++] = roots_[object];
+  }
+  roots_.resize(kept);
+}
+
+}  // namespace gclab::bench::hprof

@@ -1,0 +1,30 @@
+"""`gclab flags`, and the manual's page that is made from it."""
+
+from typing import Any
+
+from support import ROOT, CliTest
+
+
+class Flags(CliTest):
+    def flags(self, *arguments: str) -> dict[str, Any]:
+        return {flag["name"]: flag for flag in self.json_of("flags", *arguments)["flags"]}
+
+    def test_the_manual_is_current(self) -> None:
+        self.assertEqual((ROOT / "docs" / "flags.md").read_text(), self.succeed("flags", "--markdown").stdout,
+                         "run: gclab flags --markdown > docs/flags.md")
+
+    def test_shows_final_values_and_their_origin(self) -> None:
+        flags = self.flags("--collector", "cms", "-Xmx1g")
+        seen = [(flags[name]["value"], flags[name]["origin"])
+                for name in ("MaxHeapSize", "MaxTenuringThreshold", "AlwaysTenure")]
+        self.assertEqual(seen, [(1 << 30, "given"), (6, "derived"), (False, "default")])
+
+    def test_lists_the_flags_of_the_dialect(self) -> None:
+        self.assertIn("MaxPermSize", self.flags("--dialect", "jdk7"))
+        self.assertNotIn("MaxPermSize", self.flags())
+
+    def test_sets_flags_without_effect_apart(self) -> None:
+        honoured, _, inert = self.succeed("flags").stdout.partition("(no effect:")
+        self.assertIn("SurvivorRatio", honoured)
+        self.assertIn("UseBiasedLocking", inert)
+        self.assertFalse(self.flags()["UseBiasedLocking"]["honoured"])

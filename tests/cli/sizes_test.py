@@ -1,0 +1,44 @@
+"""`gclab sizes`, against the answers of real JVMs and as people read it."""
+
+import json
+from typing import Any
+
+from support import FIXTURES, CliTest
+
+
+class RecordedCases(CliTest):
+    def check(self, case: dict[str, Any]) -> None:
+        arguments = ["sizes", "--dialect", case["dialect"], "--cpus", str(case["cpus"]), *case["flags"]]
+        if "error" in case:
+            self.assert_refused(arguments, case["error"])
+            return
+        sizes = self.json_of(*arguments)
+        self.assertEqual({key: sizes.get(key) for key in case["expect"]}, case["expect"])
+        for warning in case["warnings"]:
+            self.assertIn(warning, "\n".join(sizes["warnings"]))
+
+    def test_every_flag_line_gives_what_the_jvm_gave(self) -> None:
+        cases = [json.loads(line) for line in (FIXTURES / "sizing.jsonl").read_text().splitlines()]
+        self.assertTrue(cases)
+        for case in cases:
+            with self.subTest(dialect=case["dialect"], flags=" ".join(case["flags"])):
+                self.check(case)
+
+
+class Sizes(CliTest):
+    def test_draws_the_layout_and_gives_each_value_its_reason(self) -> None:
+        text = self.succeed("sizes", "--collector", "serial", "-Xms96m", "-Xmx192m", "-Xmn64m").stdout
+        self.assertRegex(text, r"eden +from +to +old\n\|#+\|#+\|#+\|#{12}\.{36}\|")
+        self.assertRegex(text, r"young, at most +64 MiB +given MaxNewSize")
+        self.assertRegex(text, r"survivor, at most +6\.375 MiB +1/10 of young \(default SurvivorRatio")
+
+    def test_notes_a_flag_that_has_no_effect(self) -> None:
+        [note] = self.json_of("sizes", "-Xmx64m", "-XX:+CMSIncrementalMode")["warnings"]
+        self.assertIn("-XX:+CMSIncrementalMode has no effect", note)
+
+    def test_suggests_what_a_misspelt_flag_was_meant_to_be(self) -> None:
+        self.assert_refused(["sizes", "-XX:NewRation=3"], "Did you mean '-XX:NewRatio=")
+
+    def test_refuses_an_unknown_collector_and_a_machine_without_cpus(self) -> None:
+        self.assert_refused(["sizes", "--collector", "paralel"], "paralel")
+        self.assert_refused(["sizes", "--cpus", "0"], "--cpus")
