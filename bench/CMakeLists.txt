@@ -27,6 +27,11 @@ target_link_libraries(gclab_cli PRIVATE gclab_bench CLI11::CLI11)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-if(GCLAB_BUILD_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/micro/CMakeLists.txt)
-  add_subdirectory(micro)
+if(GCLAB_BUILD_TESTS)
+  find_package(benchmark REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS micro/*.cpp)
+  add_executable(gclab_micro ${sources})
+  target_link_libraries(gclab_micro PRIVATE gclab::gclab benchmark::benchmark_main fmt::fmt)
+  add_test(NAME micro.runs COMMAND gclab_micro --benchmark_min_time=0)
+  set_tests_properties(micro.runs PROPERTIES LABELS full_scale FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")
 endif()

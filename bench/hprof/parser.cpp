@@ -201,6 +201,7 @@ class Parser {
   }
 
   FieldWidth field_width() {
+    end_of_next(1);
     // From type 4 on: boolean, char, float, double, byte, short, int, long.
     const std::uint64_t type = input_.number(1);
     if (type == 2) return kReferenceField;

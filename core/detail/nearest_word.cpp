@@ -11,8 +11,17 @@ namespace {
 
 bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
 
-/// Levenshtein's distance, one row at a time.
+bool swaps_two_neighbours(std::string_view a, std::string_view b) {
+  std::string swapped{a};
+  const auto differing = std::ranges::mismatch(swapped, b, same_letter).in1;
+  if (swapped.end() - differing < 2) return false;
+  std::iter_swap(differing, differing + 1);
+  return equal_ignoring_case(swapped, b);
+}
+
+/// Levenshtein's distance, one row at a time, but a lone swap is one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
+  if (swaps_two_neighbours(a, b)) return 1;
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
@@ -33,7 +42,6 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 
 std::optional<std::string> nearest_word(std::string_view word, std::span<const std::string> candidates) {
   std::optional<std::string> nearest;
-  // A swap of two letters is two edits, which only the shortest words cannot afford.
   std::size_t too_far = (word.size() < 4 ? 1 : std::max<std::size_t>(2, word.size() / 5)) + 1;
   for (const std::string& candidate : candidates) {
     if (word.size() >= candidate.size() + too_far) continue;

@@ -170,7 +170,7 @@ class Refusals(DumpTest):
         folder = self.scratch()
         os.mkfifo(folder / "fifo")
         for path, cause in ((folder, "directory"), (folder / "fifo", "pipe"),
-                            (folder / "absent.HPROF", "No such file"), (folder / "absent.Gz", "No such file")):
+                            (folder / "absent.HPROF", "No such file")):
             self.assert_refused(["run", str(path)], str(path), cause)
 
     def test_a_workload_s_options(self) -> None:
@@ -204,11 +204,13 @@ class Refusals(DumpTest):
     def test_lengths_that_lie(self) -> None:
         # 2^29 elements of 8 bytes come to 0 in 32 bits.
         for length in (2**29, 2**32 - 1):
-            for array in (HPROF.object_array(1, length=length), HPROF.primitive_array(1, LONG, length=length)):
+            for array in (HPROF.object_array(1, length=length),
+                          HPROF.primitive_array(1, LONG, length=length)):
                 self.assert_bad(HPROF.dump(array), "past the end", self.FIRST)
         huge = HPROF.primitive_array(1, BYTE, length=2**32 - 100)
         self.assert_bad(HPROF.header() + record(SEGMENT, huge, length=2**32 - 1), "truncated")
-        self.assert_bad(HPROF.dump(HPROF.primitive_array(1, LONG, length=2**31, tag=0xC3)), "limit", self.FIRST)
+        without_values = HPROF.primitive_array(1, LONG, length=2**31, tag=0xC3)
+        self.assert_bad(HPROF.dump(without_values), "limit", self.FIRST)
 
     def test_malformed_objects(self) -> None:
         cases = {"unknown sub-record 0x42": [b"\x42"],

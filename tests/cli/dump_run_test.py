@@ -10,11 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from hprof_writer import BYTE, LONG, REFERENCE, Writer
-from support import ROOT, CliTest, parse_json
+from support import ROOT, VERIFY, WIDTHS, CliTest, parse_json
 
 MIB = 1 << 20
-WIDTHS = ("-XX:+UseCompressedOops", "-XX:-UseCompressedOops")
-VERIFY = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC")
 
 
 def of_kind(result: Any, kind: str) -> list[Any]:
@@ -50,7 +48,8 @@ class FittedHeap(CliTest):
         self.assertEqual((young[0]["young_before"], young[0]["old_before"]), (result["dump"]["bytes"], 0))
         self.assertEqual([one["old_after"] > 0 for one in young], [False] * (len(young) - 1) + [True])
         self.assertEqual(young[-1]["young_after"], 0)
-        self.assertEqual([one["kind"] for one in result["collections"]], ["young"] * len(young) + ["full"] * 4)
+        kinds = [one["kind"] for one in result["collections"]]
+        self.assertEqual(kinds, ["young"] * len(young) + ["full"] * 4)
 
     def test_the_graph_loads_in_eden_and_is_copied_until_it_ages_out(self) -> None:
         for width in WIDTHS:
@@ -94,7 +93,8 @@ class FittedHeap(CliTest):
 
     def test_a_heap_that_is_too_small_exits_3_with_the_json(self) -> None:
         result = self.json_of("run", self.path, "-Xmx6m", status=3)
-        self.assertEqual((result["outcome"], result["dump"]["objects"]), ("out_of_memory", 2 * self.NODES + 1))
+        self.assertEqual(result["outcome"], "out_of_memory")
+        self.assertEqual(result["dump"]["objects"], 2 * self.NODES + 1)
 
     def test_progress_is_shown_only_on_a_terminal(self) -> None:
         self.assertEqual(self.succeed("run", self.path).stderr, "")
@@ -127,7 +127,7 @@ class RealDumps(CliTest):
     def test_a_dump_of_the_jdk_s_own_xslt_processor(self) -> None:
         jdk = Path(shutil.which("javac") or "").resolve().parents[1]
         folder = self.scratch()
-        subprocess.check_output([ROOT / "scripts" / "dumps" / "make-dumps.sh", "--dump", "xslt:200", jdk, folder])
+        subprocess.check_output([ROOT / "scripts/dumps/make-dumps.sh", "--dump", "xslt:200", jdk, folder])
         self.assert_agrees_with_the_oracle(folder / "xslt.hprof")
 
     @unittest.skipUnless(os.environ.get("GCLAB_TEST_DUMPS"), "set GCLAB_TEST_DUMPS to a folder of heap dumps")

@@ -12,6 +12,15 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 # Fits every workload, and still gives young collections.
 SMALL = ("--scale", "0.02", "-Xms32m", "-Xmx32m", "-Xmn4m")
+WIDTHS = ("-XX:+UseCompressedOops", "-XX:-UseCompressedOops")
+VERIFY = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC")
+WORKLOADS = json.loads((ROOT / "bench" / "workloads" / "workloads.json").read_text())
+
+
+def checksum_of(workload, scale, mutators):
+    """As its Java twin gives it, with seed 1."""
+    return next(known["checksum"] for known in WORKLOADS[workload]["checksums"]
+                if (known["scale"], known["mutators"], known["seed"]) == (scale, mutators, 1))
 
 
 def gclab(*arguments, **options):

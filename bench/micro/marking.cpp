@@ -1,0 +1,55 @@
+// The marking kernel alone, inside a collector that does nothing else.
+#include <gclab/plugin.hpp>
+
+#include "graphs.hpp"
+
+namespace gclab::bench {
+namespace {
+
+class MarkOnly final : public Collector {
+ public:
+  MarkOnly(HeapContext& heap, double& seconds)
+      : live_{heap.memory},
+        space_{heap.memory.commit_initial(heap.memory.reserved())},
+        workers_{heap},
+        seconds_{seconds} {}
+
+  Barrier barrier() const override { return Barrier::none(); }
+  HeapUsage usage() const override {
+    return {{{SpaceRole::kOld, space_.range(), space_.top(), space_.range()}}};
+  }
+  Span allocate(const Allocation& request) override { return space_.claim(request.size, request.tlab_size); }
+
+  Span collect(Pause& pause, const Allocation& /*pending*/) override {
+    seconds_ = seconds_for([&] { mark(pause, workers_, Staff::kAll, live_); });
+    for (Address region = space_.bottom(); region < space_.top(); region += LiveMap::kRegionSize)
+      live_.clear_region(region);
+    return {};
+  }
+
+ private:
+  LiveMap live_;
+  Space space_;
+  Workers workers_;
+  double& seconds_;
+};
+
+void marking(benchmark::State& state, Links links) {
+  double seconds = 0;
+  Registry registry = builtin_collectors();
+  registry.add({.name = "mark-only",
+                .make = [&](HeapContext& heap) { return std::make_unique<MarkOnly>(heap, seconds); }});
+  Heap heap{registry, options_for(state, "-XX:GCCollector=mark-only -Xmx128m -XX:+AlwaysPreTouch")};
+  Mutator mutator{heap};
+  const Local graph{mutator, make_graph(mutator, links)};
+  compare_with_memcpy(state, [&] {
+    mutator.collect();
+    return seconds;
+  });
+}
+BENCHMARK_CAPTURE(marking, tree, Links::kTree)->Apply(with_one_and_two_workers);
+BENCHMARK_CAPTURE(marking, list, Links::kList)->Apply(with_one_and_two_workers);
+BENCHMARK_CAPTURE(marking, random, Links::kRandom)->Apply(with_one_and_two_workers);
+
+}  // namespace
+}  // namespace gclab::bench

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What gclab needs from the system. Source it, and call `need` with one or more of the lists.
+#
+# An entry is a Debian package and what shows that it is there: a command, or a header in angle brackets.
+# shellcheck disable=SC2034  # The lists are for the scripts that source this.
+BUILD_PACKAGES=(
+  g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config
+  'libtbb-dev:<oneapi/tbb.h>' 'libhwloc-dev:<hwloc.h>' 'libcli11-dev:<CLI/CLI.hpp>'
+  'libfmt-dev:<fmt/core.h>' 'nlohmann-json3-dev:<nlohmann/json.hpp>' 'zlib1g-dev:<zlib.h>'
+)
+TEST_PACKAGES=(
+  python3:python3 openjdk-17-jdk-headless:javac 'libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>'
+  'libbenchmark-dev:<benchmark/benchmark.h>' 'relacy-dev:<relacy/relacy.hpp>'
+)
+LINT_PACKAGES=(git:git clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck)
+
+is_present() {
+  if [[ $1 == '<'* ]]; then
+    printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | "${CXX:-g++}" -E -x c++ - &>/dev/null
+  else
+    command -v "$1" >/dev/null
+  fi
+}
+
+is_debian_12() {
+  grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+# Installs what is missing on Debian 12. Elsewhere it lists that, and fails.
+need() {
+  local entry missing=() as_root=()
+  for entry in "$@"; do
+    is_present "${entry#*:}" || missing+=("${entry%%:*}")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  ((EUID == 0)) || as_root=(sudo)
+  if ! is_debian_12 || ! command -v "${as_root[0]:-apt-get}" >/dev/null; then
+    echo "gclab needs these packages, by their Debian names; install them and try again: ${missing[*]}" >&2
+    return 2
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}

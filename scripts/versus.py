@@ -1,0 +1,187 @@
+#!/usr/bin/env python3
+"""Times gclab's collectors beside HotSpot's, on the same object graphs, flags and thread counts.
+
+Ratios are gclab / best JVM, so below 1 is faster. Exits 1 if any run fails or any checksum is wrong.
+"""
+
+import argparse
+import json
+import math
+import re
+import statistics
+import sys
+import tempfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from comparison import (ROOT, Failure, Jvm, comparable, execute, fair_flags, find_jvms, names_from,
+                        parse_options, positive)
+
+WORKLOADS: dict[str, Any] = json.loads((ROOT / "bench/workloads/workloads.json").read_text())
+DEFAULT_MUTATORS = {"requests": 4}
+MIN_HEAP_MB = 32
+MIN_YOUNG_MB = 4
+TIMES = ("young_seconds", "full_seconds", "wall_seconds")
+COUNTS = ("young_count", "full_count")
+GCLAB = "gclab"
+
+Figures = dict[str, float]
+
+
+@dataclass
+class Row:
+    """One workload on one collector. The dictionaries are by side."""
+    workload: str
+    collector: str
+    mutators: int
+    flags: list[str]
+    runs: dict[str, list[Figures]] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+    medians: dict[str, Figures] = field(default_factory=dict)
+    best: dict[str, str] = field(default_factory=dict)
+    ratios: Figures = field(default_factory=dict)
+
+    def conclude(self) -> None:
+        self.medians = {side: {key: statistics.median(run[key] for run in runs) for key in TIMES + COUNTS}
+                        for side, runs in self.runs.items() if side not in self.errors}
+        rivals = [side for side in self.medians if side != GCLAB]
+        for key in TIMES if rivals else ():
+            theirs, self.best[key] = min((self.medians[side][key], side) for side in rivals)
+            ours = self.medians.get(GCLAB, {}).get(key)
+            if ours and theirs:  # The JVMs report whole milliseconds, so a total can be zero.
+                self.ratios[key] = ours / theirs
+
+
+def parse_result(text: str) -> tuple[str, Figures]:
+    """The checksum and the figures. A JVM may print warnings first."""
+    try:
+        raw = json.loads(text[text.index("{"):])
+        figures = {key: float((raw | raw["summary"])[key]) for key in TIMES + COUNTS}
+        checksum = str(raw["checksum"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise Failure(f"unreadable result ({error!r}): {text[:200]}") from None
+    if not all(0 <= value < math.inf for value in figures.values()):
+        raise Failure(f"impossible figures: {figures}")
+    if figures["full_count"] < 3:
+        raise Failure(f"{figures['full_count']:g} full collections; every workload requests 3")
+    return checksum, figures
+
+
+def scaled_flags(flags: list[str], scale: float) -> list[str]:
+    """Scales -Xms, -Xmx and -Xmn together, to even megabytes."""
+    sizes = {flag[:4]: int(flag[4:-1]) for flag in flags if re.fullmatch(r"-Xm[sxn]\d+m", flag)}
+    factor = max(scale, MIN_HEAP_MB / sizes["-Xmx"])
+    return [f"{flag[:4]}{max(MIN_YOUNG_MB, 2 * round(sizes[flag[:4]] * factor / 2))}m"
+            if flag[:4] in sizes else flag for flag in flags]
+
+
+def measure(name: str, collector: str, classes: dict[Jvm, Path], options: argparse.Namespace) -> Row:
+    """Takes the sides in turn, so that a drift in the machine's speed falls on all of them."""
+    mutators = options.mutators or DEFAULT_MUTATORS.get(name, 1)
+    flags = scaled_flags(WORKLOADS[name]["flags"], options.scale) + fair_flags(collector, options.threads)
+    arguments = [name, "--scale", f"{options.scale:g}", "--mutators", mutators, "--seed", options.seed]
+    sides = [(jvm.label, [jvm.home / "bin/java", *jvm.adapt(flags), "-cp", folder, "Workloads", *arguments])
+             for jvm, folder in classes.items() if jvm.has(collector)]
+    sides.append((GCLAB, [options.gclab, "run", *arguments, *flags, "--json", "-"]))
+    settings = (options.scale, mutators, options.seed)
+    expected = next((known["checksum"] for known in WORKLOADS[name]["checksums"]
+                     if (known["scale"], known["mutators"], known["seed"]) == settings), None)
+
+    row = Row(name, collector, mutators, flags, runs={side: [] for side, _ in sides})
+    for turn in range(options.runs):
+        first = turn % len(sides)
+        for side, command in sides[first:] + sides[:first]:
+            if side in row.errors:
+                continue
+            try:
+                checksum, figures = parse_result(execute(command, options.timeout).stdout)
+                if expected is None and side != GCLAB:  # With none on record, the first JVM's counts.
+                    expected = checksum
+                if checksum != expected:
+                    raise Failure(f"checksum {checksum}, expected {expected}")
+                row.runs[side].append(figures)
+            except Failure as error:
+                row.errors[side] = str(error)
+                print(f"{name} {collector} {side}: {error}", file=sys.stderr, flush=True)
+    row.conclude()
+    return row
+
+
+def print_line(*cells: str) -> None:
+    padded = cells + ("",) * (8 - len(cells))
+    print("{:<9} {:<9} {:<10} {:>10} {:>10} {:>10} {:>7} {:>6}".format(*padded).rstrip(), flush=True)
+
+
+def ratio_cells(ratios: Figures) -> list[str]:
+    return [f"{ratios[key]:.2f}x" if key in ratios else "n/a " for key in TIMES]
+
+
+def print_row(row: Row) -> None:
+    for side in row.runs:
+        if side in row.errors:
+            print_line(row.workload, row.collector, side, "FAILED ")
+            continue
+        median = row.medians[side]
+        times = [f"{median[key]:.3f}" + ("*" if row.best.get(key) == side else " ") for key in TIMES]
+        print_line(row.workload, row.collector, side, *times, *(f"{median[key]:g}" for key in COUNTS))
+    print_line(row.workload, row.collector, "gclab/best", *ratio_cells(row.ratios))
+
+
+def geometric_means(rows: list[Row]) -> Figures:
+    """The mean ratios, and how many of the rows have all three."""
+    means: Figures = {"rows": len(rows), "complete": sum(len(row.ratios) == len(TIMES) for row in rows)}
+    for key in TIMES:
+        if ratios := [row.ratios[key] for row in rows if key in row.ratios]:
+            means[key] = statistics.geometric_mean(ratios)
+    return means
+
+
+def compare(options: argparse.Namespace, scratch: Path) -> int:
+    jvms = find_jvms(options.jdk)
+    collectors = comparable(options.collectors, jvms)
+    classes = {jvm: scratch / jvm.label for jvm in jvms}
+    for jvm, folder in classes.items():
+        folder.mkdir()
+        execute([jvm.home / "bin/javac", "-d", folder, *(ROOT / "bench/java").glob("*.java")], 300)
+
+    print(f"scale {options.scale:g}, {options.threads} GC threads, median of {options.runs};"
+          " seconds; * best JVM; c compact headers")
+    print_line("workload", "collector", "side", "young ", "full ", "wall ", "#young", "#full")
+    rows = []
+    for name in options.workloads:
+        for collector in collectors:
+            rows.append(measure(name, collector, classes, options))
+            print_row(rows[-1])
+
+    print()
+    means = {group: geometric_means([row for row in rows if group in (row.collector, "all")])
+             for group in (*collectors, "all")}
+    for group, mean in means.items():
+        print_line("geomean", group, "gclab/best", *ratio_cells(mean), f"{mean['complete']}/{mean['rows']}")
+    if options.json:
+        settings = {key: getattr(options, key) for key in ("scale", "seed", "threads", "runs")}
+        report = {"schema": 1, **settings, "results": [asdict(row) for row in rows], "geometric_means": means}
+        options.json.write_text(json.dumps(report, indent=1) + "\n")
+    return 1 if any(row.errors for row in rows) else 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--workloads", type=names_from(WORKLOADS), default=list(WORKLOADS), metavar="A,B")
+    add("--scale", type=float, default=1.0, metavar="F", help="scales data, work and heap (default: 1)")
+    add("--mutators", type=positive, metavar="N", help="default: 4 for requests, otherwise 1")
+    add("--seed", type=int, default=1, metavar="S")
+    options = parse_options(parser)
+    if not 0.001 <= options.scale <= 100:
+        parser.error("--scale must be between 0.001 and 100")
+    try:
+        with tempfile.TemporaryDirectory(prefix="versus-") as scratch:
+            return compare(options, Path(scratch))
+    except Failure as error:
+        sys.exit(f"versus.py: {error}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,107 @@
+"""`gclab run`: its result, its exit statuses, and what it refuses."""
+
+import os
+
+from support import SMALL, CliTest, parse_json
+
+JOB = ("run", "trees", *SMALL)
+PARALLEL = (*JOB, "-XX:+UseParallelGC")
+WORKER_TIMES = ("work_seconds", "steal_seconds", "termination_seconds", "idle_seconds")
+
+
+class Result(CliTest):
+    def test_the_summary_adds_up_the_collections(self):
+        result = self.json_of(*PARALLEL)
+        summary = result["summary"]
+        self.assertEqual((result["schema"], result["outcome"]), (1, "ok"))
+        for kind in ("young", "full"):
+            times = [one["seconds"] for one in result["collections"] if one["kind"] == kind]
+            self.assertEqual(summary[f"{kind}_count"], len(times))
+            self.assertAlmostEqual(summary[f"{kind}_seconds"], sum(times))
+        self.assertAlmostEqual(summary["pause_seconds"], summary["young_seconds"] + summary["full_seconds"])
+        last = result["collections"][-1]
+        self.assertEqual(summary["live_objects"], sum(worker["objects"] for worker in last["workers"]))
+
+    def test_each_worker_s_states_add_up_to_the_collection(self):
+        for collection in self.json_of(*PARALLEL, "-XX:ParallelGCThreads=3")["collections"]:
+            self.assertEqual(len(collection["workers"]), 3)
+            for worker in collection["workers"]:
+                self.assertAlmostEqual(sum(worker[state] for state in WORKER_TIMES), collection["seconds"])
+
+    def test_the_table_has_the_checksum_and_the_counts(self):
+        result = self.json_of(*PARALLEL)
+        table = self.succeed(*PARALLEL).stdout
+        self.assertIn(result["checksum"], table)
+        self.assertRegex(table, r"\nfull +3 ")
+
+    def test_a_window_without_a_collection_has_zeros_and_nulls(self):
+        result = self.json_of("run", "lru", "--scale", "0.001", "-Xmn64m", "-XX:+DisableExplicitGC")
+        summary = result["summary"]
+        self.assertEqual(result["collections"], [])
+        self.assertEqual([summary[key] for key in ("young_count", "full_count", "pause_seconds")], [0, 0, 0])
+        self.assertEqual([summary[key] for key in ("min_pause_seconds", "mean_pause_seconds")], [None, None])
+
+    def test_running_out_of_memory_exits_3_with_the_json(self):
+        for collector in self.collectors():
+            result = self.json_of("run", "arrays", "--scale", "2", "-Xmx8m", "--mutators", "3",
+                                  "--collector", collector, status=3)
+            self.assertEqual((result["outcome"], result["checksum"]), ("out_of_memory", None))
+
+
+class Pinning(CliTest):
+    def test_workers_are_pinned_only_if_they_fit(self):
+        cpus = os.sched_getaffinity(0)
+        config = self.json_of(*PARALLEL)["config"]
+        self.assertEqual(len(set(config["pinned_cpus"]) & cpus), config["parallel_gc_threads"])
+        crowded = self.json_of(*PARALLEL, f"-XX:ParallelGCThreads={len(cpus) + 1}")
+        self.assertEqual(crowded["config"]["pinned_cpus"], [])
+
+    def test_the_workers_keep_to_the_allowed_cpus(self):
+        cpu = max(os.sched_getaffinity(0))
+        result = self.json_of(*PARALLEL, preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))
+        self.assertEqual(result["config"]["pinned_cpus"], [cpu])
+        self.assertEqual({w["cpu"] for one in result["collections"] for w in one["workers"]}, {cpu})
+
+
+class JsonFile(CliTest):
+    def test_it_is_written_beside_the_table(self):
+        path = self.scratch() / "a result.json"
+        self.assertIn("checksum", self.succeed(*JOB, "--json", str(path)).stdout)
+        self.assertEqual(parse_json(path.read_text())["workload"], "trees")
+        self.assertEqual(list(path.parent.iterdir()), [path])
+
+    def test_a_refused_run_leaves_the_earlier_one(self):
+        path = self.scratch() / "result.json"
+        path.write_text("earlier")
+        self.assert_refused((*JOB, "-Xmx1x", "--json", str(path)), "-Xmx1x")
+        self.assertEqual(path.read_text(), "earlier")
+
+    def test_a_place_that_cannot_be_written_is_refused(self):
+        self.assert_refused((*JOB, "--json", f"{self.scratch()}/absent/result.json"), "absent/result.json")
+
+
+class Usage(CliTest):
+    def test_help_has_examples(self):
+        for command in ((), ("run",), ("sizes",), ("collectors",), ("workloads",), ("flags",)):
+            self.assertIn("Examples:\n  gclab ", self.succeed(*command, "--help").stdout)
+
+    def test_options_may_stand_in_any_order(self):
+        result = self.json_of("-Xmx32m", "run", "--scale=0.02", "--collector", "DefNew+Tenured", "list")
+        self.assertEqual((result["config"]["young"], result["config"]["heap_max"]), ("DefNew", 32 << 20))
+
+    def test_a_misspelt_name_gets_a_suggestion(self):
+        self.assert_refused(("rnu", "trees"), '"run"')
+        self.assert_refused(("run", "tree"), '"trees"')
+        self.assert_refused((*JOB, "--collector", "paralel"), '"paralel"', "gclab collectors")
+        self.assert_refused((*JOB, "-XX:+UseParalelGC"), "UseParallelGC")
+
+    def test_bad_values_are_named(self):
+        for option, value in (("--scale", "0"), ("--scale", "nan"), ("--scale", "0,5"), ("--dialect", "jdk9"),
+                              ("--mutators", "1025"), ("--mutators", "1.5"), ("--seed", "9" * 20)):
+            self.assert_refused((*JOB, option, value), option, value)
+
+    def test_what_is_missing_is_named(self):
+        self.assert_refused((), "a command")
+        self.assert_refused(("run",), "INPUT")
+        self.assert_refused(("run", "absent.hprof"), "absent.hprof")
+        self.assert_refused(("run", "absent.hprof", "--scale", "2"), "--scale")
