@@ -92,7 +92,7 @@ class Usage(CliTest):
     def test_a_misspelt_name_gets_a_suggestion(self):
         self.assert_refused(("rnu", "trees"), '"run"')
         self.assert_refused(("run", "tree"), '"trees"')
-        self.assert_refused((*JOB, "--collector", "paralel"), '"paralel"', "gclab collectors")
+        self.assert_refused((*JOB, "--collector", "paralel"), '"paralel"', "parallel")
         self.assert_refused((*JOB, "-XX:+UseParalelGC"), "UseParallelGC")
 
     def test_bad_values_are_named(self):
