@@ -40,8 +40,10 @@ class Deque {
     std::int64_t top = top_.load(Atomics::kSeqCst);
     if (top < bottom) return cell(bottom).load(Atomics::kRelaxed);
 
+    // Acquire on failure, as in size(): the owner may next count itself idle, and must not overtake the
+    // thief.
     const bool won_last =
-        top == bottom && top_.compare_exchange_strong(top, top + 1, Atomics::kSeqCst, Atomics::kRelaxed);
+        top == bottom && top_.compare_exchange_strong(top, top + 1, Atomics::kSeqCst, Atomics::kAcquire);
     bottom_.store(bottom + 1, Atomics::kRelease);
     if (!won_last) return std::nullopt;
     return cell(bottom).load(Atomics::kRelaxed);
