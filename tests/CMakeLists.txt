@@ -21,6 +21,15 @@ gclab_test_folder(workers)
 gclab_test_folder(collectors)
 gclab_test_folder(bench gclab_bench)
 
+# Relacy replaces operator new and switches stacks, so it has an executable to itself and no sanitizer.
+if(NOT GCLAB_SANITIZE)
+  file(GLOB models CONFIGURE_DEPENDS relacy/*_test.cpp)
+  add_executable(relacy_tests ${models})
+  target_compile_options(relacy_tests PRIVATE -O1)
+  target_link_libraries(relacy_tests PRIVATE gclab_workers_headers GTest::gtest_main)
+  gtest_discover_tests(relacy_tests DISCOVERY_MODE PRE_TEST)
+endif()
+
 # Each tests/cli/*_test.py drives the executable. Only the release preset runs a *full_scale_test.py.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.py)

@@ -6,18 +6,34 @@
 // fall asleep unseen by the last one out.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace gclab::detail {
 
 template <class Atomics>
 class Termination {
  public:
+  explicit Termination(std::size_t root_tasks) : root_tasks_{root_tasks} {}
+
   /// Relaxed: what a worker then claims or steals comes with its own ordering.
   void enter() { word_.fetch_add(1, Atomics::kRelaxed); }
 
+  /// Release, paired with alone(): whoever sees this claim also sees the claimant counted as busy.
+  std::optional<std::size_t> claim_root() {
+    const std::size_t task = next_root_task_.fetch_add(1, Atomics::kRelease);
+    return task < root_tasks_ ? std::optional{task} : std::nullopt;
+  }
+
   /// Acquire, paired with offer(): a worker that finds itself the only one sees all that the others did.
   std::uint32_t busy() const { return word_.load(Atomics::kAcquire) & ~kParked; }
+
+  /// For a counted worker that has seen its own deque empty: no other has work, or can get any before this
+  /// one shares. The count must be read after the roots; reading it first as well is only a short cut.
+  bool alone() const {
+    return busy() == 1 && next_root_task_.load(Atomics::kAcquire) >= root_tasks_ && busy() == 1;
+  }
 
   /// For a worker that has run out of work. True when the trace is over; false when `work_in_sight()`, and
   /// then the worker is counted again.
@@ -54,7 +70,9 @@ class Termination {
  private:
   static constexpr std::uint32_t kParked = 1U << 31;
 
+  std::size_t root_tasks_;
   alignas(64) typename Atomics::template Atomic<std::uint32_t> word_{0};
+  alignas(64) typename Atomics::template Atomic<std::size_t> next_root_task_{0};
 };
 
 }  // namespace gclab::detail

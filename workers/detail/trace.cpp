@@ -16,11 +16,7 @@ void Trace::take_part(Worker& worker, Workers::TaskFunction scan_roots, Function
   worker.alone_ = workers_.size() == 1;
 
   termination_.enter();
-  // Release, paired with balance(): whoever sees this claim also sees the claimant counted as busy.
-  for (std::size_t task = 0;
-       (task = next_root_task_.fetch_add(1, std::memory_order_release)) < root_tasks_;) {
-    scan_roots(worker, task);
-  }
+  while (const std::optional<std::size_t> task = termination_.claim_root()) scan_roots(worker, *task);
 
   std::minstd_rand random{worker.index_ + 1};
   while (true) {
@@ -44,10 +40,7 @@ void Trace::balance(Worker& worker) {
     worker.alone_ = false;
     termination_.wake_sleepers();
   } else {
-    // In this order: with no task to steal and no root left, only a counted worker can hold work.
-    worker.alone_ = termination_.busy() == 1 &&
-                    next_root_task_.load(std::memory_order_acquire) >= root_tasks_ &&
-                    termination_.busy() == 1;
+    worker.alone_ = termination_.alone();
   }
 }
 

@@ -3,7 +3,6 @@
 // Invariant: nobody leaves holding work, so a worker that leaves early costs only parallelism.
 #pragma once
 
-#include <atomic>
 #include <random>
 #include <span>
 
@@ -15,7 +14,7 @@ namespace gclab::detail {
 class Trace {
  public:
   Trace(std::span<const std::unique_ptr<Worker>> workers, std::size_t root_tasks, unsigned spin_rounds)
-      : workers_{workers}, root_tasks_{root_tasks}, spin_rounds_{spin_rounds} {}
+      : workers_{workers}, spin_rounds_{spin_rounds}, termination_{root_tasks} {}
 
   void take_part(Worker& worker, Workers::TaskFunction scan_roots, FunctionRef<void(Worker&)> drain);
 
@@ -29,10 +28,8 @@ class Trace {
   bool work_in_sight() const;
 
   std::span<const std::unique_ptr<Worker>> workers_;
-  std::size_t root_tasks_;
   unsigned spin_rounds_;
   Termination<HardwareAtomics> termination_;
-  alignas(64) std::atomic<std::size_t> next_root_task_{0};
 };
 
 }  // namespace gclab::detail

@@ -1,0 +1,70 @@
+// Attendance's invariant: a job is entered by at least one thread and by none twice, and only between the
+// caller's publishing it and the caller's return.
+#include <array>
+
+#include <gclab/workers/detail/attendance.hpp>
+
+#include "simulated_atomics.hpp"
+
+namespace gclab::test {
+namespace {
+
+/// A caller and two threads go through a WorkGang's life: some jobs, then dismissal.
+struct SmallGang : rl::test_suite<SmallGang, 3> {
+  static constexpr int kJobs = 3;
+
+  void thread(unsigned worker) { worker == 0 ? call() : serve(worker); }
+
+  void call() {
+    const bool caller_works = rl::rand(2) == 0;
+    for (int number = 1; number <= kJobs; ++number) {
+      job.write(number);
+      attendance.open();
+      if (caller_works) attend(0);
+      attendance.await_all_left(rl::rand(2));
+      int attended = 0;
+      for (const Plain& last : last_job) attended += last.read() == number ? 1 : 0;
+      RL_ASSERT(attended > 0);
+    }
+    job.write(0);
+    dismissed.store(true, SoundAtomics::kRelaxed);
+    attendance.call();
+  }
+
+  void serve(unsigned worker) {
+    for (std::uint32_t heard = 0;;) {
+      heard = attendance.await_call(heard, rl::rand(2));
+      if (dismissed.load(SoundAtomics::kRelaxed)) return;
+      attend(worker);
+    }
+  }
+
+  void attend(unsigned worker) {
+    if (!attendance.try_enter()) return;
+    RL_ASSERT(job.read() > last_job[worker].read());
+    last_job[worker].write(job.read());
+    attendance.leave();
+  }
+
+  detail::Attendance<AtomicsUnderTest> attendance;
+  SoundAtomics::Atomic<bool> dismissed;
+  Plain job;
+  std::array<Plain, 3> last_job;
+};
+
+TEST(AttendanceModel, AdmitsSomeThreadToEachJobAndNoneTwiceOrLate) { EXPECT_EQ(check<SmallGang>(), kHolds); }
+
+TEST(AttendanceModel, RacesOnTheJobWithoutRelease) {
+  EXPECT_EQ(check<SmallGang>(Weakening::kReleaseToRelaxed), kDataRace);
+}
+
+TEST(AttendanceModel, RacesOnTheJobWithoutAcquire) {
+  EXPECT_EQ(check<SmallGang>(Weakening::kAcquireToRelaxed), kDataRace);
+}
+
+TEST(AttendanceModel, LosesAWakeUpIfParkingDoesNotCompare) {
+  EXPECT_EQ(check<SmallGang>(Weakening::kParkWithoutComparing), kDeadlock);
+}
+
+}  // namespace
+}  // namespace gclab::test

@@ -1,0 +1,71 @@
+// Termination's invariant: no work exists when the count is zero, nobody sleeps through the end, and a
+// worker that finds itself alone is ordered with all that the others do.
+#include <gclab/workers/detail/deque.hpp>
+#include <gclab/workers/detail/termination.hpp>
+
+#include "simulated_atomics.hpp"
+
+namespace gclab::test {
+namespace {
+
+/// Workers that arrive at any time, or never, trace a small forest as Trace::take_part does.
+struct SmallTrace : rl::test_suite<SmallTrace, 3> {
+  static constexpr std::size_t kRoots = 2;
+  static constexpr std::size_t kTasks = 5;
+
+  void thread(unsigned worker) {
+    if (worker == 2 && rl::rand(4) == 0) return;
+    termination.enter();
+    while (const auto root = termination.claim_root()) visit(worker, *root);
+    do {
+      while (const auto task = find_task(worker)) visit(worker, *task);
+    } while (!termination.offer(rl::rand(2), [this] { return work_in_sight(); }));
+    RL_ASSERT(tasks_done == kTasks);
+  }
+
+  std::optional<std::uint64_t> find_task(unsigned worker) {
+    if (deques[worker].size() > 0) {
+      if (const auto task = deques[worker].pop()) return task;
+    }
+    return deques[(worker + 1 + rl::rand(2)) % deques.size()].steal();
+  }
+
+  bool work_in_sight() const {
+    return std::any_of(deques.begin(), deques.end(), [](const auto& deque) { return deque.size() > 0; });
+  }
+
+  /// Task n leads to task n + kRoots.
+  void visit(unsigned worker, std::uint64_t task) {
+    visits[task].increment();
+    if (deques[worker].size() == 0 && termination.alone()) {
+      for (const Plain& others : visits) others.read();
+    }
+    if (task + kRoots < kTasks) {
+      RL_ASSERT(deques[worker].push(task + kRoots));
+      if (rl::rand(2) == 0) termination.wake_sleepers();
+    }
+    ++tasks_done;
+  }
+
+  detail::Termination<AtomicsUnderTest> termination{kRoots};
+  std::array<detail::Deque<SoundAtomics, 2>, 3> deques;
+  std::array<Plain, kTasks> visits;
+  std::size_t tasks_done = 0;
+};
+
+TEST(TerminationModel, EndsForEveryWorkerAndOnlyWhenNoWorkIsLeft) { EXPECT_EQ(check<SmallTrace>(), kHolds); }
+
+TEST(TerminationModel, LetsALoneWorkerRaceWithoutRelease) {
+  EXPECT_EQ(check<SmallTrace>(Weakening::kReleaseToRelaxed), kDataRace);
+}
+
+TEST(TerminationModel, LetsALoneWorkerRaceWithoutAcquire) {
+  EXPECT_EQ(check<SmallTrace>(Weakening::kAcquireToRelaxed), kDataRace);
+}
+
+TEST(TerminationModel, LosesAWakeUpIfParkingDoesNotCompare) {
+  EXPECT_EQ(check<SmallTrace>(Weakening::kParkWithoutComparing), kDeadlock);
+}
+
+}  // namespace
+}  // namespace gclab::test
