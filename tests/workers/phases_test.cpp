@@ -1,0 +1,212 @@
+// Every phase ends with each task done once, whichever workers turn up and whenever they do.
+#include <atomic>
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include <gclab/core/errors.hpp>
+
+#include "forest.hpp"
+#include "support/threads.hpp"
+
+namespace gclab::test {
+namespace {
+
+using Job = FunctionRef<void(unsigned)>;
+
+/// An executor that does what the test says, within what executor.hpp allows.
+class Scripted final : public Executor {
+ public:
+  explicit Scripted(std::function<void(Job)> script) : script_{std::move(script)} {}
+  void run(Job job) override { script_(job); }
+
+ private:
+  std::function<void(Job)> script_;
+};
+
+Workers scripted_workers(unsigned count, std::function<void(Job)> script) {
+  return {count, std::make_unique<Scripted>(std::move(script))};
+}
+
+std::vector<std::uint64_t> objects_by_worker(Workers& workers) {
+  std::vector<std::uint64_t> objects;
+  for (const WorkerFigures& figures : workers.take_figures()) objects.push_back(figures.objects);
+  return objects;
+}
+
+/// Mostly nothing; else a yield or a short sleep.
+void dawdle(std::minstd_rand& random) {
+  const auto choice = random() % 16;
+  if (choice == 0) std::this_thread::sleep_for(std::chrono::microseconds{random() % 50});
+  if (choice == 1) std::this_thread::yield();
+}
+
+class AnyGang : public testing::TestWithParam<std::tuple<unsigned, bool>> {
+ protected:
+  const unsigned size_ = std::get<0>(GetParam());
+  Workers workers_{size_, gang_of(size_, std::get<1>(GetParam()))};
+};
+
+TEST_P(AnyGang, RunsEachIndependentTaskOnceAndLetsItWaitForALowerOne) {
+  std::vector<std::atomic<int>> runs(300);
+
+  workers_.for_each(Staff::kAll, runs.size(), [&](Worker& /*worker*/, std::size_t task) {
+    EXPECT_TRUE(eventually([&] { return task == 0 || runs[task - 1] > 0; }));
+    ++runs[task];
+  });
+
+  EXPECT_TRUE(std::all_of(runs.begin(), runs.end(), [](const auto& count) { return count == 1; }));
+}
+
+TEST_P(AnyGang, EndsThousandsOfNearlyEmptyPhasesDespiteRandomDelays) {
+  std::vector<std::minstd_rand> random_by_worker;
+  for (unsigned seed = 1; seed <= size_; ++seed) random_by_worker.emplace_back(seed);
+  const auto delay = [&](Worker& worker) { dawdle(random_by_worker[worker.index()]); };
+
+  for (std::size_t phase = 0; phase < 2000; ++phase) {
+    Forest forest{1 + phase % 3, 3 + phase % 7};
+    forest.before_visit = delay;
+    forest.before_stealing = delay;
+    forest.trace(workers_);
+    ASSERT_TRUE(forest.each_visited_once()) << "phase " << phase;
+  }
+}
+
+TEST_P(AnyGang, LeavesNothingPrivateBehindWhenTheNextPhaseHasFewerWorkers) {
+  for (const Staff staff : {Staff::kAll, Staff::kOne, Staff::kAll, Staff::kOne}) {
+    Forest forest{2 * WorkQueue::kStackCapacity, 5 * WorkQueue::kStackCapacity};
+    forest.trace(workers_, staff);
+
+    EXPECT_TRUE(forest.each_visited_once());
+    for (unsigned index = 0; index < size_; ++index) {
+      WorkQueue& queue = workers_[index].queue();
+      EXPECT_FALSE(queue.top() != queue.base() || queue.refill()) << "worker " << index;
+    }
+  }
+}
+
+TEST_P(AnyGang, CallsAWorkerAloneOnlyWhileNoOtherVisits) {
+  const auto count_visits = [&] {
+    std::uint64_t visits = 0;
+    for (unsigned index = 0; index < size_; ++index) visits += workers_[index].figures().objects;
+    return visits;
+  };
+  std::atomic<int> times_alone{0};
+  const auto watch_the_others = [&](Worker& worker) {
+    if (!worker.alone()) return;
+    ++times_alone;
+    const std::uint64_t before = count_visits();
+    std::this_thread::yield();
+    EXPECT_EQ(count_visits(), before);
+  };
+
+  std::size_t phase = 0;
+  EXPECT_TRUE(eventually([&] {
+    Forest forest{1 + phase % 2, 2 + phase % 11};
+    forest.before_visit = watch_the_others;
+    forest.trace(workers_);
+    return ++phase >= 200 && times_alone >= 20;
+  }));
+}
+
+INSTANTIATE_TEST_SUITE_P(Sizes, AnyGang, testing::Combine(testing::Values(1, 2, 3, 8, 64), testing::Bool()),
+                         [](const auto& gang) {
+                           return std::to_string(std::get<0>(gang.param)) +
+                                  (std::get<1>(gang.param) ? "WithTheCaller" : "BesideTheCaller");
+                         });
+
+TEST(Trace, NeedsOnlyOneWorkerWhicheverItIs) {
+  Workers workers = scripted_workers(4, [](Job job) { job(2); });
+  Forest forest{10, 5000};
+
+  forest.trace(workers);
+
+  EXPECT_TRUE(forest.each_visited_once());
+  const std::vector<WorkerFigures> figures = workers.take_figures();
+  EXPECT_EQ(figures[2].objects, 5000U);
+  EXPECT_TRUE(figures[2].cpu);
+  EXPECT_FALSE(figures[0].cpu) << "it never woke";
+}
+
+TEST(Trace, LetsWorkersArriveAfterItHasEnded) {
+  Workers workers = scripted_workers(3, [](Job job) {
+    for (const unsigned worker : {1U, 2U, 0U}) job(worker);
+  });
+  Forest forest{10, 5000};
+
+  forest.trace(workers);
+
+  EXPECT_TRUE(forest.each_visited_once());
+  EXPECT_THAT(objects_by_worker(workers), testing::ElementsAre(0, 5000, 0));
+}
+
+TEST(Trace, GivesWorkToAWorkerThatArrivesAfterTheRootsAreGone) {
+  std::atomic<bool> half_done{false};
+  std::atomic<bool> latecomer_has_worked{false};
+  Workers workers = scripted_workers(2, [&](Job job) {
+    const std::jthread latecomer{[&] {
+      if (eventually([&] { return half_done.load(); })) job(1);
+    }};
+    job(0);
+  });
+  Forest forest{10, 5000};
+  forest.before_visit = [&](Worker& worker) {
+    if (worker.index() == 1) {
+      latecomer_has_worked = true;
+    } else if (worker.figures().objects >= 2500 && worker.queue().offered() > 0) {
+      half_done = true;
+      EXPECT_TRUE(eventually([&] { return latecomer_has_worked.load(); }));
+    }
+  };
+
+  forest.trace(workers);
+
+  EXPECT_TRUE(forest.each_visited_once());
+  const WorkerFigures latecomer = workers.take_figures()[1];
+  EXPECT_GT(latecomer.steals, 0U);
+  EXPECT_GE(latecomer.steal_attempts, latecomer.steals);
+}
+
+TEST(Trace, WaitsForAWorkerThatStallsWithPrivateWork) {
+  Workers workers{3, gang_of(3, /*caller_works=*/false)};
+  std::atomic<bool> stalled{false};
+  Forest forest{100, 5000};
+  forest.before_visit = [&](Worker& worker) {
+    if (stalled.exchange(true)) return;
+    EXPECT_TRUE(eventually([&] { return others_sleep(worker.index()); }));
+  };
+
+  forest.trace(workers);
+
+  EXPECT_TRUE(forest.each_visited_once());
+}
+
+TEST(WorkGang, SaysWhichFlagToLowerWhenTheSystemRefusesAThread) {
+  pthread_attr_t usual;
+  pthread_attr_t impossible;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&impossible);
+  pthread_attr_setstacksize(&impossible, std::size_t{1} << 60);
+  pthread_setattr_default_np(&impossible);
+
+  EXPECT_THAT([] { gang_of(3, /*caller_works=*/true); },
+              testing::ThrowsMessage<ConfigError>(testing::HasSubstr("-XX:ParallelGCThreads")));
+
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&usual);
+  pthread_attr_destroy(&impossible);
+}
+
+TEST(Phases, ForOneWorkerOrWithNoTasksWakeNobody) {
+  Workers workers = scripted_workers(4, [](Job /*job*/) { ADD_FAILURE() << "the executor was called"; });
+
+  Forest{0, 0}.trace(workers);
+  workers.for_each(Staff::kAll, 0, [](Worker& /*worker*/, std::size_t /*task*/) {});
+  Forest{3, 100}.trace(workers, Staff::kOne);
+
+  EXPECT_THAT(objects_by_worker(workers), testing::ElementsAre(100, 0, 0, 0));
+  EXPECT_THAT(objects_by_worker(workers), testing::Each(0)) << "taking the figures resets them";
+}
+
+}  // namespace
+}  // namespace gclab::test
