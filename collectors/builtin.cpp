@@ -18,6 +18,22 @@ std::unique_ptr<Collector> make(HeapContext& heap) {
   return std::make_unique<GenerationalCollector<YoungPart, OldPart, Policy>>(heap);
 }
 
+LogStyle serial_log() { return {.title = "Serial", .sizes_after_failure = false}; }
+
+LogStyle parnew_log() {
+  return {.title = "ParNew",
+          .young = {"ParNew", "par new generation"},
+          .promotion_failed = " (promotion failed)"};
+}
+
+LogStyle parallel_log(const std::string& old_name) {
+  return {.title = "Parallel",
+          .layout = LogLayout::kFlat,
+          .young = {"PSYoungGen", "PSYoungGen"},
+          .old = {old_name, old_name},
+          .promotion_failed = "--"};
+}
+
 }  // namespace
 
 Registry builtin_collectors() {
@@ -28,13 +44,13 @@ Registry builtin_collectors() {
   registry.add_flags<WorkerFlags>();
 
   registry.add({"serial", "DefNew", "Tenured", "One thread copies the young generation and compacts the heap",
-                make<DefNew, SerialMarkCompact, SerialPolicy>});
+                make<DefNew, SerialMarkCompact, SerialPolicy>, serial_log()});
   registry.add({"parnew", "ParNew", "Tenured", "Serial's decisions, with all workers copying",
-                make<ParNew, SerialMarkCompact, SerialPolicy>});
+                make<ParNew, SerialMarkCompact, SerialPolicy>, parnew_log()});
   registry.add({"parallel", "PSScavenge", "ParallelCompact", "All workers copy and compact",
-                make<PSScavenge, ParallelCompact, ParallelPolicy>});
+                make<PSScavenge, ParallelCompact, ParallelPolicy>, parallel_log("ParOldGen")});
   registry.add({"parallel-serial-old", "PSScavenge", "PSMarkSweep", "All workers copy; one thread compacts",
-                make<PSScavenge, SerialMarkCompact, ParallelPolicy>});
+                make<PSScavenge, SerialMarkCompact, ParallelPolicy>, parallel_log("PSOldGen")});
   return registry;
 }
 

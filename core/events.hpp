@@ -75,7 +75,8 @@ struct CollectionEvent {
   double system_seconds = 0;
 
   HeapUsage before;
-  HeapUsage after;  ///< Before any resize that follows.
+  HeapUsage after;                   ///< Before any resize that follows.
+  std::optional<HeapUsage> resized;  ///< After it, if the collector says so. Only logs show it.
 
   bool skipped = false;    ///< A young collection that was judged unsafe and did not run. Only logs show it.
   bool escalated = false;  ///< A full collection in a pause that set out to be a young one.

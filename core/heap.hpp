@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <future>
 #include <memory>
 #include <string>
@@ -27,6 +28,8 @@ struct HeapOptions {
   /// Pin each worker to a CPU of its own, if there are enough. A given BindGCTaskThreadsToCPUs overrides it.
   bool pin_workers = false;
   std::FILE* log = stdout;  ///< Where GC logs go, unless a flag names a file.
+  /// Hears, once for each log, why a write failed; it must not use the heap. If empty, standard error does.
+  std::function<void(std::string_view message)> on_log_failure;
 };
 
 /// What the machine really gave, whatever the flags asked for.

@@ -7,6 +7,10 @@ const HeapContext& Pause::heap() const { return runtime_.context(); }
 
 RootSet Pause::roots() const { return runtime_.roots(); }
 
+void Pause::report_resize() {
+  if (!event_.collections.empty()) event_.collections.back().resized = runtime_.usage();
+}
+
 bool Pause::keeps_soft_reference(std::uint64_t last_use_ms) const {
   return !clears_soft_references_ && !runtime_.soft_references().has_expired(last_use_ms);
 }

@@ -32,6 +32,9 @@ class Pause {
   /// Makes the rest of this pause treat every soft reference as weak.
   void clear_soft_references() { clears_soft_references_ = true; }
 
+  /// Tells the logs that the heap was resized after the last collection. Before allocating for the mutator.
+  void report_resize();
+
   // For the kernels.
   bool keeps_soft_reference(std::uint64_t last_use_ms) const;
   detail::WeakTables& weak_tables() const;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/log_style.hpp>
 #include <gclab/core/sizes.hpp>
 
 namespace gclab {
@@ -24,6 +25,7 @@ class Registry {
     std::string old_name;
     std::string description;
     std::function<std::unique_ptr<Collector>(HeapContext&)> make;
+    LogStyle log_style;
   };
 
   /// Resolves parsed flags to a collector's name and the heap's geometry.

@@ -18,11 +18,17 @@ class ExitOnBrokenHeap final : public EventSink {
 
 ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job) {
   ExitOnBrokenHeap guard;
+  bool log_failed = false;
+  const auto on_log_failure = [&](std::string_view message) {
+    complain(message);
+    log_failed = true;
+  };
   std::optional<Heap> heap{std::in_place, invocation.registry,
                            HeapOptions{.flags = invocation.flags,
                                        .dialect = invocation.dialect,
                                        .pin_workers = true,
-                                       .log = output.log()}};
+                                       .log = output.log(),
+                                       .on_log_failure = on_log_failure}};
   heap->subscribe(guard);
   for (const std::string& warning : heap->sizes().warnings) complain("warning: " + warning);
 
@@ -32,7 +38,7 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job)
   heap.reset();  // The GC log ends before the table starts.
   output.deliver(std::move(document), table);
 
-  if (result.outcome == Outcome::kOk) return ExitStatus::kSuccess;
+  if (result.outcome == Outcome::kOk) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
   complain("the managed heap ran out of memory; a larger -Xmx gives it more");
   return ExitStatus::kOutOfMemory;
 }

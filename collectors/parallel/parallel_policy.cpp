@@ -86,6 +86,7 @@ void ParallelPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood)
   const Space& old = generations_.old().space();
   const Bytes wanted = (old.used() + generations_.young().used()) * 2 + promotion_.padded();
   if (wanted > old.capacity()) generations_.old().expand(wanted - old.capacity());
+  pause.report_resize();
 }
 
 }  // namespace gclab

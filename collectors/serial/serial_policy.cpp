@@ -89,6 +89,7 @@ void SerialPolicy::collect_full(Pause& pause, DeadWood dead_wood, bool escalated
     old_.collect(collection, dead_wood);
   }
   resizer_.resize();
+  pause.report_resize();
   nearly_full_ = !generations_.young().eden().empty() && !young_collection_is_safe();
 }
 

@@ -1,4 +1,5 @@
 // A heap's life cycle, and that of its mutators.
+#include <gclab/core/detail/log/logs.hpp>
 #include <gclab/core/detail/runtime.hpp>
 
 namespace gclab::detail {
@@ -21,8 +22,11 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
       flags_{context_.flags.get<RuntimeFlags>()},
       collector_{registry.find(context_.sizes.collector).make(context_)},
       barrier_{collector_->barrier()},
+      logs_{open_logs(context_, options, registry.find(context_.sizes.collector).log_style, born_)},
       tlab_policy_{context_.flags.get<TlabFlags>(), usage().spaces.at(0).range.size()},
-      soft_references_{*flags_.soft_ref_ms_per_mb, context_.sizes.heap.maximum} {}
+      soft_references_{*flags_.soft_ref_ms_per_mb, context_.sizes.heap.maximum} {
+  for (const auto& log : logs_) events_.subscribe(*log);
+}
 
 Runtime::~Runtime() {
   submitter_.reset();

@@ -78,6 +78,7 @@ class Runtime {
   std::unique_ptr<Collector> collector_;
   Barrier barrier_;
   Clock::time_point born_ = Clock::now();
+  std::vector<std::unique_ptr<EventSink>> logs_;
   EventStream events_;
 
   World world_;

@@ -173,13 +173,13 @@ FlagSpelling::FlagSpelling(FlagScope scope, std::string_view syntax, std::string
 
 FlagSpelling::~FlagSpelling() = default;
 
-bool FlagSpelling::apply(std::string_view argument, Dialect dialect) const {
+bool FlagSpelling::apply(std::string_view argument, Dialect dialect, std::vector<std::string>& notes) const {
   const std::string_view prefix = std::string_view{syntax_}.substr(0, syntax_.find('<'));
   const bool takes_value = prefix.size() < syntax_.size();
   if (!scope_.exists_in(dialect) || !(takes_value ? argument.starts_with(prefix) : argument == prefix)) {
     return false;
   }
-  if (action_) action_({argument, argument.substr(prefix.size()), dialect});
+  if (action_) action_({argument, argument.substr(prefix.size()), dialect, notes});
   return true;
 }
 

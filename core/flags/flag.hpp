@@ -162,6 +162,7 @@ class FlagSpelling {
     std::string_view argument;
     std::string_view value;  ///< What stands in the place of "<...>".
     Dialect dialect;
+    std::vector<std::string>& notes;  ///< For the parts of the value that have no effect.
   };
   /// Throws ConfigError to refuse the argument.
   using Action = std::function<void(const Use&)>;
@@ -177,7 +178,7 @@ class FlagSpelling {
   const std::string& help() const { return help_; }
 
   /// Acts on `argument` and returns true, if it is spelled this way.
-  bool apply(std::string_view argument, Dialect dialect) const;
+  bool apply(std::string_view argument, Dialect dialect, std::vector<std::string>& notes) const;
 
  private:
   FlagScope scope_;

@@ -113,7 +113,9 @@ void FlagSet::parse(std::span<const std::string> arguments) {
 std::string FlagSet::apply(std::string_view argument) {
   for (const bool honoured : {true, false}) {
     for (const auto& owner : groups_) {
-      const auto accepts = [&](const FlagSpelling* spelling) { return spelling->apply(argument, dialect_); };
+      const auto accepts = [&](const FlagSpelling* spelling) {
+        return spelling->apply(argument, dialect_, warnings_);
+      };
       if (owner->honoured() == honoured && std::ranges::any_of(owner->spellings(), accepts)) {
         note_use(*owner, argument);
         return {};

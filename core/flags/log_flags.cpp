@@ -1,3 +1,4 @@
+#include <gclab/core/detail/log/log_output.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/log_flags.hpp>
 
@@ -10,11 +11,14 @@ LogFlags::LogFlags()
       log_gc_{this, "-Xloggc:<file>", "Write the log to a file; turns on PrintGC and PrintGCTimeStamps",
               [this](const FlagSpelling::Use& use) {
                 if (use.value.empty()) throw ConfigError{"-Xloggc: needs a file name, as in -Xloggc:gc.log"};
+                detail::check_file_pattern(use.argument, use.value);
                 file = use.value;
                 print_gc.give(true);
                 print_gc_time_stamps.give(true);
               }},
       log_{this, "-Xlog:<what>", "Log in the unified format of later JDKs: -Xlog:gc or -Xlog:gc*",
-           [this](const FlagSpelling::Use& use) { unified.emplace_back(use.argument); }} {}
+           [this](const FlagSpelling::Use& use) { detail::apply_xlog(use.value, unified, use.notes); }},
+      log_all_{this, "-Xlog", "",
+               [this](const FlagSpelling::Use& use) { detail::apply_xlog("", unified, use.notes); }} {}
 
 }  // namespace gclab

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <gclab/core/detail/log/xlog_options.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab {
@@ -13,6 +14,7 @@ struct LogFlags : FlagGroup {
 
   Flag<bool> print_gc{this, "PrintGC", false, "Log one line for each collection"};
   Flag<bool> print_gc_details{this, "PrintGCDetails", false, "Log each generation, and the heap at exit"};
+  Flag<bool> print_gc_cause{this, "PrintGCCause", true, "Log the cause of each collection; off in jdk7"};
   Flag<bool> print_gc_time_stamps{this, "PrintGCTimeStamps", false, "Open events with the time since start"};
   Flag<bool> print_gc_date_stamps{this, "PrintGCDateStamps", false, "Open events with the date and time"};
   Flag<bool> print_heap_at_gc{this, "PrintHeapAtGC", false, "Log the spaces around each collection"};
@@ -23,13 +25,14 @@ struct LogFlags : FlagGroup {
   Flag<bool> print_gc_application_concurrent_time{this, "PrintGCApplicationConcurrentTime", false,
                                                   "Log how long the mutators ran between pauses"};
 
-  std::string file;                  ///< From -Xloggc:. Empty means standard output.
-  std::vector<std::string> unified;  ///< Each -Xlog argument, whole and unchecked.
+  std::string file;                         ///< From -Xloggc:. Empty means standard output.
+  std::vector<detail::XlogOutput> unified;  ///< From -Xlog.
 
  private:
   FlagSpelling verbose_gc_;
   FlagSpelling log_gc_;
   FlagSpelling log_;
+  FlagSpelling log_all_;
 };
 
 }  // namespace gclab

@@ -1,0 +1,55 @@
+#include <cstdlib>
+#include <ctime>
+
+#include <fmt/core.h>
+
+#include <gclab/core/detail/log/log_clock.hpp>
+
+namespace gclab::detail {
+namespace {
+
+using std::chrono::system_clock;
+/// localtime_r or gmtime_r.
+using Calendar = std::tm* (*)(const std::time_t*, std::tm*);
+
+std::tm fields_of(system_clock::time_point time, Calendar calendar) {
+  const std::time_t seconds = system_clock::to_time_t(time);
+  std::tm fields{};
+  calendar(&seconds, &fields);
+  return fields;
+}
+
+std::string day_and_time(const std::tm& fields, char after_day, char within_time) {
+  return fmt::format("{0:04}-{1:02}-{2:02}{6}{3:02}{7}{4:02}{7}{5:02}", fields.tm_year + 1900,
+                     fields.tm_mon + 1, fields.tm_mday, fields.tm_hour, fields.tm_min, fields.tm_sec,
+                     after_day, within_time);
+}
+
+std::string date_of(system_clock::time_point time, Calendar calendar) {
+  const std::tm fields = fields_of(time, calendar);
+  const auto milliseconds = time.time_since_epoch() / std::chrono::milliseconds{1} % 1000;
+  const long offset_minutes = std::labs(fields.tm_gmtoff) / 60;
+  return fmt::format("{}.{:03}{}{:02}{:02}", day_and_time(fields, 'T', ':'), milliseconds,
+                     fields.tm_gmtoff < 0 ? '-' : '+', offset_minutes / 60, offset_minutes % 60);
+}
+
+}  // namespace
+
+Clock::time_point LogClock::steady_time(double seconds) const {
+  return born_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>{seconds});
+}
+
+system_clock::time_point LogClock::system_time(double seconds) const {
+  const Clock::duration ago = Clock::now() - steady_time(seconds);
+  return system_clock::now() - std::chrono::duration_cast<system_clock::duration>(ago);
+}
+
+std::string LogClock::local_date(double seconds) const { return date_of(system_time(seconds), localtime_r); }
+
+std::string LogClock::utc_date(double seconds) const { return date_of(system_time(seconds), gmtime_r); }
+
+std::string LogClock::start_for_file_name() const {
+  return day_and_time(fields_of(system_time(0), localtime_r), '_', '-');
+}
+
+}  // namespace gclab::detail

@@ -1,0 +1,48 @@
+// Where one log goes: a stream of the process, or a file of its own.
+//
+// Invariant: the text of one write() is never mixed with another's, and the first failure is reported.
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <gclab/core/detail/log/log_clock.hpp>
+
+namespace gclab {
+struct HeapOptions;
+}
+
+namespace gclab::detail {
+
+inline constexpr std::string_view kStandardOutput = "/dev/stdout";
+inline constexpr std::string_view kStandardError = "/dev/stderr";
+
+/// Throws ConfigError unless the file's name holds no % but one %p and one %t.
+void check_file_pattern(std::string_view argument, std::string_view pattern);
+
+/// Replaces %p with `pid_prefix` and the process's id, and %t with the heap's starting time.
+std::string expand_file_pattern(std::string_view pattern, std::string_view pid_prefix, const LogClock& clock);
+
+class LogOutput {
+ public:
+  /// kStandardOutput stands for HeapOptions::log. Empties a file, or throws ConfigError.
+  LogOutput(const std::string& path, const HeapOptions& options);
+
+  /// Does nothing once a write has failed, so that a log may end early but has no holes.
+  void write(std::string_view text);
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  std::string name_;
+  std::unique_ptr<std::FILE, Close> file_;
+  std::FILE* stream_ = nullptr;
+  std::function<void(std::string_view)> on_failure_;
+};
+
+}  // namespace gclab::detail

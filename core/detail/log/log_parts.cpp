@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include <gclab/core/barrier.hpp>
+#include <gclab/core/detail/log/log_parts.hpp>
+
+namespace gclab::detail {
+namespace {
+
+std::string bounds(const std::vector<Address>& addresses, std::string_view separator) {
+  std::vector<std::uintptr_t> bits(addresses.size());
+  std::ranges::transform(addresses, bits.begin(), &Address::bits);
+  return fmt::format("[{:#018x})", fmt::join(bits, separator));
+}
+
+std::string space_row(const SpaceUsage& space, LogLayout layout) {
+  const bool nested = layout == LogLayout::kNested;
+  const std::array labels{"eden", "from", "to  ", nested ? " the" : "object"};
+  const Bytes capacity = space.range.size();
+  const std::size_t percent = capacity == 0_B ? 0 : space.used() * 100 / capacity;
+
+  std::vector addresses{space.range.start, space.top, space.range.end};
+  if (nested && space.role == SpaceRole::kOld) {
+    // Tenured also shows where its next card starts.
+    addresses.insert(addresses.end() - 1, align_up(space.top, kCardSize));
+  }
+  return fmt::format("  {} space {}K, {:{}}% used {}", labels.at(static_cast<std::size_t>(space.role)),
+                     capacity / 1_KiB, percent, nested ? 3 : 1, bounds(addresses, nested ? ", " : ","));
+}
+
+void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, const LogStyle& style, bool old) {
+  std::vector<SpaceUsage> spaces = usage.spaces;
+  std::erase_if(spaces, [&](const SpaceUsage& space) { return (space.role == SpaceRole::kOld) != old; });
+  if (spaces.empty()) return;
+
+  const Span reserved = spaces.front().generation;
+  Address committed_end;
+  for (const SpaceUsage& space : spaces) committed_end = std::max(committed_end, space.range.end);
+  const Occupancy total = old ? old_of(usage) : young_of(usage);
+  rows.push_back(fmt::format(" {:{}} total {}K, used {}K {}", (old ? style.old : style.young).summary,
+                             style.layout == LogLayout::kNested ? 20 : 15, total.capacity / 1_KiB,
+                             total.used / 1_KiB,
+                             bounds({reserved.start, committed_end, reserved.end}, ", ")));
+  for (const SpaceUsage& space : spaces) rows.push_back(space_row(space, style.layout));
+}
+
+}  // namespace
+
+std::vector<LogRecord> records_of(const PauseEvent& pause, LogLayout layout) {
+  std::vector<LogRecord> records;
+  for (const CollectionEvent& collection : pause.collections) {
+    if (layout == LogLayout::kNested && collection.escalated && !records.empty()) {
+      records.back() = {records.back().data(), records.back().size() + 1};
+    } else {
+      records.emplace_back(&collection, 1);
+    }
+  }
+  return records;
+}
+
+Occupancy young_of(const HeapUsage& usage) { return {usage.young_used(), usage.young_capacity()}; }
+
+Occupancy old_of(const HeapUsage& usage) { return {usage.old_used(), usage.old_capacity()}; }
+
+Occupancy whole_of(const HeapUsage& usage) {
+  return {usage.young_used() + usage.old_used(), usage.young_capacity() + usage.old_capacity()};
+}
+
+Occupancy spaces_of(const HeapUsage& usage, SpaceRole role) {
+  Occupancy sum;
+  for (const SpaceUsage& space : usage.spaces) {
+    if (space.role == role) sum = {sum.used + space.used(), sum.capacity + space.range.size()};
+  }
+  return sum;
+}
+
+std::vector<std::string> age_rows(const Tenuring& tenuring) {
+  std::vector<std::string> rows;
+  Bytes total;
+  for (std::size_t age = 1; age < tenuring.bytes_by_age.size(); ++age) {
+    const Bytes size = tenuring.bytes_by_age[age];
+    total += size;
+    if (size == 0_B) continue;
+    rows.push_back(fmt::format("- age {:3}: {:10} bytes, {:10} total", age, size.count, total.count));
+  }
+  return rows;
+}
+
+std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style) {
+  std::vector<std::string> rows;
+  add_generation(rows, usage, style, /*old=*/false);
+  add_generation(rows, usage, style, /*old=*/true);
+  return rows;
+}
+
+}  // namespace gclab::detail

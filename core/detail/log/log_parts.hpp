@@ -1,0 +1,39 @@
+// What the classic and the unified log have in common: records, sizes, ages and the heap summary.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <gclab/core/events.hpp>
+#include <gclab/core/log_style.hpp>
+
+namespace gclab::detail {
+
+/// Consecutive collections that HotSpot counts and prints as one. Never empty.
+using LogRecord = std::span<const CollectionEvent>;
+
+std::vector<LogRecord> records_of(const PauseEvent& pause, LogLayout layout);
+
+/// The heap as the collection left it, with the resize that followed.
+inline const HeapUsage& settled(const CollectionEvent& collection) {
+  return collection.resized ? *collection.resized : collection.after;
+}
+
+/// Of a space, a generation or the heap. As HotSpot counts, the last two leave out the to-space.
+struct Occupancy {
+  Bytes used;
+  Bytes capacity;
+};
+Occupancy young_of(const HeapUsage& usage);
+Occupancy old_of(const HeapUsage& usage);
+Occupancy whole_of(const HeapUsage& usage);
+Occupancy spaces_of(const HeapUsage& usage, SpaceRole role);
+
+/// Such as "- age   1:    2369560 bytes,    2369560 total", for each age that has survivors.
+std::vector<std::string> age_rows(const Tenuring& tenuring);
+
+/// The rows below "Heap": each generation that has a space, and its spaces.
+std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style);
+
+}  // namespace gclab::detail
