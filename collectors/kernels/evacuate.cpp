@@ -48,7 +48,10 @@ class EvacuationRun final : public detail::Tracer {
     return header.is_kept() ? object : Ref{};
   }
 
-  Ref keep_alive(Worker& worker, Ref object) override { return evacuators_[worker.index()].forward(object); }
+  Ref keep_alive(Worker& worker, Ref object) override {
+    push_in_copy_order(worker, [&] { object = evacuators_[worker.index()].forward(object); });
+    return object;
+  }
 
   void drain(Worker& worker) override {
     auto& evacuator = evacuators_[worker.index()];
@@ -60,6 +63,15 @@ class EvacuationRun final : public detail::Tracer {
   }
 
  private:
+  template <class Push>
+  void push_in_copy_order(Worker& worker, Push push) const {
+    if (breadth_first_) {
+      detail::push_in_slot_order(worker.queue(), push);
+    } else {
+      push();
+    }
+  }
+
   void trace_from_roots_and_cards() {
     const RootSet roots = pause_.roots();
     const Span cards = seal_cards(evacuation_.old);
@@ -69,7 +81,7 @@ class EvacuationRun final : public detail::Tracer {
         roots.visit(task, [&](Ref& root) { scan_root(worker, root); });
       } else {
         const Address start = cards.start + stripe * (task - roots.task_count());
-        scan_cards(worker, {start, std::min(start + stripe, cards.end)});
+        push_in_copy_order(worker, [&] { scan_cards(worker, {start, std::min(start + stripe, cards.end)}); });
       }
       if (!breadth_first_) drain(worker);
     };

@@ -100,8 +100,16 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
   }
 }
 
-/// Cheney's order: level by level, and each object's slots from first to last. Kernels push the last slot
-/// first, so each visit's tasks are turned round.
+/// Kernels push for a stack, the last slot first. This turns round what `push` adds, for a queue. Where the
+/// stack spills meanwhile, the order is only roughly right.
+template <class Push>
+void push_in_slot_order(WorkQueue& queue, Push push) {
+  Task* const top = queue.top();
+  push();
+  if (queue.top() > top) std::reverse(top, queue.top());
+}
+
+/// Cheney's order: level by level, and each object's slots from first to last.
 template <class Kernel>
 void drain_breadth_first(Worker& worker, Kernel& kernel) {
   WorkQueue& queue = worker.queue();
@@ -109,14 +117,14 @@ void drain_breadth_first(Worker& worker, Kernel& kernel) {
   unsigned visits = 0;
   for (queue.take_all(level); !level.empty(); queue.take_all(level)) {
     for (const Task task : level) {
-      if (ArraySlice::is_slice(task)) {
-        kernel.visit_slice(task);
-      } else {
-        Task* const top = queue.top();
-        queue.set_top(kernel.visit(task, kernel.object_of(task), top));
-        if (queue.top() > top) std::reverse(top, queue.top());
-        if (queue.top() > queue.limit()) queue.spill();
-      }
+      push_in_slot_order(queue, [&] {
+        if (ArraySlice::is_slice(task)) {
+          kernel.visit_slice(task);
+        } else {
+          queue.set_top(kernel.visit(task, kernel.object_of(task), queue.top()));
+        }
+      });
+      if (queue.top() > queue.limit()) queue.spill();
       if (++visits % kTasksBetweenBalancing == 0) worker.balance();
     }
   }
