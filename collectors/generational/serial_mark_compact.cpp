@@ -13,6 +13,7 @@ std::size_t regions_within(Bytes allowance, const std::vector<Bytes>& live) {
   }
   if (dead > allowance) {
     while (regions > 0 && live[regions - 1] == 0_B) --regions;
+    if (regions > 0 && live[regions - 1] != Liveness::kRegionSize) --regions;  // The run may start here.
   }
   return regions;
 }
