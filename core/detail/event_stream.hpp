@@ -19,8 +19,9 @@ class EventStream {
     std::erase(sinks_, &sink);
   }
 
+  /// A sink that throws ends the process: unwinding would leave the pause's allocation without a header.
   template <class Parameter, class Event>
-  void emit(void (EventSink::*handler)(Parameter), const Event& event) {
+  void emit(void (EventSink::*handler)(Parameter), const Event& event) noexcept {
     const std::scoped_lock lock{mutex_};
     for (EventSink* sink : sinks_) (sink->*handler)(event);
   }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 
 #include <fmt/core.h>
 
@@ -32,17 +33,18 @@ void Runtime::pause(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopw
   PauseEvent event{.start_seconds = stopwatch.lap_start_seconds()};
   lock.stop_others();
   event.stopping_seconds = uptime_seconds() - event.start_seconds;
+  std::exception_ptr failure;
   try {
     run_on_vm_thread([&] { work(event, stopwatch); });
   } catch (...) {
-    lock.resume_others();
-    throw;
+    failure = std::current_exception();
   }
   // Read before the release: a woken mutator may take this thread's CPU, and that is no pause.
   const double end_seconds = uptime_seconds();
   lock.resume_others();
   close(event, end_seconds);
   events_.emit(&EventSink::on_pause, event);
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Runtime::run_on_vm_thread(FunctionRef<void()> work) {
