@@ -42,3 +42,27 @@ foreach(script IN LISTS scripts)
     set_tests_properties(cli.${name} PROPERTIES LABELS full_scale)
   endif()
 endforeach()
+
+# A file that includes HEADER compiles with the include path of its OWNER, and not with that of the folder BELOW.
+function(gclab_test_layering below owner header)
+  set(probe ${CMAKE_CURRENT_BINARY_DIR}/includes_${owner}.cpp)
+  file(CONFIGURE OUTPUT ${probe} CONTENT "#include <gclab/${owner}/${header}>\n")
+  foreach(folder ${below} ${owner})
+    add_test(NAME layering.${folder}_includes_${owner} COMMAND_EXPAND_LISTS
+             COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${probe}
+                     "-I$<JOIN:$<TARGET_PROPERTY:gclab_${folder},INCLUDE_DIRECTORIES>,;-I>")
+  endforeach()
+  set_tests_properties(layering.${below}_includes_${owner} PROPERTIES ENVIRONMENT LC_ALL=C
+                       PASS_REGULAR_EXPRESSION "${header}(: No such file|' file not found)")
+endfunction()
+
+gclab_test_layering(core numa cpus.hpp)
+gclab_test_layering(numa workers executor.hpp)
+gclab_test_layering(workers collectors builtin.hpp)
+gclab_test_layering(collectors bench run/build_info.hpp)
+
+add_executable(embed_example ${PROJECT_SOURCE_DIR}/examples/embed/main.cpp)
+target_link_libraries(embed_example PRIVATE gclab::gclab)
+add_test(NAME examples.embed COMMAND embed_example)
+set_tests_properties(examples.embed PROPERTIES
+                     PASS_REGULAR_EXPRESSION "stays usable\nsum 500500\nthe list is gone after [1-9][0-9]* pauses\n$")

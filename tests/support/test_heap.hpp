@@ -8,7 +8,14 @@
 
 #include <gtest/gtest.h>
 
+#include <gclab/core/detail/runtime.hpp>
 #include <gclab/gclab.hpp>
+
+namespace gclab {
+
+inline void PrintTo(Bytes size, std::ostream* out) { *out << size.count << " bytes"; }
+
+}  // namespace gclab
 
 namespace gclab::test {
 
@@ -16,6 +23,17 @@ inline constexpr std::size_t kLeft = 0;
 inline constexpr std::size_t kRight = 1;
 
 inline const std::string kVerify = "-XX:+VerifyBeforeGC -XX:+VerifyAfterGC ";
+
+inline const std::string kSerial = "-XX:+UseSerialGC ";
+inline const std::string kParNew = "-XX:+UseParNewGC -XX:ParallelGCThreads=3 ";
+inline const std::string kParallel = "-XX:+UseParallelGC -XX:ParallelGCThreads=2 ";
+inline const std::string kParallelSerialOld =
+    "-XX:+UseParallelGC -XX:-UseParallelOldGC -XX:ParallelGCThreads=2 ";
+
+/// Under every collector: an eden of 6 MiB, survivor spaces of 1 MiB and an old generation of 8 MiB.
+inline const std::string kSmall = "-Xms16m -Xmx16m -Xmn8m -XX:SurvivorRatio=6 -XX:-UseAdaptiveSizePolicy ";
+
+using Outline = std::vector<std::string>;
 
 class Recorder final : public EventSink {
  public:
@@ -27,8 +45,8 @@ class Recorder final : public EventSink {
   }
 
   /// Such as {"young Allocation Failure", "full Ergonomics"}.
-  std::vector<std::string> outline() const {
-    std::vector<std::string> lines;
+  Outline outline() const {
+    Outline lines;
     lines.reserve(collections.size());
     for (const CollectionEvent& collection : collections) {
       lines.push_back(std::string{name_of(collection.kind)} + " " + std::string{name_of(collection.cause)});
@@ -52,6 +70,28 @@ class TestHeap {
   const Record<std::int64_t>& node_type() const { return node_; }
   Recorder& recorder() { return recorder_; }
   const CollectionEvent& last() const { return recorder_.collections.at(recorder_.collections.size() - 1); }
+
+  void collect_young() { mutator_.collect(Collection::kYoung); }
+  void collect_full() { mutator_.collect(Collection::kFull); }
+
+  /// The collections since the last call, which the recorder then forgets.
+  Outline take_outline() {
+    Outline outline = recorder_.outline();
+    recorder_.pauses.clear();
+    recorder_.collections.clear();
+    return outline;
+  }
+
+  // These three see the heap between pauses, so no other mutator may be running.
+
+  HeapUsage usage() { return detail::Internals::runtime(heap_).usage(); }
+  SpaceUsage space(SpaceRole role) {
+    for (const SpaceUsage& candidate : usage().spaces) {
+      if (candidate.role == role) return candidate;
+    }
+    return {};
+  }
+  bool is_in(SpaceRole role, Operand object) { return space(role).range.contains(object.get().address()); }
 
   Ref new_node(std::int64_t value) { return new_node(mutator_, value); }
   Ref new_node(Mutator& mutator, std::int64_t value) const {
@@ -82,6 +122,13 @@ class TestHeap {
   /// One object of exactly that size.
   Ref new_blob(Bytes size) { return mutator_.allocate_array<std::byte>((size - kWord).count); }
 
+  /// A reference array of blobs of 1 KiB.
+  Ref new_blobs(Bytes total) {
+    const Local blobs{mutator_, mutator_.allocate_references(total / 1_KiB)};
+    for (std::size_t index = 0; index < total / 1_KiB; ++index) mutator_.store(blobs, index, new_blob(1_KiB));
+    return blobs.get();
+  }
+
   void make_garbage(Bytes total) {
     for (Bytes made; made < total; made += 1_KiB) new_blob(1_KiB);
   }
@@ -96,10 +143,9 @@ class TestHeap {
 /// Each built-in collector, with both reference widths and with few and many workers.
 inline auto every_collector() {
   return testing::Values(
-      std::string{"-XX:+UseSerialGC "}, "-XX:+UseParNewGC -XX:ParallelGCThreads=3 ",
-      "-XX:+UseParallelGC -XX:ParallelGCThreads=2 ",
+      kSerial, kParNew, kParallel,
       "-XX:+UseParallelGC -XX:ParallelGCThreads=8 -XX:-UseCompressedOops -XX:+ParallelRefProcEnabled ",
-      "-XX:+UseParallelGC -XX:-UseParallelOldGC -XX:ParallelGCThreads=2 ");
+      kParallelSerialOld);
 }
 
 /// Names a parameterised test after its flags.

@@ -1,0 +1,164 @@
+// What each policy tries for a request that eden refuses, up to and including out-of-memory.
+#include <algorithm>
+#include <limits>
+
+#include "support/test_heap.hpp"
+
+namespace gclab::test {
+namespace {
+
+const std::string kYoung = "young Allocation Failure";
+const std::string kFull = "full Allocation Failure";
+const std::string kErgonomics = "full Ergonomics";
+
+class SerialLadder : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Collectors, SerialLadder, testing::Values(kSerial, kParNew), name_after_flags);
+
+TEST_P(SerialLadder, CollectsForWhatFitsEdenAndPutsWhatDoesNotInTheOldGeneration) {
+  TestHeap heap{GetParam() + kSmall};
+  heap.make_garbage(4_MiB);
+  EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_blob(7_MiB)));
+  EXPECT_EQ(heap.take_outline(), Outline{});
+  EXPECT_TRUE(heap.is_in(SpaceRole::kEden, heap.new_blob(5_MiB)));
+  EXPECT_EQ(heap.take_outline(), Outline{kYoung});
+}
+
+TEST_P(SerialLadder, PretenuresFromTheThresholdUpWithNoYoungCollection) {
+  TestHeap heap{GetParam() + kSmall + "-XX:PretenureSizeThreshold=1m"};
+  EXPECT_TRUE(heap.is_in(SpaceRole::kEden, heap.new_blob(1_MiB - kWord)));
+  for (int count = 0; count < 9; ++count) EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_blob(1_MiB)));
+  EXPECT_EQ(heap.take_outline(), Outline{kFull});
+}
+
+TEST_P(SerialLadder, SkipsAYoungCollectionWhosePromotionMightNotFit) {
+  TestHeap heap{GetParam() + kSmall};
+  {
+    const Local promoted{heap.mutator(), heap.new_blob(5_MiB)};
+    heap.collect_young();
+  }
+  heap.take_outline();
+
+  heap.make_garbage(7_MiB);
+
+  EXPECT_TRUE(heap.recorder().pauses.at(0).collections.at(0).skipped);
+  EXPECT_TRUE(heap.last().escalated);
+  EXPECT_EQ(heap.take_outline(), Outline{kFull});
+}
+
+TEST_P(SerialLadder, UsesAnyRoomOnceAFullCollectionCannotEmptyEden) {
+  TestHeap heap{GetParam() + kSmall};
+  const Local live{heap.mutator(), heap.new_blobs(14_MiB + 512_KiB)};
+  EXPECT_GT(heap.space(SpaceRole::kFrom).used(), 512_KiB);
+}
+
+TEST_P(SerialLadder, EndsWithASecondFullCollection) {
+  TestHeap heap{GetParam() + kSmall};
+  EXPECT_THROW(heap.new_blob(9_MiB), OutOfMemory);
+  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kFull, kFull}));
+}
+
+class ParallelLadder : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Collectors, ParallelLadder, testing::Values(kParallel, kParallelSerialOld),
+                         name_after_flags);
+
+TEST_P(ParallelLadder, PutsHalfAnEdenInTheOldGenerationAndCollectsForLess) {
+  TestHeap heap{GetParam() + kSmall + "-XX:PretenureSizeThreshold=1m"};
+  heap.make_garbage(4_MiB);
+  EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_blob(3_MiB)));
+  EXPECT_EQ(heap.take_outline(), Outline{});
+  EXPECT_TRUE(heap.is_in(SpaceRole::kEden, heap.new_blob(3_MiB - kWord)));
+  EXPECT_EQ(heap.take_outline(), Outline{kYoung});
+}
+
+TEST_P(ParallelLadder, AddsAFullCollectionWhenThePaddedAveragePromotionNoLongerFits) {
+  // Promotes nothing and then 4.5 MiB, which leaves 3.5 free. The mean is 2.25, and the deviation half that.
+  const auto adds_full = [](const std::string& flags) {
+    TestHeap heap{GetParam() + kSmall + flags};
+    heap.collect_young();
+    const Local promoted{heap.mutator(), heap.new_blob(4608_KiB)};
+    heap.collect_young();
+    return heap.take_outline().back() == kErgonomics;
+  };
+  EXPECT_TRUE(adds_full(""));
+  EXPECT_FALSE(adds_full("-XX:PromotedPadding=1"));
+  EXPECT_TRUE(adds_full("-XX:PromotedPadding=1 -XX:AdaptiveSizePolicyWeight=100"));
+}
+
+TEST_P(ParallelLadder, LetsSixtyThreeRequestsFollowOneThatOnlyTheOldGenerationCouldServe) {
+  TestHeap heap{GetParam() + kSmall};
+  const Local in_eden{heap.mutator(), heap.new_blob(6_MiB)};
+  const Local in_old{heap.mutator(), heap.new_blob(4_MiB)};
+
+  for (int count = 0; count < 64; ++count) ASSERT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_node(count)));
+  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kErgonomics}));
+  heap.new_node(64);
+  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kErgonomics}));
+}
+
+TEST_P(ParallelLadder, ClimbsAllFiveLevels) {
+  TestHeap heap{GetParam() + kSmall};
+  EXPECT_THROW(heap.new_blob(9_MiB), OutOfMemory);
+  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kYoung, kFull, kYoung, kFull}));
+}
+
+class Exhaustion : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Collectors, Exhaustion, every_collector(), name_after_flags);
+
+TEST_P(Exhaustion, AnswersARequestPastTheHeapOrWhoseSizeWrapsAfterFewCollections) {
+  constexpr std::size_t kMost = std::numeric_limits<std::size_t>::max();
+  TestHeap heap{GetParam() + "-Xms8m -Xmx16m"};
+  Mutator& mutator = heap.mutator();
+  const Local list{mutator, heap.new_list(100)};
+  for (const std::size_t length : {(16_MiB).count, (512_MiB).count, (1_GiB).count, (4_GiB).count - 1,
+                                   (4_GiB).count, (Header::kMaxSize - kWord).count, Header::kMaxSize.count,
+                                   kMost / 8 + 1, kMost / 4 + 1, kMost / 2 + 1, kMost - 7, kMost}) {
+    EXPECT_FALSE(mutator.try_allocate_array<char>(length)) << length;
+    EXPECT_LE(heap.take_outline().size(), 5U);
+    EXPECT_FALSE(mutator.try_allocate_references(length)) << length;
+    EXPECT_THROW(mutator.allocate_references(length), OutOfMemory) << length;
+    EXPECT_THROW(mutator.allocate_array<std::uint64_t>(length), OutOfMemory) << length;
+    heap.take_outline();
+  }
+  EXPECT_TRUE(heap.is_list(heap.new_list(100), 100));
+  EXPECT_TRUE(heap.is_list(list, 100));
+}
+
+TEST_P(Exhaustion, LeavesTheHeapAsGoodAsNewAHundredTimesOver) {
+  TestHeap heap{GetParam() + "-Xms4m -Xmx4m -Xmn2m -XX:-VerifyBeforeGC"};
+  const RecordType type = heap.heap().define_record(2, 1, 32_KiB);
+  Mutator& mutator = heap.mutator();
+  const auto allocate = [&](bool throwing) {
+    if (!throwing) return mutator.try_allocate(type);
+    try {
+      return mutator.allocate(type);
+    } catch (const OutOfMemory&) {
+      return Ref{};
+    }
+  };
+  for (int round = 0; round < 100; ++round) {
+    Local chain{mutator};
+    Bytes held;
+    while (const Ref link = allocate(round % 2 == 0)) {
+      mutator.store(link, 0, chain);
+      chain.set(link);
+      held += Mutator::size(link);
+    }
+    ASSERT_GT(held, 2816_KiB) << "round " << round;
+    heap.take_outline();
+  }
+  { const CriticalSection nothing_is_pending{mutator}; }
+  EXPECT_TRUE(heap.recorder().pauses.empty());
+}
+
+TEST_P(Exhaustion, ComesOnlyAfterDeadWoodIsReclaimed) {
+  TestHeap heap{GetParam() + kSmall +
+                "-XX:MarkSweepDeadRatio=50 -XX:MarkSweepAlwaysCompactCount=100 -XX:-ScavengeBeforeFullGC"};
+  Local below{heap.mutator(), heap.new_blob(1_MiB)};
+  const Local above{heap.mutator(), heap.new_blob(1_MiB)};
+  heap.collect_full();
+  below.set(Ref{});
+  EXPECT_NO_THROW(heap.new_blob(7_MiB));
+}
+
+}  // namespace
+}  // namespace gclab::test
