@@ -5,6 +5,7 @@
 #include <gclab/bench/cli/collectors_command.hpp>
 #include <gclab/bench/cli/command_line.hpp>
 #include <gclab/bench/cli/flags_command.hpp>
+#include <gclab/bench/cli/replay_command.hpp>
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/cli/sizes_command.hpp>
 #include <gclab/bench/cli/workloads_command.hpp>
@@ -17,7 +18,8 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::vector<Command> commands{
-        run_command(), sizes_command(), collectors_command(), workloads_command(), flags_command(),
+        run_command(),        replay_command(),    sizes_command(),
+        collectors_command(), workloads_command(), flags_command(),
     };
     return static_cast<int>(dispatch(commands, gclab::builtin_collectors(), {argv, argv + argc}));
   } catch (const std::bad_alloc&) {

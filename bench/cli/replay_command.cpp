@@ -1,0 +1,52 @@
+#include <gclab/bench/cli/job.hpp>
+#include <gclab/bench/cli/replay_command.hpp>
+#include <gclab/bench/replay/interpreter.hpp>
+#include <gclab/bench/replay/parser.hpp>
+
+namespace gclab::bench {
+namespace {
+
+/// Why no heap can be sized from these flags, or nothing.
+std::optional<std::string> refusal_of(const std::vector<std::string>& arguments,
+                                      const Invocation& invocation) {
+  try {
+    FlagSet flags = invocation.registry.flags(invocation.dialect);
+    flags.parse(arguments);
+    invocation.registry.size(flags);
+    return std::nullopt;
+  } catch (const ConfigError& error) {
+    return error.what();
+  }
+}
+
+/// The file's flags and then the command line's. A refusal in which the file has a part names its line.
+std::vector<std::string> merged_flags(const replay::Scenario& scenario, const Invocation& invocation) {
+  std::vector<std::string> flags = scenario.flags;
+  flags.insert(flags.end(), invocation.flags.begin(), invocation.flags.end());
+  const std::optional<std::string> refusal = refusal_of(flags, invocation);
+  if (!refusal) return flags;
+  if (refusal == refusal_of(invocation.flags, invocation)) throw ConfigError{*refusal};
+  const bool file_alone = refusal == refusal_of(scenario.flags, invocation);
+  throw scenario.error_at(scenario.flags_line,
+                          (file_alone ? "" : "with the command line's flags: ") + *refusal);
+}
+
+ExitStatus run(Invocation invocation, Output& output) {
+  const replay::Scenario scenario = replay::read_scenario(invocation.values.at("FILE"));
+  invocation.flags = merged_flags(scenario, invocation);
+  return run_job(invocation, output, [&](Heap& heap) { return replay::run_scenario(heap, scenario); });
+}
+
+}  // namespace
+
+Command replay_command() {
+  return {.name = "replay",
+          .summary = "Run an allocation scenario, and report its collections",
+          .examples = {"gclab replay tests/fixtures/scenarios/tenuring-default.gcs -XX:+PrintGCDetails",
+                       "gclab replay mine.gcs -XX:MaxTenuringThreshold=1 --json result.json"},
+          .parameters = {{"FILE", "", "A .gcs scenario; flags given here override its own"}},
+          .takes_heap_flags = true,
+          .run = run};
+}
+
+}  // namespace gclab::bench

@@ -1,0 +1,147 @@
+// Invariant: the scenario's names are the only roots, and it alone allocates.
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/replay/interpreter.hpp>
+#include <gclab/bench/run/java_arrays.hpp>
+
+namespace gclab::bench::replay {
+namespace {
+
+constexpr std::string_view kTable = "an array of references";
+constexpr std::string_view kReference = "a soft, weak or phantom reference";
+
+std::string_view describe(Ref object) {
+  if (!object) return "null";
+  if (Mutator::kind(object) == Kind::kDataArray) return "a byte array";
+  return Mutator::kind(object) == Kind::kReferenceArray ? kTable : kReference;
+}
+
+class Interpreter {
+ public:
+  Interpreter(Heap& heap, const Scenario& scenario, std::map<std::string, std::string>& probes)
+      : scenario_{scenario},
+        probes_{probes},
+        mutator_{heap},
+        roots_(scenario.names.size()),
+        source_{heap, [this](RootSource::Visitor visit) { visit(roots_); }} {}
+
+  void run(const std::vector<Statement>& statements) {
+    for (const Statement& statement : statements) execute(statement);
+  }
+
+ private:
+  void execute(const Statement& statement) {
+    const std::size_t root = statement.root;
+    const std::size_t other = statement.other;
+    switch (statement.verb) {
+      case Verb::kAlloc:
+        roots_[root] = new_bytes(statement.size);
+        break;
+      case Verb::kDrop:
+        roots_[root] = {};
+        break;
+      case Verb::kGarbage:
+        for (std::size_t left = statement.count / statement.size; left > 0; --left) new_bytes(statement.size);
+        break;
+      case Verb::kRefs:
+        roots_[root] = java::new_references(mutator_, statement.count);
+        break;
+      case Verb::kList:
+        roots_[root] = java::new_references(mutator_, statement.count);
+        [[fallthrough]];
+      case Verb::kFill:
+        fill(statement);
+        break;
+      case Verb::kThin:
+        thin(statement);
+        break;
+      case Verb::kSet:
+        mutator_.store(roots_[root], checked_index(statement), roots_[other]);
+        break;
+      case Verb::kGet:
+        roots_[other] = mutator_.load(roots_[root], checked_index(statement));
+        break;
+      case Verb::kSoft:
+        roots_[root] = make_soft_reference(mutator_, roots_[other]);
+        break;
+      case Verb::kWeak:
+        roots_[root] = make_weak_reference(mutator_, roots_[other]);
+        break;
+      case Verb::kPhantom:
+        roots_[root] = make_phantom_reference(mutator_, roots_[other]);
+        break;
+      case Verb::kProbe:
+        require(statement, kReference, R"("soft", "weak" or "phantom")");
+        probes_[statement.label] = is_cleared(mutator_, roots_[root]) ? "cleared" : "live";
+        break;
+      case Verb::kGc:
+        mutator_.collect(Collection::kFull);
+        break;
+      case Verb::kRepeat:
+        for (std::size_t left = statement.count; left > 0; --left) run(statement.body);
+        break;
+    }
+  }
+
+  Ref new_bytes(std::size_t length) { return java::new_array<std::byte>(mutator_, length); }
+
+  void fill(const Statement& statement) {
+    const Ref& table = roots_[statement.root];  // The root itself, which collections update.
+    for (std::size_t slot = 0, length = table_length(statement); slot < length; ++slot) {
+      if (!mutator_.load(table, slot)) mutator_.store(table, slot, new_bytes(statement.size));
+    }
+  }
+
+  void thin(const Statement& statement) {
+    for (std::size_t slot = 0, length = table_length(statement); slot < length; ++slot) {
+      if (slot % statement.count != 0) mutator_.store(roots_[statement.root], slot, Ref{});
+    }
+  }
+
+  void require(const Statement& statement, std::string_view wanted, std::string_view makers) const {
+    const std::string_view found = describe(roots_[statement.root]);
+    if (found == wanted) return;
+    throw scenario_.error_at(
+        statement.line, fmt::format(R"("{}" is {}, not {}; {} makes one)", scenario_.names[statement.root],
+                                    found, wanted, makers));
+  }
+
+  std::size_t table_length(const Statement& statement) const {
+    require(statement, kTable, R"("refs" or "list")");
+    return java::length(mutator_, roots_[statement.root]);
+  }
+
+  std::size_t checked_index(const Statement& statement) const {
+    const std::size_t length = table_length(statement);
+    if (statement.count < length) return statement.count;
+    throw scenario_.error_at(statement.line,
+                             fmt::format(R"(index {} is out of range: "{}" has {} slots, counted from 0)",
+                                         statement.count, scenario_.names[statement.root], length));
+  }
+
+  const Scenario& scenario_;
+  std::map<std::string, std::string>& probes_;
+  Mutator mutator_;
+  std::vector<Ref> roots_;
+  RootSource source_;
+};
+
+}  // namespace
+
+RunResult run_scenario(Heap& heap, const Scenario& scenario) {
+  RunResult result;
+  Interpreter interpreter{heap, scenario, result.probes};
+  Window window{heap};
+  try {
+    interpreter.run(scenario.statements);
+  } catch (const OutOfMemory&) {
+    result.outcome = Outcome::kOutOfMemory;
+  }
+  result.measurement = window.close();
+  result.lines.push_back({"scenario", scenario.path});
+  result.add_json = [path = scenario.path](Json& document) { document["scenario"] = path; };
+  return result;
+}
+
+}  // namespace gclab::bench::replay

@@ -1,0 +1,224 @@
+// One table gives each statement's form. It drives the reading of arguments and is quoted in the errors.
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+#include <map>
+#include <span>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include <gclab/bench/replay/parser.hpp>
+#include <gclab/bench/replay/source_lines.hpp>
+#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/flags/flag_set.hpp>
+
+namespace gclab::bench::replay {
+namespace {
+
+using detail::equal_ignoring_case;
+
+constexpr std::size_t kVersion = 1;
+constexpr std::size_t kMaxNesting = 64;
+constexpr std::size_t kMaxNumber = std::numeric_limits<std::int32_t>::max();  // As a Java array's length.
+constexpr std::size_t kMaxTotal = std::size_t{1} << 50;
+
+struct Form {
+  Verb verb;
+  std::string_view keyword;
+  std::string_view parameters;
+};
+
+constexpr std::array kForms{
+    Form{Verb::kAlloc, "alloc", "NAME SIZE"},      Form{Verb::kDrop, "drop", "NAME"},
+    Form{Verb::kGarbage, "garbage", "TOTAL EACH"}, Form{Verb::kRefs, "refs", "NAME COUNT"},
+    Form{Verb::kFill, "fill", "NAME SIZE"},        Form{Verb::kList, "list", "NAME COUNT SIZE"},
+    Form{Verb::kThin, "thin", "NAME K"},           Form{Verb::kSet, "set", "NAME INDEX FROM"},
+    Form{Verb::kGet, "get", "TO NAME INDEX"},      Form{Verb::kSoft, "soft", "REF TARGET"},
+    Form{Verb::kWeak, "weak", "REF TARGET"},       Form{Verb::kPhantom, "phantom", "REF TARGET"},
+    Form{Verb::kProbe, "probe", "REF [LABEL]"},    Form{Verb::kGc, "gc", ""},
+    Form{Verb::kRepeat, "repeat", "COUNT"},
+};
+
+/// Characters that pasted text brings along. They look like a space or like nothing, and would join a name.
+constexpr std::array<std::string_view, 6> kInvisible{"\u00A0", "\u2009", "\u200B",
+                                                     "\u202F", "\u3000", "\uFEFF"};
+
+using Words = std::vector<std::string>;
+
+Words words_of(std::string_view text) {
+  std::istringstream stream{std::string{text}};
+  Words words;
+  for (std::string word; stream >> word;) words.push_back(word);
+  return words;
+}
+
+/// For a message, which a stray file's first word should not flood.
+std::string shown(std::string_view word) {
+  constexpr std::size_t kLongest = 40;
+  return fmt::format(R"("{}{}")", word.substr(0, kLongest), word.size() > kLongest ? "..." : "");
+}
+
+/// Its members throw a bare cause; read_scenario() adds the place.
+class Parser {
+ public:
+  explicit Parser(Scenario& scenario) : scenario_{scenario} {}
+
+  void read_line(std::string_view text, std::size_t line) {
+    if (std::ranges::any_of(kInvisible, [&](auto mark) { return text.find(mark) != text.npos; })) {
+      throw ConfigError{"the line holds a non-breaking or invisible space; retype it with plain spaces"};
+    }
+    const Words words = words_of(text);
+    if (words.empty()) return;
+    const std::string& keyword = words.front();
+    if (equal_ignoring_case(keyword, "version")) {
+      read_version(words);
+    } else if (equal_ignoring_case(keyword, "flags")) {
+      read_flags(text.substr(text.find(keyword) + keyword.size()), line);
+    } else if (equal_ignoring_case(keyword, "end")) {
+      close_repeat(words);
+    } else {
+      add(read_statement(words, line));
+    }
+    started_ = true;
+  }
+
+  void finish() const {
+    if (!started_) throw ConfigError{scenario_.path + ": the file holds no statement"};
+    if (!open_.empty()) throw scenario_.error_at(open_.back().line, R"(this "repeat" has no "end")");
+  }
+
+ private:
+  void read_version(const Words& words) const {
+    if (started_) throw ConfigError{R"("version" must be the first statement)"};
+    if (words.size() != 2) throw ConfigError{R"(the form is "version N")"};
+    if (words[1] == std::to_string(kVersion)) return;
+    throw ConfigError{
+        fmt::format("this gclab reads scenarios of version {}, not {}; a later version needs a "
+                    "newer gclab",
+                    kVersion, shown(words[1]))};
+  }
+
+  void read_flags(std::string_view flags, std::size_t line) {
+    if (scenario_.flags_line != 0) {
+      throw ConfigError{
+          fmt::format(R"(a scenario has one "flags" line; join this one to line {})", scenario_.flags_line)};
+    }
+    scenario_.flags = split_flags(flags);
+    scenario_.flags_line = line;
+  }
+
+  void close_repeat(const Words& words) {
+    if (open_.empty()) throw ConfigError{R"(this "end" has no "repeat")"};
+    if (words.size() > 1) throw ConfigError{R"("end" takes no arguments)"};
+    Statement repeat = std::move(open_.back());
+    open_.pop_back();
+    if (!repeat.body.empty()) block().push_back(std::move(repeat));
+  }
+
+  std::vector<Statement>& block() { return open_.empty() ? scenario_.statements : open_.back().body; }
+
+  void add(Statement statement) {
+    (statement.verb == Verb::kRepeat ? open_ : block()).push_back(std::move(statement));
+    if (open_.size() > kMaxNesting) {
+      throw ConfigError{fmt::format(R"("repeat" nests at most {} deep)", kMaxNesting)};
+    }
+  }
+
+  static const Form& form_of(const std::string& keyword) {
+    for (const Form& form : kForms) {
+      if (equal_ignoring_case(keyword, form.keyword)) return form;
+    }
+    Words known{"version", "flags"};
+    for (const Form& form : kForms) known.emplace_back(form.keyword);
+    known.emplace_back("end");
+    const std::optional<std::string> nearest = detail::nearest_word(keyword, known);
+    throw ConfigError{fmt::format("unknown statement {}; {}", shown(keyword),
+                                  nearest ? fmt::format(R"(did you mean "{}"?)", *nearest)
+                                          : fmt::format("the statements are {}", fmt::join(known, ", ")))};
+  }
+
+  Statement read_statement(const Words& words, std::size_t line) {
+    const Form& form = form_of(words.front());
+    const Words parameters = words_of(form.parameters);
+    const auto arguments = std::span{words}.subspan(1);
+    const std::size_t required = parameters.size() - (form.parameters.ends_with(']') ? 1 : 0);
+    if (arguments.size() < required || arguments.size() > parameters.size()) {
+      throw ConfigError{fmt::format(R"({}; the form is "{}{}{}")",
+                                    arguments.size() < required
+                                        ? parameters[arguments.size()] + " is missing"
+                                        : shown(arguments[parameters.size()]) + " is one argument too many",
+                                    form.keyword, parameters.empty() ? "" : " ", form.parameters)};
+    }
+    Statement statement{.verb = form.verb, .line = line};
+    if (form.verb == Verb::kProbe) statement.label = arguments.back();
+    for (std::size_t index = 0; index < required; ++index) {
+      read_argument(parameters[index], arguments[index], statement);
+    }
+    return statement;
+  }
+
+  void read_argument(std::string_view parameter, const std::string& word, Statement& statement) {
+    if (parameter == "NAME" || parameter == "REF") {
+      statement.root = root_named(word);
+    } else if (parameter == "FROM" || parameter == "TO" || parameter == "TARGET") {
+      statement.other = root_named(word);
+    } else {
+      const std::size_t value = number(parameter, word, parameter == "TOTAL" ? kMaxTotal : kMaxNumber);
+      if (value == 0 && (parameter == "EACH" || parameter == "K")) {
+        throw ConfigError{fmt::format("{} must be at least 1", parameter)};
+      }
+      (parameter == "SIZE" || parameter == "EACH" ? statement.size : statement.count) = value;
+    }
+  }
+
+  std::size_t root_named(const std::string& name) {
+    const auto [entry, is_new] = roots_.try_emplace(name, scenario_.names.size());
+    if (is_new) scenario_.names.push_back(name);
+    return entry->second;
+  }
+
+  static std::size_t number(std::string_view parameter, std::string_view word, std::size_t limit) {
+    constexpr std::array<std::string_view, 8> kUnits{"", "b", "k", "kb", "m", "mb", "g", "gb"};
+    std::size_t value = 0;
+    const char* const end = word.data() + word.size();
+    const std::from_chars_result digits = std::from_chars(word.data(), end, value);
+    const auto* const unit = std::ranges::find_if(kUnits, [&](std::string_view known) {
+      return equal_ignoring_case({digits.ptr, end}, known);
+    });
+    if (digits.ec == std::errc::invalid_argument || unit == kUnits.end()) {
+      throw ConfigError{fmt::format("{} is {}; write a whole number with an optional k, m or g, such as 64k",
+                                    parameter, shown(word))};
+    }
+    const auto shift = 10 * ((unit - kUnits.begin()) / 2);
+    if (digits.ec != std::errc{} || value > limit >> shift) {
+      throw ConfigError{fmt::format("{} is {}; the limit is {}", parameter, shown(word), limit)};
+    }
+    return value << shift;
+  }
+
+  Scenario& scenario_;
+  std::map<std::string, std::size_t> roots_;
+  std::vector<Statement> open_;  ///< The repeats that await their end, outermost first.
+  bool started_ = false;
+};
+
+}  // namespace
+
+Scenario read_scenario(const std::string& path) {
+  Scenario scenario{.path = path};
+  Parser parser{scenario};
+  std::size_t line = 0;
+  for (const std::string& text : read_source_lines(path)) {
+    try {
+      parser.read_line(text, ++line);
+    } catch (const ConfigError& cause) {
+      throw scenario.error_at(line, cause.what());
+    }
+  }
+  parser.finish();
+  return scenario;
+}
+
+}  // namespace gclab::bench::replay
