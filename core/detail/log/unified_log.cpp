@@ -19,17 +19,9 @@ std::string in_largest_exact_unit(Bytes size) {
 }
 
 std::string_view describe(ReferenceMode mode) {
-  switch (mode) {
-    case ReferenceMode::kUnscaled:
-      return "Enabled (32-bit)";
-    case ReferenceMode::kZeroBased:
-      return "Enabled (Zero based)";
-    case ReferenceMode::kHeapBased:
-      return "Enabled (Non-zero based)";
-    case ReferenceMode::kWide:
-      break;
-  }
-  return "Disabled";
+  constexpr std::array kNames{"Enabled (32-bit)", "Enabled (Zero based)", "Enabled (Non-zero based)",
+                              "Disabled"};
+  return kNames.at(static_cast<std::size_t>(mode));
 }
 
 std::vector<std::string> configuration_of(const HeapContext& heap) {
