@@ -1,5 +1,6 @@
 """`gclab flags`, and the manual's page that is made from it."""
 
+import re
 from typing import Any
 
 from support import ROOT, CliTest
@@ -28,3 +29,11 @@ class Flags(CliTest):
         self.assertIn("SurvivorRatio", honoured)
         self.assertIn("UseBiasedLocking", inert)
         self.assertFalse(self.flags()["UseBiasedLocking"]["honoured"])
+
+    def test_each_honoured_flag_appears_in_a_test_or_fixture(self) -> None:
+        files = [path for path in (ROOT / "tests").rglob("*") if path.is_file()]
+        text = "\n".join(path.read_text(errors="replace") for path in files)
+        given = set(re.findall(r"-XX:[+-]?(\w+)", text))
+        flags = self.flags() | self.flags("--dialect", "jdk7")
+        self.assertEqual([name for name, flag in flags.items() if flag["honoured"] and name not in given], [],
+                         "test its effect, or move it to collectors/sizing/detail/inert_flags.cpp")
