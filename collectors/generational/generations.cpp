@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <gclab/collectors/generational/generations.hpp>
 
 namespace gclab {
@@ -19,6 +21,9 @@ HeapUsage Generations::usage() const {
 }
 
 Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& settings) {
+  // Evacuation first pads the old generation to a card. That is no promotion: the padded average tells a
+  // sample of zero from a small one.
+  const Address promotion_start = align_up(old_.space().top(), kCardSize);
   const Evacuated result = evacuate(collection, workers_,
                                     {.condemned = young_.reserved(),
                                      .survivors = young_.to(),
@@ -27,6 +32,7 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
                                      .promotion_buffer = settings.promotion_buffer,
                                      .tenuring_threshold = settings.tenuring_threshold,
                                      .cards_per_task = settings.cards_per_task});
+  promoted_ = std::max(old_.space().top(), promotion_start) - promotion_start;
   if (result.failed) {
     repair_after_failure(young_.eden());
     repair_after_failure(young_.from());

@@ -35,6 +35,8 @@ class Generations {
 
   /// Empties eden and swaps the survivors. If promotion fails it frees nothing, and compact() must follow.
   Evacuated scavenge(CollectionScope& collection, const Scavenge& settings);
+  /// What the last scavenge added to the old generation.
+  Bytes promoted() const { return promoted_; }
   void compact(CollectionScope& collection, Staff staff,
                FunctionRef<std::size_t(const Liveness&)> dense_prefix);
 
@@ -45,6 +47,7 @@ class Generations {
   OldSpace old_;
   YoungSpaces young_;
   Workers workers_;
+  Bytes promoted_;
 };
 
 }  // namespace gclab

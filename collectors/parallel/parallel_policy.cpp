@@ -30,7 +30,6 @@ Span ParallelPolicy::allocate_in_old(Bytes size) {
 }
 
 Span ParallelPolicy::collect(Pause& pause, const Allocation& pending) {
-  overflow_allocations_left_ = 0;
   if (pause.wanted() == CollectionKind::kFull) {
     collect_young_and_full(pause, DeadWood::kAllowed);
     return {};
@@ -40,9 +39,13 @@ Span ParallelPolicy::collect(Pause& pause, const Allocation& pending) {
   if (pending.size == 0_B) return {};
   Space& eden = generations_.young().eden();
   if (eden.free() < pending.size && !ran_full) collect_young_and_full(pause, DeadWood::kAllowed);
-  if (eden.free() >= pending.size) return eden.claim(pending.size);
+  if (eden.free() >= pending.size) {
+    overflow_allocations_left_ = 0;
+    return eden.claim(pending.size);
+  }
 
-  if (!is_large(pending.size)) overflow_allocations_left_ = kOverflowAllocations;
+  if (overflow_allocations_left_ == 0 && !is_large(pending.size))
+    overflow_allocations_left_ = kOverflowAllocations;
   if (const Span memory = allocate_in_old(pending.size); !memory.empty()) return memory;
 
   pause.clear_soft_references();
@@ -55,10 +58,9 @@ bool ParallelPolicy::try_young(Pause& pause, Cause cause) {
   const Space& old = generations_.old().space();
   if (!young.to().empty() || std::min(promotion_.padded(), young.used()) >= old.free()) return false;
 
-  const Bytes old_before = old.used();
   CollectionScope collection{pause, CollectionKind::kYoung, cause};
   if (!young_.collect(collection)) return false;
-  promotion_.add(old.used() - old_before + direct_allocation_.padded());
+  promotion_.add(generations_.promoted() + direct_allocation_.padded());
   return true;
 }
 

@@ -24,7 +24,8 @@ class ParallelPolicy {
 
  private:
   /// After a small object had to go to the old generation, so many more may follow it before the next
-  /// collection, which would most likely free nothing.
+  /// collection, which would most likely free nothing. Only a request that eden serves at level 1 or 2 ends
+  /// the series early; an explicit collection does not.
   static constexpr unsigned kOverflowAllocations = 63;
 
   bool is_large(Bytes size) { return size >= generations_.young().eden().capacity() / 2; }

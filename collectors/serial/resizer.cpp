@@ -30,17 +30,18 @@ void Resizer::resize_old() {
   if (excess >= old.min_step()) old.shrink(excess);
 }
 
-void Resizer::resize_young() {
+bool Resizer::resize_young() {
   YoungSpaces& young = generations_.young();
-  if (!young.from().empty() || !young.to().empty()) return;
+  if (!young.from().empty() || !young.to().empty()) return false;
 
   const HeapSizes& sizes = generations_.heap().sizes;
   const Bytes size =
       std::clamp(align_up(generations_.old().space().capacity() / *flags_.new_ratio, sizes.alignment),
                  sizes.young.initial, sizes.young.maximum);
-  if (size == young.committed() || (size < young.committed() && !young.eden().empty())) return;
+  if (size == young.committed() || (size < young.committed() && !young.eden().empty())) return false;
   const Bytes survivor = align_down(size / (std::size_t{*flags_.survivor_ratio} + 2), sizes.alignment);
   young.resize(size, std::max(survivor, sizes.alignment));
+  return young.committed() == size;
 }
 
 }  // namespace gclab

@@ -35,9 +35,9 @@ Span SerialPolicy::allocate_young(Bytes size, bool may_use_from_space) {
   return memory.empty() && may_use_from_space ? generations_.young().from().claim(size) : memory;
 }
 
-Span SerialPolicy::allocate_anywhere(Bytes size) {
+Span SerialPolicy::allocate_committed(Bytes size) {
   const Span memory = allocate_young(size, nearly_full_);
-  return memory.empty() ? generations_.old().allocate_expanding(size) : memory;
+  return memory.empty() ? generations_.old().allocate(size) : memory;
 }
 
 Span SerialPolicy::collect(Pause& pause, const Allocation& pending) {
@@ -48,12 +48,14 @@ Span SerialPolicy::collect(Pause& pause, const Allocation& pending) {
     collect_young_or_more(pause, pending.size);
   }
   if (pending.size == 0_B) return {};
-  if (const Span memory = allocate_anywhere(pending.size); !memory.empty()) return memory;
+  if (const Span memory = allocate_committed(pending.size); !memory.empty()) return memory;
+  if (const Span memory = generations_.old().allocate_expanding(pending.size); !memory.empty()) return memory;
 
   resizer_.note_pause_start();
   pause.clear_soft_references();
   collect_full(pause, DeadWood::kNone, /*escalated=*/false);
-  return allocate_anywhere(pending.size);
+  // As in HotSpot, nothing expands the old generation again, even if this collection has shrunk it.
+  return allocate_committed(pending.size);
 }
 
 bool SerialPolicy::young_collection_is_safe() const {
@@ -66,12 +68,14 @@ bool SerialPolicy::young_collection_is_safe() const {
 bool SerialPolicy::try_young(Pause& pause) {
   CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
   collection.event().skipped = !young_collection_is_safe();
-  if (collection.event().skipped) return false;
+  if (collection.event().skipped) {
+    promotion_.add(0_B);  // So the average decays, and young collections become safe again.
+    return false;
+  }
 
-  const Space& old = generations_.old().space();
-  const Bytes old_before = old.used();
   const bool succeeded = young_.collect(collection);
-  promotion_.add(old.used() - old_before);
+  promotion_.add(generations_.promoted());
+  if (succeeded) resizer_.note_young_collection(collection.event());
   return succeeded;
 }
 
@@ -79,7 +83,11 @@ void SerialPolicy::collect_young_or_more(Pause& pause, Bytes pending) {
   const bool enough = !is_pretenured(pending) && try_young(pause) &&
                       generations_.young().eden().free() >= pending && resizer_.growth_in_pause() == 0_B &&
                       generations_.old().space().free() >= kOldAsGoodAsFull;
-  if (!enough) collect_full(pause, DeadWood::kAllowed, /*escalated=*/true);
+  if (!enough) {
+    collect_full(pause, DeadWood::kAllowed, /*escalated=*/true);
+  } else if (resizer_.resize_after_young()) {
+    pause.report_resize();
+  }
 }
 
 void SerialPolicy::collect_full(Pause& pause, DeadWood dead_wood, bool escalated) {
@@ -88,7 +96,7 @@ void SerialPolicy::collect_full(Pause& pause, DeadWood dead_wood, bool escalated
     collection.event().escalated = escalated;
     old_.collect(collection, dead_wood);
   }
-  resizer_.resize();
+  resizer_.resize_after_full();
   pause.report_resize();
   nearly_full_ = !generations_.young().eden().empty() && !young_collection_is_safe();
 }

@@ -3,7 +3,7 @@
 //   1. Try eden; or the old generation, if the request is pretenured or bigger than eden.
 //   2. A young collection if it is safe, and a full one if that was not enough.
 //   3. Try eden and the old generation, and then expand it.
-//   4. A full collection that clears soft references and leaves nothing dead. Try both once more.
+//   4. A full collection that clears soft references and leaves nothing dead. Try both, without expanding.
 #pragma once
 
 #include <gclab/collectors/generational/generational_collector.hpp>
@@ -25,7 +25,7 @@ class SerialPolicy {
   bool young_collection_is_safe() const;
 
   Span allocate_young(Bytes size, bool may_use_from_space);
-  Span allocate_anywhere(Bytes size);
+  Span allocate_committed(Bytes size);
 
   bool try_young(Pause& pause);
   void collect_young_or_more(Pause& pause, Bytes pending);
