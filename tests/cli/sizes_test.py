@@ -1,28 +1,17 @@
 """`gclab sizes`, against the answers of real JVMs and as people read it."""
 
-import json
-from typing import Any
+from support import FIXTURES, GCLAB, CliTest, hotspot_script
 
-from support import FIXTURES, CliTest
+compare_sizing = hotspot_script("compare_sizing")
 
 
 class RecordedCases(CliTest):
-    def check(self, case: dict[str, Any]) -> None:
-        arguments = ["sizes", "--dialect", case["dialect"], "--cpus", str(case["cpus"]), *case["flags"]]
-        if "error" in case:
-            self.assert_refused(arguments, case["error"])
-            return
-        sizes = self.json_of(*arguments)
-        self.assertEqual({key: sizes.get(key) for key in case["expect"]}, case["expect"])
-        for warning in case["warnings"]:
-            self.assertIn(warning, "\n".join(sizes["warnings"]))
-
     def test_every_flag_line_gives_what_the_jvm_gave(self) -> None:
-        cases = [json.loads(line) for line in (FIXTURES / "sizing.jsonl").read_text().splitlines()]
+        cases = compare_sizing.read_cases(FIXTURES / "sizing.jsonl")
         self.assertTrue(cases)
         for case in cases:
             with self.subTest(dialect=case["dialect"], flags=" ".join(case["flags"])):
-                self.check(case)
+                self.assertEqual(compare_sizing.mismatches(GCLAB, case), [])
 
 
 class Sizes(CliTest):

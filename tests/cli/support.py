@@ -1,8 +1,10 @@
 """Runs the executable that the environment variable GCLAB names."""
 
+import importlib
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -15,6 +17,12 @@ SMALL = ("--scale", "0.02", "-Xms32m", "-Xmx32m", "-Xmn4m")
 WIDTHS = ("-XX:+UseCompressedOops", "-XX:-UseCompressedOops")
 VERIFY = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC")
 WORKLOADS = json.loads((ROOT / "bench" / "workloads" / "workloads.json").read_text())
+
+
+def hotspot_script(name):
+    """A module of scripts/hotspot."""
+    sys.path.append(str(ROOT / "scripts" / "hotspot"))
+    return importlib.import_module(name)
 
 
 def checksum_of(workload, scale, mutators):
