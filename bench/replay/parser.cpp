@@ -54,10 +54,13 @@ Words words_of(std::string_view text) {
   return words;
 }
 
-/// For a message, which a stray file's first word should not flood.
+/// For a message, which a stray file's first word should neither flood nor fill with control characters.
 std::string shown(std::string_view word) {
   constexpr std::size_t kLongest = 40;
-  return fmt::format(R"("{}{}")", word.substr(0, kLongest), word.size() > kLongest ? "..." : "");
+  std::string start{word.substr(0, kLongest)};
+  std::ranges::replace_if(
+      start, [](unsigned char byte) { return byte < ' '; }, '?');
+  return fmt::format(R"("{}{}")", start, word.size() > kLongest ? "..." : "");
 }
 
 /// Its members throw a bare cause; read_scenario() adds the place.

@@ -37,7 +37,7 @@ class Generations {
   Evacuated scavenge(CollectionScope& collection, const Scavenge& settings);
   /// What the last scavenge added to the old generation.
   Bytes promoted() const { return promoted_; }
-  void compact(CollectionScope& collection, Staff staff,
+  void compact(CollectionScope& collection, Staff staff, Overflow overflow,
                FunctionRef<std::size_t(const Liveness&)> dense_prefix);
 
  private:

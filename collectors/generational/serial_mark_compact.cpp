@@ -18,6 +18,16 @@ std::size_t regions_within(Bytes allowance, const std::vector<Bytes>& live) {
   return regions;
 }
 
+/// HotSpot's serial marking overwrites each header, so what stays young starts again at age zero.
+void reset_ages(const Space& space) {
+  constexpr std::uint64_t kOneAge = Header{}.older().bits();
+  for (Address at = space.bottom(); at < space.top();) {
+    const Header header = header_of(Ref::at(at));
+    if (header.age() != 0) set_header(Ref::at(at), Header{header.bits() - header.age() * kOneAge});
+    at += header.size();
+  }
+}
+
 }  // namespace
 
 void SerialMarkCompact::collect(CollectionScope& collection, DeadWood dead_wood) {
@@ -25,9 +35,10 @@ void SerialMarkCompact::collect(CollectionScope& collection, DeadWood dead_wood)
   if (++collections_ % *flags.always_compact_count == 0) dead_wood = DeadWood::kNone;
   const Bytes allowance =
       dead_wood == DeadWood::kNone ? 0_B : generations_.old().space().capacity() * *flags.dead_ratio / 100;
-  generations_.compact(collection, Staff::kOne, [&](const Liveness& liveness) {
+  generations_.compact(collection, Staff::kOne, Overflow::kNextSpace, [&](const Liveness& liveness) {
     return regions_within(allowance, liveness.old_regions);
   });
+  for (const Space* space : generations_.young().in_compaction_order()) reset_ages(*space);
 }
 
 }  // namespace gclab

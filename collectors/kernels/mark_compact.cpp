@@ -63,7 +63,8 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
                       [&](Address region) { instructions.run([&] { plan_.count(region); }); });
 
   compaction.old.cards().set(old.used_span(), Card::kClean);
-  plan_.lay_out(regions, spaces, compaction.dense_prefix(liveness_of(plan_, regions, old)));
+  plan_.lay_out(regions, spaces, compaction.dense_prefix(liveness_of(plan_, regions, old)),
+                compaction.overflow);
 
   move(pause, workers, compaction, regions);
   pause.weak_tables().sweep(pause.heap().memory.reserved(), [this](Ref object) {

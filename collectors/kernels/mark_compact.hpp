@@ -33,6 +33,7 @@ struct Compaction {
   Staff staff;
   /// How many regions at the bottom stay in place, with their dead objects turned into filler.
   FunctionRef<std::size_t(const Liveness&)> dense_prefix;
+  Overflow overflow = Overflow::kNextSpace;
 };
 
 class MarkCompact {

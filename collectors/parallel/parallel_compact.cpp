@@ -35,16 +35,17 @@ std::size_t best_dense_prefix(const Liveness& liveness, Bytes used, Bytes allowa
 void ParallelCompact::collect(CollectionScope& collection, DeadWood dead_wood) {
   ++collections_;
   const Space& old = generations_.old().space();
-  generations_.compact(collection, Staff::kAll, [&](const Liveness& liveness) -> std::size_t {
-    if (dead_wood == DeadWood::kNone || collection.event().cause == Cause::kExplicit ||
-        collections_ == kFirstCompleteCollection ||
-        collections_ - last_complete_ > kMostCollectionsBetweenComplete ||
-        liveness.old + liveness.young > old.capacity()) {
-      last_complete_ = collections_;
-      return 0;
-    }
-    return best_dense_prefix(liveness, old.used(), dead_allowance(liveness));
-  });
+  generations_.compact(collection, Staff::kAll, Overflow::kOwnSpace,
+                       [&](const Liveness& liveness) -> std::size_t {
+                         if (dead_wood == DeadWood::kNone || collection.event().cause == Cause::kExplicit ||
+                             collections_ == kFirstCompleteCollection ||
+                             collections_ - last_complete_ > kMostCollectionsBetweenComplete ||
+                             liveness.old + liveness.young > old.capacity()) {
+                           last_complete_ = collections_;
+                           return 0;
+                         }
+                         return best_dense_prefix(liveness, old.used(), dead_allowance(liveness));
+                       });
 }
 
 /// MarkSweepDeadRatio of the capacity when the generation is empty or full, and up to nine points more when

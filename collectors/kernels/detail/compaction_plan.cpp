@@ -3,7 +3,7 @@
 namespace gclab::detail {
 
 void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* const> spaces,
-                             std::size_t dense_prefix) {
+                             std::size_t dense_prefix, Overflow overflow) {
   for (Space* const space : spaces) space->clear();
   auto target = spaces.begin();
   Address next = (*target)->bottom();
@@ -27,7 +27,9 @@ void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* 
       const Bytes needed = own + (last.object ? last.end() - end : 0_B);
       while (needed > (*target)->end() - next) {
         (*target)->set_top(next);
-        next = (*++target)->bottom();
+        ++target;
+        while (overflow == Overflow::kOwnSpace && !(*target)->range().contains(start)) ++target;
+        next = (*target)->bottom();
       }
     }
     bases_[start] = next - region.tail;

@@ -12,6 +12,13 @@
 #include <gclab/collectors/kernels/live_map.hpp>
 #include <gclab/core/space.hpp>
 
+namespace gclab {
+
+/// Where objects go on sliding once the space that they were filling is full.
+enum class Overflow : std::uint8_t { kNextSpace, kOwnSpace };
+
+}  // namespace gclab
+
 namespace gclab::detail {
 
 class CompactionPlan {
@@ -57,7 +64,8 @@ class CompactionPlan {
 
   /// Gives the counted `regions` their destinations, and `spaces` their new tops. The first space is the
   /// lowest in the heap, and its first `dense_prefix` regions stay as they are.
-  void lay_out(std::span<const Address> regions, std::span<Space* const> spaces, std::size_t dense_prefix);
+  void lay_out(std::span<const Address> regions, std::span<Space* const> spaces, std::size_t dense_prefix,
+               Overflow overflow);
 
   bool anything_moves() const { return anything_moves_; }
   /// No object below this moves.
