@@ -48,7 +48,6 @@ void Generations::compact(CollectionScope& collection, Staff staff, Overflow ove
                           FunctionRef<std::size_t(const Liveness&)> dense_prefix) {
   const auto young = young_.in_compaction_order();
   mark_compact_.collect(collection, workers_, {old_, young, staff, dense_prefix, overflow});
-  if (young_.from().empty() && !young_.to().empty()) young_.swap_survivors();
 }
 
 }  // namespace gclab

@@ -1,7 +1,7 @@
 // Eden and the two survivor spaces, at the top of the heap.
 //
 // Invariant: the to-space is empty outside a young collection, unless one failed and the full collection
-// after it found no other room. No young collection runs until it is empty again.
+// after it left objects there. No young collection runs until it is empty again.
 #pragma once
 
 #include <array>
