@@ -90,7 +90,7 @@ class alignas(64) Mutator : public ObjectAccess {
 
   template <bool kThrows>
   Ref new_array(Kind kind, Tag tag, std::size_t length, Bytes element) {
-    GCLAB_ASSERT(tag <= Header::kMaxTag, "a tag is above Header::kMaxTag");
+    GCLAB_CHECK(tag <= Header::kMaxTag, "a tag is above Header::kMaxTag");
     Bytes payload;
     if (__builtin_mul_overflow(length, element.count, &payload.count) || payload > Header::kMaxSize - kWord)
         [[unlikely]] {

@@ -11,6 +11,8 @@
 #pragma once
 
 #include <array>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
@@ -43,9 +45,32 @@ class PrefetchQueue {
   unsigned taken_ = 0;
 };
 
-inline bool is_near(Ref object, Ref other) {
+inline bool is_within(Bytes distance, Ref object, Ref other) {
+  return object.address() + distance - other.address() < distance * 2;
+}
+
+/// Whether `next`, just popped, continues the run of nearby objects that has reached `last`. If the task
+/// below it does so better, they change places: a tree that was built children first is then read in address
+/// order too, downward.
+template <class Kernel>
+bool continues_run(const Kernel& kernel, Ref last, PrefetchQueue::Entry& next, std::span<Task> stack) {
   constexpr Bytes kNear = 1_KiB;
-  return object.address() + kNear - other.address() < kNear * 2;
+  if (is_within(kNear, next.object, last)) return true;
+  if (!stack.empty() && !ArraySlice::is_slice(stack.back())) {
+    if (const Ref below = kernel.object_of(stack.back()); is_within(kNear, below, last)) {
+      next = {std::exchange(stack.back(), next.task), below};
+      return true;
+    }
+  }
+  // Small subtrees are read in slot order, and so end up to their own size away from the next one.
+  return is_within(kNear * 4, next.object, last);
+}
+
+/// A run may go either way.
+inline void prefetch_run(Ref object) {
+  constexpr Bytes kAhead = 512_B;
+  __builtin_prefetch((object.address() + kAhead).as<void>());
+  __builtin_prefetch((object.address() - kAhead).as<void>());
 }
 
 template <class Kernel>
@@ -70,7 +95,9 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
         continue;
       }
       next.object = kernel.object_of(next.task);
-      if (!is_near(next.object, last)) {
+      if (continues_run(kernel, last, next, {base, top})) {
+        prefetch_run(next.object);
+      } else {
         kernel.prefetch(next.object);
         waiting.add(next);
         if (!waiting.full()) continue;

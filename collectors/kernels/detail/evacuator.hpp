@@ -15,6 +15,15 @@
 
 namespace gclab::detail {
 
+using WordPair [[gnu::vector_size(16)]] = std::uint64_t;
+
+inline WordPair load_pair(Address at) {
+  WordPair pair;
+  std::memcpy(&pair, at.as<void>(), sizeof pair);
+  return pair;
+}
+inline void store_pair(Address at, WordPair pair) { std::memcpy(at.as<void>(), &pair, sizeof pair); }
+
 /// Copies all but the header, which other workers may still be trying to swap.
 inline void copy_payload(Ref from, Ref to, Bytes size) {
   const auto copy = [&]<std::size_t kCount>(Bytes offset) {
@@ -22,9 +31,14 @@ inline void copy_payload(Ref from, Ref to, Bytes size) {
   };
   // Overlapping moves take one branch for all the common sizes.
   if (size - 24_B <= 32_B) [[likely]] {
-    copy.operator()<16>(kWord);
-    copy.operator()<16>(std::min(24_B, size - 16_B));
-    copy.operator()<16>(size - 16_B);
+    const Bytes last = size - 16_B;
+    const Bytes middle = std::min(24_B, last);
+    // All loads first: one that follows a store to the same offset in another page would wait for it.
+    const std::array pairs{load_pair(payload_of(from)), load_pair(from.address() + middle),
+                           load_pair(from.address() + last)};
+    store_pair(to.address() + last, pairs[2]);
+    store_pair(to.address() + middle, pairs[1]);
+    store_pair(payload_of(to), pairs[0]);
   } else if (size > 256_B) {
     std::memcpy(payload_of(to).as<void>(), payload_of(from).as<void>(), (size - kWord).count);
   } else if (size > 56_B) {
@@ -68,15 +82,9 @@ class alignas(64) Evacuator {
   Task* visit(Task slot, Ref object, Task* top) {
     const Header header = load_header(object);
     if (header.is_plain()) [[likely]] {
-      const Bytes size = header.short_size();
-      const bool tenured = header.age() >= threshold_;
-      CopyBuffer& buffer = tenured ? promoted_ : survivors_;
-      const Ref copy = Ref::at(buffer.top());
-      if (buffer.has_room(size) && swap_header(object, header, Header::forwarding_to(copy))) [[likely]] {
-        buffer.bump(size);
-        __builtin_prefetch((copy.address() + kCopyAhead).as<void>(), 1);
-        copy_payload(object, copy, size);
-        settle(copy, header, size, tenured);
+      const Ref copy =
+          header.age() < threshold_ ? try_copy<false>(object, header) : try_copy<true>(object, header);
+      if (copy) [[likely]] {
         update(slot, copy);
         return push_slots(first_slot<Codec>(object), first_slot<Codec>(copy), header.short_references(), top);
       }
@@ -123,10 +131,12 @@ class alignas(64) Evacuator {
     survivors_.retire();
     promoted_.retire();
     result.failed |= failed_;
-    for (unsigned age = 0; age <= Header::kMaxAge; ++age)
+    for (unsigned age = 0; age <= Header::kMaxAge; ++age) {
       result.survivors_by_age[age] += survivors_by_age_[age];
+      worker_.figures().bytes += survivors_by_age_[age];
+    }
     worker_.figures().objects += objects_;
-    worker_.figures().bytes += bytes_;
+    worker_.figures().bytes += promoted_bytes_;
   }
 
  private:
@@ -148,17 +158,32 @@ class alignas(64) Evacuator {
     return atomic_header(object).compare_exchange_strong(bits, desired.bits(), std::memory_order_relaxed);
   }
 
+  /// Null if the buffer is full, or another worker came first.
+  template <bool kTenured>
+  Ref try_copy(Ref object, Header header) {
+    CopyBuffer& buffer = kTenured ? promoted_ : survivors_;
+    const Bytes size = header.short_size();
+    const Ref copy = Ref::at(buffer.top());
+    if (!buffer.has_room(size) || !swap_header(object, header, Header::forwarding_to(copy))) [[unlikely]]
+      return {};
+    buffer.bump(size);
+    __builtin_prefetch((copy.address() + kCopyAhead).as<void>(), 1);
+    copy_payload(object, copy, size);
+    settle(copy, header, size, kTenured);
+    return copy;
+  }
+
   /// Gives a copy its header, and accounts for it.
   void settle(Ref copy, Header header, Bytes size, bool tenured) {
     if (tenured) {
       starts_->record(copy.address(), size);
+      promoted_bytes_ += size;
     } else {
       header = header.older();
       survivors_by_age_[header.age()] += size;
     }
     set_header(copy, header);
     ++objects_;
-    bytes_ += size;
   }
 
   void update(Task slot, Ref target) const {
@@ -224,7 +249,7 @@ class alignas(64) Evacuator {
   CopyBuffer survivors_;
   CopyBuffer promoted_;
   std::uint64_t objects_ = 0;
-  Bytes bytes_;
+  Bytes promoted_bytes_;
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age_{};
   bool failed_ = false;
   const Evacuation& evacuation_;
