@@ -29,6 +29,9 @@ class Tlab {
     if (until <= zeroed_) return;
     std::memset(zeroed_.as<void>(), 0, (until - zeroed_).count);
     zeroed_ = until;
+    // Fetches the step after the next while the mutator works, so that zeroing it will not wait for memory.
+    for (Bytes line; line < kZeroingStep; line += kCacheLine)
+      __builtin_prefetch((until + kZeroingStep + line).as<void>(), 1, 2);
   }
 
   /// Leaves what remains as filler, and goes on in `buffer`.
@@ -40,7 +43,8 @@ class Tlab {
   void retire() { replace({}); }
 
  private:
-  static constexpr Bytes kZeroingStep = 4_KiB;
+  static constexpr Bytes kZeroingStep = 1_KiB;
+  static constexpr Bytes kCacheLine = 64_B;
 
   Address top_;
   Address zeroed_;
