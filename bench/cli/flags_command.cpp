@@ -32,7 +32,8 @@ std::vector<Section> sections_of(const FlagSet& flags, std::optional<Dialect> di
     }
     if (!section.spellings.empty() || !section.flags.empty()) sections.push_back(std::move(section));
   }
-  std::ranges::stable_partition(sections, [](const Section& section) { return section.group->honoured(); });
+  std::stable_partition(sections.begin(), sections.end(),
+                        [](const Section& section) { return section.group->honoured(); });
   return sections;
 }
 
@@ -115,7 +116,8 @@ std::string markdown_of(const std::vector<Section>& sections) {
     }
   }
   return fmt::format(
-      "{}{}\n## Accepted without effect\n\nThese are checked for their type, and each use earns a note.\n\n"
+      "{}{}\n## Accepted without effect\n\nThese are checked for their type, and each use earns a note. "
+      "So does any\nother `-XX:` flag of the dialect's JDK.\n\n"
       "| Group | Flags | Why |\n| --- | --- | --- |\n{}",
       kManualOpening, honoured, inert);
 }

@@ -165,11 +165,13 @@ void add_sizing_flags(FlagSet& flags) {
 
 HeapSizes size_heap(FlagSet& flags, const Machine& machine) {
   if (machine.cpus == 0) throw ConfigError{"a machine needs at least one CPU"};
+  const std::int64_t given_cpus = *flags.get<CollectorFlags>().active_processor_count;
+  const Machine assumed{given_cpus > 0 ? static_cast<unsigned>(given_cpus) : machine.cpus, machine.memory};
   sizing::Plan plan{
       .collector_flags = flags.get<CollectorFlags>(),
       .flags = flags.get<SizingFlags>(),
       .dialect = flags.dialect(),
-      .machine = machine,
+      .machine = assumed,
       .huge_pages = *flags.get<MemoryFlags>().use_transparent_huge_pages,
       .warnings = flags.warnings(),
   };

@@ -24,6 +24,11 @@ struct CollectorFlags : FlagGroup {
   Flag<bool> use_parallel_old_gc{this, "UseParallelOldGC", false,
                                  "As UseParallelGC; turned off, PSMarkSweep replaces ParallelCompact"};
   Flag<bool> use_g1_gc{this, "UseG1GC", false, "G1"};
+  Flag<std::int64_t> active_processor_count{{this, Dialect::kJdk8},
+                                            "ActiveProcessorCount",
+                                            -1,
+                                            between(-1, 1 << 16),
+                                            "If positive, the number of CPUs to size for"};
   Flag<unsigned> parallel_gc_threads{this, "ParallelGCThreads", 0,
                                      "Workers in a pause; if not given, one a CPU up to 8, then 5 in 8"};
   Flag<unsigned> conc_gc_threads{this, "ConcGCThreads", 0,

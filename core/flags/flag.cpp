@@ -45,9 +45,10 @@ std::optional<T> parse_value(std::string_view text) {
   } else if constexpr (std::is_same_v<T, std::int64_t>) {
     return parse_signed(text);
   } else {
+    using Count = std::conditional_t<std::is_same_v<T, unsigned>, unsigned, std::uint64_t>;
     const auto number = parse_flag_number(text);
-    if (!number || (std::is_same_v<T, unsigned> && !std::in_range<unsigned>(*number))) return std::nullopt;
-    return static_cast<T>(*number);
+    if (!number || !std::in_range<Count>(*number)) return std::nullopt;
+    return T{static_cast<Count>(*number)};
   }
 }
 

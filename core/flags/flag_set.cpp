@@ -7,6 +7,7 @@
 
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/detail/advice.hpp>
+#include <gclab/core/flags/detail/jvm_flags.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 
 namespace gclab {
@@ -95,6 +96,12 @@ FlagBase* FlagSet::find_flag(std::string_view name) const {
   return found;
 }
 
+FlagBase* FlagSet::find_undeclared(std::string_view name) {
+  if (!jvm_flags_) jvm_flags_ = detail::all_jvm_flags(dialect_);
+  const auto found = std::ranges::find(jvm_flags_->flags(), name, &FlagBase::name);
+  return found == jvm_flags_->flags().end() ? nullptr : *found;
+}
+
 void FlagSet::parse(std::span<const std::string> arguments) {
   // This flag also covers the arguments before it, so it is read first.
   const Flag<bool>& ignore = get<ParsingFlags>().ignore_unrecognized;
@@ -129,6 +136,7 @@ std::string FlagSet::apply(std::string_view argument) {
 std::string FlagSet::apply_option(std::string_view argument) {
   const Option option{argument};
   FlagBase* flag = find_flag(option.name);
+  if (flag == nullptr) flag = find_undeclared(option.name);
   if (flag != nullptr && dialect_ == Dialect::kJdk8 && !flag->scope().exists_in(dialect_)) {
     if (!*get<ParsingFlags>().ignore_unrecognized) {
       warnings_.push_back(fmt::format("ignoring option {}; support was removed in 8.0", option.text));

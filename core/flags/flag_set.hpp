@@ -54,6 +54,7 @@ class FlagSet {
   FlagGroup* find_group(const std::type_info& type) const;
   FlagGroup& group(const std::type_info& type) const;
   FlagBase* find_flag(std::string_view name) const;
+  FlagBase* find_undeclared(std::string_view name);
 
   // The first two return why they refuse the argument, or nothing.
   std::string apply(std::string_view argument);
@@ -63,6 +64,7 @@ class FlagSet {
 
   Dialect dialect_;
   std::vector<std::unique_ptr<FlagGroup>> groups_;
+  std::unique_ptr<FlagGroup> jvm_flags_;  ///< Made for the first name that no group declares.
   std::vector<std::string> warnings_;
 };
 

@@ -25,6 +25,19 @@ class Sizes(CliTest):
         [note] = self.json_of("sizes", "-Xmx64m", "-XX:+CMSIncrementalMode")["warnings"]
         self.assertIn("-XX:+CMSIncrementalMode has no effect", note)
 
+    def test_any_flag_of_the_jdk_can_be_pasted(self) -> None:
+        line = ["-XX:+PrintSafepointStatistics", "-XX:CompileCommandFile=conf/compiler", "-XX:-UseAES",
+                "-XX:+UseContainerSupport", "-javaagent:lib/agent.jar=port=7000", "-Xnoclassgc", "-da:org..."]
+        notes = self.json_of("sizes", *line)["warnings"]
+        self.assertEqual([note.partition(" has no effect")[0] for note in notes], line)
+        self.assert_refused(["sizes", "-XX:+UseContainerSupport", "--dialect", "jdk7"], "Unrecognized")
+        self.assert_refused(["sizes", "-XX:+CompileThreshold"], "Unexpected +/- setting")
+        self.assert_refused(["sizes", "-XX:+PrintSafePointStatistic"], "'-XX:+PrintSafepointStatistics'")
+
+    def test_a_given_processor_count_replaces_the_machine_s(self) -> None:
+        sizes = self.json_of("sizes", "--cpus", "1", "-XX:ActiveProcessorCount=72")
+        self.assertEqual((sizes["collector"], sizes["parallel_gc_threads"]), ("parallel", 48))
+
     def test_suggests_what_a_misspelt_flag_was_meant_to_be(self) -> None:
         self.assert_refused(["sizes", "-XX:NewRation=3"], "Did you mean '-XX:NewRatio=")
 

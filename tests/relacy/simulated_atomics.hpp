@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <iostream>
-#include <source_location>
 
 #include <gtest/gtest.h>
 #include <relacy/relacy.hpp>
@@ -30,8 +29,10 @@ inline Weakening weakening_in_force = Weakening::kNone;
 
 /// As a default argument, it makes a failing schedule name the lines of the header under test.
 struct Site : rl::debug_info {
-  Site(std::source_location at = std::source_location::current())
-      : debug_info{at.function_name(), at.file_name(), at.line()} {}
+  // Clang 14, and so clang-tidy, has no std::source_location.
+  Site(const char* in_function = __builtin_FUNCTION(), const char* in_file = __builtin_FILE(),
+       unsigned at_line = __builtin_LINE())
+      : debug_info{in_function, in_file, at_line} {}
 };
 
 template <bool kCanBeWeakened>

@@ -104,7 +104,13 @@ struct InertFailureFlags : InertGroup {
 
 struct InertJvmFlags : InertGroup {
   InertJvmFlags() : InertGroup{"The rest of a JVM", "it concerns a part of the JVM that gclab lacks"} {
-    for (const char* syntax : {"-server", "-d64", "-ea", "-D<property>", "-Xss<size>"}) accept_spelling(syntax);
+    for (const char* syntax : {"-server", "-client", "-d64", "-ea", "-ea:<package>", "-da", "-da:<package>", "-esa",
+                               "-D<property>", "-Xss<size>", "-Xint", "-Xcomp", "-Xmixed", "-Xbatch", "-Xrs", "-Xdebug",
+                               "-Xnoclassgc", "-Xshare:<mode>", "-Xverify:<mode>", "-Xrunjdwp:<options>",
+                               "-Xbootclasspath<path>", "-verbose:class", "-javaagent:<jar>", "-agentlib:<name>",
+                               "-agentpath:<path>"}) {
+      accept_spelling(syntax);
+    }
     accept<bool>(this, {{"UnlockDiagnosticVMOptions", false}, {"AggressiveOpts", false},
                         {"UseBiasedLocking", true}, {"UseThreadPriorities", true}, {"TieredCompilation", true},
                         {"PerfDisableSharedMem", false}, {"OmitStackTraceInFastThrow", true}});

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/flags/detail/advice.hpp>
+#include <gclab/core/flags/detail/jvm_flags.hpp>
 
 namespace gclab::detail {
 namespace {
@@ -58,13 +60,18 @@ std::string advise_on_name(const FlagSet& flags, std::string_view name) {
   if (std::string advice = advise_on_typography(name); !advice.empty()) return advice;
   if (flags.find(name) != nullptr) return fmt::format("The {} dialect lacks it.", name_of(flags.dialect()));
 
+  const std::unique_ptr<FlagGroup> jvm_flags = all_jvm_flags(flags.dialect());
+  std::vector<const FlagGroup*> groups = flags.groups();
+  groups.push_back(jvm_flags.get());
   std::vector<std::string> names;
-  for (const FlagGroup* group : flags.groups()) {
+  std::map<std::string, const FlagBase*> named;
+  for (const FlagGroup* group : groups) {
     for (const FlagBase* flag : group->flags()) {
-      if (flag->scope().exists_in(flags.dialect())) names.push_back(flag->name());
+      if (flag->scope().exists_in(flags.dialect()) && named.emplace(flag->name(), flag).second)
+        names.push_back(flag->name());
     }
   }
-  if (const auto nearest = nearest_word(name, names)) return suggest(usage_of(*flags.find(*nearest)));
+  if (const auto nearest = nearest_word(name, names)) return suggest(usage_of(*named[*nearest]));
   return fmt::format("{} -XX:+IgnoreUnrecognizedVMOptions drops all others.", kSeeList);
 }
 

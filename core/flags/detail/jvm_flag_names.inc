@@ -1,0 +1,216 @@
+// The -XX: flags of OpenJDK 7 and 8 on x86-64 Linux. "+Name" is a switch, and "Name=" takes a value.
+// Made by scripts/hotspot/record_flag_names.py.
+
+constexpr std::string_view kInBoth = R"(
++AdjustConcurrency +AggressiveOpts +AlignVector +AllowJNIEnvProxy +AllowNonVirtualCalls
++AllowParallelDefineClass +AllowUserSignalHandlers +AlwaysActAsServerClassMachine +AlwaysCompileLoopMethods
++AlwaysLockClassLoader +AlwaysPreTouch +AlwaysRestoreFPU +AlwaysTenure +AssertOnSuspendWaitFailure
++BackgroundCompilation +BindCMSThreadToCPU +BindGCTaskThreadsToCPUs +BlockLayoutByFrequency
++BlockLayoutRotateLoops +BlockOffsetArrayUseUnallocatedBlock +BranchOnRegister +BytecodeVerificationLocal
++BytecodeVerificationRemote +C1OptimizeVirtualCallProfiling +C1ProfileBranches +C1ProfileCalls
++C1ProfileCheckcasts +C1ProfileInlinedCalls +C1ProfileVirtualCalls +C1UpdateMethodData +CICompilerCountPerCPU
++CITime +CMSAbortSemantics +CMSClassUnloadingEnabled +CMSCleanOnEnter +CMSCompactWhenClearAllSoftRefs
++CMSConcurrentMTEnabled +CMSDumpAtPromotionFailure +CMSEdenChunksRecordAlways +CMSExtrapolateSweep
++CMSIncrementalMode +CMSIncrementalPacing +CMSLoopWarn +CMSOldPLABResizeQuicker +CMSPLABRecordAlways
++CMSParallelInitialMarkEnabled +CMSParallelRemarkEnabled +CMSParallelSurvivorRemarkEnabled
++CMSPrecleanRefLists1 +CMSPrecleanRefLists2 +CMSPrecleanSurvivors1 +CMSPrecleanSurvivors2
++CMSPrecleaningEnabled +CMSPrintChunksInDump +CMSPrintEdenSurvivorChunks +CMSPrintObjectsInDump
++CMSReplenishIntermediate +CMSScavengeBeforeRemark +CMSSplitIndexedFreeListBlocks +CMSYield
++CheckEndorsedAndExtDirs +CheckJNICalls +ClassUnloading +ClipInlining +CollectGen0First +CompactFields
++CompilerThreadHintNoPreempt +ConvertSleepToYield +ConvertYieldToSleep +CreateMinidumpOnCrash
++CriticalJNINatives +DTraceAllocProbes +DTraceMethodProbes +DTraceMonitorProbes +DebugInlinedCalls
++DebugNonSafepoints +Debugging +DeferInitialCardMark +DeoptimizeRandom +DisableAttachMechanism
++DisableExplicitGC +DisplayVMOutput +DisplayVMOutputToStderr +DisplayVMOutputToStdout +DoEscapeAnalysis
++DontCompileHugeMethods +DontYieldALot +DumpSharedSpaces +EagerXrunInit +EliminateAllocations
++EliminateAutoBox +EliminateLocks +EliminateNestedLocks +EnableInvokeDynamic +EnableTracing +EstimateArgEscape
++ExplicitGCInvokesConcurrent +ExplicitGCInvokesConcurrentAndUnloadsClasses +ExtendedDTraceProbes
++FLSAlwaysCoalesceLarge +FLSVerifyAllHeapReferences +FLSVerifyIndexTable +FLSVerifyLists
++FailOverToOldVerifier +FastTLABRefill +FilterSpuriousWakeups +ForceDynamicNumberOfGCThreads +ForceNUMA
++ForceTimeHighResolution +ForceUnreachable +G1PrintHeapRegions +G1PrintRegionLivenessInfo +G1SummarizeConcMark
++G1SummarizeRSetStats +G1TraceConcRefinement +G1TraceStringSymbolTableScrubbing +G1UseAdaptiveConcRefinement
++G1UseConcMarkReferenceProcessing +G1VerifyHeapRegionCodeRoots +G1VerifyRSetsDuringFullGC
++GCLockerInvokesConcurrent +GCParallelVerificationEnabled +HeapDumpAfterFullGC +HeapDumpBeforeFullGC
++HeapDumpOnOutOfMemoryError +IgnoreUnrecognizedVMOptions +IncrementalInline +Inline
++InsertMemBarAfterArraycopy +JNIDetachReleasesMonitors +JavaMonitorsInStackTrace +LIRFillDelaySlots
++LazyBootClassLoader +LoadExecStackDllInVMThread +LogCompilation +LogEvents +LogVMOutput +LoopLimitCheck
++LoopUnswitching +ManagementServer +MaxFDLimit +MethodFlushing +MonitorInUseLists +MustCallLoadClassInternal
++NUMAStats +NeedsDeoptSuspend +NeverActAsServerClassMachine +NeverTenure +OmitStackTraceInFastThrow
++OptimizeExpensiveOps +OptimizeFill +OptimizePtrCompare +OptimizeStringConcat +OptoBundling +OptoScheduling
++OverrideVMProperties +PSChunkLargeArrays +ParGCTrimOverflow +ParGCUseLocalOverflow +ParallelGCRetainPLAB
++ParallelGCVerbose +ParallelRefProcBalancingEnabled +ParallelRefProcEnabled +PartialPeelAtUnsignedTests
++PartialPeelLoop +PauseAtExit +PauseAtStartup +PerfAllowAtExitRegistration +PerfBypassFileSystemCheck
++PerfDataSaveToFile +PerfDisableSharedMem +PreferInterpreterNativeStubs +PreserveAllAnnotations
++PrintAdapterHandlers +PrintAdaptiveSizePolicy +PrintAssembly +PrintBiasedLockingStatistics
++PrintCMSInitiationStatistics +PrintClassHistogram +PrintClassHistogramAfterFullGC
++PrintClassHistogramBeforeFullGC +PrintCommandLineFlags +PrintCompilation +PrintCompilation2
++PrintCompressedOopsMode +PrintConcurrentLocks +PrintDTraceDOF +PrintFlagsFinal +PrintFlagsInitial +PrintGC
++PrintGCApplicationConcurrentTime +PrintGCApplicationStoppedTime +PrintGCCause +PrintGCDateStamps
++PrintGCDetails +PrintGCTaskTimeStamps +PrintGCTimeStamps +PrintHeapAtGC +PrintHeapAtGCExtended
++PrintHeapAtSIGBREAK +PrintInlining +PrintInterpreter +PrintIntrinsics +PrintJNIGCStalls +PrintJNIResolving
++PrintMethodHandleStubs +PrintNMTStatistics +PrintNMethods +PrintNativeNMethods +PrintOldPLAB +PrintOopAddress
++PrintPLAB +PrintParallelOldGCPhaseTimes +PrintPreciseBiasedLockingStatistics +PrintPromotionFailure
++PrintReferenceGC +PrintSafepointStatistics +PrintSharedSpaces +PrintSignatureHandlers
++PrintStringTableStatistics +PrintStubCode +PrintTLAB +PrintTenuringDistribution +PrintTieredEvents
++PrintVMOptions +PrintVMQWaitTime +PrintWarnings +ProfileDynamicTypes +ProfileInterpreter +ProfileIntervals
++ProfileVM +ProfilerPrintByteCodeStatistics +ProfilerRecordPC +RangeCheckElimination +RangeLimitCheck
++ReassociateInvariants +ReduceBulkZeroing +ReduceFieldZeroing +ReduceInitialCardMarks +ReduceSignalUsage
++ReflectionWrapResolutionErrors +RegisterFinalizersAtInit +RelaxAccessControlCheck +RequireSharedSpaces
++ResizeOldPLAB +ResizePLAB +ResizeTLAB +RestoreMXCSROnJNICalls +RewriteBytecodes +RewriteFrequentPairs
++SafepointTimeout +ScavengeBeforeFullGC +SerializeVMOutput +ShowHiddenFrames +ShowMessageBoxOnError
++SplitIfBlocks +StackTraceInThrowable +StartAttachListener +StressLdcRewrite +SuppressFatalErrorMessage
++TLABStats +ThreadPriorityVerbose +TieredCompilation +TimeLinearScan +TraceBiasedLocking +TraceClassLoading
++TraceClassLoadingPreorder +TraceClassResolution +TraceClassUnloading +TraceDynamicGCThreads
++TraceGCTaskThread +TraceGen0Time +TraceGen1Time +TraceJVMTIObjectTagging +TraceLoaderConstraints
++TraceMonitorInflation +TraceNMethodInstalls +TraceParallelOldGCTasks +TraceSafepointCleanupTime
++TraceSuspendWaitFailures +TraceTypeProfile +TransmitErrorReport +TrustFinalNonStaticFields +UnlinkSymbolsALot
++UnlockDiagnosticVMOptions +UnlockExperimentalVMOptions +UnrollLimitCheck +UnsyncloadClass +Use486InstrsOnly
++UseAES +UseAESIntrinsics +UseAdaptiveGCBoundary +UseAdaptiveGenerationSizePolicyAtMajorCollection
++UseAdaptiveGenerationSizePolicyAtMinorCollection +UseAdaptiveNUMAChunkSizing +UseAdaptiveSizeDecayMajorGCCost
++UseAdaptiveSizePolicy +UseAdaptiveSizePolicyFootprintGoal +UseAdaptiveSizePolicyWithSystemGC +UseAddressNop
++UseAltSigs +UseAutoGCSelectPolicy +UseBiasedLocking +UseBimorphicInlining +UseBoundThreads
++UseCGroupMemoryLimitForHeap +UseCMSBestFit +UseCMSCollectionPassing +UseCMSCompactAtFullCollection
++UseCMSInitiatingOccupancyOnly +UseCodeCacheFlushing +UseCompiler +UseCompilerSafepoints +UseCompressedOops
++UseConcMarkSweepGC +UseCondCardMark +UseCountLeadingZerosInstruction +UseCountedLoopSafepoints
++UseCounterDecay +UseCriticalCMSThreadPriority +UseCriticalCompilerThreadPriority
++UseCriticalJavaThreadPriority +UseDivMod +UseDynamicNumberOfGCThreads +UseFPUForSpilling
++UseFastAccessorMethods +UseFastEmptyMethods +UseFastJNIAccessors +UseFastStosb +UseG1GC +UseGCLogFileRotation
++UseGCOverheadLimit +UseGCTaskAffinity +UseHeavyMonitors +UseHugeTLBFS +UseIncDec +UseInlineCaches
++UseInterpreter +UseJumpTables +UseLWPSynchronization +UseLargePages +UseLargePagesIndividualAllocation
++UseLinuxPosixThreadCPUClocks +UseLockedTracing +UseLoopCounter +UseLoopPredicate
++UseMaximumCompactionOnSystemGC +UseMemSetInBOT +UseMembar +UseNUMA +UseNUMAInterleaving +UseNewCode
++UseNewCode2 +UseNewCode3 +UseNewLongLShift +UseOSErrorReporting +UseOnStackReplacement
++UseOnlyInlinedBimorphic +UseOprofile +UseOptoBiasInlining +UsePSAdaptiveSurvivorSizePolicy +UseParNewGC
++UseParallelGC +UseParallelOldGC +UsePerfData +UsePopCountInstruction +UseRDPCForConstantTableBase +UseSHM
++UseSSE42Intrinsics +UseSerialGC +UseSharedSpaces +UseSignalChaining +UseStoreImmI16 +UseSuperWord +UseTLAB
++UseThreadPriorities +UseTransparentHugePages +UseTypeProfile +UseUnalignedLoadStores +UseVMInterruptibleIO
++UseXMMForArrayCopy +UseXmmI2D +UseXmmI2F +UseXmmLoadAndClearUpper +UseXmmRegToRegMoveAll
++VMThreadHintNoPreempt +VerboseVerification +VerifyAdapterCalls +VerifyAfterGC +VerifyBeforeExit
++VerifyBeforeGC +VerifyBeforeIteration +VerifyDuringGC +VerifyDuringStartup +VerifyMergedCPBytecodes
++VerifyMethodHandles +VerifyObjectStartArray +VerifyRememberedSets +VerifySilently +WhiteBoxAPI +ZeroTLAB
+AdaptiveSizeDecrementScaleFactor= AdaptiveSizeMajorGCDecayTimeScale= AdaptiveSizePausePolicy=
+AdaptiveSizePolicyCollectionCostMargin= AdaptiveSizePolicyInitializingSteps= AdaptiveSizePolicyOutputInterval=
+AdaptiveSizePolicyWeight= AdaptiveSizeThroughPutPolicy= AdaptiveTimeWeight= AliasLevel=
+AllocateInstancePrefetchLines= AllocatePrefetchDistance= AllocatePrefetchInstr= AllocatePrefetchLines=
+AllocatePrefetchStepSize= AllocatePrefetchStyle= ArrayAllocatorMallocLimit= AutoBoxCacheMax=
+AutoGCSelectPauseMillis= BCEATraceLevel= BackEdgeThreshold= BaseFootPrintEstimate=
+BiasedLockingBulkRebiasThreshold= BiasedLockingBulkRevokeThreshold= BiasedLockingDecayTime=
+BiasedLockingStartupDelay= BlockLayoutMinDiamondPercentage= CICompilerCount=
+CMSAbortablePrecleanMinWorkPerIteration= CMSAbortablePrecleanWaitMillis= CMSBitMapYieldQuantum=
+CMSBootstrapOccupancy= CMSClassUnloadingMaxInterval= CMSConcMarkMultiple= CMSCoordinatorYieldSleepCount=
+CMSExpAvgFactor= CMSFullGCsBeforeCompaction= CMSIncrementalDutyCycle= CMSIncrementalDutyCycleMin=
+CMSIncrementalOffset= CMSIncrementalSafetyFactor= CMSIndexedFreeListReplenish= CMSInitiatingOccupancyFraction=
+CMSIsTooFullPercentage= CMSLargeCoalSurplusPercent= CMSLargeSplitSurplusPercent= CMSMaxAbortablePrecleanLoops=
+CMSMaxAbortablePrecleanTime= CMSOldPLABMax= CMSOldPLABMin= CMSOldPLABNumRefills= CMSOldPLABReactivityFactor=
+CMSOldPLABToleranceFactor= CMSParPromoteBlocksToClaim= CMSPrecleanDenominator= CMSPrecleanIter=
+CMSPrecleanNumerator= CMSPrecleanThreshold= CMSRemarkVerifyVariant= CMSRescanMultiple= CMSSamplingGrain=
+CMSScheduleRemarkEdenPenetration= CMSScheduleRemarkEdenSizeThreshold= CMSScheduleRemarkSamplingRatio=
+CMSSmallCoalSurplusPercent= CMSSmallSplitSurplusPercent= CMSTriggerRatio= CMSWaitDuration=
+CMSWorkQueueDrainThreshold= CMSYieldSleepCount= CMSYoungGenPerWorker= CMS_FLSPadding= CMS_FLSWeight=
+CMS_SweepPadding= CMS_SweepTimerThresholdMillis= CMS_SweepWeight= CPUForCMSThread= ClearFPUAtPark=
+CodeCacheExpansionSize= CodeCacheMinimumFreeSpace= CompilationPolicyChoice= CompileCommand=
+CompileCommandFile= CompileOnly= CompileThreshold= CompilerThreadPriority= CompilerThreadStackSize=
+ConcGCThreads= ConditionalMoveLimit= DefaultMaxRAMFraction= DefaultThreadPriority= DeferPollingPageLoopCount=
+DeferThrSuspendLoopCount= DisableIntrinsic= DominatorSearchLimit= EliminateAllocationArraySizeLimit= EmitSync=
+ErgoHeapSizeLimit= ErrorFile= ErrorReportServer= EscapeAnalysisTimeout= FLSCoalescePolicy=
+FLSLargestBlockCoalesceProximity= FenceInstruction= FieldsAllocationStyle= FreqInlineSize=
+G1ConcMarkStepDurationMillis= G1ConcRSHotCardLimit= G1ConcRSLogCacheSize= G1ConcRefinementGreenZone=
+G1ConcRefinementRedZone= G1ConcRefinementServiceIntervalMillis= G1ConcRefinementThreads=
+G1ConcRefinementThresholdStep= G1ConcRefinementYellowZone= G1ConfidencePercent= G1ExpandByPercentOfAvailable=
+G1HeapRegionSize= G1HeapWastePercent= G1LogLevel= G1MaxNewSizePercent= G1MixedGCCountTarget=
+G1MixedGCLiveThresholdPercent= G1NewSizePercent= G1OldCSetRegionThresholdPercent= G1RSetRegionEntries=
+G1RSetScanBlockSize= G1RSetSparseRegionEntries= G1RSetUpdatingPauseTimePercent= G1RefProcDrainInterval=
+G1ReservePercent= G1SATBBufferEnqueueingThresholdPercent= G1SATBBufferSize= G1SummarizeRSetStatsPeriod=
+G1UpdateBufferSize= GCDrainStackTargetSize= GCHeapFreeLimit= GCLockerEdenExpansionPercent= GCLogFileSize=
+GCPauseIntervalMillis= GCTaskTimeStampEntries= GCTimeLimit= GCTimeRatio= GuaranteedSafepointInterval=
+HeapBaseMinAddress= HeapDumpPath= HeapFirstMaximumCompactionCount= HeapMaximumCompactionInterval=
+HeapSizePerGCThread= InitialCodeCacheSize= InitialHeapSize= InitialRAMFraction= InitialSurvivorRatio=
+InitialTenuringThreshold= InitiatingHeapOccupancyPercent= InlineSmallCode= InteriorEntryAlignment=
+InterpreterProfilePercentage= JavaPriority10_To_OSPriority= JavaPriority1_To_OSPriority=
+JavaPriority2_To_OSPriority= JavaPriority3_To_OSPriority= JavaPriority4_To_OSPriority=
+JavaPriority5_To_OSPriority= JavaPriority6_To_OSPriority= JavaPriority7_To_OSPriority=
+JavaPriority8_To_OSPriority= JavaPriority9_To_OSPriority= LargePageHeapSizeThreshold= LargePageSizeInBytes=
+LiveNodeCountInliningCutoff= LogEventsBufferEntries= LogFile= LoopMaxUnroll= LoopOptsCount= LoopUnrollLimit=
+LoopUnrollMin= MallocVerifyInterval= MallocVerifyStart= MarkStackSize= MarkStackSizeMax=
+MarkSweepAlwaysCompactCount= MarkSweepDeadRatio= MaxBCEAEstimateLevel= MaxBCEAEstimateSize=
+MaxDirectMemorySize= MaxGCMinorPauseMillis= MaxGCPauseMillis= MaxHeapFreeRatio= MaxHeapSize= MaxInlineLevel=
+MaxInlineSize= MaxJavaStackTraceDepth= MaxJumpTableSize= MaxJumpTableSparseness= MaxLabelRootDepth=
+MaxLoopPad= MaxNewSize= MaxNodeLimit= MaxRAM= MaxRAMFraction= MaxRecursiveInlineLevel= MaxTenuringThreshold=
+MaxTrivialSize= MaxVectorSize= MinHeapDeltaBytes= MinHeapFreeRatio= MinInliningThreshold= MinJumpTableSize=
+MinRAMFraction= MinSurvivorRatio= MinTLABSize= MonitorBound= MultiArrayExpandLimit= NUMAChunkResizeWeight=
+NUMAInterleaveGranularity= NUMAPageScanRate= NUMASpaceResizeRate= NativeMemoryTracking= NativeMonitorFlags=
+NativeMonitorSpinLimit= NativeMonitorTimeout= NewRatio= NewSize= NewSizeThreadIncrease=
+NmethodSweepCheckInterval= NmethodSweepFraction= NodeLimitFudgeFactor= NumberOfGCLogFiles=
+NumberOfLoopInstrToAlign= ObjectAlignmentInBytes= ObjectCountCutOffPercent= OldPLABSize= OldPLABWeight=
+OldSize= OnError= OnOutOfMemoryError= OnStackReplacePercentage= OptoLoopAlignment= PLABWeight=
+ParGCArrayScanChunk= ParGCCardsPerStrideChunk= ParGCDesiredObjsFromOverflowList= ParGCStridesPerThread=
+ParallelGCBufferWastePct= ParallelGCThreads= ParallelOldDeadWoodLimiterMean= ParallelOldDeadWoodLimiterStdDev=
+PartialPeelNewPhiDelta= PauseAtStartupFile= PausePadding= PerBytecodeRecompilationCutoff=
+PerBytecodeTrapLimit= PerMethodRecompilationCutoff= PerMethodTrapLimit= PerfDataMemorySize=
+PerfDataSamplingInterval= PerfDataSaveFile= PerfMaxStringConstLength= PreInflateSpin=
+PredictedLoadedClassCount= PrefetchCopyIntervalInBytes= PrefetchFieldsAhead= PrefetchScanIntervalInBytes=
+PretenureSizeThreshold= PrintAssemblyOptions= PrintCMSStatistics= PrintFLSCensus= PrintFLSStatistics=
+PrintSafepointStatisticsCount= PrintSafepointStatisticsTimeout= ProcessDistributionStride=
+ProfileIntervalsTicks= ProfileMaturityPercentage= PromotedPadding= QueuedAllocationWarningCount=
+ReadPrefetchInstr= RefDiscoveryPolicy= ReservedCodeCacheSize= SafepointPollOffset= SafepointSpinBeforeYield=
+SafepointTimeoutDelay= ScavengeRootsInCode= SelfDestructTimer= SharedMiscCodeSize= SharedMiscDataSize=
+SharedReadOnlySize= SharedReadWriteSize= SoftRefLRUPolicyMSPerMB= StackRedPages= StackShadowPages=
+StackYellowPages= StarvationMonitorInterval= StringTableSize= SurvivorPadding= SurvivorRatio=
+SuspendRetryCount= SuspendRetryDelay= SyncFlags= SyncKnobs= SyncVerbose= TLABAllocationWeight=
+TLABRefillWasteFraction= TLABSize= TLABWasteIncrement= TLABWasteTargetPercent= TargetPLABWastePct=
+TargetSurvivorRatio= TenuredGenerationSizeIncrement= TenuredGenerationSizeSupplement=
+TenuredGenerationSizeSupplementDecay= ThreadPriorityPolicy= ThreadSafetyMargin= ThreadStackSize=
+ThresholdTolerance= Tier0BackedgeNotifyFreqLog= Tier0InvokeNotifyFreqLog= Tier0ProfilingStartPercentage=
+Tier23InlineeNotifyFreqLog= Tier2BackEdgeThreshold= Tier2BackedgeNotifyFreqLog= Tier2CompileThreshold=
+Tier2InvokeNotifyFreqLog= Tier3BackEdgeThreshold= Tier3BackedgeNotifyFreqLog= Tier3CompileThreshold=
+Tier3DelayOff= Tier3DelayOn= Tier3InvocationThreshold= Tier3InvokeNotifyFreqLog= Tier3LoadFeedback=
+Tier3MinInvocationThreshold= Tier4BackEdgeThreshold= Tier4CompileThreshold= Tier4InvocationThreshold=
+Tier4LoadFeedback= Tier4MinInvocationThreshold= TieredCompileTaskTimeout= TieredRateUpdateMaxTime=
+TieredRateUpdateMinTime= TieredStopAtLevel= TraceJVMTI= TraceRedefineClasses= TrackedInitializationLimit=
+TypeProfileMajorReceiverPercent= TypeProfileWidth= UnguardOnExecutionViolation= UseAVX= UseSSE=
+VMThreadPriority= VMThreadStackSize= ValueMapInitialSize= ValueMapMaxLoopSize= ValueSearchLimit=
+VerifyGCLevel= VerifyGCStartAt= WorkAroundNPTLTimedWaitHang= WorkStealingHardSpins= WorkStealingSleepMillis=
+WorkStealingSpinToYieldRatio= WorkStealingYieldsBeforeSleep= YoungGenerationSizeIncrement=
+YoungGenerationSizeSupplement= YoungGenerationSizeSupplementDecay= YoungPLABSize= hashCode=
+)";
+
+constexpr std::string_view kInJdk7Only = R"(
++AutoShutdownNMT +CMSPermGenPrecleaningEnabled +G1UseParallelRSetScanning +G1UseParallelRSetUpdating
++JavaObjectsInPerm +PrintRevisitStats +SharedOptimizeColdStart +SharedSkipVerify +UseOldInlining +UsePPCLWSYNC
++UseSplitVerifier +UseStringCache +UseVectoredExceptions AdaptivePermSizeWeight= Atomics=
+CMSInitiatingPermOccupancyFraction= CMSRevisitStackSize= CMSTriggerPermRatio=
+CodeCacheFlushingMinimumFreeSpace= MaxPermHeapExpansion= MaxPermSize= MinCodeCacheFlushingInterval=
+MinPermHeapExpansion= PermGenPadding= PermMarkSweepDeadRatio= PermSize= SharedDummyBlockSize=
+)";
+
+constexpr std::string_view kInJdk8Only = R"(
++AbortVMOnCompilationFailure +AbortVMOnSafepointTimeout +AggressiveHeap +AggressiveUnboxing +AssumeMP
++AzCRSFailJVMOnError +C1PatchInvokeDynamic +ClassUnloadingWithConcurrentMark +CrashOnOutOfMemoryError
++DisablePrimordialThreadGuardPages +DumpReplayDataOnError +EnableContended +ErrorFileToStderr
++ErrorFileToStdout +ExitOnOutOfMemoryError +FlightRecorder +FoldStableValues +G1EagerReclaimHumongousObjects
++G1EagerReclaimHumongousObjectsWithStaleRefs +G1TraceEagerReclaimHumongousObjects +IgnoreEmptyClassPaths
++IgnoreUnverifiableClassesDuringDump +InlineSynchronizedMethods +LogJFR +PreferContainerQuotaForCPUCount
++PreserveFramePointer +PrintActiveCpus +PrintCodeCache +PrintCodeCacheOnCompilation +PrintContainerInfo
++PrintGCID +PrintMethodFlushingStatistics +PrintPreciseRTMLockingStatistics +PrintSharedArchiveAndExit
++PrintSharedDictionary +PrintStringDeduplicationStatistics +RestrictContended +RestrictReservedStack
++SpecialEncodeISOArray +StressGCM +StressLCM +StringDeduplicationRehashALot +StringDeduplicationResizeALot
++TraceBiasedLockingDateStamp +TraceClassPaths +TraceExceptions +TraceMetadataHumongousAllocation
++TrapBasedNullChecks +TrapBasedRangeChecks +UnlockCommercialFeatures +UseAESCTRIntrinsics +UseBMI1Instructions
++UseBMI2Instructions +UseCLMUL +UseCRC32Intrinsics +UseCompressedClassPointers +UseContainerSupport
++UseCountTrailingZerosInstruction +UseFastUnorderedTimeStamps +UseGHASHIntrinsics +UseImplicitStableValues
++UseInlineDepthForSpeculativeTypes +UseLargePagesInMetaspace +UseLegacyJNINameEscaping
++UseLoopInvariantCodeMotion +UseMathExactIntrinsics +UseMontgomeryMultiplyIntrinsic
++UseMontgomerySquareIntrinsic +UseMulAddIntrinsic +UseMultiplyToLenIntrinsic +UseRTMDeopt +UseRTMForStackLocks
++UseRTMLocking +UseRTMXendForLockBusy +UseSHA +UseSHA1Intrinsics +UseSHA256Intrinsics +UseSHA512Intrinsics
++UseSquareToLenIntrinsic +UseStringDeduplication +UseSystemFloatModulo +UseTypeSpeculation +VerifySharedSpaces
++VerifyStringTableAtExit ActiveProcessorCount= AzCRSArguments= AzCRSMode= AzCRSNativeMemoryAreaSize=
+CMSTriggerInterval= CompressedClassSpaceSize= ContendedPaddingWidth= DumpLoadedClassList=
+ExtraSharedClassListFile= FlightRecorderOptions= GCLockerRetryAllocationCount=
+IncreaseFirstTierCompileThresholdAt= InitialBootClassLoaderMetaspaceSize= InitialRAMPercentage=
+InlineDataFile= MallocMaxTestWords= MaxJNILocalCapacity= MaxMetaspaceExpansion= MaxMetaspaceFreeRatio=
+MaxMetaspaceSize= MaxRAMPercentage= MetaspaceSize= MinMetaspaceExpansion= MinMetaspaceFreeRatio=
+MinRAMPercentage= NmethodSweepActivity= PerMethodSpecTrapLimit= RTMAbortRatio= RTMAbortThreshold=
+RTMLockingCalculationDelay= RTMLockingThreshold= RTMRetryCount= RTMSpinLoopCount= RTMTotalCountIncrRate=
+ReplayDataFile= SharedArchiveFile= SharedBaseAddress= SharedClassListFile= SpecTrapLimitExtraEntries=
+StackReservedPages= StartFlightRecording= StringDeduplicationAgeThreshold= SurvivorAlignmentInBytes=
+SymbolTableSize= TypeProfileArgsLimit= TypeProfileLevel= TypeProfileParmsLimit= VerifySubSet=
+)";
