@@ -1,6 +1,5 @@
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Runs in every build, so that a result never names a stale commit.
@@ -14,7 +13,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "^(cli|micro)/")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
-                                         ZLIB::ZLIB TBB::tbb)
+                                         ZLIB::ZLIB)
 
 # The workloads race a JIT compiler, which inlines and vectorises freely.
 list(FILTER sources INCLUDE REGEX "^workloads/")

@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034  # The lists are for the scripts that source this.
 BUILD_PACKAGES=(
   g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config
-  'libtbb-dev:<oneapi/tbb.h>' 'libhwloc-dev:<hwloc.h>' 'libcli11-dev:<CLI/CLI.hpp>'
+  'libhwloc-dev:<hwloc.h>' 'libcli11-dev:<CLI/CLI.hpp>'
   'libfmt-dev:<fmt/core.h>' 'nlohmann-json3-dev:<nlohmann/json.hpp>' 'zlib1g-dev:<zlib.h>'
 )
 TEST_PACKAGES=(

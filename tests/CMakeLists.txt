@@ -1,17 +1,14 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER. Further arguments are libraries.
+# One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER.
 function(gclab_test_folder folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests spend their time in the library; optimising them only lengthens the build.
   target_compile_options(${folder}_tests PRIVATE -O0)
-  target_link_libraries(${folder}_tests PRIVATE gclab::gclab fmt::fmt GTest::gmock_main ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE gclab::gclab fmt::fmt GTest::gmock_main)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()
 
@@ -19,7 +16,6 @@ gclab_test_folder(core)
 gclab_test_folder(numa)
 gclab_test_folder(workers)
 gclab_test_folder(collectors)
-gclab_test_folder(bench gclab_bench)
 
 # Relacy replaces operator new and switches stacks, so it has an executable to itself and no sanitizer.
 if(NOT GCLAB_SANITIZE)

@@ -1,4 +1,6 @@
 #include <chrono>
+#include <fstream>
+#include <string>
 #include <utility>
 
 #include <sys/resource.h>
@@ -13,14 +15,23 @@ double seconds_of(timeval time) {
   return std::chrono::duration<double>{exact}.count();
 }
 
+/// Not getrusage's, which starts from the peak of whichever process launched this one. Zero without /proc.
+Bytes peak_rss() {
+  std::ifstream status{"/proc/self/status"};
+  std::size_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return 1_KiB * kibibytes;
+}
+
 Measurement totals_so_far(const Heap& heap) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return {.wall_seconds = heap.uptime_seconds(),
           .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
           .page_faults = usage.ru_minflt + usage.ru_majflt,
-          .involuntary_switches = usage.ru_nivcsw,
-          .peak_rss = 1_KiB * usage.ru_maxrss};
+          .involuntary_switches = usage.ru_nivcsw};
 }
 
 /// A skipped collection's time goes to the one after it, so that they still add up to the pause.
@@ -57,6 +68,7 @@ Measurement Window::close() {
   inside.cpu_seconds -= at_opening_.cpu_seconds;
   inside.page_faults -= at_opening_.page_faults;
   inside.involuntary_switches -= at_opening_.involuntary_switches;
+  inside.peak_rss = peak_rss();
   inside.pauses = std::move(pauses_);
   return inside;
 }

@@ -2,11 +2,20 @@
 
 import os
 
-from support import SMALL, CliTest, parse_json
+from support import FIXTURES, SMALL, CliTest, parse_json
 
 JOB = ("run", "trees", *SMALL)
 PARALLEL = (*JOB, "-XX:+UseParallelGC")
 WORKER_TIMES = ("work_seconds", "steal_seconds", "termination_seconds", "idle_seconds")
+
+
+def paths_in(value, path=()):
+    """The way to each leaf. All elements of a list share one."""
+    if isinstance(value, dict):
+        return set().union(*(paths_in(part, (*path, key)) for key, part in value.items()))
+    if isinstance(value, list):
+        return {path}.union(*(paths_in(part, path) for part in value))
+    return {path}
 
 
 class Result(CliTest):
@@ -27,6 +36,11 @@ class Result(CliTest):
             self.assertEqual(len(collection["workers"]), 3)
             for worker in collection["workers"]:
                 self.assertAlmostEqual(sum(worker[state] for state in WORKER_TIMES), collection["seconds"])
+
+    def test_every_key_of_a_stored_result_is_still_written(self):
+        stored = parse_json((FIXTURES / "results" / "run-schema-1.json").read_text())
+        fresh = self.json_of(*stored["provenance"]["command"][1:-2])
+        self.assertEqual(paths_in(stored) - paths_in(fresh), set())
 
     def test_the_table_has_the_checksum_and_the_counts(self):
         result = self.json_of(*PARALLEL)
