@@ -13,6 +13,8 @@ using Job = std::function<RunResult(Heap&)>;
 
 /// Makes a heap from the invocation's flags, prints their warnings, runs the job and delivers its result.
 /// To add flags of the job's own, pass a copy of the invocation. A failed verification ends the process.
-ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job);
+/// `input` is the file that the job comes from, which no result or log may overwrite.
+ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
+                   const std::optional<std::string>& input = {});
 
 }  // namespace gclab::bench

@@ -57,7 +57,9 @@ Output::Output(const std::optional<std::string>& json_target) : target_{json_tar
   if (target_ == "-" || is_standard_output(target_)) {
     json_on_stdout_ = true;
   } else if (is_replaceable(target_)) {
-    file_ = fs::weakly_canonical(target_);  // A link keeps pointing at the result.
+    // A link keeps pointing at the result, even if that is still to be made.
+    for (file_ = fs::absolute(target_); fs::is_symlink(file_);)
+      file_ = file_.parent_path() / fs::read_symlink(file_);
     if (fs::exists(file_)) open(file_, "a");
     open(draft_path(), "w");
     fs::remove(draft_path());

@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/cli/replay_command.hpp>
 #include <gclab/bench/replay/interpreter.hpp>
 #include <gclab/bench/replay/parser.hpp>
+#include <gclab/collectors/sizing/sizing_flags.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -19,9 +22,18 @@ std::optional<std::string> refusal_of(const std::vector<std::string>& arguments,
   }
 }
 
+bool chooses_collector(const std::string& argument) {
+  const CollectorFlags group;
+  return std::ranges::any_of(group.flags(), [&](const FlagBase* flag) {
+    const std::string& name = flag->name();
+    return name.ends_with("GC") && (argument == "-XX:+" + name || argument == "-XX:-" + name);
+  });
+}
+
 /// The file's flags and then the command line's. A refusal in which the file has a part names its line.
 std::vector<std::string> merged_flags(const replay::Scenario& scenario, const Invocation& invocation) {
   std::vector<std::string> flags = scenario.flags;
+  if (invocation.text("--collector")) std::erase_if(flags, chooses_collector);
   flags.insert(flags.end(), invocation.flags.begin(), invocation.flags.end());
   const std::optional<std::string> refusal = refusal_of(flags, invocation);
   if (!refusal) return flags;
@@ -32,9 +44,11 @@ std::vector<std::string> merged_flags(const replay::Scenario& scenario, const In
 }
 
 ExitStatus run(Invocation invocation, Output& output) {
-  const replay::Scenario scenario = replay::read_scenario(invocation.values.at("FILE"));
+  const std::string& path = invocation.values.at("FILE");
+  const replay::Scenario scenario = replay::read_scenario(path);
   invocation.flags = merged_flags(scenario, invocation);
-  return run_job(invocation, output, [&](Heap& heap) { return replay::run_scenario(heap, scenario); });
+  return run_job(
+      invocation, output, [&](Heap& heap) { return replay::run_scenario(heap, scenario); }, path);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <limits>
 
+#include <fmt/core.h>
+
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
@@ -22,11 +24,21 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
     if (invocation.text(option)) throw ConfigError{option + " applies to workloads, not to a heap dump"};
   }
   hprof::DumpJob dump{path};
-  const std::vector<std::string> defaults = hprof::default_flags(
+  if (const auto offset = dump.index().first_unknown_record()) {
+    complain(fmt::format(
+        "warning: {}: offset {}: skipped a record of an unknown kind amid the heap; if the file is "
+        "damaged there, objects are missing",
+        path, *offset));
+  }
+  if (std::erase(invocation.flags, "-XX:+DisableExplicitGC") > 0) {
+    complain("warning: -XX:+DisableExplicitGC has no effect: a dump's full collections are what is measured");
+  }
+  const std::vector<std::string> fitted = hprof::default_flags(
       invocation.registry, {.flags = invocation.flags, .dialect = invocation.dialect}, dump.index());
-  invocation.flags.insert(invocation.flags.begin(), defaults.begin(), defaults.end());
+  invocation.flags.insert(invocation.flags.begin(), fitted.begin(), fitted.end());
 
-  const ExitStatus status = run_job(invocation, output, [&](Heap& heap) { return dump.run(heap); });
+  const ExitStatus status = run_job(
+      invocation, output, [&](Heap& heap) { return dump.run(heap, fitted); }, path);
   if (!dump.graph_changed()) return status;
   complain("the graph's checksum changed while it was collected");
   return ExitStatus::kCheckFailed;

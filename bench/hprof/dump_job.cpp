@@ -21,6 +21,7 @@ struct Linked {
 
 struct LoadReport {
   std::string path;
+  std::vector<std::string> fitted_flags;
   ObjectNumber objects;
   Bytes bytes;
   double seconds = 0;
@@ -48,11 +49,8 @@ Measurement measure_collections(Mutator& mutator) {
 }
 
 Json json_of(const LoadReport& load) {
-  Json dump{{"file", load.path},
-            {"objects", load.objects},
-            {"bytes", load.bytes.count},
-            {"load_seconds", load.seconds},
-            {"load_pauses", load.pauses}};
+  Json dump{{"file", load.path},         {"fitted_flags", load.fitted_flags}, {"objects", load.objects},
+            {"bytes", load.bytes.count}, {"load_seconds", load.seconds},      {"load_pauses", load.pauses}};
   if (!load.linked) return dump;
   const GraphSummary& reachable = load.linked->reachable;
   dump["roots"] = load.linked->roots;
@@ -84,8 +82,8 @@ DumpJob::DumpJob(std::string path)
   indexing_time_ = std::chrono::steady_clock::now() - start;
 }
 
-RunResult DumpJob::run(Heap& heap) {
-  LoadReport load{path_, index_->size(), index_->total_size(heap.reference_size())};
+RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags) {
+  LoadReport load{path_, fitted_flags, index_->size(), index_->total_size(heap.reference_size())};
   RunResult result;
   Mutator mutator{heap};
   std::optional<RebuiltGraph> graph;

@@ -21,8 +21,8 @@ class DumpJob {
   /// Until run().
   const ObjectIndex& index() const { return *index_; }
 
-  /// Call it once. Throws DumpError.
-  RunResult run(Heap& heap);
+  /// Call it once. `fitted_flags` are those of the heap's that the user did not give. Throws DumpError.
+  RunResult run(Heap& heap, const std::vector<std::string>& fitted_flags);
 
   /// Whether the checksum after collecting differed from the one before.
   bool graph_changed() const { return graph_changed_; }

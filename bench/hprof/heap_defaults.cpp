@@ -29,6 +29,7 @@ struct Request {
     sets_survivors = any_given({"SurvivorRatio", "InitialSurvivorRatio", "MinSurvivorRatio"});
     young = {std::max(number("NewSize"), number("MaxNewSize"))};
     old = {number("OldSize")};
+    exact_maximum = {number("MaxHeapSize")};
     new_ratio = number("NewRatio");
     sizes = registry.size(flags);
   }
@@ -36,8 +37,9 @@ struct Request {
   bool sets_maximum;
   bool sets_initial;
   bool sets_survivors;
-  Bytes young;  ///< This and the next two are 0 unless given.
+  Bytes young;  ///< This and the next three are 0 unless given.
   Bytes old;
+  Bytes exact_maximum;  ///< Before it is aligned. HotSpot holds -Xms against this.
   std::uint64_t new_ratio;
   HeapSizes sizes;
 };
@@ -96,7 +98,8 @@ std::vector<std::string> default_flags(const Registry& registry, const HeapOptio
     flags.push_back(fmt::format("{}{}k", flag, size / 1_KiB));
   };
   if (!request.sets_maximum) set("-Xmx", maximum);
-  if (!request.sets_initial) set("-Xms", initial);
+  if (!request.sets_initial)
+    set("-Xms", request.exact_maximum > 0_B ? std::min(initial, request.exact_maximum) : initial);
 
   Bytes young = request.young;
   if (young == 0_B && request.new_ratio > 0) {

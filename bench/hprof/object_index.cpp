@@ -27,6 +27,10 @@ class ObjectIndex::Builder final : public DumpVisitor {
  public:
   Builder(ObjectIndex& index, const ByteInput& input) : index_{index}, input_{input} {}
 
+  void on_unknown_record(std::uint64_t offset) override {
+    index_.first_unknown_record_ = index_.first_unknown_record_.value_or(offset);
+  }
+
   void on_class(const ObjectRecord& record, const ClassContents& contents) override {
     index_.layouts_.add(record.id, contents);
     on_object(record);

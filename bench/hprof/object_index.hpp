@@ -54,6 +54,9 @@ class ObjectIndex {
   /// Of all objects, reachable or not.
   Bytes total_size(Bytes reference_size) const;
 
+  /// The offset of a record that was skipped between two segments.
+  std::optional<std::uint64_t> first_unknown_record() const { return first_unknown_record_; }
+
  private:
   class Builder;
 
@@ -74,6 +77,7 @@ class ObjectIndex {
   std::vector<ObjectNumber> buckets_;
   Id lowest_id_ = 0;
   unsigned bucket_shift_ = 0;
+  std::optional<std::uint64_t> first_unknown_record_;
 };
 
 }  // namespace gclab::bench::hprof

@@ -7,7 +7,13 @@
 namespace gclab::bench::hprof {
 namespace {
 
-enum class RecordTag : std::uint8_t { kWholeDump = 0x0c, kSegment = 0x1c, kEndOfDump = 0x2c };
+enum class RecordTag : std::uint8_t {
+  kNone = 0,
+  kWholeDump = 0x0c,
+  kLastOfProfile = 0x0e,
+  kSegment = 0x1c,
+  kEndOfDump = 0x2c
+};
 
 enum class SubTag : std::uint8_t {
   kJniGlobal = 0x01,
@@ -61,6 +67,7 @@ class Parser {
       input_.skip(4);  // Time.
       const std::uint64_t length = input_.number(4);
       if (tag != RecordTag::kWholeDump && tag != RecordTag::kSegment) {
+        if (begun && !complete) check_amid_segments(tag, start);
         input_.skip(length);
         complete |= begun && tag == RecordTag::kEndOfDump;
         continue;
@@ -81,6 +88,12 @@ class Parser {
       input_.refuse("the file is truncated: HEAP DUMP END is missing; copy it or dump the heap again",
                     input_.offset());
     }
+  }
+
+  void check_amid_segments(RecordTag tag, std::uint64_t start) {
+    if (tag == RecordTag::kNone)
+      input_.refuse(fmt::format("zeros stand where a record should start; {}", kDamaged), start);
+    if (tag > RecordTag::kLastOfProfile && tag != RecordTag::kEndOfDump) visitor_.on_unknown_record(start);
   }
 
   void sub_record() {

@@ -52,6 +52,8 @@ class DumpVisitor {
 
   /// Roots repeat, and may name no object.
   virtual void on_root(Id /*id*/) {}
+  /// Between two segments. The format says to skip it, but it may be a segment whose tag is damaged.
+  virtual void on_unknown_record(std::uint64_t /*offset*/) {}
   virtual void on_class(const ObjectRecord& record, const ClassContents& contents) = 0;
   /// An instance or an array. The input stands at its values; the parser skips those that are left unread.
   virtual void on_object(const ObjectRecord& record) = 0;

@@ -201,6 +201,12 @@ class Refusals(DumpTest):
             halves = record(SEGMENT, part[:-1]) + record(SEGMENT, part[-1:])
             self.assert_bad(HPROF.header() + halves + record(END_OF_DUMP), "past the end", self.FIRST)
 
+    def test_damage_between_segments(self) -> None:
+        first, end = HPROF.header() + record(SEGMENT, b"".join(sample(HPROF))), record(END_OF_DUMP)
+        self.assert_bad(first + bytes(4096) + end, "zeros", len(first))
+        warning = self.succeed("run", self.save(first + record(0x77, b"lost") + end)).stderr
+        self.assertIn(f"offset {len(first)}: skipped a record", warning)
+
     def test_lengths_that_lie(self) -> None:
         # 2^29 elements of 8 bytes come to 0 in 32 bits.
         for length in (2**29, 2**32 - 1):

@@ -91,6 +91,18 @@ class FittedHeap(CliTest):
     def test_a_tight_heap_is_enough(self) -> None:
         self.assertEqual(self.run_with("-Xmx12m", *VERIFY)["config"]["heap_max"], 12 * MIB)
 
+    def test_the_largest_heap_need_not_be_aligned(self) -> None:
+        for flag in ("-Xmx25m", "-Xmx25000k", "-Xmx25000001"):
+            self.assertIn("-XX:-UseTLAB", self.run_with(flag)["dump"]["fitted_flags"])
+
+    def test_the_full_collections_cannot_be_disabled(self) -> None:
+        self.assertEqual(self.run_with("-XX:+DisableExplicitGC")["summary"]["full_count"], 4)
+
+    def test_no_output_overwrites_the_dump(self) -> None:
+        for output in (["--json", self.path], [f"-Xloggc:{self.path}"], [f"-Xlog:gc:{self.path}"]):
+            self.assert_refused(["run", self.path, *output], "the input")
+        self.run_with()
+
     def test_a_heap_that_is_too_small_exits_3_with_the_json(self) -> None:
         result = self.json_of("run", self.path, "-Xmx6m", status=3)
         self.assertEqual(result["outcome"], "out_of_memory")

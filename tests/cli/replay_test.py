@@ -27,6 +27,13 @@ class Language(ReplayTest):
                 [full] = self.replay(f"{FLAGS}{statement}\ngc")["collections"]
                 self.assertEqual(full["old_after"], size)
 
+    def test_the_collector_option_overrides_the_file_s_choice(self):
+        self.assertEqual(self.replay(SAMPLE, "--collector", "parallel")["config"]["young"], "PSScavenge")
+
+    def test_the_result_does_not_overwrite_the_scenario(self):
+        path = self.saved(SAMPLE)
+        self.assert_refused(["replay", path, "--json", path], "the input")
+
     def test_repeats_nest(self):
         result = self.replay(FLAGS + "repeat 2\nrepeat 3\ngc\nend\nrepeat 0\ngc\nend\nend")
         self.assertEqual(result["summary"]["full_count"], 6)

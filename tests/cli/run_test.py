@@ -90,6 +90,16 @@ class JsonFile(CliTest):
         self.assert_refused((*JOB, "-Xmx1x", "--json", str(path)), "-Xmx1x")
         self.assertEqual(path.read_text(), "earlier")
 
+    def test_it_is_written_through_a_link(self):
+        link = self.scratch() / "latest.json"
+        link.symlink_to("first.json")
+        self.succeed(*JOB, "--json", str(link))
+        self.assertEqual(parse_json((link.parent / "first.json").read_text())["outcome"], "ok")
+
+    def test_it_cannot_be_the_log_too(self):
+        folder = self.scratch()
+        self.assert_refused((*JOB, f"-Xloggc:{folder}/./out", "--json", f"{folder}/out"), "a GC log")
+
     def test_a_place_that_cannot_be_written_is_refused(self):
         self.assert_refused((*JOB, "--json", f"{self.scratch()}/absent/result.json"), "absent/result.json")
 
