@@ -23,6 +23,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 # Gives FOLDER the target gclab_FOLDER_headers, whose include path holds only <gclab/FOLDER/...> and the
@@ -59,6 +60,12 @@ foreach(folder core numa workers collectors)
   target_link_libraries(gclab PRIVATE gclab_${folder})
 endforeach()
 target_link_libraries(gclab_numa PRIVATE PkgConfig::hwloc)
+target_link_libraries(gclab_workers PRIVATE TBB::tbb)
+if(GCLAB_SANITIZE MATCHES thread)
+  # oneTBB's headers would report its own ordering as races. The tasks are in other files, and are checked.
+  set_source_files_properties(workers/detail/executors/tbb_executor.cpp PROPERTIES
+                              COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS GCLAB_TSAN)
+endif()
 
 enable_testing()
 add_subdirectory(bench)

@@ -13,7 +13,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "^(cli|micro)/")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
-                                         ZLIB::ZLIB)
+                                         ZLIB::ZLIB TBB::tbb)
 
 # The workloads race a JIT compiler, which inlines and vectorises freely.
 list(FILTER sources INCLUDE REGEX "^workloads/")

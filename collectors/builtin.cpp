@@ -9,6 +9,7 @@
 #include <gclab/collectors/serial/def_new.hpp>
 #include <gclab/collectors/serial/serial_policy.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/numa/placement.hpp>
 
 namespace gclab {
 namespace {
@@ -41,7 +42,8 @@ Registry builtin_collectors() {
   registry.add_flags(add_sizing_flags);
   registry.add_flags<GenerationFlags>();
   registry.add_flags<KernelFlags>();
-  registry.add_flags<WorkerFlags>();
+  add_placement(registry);
+  add_workers(registry);
 
   registry.add({"serial", "DefNew", "Tenured", "One thread copies the young generation and compacts the heap",
                 make<DefNew, SerialMarkCompact, SerialPolicy>, serial_log()});

@@ -7,4 +7,6 @@
 #include <gclab/core/collector.hpp>
 #include <gclab/core/registry.hpp>
 #include <gclab/core/space.hpp>
+#include <gclab/numa/eden.hpp>
+#include <gclab/numa/placement.hpp>
 #include <gclab/workers/workers.hpp>

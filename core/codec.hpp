@@ -46,7 +46,9 @@ enum class ReferenceMode : std::uint8_t { kUnscaled, kZeroBased, kHeapBased, kWi
 class ReferenceFormat {
  public:
   constexpr ReferenceFormat() = default;
-  constexpr explicit ReferenceFormat(Narrow narrow) : narrow_{narrow}, is_narrow_{true} {}
+  constexpr ReferenceFormat(Wide /*wide*/, Bytes object_alignment) : object_alignment_{object_alignment} {}
+  constexpr ReferenceFormat(Narrow narrow, Bytes object_alignment)
+      : narrow_{narrow}, object_alignment_{object_alignment}, is_narrow_{true} {}
 
   constexpr ReferenceMode mode() const {
     if (!is_narrow_) return ReferenceMode::kWide;
@@ -54,6 +56,9 @@ class ReferenceFormat {
     return narrow_.shift == 0 ? ReferenceMode::kUnscaled : ReferenceMode::kZeroBased;
   }
   constexpr Bytes slot_size() const { return is_narrow_ ? 4_B : 8_B; }
+  /// The grain of every object's address and size, and so of every buffer's.
+  constexpr Bytes object_alignment() const { return object_alignment_; }
+  constexpr const Narrow& narrow() const { return narrow_; }
 
   template <class Visitor>
   decltype(auto) visit(Visitor&& visitor) const {
@@ -80,6 +85,7 @@ class ReferenceFormat {
 
  private:
   Narrow narrow_;
+  Bytes object_alignment_ = kWord;
   bool is_narrow_ = false;
 };
 

@@ -2,25 +2,12 @@
 // a collector supplies memory and reclaims it. The built-in ones use nothing more than a plug-in can.
 #pragma once
 
-#include <vector>
-
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/events.hpp>
-#include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/heap_memory.hpp>
+#include <gclab/core/heap_context.hpp>
 #include <gclab/core/pause.hpp>
-#include <gclab/core/sizes.hpp>
 
 namespace gclab {
-
-/// What a collector is built from. It outlives the collector.
-struct HeapContext {
-  FlagSet flags;
-  HeapSizes sizes;
-  HeapMemory memory;
-  bool pin_workers = false;           ///< The embedder would like them pinned, if they fit.
-  std::vector<unsigned> pinned_cpus;  ///< By worker, as the kernel reports it.
-};
 
 struct Allocation {
   Bytes size;       ///< The object's. Zero when a pause has no allocation to serve.

@@ -25,6 +25,13 @@ std::string_view name_of(Cause cause) {
   return kNames.at(static_cast<std::size_t>(cause));
 }
 
+Bytes SpaceUsage::used() const {
+  if (chunks.empty()) return top - range.start;
+  Bytes sum;
+  for (const ChunkUsage& chunk : chunks) sum += chunk.top - chunk.range.start;
+  return sum;
+}
+
 Bytes HeapUsage::young_used() const {
   return total(*this, SpaceRole::kEden, used_of) + total(*this, SpaceRole::kFrom, used_of);
 }

@@ -22,13 +22,21 @@ std::string_view name_of(Cause cause);
 
 enum class SpaceRole : std::uint8_t { kEden, kFrom, kTo, kOld };
 
+/// One NUMA node's part of a space.
+struct ChunkUsage {
+  unsigned node;
+  Span range;
+  Address top;
+};
+
 struct SpaceUsage {
   SpaceRole role;
   Span range;  ///< Committed.
   Address top;
-  Span generation;  ///< All that is reserved for the generation it belongs to.
+  Span generation;                 ///< All that is reserved for the generation it belongs to.
+  std::vector<ChunkUsage> chunks;  ///< If it has any, only what is below their tops is used.
 
-  Bytes used() const { return top - range.start; }
+  Bytes used() const;
 };
 
 /// The spaces of a heap, the one that mutators allocate in first.
@@ -40,6 +48,23 @@ struct HeapUsage {
   Bytes young_capacity() const;
   Bytes old_used() const;
   Bytes old_capacity() const;
+};
+
+enum class WorkerState : std::uint8_t { kWork, kSteal, kTermination };
+
+/// A stretch of one worker's time. Between them it is idle.
+struct WorkerInterval {
+  const char* phase;
+  WorkerState state;
+  double start_seconds;
+  double end_seconds;
+};
+
+/// Where the objects that one worker copied lay, as far as the kernel said. Counted under NUMAStats.
+struct CopyLocality {
+  std::uint64_t located = 0;
+  std::uint64_t from_remote = 0;  ///< Read from another node than the worker's.
+  std::uint64_t to_remote = 0;
 };
 
 /// One worker's part in one collection. The four times add up to the collection's.
@@ -55,6 +80,8 @@ struct WorkerFigures {
   double steal_seconds = 0;
   double termination_seconds = 0;
   double idle_seconds = 0;
+  CopyLocality locality;
+  std::vector<WorkerInterval> timeline;  ///< Under HeapOptions::record_timelines.
 };
 
 /// What an age table decided.
@@ -83,7 +110,7 @@ struct CollectionEvent {
   bool promotion_failed = false;
   std::optional<unsigned> tenuring_threshold;  ///< For the next young collection.
   std::optional<Tenuring> tenuring;
-  std::vector<WorkerFigures> workers;
+  std::vector<WorkerFigures> workers;  ///< Those that were called on.
 
   /// Copied or marked: after a full collection, the live objects.
   std::uint64_t objects() const;

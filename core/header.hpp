@@ -8,11 +8,12 @@
 //   bits 4-7    age
 //   bit 8       long       an array or filler whose shape is one 32-bit count of words
 //   bits 9-11   kind
-//   bits 12-14  slack      bytes of the last word that are not payload
-//   bits 15-31  tag        the embedder's type number
-//   bits 32-63  shape      16 bits of words and 16 of references, unless long
+//   bits 12-14  slack      bytes at the end that are not payload
+//   bits 15-31  tag        the embedder's type number; an array's is in bits 20-31, and its slack has the
+//   rest bits 32-63  shape      16 bits of words and 16 of references, unless long
 //
-// Short arrays have a record's shape, so tracing a mixed heap takes no branch on the kind.
+// Short arrays have a record's shape, so tracing a mixed heap takes no branch on the kind. The size includes
+// the padding for ObjectAlignmentInBytes, so no collector needs to know of it.
 #pragma once
 
 #include <atomic>
@@ -38,38 +39,44 @@ using Tag = std::uint32_t;
 class Header {
  public:
   static constexpr Tag kMaxTag = (1U << 17) - 1;
+  static constexpr Tag kMaxArrayTag = (1U << 12) - 1;
   static constexpr unsigned kMaxAge = 15;
   static constexpr Bytes kMaxRecordSize = kWord * 0xffff;
   static constexpr std::size_t kMaxRecordReferences = 0xffff;
   static constexpr Bytes kMaxShortArraySize = 4_KiB;
-  static constexpr Bytes kMaxSize = kWord * 0xffff'ffff;
+  static constexpr Bytes kMaxSize = 32_GiB - 256_B;  ///< A multiple of every object alignment.
 
   constexpr Header() = default;
   constexpr explicit Header(std::uint64_t bits) : bits_{bits} {}
 
-  static constexpr Bytes size_for(Bytes payload) { return kWord + align_up(payload, kWord); }
+  /// `alignment` is a power of two.
+  static constexpr Bytes size_for(Bytes payload, Bytes alignment) {
+    return {((kWord + payload).count + (alignment.count - 1)) & -alignment.count};
+  }
 
-  static constexpr Header record(Kind kind, Tag tag, Bytes payload, std::size_t references) {
-    return Header{std::uint64_t{references} << kReferencesShift | size_for(payload) / kWord << kShapeShift |
-                  std::uint64_t{tag} << kTagShift | (-payload.count & 7) << kSlackShift |
-                  std::uint64_t{static_cast<std::uint8_t>(kind)} << kKindShift};
+  /// Whole words of padding become part of a record's payload.
+  static constexpr Header record(Kind kind, Tag tag, Bytes payload, std::size_t references, Bytes size) {
+    return Header{shape(kind, size, references) | std::uint64_t{tag} << kTagShift |
+                  (-payload.count & 7) << kSlackShift};
   }
-  static constexpr Header array(Kind kind, Tag tag, Bytes payload, std::size_t references) {
-    return size_for(payload) <= kMaxShortArraySize ? record(kind, tag, payload, references)
-                                                   : Header{record(kind, tag, payload, 0).bits_ | kLong};
+  static constexpr Header array(Kind kind, Tag tag, Bytes payload, std::size_t references, Bytes size) {
+    return Header{
+        (size <= kMaxShortArraySize ? shape(kind, size, references) : shape(kind, size, 0) | kLong) |
+        std::uint64_t{tag} << kArrayTagShift | (size - kWord - payload).count << kSlackShift};
   }
-  static constexpr Header filler(Bytes size) { return array(Kind::kFiller, 0, size - kWord, 0); }
+  static constexpr Header filler(Bytes size) { return array(Kind::kFiller, 0, size - kWord, 0, size); }
   static constexpr Header forwarding_to(Ref copy) { return Header{copy.address().bits | kForwarded}; }
 
   constexpr std::uint64_t bits() const { return bits_; }
   constexpr Kind kind() const { return static_cast<Kind>(bits_ >> kKindShift & 7); }
-  constexpr Tag tag() const { return static_cast<Tag>(bits_) >> kTagShift; }
+  constexpr Tag tag() const { return static_cast<Tag>(bits_) >> (is_array() ? kArrayTagShift : kTagShift); }
   constexpr unsigned age() const { return static_cast<std::uint8_t>(bits_) >> kAgeShift; }
   constexpr Bytes size() const { return is_long() ? kWord * (bits_ >> kShapeShift) : short_size(); }
-  constexpr Bytes payload() const { return size() - kWord - Bytes{bits_ >> kSlackShift & 7}; }
+  constexpr Bytes payload() const { return is_array() ? array_payload() : size() - kWord - slack(7); }
+  constexpr Bytes array_payload() const { return size() - kWord - slack(255); }
   constexpr std::size_t references(Bytes slot_size) const {
     if (!is_long()) return short_references();
-    return kind() == Kind::kReferenceArray ? payload() / slot_size : 0;
+    return kind() == Kind::kReferenceArray ? array_payload() / slot_size : 0;
   }
 
   /// A plain object needs nothing from a tracer but the two calls below.
@@ -79,6 +86,7 @@ class Header {
   constexpr Bytes short_size() const { return kWord * (bits_ >> kShapeShift & 0xffff); }
   constexpr std::size_t short_references() const { return bits_ >> kReferencesShift; }
 
+  constexpr bool is_array() const { return kind() == Kind::kReferenceArray || kind() == Kind::kDataArray; }
   constexpr bool is_long() const { return (bits_ & kLong) != 0; }
   /// Soft, weak, phantom or an ephemeron.
   constexpr bool is_reference_object() const { return (bits_ & kWeakKind) != 0; }
@@ -100,6 +108,7 @@ class Header {
   static constexpr unsigned kKindShift = 9;
   static constexpr unsigned kSlackShift = 12;
   static constexpr unsigned kTagShift = 15;
+  static constexpr unsigned kArrayTagShift = 20;
   static constexpr unsigned kShapeShift = 32;
   static constexpr unsigned kReferencesShift = 48;
   static constexpr std::uint64_t kForwarded = 1;
@@ -109,6 +118,11 @@ class Header {
   static constexpr std::uint64_t kLong = 1U << 8;
   static constexpr std::uint64_t kWeakKind = 4U << kKindShift;
 
+  static constexpr std::uint64_t shape(Kind kind, Bytes size, std::size_t references) {
+    return std::uint64_t{references} << kReferencesShift | size / kWord << kShapeShift |
+           std::uint64_t{static_cast<std::uint8_t>(kind)} << kKindShift;
+  }
+  constexpr Bytes slack(std::uint64_t mask) const { return {bits_ >> kSlackShift & mask}; }
   constexpr Header with(std::uint64_t bit, bool on) const { return Header{on ? bits_ | bit : bits_ & ~bit}; }
 
   std::uint64_t bits_ = 0;

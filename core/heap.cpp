@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/detail/runtime.hpp>
 #include <gclab/core/heap.hpp>
 #include <gclab/core/vm_operation.hpp>
@@ -23,14 +24,16 @@ RecordType Heap::define_record(Tag tag, std::size_t references, Bytes data, Byte
         fmt::format("a record's data can be aligned to 1, 2, 4 or 8 bytes, not {}", data_alignment.count)};
   }
   const Bytes data_offset = align_up(kWord + reference_size() * references, data_alignment);
+  const Bytes payload = data_offset + data - kWord;
+  const Bytes size = Header::size_for(payload, sizes().object_alignment);
   if (references > Header::kMaxRecordReferences || data > Header::kMaxRecordSize ||
-      data_offset + data > Header::kMaxRecordSize) {
+      size > Header::kMaxRecordSize) {
     throw ConfigError{
         fmt::format("a record of {} references and {} bytes of data is past the limit of {} references "
                     "and {} bytes in all; use an array",
                     references, data.count, Header::kMaxRecordReferences, Header::kMaxRecordSize.count)};
   }
-  return {Header::record(Kind::kRecord, tag, data_offset + data - kWord, references), data_offset};
+  return {Header::record(Kind::kRecord, tag, payload, references, size), data_offset};
 }
 
 const FlagSet& Heap::flags() const { return runtime_->context().flags; }
@@ -39,8 +42,13 @@ const HeapSizes& Heap::sizes() const { return runtime_->context().sizes; }
 
 Obtained Heap::obtained() const {
   const HeapContext& context = runtime_->context();
-  return {context.memory.page_size(), context.memory.format().mode(), context.pinned_cpus};
+  const detail::Backing backing = detail::backing_of(context.memory.reserved());
+  Obtained obtained{backing.page_size, backing.in_large_pages, context.memory.format().mode()};
+  for (const auto& report : context.reporters) report(obtained);
+  return obtained;
 }
+
+std::vector<std::string> Heap::warnings() const { return runtime_->context().warnings.all(); }
 
 Bytes Heap::reference_size() const { return runtime_->context().memory.format().slot_size(); }
 

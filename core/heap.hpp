@@ -17,6 +17,7 @@
 
 #include <gclab/core/events.hpp>
 #include <gclab/core/mutator.hpp>
+#include <gclab/core/obtained.hpp>
 #include <gclab/core/record.hpp>
 #include <gclab/core/registry.hpp>
 
@@ -25,18 +26,13 @@ namespace gclab {
 struct HeapOptions {
   std::vector<std::string> flags;  ///< HotSpot's, one to an element.
   Dialect dialect = Dialect::kJdk8;
-  /// Pin each worker to a CPU of its own, if there are enough. A given BindGCTaskThreadsToCPUs overrides it.
+  /// Pin each worker to a CPU of its own, if there are enough. Flags on pinning override it.
   bool pin_workers = false;
+  /// Give each worker's figures a timeline.
+  bool record_timelines = false;
   std::FILE* log = stdout;  ///< Where GC logs go, unless a flag names a file.
   /// Hears, once for each log, why a write failed; it must not use the heap. If empty, standard error does.
   std::function<void(std::string_view message)> on_log_failure;
-};
-
-/// What the machine really gave, whatever the flags asked for.
-struct Obtained {
-  Bytes page_size;
-  ReferenceMode reference_mode;
-  std::vector<unsigned> pinned_cpus;  ///< By worker; empty if they are not pinned.
 };
 
 /// Outlives its mutators, roots and queues. Any thread may call any member.
@@ -61,9 +57,11 @@ class Heap {
   }
 
   const FlagSet& flags() const;
-  /// With the warnings and notes that the flags gave rise to.
   const HeapSizes& sizes() const;
+  /// Asks the kernel, which takes a while for a large heap.
   Obtained obtained() const;
+  /// Those that the flags gave rise to, and then what the machine has refused so far.
+  std::vector<std::string> warnings() const;
   /// 4 or 8 bytes.
   Bytes reference_size() const;
   /// On the clock of the events.

@@ -1,86 +1,113 @@
 #include <algorithm>
-#include <fstream>
-#include <string>
 
 #include <fmt/core.h>
 
+#include <gclab/core/detail/page_sizes.hpp>
+#include <gclab/core/detail/pre_touch.hpp>
 #include <gclab/core/errors.hpp>
-#include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/heap_memory.hpp>
 #include <gclab/core/sizes.hpp>
+#include <gclab/core/warnings.hpp>
 
 namespace gclab {
 namespace {
 
-using detail::Mapping;
+using detail::Access;
 
-constexpr Bytes kHeapAlignment = 2_MiB;
-constexpr unsigned kWordShift = 3;
-
-constexpr Bytes reach_of(unsigned shift) { return 4_GiB * (std::size_t{1} << shift); }
-
-struct Reservation {
-  std::optional<Mapping> mapping;
-  Bytes guard;
-  ReferenceFormat format;
-};
-
-/// Tries downward from the ceiling: another heap or a sanitizer may have taken part of the range.
-std::optional<Mapping> reserve_between(Address floor, Address ceiling, Bytes size) {
-  const Bytes step = std::max(size, 256_MiB);
-  for (Bytes below = size; floor <= ceiling && below <= ceiling - floor; below += step) {
-    if (auto mapping = Mapping::reserve_at(ceiling - below, size)) return mapping;
-  }
-  return std::nullopt;
-}
-
-Reservation reserve(Bytes size, bool compressed, Address floor) {
-  if (!compressed) return {Mapping::reserve_aligned(size, kHeapAlignment)};
-  for (const unsigned shift : {0U, kWordShift}) {
-    if (auto mapping = reserve_between(floor, Address{reach_of(shift).count}, size)) {
-      return {std::move(mapping), 0_B, ReferenceFormat{{.shift = shift}}};
-    }
-  }
-  // The guard keeps objects off the base, which would encode as null.
-  auto mapping = Mapping::reserve_aligned(kHeapAlignment + size, reach_of(kWordShift));
-  const std::uintptr_t base = mapping ? mapping->span().start.bits : 0;
-  return {std::move(mapping), kHeapAlignment, ReferenceFormat{{.base = base, .shift = kWordShift}}};
-}
-
-/// Zero if the kernel has them switched off, in which case madvise still succeeds.
-Bytes transparent_huge_page_size() {
-  std::string modes;
-  std::getline(std::ifstream{"/sys/kernel/mm/transparent_hugepage/enabled"}, modes);
-  Bytes size;
-  std::ifstream{"/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"} >> size.count;
-  return modes.find("[never]") == std::string::npos ? size : 0_B;
+/// Zero, with a warning, if the kernel has no such pool.
+Bytes choose_pool(Bytes wanted, Warnings& warnings) {
+  const std::vector<Bytes> sizes = detail::pool_page_sizes();
+  if (wanted == 0_B && !sizes.empty()) return sizes.front();
+  if (std::ranges::count(sizes, wanted) > 0) return wanted;
+  std::string offered;
+  for (const Bytes size : sizes)
+    offered += fmt::format("{}{}k", offered.empty() ? "" : " and ", size / 1_KiB);
+  warnings.add(sizes.empty()
+                   ? "UseLargePages: the kernel has no hugetlb pools; using base pages"
+                   : fmt::format("LargePageSizeInBytes={}: the kernel's large pages are {}; using base "
+                                 "pages",
+                                 wanted.count, offered));
+  return 0_B;
 }
 
 }  // namespace
 
-HeapMemory::HeapMemory(const HeapSizes& sizes, const FlagSet& flags)
-    : page_size_{detail::base_page_size()}, pre_touch_{*flags.get<MemoryFlags>().always_pre_touch} {
-  const auto& memory_flags = flags.get<MemoryFlags>();
-  const Bytes size = align_up(sizes.heap.maximum, kHeapAlignment);
-  const Address floor{std::max(*memory_flags.heap_base_min_address, kHeapAlignment).count};
-  Reservation reservation = reserve(size, sizes.compressed_refs, floor);
-  if (!reservation.mapping) {
-    throw ConfigError{fmt::format("Could not reserve enough space for {}KB object heap", size / 1_KiB)};
-  }
-  mapping_ = std::move(reservation.mapping);
-  reserved_ = Span::of(mapping_->span().start + reservation.guard, sizes.heap.maximum);
-  format_ = reservation.format;
-  if (*memory_flags.use_transparent_huge_pages && mapping_->advise_huge_pages()) {
-    page_size_ = std::max(page_size_, transparent_huge_page_size());
+HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings)
+    : warnings_{warnings},
+      page_size_{detail::base_page_size()},
+      pre_touch_{*flags.always_pre_touch},
+      touching_threads_{sizes.parallel_gc_threads},
+      machine_memory_{sizes.machine_memory} {
+  reserve(sizes, flags);
+  reserved_ = Span::of(reservation_.heap.span().start, sizes.heap.maximum);
+  if (flags.pages_wanted() != PageKind::kTransparentHuge) return;
+  if (const Bytes size = detail::transparent_huge_page_size(); size != 0_B) {
+    page_kind_ = PageKind::kTransparentHuge;
+    page_size_ = size;
+    detail::advise_huge_pages(reservation_.heap.span());
+  } else {
+    warnings_.add("UseTransparentHugePages: the kernel has them switched off; using base pages");
   }
 }
 
+void HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags) {
+  const Bytes size = sizes.heap.maximum;
+  const auto attempt = [&](Bytes pool_page) {
+    auto reservation = detail::Reservation::make({size,
+                                                  sizes.compressed_refs,
+                                                  sizes.object_alignment,
+                                                  {flags.heap_base_min_address->count},
+                                                  pool_page});
+    if (reservation) reservation_ = std::move(*reservation);
+    return reservation.has_value();
+  };
+  const bool wants_pool = flags.pages_wanted() == PageKind::kHugetlb;
+  if (const Bytes page = wants_pool ? choose_pool(*flags.large_page_size, warnings_) : 0_B; page != 0_B) {
+    if (attempt(page)) {
+      page_kind_ = PageKind::kHugetlb;
+      page_size_ = page;
+      return;
+    }
+    warnings_.add(
+        fmt::format("Failed to reserve large pages memory: the heap needs {} free pages of {}k in the "
+                    "hugetlb pool; using "
+                    "base pages",
+                    align_up(size, page) / page, page / 1_KiB));
+  }
+  if (!attempt(0_B))
+    throw ConfigError{fmt::format("Could not reserve enough space for {}KB object heap", size / 1_KiB)};
+}
+
 bool HeapMemory::commit(Span part) {
-  if (!detail::make_writable(part)) return false;
-  if (pre_touch_) {
-    detail::pre_touch(part);
-    for (const Table& table : tables_) detail::pre_touch(entries_of(table, part));
+  // The kernel would grant it, and then kill the process for touching it.
+  if (pre_touch_ && page_kind_ != PageKind::kHugetlb && committed_ + part.size() > machine_memory_)
+    return false;
+  for (const Table& table : tables_) {
+    const Span entries = enclosing(entries_of(table, part), table_page_size());
+    if (!detail::protect(entries, Access::kWrite)) return false;
+    if (pre_touch_ && !detail::pre_touch(entries, table_page_size(), touching_threads_)) return false;
+  }
+  const Span pages = enclosing(part, commit_grain());
+  if (!detail::protect(pages, Access::kWrite) || !back(pages)) return false;
+  committed_ += part.size();
+  return true;
+}
+
+bool HeapMemory::back(Span pages) {
+  if (page_kind_ != PageKind::kHugetlb)
+    return !pre_touch_ || detail::pre_touch(pages, page_size_, touching_threads_);
+
+  // A cgroup or cpuset may still deny pages that the pool has set aside, and a touch would raise SIGBUS.
+  if (detail::pre_touch(pages, page_size_, touching_threads_)) return true;
+  warnings_.add(
+      "Failed to commit large pages memory, which a cgroup may limit; using base pages for the rest");
+  for (Address start = pages.start; start < pages.end; start += page_size_) {
+    const Span page = Span::of(start, page_size_);
+    if (detail::populate(page)) continue;
+    // A page that could not be faulted in holds nothing yet.
+    if (!detail::replace_with_base_pages(page)) return false;
+    if (place_) place_(page);
+    if (pre_touch_) detail::populate(page);
   }
   return true;
 }
@@ -94,16 +121,43 @@ Span HeapMemory::commit_initial(Span part) {
 }
 
 void HeapMemory::uncommit(Span part) {
-  detail::discard(part);
-  detail::make_inaccessible(part);
-  for (const Table& table : tables_) detail::discard(entries_of(table, part));
+  const auto release = [](Span pages, Access access) {
+    detail::discard(pages);
+    detail::protect(pages, access);
+  };
+  release(enclosed(part, commit_grain()), Access::kNone);
+  for (const Table& table : tables_)
+    release(enclosed(entries_of(table, part), detail::base_page_size()), Access::kRead);
+  committed_ -= part.size();
+}
+
+void HeapMemory::renew(Span part) {
+  const Span pages = enclosed(part, commit_grain());
+  detail::discard(pages);
+  back(pages);
+}
+
+void HeapMemory::place_with(std::function<void(Span)> place) {
+  place_ = std::move(place);
+  place_(reservation_.heap.span());
+}
+
+/// The kernel splits no hugetlb page.
+Bytes HeapMemory::commit_grain() const {
+  return page_kind_ == PageKind::kHugetlb ? page_size_ : detail::base_page_size();
+}
+
+/// Tables take nothing from the pool.
+Bytes HeapMemory::table_page_size() const {
+  return page_kind_ == PageKind::kTransparentHuge ? page_size_ : detail::base_page_size();
 }
 
 Address HeapMemory::add_table(Bytes grain, Bytes entry_size) {
   // One entry more, so that the heap's end has one.
-  const Bytes size = align_up(entry_size * (reserved_.size() / grain + 1), page_size_);
-  Mapping storage = Mapping::zeroed(size, page_size_, "a side table of the heap");
-  if (page_size_ > detail::base_page_size()) storage.advise_huge_pages();
+  const Bytes size = align_up(entry_size * (reserved_.size() / grain + 1), table_page_size());
+  auto storage = detail::Mapping::zeroed(size, table_page_size(), "a side table of the heap", Access::kRead);
+  if (page_kind_ != PageKind::kBase) detail::advise_huge_pages(storage.span());
+  if (place_) place_(storage.span());
   return tables_.emplace_back(Table{std::move(storage), grain, entry_size}).storage.span().start;
 }
 

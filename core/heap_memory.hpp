@@ -1,14 +1,18 @@
 // A heap's one reservation, committed by parts, and the side tables that shadow it.
+//
+// Invariant: a committed page can be touched without a signal. A side table can be read anywhere, and written
+// where the heap is committed.
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include <gclab/core/codec.hpp>
-#include <gclab/core/detail/mapping.hpp>
+#include <gclab/core/detail/reservation.hpp>
+#include <gclab/core/flags/memory_flags.hpp>
 
 namespace gclab {
 
-class FlagSet;
+class Warnings;
 struct HeapSizes;
 
 /// One T for every `kGrain` bytes of the heap, zero at first. A view: the HeapMemory owns the storage.
@@ -26,24 +30,32 @@ class SideTable {
   Address base_;
 };
 
+/// One thread at a time may change it.
 class HeapMemory {
  public:
   /// Reserves the maximum heap and commits none of it. Throws ConfigError.
-  HeapMemory(const HeapSizes& sizes, const FlagSet& flags);
+  HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings);
 
   Span reserved() const { return reserved_; }
-  const ReferenceFormat& format() const { return format_; }
-  /// The page size that the kernel has been asked for and says it offers.
+  const ReferenceFormat& format() const { return reservation_.format; }
+  /// The pages that the heap is set up for. Heap::obtained() says what backs it.
+  PageKind page_kind() const { return page_kind_; }
   Bytes page_size() const { return page_size_; }
 
-  /// Makes whole pages usable. False if the system refuses.
+  /// Makes a part usable; its ends are multiples of 64 KiB. False if the system refuses.
   [[nodiscard]] bool commit(Span part);
   /// The same for a collector's constructor: throws ConfigError, and returns the part.
   Span commit_initial(Span part);
-  /// Returns whole pages to the system. Their side-table entries may become zero.
+  /// Returns a part to the system. Its side-table entries may become zero.
   void uncommit(Span part);
+  /// Swaps the pages of a committed part, whose contents are dead, for new ones. That is how a changed NUMA
+  /// policy takes effect.
+  void renew(Span part);
 
-  /// Add tables before committing: AlwaysPreTouch touches them in step with the heap.
+  /// Calls `place` on the reservation now, and on each side table before it is touched.
+  void place_with(std::function<void(Span)> place);
+
+  /// Add tables before committing: they are committed in step with the heap.
   template <class T, std::size_t kGrain>
   SideTable<T, kGrain> add_side_table() {
     return {add_table(Bytes{kGrain}, Bytes{sizeof(T)}), reserved_.start};
@@ -56,14 +68,23 @@ class HeapMemory {
     Bytes entry_size;
   };
 
+  void reserve(const HeapSizes& sizes, const MemoryFlags& flags);
+  bool back(Span pages);
+  Bytes commit_grain() const;
+  Bytes table_page_size() const;
   Address add_table(Bytes grain, Bytes entry_size);
   Span entries_of(const Table& table, Span part) const;
 
-  std::optional<detail::Mapping> mapping_;
-  Span reserved_;
-  ReferenceFormat format_;
+  Warnings& warnings_;
+  PageKind page_kind_ = PageKind::kBase;
   Bytes page_size_;
+  detail::Reservation reservation_;
+  Span reserved_;
   bool pre_touch_;
+  unsigned touching_threads_;
+  Bytes machine_memory_;
+  Bytes committed_;
+  std::function<void(Span)> place_;
   std::vector<Table> tables_;
 };
 

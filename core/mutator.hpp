@@ -90,14 +90,15 @@ class alignas(64) Mutator : public ObjectAccess {
 
   template <bool kThrows>
   Ref new_array(Kind kind, Tag tag, std::size_t length, Bytes element) {
-    GCLAB_CHECK(tag <= Header::kMaxTag, "a tag is above Header::kMaxTag");
+    GCLAB_CHECK(tag <= Header::kMaxArrayTag, "an array's tag is above Header::kMaxArrayTag");
     Bytes payload;
     if (__builtin_mul_overflow(length, element.count, &payload.count) || payload > Header::kMaxSize - kWord)
         [[unlikely]] {
       return kThrows ? throw OutOfMemory{} : Ref{};
     }
-    const Header header = Header::array(kind, tag, payload, kind == Kind::kReferenceArray ? length : 0);
-    return new_object<kThrows>(header, Header::size_for(payload));
+    const Bytes size = Header::size_for(payload, format().object_alignment());
+    return new_object<kThrows>(
+        Header::array(kind, tag, payload, kind == Kind::kReferenceArray ? length : 0, size), size);
   }
 
   [[gnu::cold]] Ref allocate_slowly(Header header, bool throws);

@@ -67,10 +67,11 @@ class ObjectAccess {
   static std::span<Element> elements(Operand array) {
     const Header header = header_of(array.get());
     GCLAB_ASSERT(header.kind() == Kind::kDataArray, "elements() of what is no data array");
-    return {payload_of(array.get()).as<Element>(), header.payload().count / sizeof(Element)};
+    return {payload_of(array.get()).as<Element>(), header.array_payload().count / sizeof(Element)};
   }
 
-  /// All that follows the references of a record or array, with any padding before a record's data.
+  /// All that follows the references of a record or array, with any padding before a record's data, and the
+  /// whole words that ObjectAlignmentInBytes adds after it.
   std::span<std::byte> bytes(Operand object) const {
     const std::span<std::byte> payload{payload_of(object.get()).as(),
                                        header_of(object.get()).payload().count};

@@ -5,6 +5,8 @@ namespace gclab {
 
 const HeapContext& Pause::heap() const { return runtime_.context(); }
 
+std::size_t Pause::mutator_count() const { return runtime_.mutator_count(); }
+
 RootSet Pause::roots() const { return runtime_.roots(); }
 
 void Pause::report_resize() {
@@ -16,6 +18,8 @@ bool Pause::keeps_soft_reference(std::uint64_t last_use_ms) const {
 }
 
 detail::WeakTables& Pause::weak_tables() const { return runtime_.weak_tables(); }
+
+detail::Clock::time_point Pause::clock_origin() const { return runtime_.born(); }
 
 CollectionScope::CollectionScope(Pause& pause, CollectionKind kind, Cause cause)
     : pause_{pause}, event_{.kind = kind, .cause = cause, .before = pause.runtime_.usage()} {

@@ -26,6 +26,8 @@ class Pause {
   CollectionKind wanted() const { return wanted_; }
   Cause cause() const { return cause_; }
 
+  std::size_t mutator_count() const;
+
   /// Processing references adds roots, so ask again after it.
   RootSet roots() const;
 
@@ -38,6 +40,8 @@ class Pause {
   // For the kernels.
   bool keeps_soft_reference(std::uint64_t last_use_ms) const;
   detail::WeakTables& weak_tables() const;
+  /// What the events' times count from.
+  detail::Clock::time_point clock_origin() const;
 
  private:
   friend class CollectionScope;

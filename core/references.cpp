@@ -16,7 +16,7 @@ Ref make_reference(Mutator& mutator, Kind kind, Ref target, Ref value, const Ref
   const Local held_target{mutator, target};
   const Local held_value{mutator, value};
   const ReferenceFormat& format = format_of(mutator);
-  const Ref reference = Internals::allocate(mutator, detail::reference_header(kind, format.slot_size()));
+  const Ref reference = Internals::allocate(mutator, detail::reference_header(kind, format));
 
   detail::Runtime& runtime = Internals::runtime(mutator);
   const auto store = [&](std::size_t slot, Ref stored) {

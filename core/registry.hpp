@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/core/catalogue.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/log_style.hpp>
 #include <gclab/core/sizes.hpp>
@@ -48,6 +49,16 @@ class Registry {
     add_flags([](FlagSet& flags) { flags.add<Group>(); });
   }
 
+  /// Runs for every heap, after it is reserved and before its collector is made.
+  void add_set_up(std::function<void(HeapContext&)> step) { set_up_steps_.push_back(std::move(step)); }
+  void set_up(HeapContext& heap) const {
+    for (const auto& step : set_up_steps_) step(heap);
+  }
+
+  /// The executors and the workers' policies.
+  Catalogue& catalogue() { return catalogue_; }
+  const Catalogue& catalogue() const { return catalogue_; }
+
   const std::vector<Entry>& collectors() const { return collectors_; }
   /// Throws ConfigError, which lists the names that there are.
   const Entry& find(std::string_view name) const;
@@ -60,6 +71,8 @@ class Registry {
   Sizer sizer_;
   std::vector<Entry> collectors_;
   std::vector<std::function<void(FlagSet&)>> flag_declarations_;
+  std::vector<std::function<void(HeapContext&)>> set_up_steps_;
+  Catalogue catalogue_;
 };
 
 }  // namespace gclab

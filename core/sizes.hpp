@@ -42,6 +42,7 @@ struct HeapSizes {
   unsigned max_tenuring_threshold = 0;
   bool compressed_refs = false;
   Bytes object_alignment = kWord;
+  Bytes machine_memory;  ///< What the process may use, whatever MaxRAM says.
 
   std::vector<SizeOrigin> origins;
   std::vector<std::string> warnings;

@@ -27,7 +27,7 @@ constexpr Bytes operator""_MiB(unsigned long long n) { return {n << 20}; }
 constexpr Bytes operator""_GiB(unsigned long long n) { return {n << 30}; }
 }  // namespace literals
 
-/// The size of a header, and the grain of every object's address and size.
+/// The size of a header, and the least grain of an object's address and size.
 inline constexpr Bytes kWord = 8_B;
 
 constexpr Bytes align_down(Bytes size, Bytes grain) { return grain * (size / grain); }
@@ -65,6 +65,16 @@ struct Span {
   constexpr bool contains(Address at) const { return (at - start).count < size().count; }
   friend constexpr bool operator==(Span, Span) = default;
 };
+
+/// The whole grains that the range touches.
+constexpr Span enclosing(Span range, Bytes grain) {
+  return {align_down(range.start, grain), align_up(range.end, grain)};
+}
+/// The whole grains inside the range, which may be none.
+constexpr Span enclosed(Span range, Bytes grain) {
+  const Span inside{align_up(range.start, grain), align_down(range.end, grain)};
+  return inside.start < inside.end ? inside : Span{};
+}
 
 /// An object, or null. Stale after the next safepoint: keep it in a Local to cross one.
 class Ref {

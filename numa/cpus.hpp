@@ -1,14 +1,37 @@
-// The CPUs on which a thread may run, as the kernel reports them.
+// Where a thread may run and where it is running, as the kernel reports it. Numbers are the system's.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <pthread.h>
 
 namespace gclab {
 
-/// A thread's affinity mask, in the operating system's numbers, ascending. Unlike
-/// std::thread::hardware_concurrency(), it reflects taskset and cpusets.
+/// The most that Linux can be built for.
+inline constexpr unsigned kMaxCpus = 8192;
+
+/// A thread's affinity mask, ascending. Unlike std::thread::hardware_concurrency(), it reflects taskset and
+/// cpusets.
 std::vector<unsigned> allowed_cpus(pthread_t thread = pthread_self());
+/// For the calling thread. False if the kernel refuses.
+bool set_allowed_cpus(const std::vector<unsigned>& cpus);
+
+/// How many threads can run without a break: the allowed CPUs, or the cgroup's quota if that is less.
+unsigned usable_cpu_count();
+
+struct Whereabouts {
+  unsigned cpu;
+  unsigned node;  ///< It may have no memory, and so be missing from a Topology.
+};
+
+/// Of the calling thread, which may be elsewhere by the time it looks.
+std::optional<Whereabouts> whereabouts();
+
+/// Reads a list such as "0,2,4-7", and keeps its order. Null if it is none, or names a CPU twice.
+std::optional<std::vector<unsigned>> parse_cpu_list(std::string_view text);
+std::string format_cpu_list(const std::vector<unsigned>& cpus);
 
 }  // namespace gclab

@@ -5,12 +5,13 @@
 # shellcheck disable=SC2034  # The lists are for the scripts that source this.
 BUILD_PACKAGES=(
   g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config
-  'libhwloc-dev:<hwloc.h>' 'libcli11-dev:<CLI/CLI.hpp>'
+  'libhwloc-dev:<hwloc.h>' 'libtbb-dev:<oneapi/tbb.h>' 'libcli11-dev:<CLI/CLI.hpp>'
   'libfmt-dev:<fmt/core.h>' 'nlohmann-json3-dev:<nlohmann/json.hpp>' 'zlib1g-dev:<zlib.h>'
 )
 TEST_PACKAGES=(
   python3:python3 openjdk-17-jdk-headless:javac 'libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>'
   'libbenchmark-dev:<benchmark/benchmark.h>' 'relacy-dev:<relacy/relacy.hpp>'
+  qemu-system-x86:qemu-system-x86_64 busybox-static:busybox
 )
 LINT_PACKAGES=(git:git clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck)
 

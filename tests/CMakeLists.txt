@@ -2,20 +2,33 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER.
-function(gclab_test_folder folder)
+function(gclab_test_executable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests spend their time in the library; optimising them only lengthens the build.
   target_compile_options(${folder}_tests PRIVATE -O0)
   target_link_libraries(${folder}_tests PRIVATE gclab::gclab fmt::fmt GTest::gmock_main)
-  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
+  target_compile_definitions(${folder}_tests PRIVATE GCLAB_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 endfunction()
 
-gclab_test_folder(core)
-gclab_test_folder(numa)
-gclab_test_folder(workers)
-gclab_test_folder(collectors)
+foreach(folder core numa workers collectors)
+  gclab_test_executable(${folder})
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
+endforeach()
+target_link_libraries(workers_tests PRIVATE TBB::tbb)
+
+# These need real NUMA nodes, a hugetlb pool and control groups, so one emulated guest runs them all.
+if(NOT GCLAB_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(workloads ${PROJECT_SOURCE_DIR}/bench/workloads/workloads.json)
+  gclab_test_executable(guest)
+  add_dependencies(guest_tests gclab_cli)
+  target_compile_definitions(guest_tests PRIVATE GCLAB_COMMAND="$<TARGET_FILE:gclab_cli>"
+                                                 GCLAB_WORKLOADS="${workloads}")
+  add_test(NAME guest COMMAND ${PROJECT_SOURCE_DIR}/scripts/numa-guest.sh $<TARGET_FILE:guest_tests>)
+  set_tests_properties(guest PROPERTIES LABELS full_scale
+                       ENVIRONMENT "GUEST_FILES=$<TARGET_FILE:gclab_cli>:${workloads};GUEST_TIMEOUT=550")
+endif()
 
 # Relacy replaces operator new and switches stacks, so it has an executable to itself and no sanitizer.
 if(NOT GCLAB_SANITIZE)

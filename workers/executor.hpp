@@ -1,18 +1,45 @@
 // What runs a parallel phase. It promises little, so that any thread pool can be one.
 #pragma once
 
+#include <functional>
+#include <memory>
+
 #include <gclab/core/function_ref.hpp>
 
 namespace gclab {
 
+class Pinning;
+class Warnings;
+
+/// Any worker but one may be late, absent or run after the others. So a job holds no barrier, and hands out
+/// its tasks itself, in ascending order.
+struct Job {
+  unsigned workers;  ///< Only those below this number may take part.
+  std::size_t tasks;
+  /// Runs the next `count` tasks, as far as there are any, and what they lead to.
+  FunctionRef<void(unsigned worker, std::size_t count)> run_tasks;
+  /// Runs all the tasks that are left, and then helps the other workers until they are done.
+  FunctionRef<void(unsigned worker)> finish;
+};
+
 class Executor {
  public:
+  /// The two references outlive the executor.
+  struct Setup {
+    unsigned workers;
+    bool may_spin;  ///< Each worker has a CPU to itself.
+    Pinning& pinning;
+    Warnings& warnings;
+  };
+  /// Throws ConfigError if the system refuses a thread.
+  using Factory = std::function<std::unique_ptr<Executor>(const Setup&)>;
+  static constexpr const char* kFlag = "GCExecutor";
+
   virtual ~Executor() = default;
 
-  /// Calls `job(worker)` for at least one worker and at most once for each, and returns when all who
-  /// started have returned. Any worker but one may be late, absent or run after the others. So a job claims
-  /// its work and holds no barrier, and no call returns while work is still unclaimed.
-  virtual void run(FunctionRef<void(unsigned worker)> job) = 0;
+  /// Calls `finish` at least once, and either function as often as it likes, but never twice at a time for
+  /// one worker. Returns when every call has.
+  virtual void run(const Job& job) = 0;
 };
 
 }  // namespace gclab

@@ -1,109 +1,128 @@
 #include <algorithm>
 #include <atomic>
 
-#include <sched.h>
-
-#include <gclab/core/collector.hpp>
+#include <gclab/core/heap_context.hpp>
+#include <gclab/core/registry.hpp>
 #include <gclab/numa/cpus.hpp>
-#include <gclab/numa/topology.hpp>
+#include <gclab/numa/placement.hpp>
+#include <gclab/workers/detail/executors/executors.hpp>
+#include <gclab/workers/detail/policies/builtin_policies.hpp>
 #include <gclab/workers/detail/trace.hpp>
-#include <gclab/workers/detail/work_gang.hpp>
+#include <gclab/workers/detail/worker_plan.hpp>
+#include <gclab/workers/worker_count.hpp>
 #include <gclab/workers/workers.hpp>
 
 namespace gclab {
-namespace {
-
-bool fit_the_cpus(unsigned workers) { return workers <= allowed_cpus().size(); }
-
-/// A spinning worker that has no CPU of its own only delays the one it waits for.
-unsigned spin_rounds_for(unsigned workers) {
-  return fit_the_cpus(workers) ? detail::HardwareAtomics::kSpinRounds : 0;
-}
-
-/// Workers beyond the number of CPUs start again from the first.
-void pin(detail::WorkGang& gang, HeapContext& heap) {
-  const Topology topology;
-  const std::vector<unsigned> order = topology.placement_order();
-  for (std::thread& thread : gang.threads()) {
-    const unsigned cpu = order.empty() ? 0 : order[heap.pinned_cpus.size() % order.size()];
-    if (order.empty() || !topology.pin(thread.native_handle(), cpu)) {
-      heap.sizes.warnings.emplace_back("the workers could not all be pinned to CPUs");
-      return;
-    }
-    heap.pinned_cpus.push_back(cpu);
-  }
-}
-
-std::unique_ptr<Executor> make_executor(HeapContext& heap) {
-  const unsigned threads = heap.sizes.parallel_gc_threads;
-  const Flag<bool>& bind = heap.flags.get<WorkerFlags>().bind_to_cpus;
-  const bool pinned = threads > 0 && (bind.given() ? *bind : heap.pin_workers && fit_the_cpus(threads));
-  if (threads <= 1 && !pinned) return nullptr;
-  auto gang = std::make_unique<detail::WorkGang>(detail::WorkGang::Options{
-      .workers = threads, .caller_works = !pinned, .spin_rounds = spin_rounds_for(threads)});
-  if (pinned) pin(*gang, heap);
-  return gang;
-}
-
-}  // namespace
 
 bool Worker::others_want_work() const { return trace_->others_want_work(*this); }
 
 void Worker::balance() { trace_->balance(*this); }
 
-Workers::Workers(HeapContext& heap)
-    : Workers{std::max(1U, heap.sizes.parallel_gc_threads), make_executor(heap)} {}
+Workers::Workers(HeapContext& heap) {
+  const unsigned threads = heap.sizes.parallel_gc_threads;
+  const bool fit = threads <= usable_cpu_count();
+  const detail::WorkerPlan plan{heap.flags.get<WorkerFlags>(), heap.catalogue,
+                                heap.pin_workers && fit && threads > 0};
+  hire(std::max(threads, 1U), plan.stealing);
 
-Workers::Workers(unsigned count, std::unique_ptr<Executor> executor)
-    : spin_rounds_{spin_rounds_for(count)}, executor_{std::move(executor)} {
-  for (unsigned index = 0; index < count; ++index) workers_.push_back(std::make_unique<Worker>(index));
+  const auto topology = [&]() -> const Topology& { return heap.placement->topology(); };
+  const std::vector<unsigned> cpus = plan.cpus(threads, topology, heap.warnings);
+  cpus.empty() ? pinning_.emplace() : pinning_.emplace(cpus, topology(), heap.warnings);
+  const bool may_spin = fit && std::ranges::count(cpus, cpus.empty() ? 0 : cpus.front()) <= 1;
+  termination_ = plan.termination(may_spin);
+  if (threads > 0) executor_ = plan.executor({threads, may_spin, *pinning_, heap.warnings});
+  heap.reporters.emplace_back([this](Obtained& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
 }
 
-void Workers::run(Staff staff, FunctionRef<void(Worker&)> job) {
-  const auto attend = [&](unsigned index) {
-    Worker& worker = *workers_[index];
-    unsigned cpu = 0;
-    unsigned node = 0;
-    if (getcpu(&cpu, &node) == 0) {
-      worker.figures().cpu = cpu;
-      worker.figures().node = node;
-    }
-    job(worker);
-  };
-  if (staff == Staff::kAll && executor_) {
-    executor_->run(attend);
-  } else {
-    attend(0);
-  }
+Workers::Workers(unsigned count, std::unique_ptr<Executor> executor, const StealPolicy::Factory& stealing,
+                 std::unique_ptr<TerminationPolicy> termination)
+    : termination_{std::move(termination)}, executor_{std::move(executor)} {
+  hire(count, stealing);
 }
 
-void Workers::for_each(Staff staff, std::size_t tasks, TaskFunction run_task) {
-  if (tasks == 0) return;
-  std::atomic<std::size_t> next{0};
-  run(staff, [&](Worker& worker) {
-    const detail::Clock::time_point start = detail::Clock::now();
-    // Relaxed: the counter only shares out numbers, and the executor orders the phases.
-    for (std::size_t task = 0; (task = next.fetch_add(1, std::memory_order_relaxed)) < tasks;)
-      run_task(worker, task);
-    worker.figures().work_seconds += detail::seconds_between(start, detail::Clock::now());
-  });
+void Workers::hire(unsigned count, const StealPolicy::Factory& stealing) {
+  for (unsigned index = 0; index < count; ++index)
+    workers_.push_back(std::make_unique<Worker>(index, stealing(index)));
+  active_ = count;
 }
 
-void Workers::trace(Staff staff, std::size_t root_tasks, TaskFunction scan_roots,
-                    FunctionRef<void(Worker&)> drain) {
-  if (root_tasks == 0) return;
-  detail::Trace trace{std::span{workers_}.first(staffed(staff)), root_tasks, spin_rounds_};
-  run(staff, [&](Worker& worker) { trace.take_part(worker, scan_roots, drain); });
+void Workers::begin(CollectionScope& collection) {
+  const Pause& pause = collection.pause();
+  if (pause.heap().record_timelines) timeline_origin_ = pause.clock_origin();
+
+  const WorkerFlags& flags = pause.heap().flags.get<WorkerFlags>();
+  if (!*flags.dynamic_count) return;
+  const HeapUsage& usage = collection.event().before;
+  active_ = dynamic_worker_count(size(), std::exchange(has_begun_, true) ? active_ : 0, pause.mutator_count(),
+                                 (usage.young_capacity() + usage.old_capacity()) / *flags.heap_per_worker);
 }
 
 std::vector<WorkerFigures> Workers::take_figures() {
   std::vector<WorkerFigures> figures;
-  figures.reserve(workers_.size());
-  for (const auto& worker : workers_) {
+  figures.reserve(active_);
+  for (const auto& worker : std::span{workers_}.first(active_)) {
     figures.push_back(std::exchange(worker->figures(), {}));
     figures.back().overflow_pushes = worker->queue().take_overflow_count();
   }
   return figures;
+}
+
+void Workers::for_each(Phase phase, std::size_t tasks, TaskFunction run_task) {
+  std::atomic<std::size_t> next{0};
+  const auto run_tasks = [&](unsigned index, std::size_t count) {
+    Worker& worker = *workers_[index];
+    detail::Timesheet timesheet = clock_in(worker, phase);
+    // Relaxed: the counter only shares out numbers, and the executor orders the phases.
+    for (std::size_t task = 0; count-- > 0 && (task = next.fetch_add(1, std::memory_order_relaxed)) < tasks;)
+      run_task(worker, task);
+    timesheet.charge(WorkerState::kWork);
+  };
+  run(phase, {staffed(phase), tasks, run_tasks, [&](unsigned index) { run_tasks(index, tasks); }});
+}
+
+void Workers::trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots,
+                    FunctionRef<void(Worker&)> drain) {
+  detail::Trace trace{std::span{workers_}.first(staffed(phase)), *termination_, root_tasks, scan_roots,
+                      drain};
+  const auto run_tasks = [&](unsigned index, std::size_t count) {
+    detail::Timesheet timesheet = clock_in(*workers_[index], phase);
+    trace.run_tasks(*workers_[index], timesheet, count);
+  };
+  const auto finish = [&](unsigned index) {
+    detail::Timesheet timesheet = clock_in(*workers_[index], phase);
+    trace.finish(*workers_[index], timesheet);
+  };
+  run(phase, {staffed(phase), root_tasks, run_tasks, finish});
+}
+
+detail::Timesheet Workers::clock_in(Worker& worker, Phase phase) const {
+  if (const std::optional<Whereabouts> here = whereabouts()) {
+    worker.figures_.cpu = here->cpu;
+    worker.figures_.node = here->node;
+    worker.node_.store(here->node, std::memory_order_relaxed);
+  }
+  return {worker.figures_, phase.name, timeline_origin_};
+}
+
+void Workers::run(Phase phase, const Job& job) {
+  if (job.tasks == 0) return;
+  if (phase.staff == Staff::kAll && executor_) {
+    executor_->run(job);
+  } else {
+    job.finish(0);
+  }
+}
+
+void add_workers(Registry& registry) {
+  registry.add_flags<WorkerFlags>();
+  Catalogue& catalogue = registry.catalogue();
+  catalogue.add<Executor>("gang", "Parked threads that claim tasks without a lock", detail::make_work_gang);
+  catalogue.add<Executor>("tasks", "One locked queue of tasks, as HotSpot's GCTaskManager",
+                          detail::make_task_manager);
+  catalogue.add<Executor>("tbb", "oneTBB's scheduler, in a private arena", detail::make_tbb_executor);
+  detail::add_steal_policies(catalogue);
+  detail::add_termination_policies(catalogue);
+  detail::add_pin_policies(catalogue);
 }
 
 }  // namespace gclab

@@ -5,34 +5,36 @@
 #include <memory>
 #include <vector>
 
-#include <gclab/core/events.hpp>
-#include <gclab/core/flags/flag.hpp>
 #include <gclab/core/function_ref.hpp>
+#include <gclab/core/pause.hpp>
 #include <gclab/workers/executor.hpp>
+#include <gclab/workers/pinning.hpp>
+#include <gclab/workers/policies.hpp>
 #include <gclab/workers/work_queue.hpp>
 
 namespace gclab {
 
-struct HeapContext;
+class Registry;
 
 namespace detail {
+class Timesheet;
 class Trace;
-}
-
-struct WorkerFlags : FlagGroup {
-  WorkerFlags() : FlagGroup{"Workers"} {}
-
-  Flag<bool> bind_to_cpus{this, "BindGCTaskThreadsToCPUs", false,
-                          "Pin each worker to a CPU; if not given, the gclab command does so when they fit"};
-};
+}  // namespace detail
 
 class Worker {
  public:
-  explicit Worker(unsigned index) : index_{index} {}
+  Worker(unsigned index, std::unique_ptr<StealPolicy> stealing)
+      : index_{index}, stealing_{std::move(stealing)} {}
 
   unsigned index() const { return index_; }
   WorkQueue& queue() { return queue_; }
   WorkerFigures& figures() { return figures_; }
+
+  /// Where it was when it last joined a phase. Any thread; relaxed, since it is only a hint.
+  std::optional<unsigned> node() const {
+    const unsigned node = node_.load(std::memory_order_relaxed);
+    return node == kNowhere ? std::nullopt : std::optional{node};
+  }
 
   /// No other worker has work or can get any, so this one needs no atomic read-modify-write. It can change
   /// only in balance(). That makes a long list as cheap with 64 workers as with one.
@@ -44,11 +46,15 @@ class Worker {
   void balance();
 
  private:
+  friend class Workers;
   friend class detail::Trace;
+  static constexpr unsigned kNowhere = ~0U;
 
   unsigned index_;
   bool alone_ = false;
+  std::atomic<unsigned> node_{kNowhere};
   detail::Trace* trace_ = nullptr;
+  std::unique_ptr<StealPolicy> stealing_;
   WorkerFigures figures_;
   WorkQueue queue_;
 };
@@ -56,34 +62,55 @@ class Worker {
 /// Who runs a phase. kOne is the calling thread, as worker 0, and wakes nobody.
 enum class Staff : std::uint8_t { kOne, kAll };
 
+struct Phase {
+  const char* name;  ///< For timelines: a literal, such as "mark".
+  Staff staff;
+};
+
 class Workers {
  public:
   using TaskFunction = FunctionRef<void(Worker&, std::size_t task)>;
 
-  /// ParallelGCThreads of them, or just the calling thread if that is 0; pinned if the heap asks.
+  /// ParallelGCThreads of them, or just the calling thread if that is 0, run as the heap's flags ask.
   explicit Workers(HeapContext& heap);
-  Workers(unsigned count, std::unique_ptr<Executor> executor);
+  Workers(unsigned count, std::unique_ptr<Executor> executor, const StealPolicy::Factory& stealing,
+          std::unique_ptr<TerminationPolicy> termination);
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
 
   unsigned size() const { return static_cast<unsigned>(workers_.size()); }
+  /// Those that Staff::kAll calls on: the first so many.
+  unsigned active() const { return active_; }
   Worker& operator[](unsigned index) { return *workers_[index]; }
 
+  /// Before a collection's first phase. Decides how many are active in it.
+  void begin(CollectionScope& collection);
+  /// What each active worker has done since the last call.
+  std::vector<WorkerFigures> take_figures();
+
   /// Runs each task once. They are claimed in ascending order, so one may wait for a lower one.
-  void for_each(Staff staff, std::size_t tasks, TaskFunction run);
+  void for_each(Phase phase, std::size_t tasks, TaskFunction run);
 
   /// Runs each root task once, and `drain` until no queue holds a task. `drain` must leave its own
   /// worker's queue empty.
-  void trace(Staff staff, std::size_t root_tasks, TaskFunction scan_roots, FunctionRef<void(Worker&)> drain);
-
-  /// What each worker has done since the last call.
-  std::vector<WorkerFigures> take_figures();
+  void trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots, FunctionRef<void(Worker&)> drain);
 
  private:
-  unsigned staffed(Staff staff) const { return staff == Staff::kAll ? size() : 1; }
-  void run(Staff staff, FunctionRef<void(Worker&)> job);
+  void hire(unsigned count, const StealPolicy::Factory& stealing);
+  unsigned staffed(Phase phase) const { return phase.staff == Staff::kAll ? active_ : 1; }
+  detail::Timesheet clock_in(Worker& worker, Phase phase) const;
+  void run(Phase phase, const Job& job);
 
   std::vector<std::unique_ptr<Worker>> workers_;
-  unsigned spin_rounds_;
-  std::unique_ptr<Executor> executor_;
+  unsigned active_ = 0;
+  bool has_begun_ = false;
+  std::optional<detail::Clock::time_point> timeline_origin_;
+  std::unique_ptr<TerminationPolicy> termination_;
+  std::optional<Pinning> pinning_;
+  std::unique_ptr<Executor> executor_;  ///< Null if the calling thread is the only worker.
 };
+
+/// Declares WorkerFlags, and the built-in executors and policies. Workers also needs add_placement().
+void add_workers(Registry& registry);
 
 }  // namespace gclab

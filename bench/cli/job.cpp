@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/job.hpp>
+#include <gclab/bench/run/data_parallel.hpp>
+#include <gclab/bench/run/trace_json.hpp>
 #include <gclab/core/flags/log_flags.hpp>
 
 namespace gclab::bench {
 namespace {
-
-namespace fs = std::filesystem;
 
 class ExitOnBrokenHeap final : public EventSink {
   // The heap has printed the message. Its threads are stopped in mid-pause, so nothing may be destroyed.
@@ -18,40 +18,32 @@ class ExitOnBrokenHeap final : public EventSink {
   }
 };
 
-/// Devices and pipes can be shared.
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  std::error_code reported_on_opening;
-  if (fs::exists(one, reported_on_opening)) {
-    return fs::is_regular_file(one, reported_on_opening) && fs::equivalent(one, other, reported_on_opening);
-  }
-  return fs::weakly_canonical(fs::absolute(one), reported_on_opening) ==
-         fs::weakly_canonical(fs::absolute(other), reported_on_opening);
-}
-
 void refuse_overwriting(const Invocation& invocation, const std::optional<std::string>& input) {
-  const auto keep_apart = [](const std::optional<std::string>& one, std::string_view role,
-                             const std::optional<std::string>& other, std::string_view other_role) {
-    if (!one || !other || one->empty() || one->starts_with("/dev/") || !is_same_file(*one, *other)) return;
-    throw ConfigError{
-        fmt::format("{} is both {} and {}; give each a file of its own", *one, role, other_role)};
-  };
   FlagSet flags = invocation.registry.flags(invocation.dialect);
   flags.parse(invocation.flags);
   std::vector<std::string> logs{flags.get<LogFlags>().file};
   for (const auto& unified : flags.get<LogFlags>().unified) logs.push_back(unified.path);
-
-  keep_apart(invocation.text("--json"), "the result", input, "the input");
+  // Logs may share a file.
   for (const std::string& log : logs) {
-    keep_apart(log, "a GC log", input, "the input");
-    keep_apart(log, "a GC log", invocation.text("--json"), "the result");
+    keep_apart({{"the input", input},
+                {"the result", invocation.text("--json")},
+                {"the trace", invocation.text("--trace")},
+                {"a GC log", log}});
   }
 }
 
 }  // namespace
 
+Parameter trace_parameter() {
+  return {"--trace", "FILE", "Write each worker's phases in the Trace Event format, for Perfetto"};
+}
+
 ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
                    const std::optional<std::string>& input) {
   refuse_overwriting(invocation, input);
+  Output trace{invocation.text("--trace")};
+  if (trace.log() != stdout) throw ConfigError{"--trace needs a file: standard output is for the result"};
+  const std::shared_ptr<void> any_number_of_threads = lift_tbb_thread_limit();
   ExitOnBrokenHeap guard;
   bool log_failed = false;
   const auto on_log_failure = [&](std::string_view message) {
@@ -62,16 +54,25 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
                            HeapOptions{.flags = invocation.flags,
                                        .dialect = invocation.dialect,
                                        .pin_workers = true,
+                                       .record_timelines = invocation.text("--trace").has_value(),
                                        .log = output.log(),
                                        .on_log_failure = on_log_failure}};
   heap->subscribe(guard);
-  for (const std::string& warning : heap->sizes().warnings) complain("warning: " + warning);
+  std::size_t warned = 0;
+  const auto warn_of_the_rest = [&] {
+    for (const std::vector<std::string> all = heap->warnings(); warned < all.size(); ++warned)
+      complain("warning: " + all[warned]);
+  };
+  warn_of_the_rest();
 
   const RunResult result = job(*heap);
-  Json document = json_of(result, *heap, invocation.command_line);
-  const std::string table = table_of(result, *heap);
+  warn_of_the_rest();
+  const Obtained obtained = heap->obtained();
+  Json document = json_of(result, *heap, obtained, invocation.command_line);
+  const std::string table = table_of(result, *heap, obtained);
   heap.reset();  // The GC log ends before the table starts.
   output.deliver(std::move(document), table);
+  if (invocation.text("--trace")) trace.deliver(trace_json(result.measurement), "");
 
   if (result.outcome == Outcome::kOk) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
   complain("the managed heap ran out of memory; a larger -Xmx gives it more");

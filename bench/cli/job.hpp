@@ -11,6 +11,9 @@ namespace gclab::bench {
 /// Attaches its own mutators. It reports an exhausted heap as an outcome, and does not throw OutOfMemory.
 using Job = std::function<RunResult(Heap&)>;
 
+/// For the parameters of every command that calls run_job().
+Parameter trace_parameter();
+
 /// Makes a heap from the invocation's flags, prints their warnings, runs the job and delivers its result.
 /// To add flags of the job's own, pass a copy of the invocation. A failed verification ends the process.
 /// `input` is the file that the job comes from, which no result or log may overwrite.

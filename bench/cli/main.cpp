@@ -8,6 +8,7 @@
 #include <gclab/bench/cli/replay_command.hpp>
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/cli/sizes_command.hpp>
+#include <gclab/bench/cli/topology_command.hpp>
 #include <gclab/bench/cli/workloads_command.hpp>
 #include <gclab/collectors/builtin.hpp>
 
@@ -18,7 +19,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::vector<Command> commands{
-        run_command(),        replay_command(),    sizes_command(),
+        run_command(),        replay_command(),    sizes_command(), topology_command(),
         collectors_command(), workloads_command(), flags_command(),
     };
     return static_cast<int>(dispatch(commands, gclab::builtin_collectors(), {argv, argv + argc}));

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <gclab/bench/cli/output.hpp>
+#include <gclab/core/errors.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -41,6 +42,16 @@ bool is_replaceable(const std::string& path) {
   std::error_code reported_on_opening;
   const fs::file_type type = fs::status(path, reported_on_opening).type();
   return type == fs::file_type::regular || type == fs::file_type::not_found;
+}
+
+/// Devices and pipes can be shared.
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code reported_on_opening;
+  if (fs::exists(one, reported_on_opening)) {
+    return fs::is_regular_file(one, reported_on_opening) && fs::equivalent(one, other, reported_on_opening);
+  }
+  return fs::weakly_canonical(fs::absolute(one), reported_on_opening) ==
+         fs::weakly_canonical(fs::absolute(other), reported_on_opening);
 }
 
 std::string text_of(Json document) {
@@ -97,6 +108,19 @@ void Output::replace_file(std::string_view json) const {
   } catch (...) {
     fs::remove(draft);
     throw;
+  }
+}
+
+void keep_apart(const std::vector<FileRole>& files) {
+  const auto counts = [](const FileRole& file) {
+    return file.path && !file.path->empty() && *file.path != "-" && !file.path->starts_with("/dev/");
+  };
+  for (auto one = files.begin(); one != files.end(); ++one) {
+    for (auto earlier = files.begin(); earlier != one; ++earlier) {
+      if (!counts(*one) || !counts(*earlier) || !is_same_file(*one->path, *earlier->path)) continue;
+      throw ConfigError{fmt::format("{} is both {} and {}; give each a file of its own", *one->path,
+                                    one->role, earlier->role)};
+    }
   }
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <gclab/bench/run/json.hpp>
 
@@ -40,6 +41,14 @@ class Output {
   File stream_;                 ///< A pipe or device, which is written in place.
   std::filesystem::path file_;  ///< Otherwise the file to replace.
 };
+
+struct FileRole {
+  std::string_view role;
+  std::optional<std::string> path;
+};
+
+/// Throws ConfigError if two of them are one file.
+void keep_apart(const std::vector<FileRole>& files);
 
 /// Prints "gclab: MESSAGE" on standard error.
 void complain(std::string_view message);

@@ -54,13 +54,14 @@ ExitStatus run(Invocation invocation, Output& output) {
 }  // namespace
 
 Command replay_command() {
-  return {.name = "replay",
-          .summary = "Run an allocation scenario, and report its collections",
-          .examples = {"gclab replay tests/fixtures/scenarios/tenuring-default.gcs -XX:+PrintGCDetails",
-                       "gclab replay mine.gcs -XX:MaxTenuringThreshold=1 --json result.json"},
-          .parameters = {{"FILE", "", "A .gcs scenario; flags given here override its own"}},
-          .takes_heap_flags = true,
-          .run = run};
+  return {
+      .name = "replay",
+      .summary = "Run an allocation scenario, and report its collections",
+      .examples = {"gclab replay tests/fixtures/scenarios/tenuring-default.gcs -XX:+PrintGCDetails",
+                   "gclab replay mine.gcs -XX:MaxTenuringThreshold=1 --json result.json"},
+      .parameters = {{"FILE", "", "A .gcs scenario; flags given here override its own"}, trace_parameter()},
+      .takes_heap_flags = true,
+      .run = run};
 }
 
 }  // namespace gclab::bench

@@ -67,7 +67,8 @@ Command run_command() {
           .parameters = {{"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
                          {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
                          {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
-                         {"--seed", "S", "Any 64-bit integer (default: 1)"}},
+                         {"--seed", "S", "Any 64-bit integer (default: 1)"},
+                         trace_parameter()},
           .takes_heap_flags = true,
           .run = run};
 }

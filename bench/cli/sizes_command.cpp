@@ -7,6 +7,7 @@
 #include <gclab/bench/cli/sizes_command.hpp>
 #include <gclab/bench/run/sizes_json.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/workers/detail/worker_plan.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -94,8 +95,10 @@ ExitStatus show_sizes(const Invocation& invocation, Output& output) {
   // HotSpot's collectors can be sized whether or not they can run. Any other name must be registered.
   if (sizes.young_name.empty()) invocation.registry.find(sizes.collector);
 
+  // Refuses a misspelt executor or policy, as a run would.
+  detail::WorkerPlan{flags.get<WorkerFlags>(), invocation.registry.catalogue(), /*pin_by_default=*/false};
+
   Json document = json_of(sizes);
-  document["object_alignment"] = sizes.object_alignment.count;
   for (const auto& [value, reason] : sizes.origins) {
     if (document.contains(value)) document["origins"][value] = reason;
   }

@@ -16,7 +16,7 @@ struct GraphSummary {
   std::uint64_t checksum = 0;
   std::uint64_t objects = 0;
   std::uint64_t references = 0;  ///< Slots that are not null.
-  Bytes bytes;                   ///< The one figure that depends on the reference width.
+  Bytes bytes;                   ///< The one figure that depends on reference width and alignment.
 };
 
 /// Crosses no safepoint. It borrows at most 8 bytes an object and half the size of the spaces in use.

@@ -83,7 +83,8 @@ DumpJob::DumpJob(std::string path)
 }
 
 RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags) {
-  LoadReport load{path_, fitted_flags, index_->size(), index_->total_size(heap.reference_size())};
+  LoadReport load{path_, fitted_flags, index_->size(),
+                  index_->total_size(heap.reference_size(), heap.sizes().object_alignment)};
   RunResult result;
   Mutator mutator{heap};
   std::optional<RebuiltGraph> graph;

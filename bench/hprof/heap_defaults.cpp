@@ -2,7 +2,6 @@
 #include <initializer_list>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <gclab/bench/hprof/heap_defaults.hpp>
 
@@ -10,7 +9,6 @@ namespace gclab::bench::hprof {
 namespace {
 
 constexpr Bytes kGrain = 2_MiB;
-constexpr Bytes kLargestCompressedHeap = 31_GiB;
 
 /// What the user's flags decide, and what they come to by HotSpot's rules alone.
 struct Request {
@@ -66,17 +64,18 @@ class Fit {
 
 Fit fit_for(const Request& request, const ObjectIndex& index) {
   const unsigned workers = request.sizes.parallel_gc_threads;
-  const Fit narrow{index.total_size(4_B), workers};
-  const bool compressed = request.sizes.compressed_refs && narrow.heap() <= kLargestCompressedHeap;
-  return compressed ? narrow : Fit{index.total_size(8_B), workers};
+  const Bytes alignment = request.sizes.object_alignment;
+  const Fit narrow{index.total_size(4_B, alignment), workers};
+  const bool compressed = request.sizes.compressed_refs && narrow.heap() <= 4_GiB * alignment.count - 1_GiB;
+  return compressed ? narrow : Fit{index.total_size(8_B, alignment), workers};
 }
 
 Bytes wanted_heap(const Request& request, const Fit& fit) {
   const Bytes young = request.young > 0_B ? request.young : fit.young();
   const Bytes old = request.old > 0_B ? request.old : fit.old();
   const bool by_ratio = request.new_ratio > 0 && request.young == 0_B;
-  const Bytes memory = Bytes{static_cast<std::size_t>(sysconf(_SC_PAGESIZE))} * sysconf(_SC_PHYS_PAGES);
-  const Bytes affordable = std::max(memory / 4 * 3, request.young + request.old + fit.old() / 2);
+  const Bytes affordable =
+      std::max(request.sizes.machine_memory / 4 * 3, request.young + request.old + fit.old() / 2);
   return align_up(std::min(by_ratio ? young * (request.new_ratio + 1) : young + old, affordable), kGrain);
 }
 

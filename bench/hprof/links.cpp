@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <atomic>
 
 #include <gclab/bench/hprof/links.hpp>
+#include <gclab/bench/run/data_parallel.hpp>
 
 namespace gclab::bench::hprof {
 namespace {
@@ -18,6 +20,7 @@ class LinkReader final : public DumpVisitor {
   Links read() && {
     parse_dump(input_, *this);
     if (seen_count_ != index_.size()) refuse_changed_file();
+    resolve_pending();
     return std::move(links_);
   }
 
@@ -29,7 +32,7 @@ class LinkReader final : public DumpVisitor {
     on_root(record.id);
     if (begin(record) == nullptr) return;
     for (const Id target : contents.references) next_reference(target);
-    std::copy_n(contents.data.begin(), data_.size(), data_.begin());
+    std::copy_n(contents.data.begin(), std::min(contents.data.size(), data_.size()), data_.begin());
   }
 
   void on_object(const ObjectRecord& record) override {
@@ -46,6 +49,14 @@ class LinkReader final : public DumpVisitor {
   }
 
  private:
+  struct Reference {
+    Id target;
+    std::size_t slot;
+    ObjectNumber object;
+  };
+  static constexpr std::size_t kBatch = 1 << 17;
+  static constexpr std::size_t kGrain = 1 << 11;
+
   /// Null for all but the first record of an id.
   const Shape* begin(const ObjectRecord& record) {
     const std::optional<ObjectNumber> object = index_.find(record.id);
@@ -56,6 +67,7 @@ class LinkReader final : public DumpVisitor {
 
     seen_[*object] = true;
     ++seen_count_;
+    object_ = *object;
     slot_ = 0;
     data_ = sink_.begin_object(*object, record);
     return &shape;
@@ -64,11 +76,24 @@ class LinkReader final : public DumpVisitor {
   void next_reference(Id id) {
     const std::size_t slot = slot_++;
     if (id == 0) return;
-    if (const std::optional<ObjectNumber> target = index_.find(id)) {
-      sink_.link(slot, *target);
-    } else {
-      ++links_.dangling_references;
-    }
+    pending_.push_back({id, slot, object_});
+    if (pending_.size() == kBatch) resolve_pending();
+  }
+
+  /// Each look-up misses the cache, and none depends on another.
+  void resolve_pending() {
+    std::atomic<std::uint64_t> dangling{0};
+    for_ranges(pending_.size(), kGrain, [&](std::size_t begin, std::size_t end) {
+      for (const auto& [id, slot, object] : std::span{pending_}.subspan(begin, end - begin)) {
+        if (const std::optional<ObjectNumber> target = index_.find(id)) {
+          sink_.link(object, slot, *target);
+        } else {
+          ++dangling;
+        }
+      }
+    });
+    links_.dangling_references += dangling;
+    pending_.clear();
   }
 
   void next_data(Bytes size) {
@@ -88,7 +113,9 @@ class LinkReader final : public DumpVisitor {
   std::vector<bool> seen_;
   ObjectNumber seen_count_ = 0;
   Links links_;
+  std::vector<Reference> pending_;
   // What is left of the object at hand.
+  ObjectNumber object_ = 0;
   std::size_t slot_ = 0;
   std::span<std::byte> data_;
 };

@@ -16,10 +16,10 @@ class LinkSink {
  public:
   virtual ~LinkSink() = default;
 
-  /// Starts an object, and returns where its primitive values go: Shape::data() bytes, or none to skip them.
+  /// Starts an object, and returns where its primitive values go: at least Shape::data() bytes, or none.
   virtual std::span<std::byte> begin_object(ObjectNumber object, const ObjectRecord& record) = 0;
-  /// A slot of the object at hand that is neither null nor dangling.
-  virtual void link(std::size_t slot, ObjectNumber target) = 0;
+  /// A slot that is neither null nor dangling, of an object that was begun. Several threads call it at once.
+  virtual void link(ObjectNumber object, std::size_t slot, ObjectNumber target) = 0;
 };
 
 struct Links {

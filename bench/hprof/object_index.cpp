@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <gclab/bench/hprof/object_index.hpp>
+#include <gclab/bench/run/data_parallel.hpp>
 
 namespace gclab::bench::hprof {
 namespace {
@@ -76,9 +77,9 @@ std::optional<ObjectNumber> ObjectIndex::find(Id id) const {
   return static_cast<ObjectNumber>(found - entries_.begin());
 }
 
-Bytes ObjectIndex::total_size(Bytes reference_size) const {
+Bytes ObjectIndex::total_size(Bytes reference_size, Bytes alignment) const {
   Bytes total;
-  for (const Shape& shape : shapes_) total += shape.size(reference_size) * shape.objects;
+  for (const Shape& shape : shapes_) total += shape.size(reference_size, alignment) * shape.objects;
   return total;
 }
 
@@ -98,7 +99,7 @@ void ObjectIndex::resolve_layouts(ByteInput& input) {
 
 void ObjectIndex::sort_entries() {
   // Stable, so that the first record of an id is the one that stays.
-  std::stable_sort(entries_.begin(), entries_.end(), [](Entry a, Entry b) { return a.id < b.id; });
+  stable_sort_in_parallel(std::span{entries_}, [](Entry a, Entry b) { return a.id < b.id; });
   entries_.erase(std::unique(entries_.begin(), entries_.end(), [](Entry a, Entry b) { return a.id == b.id; }),
                  entries_.end());
 }

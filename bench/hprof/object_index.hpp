@@ -31,8 +31,9 @@ struct Shape {
     return form.kind == ObjectKind::kObjectArray || form.kind == ObjectKind::kPrimitiveArray;
   }
   /// In a heap, with the header and padding.
-  Bytes size(Bytes reference_size) const {
-    return Header::size_for(reference_size * references() + data() + (is_array() ? kArrayLength : 0_B));
+  Bytes size(Bytes reference_size, Bytes alignment) const {
+    return Header::size_for(reference_size * references() + data() + (is_array() ? kArrayLength : 0_B),
+                            alignment);
   }
 };
 
@@ -52,7 +53,7 @@ class ObjectIndex {
   const Shape& shape(ObjectNumber object) const { return shapes_[shape_number(object)]; }
 
   /// Of all objects, reachable or not.
-  Bytes total_size(Bytes reference_size) const;
+  Bytes total_size(Bytes reference_size, Bytes alignment) const;
 
   /// The offset of a record that was skipped between two segments.
   std::optional<std::uint64_t> first_unknown_record() const { return first_unknown_record_; }

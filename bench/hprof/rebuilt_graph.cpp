@@ -32,26 +32,25 @@ Ref allocate_array(Mutator& mutator, const Shape& shape) {
              : mutator.allocate_array<std::byte>((kArrayLength + shape.data()).count, tag_of(shape));
 }
 
+/// The only mutator crosses no safepoint meanwhile, so other threads may store for it.
 class HeapFiller final : public LinkSink {
  public:
-  HeapFiller(const Mutator& mutator, std::span<const Ref> objects) : mutator_{mutator}, objects_{objects} {}
+  HeapFiller(const ObjectAccess& heap, std::span<const Ref> objects) : heap_{heap}, objects_{objects} {}
 
   std::span<std::byte> begin_object(ObjectNumber object, const ObjectRecord& record) override {
-    current_ = objects_[object];
-    const std::span<std::byte> data = mutator_.bytes(current_);
+    const std::span<std::byte> data = heap_.bytes(objects_[object]);
     if (record.form.kind != ObjectKind::kPrimitiveArray) return data;
     std::memcpy(data.data(), &record.length, kArrayLength.count);
     return data.subspan(kArrayLength.count);
   }
 
-  void link(std::size_t slot, ObjectNumber target) override {
-    mutator_.store(current_, slot, objects_[target]);
+  void link(ObjectNumber object, std::size_t slot, ObjectNumber target) override {
+    heap_.store(objects_[object], slot, objects_[target]);
   }
 
  private:
-  const Mutator& mutator_;
+  const ObjectAccess& heap_;
   std::span<const Ref> objects_;
-  Ref current_;
 };
 
 }  // namespace

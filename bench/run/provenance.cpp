@@ -54,6 +54,7 @@ Json provenance_json(const FlagSet& flags, const Measurement& measurement,
           {"cpu_model", cpu_model()},
           {"kernel", kernel()},
           {"affinity", allowed_cpus()},
+          {"usable_cpus", usable_cpu_count()},
           {"peak_rss", measurement.peak_rss.count},
           {"page_faults", measurement.page_faults},
           {"involuntary_context_switches", measurement.involuntary_switches}};

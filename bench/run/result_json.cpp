@@ -6,6 +6,7 @@
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/sizes_json.hpp>
 #include <gclab/bench/run/totals.hpp>
+#include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -29,14 +30,31 @@ std::string_view name_of(ReferenceMode mode) {
   return "wide";
 }
 
-Json config_json(const Heap& heap) {
-  const Obtained obtained = heap.obtained();
+Json config_json(const Heap& heap, const Obtained& obtained) {
+  const WorkerFlags& workers = heap.flags().get<WorkerFlags>();
   Json config = json_of(heap.sizes());
+  config["warnings"] = heap.warnings();
+  config["executor"] = *workers.executor;
+  config["steal_policy"] = *workers.steal_policy;
+  config["termination_policy"] = *workers.termination_policy;
+  config["pin_policy"] = *workers.pin_policy;
   config["page_size"] = obtained.page_size.count;
+  config["large_page_bytes"] = obtained.in_large_pages.count;
   config["reference_mode"] = name_of(obtained.reference_mode);
-  config["eden_nodes"] = Json::array();  // No collector binds eden to a node.
+  config["eden_nodes"] = Json::array();
+  for (const Obtained::EdenChunk& chunk : obtained.eden_chunks) {
+    if (chunk.bound) config["eden_nodes"].push_back(chunk.node);
+  }
   config["pinned_cpus"] = obtained.pinned_cpus;
   return config;
+}
+
+Json eden_chunks_json(const Obtained& obtained) {
+  Json chunks = Json::array();
+  for (const auto& [node, bound, range, allocated] : obtained.eden_chunks)
+    chunks.push_back(
+        {{"node", node}, {"bound", bound}, {"size", range.size().count}, {"allocated", allocated.count}});
+  return chunks;
 }
 
 Json summary_json(const Totals& totals) {
@@ -50,7 +68,9 @@ Json summary_json(const Totals& totals) {
           {"mean_pause_seconds", or_null(totals.pauses.mean_seconds())},
           {"max_pause_seconds", totals.pauses.longest_seconds},
           {"gc_cpu_seconds", totals.gc_cpu_seconds},
-          {"live_objects", or_null(totals.live_objects)}};
+          {"live_objects", or_null(totals.live_objects)},
+          {"remote_copy_share", or_null(totals.share_of_copies(totals.copies.from_remote))},
+          {"remote_destination_share", or_null(totals.share_of_copies(totals.copies.to_remote))}};
 }
 
 Json worker_json(const WorkerFigures& worker) {
@@ -98,14 +118,16 @@ Json collections_json(const std::vector<PauseEvent>& pauses) {
 
 }  // namespace
 
-Json json_of(const RunResult& result, const Heap& heap, std::span<const std::string> command_line) {
+Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
+             std::span<const std::string> command_line) {
   const Measurement& measurement = result.measurement;
   Json document{{"outcome", name_of(result.outcome)},
                 {"checksum", result.checksum ? Json(fmt::format("{:016x}", *result.checksum)) : Json()},
                 {"wall_seconds", measurement.wall_seconds},
                 {"cpu_seconds", measurement.cpu_seconds},
-                {"config", config_json(heap)},
+                {"config", config_json(heap, obtained)},
                 {"summary", summary_json(totals_of(measurement))},
+                {"eden_chunks", eden_chunks_json(obtained)},
                 {"collections", collections_json(measurement.pauses)},
                 {"probes", result.probes},
                 {"provenance", provenance_json(heap.flags(), measurement, command_line)}};

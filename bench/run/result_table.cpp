@@ -3,39 +3,52 @@
 
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/totals.hpp>
+#include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench {
 namespace {
 
 constexpr std::string_view kPauseRow = "{:<10} {:>6} {:>10} {:>9} {:>11} {:>7} {:>6} {:>12} {:>5}\n";
 
-std::string mebibytes(Bytes size) {
-  return fmt::format("{:.7g} MiB", static_cast<double>(size * 10 / 1_MiB) / 10);
-}
 std::string milliseconds(double seconds) { return fmt::format("{:.2f}", seconds * 1000); }
 std::string percent(double part, double whole) {
   return whole > 0 ? fmt::format("{:.0f}%", 100 * part / whole) : "-";
 }
 
-std::string describe_collector(const Heap& heap) {
+std::string describe_collector(const Heap& heap, const Obtained& obtained) {
   const HeapSizes& sizes = heap.sizes();
   std::string text = sizes.collector;
   if (!sizes.young_name.empty()) text += fmt::format(" ({} + {})", sizes.young_name, sizes.old_name);
   if (const unsigned workers = sizes.parallel_gc_threads; workers > 0) {
-    text += fmt::format(", {} {}worker{}", workers, heap.obtained().pinned_cpus.empty() ? "" : "pinned ",
+    text += fmt::format(", {} {}worker{}", workers, obtained.pinned_cpus.empty() ? "" : "pinned ",
                         workers == 1 ? "" : "s");
+    if (const auto& executor = heap.flags().get<WorkerFlags>().executor; executor.given())
+      text += " on " + *executor;
   }
   return text;
 }
 
 std::string describe_range(const SizeRange& range) {
-  if (range.initial == range.maximum) return mebibytes(range.maximum);
-  return fmt::format("{} to {}", mebibytes(range.initial), mebibytes(range.maximum));
+  if (range.initial == range.maximum) return rounded_size(range.maximum);
+  return fmt::format("{} to {}", rounded_size(range.initial), rounded_size(range.maximum));
 }
 
-std::string describe_heap(const Heap& heap) {
-  return fmt::format("{}, young {}, {}-bit references", describe_range(heap.sizes().heap),
-                     describe_range(heap.sizes().young), 8 * heap.reference_size().count);
+std::string describe_heap(const Heap& heap, const Obtained& obtained) {
+  return fmt::format("{}, young {}, {}-bit references, pages of {} KiB", describe_range(heap.sizes().heap),
+                     describe_range(heap.sizes().young), 8 * heap.reference_size().count,
+                     obtained.page_size / 1_KiB);
+}
+
+void add_placement_lines(std::vector<TableLine>& lines, const Obtained& obtained, const Totals& totals) {
+  for (const auto& [node, bound, range, allocated] : obtained.eden_chunks) {
+    lines.push_back({fmt::format("node {}", node),
+                     fmt::format("allocated {}; {} of eden, {}", rounded_size(allocated),
+                                 rounded_size(range.size()), bound ? "bound to it" : "not bound")});
+  }
+  if (totals.copies.located == 0) return;
+  const auto share = [&](std::uint64_t some) { return percent(totals.share_of_copies(some).value_or(0), 1); };
+  lines.push_back({"copies", fmt::format("{} from another node than the worker's, {} to one",
+                                         share(totals.copies.from_remote), share(totals.copies.to_remote))});
 }
 
 std::string describe_outcome(const RunResult& result, const Totals& totals) {
@@ -48,7 +61,7 @@ std::string describe_outcome(const RunResult& result, const Totals& totals) {
 std::string describe_cost(const Measurement& cost, const Totals& totals) {
   return fmt::format("{:.3f} s wall, {} of it paused; {:.3f} s CPU; {} resident at most", cost.wall_seconds,
                      percent(totals.pauses.seconds, cost.wall_seconds), cost.cpu_seconds,
-                     mebibytes(cost.peak_rss));
+                     rounded_size(cost.peak_rss));
 }
 
 std::string pause_row(std::string_view label, const Tally& tally) {
@@ -63,11 +76,17 @@ std::string pause_row(std::string_view label, const Tally& tally) {
 
 }  // namespace
 
-std::string table_of(const RunResult& result, const Heap& heap) {
+std::string rounded_size(Bytes size) {
+  if (size < 1_MiB) return fmt::format("{} KiB", size / 1_KiB);
+  return fmt::format("{:.7g} MiB", static_cast<double>(size * 10 / 1_MiB) / 10);
+}
+
+std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained) {
   const Totals totals = totals_of(result.measurement);
   std::vector<TableLine> lines = result.lines;
-  lines.push_back({"collector", describe_collector(heap)});
-  lines.push_back({"heap", describe_heap(heap)});
+  lines.push_back({"collector", describe_collector(heap, obtained)});
+  lines.push_back({"heap", describe_heap(heap, obtained)});
+  add_placement_lines(lines, obtained, totals);
   lines.push_back({"result", describe_outcome(result, totals)});
   for (const auto& [name, state] : result.probes)
     lines.push_back({"probe", fmt::format("{} {}", name, state)});

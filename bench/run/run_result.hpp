@@ -35,7 +35,11 @@ struct RunResult {
 };
 
 /// As docs/cli.md describes it, but for "schema".
-Json json_of(const RunResult& result, const Heap& heap, std::span<const std::string> command_line);
-std::string table_of(const RunResult& result, const Heap& heap);
+Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
+             std::span<const std::string> command_line);
+std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained);
+
+/// Such as "1.5 MiB", rounded down to a tenth.
+std::string rounded_size(Bytes size);
 
 }  // namespace gclab::bench

@@ -29,6 +29,7 @@ Json json_of(const HeapSizes& sizes) {
   fields["conc_gc_threads"] = sizes.conc_gc_threads;
   fields["max_tenuring_threshold"] = sizes.max_tenuring_threshold;
   fields["compressed_refs"] = sizes.compressed_refs;
+  fields["object_alignment"] = sizes.object_alignment.count;
   fields["warnings"] = sizes.warnings;
   return fields;
 }

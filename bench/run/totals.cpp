@@ -21,11 +21,24 @@ void add_workers(Tally& tally, const CollectionEvent& collection) {
   }
 }
 
+void add_copies(CopyLocality& copies, const CollectionEvent& collection) {
+  for (const WorkerFigures& worker : collection.workers) {
+    copies.located += worker.locality.located;
+    copies.from_remote += worker.locality.from_remote;
+    copies.to_remote += worker.locality.to_remote;
+  }
+}
+
 }  // namespace
 
 std::optional<double> Tally::mean_seconds() const {
   if (count == 0) return std::nullopt;
   return seconds / static_cast<double>(count);
+}
+
+std::optional<double> Totals::share_of_copies(std::uint64_t some) const {
+  if (copies.located == 0) return std::nullopt;
+  return static_cast<double>(some) / static_cast<double>(copies.located);
 }
 
 Totals totals_of(const Measurement& measurement) {
@@ -39,6 +52,7 @@ Totals totals_of(const Measurement& measurement) {
       add_workers(of_its_kind, collection);
       add_workers(totals.pauses, collection);
       totals.gc_cpu_seconds += collection.user_seconds + collection.system_seconds;
+      add_copies(totals.copies, collection);
       if (full) totals.live_objects = collection.objects();
     }
   }

@@ -23,6 +23,10 @@ struct Totals {
   Tally pauses;  ///< One pause may hold a young and a full collection.
   double gc_cpu_seconds = 0;
   std::optional<std::uint64_t> live_objects;  ///< After the last full collection.
+  CopyLocality copies;
+
+  /// Null unless some were located.
+  std::optional<double> share_of_copies(std::uint64_t some) const;
 };
 
 Totals totals_of(const Measurement& measurement);

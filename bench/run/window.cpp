@@ -52,6 +52,16 @@ std::vector<CollectionEvent> without_skipped(const std::vector<CollectionEvent>&
   return kept;
 }
 
+void move_earlier(CollectionEvent& collection, double seconds) {
+  collection.start_seconds -= seconds;
+  for (WorkerFigures& worker : collection.workers) {
+    for (WorkerInterval& interval : worker.timeline) {
+      interval.start_seconds -= seconds;
+      interval.end_seconds -= seconds;
+    }
+  }
+}
+
 }  // namespace
 
 Window::Window(Heap& heap) : heap_{heap}, at_opening_{totals_so_far(heap)} { heap_.subscribe(*this); }
@@ -79,7 +89,7 @@ void Window::on_pause(const PauseEvent& pause) {
   if (pause.start_seconds < opening) return;
   PauseEvent kept{pause.start_seconds - opening, pause.seconds, pause.stopping_seconds,
                   without_skipped(pause.collections)};
-  for (CollectionEvent& collection : kept.collections) collection.start_seconds -= opening;
+  for (CollectionEvent& collection : kept.collections) move_earlier(collection, opening);
   if (!kept.collections.empty()) pauses_.push_back(std::move(kept));
 }
 

@@ -32,7 +32,13 @@ class GenerationalCollector final : public Collector {
   Barrier barrier() const override { return generations_.old().barrier(); }
   HeapUsage usage() const override { return generations_.usage(); }
   Span allocate(const Allocation& request) override { return policy_.allocate(request); }
-  Span collect(Pause& pause, const Allocation& pending) override { return policy_.collect(pause, pending); }
+  Span collect(Pause& pause, const Allocation& pending) override {
+    Eden& eden = generations_.young().eden();
+    eden.join();
+    const Span memory = policy_.collect(pause, pending);
+    eden.split();
+    return memory;
+  }
 
  private:
   Generations generations_;

@@ -8,7 +8,7 @@ Generations::Generations(HeapContext& heap)
     : heap_{heap},
       mark_compact_{heap.memory},
       old_{heap.memory, heap.sizes, *flags().min_heap_delta},
-      young_{heap.memory, heap.sizes},
+      young_{heap},
       workers_{heap} {
   old_.commit_initial(heap.sizes.old.initial);
 }
@@ -34,10 +34,10 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
                                      .cards_per_task = settings.cards_per_task});
   promoted_ = std::max(old_.space().top(), promotion_start) - promotion_start;
   if (result.failed) {
-    repair_after_failure(young_.eden());
+    repair_after_failure(young_.eden().space());
     repair_after_failure(young_.from());
   } else {
-    young_.eden().clear();
+    young_.eden().space_to_refill().clear();
     young_.from().clear();
     young_.swap_survivors();
   }

@@ -27,7 +27,7 @@ class Generations {
 
   const HeapContext& heap() const { return heap_; }
   const GenerationFlags& flags() const { return heap_.flags.get<GenerationFlags>(); }
-  unsigned worker_count() const { return workers_.size(); }
+  unsigned worker_count() const { return workers_.active(); }
   OldSpace& old() { return old_; }
   const OldSpace& old() const { return old_; }
   YoungSpaces& young() { return young_; }

@@ -2,18 +2,19 @@
 
 namespace gclab {
 
-YoungSpaces::YoungSpaces(HeapMemory& memory, const HeapSizes& sizes)
-    : memory_{memory},
-      reserved_{Span::of(memory.reserved().start + sizes.old.maximum, sizes.young.maximum)},
-      eden_{memory.commit_initial(Span::of(reserved_.start, sizes.young.initial))} {
-  lay_out(sizes.young.initial, sizes.survivor_initial);
+YoungSpaces::YoungSpaces(HeapContext& heap)
+    : memory_{heap.memory},
+      reserved_{Span::of(memory_.reserved().start + heap.sizes.old.maximum, heap.sizes.young.maximum)},
+      eden_{heap, Span::of(reserved_.start, heap.sizes.young.initial - heap.sizes.survivor_initial * 2)} {
+  memory_.commit_initial(Span::of(reserved_.start, heap.sizes.young.initial));
+  lay_out_survivors(heap.sizes.young.initial, heap.sizes.survivor_initial);
 }
 
 void YoungSpaces::describe(HeapUsage& usage) const {
   const auto add = [&](SpaceRole role, const Space& space) {
     usage.spaces.push_back({role, space.range(), space.top(), reserved_});
   };
-  add(SpaceRole::kEden, eden_);
+  usage.spaces.push_back(eden_.usage(reserved_));
   add(SpaceRole::kFrom, survivors_[from_]);
   add(SpaceRole::kTo, survivors_[1 - from_]);
 }
@@ -21,15 +22,15 @@ void YoungSpaces::describe(HeapUsage& usage) const {
 void YoungSpaces::resize(Bytes size, Bytes survivor) {
   const Address end = survivors_[1].end();
   const Address new_end = reserved_.start + size;
-  if (new_end - survivor * 2 < eden_.top()) return;
+  if (new_end - survivor * 2 < eden_.space().top()) return;
   if (new_end > end && !memory_.commit({end, new_end})) return;
+  eden_.set_end(new_end - survivor * 2);
   if (new_end < end) memory_.uncommit({new_end, end});
-  lay_out(size, survivor);
+  lay_out_survivors(size, survivor);
 }
 
-void YoungSpaces::lay_out(Bytes size, Bytes survivor) {
-  eden_.set_end(reserved_.start + size - survivor * 2);
-  survivors_[0].reset(Span::of(eden_.end(), survivor));
+void YoungSpaces::lay_out_survivors(Bytes size, Bytes survivor) {
+  survivors_[0].reset(Span::of(reserved_.start + size - survivor * 2, survivor));
   survivors_[1].reset(Span::of(survivors_[0].end(), survivor));
   from_ = 0;
 }

@@ -6,21 +6,18 @@
 
 #include <array>
 
-#include <gclab/core/events.hpp>
-#include <gclab/core/heap_memory.hpp>
-#include <gclab/core/sizes.hpp>
-#include <gclab/core/space.hpp>
+#include <gclab/numa/eden.hpp>
 
 namespace gclab {
 
 class YoungSpaces {
  public:
-  YoungSpaces(HeapMemory& memory, const HeapSizes& sizes);
+  explicit YoungSpaces(HeapContext& heap);
 
-  Space& eden() { return eden_; }
+  Eden& eden() { return eden_; }
   Space& from() { return survivors_[from_]; }
   Space& to() { return survivors_[1 - from_]; }
-  std::array<Space*, 3> in_compaction_order() { return {&eden(), &from(), &to()}; }
+  std::array<Space*, 3> in_compaction_order() { return {&eden_.space_to_refill(), &from(), &to()}; }
 
   Span reserved() const { return reserved_; }
   /// With both survivors.
@@ -34,12 +31,12 @@ class YoungSpaces {
   void resize(Bytes size, Bytes survivor);
 
  private:
-  void lay_out(Bytes size, Bytes survivor);
+  void lay_out_survivors(Bytes size, Bytes survivor);
 
   HeapMemory& memory_;
   Span reserved_;
   unsigned from_ = 0;
-  alignas(64) Space eden_;
+  Eden eden_;
   alignas(64) std::array<Space, 2> survivors_;
 };
 

@@ -5,6 +5,7 @@
 #include <gclab/collectors/kernels/evacuate.hpp>
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/weak_tables.hpp>
+#include <gclab/numa/placement.hpp>
 
 namespace gclab {
 namespace {
@@ -26,10 +27,15 @@ class EvacuationRun final : public detail::Tracer {
         evacuation_{evacuation},
         instructions_{pause.heap().flags},
         breadth_first_{*pause.heap().flags.get<KernelFlags>().copy_order == "breadth"},
+        takes_census_{*pause.heap().flags.get<NumaFlags>().stats},
         references_{pause, workers, Staff::kAll, evacuation.condemned} {
-    evacuators_.reserve(workers.size());
-    for (unsigned index = 0; index < workers.size(); ++index) {
-      evacuators_.emplace_back(codec, evacuation, references_, workers[index]);
+    const Bytes alignment = pause.heap().sizes.object_alignment;
+    evacuation_.survivor_buffer = align_down(evacuation.survivor_buffer, alignment);
+    evacuation_.promotion_buffer = align_down(evacuation.promotion_buffer, alignment);
+    evacuators_.reserve(workers.active());
+    for (unsigned index = 0; index < workers.active(); ++index) {
+      evacuators_.emplace_back(codec, evacuation_, references_, workers[index]);
+      if (takes_census_) evacuators_.back().start_census();
     }
   }
 
@@ -55,8 +61,12 @@ class EvacuationRun final : public detail::Tracer {
 
   void drain(Worker& worker) override {
     auto& evacuator = evacuators_[worker.index()];
+    detail::Unhurried<Codec> unhurried{evacuator};
     if (breadth_first_) {
-      detail::drain_breadth_first(worker, evacuator);
+      takes_census_ ? detail::drain_breadth_first(worker, unhurried)
+                    : detail::drain_breadth_first(worker, evacuator);
+    } else if (takes_census_) {
+      detail::drain_depth_first(worker, unhurried);
     } else {
       instructions_.run([&] { detail::drain_depth_first(worker, evacuator); });
     }
@@ -85,8 +95,8 @@ class EvacuationRun final : public detail::Tracer {
       }
       if (!breadth_first_) drain(worker);
     };
-    workers_.trace(Staff::kAll, roots.task_count() + align_up(cards.size(), stripe) / stripe, scan,
-                   [this](Worker& worker) { drain(worker); });
+    workers_.trace({"evacuate", Staff::kAll}, roots.task_count() + align_up(cards.size(), stripe) / stripe,
+                   scan, [this](Worker& worker) { drain(worker); });
   }
 
   void scan_root(Worker& worker, Ref& root) {
@@ -102,9 +112,10 @@ class EvacuationRun final : public detail::Tracer {
 
   Pause& pause_;
   Workers& workers_;
-  const Evacuation& evacuation_;
+  Evacuation evacuation_;
   detail::Instructions instructions_;
   bool breadth_first_;
+  bool takes_census_;
   detail::ReferenceProcessor references_;
   std::vector<detail::Evacuator<Codec>> evacuators_;
 };
@@ -113,6 +124,7 @@ class EvacuationRun final : public detail::Tracer {
 
 Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuation& evacuation) {
   Pause& pause = collection.pause();
+  workers.begin(collection);
   const Evacuated result = pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
     return EvacuationRun<Codec>{codec, pause, workers, evacuation}.run();
   });

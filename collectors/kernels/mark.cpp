@@ -17,8 +17,8 @@ class MarkingRun final : public detail::Tracer {
         live_{live},
         instructions_{pause.heap().flags},
         references_{pause, workers, staff, pause.heap().memory.reserved()} {
-    markers_.reserve(workers.size());
-    for (unsigned index = 0; index < workers.size(); ++index) {
+    markers_.reserve(workers.active());
+    for (unsigned index = 0; index < workers.active(); ++index) {
       markers_.emplace_back(codec, pause.heap().memory.reserved().start, live, references_, workers[index]);
     }
   }
@@ -29,7 +29,7 @@ class MarkingRun final : public detail::Tracer {
       roots.visit(task, [&](Ref root) { keep_alive(worker, root); });
       drain(worker);
     };
-    workers_.trace(staff_, roots.task_count(), scan, [this](Worker& worker) { drain(worker); });
+    workers_.trace({"mark", staff_}, roots.task_count(), scan, [this](Worker& worker) { drain(worker); });
     references_.process(*this);
     for (auto& marker : markers_) marker.finish();
   }

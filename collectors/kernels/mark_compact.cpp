@@ -24,17 +24,17 @@ std::vector<Address> regions_of(std::span<Space* const> spaces) {
 
 /// For passes that touch only side tables, so that one region is too small a task.
 template <class Action>
-void for_each_in_batches(Workers& workers, Staff staff, std::span<const Address> regions, Action action) {
+void for_each_in_batches(Workers& workers, Phase phase, std::span<const Address> regions, Action action) {
   constexpr std::size_t kBatch = 64;
   constexpr std::size_t kBatchesWorthWaking = 8;
   const std::size_t batches = (regions.size() + kBatch - 1) / kBatch;
-  workers.for_each(
-      batches < kBatchesWorthWaking ? Staff::kOne : staff, batches, [&](Worker&, std::size_t batch) {
-        for (const Address region :
-             regions.subspan(batch * kBatch, std::min(kBatch, regions.size() - batch * kBatch))) {
-          action(region);
-        }
-      });
+  if (batches < kBatchesWorthWaking) phase.staff = Staff::kOne;
+  workers.for_each(phase, batches, [&](Worker&, std::size_t batch) {
+    for (const Address region :
+         regions.subspan(batch * kBatch, std::min(kBatch, regions.size() - batch * kBatch))) {
+      action(region);
+    }
+  });
 }
 
 Liveness liveness_of(const detail::CompactionPlan& plan, std::span<const Address> regions, const Space& old) {
@@ -57,9 +57,10 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
   const std::vector<Address> regions = regions_of(spaces);
   const detail::Instructions instructions{pause.heap().flags};
 
+  workers.begin(collection);
   mark(pause, workers, compaction.staff, live_);
 
-  for_each_in_batches(workers, compaction.staff, regions,
+  for_each_in_batches(workers, {"count", compaction.staff}, regions,
                       [&](Address region) { instructions.run([&] { plan_.count(region); }); });
 
   compaction.old.cards().set(old.used_span(), Card::kClean);
@@ -76,7 +77,7 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
     compaction.old.cards().set(old.used_span(), Card::kDirty);
   }
 
-  for_each_in_batches(workers, compaction.staff, regions, [&](Address region) {
+  for_each_in_batches(workers, {"clear marks", compaction.staff}, regions, [&](Address region) {
     if (plan_.region(region).live != 0_B) live_.clear_region(region);
   });
   collection.event().workers = workers.take_figures();
@@ -91,7 +92,7 @@ void MarkCompact::move(Pause& pause, Workers& workers, const Compaction& compact
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
     const detail::RegionMover<Codec> shared{codec, plan_, compaction.old,
                                             detail::choose_squeeze(instructions.extended())};
-    workers.for_each(compaction.staff, roots.task_count() + regions.size(),
+    workers.for_each({"move", compaction.staff}, roots.task_count() + regions.size(),
                      [&](Worker& worker, std::size_t task) {
                        if (task < roots.task_count()) {
                          roots.visit(task, [this](Ref& root) { root = plan_.forward(root); });

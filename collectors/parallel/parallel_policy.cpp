@@ -37,7 +37,7 @@ Span ParallelPolicy::collect(Pause& pause, const Allocation& pending) {
 
   const bool ran_full = collect_young_or_more(pause);
   if (pending.size == 0_B) return {};
-  Space& eden = generations_.young().eden();
+  Eden& eden = generations_.young().eden();
   if (eden.free() < pending.size && !ran_full) collect_young_and_full(pause, DeadWood::kAllowed);
   if (eden.free() >= pending.size) {
     overflow_allocations_left_ = 0;

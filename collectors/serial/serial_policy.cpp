@@ -17,7 +17,7 @@ SerialPolicy::SerialPolicy(Generations& generations, Young& young, Old& old)
       resizer_{generations} {}
 
 Span SerialPolicy::allocate(const Allocation& request) {
-  Space& eden = generations_.young().eden();
+  Eden& eden = generations_.young().eden();
   if (request.is_tlab()) return eden.claim(request.size, request.tlab_size);
 
   const bool any_room_will_do = nearly_full_ || request.collection_deferred;

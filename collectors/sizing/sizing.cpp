@@ -7,9 +7,11 @@
 
 #include <gclab/collectors/sizing/detail/inert_flags.hpp>
 #include <gclab/collectors/sizing/detail/plan.hpp>
+#include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/numa/cpus.hpp>
+#include <gclab/numa/detail/cgroup.hpp>
 
 namespace gclab {
 namespace sizing {
@@ -142,6 +144,7 @@ HeapSizes result_of(const Plan& plan) {
       .max_tenuring_threshold = explain_count("max_tenuring_threshold", plan.max_tenuring_threshold),
       .compressed_refs = explain_count("compressed_refs", plan.compressed_refs) != 0,
       .object_alignment = {stated(plan.flags.object_alignment)},
+      .machine_memory = plan.machine.memory,
       .warnings = plan.warnings,
   };
   sizes.origins = std::move(origins);
@@ -152,8 +155,8 @@ HeapSizes result_of(const Plan& plan) {
 }  // namespace sizing
 
 Machine this_machine() {
-  const Bytes page{static_cast<std::size_t>(sysconf(_SC_PAGESIZE))};
-  return {static_cast<unsigned>(allowed_cpus().size()), page * sysconf(_SC_PHYS_PAGES)};
+  const Bytes memory = detail::base_page_size() * sysconf(_SC_PHYS_PAGES);
+  return {usable_cpu_count(), std::min(memory, detail::cgroup_limits().memory.value_or(memory))};
 }
 
 void add_sizing_flags(FlagSet& flags) {
@@ -172,7 +175,7 @@ HeapSizes size_heap(FlagSet& flags, const Machine& machine) {
       .flags = flags.get<SizingFlags>(),
       .dialect = flags.dialect(),
       .machine = assumed,
-      .huge_pages = *flags.get<MemoryFlags>().use_transparent_huge_pages,
+      .huge_pages = flags.get<MemoryFlags>().pages_wanted() != PageKind::kBase,
       .warnings = flags.warnings(),
   };
   sizing::apply_rules(plan);

@@ -13,7 +13,7 @@ struct Machine {
   Bytes memory;
 };
 
-/// The CPUs that the calling thread may use, and the physical memory.
+/// The CPUs that the calling thread may use, and the physical memory, both within the cgroup's limits.
 Machine this_machine();
 
 /// Adds the groups that size_heap() reads, and the flags that are accepted without effect.

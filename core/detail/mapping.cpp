@@ -1,18 +1,21 @@
+#include <array>
 #include <atomic>
+#include <bit>
+#include <cerrno>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <gclab/core/detail/mapping.hpp>
+#include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/errors.hpp>
 
 namespace gclab::detail {
 namespace {
 
 Span map(Address hint, Bytes size, int flags) {
-  void* const start = mmap(hint.as<void>(), size.count, PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+  void* const start =
+      mmap(hint.as<void>(), size.count, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   return start == MAP_FAILED ? Span{} : Span::of(Address::of(start), size);
 }
 
@@ -20,21 +23,25 @@ void unmap(Span pages) {
   if (!pages.empty()) munmap(pages.start.as<void>(), pages.size().count);
 }
 
+bool advise(Span pages, int advice) {
+  return madvise(pages.start.as<void>(), pages.size().count, advice) == 0;
+}
+
 }  // namespace
 
-Bytes base_page_size() { return {static_cast<std::size_t>(sysconf(_SC_PAGESIZE))}; }
-
 std::optional<Mapping> Mapping::reserve_at(Address start, Bytes size) {
-  Mapping mapping{map(start, size, MAP_FIXED_NOREPLACE)};
+  Mapping mapping{map(start, size, MAP_NORESERVE | MAP_FIXED_NOREPLACE)};
   // Kernels before 4.17 take the address as a hint.
   if (mapping.span_.start != start) return std::nullopt;
   return mapping;
 }
 
 std::optional<Mapping> Mapping::reserve_aligned(Bytes size, Bytes alignment) {
-  size = align_up(size, base_page_size());
-  if (alignment <= base_page_size()) alignment = base_page_size();
-  const Span padded = map({}, size + alignment - base_page_size(), 0);
+  const Bytes page = base_page_size();
+  alignment = std::max(alignment, page);
+  if (Bytes most; __builtin_add_overflow(size.count, alignment.count, &most.count)) return std::nullopt;
+  size = align_up(size, page);
+  const Span padded = map({}, size + alignment - page, MAP_NORESERVE);
   if (padded.empty()) return std::nullopt;
   const Span kept = Span::of(align_up(padded.start, alignment), size);
   unmap({padded.start, kept.start});
@@ -42,9 +49,18 @@ std::optional<Mapping> Mapping::reserve_aligned(Bytes size, Bytes alignment) {
   return Mapping{kept};
 }
 
-Mapping Mapping::zeroed(Bytes size, Bytes alignment, const char* purpose) {
+std::optional<Mapping> Mapping::reserve_from_pool(Span range, Bytes page) {
+  // Without MAP_NORESERVE, so that a short pool fails here and not at a touch. Never MAP_FIXED over a
+  // reservation, which a failure would leave unmapped.
+  Mapping mapping{map(range.start, range.size(),
+                      MAP_FIXED_NOREPLACE | MAP_HUGETLB | std::countr_zero(page.count) << MAP_HUGE_SHIFT)};
+  if (mapping.span_ != range) return std::nullopt;
+  return mapping;
+}
+
+Mapping Mapping::zeroed(Bytes size, Bytes alignment, const char* purpose, Access access) {
   std::optional<Mapping> mapping = reserve_aligned(size, alignment);
-  if (!mapping || !make_writable(mapping->span_)) {
+  if (!mapping || !protect(mapping->span_, access)) {
     throw ConfigError{fmt::format("Could not reserve {}KB for {}", size / 1_KiB, purpose)};
   }
   return std::move(*mapping);
@@ -52,26 +68,27 @@ Mapping Mapping::zeroed(Bytes size, Bytes alignment, const char* purpose) {
 
 Mapping::~Mapping() { unmap(span_); }
 
-bool Mapping::advise_huge_pages() const {
-  return madvise(span_.start.as<void>(), span_.size().count, MADV_HUGEPAGE) == 0;
+bool protect(Span pages, Access access) {
+  constexpr std::array kProtections{PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE};
+  return mprotect(pages.start.as<void>(), pages.size().count,
+                  kProtections.at(static_cast<std::size_t>(access))) == 0;
 }
 
-bool make_writable(Span pages) {
-  return mprotect(pages.start.as<void>(), pages.size().count, PROT_READ | PROT_WRITE) == 0;
-}
+void discard(Span pages) { advise(pages, MADV_DONTNEED); }
 
-void make_inaccessible(Span pages) { mprotect(pages.start.as<void>(), pages.size().count, PROT_NONE); }
-
-void discard(Span range) {
-  const Span pages{align_up(range.start, base_page_size()), align_down(range.end, base_page_size())};
-  if (pages.start < pages.end) madvise(pages.start.as<void>(), pages.size().count, MADV_DONTNEED);
-}
-
-void pre_touch(Span range) {
-  const Bytes page = base_page_size();
-  for (Address at = range.start; at < range.end; at = align_down(at, page) + page) {
+bool populate(Span pages) {
+  if (advise(pages, MADV_POPULATE_WRITE)) return true;
+  if (errno != EINVAL) return false;
+  // Kernels before 5.14.
+  for (Address at = pages.start; at < pages.end; at += base_page_size())
     std::atomic_ref{*at.as<unsigned char>()}.fetch_add(0, std::memory_order_relaxed);
-  }
+  return true;
 }
+
+bool replace_with_base_pages(Span pages) {
+  return !map(pages.start, pages.size(), MAP_NORESERVE | MAP_FIXED).empty() && protect(pages, Access::kWrite);
+}
+
+void advise_huge_pages(Span pages) { advise(pages, MADV_HUGEPAGE); }
 
 }  // namespace gclab::detail

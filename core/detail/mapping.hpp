@@ -8,16 +8,21 @@
 
 namespace gclab::detail {
 
-Bytes base_page_size();
+enum class Access : std::uint8_t { kNone, kRead, kWrite };
 
 class Mapping {
  public:
-  /// Inaccessible until committed. Null if the system has no such range free.
+  // These three are inaccessible at first, and null if the system has no such range free.
+
   static std::optional<Mapping> reserve_at(Address start, Bytes size);
   static std::optional<Mapping> reserve_aligned(Bytes size, Bytes alignment);
-  /// Zeroed and writable. Throws ConfigError, which names `purpose`.
-  static Mapping zeroed(Bytes size, Bytes alignment, const char* purpose);
+  /// Also sets aside enough pages of that size in the hugetlb pool. `range` is whole pages.
+  static std::optional<Mapping> reserve_from_pool(Span range, Bytes page);
 
+  /// Throws ConfigError, which names `purpose`.
+  static Mapping zeroed(Bytes size, Bytes alignment, const char* purpose, Access access = Access::kWrite);
+
+  Mapping() = default;
   Mapping(Mapping&& other) noexcept : span_{std::exchange(other.span_, {})} {}
   Mapping& operator=(Mapping&& other) noexcept {
     std::swap(span_, other.span_);
@@ -26,19 +31,25 @@ class Mapping {
   ~Mapping();
 
   Span span() const { return span_; }
-  /// False if the kernel has no transparent huge pages.
-  bool advise_huge_pages() const;
+  /// Keeps what is below `middle`, and returns the rest.
+  Mapping split_at(Address middle) { return Mapping{{middle, std::exchange(span_.end, middle)}}; }
 
  private:
   explicit Mapping(Span span) : span_{span} {}
   Span span_;
 };
 
-[[nodiscard]] bool make_writable(Span pages);
-void make_inaccessible(Span pages);
-/// Returns the pages that lie wholly inside to the system. They read as zero afterwards.
-void discard(Span range);
-/// Faults in every page that the range touches, and leaves its contents alone.
-void pre_touch(Span range);
+// All of these take whole pages.
+
+/// False if the system refuses.
+bool protect(Span pages, Access access);
+/// Returns them to the system. They keep their NUMA policy, and read as zero afterwards.
+void discard(Span pages);
+/// Faults them in and leaves their contents alone. False where a touch would have raised SIGBUS.
+bool populate(Span pages);
+/// Puts new, writable base pages in their place.
+bool replace_with_base_pages(Span pages);
+/// Asks for transparent huge pages.
+void advise_huge_pages(Span pages);
 
 }  // namespace gclab::detail

@@ -1,7 +1,7 @@
 // The layout of soft, weak and phantom references and of ephemerons: two slots, then ReferenceData.
 #pragma once
 
-#include <gclab/core/header.hpp>
+#include <gclab/core/codec.hpp>
 
 namespace gclab::detail {
 
@@ -16,9 +16,10 @@ struct ReferenceData {
   std::uint64_t last_use_ms;  ///< On the soft-reference clock.
 };
 
-constexpr Header reference_header(Kind kind, Bytes slot_size) {
-  return Header::record(kind, 0, slot_size * kReferenceObjectSlots + Bytes{sizeof(ReferenceData)},
-                        kReferenceObjectSlots);
+constexpr Header reference_header(Kind kind, const ReferenceFormat& format) {
+  const Bytes payload = format.slot_size() * kReferenceObjectSlots + Bytes{sizeof(ReferenceData)};
+  return Header::record(kind, 0, payload, kReferenceObjectSlots,
+                        Header::size_for(payload, format.object_alignment()));
 }
 
 inline ReferenceData& reference_data(Ref reference, Bytes slot_size) {

@@ -3,27 +3,15 @@
 #include <gclab/core/detail/runtime.hpp>
 
 namespace gclab::detail {
-namespace {
-
-HeapContext make_context(const Registry& registry, const HeapOptions& options) {
-  FlagSet flags = registry.flags(options.dialect);
-  flags.parse(options.flags);
-  HeapSizes sizes = registry.size(flags);
-  registry.find(sizes.collector);  // Refuse an unknown one before reserving memory.
-  if (sizes.object_alignment != kWord) throw ConfigError{"a heap can only have -XX:ObjectAlignmentInBytes=8"};
-  HeapMemory memory{sizes, flags};
-  return {std::move(flags), std::move(sizes), std::move(memory), options.pin_workers};
-}
-
-}  // namespace
 
 Runtime::Runtime(const Registry& registry, const HeapOptions& options)
-    : context_{make_context(registry, options)},
+    : context_{registry, options},
       flags_{context_.flags.get<RuntimeFlags>()},
       collector_{registry.find(context_.sizes.collector).make(context_)},
       barrier_{collector_->barrier()},
       logs_{open_logs(context_, options, registry.find(context_.sizes.collector).log_style, born_)},
-      tlab_policy_{context_.flags.get<TlabFlags>(), usage().spaces.at(0).range.size()},
+      tlab_policy_{context_.flags.get<TlabFlags>(), usage().spaces.at(0).range.size(),
+                   context_.sizes.object_alignment},
       soft_references_{*flags_.soft_ref_ms_per_mb, context_.sizes.heap.maximum} {
   for (const auto& log : logs_) events_.subscribe(*log);
 }

@@ -52,6 +52,8 @@ class Runtime {
 
   // In a collection.
   RootSet roots();
+  std::size_t mutator_count() const { return world_.mutators().size(); }
+  Clock::time_point born() const { return born_; }
   HeapUsage usage() const { return collector_->usage(); }
   /// Returns the graph's hash if it verified.
   std::optional<std::uint64_t> verify_before(const CollectionEvent& collection);

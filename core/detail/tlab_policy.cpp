@@ -33,7 +33,7 @@ Bytes TlabPolicy::size_for(double share) const {
 
 Bytes TlabPolicy::bounded(Bytes size) const {
   if (!*flags_.use_tlab) return 0_B;
-  return align_down(std::min(std::max(size, *flags_.min_tlab_size), eden_), kWord);
+  return align_down(std::min(std::max(size, *flags_.min_tlab_size), eden_), object_alignment_);
 }
 
 }  // namespace gclab::detail

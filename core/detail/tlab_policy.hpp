@@ -23,7 +23,8 @@ struct TlabFlags : FlagGroup {
 
 class TlabPolicy {
  public:
-  TlabPolicy(const TlabFlags& flags, Bytes eden) : flags_{flags}, eden_{eden} {}
+  TlabPolicy(const TlabFlags& flags, Bytes eden, Bytes object_alignment)
+      : flags_{flags}, eden_{eden}, object_alignment_{object_alignment} {}
 
   /// For a newcomer, which is counted in `mutators`.
   void start(MutatorState& mutator, std::size_t mutators) const;
@@ -42,6 +43,7 @@ class TlabPolicy {
 
   const TlabFlags& flags_;
   Bytes eden_;
+  Bytes object_alignment_;
 };
 
 }  // namespace gclab::detail

@@ -46,7 +46,8 @@ class Verifier {
         throw HeapFault{describe(object) + " is left in a collector's state"};
       }
       if (header.size() < kWord + heap_.format.slot_size() * slot_count(object) ||
-          header.size() > space.top - at) {
+          header.size() > space.top - at ||
+          header.size().count % heap_.format.object_alignment().count != 0) {
         throw HeapFault{describe(object) + " has an impossible size"};
       }
       if (header.kind() != Kind::kFiller) objects_.push_back(at);

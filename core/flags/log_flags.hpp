@@ -24,6 +24,8 @@ struct LogFlags : FlagGroup {
                                                "Log how long each pause stopped the mutators"};
   Flag<bool> print_gc_application_concurrent_time{this, "PrintGCApplicationConcurrentTime", false,
                                                   "Log how long the mutators ran between pauses"};
+  Flag<bool> print_compressed_oops_mode{this, "PrintCompressedOopsMode", false,
+                                        "Say at the start where the heap is, and how references are encoded"};
 
   std::string file;                         ///< From -Xloggc:. Empty means standard output.
   std::vector<detail::XlogOutput> unified;  ///< From -Xlog.

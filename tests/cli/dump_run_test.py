@@ -88,6 +88,11 @@ class FittedHeap(CliTest):
         self.assertEqual({collection["cause"] for collection in result["collections"]}, {"System.gc()"})
         self.assertEqual(result["checksum"], self.run_with()["checksum"])
 
+    def test_the_objects_alignment_changes_their_size_and_nothing_else(self) -> None:
+        plain, aligned = self.run_with(), self.run_with("-XX:ObjectAlignmentInBytes=64")
+        self.assertEqual(aligned["checksum"], plain["checksum"])
+        self.assertGreater(aligned["dump"]["bytes"], plain["dump"]["bytes"])
+
     def test_a_tight_heap_is_enough(self) -> None:
         self.assertEqual(self.run_with("-Xmx12m", *VERIFY)["config"]["heap_max"], 12 * MIB)
 

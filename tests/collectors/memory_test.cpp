@@ -1,9 +1,7 @@
 // How much memory the heap and its mutators take, and when it goes back to the system.
-#include <algorithm>
-#include <fstream>
+#include "support/memory.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <fstream>
 
 #include "support/test_heap.hpp"
 
@@ -12,23 +10,7 @@ namespace {
 
 const std::string kElastic = "-Xms8m -Xmx96m ";
 
-Bytes resident(Span range) {
-  const Bytes page{static_cast<std::size_t>(sysconf(_SC_PAGESIZE))};
-  std::vector<unsigned char> pages(range.size() / page);
-  EXPECT_EQ(mincore(range.start.as<void>(), range.size().count, pages.data()), 0);
-  return page * std::ranges::count_if(pages, [](unsigned char state) { return (state & 1) != 0; });
-}
-
-bool is_advised_huge(Address at) {
-  std::ifstream maps{"/proc/self/smaps"};
-  bool inside = false;
-  for (std::string line; std::getline(maps, line);) {
-    if (Span range; std::sscanf(line.c_str(), "%lx-%lx", &range.start.bits, &range.end.bits) == 2)
-      inside = range.contains(at);
-    if (inside && line.starts_with("VmFlags:")) return line.find(" hg") != std::string::npos;
-  }
-  return false;
-}
+bool is_advised_huge(Address at) { return mapping_field(at, "VmFlags:").find(" hg") != std::string::npos; }
 
 TEST(Memory, IsTouchedAtOnceOnlyUnderAlwaysPreTouch) {
   TestHeap lazy{kSerial + kSmall};

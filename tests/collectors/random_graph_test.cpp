@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "support/test_heap.hpp"
+#include "support/threads.hpp"
 
 namespace gclab::test {
 namespace {
@@ -118,6 +119,17 @@ int mutate(Mutator& mutator, unsigned seed, int steps) {
   return graph.out_of_memory_count();
 }
 
+void mutate_on_four_threads(TestHeap& heap) {
+  const BlockingRegion waiting{heap.mutator()};
+  std::vector<std::jthread> threads;
+  for (unsigned seed = 5; seed < 9; ++seed) {
+    threads.emplace_back([&heap, seed] {
+      Mutator mutator{heap.heap()};
+      EXPECT_EQ(mutate(mutator, seed, 15'000), 0);
+    });
+  }
+}
+
 class RandomMutation : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Collectors, RandomMutation, every_collector(), name_after_flags);
 
@@ -144,16 +156,24 @@ TEST_P(RandomMutation, KeepsTheGraphBreadthFirstAboveAHeapBase) {
   EXPECT_EQ(mutate(heap.mutator(), 4, 60'000), 0);
 }
 
+TEST_P(RandomMutation, KeepsTheGraphOfAlignedObjectsThroughFailuresInAChunkedEden) {
+  const DescribedMachine machine{"numa:3 pu:1"};
+  TestHeap heap{GetParam() +
+                "-Xms2m -Xmx2m -Xmn1536k -XX:PromotedPadding=0 -XX:ObjectAlignmentInBytes=32 "
+                "-XX:+UseNUMA -XX:+NUMAStats -XX:GCExecutor=tasks"};
+  EXPECT_GT(mutate(heap.mutator(), 9, 60'000), 0);
+}
+
+TEST_P(RandomMutation, KeepsTheGraphsOfSeveralMutatorsOnSeveralNodes) {
+  const DescribedMachine machine{"numa:3 pu:1"};
+  TestHeap heap{GetParam() +
+                "-Xmx32m -Xmn2m -XX:+UseNUMA -XX:GCExecutor=tbb -XX:+UseDynamicNumberOfGCThreads"};
+  mutate_on_four_threads(heap);
+}
+
 TEST_P(RandomMutation, KeepsTheGraphsOfSeveralMutators) {
   TestHeap heap{GetParam() + "-Xmx32m -Xmn2m -XX:HeapBaseMinAddress=4g"};
-  const BlockingRegion waiting{heap.mutator()};
-  std::vector<std::jthread> threads;
-  for (unsigned seed = 5; seed < 9; ++seed) {
-    threads.emplace_back([&heap, seed] {
-      Mutator mutator{heap.heap()};
-      EXPECT_EQ(mutate(mutator, seed, 15'000), 0);
-    });
-  }
+  mutate_on_four_threads(heap);
 }
 
 }  // namespace

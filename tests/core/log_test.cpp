@@ -52,6 +52,17 @@ std::string log_of(const std::string& flags, const Work& work = collect_young,
 
 TEST(Log, IsEmptyWithoutAFlag) { EXPECT_EQ(log_of(""), ""); }
 
+TEST(Log, SaysHowReferencesAreCompressed) {
+  const std::string flag = "-XX:+PrintCompressedOopsMode ";
+  EXPECT_THAT(
+      log_of(flag + "-XX:HeapBaseMinAddress=256m"),
+      MatchesRegex("heap address: 0x00000000[0-9a-f]{8}, size: 8 MB, Compressed Oops mode: 32-bit\n"));
+  EXPECT_THAT(log_of(flag + "-XX:HeapBaseMinAddress=1t -XX:ObjectAlignmentInBytes=16"),
+              MatchesRegex("Protected page at the reserved heap base: 0x[0-9a-f]{16} / 2097152 bytes\n"
+                           "heap address: .* mode: Non-zero based:0x[0-9a-f]{16}, Oop shift amount: 4\n"));
+  EXPECT_EQ(log_of(flag + "-XX:-UseCompressedOops"), "");
+}
+
 TEST(Log, GivesTheSurvivorsOfEachAge) {
   const std::string log = log_of("-XX:+UseSerialGC -XX:+PrintTenuringDistribution", [](Mutator& mutator) {
     const Local elder{mutator, mutator.allocate_array<std::byte>(992)};

@@ -133,8 +133,10 @@ TEST_P(Objects, ARecordPastTheLimitsIsRefused) {
 }
 
 TEST(ObjectStarts, LeadFromEachCardToAnObjectThatReachesTheCardBefore) {
-  HeapMemory memory{{.heap = {.maximum = 16_MiB}}, builtin_collectors().flags()};
+  Warnings warnings{{}};
+  HeapMemory memory{{.heap = {.maximum = 16_MiB}}, MemoryFlags{}, warnings};
   const ObjectStarts starts{memory};
+  memory.commit_initial(memory.reserved());
   std::mt19937 random{1};
   std::vector<Address> bounds{memory.reserved().start};
   while (bounds.back() < memory.reserved().start + 14_MiB) {

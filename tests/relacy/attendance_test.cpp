@@ -1,8 +1,8 @@
-// Attendance's invariant: a job is entered by at least one thread and by none twice, and only between the
-// caller's publishing it and the caller's return.
+// Attendance's invariant: a job is entered by at least one invited thread, by no other and by none twice, and
+// only between the caller's publishing it and the caller's return.
 #include <array>
 
-#include <gclab/workers/detail/attendance.hpp>
+#include <gclab/workers/detail/executors/attendance.hpp>
 
 #include "simulated_atomics.hpp"
 
@@ -19,35 +19,31 @@ struct SmallGang : rl::test_suite<SmallGang, 3> {
     const bool caller_works = rl::rand(2) == 0;
     for (int number = 1; number <= kJobs; ++number) {
       job.write(number);
-      attendance.open();
+      const unsigned invited = 2 + rl::rand(2);
+      attendance.open(invited);
       if (caller_works) attend(0);
       attendance.await_all_left(rl::rand(2));
       int attended = 0;
       for (const Plain& last : last_job) attended += last.read() == number ? 1 : 0;
       RL_ASSERT(attended > 0);
+      RL_ASSERT(invited == 3 || last_job[2].read() != number);
     }
     job.write(0);
-    dismissed.store(true, SoundAtomics::kRelaxed);
-    attendance.call();
+    attendance.dismiss();
   }
 
   void serve(unsigned worker) {
-    for (std::uint32_t heard = 0;;) {
-      heard = attendance.await_call(heard, rl::rand(2));
-      if (dismissed.load(SoundAtomics::kRelaxed)) return;
-      attend(worker);
-    }
+    for (std::uint32_t heard = 0; attendance.await_call(worker, heard, rl::rand(2));) attend(worker);
   }
 
   void attend(unsigned worker) {
-    if (!attendance.try_enter()) return;
+    if (!attendance.try_enter(worker)) return;
     RL_ASSERT(job.read() > last_job[worker].read());
     last_job[worker].write(job.read());
     attendance.leave();
   }
 
   detail::Attendance<AtomicsUnderTest> attendance;
-  SoundAtomics::Atomic<bool> dismissed;
   Plain job;
   std::array<Plain, 3> last_job;
 };

@@ -8,19 +8,31 @@
 namespace gclab::test {
 namespace {
 
-/// Workers that arrive at any time, or never, trace a small forest as Trace::take_part does.
+/// Workers that arrive at any time, or never, trace a small forest as a Trace does.
 struct SmallTrace : rl::test_suite<SmallTrace, 3> {
   static constexpr std::size_t kRoots = 2;
   static constexpr std::size_t kTasks = 5;
 
   void thread(unsigned worker) {
     if (worker == 2 && rl::rand(4) == 0) return;
+    if (rl::rand(2) == 0) run_one_root(worker);
     termination.enter();
     while (const auto root = termination.claim_root()) visit(worker, *root);
     do {
       while (const auto task = find_task(worker)) visit(worker, *task);
-    } while (!termination.offer(rl::rand(2), [this] { return work_in_sight(); }));
+    } while (!termination.offer([](unsigned round) { return round < rl::rand(2); },
+                                [this] { return work_in_sight(); }));
     RL_ASSERT(tasks_done == kTasks);
+  }
+
+  /// As Trace::run_tasks: it steals nothing, and waits for nobody.
+  void run_one_root(unsigned worker) {
+    termination.enter();
+    if (const auto root = termination.claim_root()) visit(worker, *root);
+    while (deques[worker].size() > 0) {
+      if (const auto task = deques[worker].pop()) visit(worker, *task);
+    }
+    termination.leave();
   }
 
   std::optional<std::uint64_t> find_task(unsigned worker) {

@@ -5,14 +5,31 @@
 #include <functional>
 #include <vector>
 
-#include <gclab/workers/detail/work_gang.hpp>
+#include <gclab/collectors/builtin.hpp>
 #include <gclab/workers/workers.hpp>
 
 namespace gclab::test {
 
-inline std::unique_ptr<Executor> gang_of(unsigned workers, bool caller_works) {
-  return std::make_unique<detail::WorkGang>(
-      detail::WorkGang::Options{.workers = workers, .caller_works = caller_works, .spin_rounds = 0});
+template <class Interface>
+typename Interface::Factory builtin(const std::string& name) {
+  return builtin_collectors().catalogue().find<Interface>(name);
+}
+
+inline Workers make_workers(unsigned count, std::unique_ptr<Executor> executor,
+                            const std::string& stealing = "best-of-two",
+                            const std::string& termination = "park") {
+  return {count, std::move(executor), builtin<StealPolicy>(stealing),
+          builtin<TerminationPolicy>(termination)(false)};
+}
+
+/// Unpinned, and they do not spin between phases.
+inline Workers make_workers(unsigned count, const std::string& executor,
+                            const std::string& stealing = "best-of-two",
+                            const std::string& termination = "park") {
+  static Pinning none;
+  static Warnings warnings{{}};
+  return make_workers(count, builtin<Executor>(executor)({count, false, none, warnings}), stealing,
+                      termination);
 }
 
 /// Binary trees in one array, the roots first.
@@ -23,7 +40,7 @@ class Forest {
   /// Roots are only pushed, so they are still private when the worker has no more to claim.
   void trace(Workers& workers, Staff staff = Staff::kAll) {
     workers.trace(
-        staff, roots_, [](Worker& worker, std::size_t root) { worker.queue().push(root); },
+        {"forest", staff}, roots_, [](Worker& worker, std::size_t root) { worker.queue().push(root); },
         [this](Worker& worker) { drain(worker); });
   }
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include <gmock/gmock.h>
+#include <oneapi/tbb/global_control.h>
 
 #include <gclab/core/errors.hpp>
 
@@ -12,20 +13,18 @@
 namespace gclab::test {
 namespace {
 
-using Job = FunctionRef<void(unsigned)>;
-
 /// An executor that does what the test says, within what executor.hpp allows.
 class Scripted final : public Executor {
  public:
-  explicit Scripted(std::function<void(Job)> script) : script_{std::move(script)} {}
-  void run(Job job) override { script_(job); }
+  explicit Scripted(std::function<void(const Job&)> script) : script_{std::move(script)} {}
+  void run(const Job& job) override { script_(job); }
 
  private:
-  std::function<void(Job)> script_;
+  std::function<void(const Job&)> script_;
 };
 
-Workers scripted_workers(unsigned count, std::function<void(Job)> script) {
-  return {count, std::make_unique<Scripted>(std::move(script))};
+Workers scripted_workers(unsigned count, std::function<void(const Job&)> script) {
+  return make_workers(count, std::make_unique<Scripted>(std::move(script)));
 }
 
 std::vector<std::uint64_t> objects_by_worker(Workers& workers) {
@@ -41,16 +40,24 @@ void dawdle(std::minstd_rand& random) {
   if (choice == 1) std::this_thread::yield();
 }
 
-class AnyGang : public testing::TestWithParam<std::tuple<unsigned, bool>> {
+struct Crew {
+  unsigned size;
+  const char* executor;
+  const char* stealing;
+  const char* termination;
+};
+
+class AnyGang : public testing::TestWithParam<Crew> {
  protected:
-  const unsigned size_ = std::get<0>(GetParam());
-  Workers workers_{size_, gang_of(size_, std::get<1>(GetParam()))};
+  const tbb::global_control limit_{tbb::global_control::max_allowed_parallelism, 64};
+  const unsigned size_ = GetParam().size;
+  Workers workers_ = make_workers(size_, GetParam().executor, GetParam().stealing, GetParam().termination);
 };
 
 TEST_P(AnyGang, RunsEachIndependentTaskOnceAndLetsItWaitForALowerOne) {
   std::vector<std::atomic<int>> runs(300);
 
-  workers_.for_each(Staff::kAll, runs.size(), [&](Worker& /*worker*/, std::size_t task) {
+  workers_.for_each({"tasks", Staff::kAll}, runs.size(), [&](Worker& /*worker*/, std::size_t task) {
     EXPECT_TRUE(eventually([&] { return task == 0 || runs[task - 1] > 0; }));
     ++runs[task];
   });
@@ -109,14 +116,18 @@ TEST_P(AnyGang, CallsAWorkerAloneOnlyWhileNoOtherVisits) {
   }));
 }
 
-INSTANTIATE_TEST_SUITE_P(Sizes, AnyGang, testing::Combine(testing::Values(1, 2, 3, 8, 64), testing::Bool()),
-                         [](const auto& gang) {
-                           return std::to_string(std::get<0>(gang.param)) +
-                                  (std::get<1>(gang.param) ? "WithTheCaller" : "BesideTheCaller");
-                         });
+INSTANTIATE_TEST_SUITE_P(
+    Crews, AnyGang,
+    testing::Values(Crew{1, "gang", "best-of-two", "park"}, Crew{2, "gang", "best-of-two", "park"},
+                    Crew{3, "gang", "random", "spin"}, Crew{8, "gang", "node-local", "one-spinner"},
+                    Crew{64, "gang", "best-of-two", "park"}, Crew{1, "tasks", "best-of-two", "park"},
+                    Crew{3, "tasks", "last-successful", "one-spinner"},
+                    Crew{64, "tasks", "best-of-two", "park"}, Crew{2, "tbb", "node-local", "spin"},
+                    Crew{8, "tbb", "last-successful", "park"}),
+    [](const auto& crew) { return std::to_string(crew.param.size) + "_" + crew.param.executor; });
 
 TEST(Trace, NeedsOnlyOneWorkerWhicheverItIs) {
-  Workers workers = scripted_workers(4, [](Job job) { job(2); });
+  Workers workers = scripted_workers(4, [](const Job& job) { job.finish(2); });
   Forest forest{10, 5000};
 
   forest.trace(workers);
@@ -129,8 +140,8 @@ TEST(Trace, NeedsOnlyOneWorkerWhicheverItIs) {
 }
 
 TEST(Trace, LetsWorkersArriveAfterItHasEnded) {
-  Workers workers = scripted_workers(3, [](Job job) {
-    for (const unsigned worker : {1U, 2U, 0U}) job(worker);
+  Workers workers = scripted_workers(3, [](const Job& job) {
+    for (const unsigned worker : {1U, 2U, 0U}) job.finish(worker);
   });
   Forest forest{10, 5000};
 
@@ -140,14 +151,29 @@ TEST(Trace, LetsWorkersArriveAfterItHasEnded) {
   EXPECT_THAT(objects_by_worker(workers), testing::ElementsAre(0, 5000, 0));
 }
 
+TEST(Trace, MayBeRunInBatchesThatHoldNoWorkInBetween) {
+  Workers workers = scripted_workers(3, [](const Job& job) {
+    job.run_tasks(1, 4);
+    job.run_tasks(2, 4);
+    job.finish(0);
+    job.run_tasks(1, 4);
+    job.finish(0);
+  });
+  Forest forest{10, 10};
+
+  forest.trace(workers);
+
+  EXPECT_THAT(objects_by_worker(workers), testing::ElementsAre(2, 4, 4));
+}
+
 TEST(Trace, GivesWorkToAWorkerThatArrivesAfterTheRootsAreGone) {
   std::atomic<bool> half_done{false};
   std::atomic<bool> latecomer_has_worked{false};
-  Workers workers = scripted_workers(2, [&](Job job) {
+  Workers workers = scripted_workers(2, [&](const Job& job) {
     const std::jthread latecomer{[&] {
-      if (eventually([&] { return half_done.load(); })) job(1);
+      if (eventually([&] { return half_done.load(); })) job.finish(1);
     }};
-    job(0);
+    job.finish(0);
   });
   Forest forest{10, 5000};
   forest.before_visit = [&](Worker& worker) {
@@ -168,7 +194,7 @@ TEST(Trace, GivesWorkToAWorkerThatArrivesAfterTheRootsAreGone) {
 }
 
 TEST(Trace, WaitsForAWorkerThatStallsWithPrivateWork) {
-  Workers workers{3, gang_of(3, /*caller_works=*/false)};
+  Workers workers = make_workers(3, "tasks");
   std::atomic<bool> stalled{false};
   Forest forest{100, 5000};
   forest.before_visit = [&](Worker& worker) {
@@ -189,7 +215,7 @@ TEST(WorkGang, SaysWhichFlagToLowerWhenTheSystemRefusesAThread) {
   pthread_attr_setstacksize(&impossible, std::size_t{1} << 60);
   pthread_setattr_default_np(&impossible);
 
-  EXPECT_THAT([] { gang_of(3, /*caller_works=*/true); },
+  EXPECT_THAT([] { make_workers(3, "gang"); },
               testing::ThrowsMessage<ConfigError>(testing::HasSubstr("-XX:ParallelGCThreads")));
 
   pthread_setattr_default_np(&usual);
@@ -198,10 +224,11 @@ TEST(WorkGang, SaysWhichFlagToLowerWhenTheSystemRefusesAThread) {
 }
 
 TEST(Phases, ForOneWorkerOrWithNoTasksWakeNobody) {
-  Workers workers = scripted_workers(4, [](Job /*job*/) { ADD_FAILURE() << "the executor was called"; });
+  Workers workers =
+      scripted_workers(4, [](const Job& /*job*/) { ADD_FAILURE() << "the executor was called"; });
 
   Forest{0, 0}.trace(workers);
-  workers.for_each(Staff::kAll, 0, [](Worker& /*worker*/, std::size_t /*task*/) {});
+  workers.for_each({"none", Staff::kAll}, 0, [](Worker& /*worker*/, std::size_t /*task*/) {});
   Forest{3, 100}.trace(workers, Staff::kOne);
 
   EXPECT_THAT(objects_by_worker(workers), testing::ElementsAre(100, 0, 0, 0));

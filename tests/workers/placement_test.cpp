@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <gclab/numa/topology.hpp>
 #include <gclab/workers/worker_count.hpp>
 
+#include "forest.hpp"
 #include "support/test_heap.hpp"
 #include "support/threads.hpp"
 
@@ -22,6 +22,8 @@ Heap parallel_heap(Embedder embedder, const std::string& flags) {
 }
 
 std::string threads_flag(std::size_t count) { return fmt::format("-XX:ParallelGCThreads={} ", count); }
+
+Cpus compact_order() { return builtin<PinPolicy>("compact")(Topology::load()); }
 
 void expect_pinned_to(const Heap& heap, const Cpus& cpus) {
   EXPECT_EQ(heap.obtained().pinned_cpus, cpus);
@@ -44,7 +46,7 @@ TEST(WorkerCount, IsOnePerCpuUpToEightAndThenFiveForEveryEight) {
 TEST(WorkerCount, ComesFromTheAllowedCpus) {
   const Cpus all = allowed_cpus();
   const auto count = [] { return parallel_heap(Embedder::kSaysNothing, "").sizes().parallel_gc_threads; };
-  EXPECT_EQ(count(), default_worker_count(static_cast<unsigned>(all.size())));
+  EXPECT_EQ(count(), default_worker_count(usable_cpu_count()));
 
   const RestrictedTo last{{all.back()}};
 
@@ -68,7 +70,7 @@ TEST(Pinning, GivesEachWorkerACpuOfItsOwnAndLeavesTheEmbeddersThreadAlone) {
 
   Mutator{heap}.collect();
 
-  expect_pinned_to(heap, Topology{}.placement_order());
+  expect_pinned_to(heap, compact_order());
   EXPECT_EQ(allowed_cpus(), all);
 }
 
@@ -77,7 +79,7 @@ TEST(Pinning, IsLeftOutWhenTheWorkersDoNotFit) {
 }
 
 TEST(Pinning, IsForcedByBindGCTaskThreadsToCPUsAndThenWrapsRound) {
-  Cpus cpus = Topology{}.placement_order();
+  Cpus cpus = compact_order();
   cpus.push_back(cpus.front());
 
   expect_pinned_to(
@@ -89,6 +91,18 @@ TEST(Pinning, IsForbiddenByBindGCTaskThreadsToCPUs) {
   expect_unpinned(parallel_heap(Embedder::kAsksForPinning, "-XX:-BindGCTaskThreadsToCPUs"));
 }
 
+TEST(Pinning, FollowsGCPinPolicyOverAnythingElse) {
+  const unsigned last = allowed_cpus().back();
+  expect_unpinned(
+      parallel_heap(Embedder::kAsksForPinning, "-XX:GCPinPolicy=none -XX:+BindGCTaskThreadsToCPUs"));
+
+  const Heap heap =
+      parallel_heap(Embedder::kSaysNothing, threads_flag(2) + fmt::format("-XX:GCPinPolicy={}", last));
+
+  EXPECT_EQ(heap.obtained().pinned_cpus, (Cpus{last, last}));
+  EXPECT_THAT(heap.warnings(), ElementsAre(testing::HasSubstr("2 workers are pinned to only 1 CPU")));
+}
+
 TEST(Pinning, WarnsAndCollectsAnywayWhereItCannotBeDone) {
   const DescribedMachine machine{"pack:2 core:2 pu:2"};
   TestHeap heap{"-XX:+UseParallelGC -Xmx16m -XX:+BindGCTaskThreadsToCPUs " + threads_flag(3)};
@@ -97,7 +111,7 @@ TEST(Pinning, WarnsAndCollectsAnywayWhereItCannotBeDone) {
   heap.mutator().collect();
 
   expect_unpinned(heap.heap());
-  EXPECT_THAT(heap.heap().sizes().warnings, ElementsAre(testing::HasSubstr("pinned")));
+  EXPECT_THAT(heap.heap().warnings(), ElementsAre(testing::HasSubstr("pinned")));
   EXPECT_TRUE(heap.is_list(list, 100));
 }
 
@@ -134,7 +148,7 @@ class UnderTaskset : public testing::Test {
 
 TEST_F(UnderTaskset, TheDefaultWorkersAreCountedFromTheMaskAndPinnedInsideIt) {
   Heap heap = parallel_heap(Embedder::kAsksForPinning, "");
-  EXPECT_EQ(heap.obtained().pinned_cpus.size(), default_worker_count(static_cast<unsigned>(mask_.size())));
+  EXPECT_EQ(heap.obtained().pinned_cpus.size(), default_worker_count(usable_cpu_count()));
   expect_inside_the_mask(heap);
 }
 

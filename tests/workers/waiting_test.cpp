@@ -19,15 +19,18 @@ Cpus few_cpus() {
 
 TEST(WaitingWorkers, SleepInsideATraceAndWakeWhenWorkIsShared) {
   for (const unsigned count : {2U, kManyWorkers}) {
-    Workers workers{count, gang_of(count, /*caller_works=*/false)};
+    Workers workers = make_workers(count, "tasks");
     std::atomic<unsigned> first{count};
-    std::atomic<unsigned> arrived{0};
+    std::vector<std::atomic<bool>> arrived(count);
     std::atomic<bool> another_has_worked{false};
     Forest forest{1, 1000};
-    forest.before_stealing = [&](Worker& /*worker*/) { ++arrived; };
+    forest.before_stealing = [&](Worker& worker) { arrived[worker.index()] = true; };
     forest.before_visit = [&](Worker& worker) {
       if (unsigned nobody = count; first.compare_exchange_strong(nobody, worker.index())) {
-        EXPECT_TRUE(eventually([&] { return arrived == count - 1 && others_sleep(worker.index()); }));
+        EXPECT_TRUE(eventually([&] {
+          return std::count(arrived.begin(), arrived.end(), true) == count - 1 &&
+                 others_sleep(worker.index());
+        }));
       } else if (first != worker.index()) {
         another_has_worked = true;
       } else if (worker.queue().offered() > 0) {

@@ -1,9 +1,9 @@
 // Decides when a parallel trace is over, by counting the busy workers and not the arrived ones. So any
 // worker but one may be late, absent, or run after the others have left.
 //
-// Invariant: a worker is counted from before it claims or steals until its own queues are empty. Hence no
-// work exists when the count is zero. The count and the sleepers' bit share one word, so a worker cannot
-// fall asleep unseen by the last one out.
+// Invariant: a worker is counted from before it claims or steals until its own queues are empty. Hence,
+// once the roots are claimed, no work exists when the count is zero. The count and the sleepers' bit share
+// one word, so a worker cannot fall asleep unseen by the last one out.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,7 @@ class Termination {
     return task < root_tasks_ ? std::optional{task} : std::nullopt;
   }
 
-  /// Acquire, paired with offer(): a worker that finds itself the only one sees all that the others did.
+  /// Acquire, paired with leave(): a worker that finds itself the only one sees all that the others did.
   std::uint32_t busy() const { return word_.load(Atomics::kAcquire) & ~kParked; }
 
   /// For a counted worker that has seen its own deque empty: no other has work, or can get any before this
@@ -35,14 +35,18 @@ class Termination {
     return busy() == 1 && next_root_task_.load(Atomics::kAcquire) >= root_tasks_ && busy() == 1;
   }
 
-  /// For a worker that has run out of work. True when the trace is over; false when `work_in_sight()`, and
-  /// then the worker is counted again.
-  template <class Predicate>
-  bool offer(unsigned spin_rounds, Predicate work_in_sight) {
-    if ((word_.fetch_sub(1, Atomics::kRelease) & ~kParked) == 1) {
-      wake_sleepers();
-      return true;
-    }
+  /// For a worker that has run out of work, and does not wait for more. True if it was the last.
+  bool leave() {
+    if ((word_.fetch_sub(1, Atomics::kRelease) & ~kParked) != 1) return false;
+    wake_sleepers();
+    return true;
+  }
+
+  /// For one that does, and has found no root left to claim. True when the trace is over; false when
+  /// `work_in_sight()`, and then the worker is counted again. It sleeps unless `keeps_spinning(round)`.
+  template <class KeepsSpinning, class WorkInSight>
+  bool offer(KeepsSpinning keeps_spinning, WorkInSight work_in_sight) {
+    if (leave()) return true;
     for (unsigned round = 0;; ++round) {
       std::uint32_t seen = word_.load(Atomics::kRelaxed);
       if ((seen & ~kParked) == 0) return true;
@@ -50,7 +54,7 @@ class Termination {
         enter();
         return false;
       }
-      if (round < spin_rounds) {
+      if (keeps_spinning(round)) {
         Atomics::back_off(round);
       } else if (word_.compare_exchange_strong(seen, seen | kParked, Atomics::kRelaxed, Atomics::kRelaxed)) {
         Atomics::park(word_, seen | kParked);

@@ -1,36 +1,42 @@
 #include <algorithm>
 
-#include <gclab/core/detail/stopwatch.hpp>
+#include <gclab/core/check.hpp>
 #include <gclab/workers/detail/trace.hpp>
 
 namespace gclab::detail {
 
-void Trace::take_part(Worker& worker, Workers::TaskFunction scan_roots, FunctionRef<void(Worker&)> drain) {
-  WorkerFigures& figures = worker.figures_;
-  Clock::time_point since = Clock::now();
-  const auto charge = [&](double& seconds) {
-    const Clock::time_point now = Clock::now();
-    seconds += seconds_between(std::exchange(since, now), now);
-  };
-  worker.trace_ = this;
-  worker.alone_ = workers_.size() == 1;
+void Trace::run_tasks(Worker& worker, Timesheet& timesheet, std::size_t count) {
+  enter_and_scan(worker, count);
+  drain(worker, timesheet);
+  termination_.leave();
+}
 
-  termination_.enter();
-  while (const std::optional<std::size_t> task = termination_.claim_root()) scan_roots(worker, *task);
-
-  std::minstd_rand random{worker.index_ + 1};
+void Trace::finish(Worker& worker, Timesheet& timesheet) {
+  enter_and_scan(worker, SIZE_MAX);
   while (true) {
-    drain(worker);
-    charge(figures.work_seconds);
-    worker.alone_ = false;
-    while (!steal(worker, random)) {
-      charge(figures.steal_seconds);
-      const bool over = termination_.offer(spin_rounds_, [this] { return work_in_sight(); });
-      charge(figures.termination_seconds);
+    drain(worker, timesheet);
+    while (!steal(worker)) {
+      timesheet.charge(WorkerState::kSteal);
+      const bool over = offer_to_stop(worker);
+      timesheet.charge(WorkerState::kTermination);
       if (over) return;
     }
-    charge(figures.steal_seconds);
+    timesheet.charge(WorkerState::kSteal);
   }
+}
+
+void Trace::enter_and_scan(Worker& worker, std::size_t root_tasks) {
+  worker.trace_ = this;
+  worker.alone_ = workers_.size() == 1;
+  termination_.enter();
+  for (std::optional<std::size_t> task; root_tasks-- > 0 && (task = termination_.claim_root());)
+    scan_roots_(worker, *task);
+}
+
+void Trace::drain(Worker& worker, Timesheet& timesheet) {
+  drain_(worker);
+  timesheet.charge(WorkerState::kWork);
+  worker.alone_ = false;
 }
 
 void Trace::balance(Worker& worker) {
@@ -38,23 +44,20 @@ void Trace::balance(Worker& worker) {
   if (others_want_work(worker)) worker.queue_.share();
   if (worker.queue_.offered() > 0) {
     worker.alone_ = false;
-    termination_.wake_sleepers();
+    if (!waiting_.has_lookout()) termination_.wake_sleepers();
   } else {
     worker.alone_ = termination_.alone();
   }
 }
 
-// HotSpot's choice: the fuller of two random victims, and twice as many tries as there are victims.
-bool Trace::steal(Worker& thief, std::minstd_rand& random) {
-  const std::size_t others = workers_.size() - 1;
-  const auto pick = [&]() -> WorkQueue& {
-    return workers_[(thief.index_ + 1 + random() % others) % workers_.size()]->queue_;
-  };
-  for (std::size_t attempt = 0; attempt < 2 * others; ++attempt) {
-    WorkQueue& first = pick();
-    WorkQueue& second = pick();
+bool Trace::steal(Worker& thief) {
+  for (unsigned attempt = 0; attempt < 2 * (count() - 1); ++attempt) {
+    const unsigned victim = thief.stealing_->choose(*this, attempt);
+    GCLAB_CHECK(victim < count() && victim != thief.index_, "a steal policy chose no other worker");
+    const bool stolen = thief.queue_.steal_from(workers_[victim]->queue_);
+    thief.stealing_->note_outcome(victim, stolen);
     ++thief.figures_.steal_attempts;
-    if (thief.queue_.steal_from(first.offered() >= second.offered() ? first : second)) {
+    if (stolen) {
       ++thief.figures_.steals;
       return true;
     }
@@ -62,9 +65,14 @@ bool Trace::steal(Worker& thief, std::minstd_rand& random) {
   return false;
 }
 
-bool Trace::work_in_sight() const {
-  return std::any_of(workers_.begin(), workers_.end(),
-                     [](const auto& worker) { return worker->queue_.offered() > 0; });
+bool Trace::offer_to_stop(const Worker& worker) {
+  const auto work_in_sight = [this] {
+    return std::ranges::any_of(workers_, [](const auto& other) { return other->queue_.offered() > 0; });
+  };
+  const bool over = termination_.offer(
+      [&](unsigned round) { return waiting_.keeps_spinning(worker.index_, round); }, work_in_sight);
+  waiting_.stop_waiting(worker.index_);
+  return over;
 }
 
 }  // namespace gclab::detail

@@ -3,20 +3,27 @@
 // Invariant: nobody leaves holding work, so a worker that leaves early costs only parallelism.
 #pragma once
 
-#include <random>
 #include <span>
 
 #include <gclab/workers/detail/termination.hpp>
+#include <gclab/workers/detail/timesheet.hpp>
 #include <gclab/workers/workers.hpp>
 
 namespace gclab::detail {
 
-class Trace {
+class Trace final : private Victims {
  public:
-  Trace(std::span<const std::unique_ptr<Worker>> workers, std::size_t root_tasks, unsigned spin_rounds)
-      : workers_{workers}, spin_rounds_{spin_rounds}, termination_{root_tasks} {}
+  Trace(std::span<const std::unique_ptr<Worker>> workers, TerminationPolicy& waiting, std::size_t root_tasks,
+        Workers::TaskFunction scan_roots, FunctionRef<void(Worker&)> drain)
+      : workers_{workers},
+        waiting_{waiting},
+        scan_roots_{scan_roots},
+        drain_{drain},
+        termination_{root_tasks} {}
 
-  void take_part(Worker& worker, Workers::TaskFunction scan_roots, FunctionRef<void(Worker&)> drain);
+  // The two parts of a Job.
+  void run_tasks(Worker& worker, Timesheet& timesheet, std::size_t count);
+  void finish(Worker& worker, Timesheet& timesheet);
 
   bool others_want_work(const Worker& worker) const {
     return termination_.busy() < workers_.size() && worker.queue_.offered() == 0;
@@ -24,11 +31,19 @@ class Trace {
   void balance(Worker& worker);
 
  private:
-  bool steal(Worker& thief, std::minstd_rand& random);
-  bool work_in_sight() const;
+  unsigned count() const override { return static_cast<unsigned>(workers_.size()); }
+  std::size_t offered(unsigned worker) const override { return workers_[worker]->queue_.offered(); }
+  std::optional<unsigned> node(unsigned worker) const override { return workers_[worker]->node(); }
+
+  void enter_and_scan(Worker& worker, std::size_t root_tasks);
+  void drain(Worker& worker, Timesheet& timesheet);
+  bool steal(Worker& thief);
+  bool offer_to_stop(const Worker& worker);
 
   std::span<const std::unique_ptr<Worker>> workers_;
-  unsigned spin_rounds_;
+  TerminationPolicy& waiting_;
+  Workers::TaskFunction scan_roots_;
+  FunctionRef<void(Worker&)> drain_;
   Termination<HardwareAtomics> termination_;
 };
 

@@ -10,6 +10,7 @@
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
 #include <gclab/collectors/kernels/detail/condemned_range.hpp>
 #include <gclab/collectors/kernels/detail/copy_buffer.hpp>
+#include <gclab/collectors/kernels/detail/copy_census.hpp>
 #include <gclab/collectors/kernels/detail/reference_processor.hpp>
 #include <gclab/collectors/kernels/evacuate.hpp>
 
@@ -69,6 +70,8 @@ class alignas(64) Evacuator {
   }
 
   const CondemnedRange<Codec>& condemned() const { return condemned_; }
+  /// Of the copies that forward() makes.
+  void start_census() { census_ = std::make_unique<CopyCensus>(); }
 
   // What drain.hpp asks of a kernel.
 
@@ -92,6 +95,10 @@ class alignas(64) Evacuator {
       update(slot, header.forwardee());
       return top;
     }
+    return visit_any(slot, object, top);
+  }
+
+  Task* visit_any(Task slot, Ref object, Task* top) {
     worker_.queue().set_top(top);
     update(slot, forward(object));
     return worker_.queue().top();
@@ -225,6 +232,7 @@ class alignas(64) Evacuator {
       store_header(object, Header::forwarding_to(copy));
       if (!header.is_long()) copy_payload(object, copy, header.size());
       settle(copy, header, header.size(), tenured);
+      if (census_) census_->count(worker_, object, copy);
     } else {
       store_header(object, header.with_kept(true));
       failed_ = true;
@@ -255,6 +263,18 @@ class alignas(64) Evacuator {
   const Evacuation& evacuation_;
   ReferenceProcessor& references_;
   Worker& worker_;
+  std::unique_ptr<CopyCensus> census_;
+};
+
+/// An Evacuator without its fast path, which so needs no test for a census.
+template <class Codec>
+struct Unhurried {
+  Ref object_of(Task slot) const { return evacuator.object_of(slot); }
+  void prefetch(Ref object) const { evacuator.prefetch(object); }
+  Task* visit(Task slot, Ref object, Task* top) { return evacuator.visit_any(slot, object, top); }
+  void visit_slice(Task slice) { evacuator.visit_slice(slice); }
+
+  Evacuator<Codec>& evacuator;
 };
 
 }  // namespace gclab::detail

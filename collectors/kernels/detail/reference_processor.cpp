@@ -94,7 +94,7 @@ void ReferenceProcessor::trace_from(Tracer& tracer, std::size_t items,
     for_items_of(task, items, [&](std::size_t item) { start(worker, item); });
     drain(worker);
   };
-  workers_.trace(staff_for(items), tasks_for(items), start_task, drain);
+  workers_.trace({"revive", staff_for(items)}, tasks_for(items), start_task, drain);
 }
 
 void ReferenceProcessor::keep_value(Tracer& tracer, Worker& worker, Ref ephemeron) {
@@ -140,7 +140,7 @@ void ReferenceProcessor::stop_watching(const Tracer& tracer) {
 }
 
 void ReferenceProcessor::clear_dead(const Tracer& tracer, const std::vector<Ref>& references) {
-  workers_.for_each(staff_for(references.size()), tasks_for(references.size()),
+  workers_.for_each({"clear references", staff_for(references.size())}, tasks_for(references.size()),
                     [&](Worker& worker, std::size_t task) {
                       for_items_of(task, references.size(), [&](std::size_t item) {
                         const Ref reference = references[item];

@@ -33,7 +33,7 @@ class InertGroup : public FlagGroup {
 struct InertPolicyFlags : InertGroup {
   InertPolicyFlags() : InertGroup{"Goals and policies", "gclab does not have this policy"} {
     accept<bool>(this, {{"UseGCOverheadLimit", true}, {"UseAdaptiveGCBoundary", false},
-                        {"UseDynamicNumberOfGCThreads", false}, {"UseCondCardMark", false}});
+                        {"UseCondCardMark", false}});
     accept<Count>(this, {{"MaxGCPauseMillis", kUnlimited}, {"GCTimeRatio", 99}, {"GCTimeLimit", 98},
                          {"GCHeapFreeLimit", 2}, {"InitialTenuringThreshold", 7}});
   }
@@ -66,12 +66,6 @@ struct InertG1Flags : InertGroup {
     accept<Count>({this, Dialect::kJdk8, /*needs_unlocking=*/true},
                   {{"G1NewSizePercent", 5}, {"G1MaxNewSizePercent", 60}});
     accept<bool>({this, Dialect::kJdk8}, {{"UseStringDeduplication", false}});
-  }
-};
-
-struct InertMachineFlags : InertGroup {
-  InertMachineFlags() : InertGroup{"Placement", "gclab does not place memory this way"} {
-    accept<bool>(this, {{"UseNUMA", false}, {"UseNUMAInterleaving", false}, {"UseLargePages", false}});
   }
 };
 
@@ -127,7 +121,6 @@ void add_inert_flags(FlagSet& flags) {
   flags.add<InertCmsFlags>();
   flags.add<InertIncrementalFlags>();
   flags.add<InertG1Flags>();
-  flags.add<InertMachineFlags>();
   flags.add<InertLogFlags>();
   flags.add<InertClassFlags>();
   flags.add<InertFailureFlags>();

@@ -15,9 +15,8 @@ std::string bounds(const std::vector<Address>& addresses, std::string_view separ
   return fmt::format("[{:#018x})", fmt::join(bits, separator));
 }
 
-std::string space_row(const SpaceUsage& space, LogLayout layout) {
+std::string space_row(std::string_view label, const SpaceUsage& space, LogLayout layout) {
   const bool nested = layout == LogLayout::kNested;
-  const std::array labels{"eden", "from", "to  ", nested ? " the" : "object"};
   const Bytes capacity = space.range.size();
   const std::size_t percent = capacity == 0_B ? 0 : space.used() * 100 / capacity;
 
@@ -26,8 +25,8 @@ std::string space_row(const SpaceUsage& space, LogLayout layout) {
     // Tenured also shows where its next card starts.
     addresses.insert(addresses.end() - 1, align_up(space.top, kCardSize));
   }
-  return fmt::format("  {} space {}K, {:{}}% used {}", labels.at(static_cast<std::size_t>(space.role)),
-                     capacity / 1_KiB, percent, nested ? 3 : 1, bounds(addresses, nested ? ", " : ","));
+  return fmt::format("  {} space {}K, {:{}}% used {}", label, capacity / 1_KiB, percent, nested ? 3 : 1,
+                     bounds(addresses, nested ? ", " : ","));
 }
 
 void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, const LogStyle& style, bool old) {
@@ -43,7 +42,12 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
                              style.layout == LogLayout::kNested ? 20 : 15, total.capacity / 1_KiB,
                              total.used / 1_KiB,
                              bounds({reserved.start, committed_end, reserved.end}, ", ")));
-  for (const SpaceUsage& space : spaces) rows.push_back(space_row(space, style.layout));
+  const std::array labels{"eden", "from", "to  ", style.layout == LogLayout::kNested ? " the" : "object"};
+  for (const SpaceUsage& space : spaces) {
+    rows.push_back(space_row(labels.at(static_cast<std::size_t>(space.role)), space, style.layout));
+    for (const auto& [node, range, top] : space.chunks)
+      rows.push_back(space_row(fmt::format("  lgrp {}", node), {space.role, range, top}, style.layout));
+  }
 }
 
 }  // namespace

@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include <gclab/bench/run/machine_plan.hpp>
+#include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/numa/chunk_layout.hpp>
+#include <gclab/numa/placement.hpp>
+#include <gclab/workers/detail/worker_plan.hpp>
+
+namespace gclab::bench {
+namespace {
+
+Machine machine_of(const Topology& topology) {
+  if (topology.is_this_machine()) return this_machine();
+  Bytes memory;
+  for (const Topology::Node& node : topology.nodes()) memory += node.memory;
+  return {static_cast<unsigned>(topology.cpus().size()), memory != 0_B ? memory : this_machine().memory};
+}
+
+/// As if the large pages that the flags ask for were obtained.
+std::map<unsigned, Bytes> eden_chunks(const Topology& topology, const HeapSizes& sizes,
+                                      const MemoryFlags& flags) {
+  const PageKind kind = flags.pages_wanted();
+  const Bytes page = kind == PageKind::kHugetlb ? std::max(*flags.large_page_size, 2_MiB) : 2_MiB;
+  const std::vector<unsigned> nodes = topology.home_nodes();
+  const std::vector<Span> ranges = NodeShares{nodes.size(), 0}.divide(
+      Span::of(Address{} + sizes.old.maximum, sizes.eden_initial), kind, page);
+  std::map<unsigned, Bytes> chunks;
+  for (std::size_t index = 0; index < nodes.size(); ++index) chunks[nodes[index]] = ranges[index].size();
+  return chunks;
+}
+
+}  // namespace
+
+MachinePlan plan_for(const Topology& topology, FlagSet& flags, const Registry& registry) {
+  const Machine machine = machine_of(topology);
+  MachinePlan plan{machine.cpus, size_heap(flags, machine)};
+  if (plan.sizes.young_name.empty()) registry.find(plan.sizes.collector);
+  const unsigned threads = plan.sizes.parallel_gc_threads;
+
+  const detail::WorkerPlan workers{flags.get<WorkerFlags>(), registry.catalogue(),
+                                   threads > 0 && threads <= machine.cpus};
+  plan.pin_policy = *flags.get<WorkerFlags>().pin_policy;
+  Warnings warnings{plan.sizes.warnings};
+  for (const unsigned number : workers.cpus(
+           threads, [&]() -> const Topology& { return topology; }, warnings))
+    plan.worker_cpus.push_back(*std::ranges::find(topology.cpus(), number, &Topology::Cpu::number));
+  plan.warnings = warnings.all();
+
+  if (*flags.get<NumaFlags>().use_numa)
+    plan.eden_chunks = eden_chunks(topology, plan.sizes, flags.get<MemoryFlags>());
+  return plan;
+}
+
+}  // namespace gclab::bench

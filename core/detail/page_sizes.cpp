@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <cinttypes>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include <unistd.h>
+
+#include <gclab/core/detail/page_sizes.hpp>
+
+namespace gclab::detail {
+namespace {
+
+/// The figure of a line such as "Rss:   4 kB", or zero if the line is another's.
+Bytes field(const std::string& line, std::string_view name) {
+  return line.starts_with(name) ? 1_KiB * std::stoull(line.substr(name.size())) : 0_B;
+}
+
+}  // namespace
+
+Bytes base_page_size() { return {static_cast<std::size_t>(sysconf(_SC_PAGESIZE))}; }
+
+Bytes transparent_huge_page_size() {
+  std::string modes;
+  std::getline(std::ifstream{"/sys/kernel/mm/transparent_hugepage/enabled"}, modes);
+  Bytes size;
+  std::ifstream{"/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"} >> size.count;
+  return modes.find("[never]") == std::string::npos ? size : 0_B;
+}
+
+std::vector<Bytes> pool_page_sizes() {
+  Bytes usual;
+  std::ifstream memory{"/proc/meminfo"};
+  for (std::string line; std::getline(memory, line);) usual += field(line, "Hugepagesize:");
+
+  std::vector<Bytes> sizes;
+  std::error_code no_pools;
+  for (const auto& pool : std::filesystem::directory_iterator{"/sys/kernel/mm/hugepages", no_pools})
+    sizes.push_back(field(pool.path().filename(), "hugepages-"));
+  std::ranges::sort(sizes, {}, [&](Bytes size) { return std::pair{size != usual, size}; });
+  return sizes;
+}
+
+Backing backing_of(Span range) {
+  Bytes largest_page;
+  Bytes resident;  // Leaves out hugetlb pages.
+  Bytes transparent;
+  Bytes pooled;
+  bool inside = false;
+  std::ifstream maps{"/proc/self/smaps"};
+  for (std::string line; std::getline(maps, line);) {
+    if (Span mapping;
+        std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR, &mapping.start.bits, &mapping.end.bits) == 2) {
+      inside = mapping.start < range.end && range.start < mapping.end;
+    } else if (inside) {
+      largest_page = std::max(largest_page, field(line, "KernelPageSize:"));
+      resident += field(line, "Rss:");
+      transparent += field(line, "AnonHugePages:");
+      pooled += field(line, "Private_Hugetlb:");
+    }
+  }
+  Backing backing{base_page_size(), transparent + pooled};
+  if (transparent > resident - transparent) backing.page_size = transparent_huge_page_size();
+  if (pooled > resident) backing.page_size = largest_page;
+  return backing;
+}
+
+}  // namespace gclab::detail

@@ -1,0 +1,24 @@
+// What the kernel says about pages: the sizes that it offers, and those that really back a range.
+#pragma once
+
+#include <vector>
+
+#include <gclab/core/units.hpp>
+
+namespace gclab::detail {
+
+Bytes base_page_size();
+/// Zero if they are switched off, in which case asking for them still succeeds.
+Bytes transparent_huge_page_size();
+/// The sizes that have a hugetlb pool, however empty; the default first.
+std::vector<Bytes> pool_page_sizes();
+
+struct Backing {
+  Bytes page_size;  ///< Of the pages that hold most of what is resident.
+  Bytes in_large_pages;
+};
+
+/// From /proc/self/smaps, for the mappings that overlap the range.
+Backing backing_of(Span range);
+
+}  // namespace gclab::detail

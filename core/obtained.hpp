@@ -1,0 +1,26 @@
+// What the machine really gave a heap, whatever the flags asked for. It is read back from the kernel.
+#pragma once
+
+#include <vector>
+
+#include <gclab/core/codec.hpp>
+
+namespace gclab {
+
+struct Obtained {
+  /// One NUMA node's part of eden.
+  struct EdenChunk {
+    unsigned node;
+    bool bound;  ///< False if the kernel refused, or the machine is only a described one.
+    Span range;
+    Bytes allocated;  ///< By that node's threads, since the heap was made.
+  };
+
+  Bytes page_size;  ///< Of the pages that hold most of the heap's resident memory.
+  Bytes in_large_pages;
+  ReferenceMode reference_mode;
+  std::vector<unsigned> pinned_cpus;   ///< By worker; empty unless all are pinned.
+  std::vector<EdenChunk> eden_chunks;  ///< Empty without UseNUMA.
+};
+
+}  // namespace gclab

@@ -1,0 +1,31 @@
+// The arithmetic of NUMA eden: each node's share, and the chunk that it comes to.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <gclab/core/flags/memory_flags.hpp>
+
+namespace gclab {
+
+/// Equal at first, and then a decaying mean of each node's part in the allocation.
+class NodeShares {
+ public:
+  NodeShares(std::size_t nodes, unsigned weight_percent)
+      : shares_(nodes, 1.0 / static_cast<double>(nodes)), weight_percent_{weight_percent} {}
+
+  /// What each node has allocated since the last sample. All zero says nothing.
+  void sample(std::span<const Bytes> allocated);
+
+  /// One chunk for each node, end to end. They meet between pages, except that transparent ones are split
+  /// if eden has too few. An idle node keeps a little, for a thread that moves there, unless there are fewer
+  /// pages than nodes.
+  std::vector<Span> divide(Span eden, PageKind kind, Bytes page) const;
+
+ private:
+  std::vector<double> shares_;
+  unsigned weight_percent_;
+  std::uint64_t samples_ = 0;
+};
+
+}  // namespace gclab

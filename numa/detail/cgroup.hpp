@@ -1,0 +1,19 @@
+// The limits that this process's control groups set, which neither hwloc nor the affinity mask shows.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include <gclab/core/units.hpp>
+
+namespace gclab::detail {
+
+struct CgroupLimits {
+  std::optional<unsigned> cpus;  ///< The quota over its period, rounded up.
+  std::optional<Bytes> memory;
+};
+
+/// The tightest of the group's own and its ancestors', in version 1 or 2, mounted below /sys/fs/cgroup.
+CgroupLimits cgroup_limits(const std::filesystem::path& root = "/");
+
+}  // namespace gclab::detail

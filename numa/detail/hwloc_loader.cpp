@@ -1,0 +1,92 @@
+#include <cctype>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include <fmt/core.h>
+#include <hwloc.h>
+
+#include <gclab/core/errors.hpp>
+#include <gclab/core/function_ref.hpp>
+#include <gclab/core/units.hpp>
+#include <gclab/numa/cpus.hpp>
+#include <gclab/numa/detail/hwloc_loader.hpp>
+
+namespace gclab::detail {
+namespace {
+
+constexpr Bytes kLargestXml = 32_MiB;
+
+/// `choose_source` returns 0 for success, as hwloc's functions do.
+std::shared_ptr<hwloc_topology> load(FunctionRef<int(hwloc_topology_t)> choose_source,
+                                     const std::string& failure) {
+  hwloc_topology_t topology = nullptr;
+  if (hwloc_topology_init(&topology) != 0) throw ConfigError{"hwloc cannot start"};
+  std::shared_ptr<hwloc_topology> owned{topology, hwloc_topology_destroy};
+  // Left to itself, hwloc moves the calling thread from CPU to CPU while it looks around.
+  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  if (choose_source(topology) != 0 || hwloc_topology_load(topology) != 0) throw ConfigError{failure};
+  return owned;
+}
+
+/// hwloc has no limit of its own, and builds whatever it is asked to. The CPUs are the product of the numbers
+/// outside brackets, other than those in a name such as "l3".
+void check_size(const std::string& description) {
+  double cpus = 1;
+  int depth = 0;
+  char before = ' ';
+  for (const char* at = description.c_str(); *at != 0; before = *at++) {
+    const auto letter = static_cast<unsigned char>(*at);
+    depth +=
+        static_cast<int>(letter == '(' || letter == '[') - static_cast<int>(letter == ')' || letter == ']');
+    if (depth == 0 && std::isdigit(letter) != 0 && std::isalnum(static_cast<unsigned char>(before)) == 0)
+      cpus *= static_cast<double>(std::strtoull(at, nullptr, 0));
+  }
+  if (cpus > kMaxCpus)
+    throw ConfigError{
+        fmt::format(R"(the topology "{}" is past the limit of {} CPUs)", description, kMaxCpus)};
+}
+
+std::string read_xml(const std::string& path) {
+  std::ifstream file{path, std::ios::binary};
+  std::string text;
+  for (char chunk[4096]; file.read(chunk, sizeof chunk).gcount() > 0;) {
+    text.append(chunk, static_cast<std::size_t>(file.gcount()));
+    if (Bytes{text.size()} > kLargestXml)
+      throw ConfigError{
+          fmt::format("{} is past the limit of {} MiB for a topology", path, kLargestXml / 1_MiB)};
+  }
+  if (!file.eof()) throw ConfigError{fmt::format("cannot read {}: {}", path, std::strerror(errno))};
+  // Without its optional libxml2 plug-in, hwloc reads only what it would write itself.
+  std::erase(text, '\r');
+  text.erase(0, text.find_first_not_of("\xef\xbb\xbf \t\n"));
+  return text;
+}
+
+}  // namespace
+
+std::shared_ptr<hwloc_topology> load_this_machine() {
+  return load([](hwloc_topology_t) { return 0; }, "hwloc cannot read this machine's topology");
+}
+
+std::shared_ptr<hwloc_topology> load_synthetic(const std::string& description) {
+  check_size(description);
+  return load(
+      [&](hwloc_topology_t topology) { return hwloc_topology_set_synthetic(topology, description.c_str()); },
+      fmt::format(R"("{}" is no topology in hwloc's notation, such as "pack:2 [numa] core:8 pu:2"; )"
+                  "HWLOC_SYNTHETIC_VERBOSE=1 shows where it fails",
+                  description));
+}
+
+std::shared_ptr<hwloc_topology> load_xml(const std::string& path) {
+  const std::string text = read_xml(path);
+  return load(
+      [&](hwloc_topology_t topology) {
+        return hwloc_topology_set_xmlbuffer(topology, text.c_str(), static_cast<int>(text.size() + 1));
+      },
+      fmt::format(
+          R"({} is no topology in UTF-8 as "lstopo FILE.xml" writes it; HWLOC_XML_VERBOSE=1 shows where it fails)",
+          path));
+}
+
+}  // namespace gclab::detail

@@ -1,0 +1,15 @@
+// Gets hwloc's tree of a machine. Each of these throws ConfigError, which names the source and the cause.
+#pragma once
+
+#include <memory>
+#include <string>
+
+struct hwloc_topology;
+
+namespace gclab::detail {
+
+std::shared_ptr<hwloc_topology> load_this_machine();
+std::shared_ptr<hwloc_topology> load_synthetic(const std::string& description);
+std::shared_ptr<hwloc_topology> load_xml(const std::string& path);
+
+}  // namespace gclab::detail

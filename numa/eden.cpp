@@ -1,0 +1,165 @@
+#include <algorithm>
+
+#include <gclab/numa/cpus.hpp>
+#include <gclab/numa/detail/node_memory.hpp>
+#include <gclab/numa/eden.hpp>
+#include <gclab/numa/placement.hpp>
+
+namespace gclab {
+namespace {
+
+/// Moving a boundary costs page faults, so it waits until a chunk is wrong by this fraction.
+constexpr std::size_t kToleratedError = 16;
+
+Bytes difference(Bytes a, Bytes b) { return std::max(a, b) - std::min(a, b); }
+
+}  // namespace
+
+Eden::Eden(HeapContext& heap, Span range) : whole_{range}, heap_{heap} {
+  const NumaFlags& flags = heap.flags.get<NumaFlags>();
+  if (!*flags.use_numa) return;
+
+  const Topology& topology = heap.placement->topology();
+  const std::vector<unsigned> nodes = topology.home_nodes();
+  for (const Topology::Cpu& cpu : topology.cpus()) {
+    chunk_by_cpu_.resize(std::max<std::size_t>(chunk_by_cpu_.size(), cpu.number + 1));
+    chunk_by_cpu_[cpu.number] =
+        static_cast<unsigned>(std::ranges::find(nodes, cpu.home_node) - nodes.begin());
+  }
+  shares_.emplace(nodes.size(), *flags.chunk_resize_weight);
+  for (const Span part : wanted_layout()) {
+    const unsigned node = nodes[chunks_.size()];
+    Chunk& chunk = chunks_.emplace_back();
+    chunk.node = node;
+    chunk.bound = part;
+    heap.placement->bind(part, node);
+  }
+  split();
+  heap.reporters.emplace_back([this](Obtained& obtained) { report(obtained); });
+}
+
+/// A CPU that the topology lacks gets the first.
+Eden::Chunk& Eden::own_chunk() {
+  const std::optional<Whereabouts> here = whereabouts();
+  return chunks_[here && here->cpu < chunk_by_cpu_.size() ? chunk_by_cpu_[here->cpu] : 0];
+}
+
+Span Eden::claim_in_chunks(Bytes minimum, Bytes preferred) {
+  if (!joined_) return claim_while_split(minimum, preferred);
+  split();
+  if (const Span memory = claim_while_split(minimum, preferred); !memory.empty()) return memory;
+  // An object that no chunk holds may lie across several.
+  join();
+  const Span memory = whole_.claim(minimum);
+  own_chunk().allocated.fetch_add(memory.size().count, std::memory_order_relaxed);
+  return memory;
+}
+
+Span Eden::claim_while_split(Bytes minimum, Bytes preferred) {
+  Chunk& own = own_chunk();
+  Span memory = own.space.claim(minimum, preferred);
+  if (any_chunk_will_do_ || minimum > own.space.capacity() / 2) {
+    for (auto other = chunks_.begin(); memory.empty() && other != chunks_.end(); ++other)
+      memory = other->space.claim(minimum, preferred);
+  }
+  // Relaxed: it is a statistic.
+  own.allocated.fetch_add(memory.size().count, std::memory_order_relaxed);
+  return memory;
+}
+
+void Eden::join() {
+  if (joined_) return;
+  joined_ = true;
+  whole_.clear();
+  for (const Chunk& chunk : chunks_) {
+    if (chunk.space.empty()) continue;
+    has_gaps_ |= whole_.top() != chunk.space.bottom();
+    fill({whole_.top(), chunk.space.bottom()});
+    whole_.set_top(chunk.space.top());
+  }
+}
+
+void Eden::split() {
+  if (chunks_.empty() || !joined_) return;
+  joined_ = false;
+  has_gaps_ = false;
+  any_chunk_will_do_ = !whole_.empty();
+  if (whole_.empty()) resize_chunks();
+  for (Chunk& chunk : chunks_) {
+    // Eden may have grown since it was last empty.
+    chunk.space.reset({chunk.bound.start, &chunk == &chunks_.back() ? whole_.end() : chunk.bound.end});
+    chunk.space.set_top(std::clamp(whole_.top(), chunk.space.bottom(), chunk.space.end()));
+  }
+}
+
+Space& Eden::space_to_refill() {
+  has_gaps_ = false;
+  return whole_;
+}
+
+void Eden::set_end(Address end) {
+  const Span given_up{end, std::max(end, whole_.end())};
+  whole_.set_end(end);
+  if (chunks_.empty() || given_up.empty()) return;
+  const std::scoped_lock lock{rebinding_};
+  for (Chunk& chunk : chunks_)
+    chunk.bound = {std::min(chunk.bound.start, end), std::min(chunk.bound.end, end)};
+  heap_.placement->interleave(given_up);
+  heap_.memory.renew(given_up);
+}
+
+SpaceUsage Eden::usage(Span generation) const {
+  SpaceUsage usage{SpaceRole::kEden, whole_.range(), whole_.top(), generation};
+  for (const Chunk& chunk : chunks_) {
+    const Span range{std::min(chunk.space.bottom(), whole_.end()),
+                     &chunk == &chunks_.back() ? whole_.end() : std::min(chunk.space.end(), whole_.end())};
+    const Address top =
+        !joined_ || has_gaps_ ? chunk.space.top() : std::clamp(whole_.top(), range.start, range.end);
+    usage.chunks.push_back({chunk.node, range, top});
+    if (top != range.start) usage.top = std::max(usage.top, top);
+  }
+  return usage;
+}
+
+std::vector<Span> Eden::wanted_layout() const {
+  return shares_->divide(whole_.range(), heap_.memory.page_kind(), heap_.memory.page_size());
+}
+
+void Eden::resize_chunks() {
+  std::vector<Bytes> latest;
+  for (Chunk& chunk : chunks_) {
+    const Bytes total{chunk.allocated.load(std::memory_order_relaxed)};
+    latest.push_back(total - std::exchange(chunk.allocated_at_last_sample, total));
+  }
+  if (*heap_.flags.get<NumaFlags>().adaptive_chunks) shares_->sample(latest);
+
+  const std::vector<Span> wanted = wanted_layout();
+  const bool close_enough = chunks_.back().bound.end == whole_.end() &&
+                            std::ranges::equal(chunks_, wanted, [](const Chunk& chunk, Span range) {
+                              return difference(chunk.bound.size(), range.size()) <=
+                                     std::max(range.size(), chunk.bound.size()) / kToleratedError;
+                            });
+  if (close_enough) return;
+  const std::scoped_lock lock{rebinding_};
+  for (std::size_t index = 0; index < chunks_.size(); ++index) rebind(chunks_[index], wanted[index]);
+}
+
+/// Binding moves no page, so those that the chunk gains are swapped for new ones.
+void Eden::rebind(Chunk& chunk, Span range) {
+  const Span before = std::exchange(chunk.bound, range);
+  heap_.placement->bind(range, chunk.node);
+  heap_.memory.renew({range.start, std::clamp(before.start, range.start, range.end)});
+  heap_.memory.renew({std::clamp(before.end, range.start, range.end), range.end});
+}
+
+void Eden::report(Obtained& obtained) const {
+  const std::scoped_lock lock{rebinding_};
+  for (const Chunk& chunk : chunks_) {
+    const bool bound = !chunk.bound.empty() && heap_.placement->topology().is_this_machine() &&
+                       detail::preferred_node(chunk.bound.start) == chunk.node;
+    obtained.eden_chunks.push_back(
+        {chunk.node, bound, chunk.bound, {chunk.allocated.load(std::memory_order_relaxed)}});
+  }
+}
+
+}  // namespace gclab

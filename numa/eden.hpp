@@ -1,0 +1,84 @@
+// Where mutators allocate. Under UseNUMA it is a chunk for each node, bound to that node before it is
+// touched.
+//
+// Between pauses it is *split*: a thread bumps the top of its own node's chunk, and a full chunk calls for a
+// collection. In a pause it is *joined* into one Space, with filler in the gaps, so no kernel knows of
+// chunks.
+//
+//   split    | node 0 ###....| node 1 #######..| node 3 #.... |
+//   joined   |        ###ffff         #######ff         #.... |
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include <gclab/core/events.hpp>
+#include <gclab/core/heap_context.hpp>
+#include <gclab/core/space.hpp>
+#include <gclab/numa/chunk_layout.hpp>
+
+namespace gclab {
+
+class Eden {
+ public:
+  /// Binds `range`, so commit it afterwards.
+  Eden(HeapContext& heap, Span range);
+
+  /// As Space::claim. In a pause, only for the allocation that ends it.
+  Span claim(Bytes minimum, Bytes preferred) {
+    return chunks_.empty() ? whole_.claim(minimum, preferred) : claim_in_chunks(minimum, preferred);
+  }
+  Span claim(Bytes size) { return claim(size, size); }
+
+  Bytes capacity() const { return whole_.capacity(); }
+  SpaceUsage usage(Span generation) const;
+
+  /// The first and the last thing in a collector's pause. Splitting an empty eden also resizes the chunks.
+  void join();
+  void split();
+
+  // While it is joined.
+
+  /// For a kernel that walks it.
+  const Space& space() const { return whole_; }
+  /// For one that empties or compacts it, and so leaves no gaps.
+  Space& space_to_refill();
+  /// Without the gaps.
+  Bytes used() const { return usage({}).used(); }
+  Bytes free() const { return whole_.free(); }
+  bool empty() const { return whole_.empty(); }
+  /// The memory is committed, and `end` is not below the top.
+  void set_end(Address end);
+
+ private:
+  struct Chunk {
+    alignas(64) Space space;
+    std::atomic<std::size_t> allocated{0};  ///< By this node's threads, wherever it came from.
+    unsigned node = 0;
+    Span bound;  ///< What the kernel was last told. The space differs only until eden is next empty.
+    Bytes allocated_at_last_sample;
+  };
+
+  Chunk& own_chunk();
+  Span claim_in_chunks(Bytes minimum, Bytes preferred);
+  Span claim_while_split(Bytes minimum, Bytes preferred);
+  std::vector<Span> wanted_layout() const;
+  void resize_chunks();
+  void rebind(Chunk& chunk, Span range);
+  void report(Obtained& obtained) const;
+
+  alignas(64) Space whole_;
+  HeapContext& heap_;
+  std::deque<Chunk> chunks_;            ///< Empty without UseNUMA.
+  std::vector<unsigned> chunk_by_cpu_;  ///< A position in `chunks_`.
+  std::optional<NodeShares> shares_;
+
+  // These change only in a pause.
+  bool joined_ = true;
+  bool has_gaps_ = false;
+  /// The last pause left objects behind, so a chunk may be full through no fault of its node.
+  bool any_chunk_will_do_ = false;
+  mutable std::mutex rebinding_;  ///< Against report(), which any thread may call.
+};
+
+}  // namespace gclab

@@ -1,0 +1,58 @@
+// Puts one heap's memory on NUMA nodes. Under UseNUMA or UseNUMAInterleaving all of it is interleaved,
+// whatever the collector; one that knows better binds parts of it.
+//
+// A refusal earns one warning and costs only the placement.
+#pragma once
+
+#include <optional>
+#include <system_error>
+
+#include <gclab/core/flags/flag.hpp>
+#include <gclab/numa/topology.hpp>
+
+namespace gclab {
+
+class Registry;
+struct HeapContext;
+
+struct NumaFlags : FlagGroup {
+  NumaFlags() : FlagGroup{"NUMA"} {}
+
+  Flag<bool> use_numa{this, "UseNUMA", false,
+                      "Give each node a chunk of eden for its threads, and interleave the rest of the heap"};
+  Flag<bool> use_interleaving{this, "UseNUMAInterleaving", false,
+                              "Interleave the heap over the nodes; without UseNUMA, eden too"};
+  Flag<bool> adaptive_chunks{this, "UseAdaptiveNUMAChunkSizing", true,
+                             "Size eden's chunks by how much each node allocates"};
+  Flag<unsigned> chunk_resize_weight{this, "NUMAChunkResizeWeight", 20, between(0, 100),
+                                     "Percentage that the latest cycle has in a node's share of eden"};
+  Flag<bool> stats{this, "NUMAStats", false,
+                   "Count the objects that workers copy from and to other nodes; it slows young pauses"};
+};
+
+/// For whoever builds the collector, and then for pauses.
+class Placement {
+ public:
+  explicit Placement(HeapContext& heap) : heap_{heap} {}
+
+  /// Loaded on first use.
+  const Topology& topology();
+
+  // These affect the pages that are touched from now on. Both take the whole pages that the part touches.
+
+  void bind(Span part, unsigned node);
+  void interleave(Span part);
+
+ private:
+  bool is_possible();
+  Span pages_of(Span part) const;
+  void check(std::error_code refusal);
+
+  HeapContext& heap_;
+  std::optional<Topology> topology_;
+};
+
+/// Declares NumaFlags, and gives each heap its Placement.
+void add_placement(Registry& registry);
+
+}  // namespace gclab

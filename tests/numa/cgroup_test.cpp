@@ -1,0 +1,64 @@
+// Control groups' limits, from files laid out as the kernel's are. tests/guest has real ones.
+#include <fstream>
+#include <map>
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <gclab/numa/detail/cgroup.hpp>
+
+namespace gclab::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `files` are below /sys/fs/cgroup.
+detail::CgroupLimits limits_of(const std::string& membership,
+                               const std::map<std::string, std::string>& files) {
+  const fs::path root = fs::path{testing::TempDir()} / ("gclab-cgroup-" + std::to_string(getpid()));
+  const auto write = [](const fs::path& path, const std::string& text) {
+    fs::create_directories(path.parent_path());
+    std::ofstream{path} << text << '\n';
+  };
+  write(root / "proc/self/cgroup", membership);
+  for (const auto& [name, text] : files) write(root / "sys/fs/cgroup" / name, text);
+  const detail::CgroupLimits limits = detail::cgroup_limits(root);
+  fs::remove_all(root);
+  return limits;
+}
+
+TEST(Cgroup, AQuotaIsRoundedUpToWholeCpus) {
+  EXPECT_EQ(limits_of("0::/job", {{"job/cpu.max", "250000 100000"}}).cpus, 3U);
+  EXPECT_EQ(limits_of("0::/job", {{"job/cpu.max", "200000 100000"}}).cpus, 2U);
+  EXPECT_EQ(limits_of("0::/job", {{"job/cpu.max", "1000 100000"}}).cpus, 1U);
+}
+
+TEST(Cgroup, TheTightestAncestorCounts) {
+  const auto limits = limits_of("0::/a/b:c/d", {{"a/cpu.max", "400000 100000"},
+                                                {"a/b:c/cpu.max", "max 100000"},
+                                                {"a/b:c/memory.max", "1073741824"},
+                                                {"a/b:c/d/cpu.max", "800000 100000"},
+                                                {"a/b:c/d/memory.max", "max"}});
+  EXPECT_EQ(limits.cpus, 4U);
+  EXPECT_EQ(limits.memory, 1_GiB);
+}
+
+TEST(Cgroup, AVersion1ContainerFindsItsGroupAtTheTop) {
+  const auto limits = limits_of("5:memory:/docker/1f\n4:cpu,cpuacct:/docker/1f",
+                                {{"cpu,cpuacct/cpu.cfs_quota_us", "150000"},
+                                 {"cpu,cpuacct/cpu.cfs_period_us", "100000"},
+                                 {"memory/memory.limit_in_bytes", "536870912"}});
+  EXPECT_EQ(limits.cpus, 2U);
+  EXPECT_EQ(limits.memory, 512_MiB);
+}
+
+TEST(Cgroup, WithoutALimitGivesNone) {
+  EXPECT_FALSE(limits_of("0::/", {}).cpus);
+  EXPECT_FALSE(limits_of("0::/", {{"cpu.max", "max 100000"}}).cpus);
+  EXPECT_FALSE(limits_of("0::/", {{"memory.max", "max"}}).memory);
+  EXPECT_FALSE(
+      limits_of("1:cpu:/", {{"cpu/cpu.cfs_quota_us", "-1"}, {"cpu/cpu.cfs_period_us", "100000"}}).cpus);
+}
+
+}  // namespace
+}  // namespace gclab::test

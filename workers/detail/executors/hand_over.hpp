@@ -1,0 +1,22 @@
+// Tells ThreadSanitizer of an ordering that oneTBB provides. It cannot see one inside the system's library,
+// and a suppression would hide every race within a task. In other builds this is nothing.
+#pragma once
+
+#if defined(GCLAB_TSAN)
+#include <sanitizer/tsan_interface.h>
+#endif
+
+namespace gclab::detail {
+
+/// What a thread did before give() happens before what another does after take().
+struct HandOver {
+#if defined(GCLAB_TSAN)
+  void give() { __tsan_release(this); }
+  void take() { __tsan_acquire(this); }
+#else
+  void give() {}
+  void take() {}
+#endif
+};
+
+}  // namespace gclab::detail

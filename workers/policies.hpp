@@ -1,0 +1,67 @@
+// The three choices that papers on parallel collection vary. Each is found by name in the Registry's
+// catalogue. None can affect what a collection does, only how long it takes.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <gclab/numa/topology.hpp>
+
+namespace gclab {
+
+/// What a thief sees of the workers in its phase, itself included. The answers may be stale.
+class Victims {
+ public:
+  /// At least two.
+  virtual unsigned count() const = 0;
+  /// Tasks in that worker's deque.
+  virtual std::size_t offered(unsigned worker) const = 0;
+  /// Where it last ran. Null if it never has.
+  virtual std::optional<unsigned> node(unsigned worker) const = 0;
+
+ protected:
+  ~Victims() = default;
+};
+
+/// Whose deque a worker tries when its own is empty. Each worker has its own.
+class StealPolicy {
+ public:
+  using Factory = std::function<std::unique_ptr<StealPolicy>(unsigned thief)>;
+  static constexpr const char* kFlag = "GCStealPolicy";
+
+  virtual ~StealPolicy() = default;
+
+  /// Any worker but the thief. A search makes up to two attempts for each of those, numbered from 0.
+  virtual unsigned choose(const Victims& victims, unsigned attempt) = 0;
+  virtual void note_outcome(unsigned /*victim*/, bool /*stolen*/) {}
+};
+
+/// How a worker waits, after a search that failed, for more work or the end of the trace. All workers share
+/// one, and call it at once.
+class TerminationPolicy {
+ public:
+  /// `may_spin`: each worker has a CPU to itself.
+  using Factory = std::function<std::unique_ptr<TerminationPolicy>(bool may_spin)>;
+  static constexpr const char* kFlag = "GCTerminationPolicy";
+
+  virtual ~TerminationPolicy() = default;
+
+  /// Asked each time the worker has looked in vain; `round` counts from when it last slept. Spinning turns to
+  /// yielding after a few rounds. If false, the worker sleeps until work is shared or the trace ends.
+  virtual bool keeps_spinning(unsigned worker, unsigned round) = 0;
+  /// It has seen work, or the end.
+  virtual void stop_waiting(unsigned /*worker*/) {}
+  /// If so, one worker is awake and will see shared work, so the sleepers are left alone.
+  virtual bool has_lookout() const { return false; }
+};
+
+/// Where workers go: one fixed order of CPUs, whose first n are the places of n workers. So worker k stays
+/// put as a study raises the count. An empty order pins nobody.
+struct PinPolicy {
+  using Factory = std::function<std::vector<unsigned>(const Topology&)>;
+  static constexpr const char* kFlag = "GCPinPolicy";
+};
+
+}  // namespace gclab
