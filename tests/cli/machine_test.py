@@ -34,6 +34,12 @@ def deny_memory_policies():
     assert prctl(set_seccomp, filtering, struct.pack("HP", len(program) // 8, ctypes.addressof(code))) == 0
 
 
+def slices_by_track(events):
+    names = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    return {name: [event for event in events if (event["ph"], event["tid"]) == ("X", track)]
+            for track, name in names.items()}
+
+
 class Topology(CliTest):
     def test_the_plan_for_this_machine_is_what_a_run_obtains(self):
         flags = ("-XX:+UseParallelGC", "-XX:+UseNUMA", "-XX:-UseAdaptiveNUMAChunkSizing", *SMALL[2:])
@@ -96,7 +102,8 @@ class Placement(CliTest):
     @unittest.skipUnless(platform.machine() == "x86_64", "the filter has x86-64's system call numbers")
     def test_denied_system_calls_give_one_warning_and_a_correct_run(self):
         for collector in self.collectors():
-            done = self.run_with_numa("--collector", collector, "-XX:+NUMAStats", preexec_fn=deny_memory_policies)
+            done = self.run_with_numa("--collector", collector, "-XX:+NUMAStats",
+                                      preexec_fn=deny_memory_policies)
             self.assertIsNone(self.assert_not_obtained(done, 1)["summary"]["remote_copy_share"])
             self.assertIn("not permitted", done.stderr)
 
@@ -132,8 +139,9 @@ class Policies(CliTest):
                        itertools.cycle(("parallel", "parnew", "parallel", "parallel-serial-old", "parallel")),
                        itertools.cycle((*PINNING, *PINNING[:3])))
         for turn, ((executor, stealing, termination), workload, collector, pinning) in enumerate(settings):
-            flags = (f"-XX:GCExecutor={executor}", f"-XX:GCStealPolicy={stealing}", f"-XX:GCPinPolicy={pinning}",
-                     f"-XX:GCTerminationPolicy={termination}", f"-XX:ParallelGCThreads={2 + turn % 4}")
+            flags = (f"-XX:GCExecutor={executor}", f"-XX:GCStealPolicy={stealing}",
+                     f"-XX:GCPinPolicy={pinning}", f"-XX:GCTerminationPolicy={termination}",
+                     f"-XX:ParallelGCThreads={2 + turn % 4}")
             cpus = os.sched_getaffinity(0) if turn % 2 else {max(os.sched_getaffinity(0))}
             with self.subTest(workload=workload, collector=collector, flags=flags, cpus=cpus):
                 result = self.json_of("run", workload, *SMALL, "--collector", collector, *flags,
@@ -162,10 +170,10 @@ class Trace(CliTest):
             result = self.json_of(*JOB, "-XX:+UseParallelGC", "-XX:ParallelGCThreads=3", "--trace", str(path),
                                   f"-XX:GCExecutor={executor}")
             events = parse_json(path.read_text())["traceEvents"]
-            tracks = {event["args"]["name"]: [one for one in events if (one["ph"], one["tid"]) == ("X", event["tid"])]
-                      for event in events if event["name"] == "thread_name"}
+            tracks = slices_by_track(events)
             collections = tracks.pop("collections")
-            self.assertEqual([one["name"] for one in collections], [one["kind"] for one in result["collections"]])
+            self.assertEqual([one["name"] for one in collections],
+                             [one["kind"] for one in result["collections"]])
             self.assertLessEqual({"evacuate", "mark", "move", "termination"}, {one["name"] for one in events})
             for worker in range(3):
                 slices = tracks[f"worker {worker}"]
@@ -174,9 +182,9 @@ class Trace(CliTest):
                 for one in slices:
                     self.assertTrue(any(0 <= one["ts"] - around["ts"] <= around["dur"] - one["dur"]
                                         for around in collections))
-                self.assertAlmostEqual(sum(one["dur"] for one in slices if one["cat"] == "work") / 1e6,
-                                       sum(one["workers"][worker]["work_seconds"] for one in result["collections"]),
-                                       delta=len(slices) * 2e-7)
+                traced = sum(one["dur"] for one in slices if one["cat"] == "work") / 1e6
+                counted = sum(one["workers"][worker]["work_seconds"] for one in result["collections"])
+                self.assertAlmostEqual(traced, counted, delta=len(slices) * 2e-7)
 
     def test_a_scenario_has_one_too(self):
         path = self.scratch() / "trace.json"
