@@ -106,7 +106,6 @@ bool HeapMemory::back(Span pages) {
     if (detail::populate(page)) continue;
     // A page that could not be faulted in holds nothing yet.
     if (!detail::replace_with_base_pages(page)) return false;
-    if (place_) place_(page);
     if (pre_touch_) detail::populate(page);
   }
   return true;

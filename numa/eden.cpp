@@ -55,10 +55,10 @@ Span Eden::claim_in_chunks(Bytes minimum, Bytes preferred) {
   return memory;
 }
 
-Span Eden::claim_while_split(Bytes minimum, Bytes preferred) {
+Span Eden::claim_while_split(Bytes minimum, Bytes preferred, bool anywhere) {
   Chunk& own = own_chunk();
   Span memory = own.space.claim(minimum, preferred);
-  if (any_chunk_will_do_ || minimum > own.space.capacity() / 2) {
+  if (anywhere || any_chunk_will_do_ || minimum > own.space.capacity() / 2) {
     for (auto other = chunks_.begin(); memory.empty() && other != chunks_.end(); ++other)
       memory = other->space.claim(minimum, preferred);
   }
@@ -156,7 +156,8 @@ void Eden::report(Obtained& obtained) const {
   const std::scoped_lock lock{rebinding_};
   for (const Chunk& chunk : chunks_) {
     const bool bound = !chunk.bound.empty() && heap_.placement->topology().is_this_machine() &&
-                       detail::preferred_node(chunk.bound.start) == chunk.node;
+                       detail::preferred_node(chunk.bound.start) == chunk.node &&
+                       detail::preferred_node(chunk.bound.end - kWord) == chunk.node;
     obtained.eden_chunks.push_back(
         {chunk.node, bound, chunk.bound, {chunk.allocated.load(std::memory_order_relaxed)}});
   }

@@ -29,6 +29,10 @@ class Eden {
     return chunks_.empty() ? whole_.claim(minimum, preferred) : claim_in_chunks(minimum, preferred);
   }
   Span claim(Bytes size) { return claim(size, size); }
+  /// From any node's chunk, for a thread that cannot collect. Between pauses.
+  Span claim_anywhere(Bytes size) {
+    return chunks_.empty() ? whole_.claim(size) : claim_while_split(size, size, /*anywhere=*/true);
+  }
 
   Bytes capacity() const { return whole_.capacity(); }
   SpaceUsage usage(Span generation) const;
@@ -61,7 +65,7 @@ class Eden {
 
   Chunk& own_chunk();
   Span claim_in_chunks(Bytes minimum, Bytes preferred);
-  Span claim_while_split(Bytes minimum, Bytes preferred);
+  Span claim_while_split(Bytes minimum, Bytes preferred, bool anywhere = false);
   std::vector<Span> wanted_layout() const;
   void resize_chunks();
   void rebind(Chunk& chunk, Span range);

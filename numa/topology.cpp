@@ -71,6 +71,8 @@ Topology::Topology(std::shared_ptr<hwloc_topology> loaded) : hwloc_{std::move(lo
   // If no node has any, the description merely gives no sizes.
   if (!std::ranges::all_of(nodes, is_memoryless)) std::erase_if(nodes, is_memoryless);
   std::ranges::sort(nodes, {}, &hwloc_obj::os_index);
+  if (const auto twin = std::ranges::adjacent_find(nodes, {}, &hwloc_obj::os_index); twin != nodes.end())
+    throw ConfigError{fmt::format("the topology has two nodes numbered {}", (*twin)->os_index)};
   for (hwloc_obj_t node : nodes) nodes_.push_back({node->os_index, {node->attr->numanode.local_memory}});
 
   // hwloc honours cpusets but not the affinity mask, from which a pinned thread would then escape.

@@ -96,28 +96,35 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+def parse_timing_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     """Adds the options that every comparison has to the parser's own."""
     cpus = len(os.sched_getaffinity(0))
     add = parser.add_argument
     add("--gclab", default=ROOT / "build/release/bin/gclab", metavar="PATH",
         help="default: the release build's")
-    add("--jdk", type=Path, metavar="HOME", action="append", help="repeatable (default: $JAVA_HOME)")
-    add("--collectors", type=names_from(COLLECTORS), default=list(COLLECTORS), metavar="A,B")
     add("--threads", type=positive, default=min(cpus, 8 + (cpus - 8) * 5 // 8), metavar="N",
         help="ParallelGCThreads (default: %(default)s)")
     add("--runs", type=positive, default=3, metavar="N", help="runs per median (default: 3)")
     add("--timeout", type=positive, default=600, metavar="SECONDS", help="per run (default: 600)")
     add("--json", type=Path, metavar="OUT", help="also write every run, median and ratio here")
     options = parser.parse_args()
-    if not options.jdk:
-        if not os.environ.get("JAVA_HOME"):
-            parser.error("give --jdk or set JAVA_HOME")
-        options.jdk = [Path(os.environ["JAVA_HOME"])]
     if not shutil.which(options.gclab):
         parser.error(f"{options.gclab} is not an executable; scripts/run builds one")
     if options.json and not options.json.parent.is_dir():
         parser.error(f"{options.json.parent} is not a directory")
+    return options
+
+
+def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """The same for a comparison with HotSpot."""
+    add = parser.add_argument
+    add("--jdk", type=Path, metavar="HOME", action="append", help="repeatable (default: $JAVA_HOME)")
+    add("--collectors", type=names_from(COLLECTORS), default=list(COLLECTORS), metavar="A,B")
+    options = parse_timing_options(parser)
+    if not options.jdk:
+        if not os.environ.get("JAVA_HOME"):
+            parser.error("give --jdk or set JAVA_HOME")
+        options.jdk = [Path(os.environ["JAVA_HOME"])]
     return options
 
 

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
 
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
@@ -9,6 +12,8 @@
 namespace gclab::bench {
 namespace {
 
+constexpr Bytes kLargestPage = 16_GiB;
+
 Machine machine_of(const Topology& topology) {
   if (topology.is_this_machine()) return this_machine();
   Bytes memory;
@@ -16,10 +21,16 @@ Machine machine_of(const Topology& topology) {
   return {static_cast<unsigned>(topology.cpus().size()), memory != 0_B ? memory : this_machine().memory};
 }
 
-/// As if the large pages that the flags ask for were obtained.
+/// As if the large pages that the flags ask for were obtained, unless no kernel has such pages.
 std::map<unsigned, Bytes> eden_chunks(const Topology& topology, const HeapSizes& sizes,
-                                      const MemoryFlags& flags) {
-  const PageKind kind = flags.pages_wanted();
+                                      const MemoryFlags& flags, Warnings& warnings) {
+  PageKind kind = flags.pages_wanted();
+  if (const Bytes size = *flags.large_page_size;
+      kind == PageKind::kHugetlb && (std::popcount(size.count) > 1 || size > kLargestPage)) {
+    warnings.add(
+        fmt::format("LargePageSizeInBytes={}: no kernel has such pages; using base pages", size.count));
+    kind = PageKind::kBase;
+  }
   const Bytes page = kind == PageKind::kHugetlb ? std::max(*flags.large_page_size, 2_MiB) : 2_MiB;
   const std::vector<unsigned> nodes = topology.home_nodes();
   const std::vector<Span> ranges = NodeShares{nodes.size(), 0}.divide(
@@ -44,10 +55,10 @@ MachinePlan plan_for(const Topology& topology, FlagSet& flags, const Registry& r
   for (const unsigned number : workers.cpus(
            threads, [&]() -> const Topology& { return topology; }, warnings))
     plan.worker_cpus.push_back(*std::ranges::find(topology.cpus(), number, &Topology::Cpu::number));
-  plan.warnings = warnings.all();
 
   if (*flags.get<NumaFlags>().use_numa)
-    plan.eden_chunks = eden_chunks(topology, plan.sizes, flags.get<MemoryFlags>());
+    plan.eden_chunks = eden_chunks(topology, plan.sizes, flags.get<MemoryFlags>(), warnings);
+  plan.warnings = warnings.all();
   return plan;
 }
 

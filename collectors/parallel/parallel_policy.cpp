@@ -11,7 +11,9 @@ ParallelPolicy::ParallelPolicy(Generations& generations, Young& young, Old& old)
       direct_allocation_{promotion_} {}
 
 Span ParallelPolicy::allocate(const Allocation& request) {
-  const Span memory = generations_.young().eden().claim(request.size, request.tlab_size);
+  Eden& eden = generations_.young().eden();
+  const Span memory = request.collection_deferred ? eden.claim_anywhere(request.size)
+                                                  : eden.claim(request.size, request.tlab_size);
   if (!memory.empty() || request.is_tlab()) return memory;
 
   const std::scoped_lock lock{allocating_in_old_};

@@ -22,7 +22,10 @@ Span SerialPolicy::allocate(const Allocation& request) {
 
   const bool any_room_will_do = nearly_full_ || request.collection_deferred;
   if (const Span memory = allocate_young(request.size, any_room_will_do); !memory.empty()) return memory;
-  if (request.collection_deferred) return generations_.old().allocate_expanding(request.size);
+  if (request.collection_deferred) {
+    const Span memory = is_pretenured(request.size) ? Span{} : eden.claim_anywhere(request.size);
+    return memory.empty() ? generations_.old().allocate_expanding(request.size) : memory;
+  }
   if (nearly_full_ || is_pretenured(request.size) || request.size > eden.capacity()) {
     return generations_.old().allocate(request.size);
   }

@@ -4,7 +4,10 @@
 #include <cerrno>
 
 #include <fmt/core.h>
+#include <linux/mempolicy.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <gclab/core/detail/mapping.hpp>
 #include <gclab/core/detail/page_sizes.hpp>
@@ -86,7 +89,13 @@ bool populate(Span pages) {
 }
 
 bool replace_with_base_pages(Span pages) {
-  return !map(pages.start, pages.size(), MAP_NORESERVE | MAP_FIXED).empty() && protect(pages, Access::kWrite);
+  constexpr unsigned long kMaxNodes = 1024;
+  int policy = MPOL_DEFAULT;
+  std::array<std::uint64_t, kMaxNodes / 64> nodes{};
+  syscall(SYS_get_mempolicy, &policy, nodes.data(), kMaxNodes, pages.start.bits, MPOL_F_ADDR);
+  if (map(pages.start, pages.size(), MAP_NORESERVE | MAP_FIXED).empty()) return false;
+  syscall(SYS_mbind, pages.start.bits, pages.size().count, policy, nodes.data(), kMaxNodes + 1, 0);
+  return protect(pages, Access::kWrite);
 }
 
 void advise_huge_pages(Span pages) { advise(pages, MADV_HUGEPAGE); }

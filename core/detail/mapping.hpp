@@ -47,7 +47,7 @@ bool protect(Span pages, Access access);
 void discard(Span pages);
 /// Faults them in and leaves their contents alone. False where a touch would have raised SIGBUS.
 bool populate(Span pages);
-/// Puts new, writable base pages in their place.
+/// Puts new, writable base pages in their place, under the same NUMA policy.
 bool replace_with_base_pages(Span pages);
 /// Asks for transparent huge pages.
 void advise_huge_pages(Span pages);

@@ -1,10 +1,14 @@
 #include <cctype>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 
 #include <fmt/core.h>
 #include <hwloc.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <gclab/core/errors.hpp>
 #include <gclab/core/function_ref.hpp>
@@ -16,6 +20,7 @@ namespace gclab::detail {
 namespace {
 
 constexpr Bytes kLargestXml = 32_MiB;
+constexpr rlim_t kMostSecondsToLoad = 10;
 
 /// `choose_source` returns 0 for success, as hwloc's functions do.
 std::shared_ptr<hwloc_topology> load(FunctionRef<int(hwloc_topology_t)> choose_source,
@@ -29,19 +34,42 @@ std::shared_ptr<hwloc_topology> load(FunctionRef<int(hwloc_topology_t)> choose_s
   return owned;
 }
 
+/// hwloc trusts a description, and a damaged one can crash it or keep it busy. So a child process goes first.
+std::shared_ptr<hwloc_topology> load_described(FunctionRef<int(hwloc_topology_t)> choose_source,
+                                               const std::string& failure) {
+  const pid_t child = fork();
+  if (child == 0) {
+    for (const int signal : {SIGSEGV, SIGABRT}) std::signal(signal, [](int) { _exit(EXIT_FAILURE); });
+    const rlimit patience{kMostSecondsToLoad, kMostSecondsToLoad};
+    setrlimit(RLIMIT_CPU, &patience);
+    close(STDERR_FILENO);
+    try {
+      load(choose_source, failure);
+    } catch (const ConfigError&) {  // The parent fails in the same way, and lets hwloc say why.
+    }
+    _exit(EXIT_SUCCESS);
+  }
+  int status = 0;
+  if (child > 0) TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  if (status != 0) throw ConfigError{failure};
+  return load(choose_source, failure);
+}
+
 /// hwloc has no limit of its own, and builds whatever it is asked to. The CPUs are the product of the numbers
 /// outside brackets, other than those in a name such as "l3".
 void check_size(const std::string& description) {
   double cpus = 1;
   int depth = 0;
   char before = ' ';
-  for (const char* at = description.c_str(); *at != 0; before = *at++) {
+  for (const char* at = description.c_str(); *at != 0 && depth >= 0; before = *at++) {
     const auto letter = static_cast<unsigned char>(*at);
     depth +=
         static_cast<int>(letter == '(' || letter == '[') - static_cast<int>(letter == ')' || letter == ']');
     if (depth == 0 && std::isdigit(letter) != 0 && std::isalnum(static_cast<unsigned char>(before)) == 0)
       cpus *= static_cast<double>(std::strtoull(at, nullptr, 0));
   }
+  if (depth != 0)
+    throw ConfigError{fmt::format(R"(the topology "{}" has an unmatched bracket)", description)};
   if (cpus > kMaxCpus)
     throw ConfigError{
         fmt::format(R"(the topology "{}" is past the limit of {} CPUs)", description, kMaxCpus)};
@@ -71,7 +99,7 @@ std::shared_ptr<hwloc_topology> load_this_machine() {
 
 std::shared_ptr<hwloc_topology> load_synthetic(const std::string& description) {
   check_size(description);
-  return load(
+  return load_described(
       [&](hwloc_topology_t topology) { return hwloc_topology_set_synthetic(topology, description.c_str()); },
       fmt::format(R"("{}" is no topology in hwloc's notation, such as "pack:2 [numa] core:8 pu:2"; )"
                   "HWLOC_SYNTHETIC_VERBOSE=1 shows where it fails",
@@ -80,7 +108,7 @@ std::shared_ptr<hwloc_topology> load_synthetic(const std::string& description) {
 
 std::shared_ptr<hwloc_topology> load_xml(const std::string& path) {
   const std::string text = read_xml(path);
-  return load(
+  return load_described(
       [&](hwloc_topology_t topology) {
         return hwloc_topology_set_xmlbuffer(topology, text.c_str(), static_cast<int>(text.size() + 1));
       },

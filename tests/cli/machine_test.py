@@ -5,6 +5,7 @@ import errno
 import itertools
 import os
 import platform
+import re
 import resource
 import struct
 import unittest
@@ -84,6 +85,23 @@ class Topology(CliTest):
         self.assert_refused(("topology", "--synthetic", "pack:2 cores"), "pack:2 cores")
         self.assert_refused(("topology", "--synthetic", "pack:999 core:999 pu:999"), "8192 CPUs")
         self.assert_refused(("topology", "--synthetic", "pu:2", "--xml", str(MEMORYLESS)), "not both")
+        for stray in ("pack):100 core:100 pu:100", "pack(:100 core:100 pu:100"):
+            self.assert_refused(("topology", "--synthetic", stray), "bracket")
+        self.assert_refused(("topology", "--synthetic", "numa:2(indexes=3,3) pu:1"), "two nodes numbered 3")
+
+    def test_what_crashes_hwloc_is_refused(self):
+        damaged = self.scratch() / "damaged.xml"
+        damaged.write_text(re.sub(r' complete_(cpu|node)set="[^"]*"', "", MEMORYLESS.read_text()))
+        self.assert_refused(("topology", "--xml", str(damaged)), "damaged.xml")
+        self.assert_refused(("topology", "--synthetic", "pack:2 memcache:1 pu:1"), "memcache")
+
+    def test_an_impossible_page_size_is_planned_as_base_pages(self):
+        plain = ("topology", "--synthetic", SERVER, "-XX:+UseSerialGC", "-XX:+UseNUMA", "--json", "-")
+        for size in ("3m", "1024g"):
+            done = self.succeed(*plain, "-XX:+UseLargePages", f"-XX:LargePageSizeInBytes={size}")
+            self.assertIn("no kernel has such pages", done.stderr)
+            self.assertEqual(parse_json(done.stdout)["plan"]["eden_chunks"],
+                             parse_json(self.succeed(*plain).stdout)["plan"]["eden_chunks"])
 
 
 class Placement(CliTest):

@@ -105,6 +105,7 @@ TEST(LargePages, ThatAControlGroupDeniesGiveOneWarningAndNoSignal) {
   EXPECT_THAT(result["config"]["warnings"].get<std::vector<std::string>>(),
               ElementsAre(HasSubstr("large pages")));
   EXPECT_LE(result["config"]["large_page_bytes"], 6 << 20);
+  for (const Json& chunk : result["eden_chunks"]) EXPECT_EQ(chunk["bound"], chunk["size"] != 0);
 }
 
 }  // namespace

@@ -119,6 +119,18 @@ TEST(NumaStats, TellLocalCopiesFromRemoteOnes) {
   }
 }
 
+TEST(TbbExecutor, AMutatorThatWorksInTheArenaDoesNotStayOnTheWorkersNode) {
+  TestHeap heap{kParallel + kHeap + "-XX:GCExecutor=tbb -XX:GCPinPolicy=0,1"};
+  const Local list{heap.mutator(), heap.new_list(100)};
+  int moved = 0;
+  for (int round = 0; round < 20; ++round) {
+    { const RestrictedTo node_3{{10}}; }
+    heap.collect_young();
+    moved += static_cast<int>(sched_getcpu() < 4);
+  }
+  EXPECT_LT(moved, 10) << "the scheduler may move it now and then";
+}
+
 TEST(LargePages, BackTheHeapAndGoBackToThePool) {
   const std::size_t before = free_huge_pages();
   {

@@ -146,6 +146,15 @@ TEST_P(NumaEden, HoldsAsMuchAsAPlainEdenBeforeItRunsOut) {
   EXPECT_NEAR(capacity(flags()), capacity(flags("-XX:-UseNUMA")), 2);
 }
 
+TEST_P(NumaEden, ServesACriticalSectionFromEveryChunk) {
+  TestHeap heap{flags()};
+  const RestrictedTo first{{cpus_[0]}};
+  const CriticalSection pinned{heap.mutator()};
+  while (heap.mutator().try_allocate_array<char>(1000)) {
+  }
+  EXPECT_GT(heap.space(SpaceRole::kEden).used(), 6_MiB - 2_KiB);
+}
+
 TEST_P(NumaEden, KeepsItsObjectsWhileTheHeapGrowsAndShrinksAndThreadsMove) {
   TestHeap heap{GetParam() + "-Xms8m -Xmx96m -XX:+UseNUMA -XX:+AlwaysPreTouch -XX:-VerifyBeforeGC"};
   const Local list{heap.mutator(), heap.new_list(1000)};

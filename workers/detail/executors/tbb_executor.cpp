@@ -51,6 +51,7 @@ class Doorkeeper final : public tbb::task_scheduler_observer {
       Guest& guest = guests_[own_slot()];
       pthread_getname_np(pthread_self(), guest.name.data(), guest.name.size());
       if (pinning_.wanted()) guest.affinity = allowed_cpus();
+      if (pinning_.wanted() && !is_pool_thread) guest.home = whereabouts();
     }
     if (is_pool_thread) pthread_setname_np(pthread_self(), worker_thread_name(own_slot()).c_str());
     pinning_.pin(own_slot());
@@ -62,6 +63,7 @@ class Doorkeeper final : public tbb::task_scheduler_observer {
     if (guest == guests_.end()) return;
     lock.unlock();
     if (is_pool_thread) pthread_setname_np(pthread_self(), guest->second.name.data());
+    if (guest->second.home) set_allowed_cpus({guest->second.home->cpu});
     if (pinning_.wanted()) set_allowed_cpus(guest->second.affinity);
     lock.lock();
     guests_.erase(guest);
@@ -72,6 +74,7 @@ class Doorkeeper final : public tbb::task_scheduler_observer {
   struct Guest {
     std::array<char, 16> name;
     std::vector<unsigned> affinity;
+    std::optional<Whereabouts> home;  ///< A mutator goes back, or all would end up on worker 0's node.
   };
 
   Pinning& pinning_;
