@@ -1,5 +1,6 @@
 // The one list of built-in collectors.
 #include <gclab/collectors/builtin.hpp>
+#include <gclab/collectors/cms/cms_collector.hpp>
 #include <gclab/collectors/generational/serial_mark_compact.hpp>
 #include <gclab/collectors/kernels/kernel_flags.hpp>
 #include <gclab/collectors/parallel/parallel_compact.hpp>
@@ -27,6 +28,17 @@ LogStyle parnew_log() {
           .promotion_failed = " (promotion failed)"};
 }
 
+template <class YoungPart>
+std::unique_ptr<Collector> make_cms(HeapContext& heap) {
+  return cms::make_collector<YoungPart>(heap);
+}
+
+LogStyle over_cms(LogStyle style) {
+  style.title = "Concurrent Mark Sweep";
+  style.old = {"CMS", "concurrent mark-sweep generation"};
+  return style;
+}
+
 LogStyle parallel_log(const std::string& old_name) {
   return {.title = "Parallel",
           .layout = LogLayout::kFlat,
@@ -42,6 +54,8 @@ Registry builtin_collectors() {
   registry.add_flags(add_sizing_flags);
   registry.add_flags<GenerationFlags>();
   registry.add_flags<KernelFlags>();
+  registry.add_flags<cms::CmsFlags>();
+  registry.add_flags<cms::InertCmsFlags>();
   add_placement(registry);
   add_workers(registry);
 
@@ -53,6 +67,10 @@ Registry builtin_collectors() {
                 make<PSScavenge, ParallelCompact, ParallelPolicy>, parallel_log("ParOldGen")});
   registry.add({"parallel-serial-old", "PSScavenge", "PSMarkSweep", "All workers copy; one thread compacts",
                 make<PSScavenge, SerialMarkCompact, ParallelPolicy>, parallel_log("PSOldGen")});
+  registry.add({"cms", "ParNew", "CMS", "All workers copy; the old generation is swept beside the mutators",
+                make_cms<ParNew>, over_cms(parnew_log())});
+  registry.add({"DefNew+CMS", "DefNew", "CMS", "CMS, with one thread copying", make_cms<DefNew>,
+                over_cms(serial_log())});
   return registry;
 }
 

@@ -8,12 +8,14 @@
 
 namespace gclab {
 
-enum class Card : std::uint8_t { kClean, kDirty };
+/// A precleaned card is dirty to a young collection, but concurrent marking has seen its stores.
+enum class Card : std::uint8_t { kClean, kDirty, kPrecleaned };
 
 inline constexpr Bytes kCardSize = 512_B;
 
 /// Dirties a slot's card when the slot lies below `holders_end` and its new value at or above
-/// `targets_start`. With the old generation below the young one, that is old-to-young stores alone.
+/// `targets_start`. With the old generation below the young one, that is old-to-young stores alone;
+/// concurrent marking lowers `targets_start` to hear of old-to-old ones too.
 struct Barrier {
   Address holders_end;
   Address targets_start;
@@ -27,9 +29,10 @@ struct Barrier {
   Card* card_of(Address slot) const { return (card_base + Bytes{slot.bits / kCardSize.count}).as<Card>(); }
 
   void after_store(Address slot, Ref value) const {
-    // Relaxed: cards are read only in a later pause, which the safepoint orders after this.
+    // Release, paired with precleaning: if the mark overtook the store, that could take the card, read the
+    // old value and never come back.
     if (remembers(slot, value))
-      std::atomic_ref{*card_of(slot)}.store(Card::kDirty, std::memory_order_relaxed);
+      std::atomic_ref{*card_of(slot)}.store(Card::kDirty, std::memory_order_release);
   }
 };
 

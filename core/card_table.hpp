@@ -1,7 +1,7 @@
 // Remembers where the old generation may point into the young one: one byte per 512 bytes.
 //
-// Invariant: outside a pause, every old slot that holds a young reference lies on a dirty card.
-// A dirty card may hold no such slot. That costs a scan, never an object.
+// Invariant: outside a pause, every old slot that holds a young reference lies on a card that is not clean.
+// Such a card may hold no such slot. That costs a scan, never an object.
 #pragma once
 
 #include <algorithm>

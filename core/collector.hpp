@@ -2,6 +2,7 @@
 // a collector supplies memory and reclaims it. The built-in ones use nothing more than a plug-in can.
 #pragma once
 
+#include <gclab/core/background.hpp>
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/events.hpp>
 #include <gclab/core/heap_context.hpp>
@@ -22,17 +23,22 @@ class Collector {
  public:
   virtual ~Collector() = default;
 
+  /// Asked again after each of its pauses.
   virtual Barrier barrier() const = 0;
 
   /// For logs, results and the verifier. In a pause.
   virtual HeapUsage usage() const = 0;
 
   /// Memory that need not be zeroed, or an empty span. Never collects. Any mutator may call it at any time.
+  /// Outside a TLAB, the first word stays as it is until the header replaces it, atomically and last.
   virtual Span allocate(const Allocation& request) = 0;
 
   /// Reclaims memory, with the world stopped and every TLAB retired, and then serves `pending`, which is
   /// never a TLAB. An empty span means out of memory. Each collection it runs is a CollectionScope.
   virtual Span collect(Pause& pause, const Allocation& pending) = 0;
+
+  /// Null unless the collector also works beside the mutators.
+  virtual ConcurrentWork* concurrent_work() { return nullptr; }
 };
 
 }  // namespace gclab

@@ -11,11 +11,18 @@
 
 namespace gclab {
 
-enum class CollectionKind : std::uint8_t { kYoung, kFull };
+enum class CollectionKind : std::uint8_t { kYoung, kFull, kInitialMark, kRemark };
 
-enum class Cause : std::uint8_t { kAllocationFailure, kExplicit, kErgonomics, kGcLocker };
+enum class Cause : std::uint8_t {
+  kAllocationFailure,
+  kExplicit,
+  kErgonomics,
+  kGcLocker,
+  kInitialMark,
+  kFinalRemark
+};
 
-/// As in the JSON: "young" or "full".
+/// As in the JSON: "young", "full", "initial_mark" or "remark".
 std::string_view name_of(CollectionKind kind);
 /// As in HotSpot's logs, such as "Allocation Failure" or "System.gc()".
 std::string_view name_of(Cause cause);
@@ -29,12 +36,29 @@ struct ChunkUsage {
   Address top;
 };
 
+struct BlockFigures {
+  Bytes total;
+  Bytes largest;
+  std::size_t count = 0;
+};
+
+/// The free room of a space that has free lists.
+struct FreeBlocks {
+  BlockFigures indexed;
+  BlockFigures dictionary;  ///< What lies above the top counts as one of these.
+  /// One less the sum of the squared sizes over the square of their sum: 0 for one block, near 1 for many.
+  double fragmentation = 0;
+
+  Bytes total() const { return indexed.total + dictionary.total; }
+};
+
 struct SpaceUsage {
   SpaceRole role;
   Span range;  ///< Committed.
   Address top;
   Span generation;                 ///< All that is reserved for the generation it belongs to.
   std::vector<ChunkUsage> chunks;  ///< If it has any, only what is below their tops is used.
+  std::optional<FreeBlocks> free_blocks;
 
   Bytes used() const;
 };
@@ -48,6 +72,8 @@ struct HeapUsage {
   Bytes young_capacity() const;
   Bytes old_used() const;
   Bytes old_capacity() const;
+  /// Of the space that has free lists, if one has.
+  std::optional<FreeBlocks> free_blocks() const;
 };
 
 enum class WorkerState : std::uint8_t { kWork, kSteal, kTermination };
@@ -91,6 +117,13 @@ struct Tenuring {
   std::vector<Bytes> bytes_by_age;  ///< Of the survivors; indexed by age.
 };
 
+/// A part of a collection that logs show with its own time.
+struct CollectionStep {
+  const char* name;  ///< As in HotSpot's log.
+  double start_seconds;
+  double seconds;
+};
+
 struct CollectionEvent {
   CollectionKind kind;
   Cause cause;
@@ -108,6 +141,10 @@ struct CollectionEvent {
   bool skipped = false;    ///< A young collection that was judged unsafe and did not run. Only logs show it.
   bool escalated = false;  ///< A full collection in a pause that set out to be a young one.
   bool promotion_failed = false;
+  bool interrupted_cycle = false;  ///< A full collection that took over from a concurrent one.
+  bool swept = false;              ///< A full collection that moved nothing.
+  const char* trigger = nullptr;   ///< Why an initial mark started its cycle.
+  std::vector<CollectionStep> steps;
   std::optional<unsigned> tenuring_threshold;  ///< For the next young collection.
   std::optional<Tenuring> tenuring;
   std::vector<WorkerFigures> workers;  ///< Those that were called on.
@@ -124,6 +161,20 @@ struct PauseEvent {
   std::vector<CollectionEvent> collections;
 };
 
+/// A part of a cycle that runs beside the mutators.
+struct ConcurrentPhase {
+  const char* name;  ///< Such as "mark" or "abortable-preclean".
+  double start_seconds = 0;
+  double seconds = 0;
+  double active_seconds = 0;  ///< Without the pauses and sleeps inside it.
+  double user_seconds = 0;    ///< CPU time of the whole process.
+  double system_seconds = 0;
+
+  double cpu_seconds = 0;        ///< Of the concurrent threads alone.
+  bool abandoned = false;        ///< A full collection took over, or the heap is being destroyed.
+  bool completes_cycle = false;  ///< The cycle's garbage is now free.
+};
+
 /// Called by one thread at a time, in order. A sink must not use the heap.
 class EventSink {
  public:
@@ -131,6 +182,9 @@ class EventSink {
 
   /// After the world has resumed.
   virtual void on_pause(const PauseEvent& /*pause*/) {}
+  /// The first has only the name and the start.
+  virtual void on_phase_start(const ConcurrentPhase& /*phase*/) {}
+  virtual void on_phase_end(const ConcurrentPhase& /*phase*/) {}
   /// The verifier found the heap broken. The process aborts once every sink has returned.
   virtual void on_verification_failure(std::string_view /*message*/) {}
   /// The heap is being destroyed.

@@ -5,7 +5,9 @@ namespace gclab {
 
 using detail::Internals;
 
-Mutator::Mutator(Heap& heap) : ObjectAccess{Internals::runtime(heap).object_access()}, heap_{heap} {
+Mutator::Mutator(Heap& heap)
+    : ObjectAccess{Internals::runtime(heap).context().memory.format(), Barrier::none()}, heap_{heap} {
+  state_.barrier = &barrier();
   Internals::runtime(heap_).attach(state_);
 }
 
@@ -27,7 +29,8 @@ Ref Mutator::allocate_slowly(Header header, bool throws) {
   poll();
   const Ref object = Ref::at(Internals::runtime(heap_).allocate(state_, header.size()));
   if (object) {
-    set_header(object, header);
+    // Release: a concurrent collector that walks the space and finds this header also finds the slots zeroed.
+    atomic_header(object).store(header.bits(), std::memory_order_release);
   } else if (throws) {
     throw OutOfMemory{};
   }

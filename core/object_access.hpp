@@ -80,7 +80,7 @@ class ObjectAccess {
 
  protected:
   const ReferenceFormat& format() const { return format_; }
-  const Barrier& barrier() const { return barrier_; }
+  Barrier& barrier() { return barrier_; }
 
  private:
   bool has_slot(Ref object, std::size_t index) const {

@@ -5,7 +5,11 @@ namespace gclab {
 
 const HeapContext& Pause::heap() const { return runtime_.context(); }
 
+double Pause::uptime_seconds() const { return runtime_.uptime_seconds(); }
+
 std::size_t Pause::mutator_count() const { return runtime_.mutator_count(); }
+
+bool Pause::may_move() const { return !runtime_.in_critical_section(); }
 
 RootSet Pause::roots() const { return runtime_.roots(); }
 
@@ -26,6 +30,16 @@ CollectionScope::CollectionScope(Pause& pause, CollectionKind kind, Cause cause)
   graph_hash_ = pause_.runtime_.verify_before(event_);
 }
 
+void CollectionScope::time_step(const char* name, FunctionRef<void()> work) {
+  const double start = pause_.uptime_seconds();
+  work();
+  event_.steps.push_back({name, start, pause_.uptime_seconds() - start});
+}
+
+void CollectionScope::verify_marks(FunctionRef<bool(Ref)> is_marked) const {
+  pause_.runtime_.verify_marks(event_, is_marked);
+}
+
 CollectionScope::~CollectionScope() {
   detail::Runtime& runtime = pause_.runtime_;
   event_.after = runtime.usage();
@@ -38,10 +52,7 @@ CollectionScope::~CollectionScope() {
   event_.system_seconds = lap.system_seconds;
 
   runtime.soft_references().advance_to(static_cast<std::uint64_t>((lap.start_seconds + lap.seconds) * 1000));
-  if (event_.kind == CollectionKind::kFull) {
-    const Bytes used = event_.after.young_used() + event_.after.old_used();
-    runtime.soft_references().set_free(runtime.context().sizes.heap.maximum - used);
-  }
+  if (event_.kind == CollectionKind::kFull) runtime.note_reclaimed(event_.after);
   pause_.event_.collections.push_back(std::move(event_));
 }
 

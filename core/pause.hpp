@@ -3,6 +3,7 @@
 
 #include <gclab/core/detail/stopwatch.hpp>
 #include <gclab/core/events.hpp>
+#include <gclab/core/function_ref.hpp>
 #include <gclab/core/root_set.hpp>
 
 namespace gclab {
@@ -26,7 +27,10 @@ class Pause {
   CollectionKind wanted() const { return wanted_; }
   Cause cause() const { return cause_; }
 
+  double uptime_seconds() const;
   std::size_t mutator_count() const;
+  /// False while a critical section is open, which only a background thread's pause can find.
+  bool may_move() const;
 
   /// Processing references adds roots, so ask again after it.
   RootSet roots() const;
@@ -65,6 +69,11 @@ class [[nodiscard]] CollectionScope {
 
   Pause& pause() const { return pause_; }
   CollectionEvent& event() { return event_; }
+
+  /// Runs `work` as one of the event's steps.
+  void time_step(const char* name, FunctionRef<void()> work);
+  /// Under VerifyDuringGC, traces the heap afresh and aborts if it reaches an object that is not marked.
+  void verify_marks(FunctionRef<bool(Ref)> is_marked) const;
 
  private:
   Pause& pause_;

@@ -19,14 +19,15 @@ Ref make_reference(Mutator& mutator, Kind kind, Ref target, Ref value, const Ref
   const Ref reference = Internals::allocate(mutator, detail::reference_header(kind, format));
 
   detail::Runtime& runtime = Internals::runtime(mutator);
+  // First: concurrent marking reads this once it has seen a referent.
+  detail::reference_data(reference, format.slot_size()) = {
+      .queue = queue != nullptr ? queue->id() : detail::kNoQueue,
+      .last_use_ms = runtime.soft_references().now_ms()};
   const auto store = [&](std::size_t slot, Ref stored) {
     runtime.barrier().after_store(format.write(reference, slot, stored), stored);
   };
   store(detail::kReferentSlot, held_target.get());
   store(detail::kValueSlot, held_target ? held_value.get() : Ref{});
-  detail::reference_data(reference, format.slot_size()) = {
-      .queue = queue != nullptr ? queue->id() : detail::kNoQueue,
-      .last_use_ms = runtime.soft_references().now_ms()};
   return reference;
 }
 

@@ -50,6 +50,7 @@ Span Eden::claim_in_chunks(Bytes minimum, Bytes preferred) {
   if (const Span memory = claim_while_split(minimum, preferred); !memory.empty()) return memory;
   // An object that no chunk holds may lie across several.
   join();
+  changed_ = true;
   const Span memory = whole_.claim(minimum);
   own_chunk().allocated.fetch_add(memory.size().count, std::memory_order_relaxed);
   return memory;
@@ -83,6 +84,7 @@ void Eden::split() {
   if (chunks_.empty() || !joined_) return;
   joined_ = false;
   has_gaps_ = false;
+  if (!std::exchange(changed_, false)) return;
   any_chunk_will_do_ = !whole_.empty();
   if (whole_.empty()) resize_chunks();
   for (Chunk& chunk : chunks_) {
@@ -94,12 +96,14 @@ void Eden::split() {
 
 Space& Eden::space_to_refill() {
   has_gaps_ = false;
+  changed_ = true;
   return whole_;
 }
 
 void Eden::set_end(Address end) {
   const Span given_up{end, std::max(end, whole_.end())};
   whole_.set_end(end);
+  changed_ = true;
   if (chunks_.empty() || given_up.empty()) return;
   const std::scoped_lock lock{rebinding_};
   for (Chunk& chunk : chunks_)

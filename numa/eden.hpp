@@ -35,11 +35,21 @@ class Eden {
   }
 
   Bytes capacity() const { return whole_.capacity(); }
+  /// Without the gaps.
+  Bytes used() const { return usage({}).used(); }
   SpaceUsage usage(Span generation) const;
 
-  /// The first and the last thing in a collector's pause. Splitting an empty eden also resizes the chunks.
-  void join();
-  void split();
+  /// Lasts for a collector's pause. If that empties eden, its end also resizes the chunks.
+  class [[nodiscard]] Joined {
+   public:
+    explicit Joined(Eden& eden) : eden_{eden} { eden_.join(); }
+    Joined(const Joined&) = delete;
+    Joined& operator=(const Joined&) = delete;
+    ~Joined() { eden_.split(); }
+
+   private:
+    Eden& eden_;
+  };
 
   // While it is joined.
 
@@ -47,8 +57,6 @@ class Eden {
   const Space& space() const { return whole_; }
   /// For one that empties or compacts it, and so leaves no gaps.
   Space& space_to_refill();
-  /// Without the gaps.
-  Bytes used() const { return usage({}).used(); }
   Bytes free() const { return whole_.free(); }
   bool empty() const { return whole_.empty(); }
   /// The memory is committed, and `end` is not below the top.
@@ -63,6 +71,8 @@ class Eden {
     Bytes allocated_at_last_sample;
   };
 
+  void join();
+  void split();
   Chunk& own_chunk();
   Span claim_in_chunks(Bytes minimum, Bytes preferred);
   Span claim_while_split(Bytes minimum, Bytes preferred, bool anywhere = false);
@@ -80,6 +90,7 @@ class Eden {
   // These change only in a pause.
   bool joined_ = true;
   bool has_gaps_ = false;
+  bool changed_ = true;  ///< Since it was joined. If not, the chunks go on where they were.
   /// The last pause left objects behind, so a chunk may be full through no fault of its node.
   bool any_chunk_will_do_ = false;
   mutable std::mutex rebinding_;  ///< Against report(), which any thread may call.

@@ -16,6 +16,7 @@ COLLECTORS = {
     "serial": ("-XX:+UseSerialGC", math.inf),
     "parnew": ("-XX:+UseParNewGC", 8),
     "parallel": ("-XX:+UseParallelGC", math.inf),
+    "cms": ("-XX:+UseConcMarkSweepGC", 13),
 }
 NO_EXTRA_SCAVENGE = "-XX:-ScavengeBeforeFullGC"
 # These would add flags to one side only.

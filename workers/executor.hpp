@@ -30,6 +30,7 @@ class Executor {
     bool may_spin;  ///< Each worker has a CPU to itself.
     Pinning& pinning;
     Warnings& warnings;
+    bool concurrent = false;  ///< The workers run beside the mutators.
   };
   /// Throws ConfigError if the system refuses a thread.
   using Factory = std::function<std::unique_ptr<Executor>(const Setup&)>;

@@ -6,6 +6,7 @@
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/placement.hpp>
 #include <gclab/workers/detail/executors/executors.hpp>
+#include <gclab/workers/detail/executors/metered_executor.hpp>
 #include <gclab/workers/detail/policies/builtin_policies.hpp>
 #include <gclab/workers/detail/trace.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
@@ -32,6 +33,16 @@ Workers::Workers(HeapContext& heap) {
   termination_ = plan.termination(may_spin);
   if (threads > 0) executor_ = plan.executor({threads, may_spin, *pinning_, heap.warnings});
   heap.reporters.emplace_back([this](Obtained& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
+}
+
+Workers::Workers(HeapContext& heap, Concurrent /*concurrent*/) : pinning_{std::in_place} {
+  const unsigned threads = std::max(heap.sizes.conc_gc_threads, 1U);
+  hire(threads, heap.catalogue.find<StealPolicy>(*heap.flags.get<WorkerFlags>().steal_policy));
+  termination_ = heap.catalogue.find<TerminationPolicy>("park")(/*may_spin=*/false);
+  if (threads == 1) return;
+  executor_ = std::make_unique<detail::MeteredExecutor>(
+      detail::make_work_gang({threads, /*may_spin=*/false, *pinning_, heap.warnings, /*concurrent=*/true}),
+      helpers_cpu_seconds_);
 }
 
 Workers::Workers(unsigned count, std::unique_ptr<Executor> executor, const StealPolicy::Factory& stealing,

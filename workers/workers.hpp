@@ -70,9 +70,12 @@ struct Phase {
 class Workers {
  public:
   using TaskFunction = FunctionRef<void(Worker&, std::size_t task)>;
+  struct Concurrent {};
 
   /// ParallelGCThreads of them, or just the calling thread if that is 0, run as the heap's flags ask.
   explicit Workers(HeapContext& heap);
+  /// ConcGCThreads of them, with the calling thread as the first: an unpinned gang that does not spin.
+  Workers(HeapContext& heap, Concurrent concurrent);
   Workers(unsigned count, std::unique_ptr<Executor> executor, const StealPolicy::Factory& stealing,
           std::unique_ptr<TerminationPolicy> termination);
   Workers(const Workers&) = delete;
@@ -87,6 +90,8 @@ class Workers {
   void begin(CollectionScope& collection);
   /// What each active worker has done since the last call.
   std::vector<WorkerFigures> take_figures();
+  /// What concurrent workers other than the caller have used since the last call.
+  double take_helpers_cpu_seconds() { return helpers_cpu_seconds_.exchange(0); }
 
   /// Runs each task once. They are claimed in ascending order, so one may wait for a lower one.
   void for_each(Phase phase, std::size_t tasks, TaskFunction run);
@@ -104,6 +109,7 @@ class Workers {
   std::vector<std::unique_ptr<Worker>> workers_;
   unsigned active_ = 0;
   bool has_begun_ = false;
+  std::atomic<double> helpers_cpu_seconds_{0};
   std::optional<detail::Clock::time_point> timeline_origin_;
   std::unique_ptr<TerminationPolicy> termination_;
   std::optional<Pinning> pinning_;

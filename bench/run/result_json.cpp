@@ -61,13 +61,16 @@ Json summary_json(const Totals& totals) {
   return {{"young_count", totals.young.count},
           {"young_seconds", totals.young.seconds},
           {"full_count", totals.full.count},
-          {"full_seconds", totals.full.seconds},
+          {"full_seconds", totals.full.seconds + totals.initial_marks.seconds + totals.remarks.seconds},
           {"pause_count", totals.pauses.count},
           {"pause_seconds", totals.pauses.seconds},
           {"min_pause_seconds", or_null(totals.pauses.shortest_seconds)},
           {"mean_pause_seconds", or_null(totals.pauses.mean_seconds())},
           {"max_pause_seconds", totals.pauses.longest_seconds},
-          {"gc_cpu_seconds", totals.gc_cpu_seconds},
+          {"gc_cpu_seconds", totals.pause_cpu_seconds + totals.concurrent_cpu_seconds},
+          {"concurrent_cpu_seconds", totals.concurrent_cpu_seconds},
+          {"completed_cycles", totals.completed_cycles},
+          {"interrupted_cycles", totals.interrupted_cycles},
           {"live_objects", or_null(totals.live_objects)},
           {"remote_copy_share", or_null(totals.share_of_copies(totals.copies.from_remote))},
           {"remote_destination_share", or_null(totals.share_of_copies(totals.copies.to_remote))}};
@@ -87,6 +90,29 @@ Json worker_json(const WorkerFigures& worker) {
           {"idle_seconds", worker.idle_seconds}};
 }
 
+Json free_blocks_json(const HeapUsage& usage) {
+  const std::optional<FreeBlocks> blocks = usage.free_blocks();
+  if (!blocks) return {};
+  return {{"bytes", blocks->total().count},
+          {"count", blocks->indexed.count + blocks->dictionary.count},
+          {"largest", std::max(blocks->indexed.largest, blocks->dictionary.largest).count},
+          {"indexed_bytes", blocks->indexed.total.count},
+          {"fragmentation", blocks->fragmentation}};
+}
+
+Json phases_json(const std::vector<ConcurrentPhase>& phases) {
+  Json all = Json::array();
+  for (const ConcurrentPhase& phase : phases) {
+    all.push_back({{"name", phase.name},
+                   {"start_seconds", phase.start_seconds},
+                   {"seconds", phase.seconds},
+                   {"active_seconds", phase.active_seconds},
+                   {"cpu_seconds", phase.cpu_seconds},
+                   {"abandoned", phase.abandoned}});
+  }
+  return all;
+}
+
 Json collection_json(const CollectionEvent& collection, std::size_t pause) {
   Json workers = Json::array();
   for (const WorkerFigures& worker : collection.workers) workers.push_back(worker_json(worker));
@@ -103,6 +129,11 @@ Json collection_json(const CollectionEvent& collection, std::size_t pause) {
           {"old_before", collection.before.old_used().count},
           {"old_after", collection.after.old_used().count},
           {"old_capacity", collection.after.old_capacity().count},
+          {"trigger", collection.trigger != nullptr ? Json(collection.trigger) : Json()},
+          {"interrupted_cycle", collection.interrupted_cycle},
+          {"swept", collection.swept},
+          {"free_blocks_before", free_blocks_json(collection.before)},
+          {"free_blocks_after", free_blocks_json(collection.after)},
           {"workers", std::move(workers)}};
 }
 
@@ -129,6 +160,7 @@ Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained
                 {"summary", summary_json(totals_of(measurement))},
                 {"eden_chunks", eden_chunks_json(obtained)},
                 {"collections", collections_json(measurement.pauses)},
+                {"concurrent_phases", phases_json(measurement.phases)},
                 {"probes", result.probes},
                 {"provenance", provenance_json(heap.flags(), measurement, command_line)}};
   if (result.add_json) result.add_json(document);

@@ -90,6 +90,12 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
   lines.push_back({"result", describe_outcome(result, totals)});
   for (const auto& [name, state] : result.probes)
     lines.push_back({"probe", fmt::format("{} {}", name, state)});
+  if (totals.initial_marks.count > 0) {
+    lines.push_back(
+        {"cycles",
+         fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
+                     totals.completed_cycles, totals.interrupted_cycles, totals.concurrent_cpu_seconds)});
+  }
   lines.push_back({"cost", describe_cost(result.measurement, totals)});
 
   std::string table;
@@ -97,8 +103,10 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
   table += '\n';
   table += fmt::format(kPauseRow, "", "count", "total ms", "mean ms", "longest ms", "work", "steal",
                        "termination", "idle");
-  return table + pause_row("young", totals.young) + pause_row("full", totals.full) +
-         pause_row("pauses", totals.pauses);
+  table += pause_row("young", totals.young);
+  if (totals.initial_marks.count + totals.remarks.count > 0)
+    table += pause_row("initial", totals.initial_marks) + pause_row("remark", totals.remarks);
+  return table + pause_row("full", totals.full) + pause_row("pauses", totals.pauses);
 }
 
 }  // namespace gclab::bench

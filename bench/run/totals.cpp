@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <gclab/bench/run/totals.hpp>
 
@@ -36,6 +37,10 @@ std::optional<double> Tally::mean_seconds() const {
   return seconds / static_cast<double>(count);
 }
 
+Tally& Totals::of(CollectionKind kind) {
+  return *std::array{&young, &full, &initial_marks, &remarks}.at(static_cast<std::size_t>(kind));
+}
+
 std::optional<double> Totals::share_of_copies(std::uint64_t some) const {
   if (copies.located == 0) return std::nullopt;
   return static_cast<double>(some) / static_cast<double>(copies.located);
@@ -46,15 +51,20 @@ Totals totals_of(const Measurement& measurement) {
   for (const PauseEvent& pause : measurement.pauses) {
     add_event(totals.pauses, pause.seconds);
     for (const CollectionEvent& collection : pause.collections) {
-      const bool full = collection.kind == CollectionKind::kFull;
-      Tally& of_its_kind = full ? totals.full : totals.young;
+      Tally& of_its_kind = totals.of(collection.kind);
       add_event(of_its_kind, collection.seconds);
       add_workers(of_its_kind, collection);
       add_workers(totals.pauses, collection);
-      totals.gc_cpu_seconds += collection.user_seconds + collection.system_seconds;
+      totals.pause_cpu_seconds += collection.user_seconds + collection.system_seconds;
       add_copies(totals.copies, collection);
-      if (full) totals.live_objects = collection.objects();
+      totals.interrupted_cycles += static_cast<std::size_t>(collection.interrupted_cycle);
+      if (collection.kind == CollectionKind::kFull)
+        totals.live_objects = collection.swept ? std::nullopt : std::optional{collection.objects()};
     }
+  }
+  for (const ConcurrentPhase& phase : measurement.phases) {
+    totals.concurrent_cpu_seconds += phase.cpu_seconds;
+    totals.completed_cycles += static_cast<std::size_t>(phase.completes_cycle);
   }
   return totals;
 }

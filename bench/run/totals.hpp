@@ -20,11 +20,17 @@ struct Tally {
 struct Totals {
   Tally young;
   Tally full;
+  Tally initial_marks;
+  Tally remarks;
   Tally pauses;  ///< One pause may hold a young and a full collection.
-  double gc_cpu_seconds = 0;
-  std::optional<std::uint64_t> live_objects;  ///< After the last full collection.
+  double pause_cpu_seconds = 0;
+  double concurrent_cpu_seconds = 0;
+  std::size_t completed_cycles = 0;
+  std::size_t interrupted_cycles = 0;
+  std::optional<std::uint64_t> live_objects;  ///< After the last full collection, if it traced all the heap.
   CopyLocality copies;
 
+  Tally& of(CollectionKind kind);
   /// Null unless some were located.
   std::optional<double> share_of_copies(std::uint64_t some) const;
 };

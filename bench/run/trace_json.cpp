@@ -64,6 +64,15 @@ Json trace_json(const Measurement& measurement) {
   }
   for (std::size_t worker = 0; worker < workers; ++worker)
     events.push_back(name_event("thread_name", kFirstWorkerTrack + worker, fmt::format("worker {}", worker)));
+
+  const std::size_t concurrent_track = kFirstWorkerTrack + workers;
+  if (!measurement.phases.empty())
+    events.push_back(name_event("thread_name", concurrent_track, "concurrent phases"));
+  for (const ConcurrentPhase& phase : measurement.phases) {
+    events.push_back(slice(phase.name, "concurrent", concurrent_track, phase.start_seconds,
+                           phase.start_seconds + phase.seconds,
+                           {{"cpu_seconds", phase.cpu_seconds}, {"abandoned", phase.abandoned}}));
+  }
   return {{"displayTimeUnit", "ms"}, {"traceEvents", std::move(events)}};
 }
 

@@ -80,6 +80,7 @@ Measurement Window::close() {
   inside.involuntary_switches -= at_opening_.involuntary_switches;
   inside.peak_rss = peak_rss();
   inside.pauses = std::move(pauses_);
+  inside.phases = std::move(phases_);
   return inside;
 }
 
@@ -91,6 +92,11 @@ void Window::on_pause(const PauseEvent& pause) {
                   without_skipped(pause.collections)};
   for (CollectionEvent& collection : kept.collections) move_earlier(collection, opening);
   if (!kept.collections.empty()) pauses_.push_back(std::move(kept));
+}
+
+void Window::on_phase_end(const ConcurrentPhase& phase) {
+  if (phase.start_seconds >= at_opening_.wall_seconds)
+    phases_.emplace_back(phase).start_seconds -= at_opening_.wall_seconds;
 }
 
 }  // namespace gclab::bench

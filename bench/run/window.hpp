@@ -18,6 +18,7 @@ struct Measurement {
   Bytes peak_rss;  ///< Since the process started.
   /// Those that collected, with no skipped collection. Their times count from the window's opening.
   std::vector<PauseEvent> pauses;
+  std::vector<ConcurrentPhase> phases;  ///< Those that began and ended inside.
 };
 
 /// Open from construction to close().
@@ -28,15 +29,17 @@ class Window final : private EventSink {
   Window& operator=(const Window&) = delete;
   ~Window() override;
 
-  /// Call it once, when no other thread is collecting.
+  /// Call it once. A pause that another thread has under way is left out.
   Measurement close();
 
  private:
   void on_pause(const PauseEvent& pause) override;
+  void on_phase_end(const ConcurrentPhase& phase) override;
 
   Heap& heap_;
   const Measurement at_opening_;
   std::vector<PauseEvent> pauses_;
+  std::vector<ConcurrentPhase> phases_;
   bool open_ = true;
 };
 

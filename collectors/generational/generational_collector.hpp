@@ -33,11 +33,8 @@ class GenerationalCollector final : public Collector {
   HeapUsage usage() const override { return generations_.usage(); }
   Span allocate(const Allocation& request) override { return policy_.allocate(request); }
   Span collect(Pause& pause, const Allocation& pending) override {
-    Eden& eden = generations_.young().eden();
-    eden.join();
-    const Span memory = policy_.collect(pause, pending);
-    eden.split();
-    return memory;
+    const Eden::Joined eden{generations_.young().eden()};
+    return policy_.collect(pause, pending);
   }
 
  private:

@@ -16,14 +16,14 @@ Generations::Generations(HeapContext& heap)
 HeapUsage Generations::usage() const {
   HeapUsage usage;
   young_.describe(usage);
-  usage.spaces.push_back({SpaceRole::kOld, old_.space().range(), old_.space().top(), old_.reserved()});
+  usage.spaces.push_back(old_.usage());
   return usage;
 }
 
 Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& settings) {
   // Evacuation first pads the old generation to a card. That is no promotion: the padded average tells a
   // sample of zero from a small one.
-  const Address promotion_start = align_up(old_.space().top(), kCardSize);
+  const Bytes before = old_.used() + (align_up(old_.space().top(), kCardSize) - old_.space().top());
   const Evacuated result = evacuate(collection, workers_,
                                     {.condemned = young_.reserved(),
                                      .survivors = young_.to(),
@@ -31,8 +31,9 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
                                      .old = &old_,
                                      .promotion_buffer = settings.promotion_buffer,
                                      .tenuring_threshold = settings.tenuring_threshold,
-                                     .cards_per_task = settings.cards_per_task});
-  promoted_ = std::max(old_.space().top(), promotion_start) - promotion_start;
+                                     .cards_per_task = settings.cards_per_task,
+                                     .staff = settings.staff});
+  promoted_ = std::max(old_.used(), before) - before;
   if (result.failed) {
     repair_after_failure(young_.eden().space());
     repair_after_failure(young_.from());

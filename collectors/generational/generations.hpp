@@ -21,6 +21,7 @@ class Generations {
     Bytes survivor_buffer;
     Bytes promotion_buffer;
     std::size_t cards_per_task;
+    Staff staff = Staff::kAll;
   };
 
   explicit Generations(HeapContext& heap);
@@ -28,6 +29,8 @@ class Generations {
   const HeapContext& heap() const { return heap_; }
   const GenerationFlags& flags() const { return heap_.flags.get<GenerationFlags>(); }
   unsigned worker_count() const { return workers_.active(); }
+  Workers& workers() { return workers_; }
+  const LiveMap& live() const { return mark_compact_.live(); }
   OldSpace& old() { return old_; }
   const OldSpace& old() const { return old_; }
   YoungSpaces& young() { return young_; }

@@ -35,7 +35,7 @@ void SerialMarkCompact::collect(CollectionScope& collection, DeadWood dead_wood)
   if (++collections_ % *flags.always_compact_count == 0) dead_wood = DeadWood::kNone;
   const Bytes allowance =
       dead_wood == DeadWood::kNone ? 0_B : generations_.old().space().capacity() * *flags.dead_ratio / 100;
-  generations_.compact(collection, Staff::kOne, Overflow::kNextSpace, [&](const Liveness& liveness) {
+  generations_.compact(collection, staff_, Overflow::kNextSpace, [&](const Liveness& liveness) {
     return regions_within(allowance, liveness.old_regions);
   });
   for (const Space* space : generations_.young().in_compaction_order()) reset_ages(*space);

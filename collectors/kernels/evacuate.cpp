@@ -28,13 +28,17 @@ class EvacuationRun final : public detail::Tracer {
         instructions_{pause.heap().flags},
         breadth_first_{*pause.heap().flags.get<KernelFlags>().copy_order == "breadth"},
         takes_census_{*pause.heap().flags.get<NumaFlags>().stats},
-        references_{pause, workers, Staff::kAll, evacuation.condemned} {
+        references_{pause, workers, evacuation.staff, evacuation.condemned},
+        cards_{seal_cards(evacuation.old)},
+        allocator_{evacuation.old != nullptr ? evacuation.old->allocator() : nullptr},
+        fills_holes_{allocator_ != nullptr && allocator_->begin_promotion(workers.active())} {
     const Bytes alignment = pause.heap().sizes.object_alignment;
     evacuation_.survivor_buffer = align_down(evacuation.survivor_buffer, alignment);
     evacuation_.promotion_buffer = align_down(evacuation.promotion_buffer, alignment);
     evacuators_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index) {
-      evacuators_.emplace_back(codec, evacuation_, references_, workers[index]);
+      Promoter* const promoter = allocator_ != nullptr ? &allocator_->promoter(index) : evacuation.old;
+      evacuators_.emplace_back(codec, evacuation_, promoter, references_, workers[index]);
       if (takes_census_) evacuators_.back().start_census();
     }
   }
@@ -45,6 +49,7 @@ class EvacuationRun final : public detail::Tracer {
     pause_.weak_tables().sweep(evacuation_.condemned, [this](Ref object) { return survivor(object); });
     Evacuated result;
     for (auto& evacuator : evacuators_) evacuator.finish(result);
+    if (allocator_ != nullptr) allocator_->end_promotion();
     return result;
   }
 
@@ -84,26 +89,39 @@ class EvacuationRun final : public detail::Tracer {
 
   void trace_from_roots_and_cards() {
     const RootSet roots = pause_.roots();
-    const Span cards = seal_cards(evacuation_.old);
-    const Bytes stripe = kCardSize * evacuation_.cards_per_task;
+    std::vector<std::vector<Task>> gathered(fills_holes_ ? stripe_count() : 0);
+    workers_.for_each({"gather slots", evacuation_.staff}, gathered.size(),
+                      [&](Worker& worker, std::size_t stripe) {
+                        scan_cards(worker, stripe);
+                        worker.queue().take_all(gathered[stripe]);
+                      });
+
+    const auto queue_slots = [&](Worker& worker, std::size_t stripe) {
+      if (!fills_holes_) return scan_cards(worker, stripe);
+      for (const Task slot : std::exchange(gathered[stripe], {})) worker.queue().push(slot);
+    };
     const auto scan = [&](Worker& worker, std::size_t task) {
       if (task < roots.task_count()) {
         roots.visit(task, [&](Ref& root) { scan_root(worker, root); });
       } else {
-        const Address start = cards.start + stripe * (task - roots.task_count());
-        push_in_copy_order(worker, [&] { scan_cards(worker, {start, std::min(start + stripe, cards.end)}); });
+        push_in_copy_order(worker, [&] { queue_slots(worker, task - roots.task_count()); });
       }
       if (!breadth_first_) drain(worker);
     };
-    workers_.trace({"evacuate", Staff::kAll}, roots.task_count() + align_up(cards.size(), stripe) / stripe,
-                   scan, [this](Worker& worker) { drain(worker); });
+    workers_.trace({"evacuate", evacuation_.staff}, roots.task_count() + stripe_count(), scan,
+                   [this](Worker& worker) { drain(worker); });
   }
 
   void scan_root(Worker& worker, Ref& root) {
     if (evacuation_.condemned.contains(root.address())) root = keep_alive(worker, root);
   }
 
-  void scan_cards(Worker& worker, Span cards) {
+  Bytes stripe_size() const { return kCardSize * evacuation_.cards_per_task; }
+  std::size_t stripe_count() const { return align_up(cards_.size(), stripe_size()) / stripe_size(); }
+
+  void scan_cards(Worker& worker, std::size_t stripe) {
+    const Address start = cards_.start + stripe_size() * stripe;
+    const Span cards{start, std::min(start + stripe_size(), cards_.end)};
     const auto& condemned = evacuators_[worker.index()].condemned();
     instructions_.run([&] {
       detail::CardScanner<Codec>{*evacuation_.old, condemned, worker.queue()}.scan(cards);
@@ -117,6 +135,9 @@ class EvacuationRun final : public detail::Tracer {
   bool breadth_first_;
   bool takes_census_;
   detail::ReferenceProcessor references_;
+  Span cards_;
+  OldAllocator* allocator_;
+  bool fills_holes_;
   std::vector<detail::Evacuator<Codec>> evacuators_;
 };
 

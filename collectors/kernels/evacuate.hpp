@@ -1,7 +1,8 @@
 // The copying kernel: moves every live object out of a range of the heap. All young collectors are settings
 // of it.
 //
-//   1. Workers claim the roots and the old generation's dirty cards, and trace from each as they go.
+//   1. Workers claim the roots and the old generation's dirty cards, and trace from each as they go. If
+//      promotion may fill holes among those cards, a phase before this one gathers their slots.
 //   2. References are processed.
 //   3. The copy buffers are retired, and the weak tables follow the objects that moved.
 #pragma once
@@ -29,6 +30,7 @@ struct Evacuation {
   Bytes promotion_buffer = 8_KiB;
   unsigned tenuring_threshold = kNeverTenure;
   std::size_t cards_per_task = 128;
+  Staff staff = Staff::kAll;
 };
 
 struct Evacuated {

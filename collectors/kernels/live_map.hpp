@@ -1,9 +1,10 @@
 // What marking found: one bit for every live word, and for each region the object that reaches into it.
 //
 // With a bit per word, the live bytes before any object are a popcount away, so compaction keeps no
-// forwarding addresses in headers. Invariant: all of it is zero between full collections.
+// forwarding addresses in headers. Invariant: all of it is zero outside full collections and cycles.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 
@@ -32,7 +33,7 @@ class LiveMap {
 
   static unsigned bit_of(Address at) { return at.bits / kWord.count % 64; }
 
-  // Marking is relaxed throughout: objects do not change meanwhile, so a mark publishes nothing.
+  // Marking is relaxed throughout: a mark publishes nothing, since each marker reads the object itself.
 
   bool is_marked(Ref object) const {
     return (word(object.address()).load(std::memory_order_relaxed) >> bit_of(object.address()) & 1) != 0;
@@ -52,7 +53,31 @@ class LiveMap {
     return try_set(start, ~std::uint64_t{0} >> (64 - words) << first, alone);
   }
 
+  /// Marks or unmarks memory in which no marker can find an object. It records no crossing.
+  void set(Span range, bool live) const {
+    for (Address at = range.start; at < range.end; at = align_down(at, kBlockSize) + kBlockSize) {
+      const std::size_t words = std::min<std::size_t>((range.end - at) / kWord, 64 - bit_of(at));
+      const std::uint64_t mask = ~std::uint64_t{0} >> (64 - words) << bit_of(at);
+      if (words == 64) {
+        word(at).store(live ? mask : 0, std::memory_order_relaxed);
+      } else if (live) {
+        word(at).fetch_or(mask, std::memory_order_relaxed);
+      } else {
+        word(at).fetch_and(~mask, std::memory_order_relaxed);
+      }
+    }
+  }
+
   // After marking.
+
+  /// The first dead word of the range, or its end.
+  Address skip_live(Span range) const {
+    for (Address at = range.start; at < range.end; at = align_down(at, kBlockSize) + kBlockSize) {
+      if (const std::uint64_t dead = ~bits_[at] >> bit_of(at); dead != 0)
+        return std::min(at + kWord * std::countr_zero(dead), range.end);
+    }
+    return range.end;
+  }
 
   /// The 64 bits of the block that holds `at`. Those of one region are adjacent.
   const std::uint64_t& bits(Address at) const { return bits_[at]; }

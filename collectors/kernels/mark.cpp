@@ -1,11 +1,22 @@
 #include <gclab/collectors/kernels/detail/drain.hpp>
 #include <gclab/collectors/kernels/detail/instructions.hpp>
 #include <gclab/collectors/kernels/detail/marker.hpp>
+#include <gclab/collectors/kernels/detail/reference_processor.hpp>
 #include <gclab/collectors/kernels/mark.hpp>
 #include <gclab/core/collector.hpp>
 
 namespace gclab {
 namespace {
+
+struct StoppedHeap {
+  static auto load(auto slot) { return slot; }
+  static bool covers(auto value) { return value != 0; }
+  static bool alone(const Worker& worker) { return worker.alone(); }
+  bool discover(Worker& worker, Ref reference) const { return references.discover(worker, reference); }
+  void note_reached(Worker& worker, Ref key) const { references.note_reached(worker, key); }
+
+  detail::ReferenceProcessor& references;
+};
 
 template <class Codec>
 class MarkingRun final : public detail::Tracer {
@@ -19,7 +30,8 @@ class MarkingRun final : public detail::Tracer {
         references_{pause, workers, staff, pause.heap().memory.reserved()} {
     markers_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index) {
-      markers_.emplace_back(codec, pause.heap().memory.reserved().start, live, references_, workers[index]);
+      markers_.emplace_back(codec, pause.heap().memory.reserved().start, live, StoppedHeap{references_},
+                            workers[index]);
     }
   }
 
@@ -53,7 +65,7 @@ class MarkingRun final : public detail::Tracer {
   const LiveMap& live_;
   detail::Instructions instructions_;
   detail::ReferenceProcessor references_;
-  std::vector<detail::Marker<Codec>> markers_;
+  std::vector<detail::Marker<Codec, StoppedHeap>> markers_;
 };
 
 }  // namespace

@@ -40,6 +40,9 @@ class MarkCompact {
  public:
   explicit MarkCompact(HeapMemory& memory) : live_{memory}, plan_{memory, live_} {}
 
+  /// Others may mark in it between collections, if they clear it before the next.
+  const LiveMap& live() const { return live_; }
+
   /// Also gives the collection its workers' figures.
   void collect(CollectionScope& collection, Workers& workers, const Compaction& compaction);
 

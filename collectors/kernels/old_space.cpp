@@ -11,7 +11,20 @@ OldSpace::OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step)
       starts_{memory},
       space_{Span::of(reserved_.start, 0_B)} {}
 
-Span OldSpace::claim_expanding(Bytes minimum, Bytes preferred) {
+SpaceUsage OldSpace::usage() const {
+  SpaceUsage usage{SpaceRole::kOld, space_.range(), space_.top(), reserved_};
+  if (allocator_ != nullptr) allocator_->describe(usage);
+  return usage;
+}
+
+Span OldSpace::allocate(Bytes size, Growth growth) {
+  if (allocator_ != nullptr) return allocator_->allocate(size, growth);
+  const Span object = growth == Growth::kAllowed ? claim(size, size) : space_.claim(size);
+  if (!object.empty()) starts_.record(object.start, size);
+  return object;
+}
+
+Span OldSpace::claim(Bytes minimum, Bytes preferred) {
   Span claimed = space_.claim(minimum, preferred);
   if (!claimed.empty()) return claimed;
   const std::scoped_lock lock{expanding_};

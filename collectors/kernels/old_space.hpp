@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include <gclab/collectors/kernels/old_allocator.hpp>
 #include <gclab/core/card_table.hpp>
 #include <gclab/core/object_starts.hpp>
 #include <gclab/core/sizes.hpp>
@@ -13,7 +14,7 @@
 
 namespace gclab {
 
-class OldSpace {
+class OldSpace final : public Promoter {
  public:
   /// Commits nothing yet, so that other side tables can be added first. It grows by at least `min_step`.
   OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step);
@@ -29,27 +30,33 @@ class OldSpace {
   Barrier barrier() const { return cards_.barrier(reserved_.end); }
   Bytes min_step() const { return min_step_; }
 
-  /// Room for one object, recorded. Any thread.
-  Span allocate(Bytes size) { return recorded(space_.claim(size)); }
-  Span allocate_expanding(Bytes size) { return recorded(claim_expanding(size, size)); }
+  /// From now on `allocator` hands out the room, holes below the top included.
+  void delegate_to(OldAllocator& allocator) { allocator_ = &allocator; }
+  /// Null while the top is only bumped.
+  OldAllocator* allocator() const { return allocator_; }
 
-  /// Room that the caller records, object by object. Any thread.
-  Span claim_expanding(Bytes minimum, Bytes preferred);
-  /// Takes back the end of a claim. Any thread.
-  void give_back(Span unused) {
+  // Any thread.
+
+  SpaceUsage usage() const;
+  Bytes used() const { return usage().used(); }
+
+  /// Room for one object, recorded.
+  Span allocate(Bytes size) { return allocate(size, Growth::kNone); }
+  Span allocate_expanding(Bytes size) { return allocate(size, Growth::kAllowed); }
+
+  /// From above the top, expanding if need be.
+  Span claim(Bytes minimum, Bytes preferred) override;
+  void give_back(Span unused) override {
     if (!space_.retract(unused)) starts_.fill(unused);
   }
 
-  /// By at least that much, as far as the reservation and the system allow. In a pause.
+  /// By at least that much, as far as the reservation and the system allow. One thread at a time.
   bool expand(Bytes by);
   /// By at most that much, and returns the memory to the system. In a pause.
   void shrink(Bytes by);
 
  private:
-  Span recorded(Span object) const {
-    if (!object.empty()) starts_.record(object.start, object.size());
-    return object;
-  }
+  Span allocate(Bytes size, Growth growth);
 
   HeapMemory& memory_;
   Span reserved_;
@@ -57,6 +64,7 @@ class OldSpace {
   Bytes min_step_;
   CardTable cards_;
   ObjectStarts starts_;
+  OldAllocator* allocator_ = nullptr;
   std::mutex expanding_;
   alignas(64) Space space_;
 };

@@ -15,7 +15,8 @@ class DefNew final : public Young {
         generations_.scavenge(collection, {.tenuring_threshold = ages_.threshold(),
                                            .survivor_buffer = Evacuation::kUnbuffered,
                                            .promotion_buffer = Evacuation::kUnbuffered,
-                                           .cards_per_task = kCardsBetweenDrains});
+                                           .cards_per_task = kCardsBetweenDrains,
+                                           .staff = Staff::kOne});
     if (!evacuated.failed) ages_.update(evacuated, collection.event());
     return !evacuated.failed;
   }

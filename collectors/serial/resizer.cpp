@@ -7,21 +7,38 @@ namespace gclab {
 Bytes Resizer::capacity_for(unsigned free_percent) const {
   const SizeRange& limits = generations_.heap().sizes.old;
   if (free_percent == 100) return limits.maximum;
-  return std::clamp(generations_.old().space().used() * 100 / (100 - free_percent), limits.initial,
-                    limits.maximum);
+  return std::clamp(generations_.old().used() * 100 / (100 - free_percent), limits.initial, limits.maximum);
 }
 
-void Resizer::resize_old() {
+Bytes Resizer::shortfall() const {
+  const OldSpace& old = generations_.old();
+  const Bytes capacity = old.space().capacity();
+  const Bytes missing = std::max(capacity_for(*flags_.min_heap_free_ratio), capacity) - capacity;
+  return missing >= old.min_step() ? missing : 0_B;
+}
+
+void Resizer::resize_after_full(OldResize rule) {
+  OldSpace& old = generations_.old();
+  past_start_up_ = true;
+  if (rule == OldResize::kToMaximum) {
+    old.expand(old.reserved().size());
+  } else if (const Bytes missing = shortfall(); missing != 0_B) {
+    shrink_percent_ = 0;
+    old.expand(missing);
+  } else if (rule == OldResize::kEitherWay) {
+    shrink_old();
+  }
+  resize_young();
+}
+
+void Resizer::shrink_old() {
   OldSpace& old = generations_.old();
   const Bytes capacity = old.space().capacity();
   const Bytes low = capacity_for(*flags_.min_heap_free_ratio);
   const Bytes high = capacity_for(*flags_.max_heap_free_ratio);
   const unsigned shrink_percent = std::exchange(shrink_percent_, 0);
 
-  if (capacity < low) {
-    if (low - capacity >= old.min_step()) old.expand(low - capacity);
-    return;
-  }
+  if (capacity < low) return;
   Bytes excess = std::min(growth_in_pause(), capacity - low);
   if (capacity > high) {
     excess = std::max(excess, (capacity - high) * shrink_percent / 100);

@@ -8,6 +8,8 @@
 
 namespace gclab {
 
+enum class OldResize : std::uint8_t { kEitherWay, kOnlyUp, kToMaximum };
+
 class Resizer {
  public:
   explicit Resizer(Generations& generations)
@@ -27,17 +29,15 @@ class Resizer {
 
   /// True if a size changed.
   bool resize_after_young() { return past_start_up_ && resize_young(); }
-  void resize_after_full() {
-    past_start_up_ = true;
-    resize_old();
-    resize_young();
-  }
+  void resize_after_full(OldResize rule);
+  /// What the old generation lacks for MinHeapFreeRatio, if that is worth a step.
+  Bytes shortfall() const;
 
  private:
   /// The capacity at which that percentage of the old generation is free, within its initial and maximum
   /// size.
   Bytes capacity_for(unsigned free_percent) const;
-  void resize_old();
+  void shrink_old();
   bool resize_young();
 
   Generations& generations_;

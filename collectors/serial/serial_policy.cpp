@@ -8,12 +8,14 @@ constexpr Bytes kOldAsGoodAsFull = 10'000_B;
 
 }  // namespace
 
-SerialPolicy::SerialPolicy(Generations& generations, Young& young, Old& old)
+SerialPolicy::SerialPolicy(Generations& generations, Young& young, Old& old, const Rules& rules)
     : generations_{generations},
       young_{young},
       old_{old},
+      rules_{rules},
       pretenure_threshold_{*generations.flags().pretenure_size_threshold},
-      promotion_{*generations.flags().average_weight, *generations.flags().promoted_padding},
+      promotion_{rules.average_weight.value_or(*generations.flags().average_weight),
+                 *generations.flags().promoted_padding},
       resizer_{generations} {}
 
 Span SerialPolicy::allocate(const Allocation& request) {
@@ -65,7 +67,22 @@ bool SerialPolicy::young_collection_is_safe() const {
   const OldSpace& old = generations_.old();
   YoungSpaces& young = generations_.young();
   return young.to().empty() &&
-         old.reserved().end - old.space().top() >= std::min(promotion_.padded(), young.used());
+         old.reserved().size() - old.used() >= std::min(promotion_.padded(), young.used());
+}
+
+void SerialPolicy::collect_young_if_safe(Pause& pause) {
+  if (!young_collection_is_safe()) return;
+  resizer_.note_pause_start();
+  if (CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()}; run_young(collection)) return;
+  collect_full(pause, DeadWood::kAllowed, /*escalated=*/true);
+}
+
+bool SerialPolicy::run_young(CollectionScope& collection) {
+  young_failed_ = !young_.collect(collection);
+  if (young_failed_) return false;
+  nearly_full_ = false;
+  resizer_.note_young_collection(collection.event());
+  return true;
 }
 
 bool SerialPolicy::try_young(Pause& pause) {
@@ -73,19 +90,22 @@ bool SerialPolicy::try_young(Pause& pause) {
   collection.event().skipped = !young_collection_is_safe();
   if (collection.event().skipped) {
     promotion_.add(0_B);  // So the average decays, and young collections become safe again.
+    young_failed_ = true;
     return false;
   }
 
-  const bool succeeded = young_.collect(collection);
+  const bool succeeded = run_young(collection);
   promotion_.add(generations_.promoted());
-  if (succeeded) resizer_.note_young_collection(collection.event());
   return succeeded;
 }
 
 void SerialPolicy::collect_young_or_more(Pause& pause, Bytes pending) {
+  const auto old_is_tight = [this] {
+    return resizer_.growth_in_pause() != 0_B || generations_.old().space().free() < kOldAsGoodAsFull;
+  };
   const bool enough = !is_pretenured(pending) && try_young(pause) &&
-                      generations_.young().eden().free() >= pending && resizer_.growth_in_pause() == 0_B &&
-                      generations_.old().space().free() >= kOldAsGoodAsFull;
+                      generations_.young().eden().free() >= pending &&
+                      !(rules_.collects_when_tight && old_is_tight());
   if (!enough) {
     collect_full(pause, DeadWood::kAllowed, /*escalated=*/true);
   } else if (resizer_.resize_after_young()) {
@@ -94,12 +114,15 @@ void SerialPolicy::collect_young_or_more(Pause& pause, Bytes pending) {
 }
 
 void SerialPolicy::collect_full(Pause& pause, DeadWood dead_wood, bool escalated) {
+  OldResize rule = OldResize::kEitherWay;
   {
     CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
     collection.event().escalated = escalated;
     old_.collect(collection, dead_wood);
+    if (collection.event().swept) rule = OldResize::kOnlyUp;
   }
-  resizer_.resize_after_full();
+  if (std::exchange(young_failed_, false) && rules_.grows_fully_after_failure) rule = OldResize::kToMaximum;
+  resizer_.resize_after_full(rule);
   pause.report_resize();
   nearly_full_ = !generations_.young().eden().empty() && !young_collection_is_safe();
 }

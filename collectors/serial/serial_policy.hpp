@@ -1,4 +1,4 @@
-// When DefNew and ParNew collect, over Tenured. A request that cannot be served climbs these steps:
+// When DefNew and ParNew collect, over Tenured or CMS. A request that cannot be served climbs these steps:
 //
 //   1. Try eden; or the old generation, if the request is pretenured or bigger than eden.
 //   2. A young collection if it is safe, and a full one if that was not enough.
@@ -14,10 +14,30 @@ namespace gclab {
 
 class SerialPolicy {
  public:
-  SerialPolicy(Generations& generations, Young& young, Old& old);
+  /// What depends on the old generation. The defaults are Tenured's.
+  struct Rules {
+    std::optional<unsigned> average_weight;  ///< In place of AdaptiveSizePolicyWeight.
+    /// A full collection also follows a young one that expanded the old generation, or all but filled it.
+    bool collects_when_tight = true;
+    /// The old generation grows to its maximum after a young collection that was skipped or failed.
+    bool grows_fully_after_failure = false;
+  };
+
+  SerialPolicy(Generations& generations, Young& young, Old& old)
+      : SerialPolicy{generations, young, old, Rules{}} {}
+  SerialPolicy(Generations& generations, Young& young, Old& old, const Rules& rules);
 
   Span allocate(const Allocation& request);
   Span collect(Pause& pause, const Allocation& pending);
+  /// A young collection that no allocation called for, and that so says nothing about promotion. A full one
+  /// follows only if it fails.
+  void collect_young_if_safe(Pause& pause);
+
+  /// The last young collection was skipped or failed and nothing has made up for it, or the next is unsafe.
+  bool young_collection_will_fail() const {
+    return young_failed_ || nearly_full_ || !young_collection_is_safe();
+  }
+  const Resizer& resizer() const { return resizer_; }
 
  private:
   bool is_pretenured(Bytes size) const { return pretenure_threshold_ != 0_B && size >= pretenure_threshold_; }
@@ -27,6 +47,7 @@ class SerialPolicy {
   Span allocate_young(Bytes size, bool may_use_from_space);
   Span allocate_committed(Bytes size);
 
+  bool run_young(CollectionScope& collection);
   bool try_young(Pause& pause);
   void collect_young_or_more(Pause& pause, Bytes pending);
   void collect_full(Pause& pause, DeadWood dead_wood, bool escalated);
@@ -34,12 +55,14 @@ class SerialPolicy {
   Generations& generations_;
   Young& young_;
   Old& old_;
+  Rules rules_;
   Bytes pretenure_threshold_;
   PaddedAverage promotion_;
   Resizer resizer_;
   /// The last full collection left objects in eden that a young one could not promote. Until the next, any
   /// space with room takes what eden refuses.
   bool nearly_full_ = false;
+  bool young_failed_ = false;  ///< Or was skipped, in this pause; until the full collection that follows.
 };
 
 }  // namespace gclab

@@ -12,7 +12,7 @@ Address Runtime::allocate(MutatorState& mutator, Bytes size) {
   }
   const Span memory = allocate_or_collect(mutator, size);
   if (memory.empty()) return {};
-  std::memset(memory.start.as<void>(), 0, size.count);
+  std::memset((memory.start + kWord).as<void>(), 0, (size - kWord).count);
   mutator.allocated += size;
   return memory.start;
 }
@@ -39,7 +39,7 @@ Span Runtime::allocate_or_collect(MutatorState& mutator, Bytes size) {
       continue;
     }
     const std::uint64_t collections_seen = collections_;
-    World::Lock lock{world_, &mutator};
+    World::Lock lock{world_, &mutator.safepoint};
     if (collections_ != collections_seen || collection_deferred_) continue;  // Another mutator asked first.
     // The allocation is made inside the pause, and this mutator is running when it ends. So no other can
     // take the room, and no pause can find the object before it has a header.

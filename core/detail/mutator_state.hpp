@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include <gclab/core/barrier.hpp>
 #include <gclab/core/check.hpp>
 #include <gclab/core/detail/atomics.hpp>
 #include <gclab/core/detail/mapping.hpp>
@@ -41,6 +42,7 @@ struct MutatorState {
   Tlab tlab;
   LocalStack locals;
   SafepointState<HardwareAtomics> safepoint;
+  Barrier* barrier = nullptr;  ///< Its own copy of the collector's.
   unsigned critical_depth = 0;
   bool collection_deferred = false;  ///< A collection waits for the critical sections to end.
 

@@ -1,13 +1,8 @@
-// What stops the world: collections, with the GC locker and verification, and VM operations.
+// What stops the world: collections, with the GC locker, and VM operations.
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <exception>
 
-#include <fmt/core.h>
-
 #include <gclab/core/detail/runtime.hpp>
-#include <gclab/core/detail/verifier.hpp>
 #include <gclab/core/vm_operation.hpp>
 
 namespace gclab::detail {
@@ -60,27 +55,50 @@ std::optional<Span> Runtime::collect(World::Lock& lock, CollectionKind wanted, C
   std::optional<Span> memory;
   // A collector that throws would leave the heap half moved.
   pause(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
-    const auto mutators = world_.mutators();
-    set_collection_deferred(
-        lock, std::any_of(mutators.begin(), mutators.end(),
-                          [](const MutatorState* mutator) { return mutator->critical_depth > 0; }));
+    set_collection_deferred(lock, in_critical_section());
     if (collection_deferred_) return;
-
-    const std::scoped_lock tables{tables_};
-    for (MutatorState* mutator : mutators) mutator->tlab.retire();
-    Pause collector_view{*this, event, stopwatch, wanted, cause};
-    memory = collector_->collect(collector_view, pending);
-    ++collections_;
-    tlab_policy_.after_collection(mutators, usage().spaces.front().range.size());
+    run_collector({*this, event, stopwatch, wanted, cause},
+                  [&](Pause& view) { memory = collector_->collect(view, pending); });
+    tlab_policy_.after_collection(world_.mutators(), usage().spaces.front().range.size());
   });
   return memory;
+}
+
+void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
+                                   FunctionRef<void(Pause&)> work) {
+  World::Lock lock{world_, &world_.background()};
+  if (!still_wanted()) return;
+  pause(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
+    run_collector({*this, event, stopwatch, kind, cause}, work);
+  });
+}
+
+void Runtime::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {
+  const std::scoped_lock tables{tables_};
+  for (MutatorState* mutator : world_.mutators()) mutator->tlab.retire();
+  work(pause);
+  ++collections_;
+  barrier_ = collector_->barrier();
+  for (MutatorState* mutator : world_.mutators()) *mutator->barrier = barrier_;
+}
+
+bool Runtime::in_critical_section() const {
+  return std::ranges::any_of(world_.mutators(),
+                             [](const MutatorState* mutator) { return mutator->critical_depth > 0; });
 }
 
 void Runtime::collect_explicitly(MutatorState& mutator, Collection collection) {
   const bool full = collection == Collection::kFull;
   if (full && *flags_.disable_explicit_gc) return;
-  World::Lock lock{world_, &mutator};
-  collect(lock, full ? CollectionKind::kFull : CollectionKind::kYoung, Cause::kExplicit, {});
+  {
+    World::Lock lock{world_, &mutator.safepoint};
+    if (!collect(lock, full ? CollectionKind::kFull : CollectionKind::kYoung, Cause::kExplicit, {})) return;
+  }
+  if (ConcurrentWork* const work = collector_->concurrent_work(); full && work != nullptr) {
+    mutator.safepoint.block();
+    work->await_requested();
+    mutator.safepoint.unblock();
+  }
 }
 
 void Runtime::set_collection_deferred(World::Lock& lock, bool deferred) {
@@ -90,20 +108,20 @@ void Runtime::set_collection_deferred(World::Lock& lock, bool deferred) {
 }
 
 void Runtime::await_deferred_collection(MutatorState& mutator) {
-  World::Lock lock{world_, &mutator};
+  World::Lock lock{world_, &mutator.safepoint};
   lock.wait([this] { return !collection_deferred_; });
 }
 
 // Every thread that leaves its section tries. The pause finds out whether it was the last.
 void Runtime::run_deferred_collection(MutatorState& mutator) {
-  World::Lock lock{world_, &mutator};
+  World::Lock lock{world_, &mutator.safepoint};
   if (collection_deferred_) collect(lock, CollectionKind::kYoung, Cause::kGcLocker, {});
 }
 
 bool Runtime::execute(MutatorState* requester, VmOperation& operation) {
   if (!operation.prologue()) return false;
   {
-    World::Lock lock{world_, requester};
+    World::Lock lock{world_, requester != nullptr ? &requester->safepoint : nullptr};
     if (operation.at_safepoint()) {
       pause(lock,
             [&](PauseEvent& /*event*/, const Stopwatch& /*stopwatch*/) { operation.run(object_access()); });
@@ -121,40 +139,6 @@ std::future<bool> Runtime::submit(std::unique_ptr<VmOperation> operation) {
     const std::unique_ptr<VmOperation> owned = std::move(submitted);
     return execute(nullptr, *owned);
   }});
-}
-
-std::optional<std::uint64_t> Runtime::verify_before(const CollectionEvent& collection) {
-  if (!*flags_.verify_before_gc) return std::nullopt;
-  return verify("before", collection);
-}
-
-void Runtime::verify_after(const CollectionEvent& collection, std::optional<std::uint64_t> hash_before) {
-  if (!*flags_.verify_after_gc) return;
-  const std::uint64_t hash = verify("after", collection);
-  if (hash_before && hash != *hash_before) {
-    fail_verification("after", collection,
-                      "the reachable objects, their contents or their links have changed");
-  }
-}
-
-std::uint64_t Runtime::verify(std::string_view when, const CollectionEvent& collection) {
-  RootSet queued;
-  weak_tables_.list(queued);
-  try {
-    return verify_heap({usage(), context_.memory.format(), barrier_, embedder_roots(), queued});
-  } catch (const HeapFault& fault) {
-    fail_verification(when, collection, fault.what());
-  }
-}
-
-void Runtime::fail_verification(std::string_view when, const CollectionEvent& collection,
-                                std::string_view why) {
-  const std::string message = fmt::format("heap verification failed {} a {} collection (pause {}): {}", when,
-                                          name_of(collection.kind), collections_ + 1, why);
-  fmt::print(stderr, "gclab: {}\n", message);
-  std::fflush(nullptr);
-  events_.emit(&EventSink::on_verification_failure, message);
-  std::abort();
 }
 
 }  // namespace gclab::detail

@@ -14,10 +14,24 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
                    context_.sizes.object_alignment},
       soft_references_{*flags_.soft_ref_ms_per_mb, context_.sizes.heap.maximum} {
   for (const auto& log : logs_) events_.subscribe(*log);
+  if (ConcurrentWork* const work = collector_->concurrent_work()) start_background(*work);
+}
+
+void Runtime::start_background(ConcurrentWork& work) {
+  try {
+    background_ = std::jthread{[this, &work](std::stop_token ending) {
+      pthread_setname_np(pthread_self(), "gclab-conc");
+      Background background{*this, std::move(ending)};
+      work.run(background);
+    }};
+  } catch (const std::system_error& error) {
+    throw ConfigError{std::string{"Cannot create the concurrent GC thread: "} + error.what()};
+  }
 }
 
 Runtime::~Runtime() {
   submitter_.reset();
+  background_ = {};
   GCLAB_CHECK(world_.mutators().empty(), "a Heap is destroyed before its Mutators");
   events_.emit(&EventSink::on_shutdown, usage());
 }
@@ -25,15 +39,20 @@ Runtime::~Runtime() {
 void Runtime::attach(MutatorState& mutator) {
   World::Lock lock{world_, nullptr};
   lock.attach(mutator);
+  *mutator.barrier = barrier_;
   mutator.collection_deferred = collection_deferred_;
   tlab_policy_.start(mutator, world_.mutators().size());
 }
 
 void Runtime::detach(MutatorState& mutator) {
   GCLAB_CHECK(mutator.locals.slots().empty(), "a Mutator is destroyed before its Locals");
-  World::Lock lock{world_, &mutator};
+  World::Lock lock{world_, &mutator.safepoint};
   mutator.tlab.retire();
   lock.detach(mutator);
+}
+
+void Runtime::note_reclaimed(const HeapUsage& usage) {
+  soft_references_.set_free(context_.sizes.heap.maximum - usage.young_used() - usage.old_used());
 }
 
 RootSet Runtime::embedder_roots() const {

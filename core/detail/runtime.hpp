@@ -1,5 +1,6 @@
 // Everything that hangs from one Heap, and the slow paths that tie the parts together.
-// runtime.cpp has its life cycle, allocation.cpp the retry loop, and pauses.cpp what stops the world.
+// runtime.cpp has its life cycle, allocation.cpp the retry loop, pauses.cpp what stops the world, and
+// verification.cpp the checks around a collection.
 //
 // Locks, in order: the pause lock (World), then `tables_`. Members that no lock guards change only in a
 // pause, so a running mutator reads them freely.
@@ -50,7 +51,15 @@ class Runtime {
   bool execute(MutatorState* requester, VmOperation& operation);
   std::future<bool> submit(std::unique_ptr<VmOperation> operation);
 
+  // For the background thread.
+  World::Safepoint& background_safepoint() { return world_.background(); }
+  void pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
+                            FunctionRef<void(Pause&)> work);
+
   // In a collection.
+  bool in_critical_section() const;
+  /// After a full collection or a concurrent cycle.
+  void note_reclaimed(const HeapUsage& usage);
   RootSet roots();
   std::size_t mutator_count() const { return world_.mutators().size(); }
   Clock::time_point born() const { return born_; }
@@ -58,20 +67,25 @@ class Runtime {
   /// Returns the graph's hash if it verified.
   std::optional<std::uint64_t> verify_before(const CollectionEvent& collection);
   void verify_after(const CollectionEvent& collection, std::optional<std::uint64_t> hash_before);
+  void verify_marks(const CollectionEvent& collection, FunctionRef<bool(Ref)> is_marked);
 
  private:
+  void start_background(ConcurrentWork& work);
   bool refill_tlab(MutatorState& mutator, Bytes size);
   Span allocate_or_collect(MutatorState& mutator, Bytes size);
 
   /// Null if critical sections defer the collection; else what the collector gave for `pending`.
   std::optional<Span> collect(World::Lock& lock, CollectionKind wanted, Cause cause,
                               const Allocation& pending);
+  /// With the world stopped.
+  void run_collector(Pause pause, FunctionRef<void(Pause&)> work);
   /// Stops the world around `work`, and reports the pause.
   void pause(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work);
   void run_on_vm_thread(FunctionRef<void()> work);
   void set_collection_deferred(World::Lock& lock, bool deferred);
   RootSet embedder_roots() const;
-  std::uint64_t verify(std::string_view when, const CollectionEvent& collection);
+  std::uint64_t verify(std::string_view when, const CollectionEvent& collection,
+                       std::optional<FunctionRef<bool(Ref)>> is_marked = {});
   [[noreturn]] void fail_verification(std::string_view when, const CollectionEvent& collection,
                                       std::string_view why);
 
@@ -96,6 +110,7 @@ class Runtime {
   ServiceThread<void> vm_thread_{"gclab-vm"};
   /// Asks for submitted operations as a mutator would. Optional so that it can end before the rest.
   std::optional<ServiceThread<bool>> submitter_{std::in_place, "gclab-submit"};
+  std::jthread background_;
 };
 
 }  // namespace gclab::detail

@@ -16,6 +16,8 @@ struct RuntimeFlags : FlagGroup {
   Flag<bool> use_vm_thread{this, "UseVMThread", false,
                            "Run pauses on a thread of their own, not on the one that asks"};
   Flag<bool> verify_before_gc{this, "VerifyBeforeGC", false, "Check the heap before each collection"};
+  Flag<bool> verify_during_gc{this, "VerifyDuringGC", false,
+                              "Check after each remark that every reachable object is marked"};
   Flag<bool> verify_after_gc{
       this, "VerifyAfterGC", false,
       "Check the heap after each collection; with VerifyBeforeGC, also that the graph is unchanged"};

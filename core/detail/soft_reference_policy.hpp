@@ -1,5 +1,5 @@
 // When a soft reference counts as weak: after SoftRefLRUPolicyMSPerMB of disuse for each MB that was free
-// after the last full collection. As in HotSpot, the clock advances only at collections.
+// after the last full collection or cycle. As in HotSpot, the clock advances only at collections.
 #pragma once
 
 #include <cstdint>

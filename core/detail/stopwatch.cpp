@@ -1,3 +1,4 @@
+#include <ctime>
 #include <utility>
 
 #include <sys/resource.h>
@@ -5,6 +6,12 @@
 #include <gclab/core/detail/stopwatch.hpp>
 
 namespace gclab::detail {
+
+double thread_cpu_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
 
 Lap Stopwatch::lap() {
   const Reading start = std::exchange(last_, read());

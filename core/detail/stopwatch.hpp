@@ -11,6 +11,9 @@ inline double seconds_between(Clock::time_point start, Clock::time_point end) {
   return std::chrono::duration<double>{end - start}.count();
 }
 
+/// Of the calling thread.
+double thread_cpu_seconds();
+
 struct Lap {
   double start_seconds;
   double seconds;

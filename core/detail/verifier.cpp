@@ -65,6 +65,8 @@ class Verifier {
     if (found == objects_.end() || *found != object.address()) return false;
     std::size_t& number = visit_numbers_[found - objects_.begin()];
     if (number == 0) {
+      if (heap_.is_marked && !(*heap_.is_marked)(object))
+        throw HeapFault{describe(object) + " is reachable but not marked"};
       number = ++reached_;
       unscanned_.push_back(object);
     }
@@ -114,7 +116,8 @@ class Verifier {
         mix(0);
       } else if (!reach(target)) {
         throw fault("where no object starts");
-      } else if (heap_.barrier.remembers(slot, target) && *heap_.barrier.card_of(slot) != Card::kDirty) {
+      } else if (slot < heap_.barrier.holders_end && target.address() >= heap_.barrier.holders_end &&
+                 *heap_.barrier.card_of(slot) == Card::kClean) {
         throw fault("but its card is clean");
       }
     }

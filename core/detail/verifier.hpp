@@ -2,14 +2,17 @@
 //
 // - every space is objects from bottom to top, and no header is left in a collector's state;
 // - every root, and every slot of a reachable object, holds null or the start of an object;
-// - every such slot that the barrier should have remembered lies on a dirty card.
+// - no such slot that leads from the old generation to the young one lies on a clean card;
+// - at the end of concurrent marking, every reachable object is marked.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/codec.hpp>
 #include <gclab/core/events.hpp>
+#include <gclab/core/function_ref.hpp>
 #include <gclab/core/root_set.hpp>
 
 namespace gclab::detail {
@@ -26,6 +29,7 @@ struct StoppedHeap {
   Barrier barrier;
   RootSet roots;
   RootSet queued;  ///< In reference queues, which a collection adds to.
+  std::optional<FunctionRef<bool(Ref)>> is_marked;
 };
 
 /// Throws HeapFault. Returns a hash of the shape and contents of all that `roots` reach strongly. It

@@ -1,4 +1,5 @@
-// A heap's mutators, and the stopping of them. A pause runs on the thread that asks for it.
+// A heap's mutators and its background thread, and the stopping of them. A pause runs on the thread that asks
+// for it.
 //
 // Invariant: a mutator waits for the pause lock only while blocked, so whoever holds it can stop them all.
 #pragma once
@@ -14,10 +15,14 @@ namespace gclab::detail {
 
 class World {
  public:
-  /// The pause lock. Its holder, a mutator or (null) any other thread, is running and will not be stopped.
+  using Safepoint = SafepointState<HardwareAtomics>;
+
+  World() { background_.block(); }
+
+  /// The pause lock. Its holder, which is null for a thread that pauses do not stop, is running.
   class Lock {
    public:
-    Lock(World& world, MutatorState* holder) : world_{world}, holder_{holder} {
+    Lock(World& world, Safepoint* holder) : world_{world}, holder_{holder} {
       blocked([&] { lock_.lock(); });
     }
 
@@ -32,40 +37,44 @@ class World {
     void detach(MutatorState& mutator) { std::erase(world_.mutators_, &mutator); }
 
     void stop_others() {
-      for_others([](MutatorState& other) { other.safepoint.request_stop(); });
-      for_others([](MutatorState& other) { other.safepoint.await_blocked(); });
+      for_others([](Safepoint& other) { other.request_stop(); });
+      for_others([](Safepoint& other) { other.await_blocked(); });
     }
     void resume_others() {
-      for_others([](MutatorState& other) { other.safepoint.resume(); });
+      for_others([](Safepoint& other) { other.resume(); });
     }
 
    private:
     template <class Wait>
     void blocked(Wait wait) {
-      if (holder_ != nullptr) holder_->safepoint.block();
+      if (holder_ != nullptr) holder_->block();
       wait();
-      if (holder_ != nullptr) holder_->safepoint.unblock();
+      if (holder_ != nullptr) holder_->unblock();
     }
 
     template <class Action>
     void for_others(Action action) {
       for (MutatorState* mutator : world_.mutators_) {
-        if (mutator != holder_) action(*mutator);
+        if (&mutator->safepoint != holder_) action(mutator->safepoint);
       }
+      if (&world_.background_ != holder_) action(world_.background_);
     }
 
     World& world_;
-    MutatorState* holder_;
+    Safepoint* holder_;
     std::unique_lock<std::mutex> lock_{world_.mutex_, std::defer_lock};
   };
 
   /// For the holder of the lock.
   std::span<MutatorState* const> mutators() const { return mutators_; }
+  /// Blocked, unless a collector has such a thread.
+  Safepoint& background() { return background_; }
 
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<MutatorState*> mutators_;
+  alignas(64) Safepoint background_;
 };
 
 }  // namespace gclab::detail

@@ -24,6 +24,9 @@ struct LogFlags : FlagGroup {
                                                "Log how long each pause stopped the mutators"};
   Flag<bool> print_gc_application_concurrent_time{this, "PrintGCApplicationConcurrentTime", false,
                                                   "Log how long the mutators ran between pauses"};
+  Flag<std::int64_t> print_fls_statistics{
+      this, "PrintFLSStatistics", 0,
+      "Log the free lists around each collection: 1 for the dictionary, 2 for all"};
   Flag<bool> print_compressed_oops_mode{this, "PrintCompressedOopsMode", false,
                                         "Say at the start where the heap is, and how references are encoded"};
 

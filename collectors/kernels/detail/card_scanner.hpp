@@ -4,7 +4,7 @@
 // are parsed only as far as those words, to tell a real slot from data that resembles one.
 //
 // Invariant: each card has one scanner, which cleans it before any of its slots is updated, so an update may
-// dirty it again. The scanned range ends on a card boundary, and promotion stays above it.
+// dirty it again. The scanned range ends on a card boundary, and nothing is promoted into it meanwhile.
 #pragma once
 
 #include <algorithm>
@@ -62,7 +62,7 @@ class CardScanner {
       if (eight == 0) continue;
       for (std::size_t card = group; card < std::min(group + 8, total); ++card) {
         dirty_[count] = range.start + kCardSize * card;
-        count += static_cast<std::size_t>(std::exchange(cards[card], Card::kClean) == Card::kDirty);
+        count += static_cast<std::size_t>(std::exchange(cards[card], Card::kClean) != Card::kClean);
       }
     }
     return count;

@@ -7,8 +7,9 @@ namespace gclab::detail {
 
 class CopyBuffer {
  public:
-  /// `old` is given if `space` is its space.
-  CopyBuffer(Space* space, OldSpace* old, Bytes size) : space_{space}, old_{old}, size_{size} {}
+  /// If there is a `promoter`, the room in `space` comes from that.
+  CopyBuffer(Space* space, Promoter* promoter, Bytes size)
+      : space_{space}, promoter_{promoter}, size_{size} {}
 
   bool has_room(Bytes object) const { return top_ + object <= end_; }
   Address top() const { return top_; }
@@ -35,8 +36,8 @@ class CopyBuffer {
   void retire() {
     const Span unused{std::exchange(top_, {}), std::exchange(end_, {})};
     if (unused.empty()) return;
-    if (old_ != nullptr) {
-      old_->give_back(unused);
+    if (promoter_ != nullptr) {
+      promoter_->give_back(unused);
     } else if (!space_->retract(unused)) {
       fill(unused);
     }
@@ -46,13 +47,13 @@ class CopyBuffer {
   static constexpr std::size_t kWasteFraction = 10;
 
   Span claim(Bytes minimum, Bytes preferred) {
-    return old_ != nullptr ? old_->claim_expanding(minimum, preferred) : space_->claim(minimum, preferred);
+    return promoter_ != nullptr ? promoter_->claim(minimum, preferred) : space_->claim(minimum, preferred);
   }
 
   Address top_;
   Address end_;
   Space* space_;
-  OldSpace* old_;
+  Promoter* promoter_;
   Bytes size_;
 };
 

@@ -8,6 +8,7 @@
 //   void prefetch(Ref)
 //   Task* visit(Task, Ref, Task*)  does the work, pushes new tasks from that top, and returns the new top
 //   void visit_slice(Task)         the same for an ArraySlice, through the worker's queue
+//   bool must_stop()               ends the drain early, with the rest of its tasks in the queue; optional
 #pragma once
 
 #include <array>
@@ -73,6 +74,17 @@ inline void prefetch_run(Ref object) {
   __builtin_prefetch((object.address() - kAhead).as<void>());
 }
 
+/// If the kernel must stop, puts back what is waiting. The queue has its own top.
+template <class Kernel>
+bool stops(Kernel& kernel, PrefetchQueue& waiting, WorkQueue& queue) {
+  if constexpr (requires { kernel.must_stop(); }) {
+    if (!kernel.must_stop()) return false;
+    while (!waiting.empty()) queue.push(waiting.take().task);
+    return true;
+  }
+  return false;
+}
+
 template <class Kernel>
 void drain_depth_first(Worker& worker, Kernel& kernel) {
   WorkQueue& queue = worker.queue();
@@ -90,6 +102,7 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
       if (ArraySlice::is_slice(next.task)) [[unlikely]] {
         queue.set_top(top);
         kernel.visit_slice(next.task);
+        if (stops(kernel, waiting, queue)) return;
         worker.balance();
         top = queue.top();
         continue;
@@ -119,6 +132,7 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
       until_balancing = kTasksBetweenBalancing;
       queue.set_top(top);
       if (top > queue.limit()) queue.spill();
+      if (stops(kernel, waiting, queue)) return;
       // A list keeps the stack short and would keep whatever waits in the FIFO from the other workers.
       if (top - base < 2 && !waiting.empty() && worker.others_want_work()) queue.share(waiting.take().task);
       worker.balance();

@@ -55,13 +55,14 @@ class alignas(64) Evacuator {
  public:
   using Slot = typename Codec::Slot;
 
-  Evacuator(const Codec& codec, const Evacuation& evacuation, ReferenceProcessor& references, Worker& worker)
+  Evacuator(const Codec& codec, const Evacuation& evacuation, Promoter* promoter,
+            ReferenceProcessor& references, Worker& worker)
       : codec_{codec},
         condemned_{codec, evacuation.condemned},
         barrier_{evacuation.old != nullptr ? evacuation.old->barrier() : Barrier::none()},
         threshold_{evacuation.old != nullptr ? evacuation.tenuring_threshold : Evacuation::kNeverTenure},
         survivors_{&evacuation.survivors, nullptr, evacuation.survivor_buffer},
-        promoted_{evacuation.old != nullptr ? &evacuation.old->space() : nullptr, evacuation.old,
+        promoted_{evacuation.old != nullptr ? &evacuation.old->space() : nullptr, promoter,
                   evacuation.promotion_buffer},
         evacuation_{evacuation},
         references_{references},

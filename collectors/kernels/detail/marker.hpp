@@ -1,20 +1,26 @@
 // One worker's part in marking. Its tasks are objects that were not yet marked when they were found.
+//
+// A `Scope` says what is marked, and what else runs meanwhile:
+//   Slot load(Slot&)                   reads a slot
+//   bool covers(Slot)                  whether to follow that value; never for null
+//   bool alone(Worker&)                nobody else sets marks
+//   bool discover(Worker&, Ref)        as in ReferenceProcessor, and so is note_reached()
 #pragma once
 
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
-#include <gclab/collectors/kernels/detail/reference_processor.hpp>
 #include <gclab/collectors/kernels/live_map.hpp>
+#include <gclab/core/codec.hpp>
+#include <gclab/workers/workers.hpp>
 
 namespace gclab::detail {
 
-template <class Codec>
+template <class Codec, class Scope>
 class alignas(64) Marker {
  public:
   using Slot = typename Codec::Slot;
 
-  Marker(const Codec& codec, Address heap_start, const LiveMap& live, ReferenceProcessor& references,
-         Worker& worker)
-      : codec_{codec}, heap_start_{heap_start}, live_{live}, references_{references}, worker_{worker} {}
+  Marker(const Codec& codec, Address heap_start, const LiveMap& live, Scope scope, Worker& worker)
+      : codec_{codec}, heap_start_{heap_start}, live_{live}, scope_{scope}, worker_{worker} {}
 
   // What drain.hpp asks of a kernel.
 
@@ -40,18 +46,27 @@ class alignas(64) Marker {
   void visit_slice(Task slice) {
     const Ref array = ArraySlice::array_of(heap_start_, slice);
     const auto [offset, size] = ArraySlice::split(slice, header_of(array).payload(), worker_.queue());
-    queue_unmarked((payload_of(array) + offset).as<Slot>(), size.count / sizeof(Slot));
+    queue_unmarked({(payload_of(array) + offset).as<Slot>(), size.count / sizeof(Slot)});
   }
 
-  /// After the last phase.
+  void queue_unmarked(std::span<Slot> slots) {
+    WorkQueue& queue = worker_.queue();
+    for (std::size_t count = 0; !slots.empty(); slots = slots.subspan(count)) {
+      count = std::min(slots.size(), WorkQueue::kHeadroom - 1);
+      queue.set_top(push_unmarked(slots.data(), count, queue.top()));
+      if (queue.top() > queue.limit()) queue.spill();
+    }
+  }
+
+  /// Hands in what it has counted so far.
   void finish() {
-    worker_.figures().objects += objects_;
-    worker_.figures().bytes += bytes_;
+    worker_.figures().objects += std::exchange(objects_, 0);
+    worker_.figures().bytes += std::exchange(bytes_, 0_B);
   }
 
  private:
   bool try_mark(Ref object, Header header, Bytes size) {
-    if (!live_.try_mark(object, header, size, worker_.alone())) return false;
+    if (!live_.try_mark(object, header, size, scope_.alone(worker_))) return false;
     ++objects_;
     bytes_ += size;
     return true;
@@ -59,30 +74,25 @@ class alignas(64) Marker {
 
   [[gnu::noinline]] void visit_irregular(Ref object, Header header) {
     if (!try_mark(object, header, header.size())) return;
-    if (header.is_watched()) references_.note_reached(worker_, object);
+    if (header.is_watched()) scope_.note_reached(worker_, object);
     if (header.is_long()) {
       if (header.kind() != Kind::kReferenceArray) return;
       worker_.queue().push(ArraySlice::whole(heap_start_, object, header.payload()));
-    } else if (!header.is_reference_object() || !references_.discover(worker_, object)) {
-      queue_unmarked(first_slot<Codec>(object), header.short_references());
+    } else if (!header.is_reference_object() || !scope_.discover(worker_, object)) {
+      queue_unmarked({first_slot<Codec>(object), header.short_references()});
     }
   }
 
   /// The last first, so that the first is visited next.
-  Task* push_unmarked(const Slot* slots, std::size_t count, Task* top) const {
+  Task* push_unmarked(Slot* slots, std::size_t count, Task* top) const {
     while (count-- > 0) {
-      if (slots[count] == 0) continue;
-      const Ref child = codec_.decode_non_null(slots[count]);
+      const Slot value = scope_.load(slots[count]);
+      if (!scope_.covers(value)) continue;
+      const Ref child = codec_.decode_non_null(value);
       *top = child.address().bits;
       top += static_cast<std::size_t>(!live_.is_marked(child));
     }
     return top;
-  }
-
-  void queue_unmarked(const Slot* slots, std::size_t count) {
-    WorkQueue& queue = worker_.queue();
-    queue.set_top(push_unmarked(slots, count, queue.top()));
-    if (queue.top() > queue.limit()) queue.spill();
   }
 
   Codec codec_;
@@ -90,7 +100,7 @@ class alignas(64) Marker {
   LiveMap live_;
   std::uint64_t objects_ = 0;
   Bytes bytes_;
-  ReferenceProcessor& references_;
+  Scope scope_;
   Worker& worker_;
 };
 

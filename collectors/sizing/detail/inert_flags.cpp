@@ -39,18 +39,6 @@ struct InertPolicyFlags : InertGroup {
   }
 };
 
-struct InertCmsFlags : InertGroup {
-  InertCmsFlags() : InertGroup{"CMS", "gclab does not run CMS cycles"} {
-    accept<bool>(this, {{"ExplicitGCInvokesConcurrent", false}, {"UseCMSInitiatingOccupancyOnly", false},
-                        {"CMSParallelInitialMarkEnabled", true}, {"CMSEdenChunksRecordAlways", true},
-                        {"CMSParallelRemarkEnabled", true}, {"CMSScavengeBeforeRemark", false},
-                        {"CMSPrecleaningEnabled", true}, {"UseCMSCompactAtFullCollection", true}});
-    accept<Signed>(this, {{"CMSInitiatingOccupancyFraction", -1}, {"CMSWaitDuration", 2000},
-                          {"CMSMaxAbortablePrecleanTime", 5000}});
-    accept<Count>(this, {{"CMSTriggerRatio", 80}, {"CMSFullGCsBeforeCompaction", 0}});
-  }
-};
-
 struct InertIncrementalFlags : InertGroup {
   InertIncrementalFlags()
       : InertGroup{"Incremental CMS", "gclab has no incremental mode, so pauses and pacing will differ"} {
@@ -73,7 +61,7 @@ struct InertLogFlags : InertGroup {
   InertLogFlags() : InertGroup{"Further logs", "gclab's log does not have this feature"} {
     accept<bool>(this, {{"PrintPromotionFailure", false}, {"PrintAdaptiveSizePolicy", false},
                         {"PrintReferenceGC", false}, {"UseGCLogFileRotation", false}});
-    accept<Count>(this, {{"PrintFLSStatistics", 0}, {"NumberOfGCLogFiles", 0}});
+    accept<Count>(this, {{"NumberOfGCLogFiles", 0}});
     accept<Bytes>(this, {{"GCLogFileSize", 8_KiB}});
   }
 };
@@ -118,7 +106,6 @@ struct InertJvmFlags : InertGroup {
 
 void add_inert_flags(FlagSet& flags) {
   flags.add<InertPolicyFlags>();
-  flags.add<InertCmsFlags>();
   flags.add<InertIncrementalFlags>();
   flags.add<InertG1Flags>();
   flags.add<InertLogFlags>();

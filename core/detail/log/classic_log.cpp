@@ -25,6 +25,20 @@ std::string heap_change(LogRecord record) {
 
 std::string closing(double seconds) { return fmt::format(", {:.7f} secs]", seconds); }
 
+std::string times(double user, double system, double real) {
+  return fmt::format(" [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n", user, system, real);
+}
+
+std::string_view takeover(const CollectionEvent& collection) {
+  if (!collection.interrupted_cycle) return {};
+  return collection.cause == Cause::kExplicit ? " (concurrent mode interrupted)"
+                                              : " (concurrent mode failure)";
+}
+
+std::string level(Occupancy occupancy) {
+  return fmt::format("{}K({}K)", occupancy.used / 1_KiB, occupancy.capacity / 1_KiB);
+}
+
 std::string closing_with_times(LogRecord record) {
   Lap sum{};
   for (const CollectionEvent& collection : record) {
@@ -32,8 +46,7 @@ std::string closing_with_times(LogRecord record) {
     sum.user_seconds += collection.user_seconds;
     sum.system_seconds += collection.system_seconds;
   }
-  return fmt::format("{} [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n", closing(sum.seconds),
-                     sum.user_seconds, sum.system_seconds, sum.seconds);
+  return closing(sum.seconds) + times(sum.user_seconds, sum.system_seconds, sum.seconds);
 }
 
 }  // namespace
@@ -41,7 +54,7 @@ std::string closing_with_times(LogRecord record) {
 bool ClassicLog::is_wanted(const LogFlags& flags) {
   return !flags.file.empty() || *flags.print_gc || *flags.print_gc_details || *flags.print_heap_at_gc ||
          *flags.print_tenuring_distribution || *flags.print_gc_application_stopped_time ||
-         *flags.print_gc_application_concurrent_time;
+         *flags.print_gc_application_concurrent_time || *flags.print_fls_statistics > 0;
 }
 
 ClassicLog::ClassicLog(const FlagSet& flags, LogStyle style, LogClock clock, LogOutput output)
@@ -55,6 +68,11 @@ ClassicLog::ClassicLog(const FlagSet& flags, LogStyle style, LogClock clock, Log
 void ClassicLog::on_pause(const PauseEvent& pause) {
   std::string text = application_time(pause.start_seconds);
   for (const LogRecord record : records_of(pause, style_.layout)) {
+    if (only_marks(record.front())) {
+      text += marking(record.front());
+      if (record.front().kind == CollectionKind::kInitialMark) ++full_invocations_;
+      continue;
+    }
     const bool counts_first = style_.layout == LogLayout::kFlat;
     if (counts_first) count(record);
     text += heap_at_gc("{Heap before", record.front().before);
@@ -72,6 +90,20 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
   output_.write(text);
 }
 
+void ClassicLog::on_phase_start(const ConcurrentPhase& phase) {
+  if (!*flags_.print_gc_details) return;
+  output_.write(
+      fmt::format("{}[{}-concurrent-{}-start]\n", stamp(phase.start_seconds), style_.old.record, phase.name));
+}
+
+void ClassicLog::on_phase_end(const ConcurrentPhase& phase) {
+  if (!*flags_.print_gc_details) return;
+  output_.write(fmt::format("{}[{}-concurrent-{}: {:.3f}/{:.3f} secs]{}",
+                            stamp(phase.start_seconds + phase.seconds), style_.old.record, phase.name,
+                            phase.active_seconds, phase.seconds,
+                            times(phase.user_seconds, phase.system_seconds, phase.seconds)));
+}
+
 void ClassicLog::on_shutdown(const HeapUsage& usage) {
   const std::string summary = *flags_.print_gc_details ? "Heap\n" + lines(summary_rows(usage, style_)) : "";
   output_.write(summary + application_time(clock_.now()));
@@ -81,7 +113,9 @@ std::string ClassicLog::record_text(LogRecord record) const {
   if (*flags_.print_gc_details) {
     return style_.layout == LogLayout::kNested ? nested(record) : flat(record.front());
   }
-  return *flags_.print_gc ? brief(record) : tenuring(record.front());
+  return free_lists("Before", record.front().before) +
+         (*flags_.print_gc ? brief(record) : tenuring(record.front())) +
+         free_lists("After", settled(record.back()));
 }
 
 std::string ClassicLog::brief(LogRecord record) const {
@@ -105,17 +139,20 @@ std::string ClassicLog::brief(LogRecord record) const {
 
 std::string ClassicLog::nested(LogRecord record) const {
   const CollectionEvent& first = record.front();
-  std::string text = opening(is_full(first) && !first.escalated, first.cause, first.start_seconds);
+  std::string text = opening(is_full(first) && !first.escalated, first.cause, first.start_seconds) +
+                     free_lists("Before", first.before);
   for (const CollectionEvent& collection : record) {
     const auto generation = is_full(collection) ? old_of : young_of;
     if (generation(collection.after).capacity == 0_B) continue;  // A plug-in need not have both.
-    text += fmt::format("{}[{}{}{}: {}{}", stamp(collection.start_seconds),
-                        (is_full(collection) ? style_.old : style_.young).record,
-                        collection.promotion_failed ? style_.promotion_failed : "", tenuring(collection),
-                        change(generation(collection.before), generation(collection.after)),
-                        closing(collection.seconds));
+    text +=
+        fmt::format("{}[{}{}{}{}: {}{}", stamp(collection.start_seconds),
+                    (is_full(collection) ? style_.old : style_.young).record,
+                    collection.promotion_failed ? style_.promotion_failed : "", takeover(collection),
+                    tenuring(collection), change(generation(collection.before), generation(collection.after)),
+                    closing(collection.seconds));
   }
-  return text + ' ' + heap_change(record) + closing_with_times(record);
+  return text + ' ' + heap_change(record) + free_lists("After", settled(record.back())) +
+         closing_with_times(record);
 }
 
 std::string ClassicLog::flat(const CollectionEvent& collection) const {
@@ -128,6 +165,25 @@ std::string ClassicLog::flat(const CollectionEvent& collection) const {
                         change(old_of(collection.before), old_of(collection.after)));
   }
   return text + heap_change({&collection, 1}) + closing_with_times({&collection, 1});
+}
+
+std::string ClassicLog::marking(const CollectionEvent& collection) const {
+  const HeapUsage& usage = collection.after;
+  std::string text = opening(/*full=*/false, collection.cause, collection.start_seconds);
+  if (!*flags_.print_gc_details)
+    return *flags_.print_gc
+               ? fmt::format("{} {}{}\n", text, level(whole_of(usage)), closing(collection.seconds))
+               : "";
+
+  const bool remark = collection.kind == CollectionKind::kRemark;
+  if (remark)
+    text += fmt::format("[YG occupancy: {} K ({} K)]", usage.young_used() / 1_KiB,
+                        usage.young_capacity() / 1_KiB);
+  for (const auto& [name, start_seconds, seconds] : collection.steps)
+    text += fmt::format("{}[{}{}", stamp(start_seconds), name, closing(seconds));
+  return fmt::format("{}{}[1 {}-{}: {}] {}{}", text, jdk7_ ? " " : "", style_.old.record,
+                     remark ? "remark" : "initial-mark", level(old_of(usage)), level(whole_of(usage)),
+                     closing_with_times({&collection, 1}));
 }
 
 std::string ClassicLog::stamp(double seconds) const {
@@ -148,6 +204,12 @@ std::string ClassicLog::tenuring(const CollectionEvent& collection) const {
   return fmt::format("\nDesired survivor size {} bytes, new threshold {} (max {})\n{}",
                      collection.tenuring->desired_survivor_size.count, *collection.tenuring_threshold,
                      collection.tenuring->max_threshold, lines(age_rows(*collection.tenuring)));
+}
+
+std::string ClassicLog::free_lists(std::string_view heading, const HeapUsage& usage) const {
+  const std::optional<FreeBlocks> blocks = usage.free_blocks();
+  if (*flags_.print_fls_statistics <= 0 || !blocks) return {};
+  return fmt::format("{} GC:\n{}", heading, lines(free_list_rows(*blocks, *flags_.print_fls_statistics > 1)));
 }
 
 std::string ClassicLog::application_time(double until_seconds) const {

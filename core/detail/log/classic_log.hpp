@@ -21,6 +21,8 @@ class ClassicLog final : public EventSink {
   ClassicLog(const FlagSet& flags, LogStyle style, LogClock clock, LogOutput output);
 
   void on_pause(const PauseEvent& pause) override;
+  void on_phase_start(const ConcurrentPhase& phase) override;
+  void on_phase_end(const ConcurrentPhase& phase) override;
   void on_shutdown(const HeapUsage& usage) override;
 
  private:
@@ -28,10 +30,12 @@ class ClassicLog final : public EventSink {
   std::string brief(LogRecord record) const;
   std::string nested(LogRecord record) const;
   std::string flat(const CollectionEvent& collection) const;
+  std::string marking(const CollectionEvent& collection) const;
 
   std::string stamp(double seconds) const;
   std::string opening(bool full, Cause cause, double seconds) const;
   std::string tenuring(const CollectionEvent& collection) const;
+  std::string free_lists(std::string_view heading, const HeapUsage& usage) const;
   std::string application_time(double until_seconds) const;
   std::string heap_at_gc(std::string_view heading, const HeapUsage& usage) const;
   void count(LogRecord record);

@@ -44,6 +44,7 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
                              bounds({reserved.start, committed_end, reserved.end}, ", ")));
   const std::array labels{"eden", "from", "to  ", style.layout == LogLayout::kNested ? " the" : "object"};
   for (const SpaceUsage& space : spaces) {
+    if (space.free_blocks) continue;  // Its top says nothing.
     rows.push_back(space_row(labels.at(static_cast<std::size_t>(space.role)), space, style.layout));
     for (const auto& [node, range, top] : space.chunks)
       rows.push_back(space_row(fmt::format("  lgrp {}", node), {space.role, range, top}, style.layout));
@@ -89,6 +90,24 @@ std::vector<std::string> age_rows(const Tenuring& tenuring) {
     if (size == 0_B) continue;
     rows.push_back(fmt::format("- age {:3}: {:10} bytes, {:10} total", age, size.count, total.count));
   }
+  return rows;
+}
+
+std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_too) {
+  std::vector<std::string> rows;
+  const auto add = [&](std::string_view name, const BlockFigures& figures) {
+    rows.push_back(fmt::format("Statistics for {}:", name));
+    rows.push_back(std::string(rows.back().size(), '-'));
+    rows.push_back(fmt::format("Total Free Space: {}", figures.total / kWord));
+    rows.push_back(fmt::format("Max   Chunk Size: {}", figures.largest / kWord));
+    rows.push_back(fmt::format("Number of Blocks: {}", figures.count));
+    if (figures.count > 0)
+      rows.push_back(fmt::format("Av.  Block  Size: {}", figures.total / kWord / figures.count));
+  };
+  add("BinaryTreeDictionary", blocks.dictionary);
+  if (!indexed_too) return rows;
+  add("IndexedFreeLists", blocks.indexed);
+  rows.push_back(fmt::format(" free={} frag={:.4f}", blocks.total() / kWord, blocks.fragmentation));
   return rows;
 }
 

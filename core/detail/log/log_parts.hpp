@@ -15,6 +15,11 @@ using LogRecord = std::span<const CollectionEvent>;
 
 std::vector<LogRecord> records_of(const PauseEvent& pause, LogLayout layout);
 
+/// An initial mark or a remark, which frees nothing.
+inline bool only_marks(const CollectionEvent& collection) {
+  return collection.kind == CollectionKind::kInitialMark || collection.kind == CollectionKind::kRemark;
+}
+
 /// The heap as the collection left it, with the resize that followed.
 inline const HeapUsage& settled(const CollectionEvent& collection) {
   return collection.resized ? *collection.resized : collection.after;
@@ -32,6 +37,9 @@ Occupancy spaces_of(const HeapUsage& usage, SpaceRole role);
 
 /// Such as "- age   1:    2369560 bytes,    2369560 total", for each age that has survivors.
 std::vector<std::string> age_rows(const Tenuring& tenuring);
+
+/// Those of PrintFLSStatistics, in words.
+std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_too);
 
 /// The rows below "Heap": each generation that has a space, and its spaces.
 std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <climits>
+#include <locale>
 #include <utility>
 
 #include <fmt/core.h>
@@ -43,6 +44,22 @@ std::string change(std::string_view name, Occupancy before, Occupancy after) {
                      after.used / 1_KiB, after.capacity / 1_KiB);
 }
 
+std::string title_of(const CollectionEvent& collection) {
+  constexpr std::array kNames{"Young", "Full", "Initial Mark", "Remark"};
+  const std::string title = fmt::format("Pause {}", kNames.at(static_cast<std::size_t>(collection.kind)));
+  return only_marks(collection) ? title : fmt::format("{} ({})", title, name_of(collection.cause));
+}
+
+/// Such as "Concurrent Abortable Preclean".
+std::string title_of(const ConcurrentPhase& phase) {
+  std::string title = fmt::format("Concurrent-{}", phase.name);
+  for (std::size_t dash = 0; (dash = title.find('-')) != std::string::npos;) {
+    title[dash] = ' ';
+    title[dash + 1] = std::toupper(title[dash + 1], std::locale::classic());
+  }
+  return title;
+}
+
 std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
   gethostname(name.data(), HOST_NAME_MAX);
@@ -67,6 +84,20 @@ void UnifiedLog::on_pause(const PauseEvent& pause) {
   flush();
 }
 
+void UnifiedLog::on_phase_start(const ConcurrentPhase& phase) {
+  number_ = cycle_number_;
+  add_numbered(TagSet::kGc, phase.start_seconds, title_of(phase));
+  flush();
+}
+
+void UnifiedLog::on_phase_end(const ConcurrentPhase& phase) {
+  const double end = phase.start_seconds + phase.seconds;
+  number_ = cycle_number_;
+  add_numbered(TagSet::kGc, end, fmt::format("{} {:.3f}ms", title_of(phase), phase.seconds * 1000));
+  add_cpu(end, phase.user_seconds, phase.system_seconds, phase.seconds);
+  flush();
+}
+
 void UnifiedLog::on_shutdown(const HeapUsage& usage) {
   const double now = clock_.now();
   add(TagSet::kExit, now, "Heap");
@@ -75,9 +106,9 @@ void UnifiedLog::on_shutdown(const HeapUsage& usage) {
 }
 
 void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord record) {
-  const std::string title =
-      fmt::format("Pause {} ({})", collection.kind == CollectionKind::kFull ? "Full" : "Young",
-                  name_of(collection.cause));
+  number_ = collection.kind == CollectionKind::kRemark ? cycle_number_ : numbers_given_++;
+  if (collection.kind == CollectionKind::kInitialMark) cycle_number_ = number_;
+  const std::string title = title_of(collection);
   const double end = collection.start_seconds + collection.seconds;
   const Occupancy after = whole_of(settled(collection));
 
@@ -86,14 +117,16 @@ void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord rec
     add_ages(*collection.tenuring, *collection.tenuring_threshold, end);
   }
   if (collection.promotion_failed) add_numbered(TagSet::kPromotion, end, "Promotion failed");
-  if (&collection == &record.back()) add_generations(record.front().before, settled(collection), end);
+  if (&collection == &record.back() && !only_marks(collection))
+    add_generations(record.front().before, settled(collection), end);
   add_numbered(TagSet::kGc, end,
                fmt::format("{} {}M->{}M({}M) {:.3f}ms", title, whole_of(collection.before).used / 1_MiB,
                            after.used / 1_MiB, after.capacity / 1_MiB, collection.seconds * 1000));
-  add_numbered(TagSet::kCpu, end,
-               fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", collection.user_seconds,
-                           collection.system_seconds, collection.seconds));
-  ++collections_;
+  add_cpu(end, collection.user_seconds, collection.system_seconds, collection.seconds);
+}
+
+void UnifiedLog::add_cpu(double end, double user, double system, double real) {
+  add_numbered(TagSet::kCpu, end, fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", user, system, real));
 }
 
 void UnifiedLog::add_ages(const Tenuring& tenuring, unsigned threshold, double seconds) {
@@ -123,7 +156,7 @@ void UnifiedLog::add_generations(const HeapUsage& before, const HeapUsage& after
 }
 
 void UnifiedLog::add_numbered(TagSet tags, double seconds, std::string_view message, LogLevel level) {
-  add(tags, seconds, fmt::format("GC({}) {}", collections_, message), level);
+  add(tags, seconds, fmt::format("GC({}) {}", number_, message), level);
 }
 
 void UnifiedLog::add(TagSet tags, double seconds, std::string_view message, LogLevel level) {

@@ -20,10 +20,13 @@ class UnifiedLog final : public EventSink {
   UnifiedLog(const HeapContext& heap, XlogOutput options, LogStyle style, LogClock clock, LogOutput output);
 
   void on_pause(const PauseEvent& pause) override;
+  void on_phase_start(const ConcurrentPhase& phase) override;
+  void on_phase_end(const ConcurrentPhase& phase) override;
   void on_shutdown(const HeapUsage& usage) override;
 
  private:
   void add_collection(const CollectionEvent& collection, LogRecord record);
+  void add_cpu(double end, double user, double system, double real);
   void add_ages(const Tenuring& tenuring, unsigned threshold, double seconds);
   void add_generations(const HeapUsage& before, const HeapUsage& after, double seconds);
 
@@ -39,7 +42,9 @@ class UnifiedLog final : public EventSink {
   LogOutput output_;
 
   std::string text_;
-  std::uint64_t collections_ = 0;
+  std::uint64_t numbers_given_ = 0;
+  std::uint64_t number_ = 0;                 ///< Of the collection or cycle that is being logged.
+  std::uint64_t cycle_number_ = 0;           ///< A cycle's pauses and phases share one.
   std::map<Decorator, std::size_t> widths_;  ///< A decoration is padded to the widest so far.
 };
 

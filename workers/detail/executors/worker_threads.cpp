@@ -10,7 +10,9 @@
 
 namespace gclab::detail {
 
-std::string worker_thread_name(unsigned worker) { return fmt::format("gclab-gc-{}", worker); }
+std::string worker_thread_name(unsigned worker, bool concurrent) {
+  return fmt::format("gclab-{}-{}", concurrent ? "conc" : "gc", worker);
+}
 
 WorkerThreads::WorkerThreads(const Executor::Setup& setup, unsigned first,
                              const std::function<void(unsigned)>& serve, std::function<void()> dismiss)
@@ -20,17 +22,19 @@ WorkerThreads::WorkerThreads(const Executor::Setup& setup, unsigned first,
     std::promise<void> settling;
     settled.push_back(settling.get_future());
     try {
-      threads_.emplace_back([&pinning = setup.pinning, serve, worker, done = std::move(settling)]() mutable {
-        pthread_setname_np(pthread_self(), worker_thread_name(worker).c_str());
+      threads_.emplace_back([&pinning = setup.pinning, serve, worker,
+                             name = worker_thread_name(worker, setup.concurrent),
+                             done = std::move(settling)]() mutable {
+        pthread_setname_np(pthread_self(), name.c_str());
         pinning.pin(worker);
         done.set_value();
         serve(worker);
       });
     } catch (const std::system_error& error) {
       dismiss_();
-      throw ConfigError{
-          fmt::format("Cannot create worker GC thread {} of {}: {}; lower -XX:ParallelGCThreads", worker + 1,
-                      setup.workers, error.what())};
+      throw ConfigError{fmt::format("Cannot create worker GC thread {} of {}: {}; lower -XX:{}GCThreads",
+                                    worker + 1, setup.workers, error.what(),
+                                    setup.concurrent ? "Conc" : "Parallel")};
     }
   }
   for (const std::future<void>& thread : settled) thread.wait();

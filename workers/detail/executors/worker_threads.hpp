@@ -11,7 +11,7 @@
 namespace gclab::detail {
 
 /// What top and perf show.
-std::string worker_thread_name(unsigned worker);
+std::string worker_thread_name(unsigned worker, bool concurrent = false);
 
 /// Declare it as the executor's last member.
 class WorkerThreads {

@@ -1,0 +1,88 @@
+#include <gclab/collectors/cms/background_thread.hpp>
+#include <gclab/collectors/cms/cms_collector.hpp>
+#include <gclab/collectors/cms/foreground.hpp>
+
+namespace gclab::cms {
+namespace {
+
+constexpr std::size_t kStripesPerTask = 256;
+constexpr std::size_t kTasksWorthWaking = 8;
+
+/// It is also the young part as the policy sees it, so that the cycle hears of each young collection.
+class CmsCollector final : public Collector, private Young {
+ public:
+  CmsCollector(HeapContext& heap, MakeYoung make_young, Hooks hooks)
+      : cycle_{heap, std::move(hooks)},
+        young_{make_young(cycle_.generations)},
+        background_{heap, cycle_, policy_} {}
+
+  Barrier barrier() const override {
+    Barrier barrier = cycle_.old.barrier();
+    if (cycle_.is_marking() && cycle_.hooks.barrier) barrier.targets_start = cycle_.old.reserved().start;
+    return barrier;
+  }
+  HeapUsage usage() const override { return cycle_.generations.usage(); }
+  ConcurrentWork* concurrent_work() override { return &background_; }
+
+  Span allocate(const Allocation& request) override {
+    const Span memory = policy_.allocate(request);
+    cycle_.young_roots.note_allocation(memory.start);
+    return memory;
+  }
+
+  Span collect(Pause& pause, const Allocation& pending) override {
+    const Eden::Joined eden{cycle_.generations.young().eden()};
+    const std::uint64_t full_collections = foreground_.collections();
+    const bool explicit_full = pause.wanted() == CollectionKind::kFull;
+    const bool concurrent = explicit_full && *cycle_.flags.explicit_is_concurrent;
+    if (concurrent) background_.request_cycle();
+    // Without compaction, a full collection does nothing for the young generation.
+    if (concurrent || (explicit_full && !*cycle_.flags.compact_at_full)) policy_.collect_young_if_safe(pause);
+    const Span memory = concurrent ? Span{} : policy_.collect(pause, pending);
+
+    if (foreground_.collections() != full_collections) background_.note_full_collection();
+    background_.wake_if_due(pause.uptime_seconds());
+    return memory;
+  }
+
+ private:
+  bool collect(CollectionScope& collection) override {
+    if (cycle_.is_marking() && cycle_.hooks.mod_union) save_dirty_cards();
+    const bool succeeded = young_->collect(collection);
+    cycle_.young_roots.forget();
+    ++cycle_.young_collections;
+    background_.note_young_collection(collection.pause().uptime_seconds());
+    return succeeded;
+  }
+
+  void save_dirty_cards() {
+    const std::size_t stripes = cycle_.stripe_count();
+    const std::size_t tasks = (stripes + kStripesPerTask - 1) / kStripesPerTask;
+    cycle_.generations.workers().for_each(
+        {"save cards", tasks < kTasksWorthWaking ? Staff::kOne : Staff::kAll}, tasks,
+        [&](Worker&, std::size_t task) {
+          const std::size_t last = std::min((task + 1) * kStripesPerTask, stripes) - 1;
+          cycle_.mod_union.save_dirty(cycle_.old.cards(),
+                                      {cycle_.stripe(task * kStripesPerTask).start, cycle_.stripe(last).end});
+        });
+  }
+
+  Cycle cycle_;
+  std::unique_ptr<Young> young_;
+  Foreground foreground_{cycle_, [this] { return policy_.young_collection_will_fail(); }};
+  SerialPolicy policy_{cycle_.generations,
+                       *this,
+                       foreground_,
+                       {.average_weight = *cycle_.flags.average_weight,
+                        .collects_when_tight = false,
+                        .grows_fully_after_failure = true}};
+  BackgroundThread background_;
+};
+
+}  // namespace
+
+std::unique_ptr<Collector> make_collector(HeapContext& heap, MakeYoung make_young, Hooks hooks) {
+  return std::make_unique<CmsCollector>(heap, make_young, std::move(hooks));
+}
+
+}  // namespace gclab::cms

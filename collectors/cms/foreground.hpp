@@ -1,0 +1,29 @@
+// A full collection under CMS. The background thread has yielded to its pause, and finds afterwards that its
+// cycle is gone. It compacts the whole heap, or if the flags allow, marks and sweeps the old generation.
+#pragma once
+
+#include <gclab/collectors/cms/cycle.hpp>
+#include <gclab/collectors/generational/serial_mark_compact.hpp>
+
+namespace gclab::cms {
+
+class Foreground final : public Old {
+ public:
+  Foreground(Cycle& cycle, std::function<bool()> young_collection_will_fail);
+
+  /// DeadWood::kNone is the last try before out-of-memory. None is left in either case.
+  void collect(CollectionScope& collection, DeadWood dead_wood) override;
+
+  std::uint64_t collections() const { return collections_; }
+
+ private:
+  bool should_compact(Cause cause) const;
+
+  Cycle& cycle_;
+  std::function<bool()> young_collection_will_fail_;
+  Staff staff_;
+  SerialMarkCompact compaction_;
+  std::uint64_t collections_ = 0;
+};
+
+}  // namespace gclab::cms

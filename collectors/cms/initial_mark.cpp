@@ -1,0 +1,23 @@
+// Greys what the roots and the young generation point to. It reads no old object, so it misses no cache
+// there.
+#include <gclab/collectors/cms/phases.hpp>
+#include <gclab/collectors/cms/tracer.hpp>
+
+namespace gclab::cms {
+
+void initial_mark(Cycle& cycle, CollectionScope& collection, Staff staff) {
+  Workers& workers = cycle.generations.workers();
+  workers.begin(collection);
+  const std::unique_ptr<Tracer> tracer = Tracer::in_pause(cycle, collection.pause());
+  const RootTasks roots{cycle, collection.pause()};
+  workers.for_each({"initial mark", staff}, roots.count(), [&](Worker& worker, std::size_t task) {
+    roots.scan(*tracer, worker, task);
+    cycle.grey.take_over(worker.queue());
+  });
+  collection.event().workers = workers.take_figures();
+
+  cycle.stage = Stage::kMark;
+  cycle.space.treat_new_objects(NewObjects::kMarkedAndRescanned);
+}
+
+}  // namespace gclab::cms

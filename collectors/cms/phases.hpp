@@ -1,0 +1,30 @@
+// The phases of cycle.hpp, each in a file of its name. A concurrent one returns false if the cycle was
+// abandoned.
+#pragma once
+
+#include <gclab/collectors/cms/pacer.hpp>
+
+namespace gclab::cms {
+
+void initial_mark(Cycle& cycle, CollectionScope& collection, Staff staff);
+
+/// Empties the grey set.
+bool mark(Cycle& cycle, Pacer& pacer, Workers& workers);
+
+bool preclean(Cycle& cycle, Pacer& pacer, Workers& workers);
+bool wants_abortable_preclean(Cycle& cycle);
+/// Also ends as soon as `in_a_hurry()`.
+bool abortable_preclean(Cycle& cycle, Pacer& pacer, Workers& workers, FunctionRef<bool()> in_a_hurry);
+
+/// With no cycle under way, it does all the marking itself.
+void remark(Cycle& cycle, CollectionScope& collection, Staff staff);
+
+/// One step, which lasts until `must_yield()`. True when the sweep is over.
+bool sweep(Cycle& cycle, FunctionRef<bool()> must_yield);
+
+/// The same for the reset, which leaves the cycle idle.
+bool reset(Cycle& cycle, FunctionRef<bool()> must_yield);
+/// In a pause: drops the cycle at whatever stage, and resets.
+void abandon(Cycle& cycle);
+
+}  // namespace gclab::cms

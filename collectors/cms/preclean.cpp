@@ -1,0 +1,73 @@
+// Does beside the mutators what would lengthen the remark: rescans the cards that are due, and marks from
+// them.
+#include <gclab/collectors/cms/phases.hpp>
+#include <gclab/collectors/cms/tracer.hpp>
+
+namespace gclab::cms {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr unsigned kMostPasses = 4;
+/// Fewer than this are not worth another pass.
+constexpr std::size_t kFewCards = 1000;
+constexpr auto kNap = 1ms;
+
+/// One pass over the cards, of which it returns the number. Rescanning and marking take turns: a worker that
+/// marked an object meanwhile might read its slot from before a store whose card had just been taken.
+std::size_t preclean_once(Cycle& cycle, Pacer& pacer, Workers& workers) {
+  std::size_t stripe = 0;
+  std::size_t cards = 0;
+  pacer.repeat([&] {
+    const std::unique_ptr<Tracer> tracer = Tracer::concurrent(cycle, workers, pacer);
+    const auto held = cycle.space.lock_politely();
+    while (stripe < cycle.stripe_count()) {
+      cards += tracer->rescan(workers[0], cycle.stripe(stripe++));
+      if (pacer.must_yield() || cycle.space.lock_wanted()) break;
+    }
+    cycle.grey.take_over(workers[0].queue());
+    tracer->flush();
+    return stripe >= cycle.stripe_count();
+  });
+  mark(cycle, pacer, workers);
+  return cards;
+}
+
+}  // namespace
+
+bool preclean(Cycle& cycle, Pacer& pacer, Workers& workers) {
+  std::size_t before = SIZE_MAX;
+  for (unsigned pass = 0; pass < kMostPasses; ++pass) {
+    const std::size_t cards = preclean_once(cycle, pacer, workers);
+    // Unless a pass gains a third on the mutators, the next will not gain much either.
+    if (cards < kFewCards || cards > std::exchange(before, cards) / 3 * 2) break;
+  }
+  return pacer.goes_on();
+}
+
+bool wants_abortable_preclean(Cycle& cycle) {
+  return cycle.generations.young().eden().used() > *cycle.flags.remark_eden_threshold;
+}
+
+/// Puts the remark between two young collections, so that the pauses do not come back to back.
+bool abortable_preclean(Cycle& cycle, Pacer& pacer, Workers& workers, FunctionRef<bool()> in_a_hurry) {
+  const Eden& eden = cycle.generations.young().eden();
+  const Background& background = pacer.background();
+  const double deadline =
+      background.uptime_seconds() + static_cast<double>(*cycle.flags.max_abortable_preclean_ms) / 1000;
+  // By then eden has been through a whole round, and the moment was missed or never comes.
+  const std::uint64_t last_chance = cycle.young_collections + 2;
+  const auto is_over = [&] {
+    return eden.used() >= eden.capacity() * *cycle.flags.remark_eden_percent / 100 ||
+           background.uptime_seconds() >= deadline || cycle.young_collections >= last_chance || in_a_hurry();
+  };
+
+  for (Bytes seen; pacer.goes_on() && !is_over();) {
+    const Bytes used = eden.used();
+    const bool mutators_are_busy = std::exchange(seen, used) != used;
+    if (!mutators_are_busy || preclean_once(cycle, pacer, workers) < kFewCards) pacer.yield(kNap);
+  }
+  return pacer.goes_on();
+}
+
+}  // namespace gclab::cms

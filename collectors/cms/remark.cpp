@@ -1,0 +1,89 @@
+// Finishes the marking with the mutators stopped, and processes references.
+#include <algorithm>
+#include <ranges>
+
+#include <gclab/collectors/cms/phases.hpp>
+#include <gclab/collectors/cms/tracer.hpp>
+#include <gclab/core/check.hpp>
+#include <gclab/core/detail/weak_tables.hpp>
+
+namespace gclab::cms {
+namespace {
+
+constexpr std::size_t kReferencesPerTask = 256;
+
+class Remark {
+ public:
+  Remark(Cycle& cycle, Pause& pause, Staff staff) : cycle_{cycle}, pause_{pause}, staff_{staff} {}
+
+  void rescan() {
+    const RootTasks roots{cycle_, pause_};
+    const std::size_t stripes = cycle_.is_marking() ? cycle_.stripe_count() : 0;
+    trace("rescan", roots.count() + stripes, [&](Worker& worker, std::size_t task) {
+      if (task < roots.count()) {
+        roots.scan(*tracer_, worker, task);
+      } else {
+        tracer_->rescan(worker, cycle_.stripe(task - roots.count()));
+      }
+    });
+  }
+
+  void process_references() {
+    std::vector<Ref> undecided = std::exchange(cycle_.undecided, {});
+    std::ranges::sort(undecided, {}, &Ref::address);
+    undecided.erase(std::unique(undecided.begin(), undecided.end()), undecided.end());
+
+    detail::ReferenceProcessor references{pause_, workers_, staff_, cycle_.old.reserved()};
+    tracer_->decide_with(references);
+    trace("discover", (undecided.size() + kReferencesPerTask - 1) / kReferencesPerTask,
+          [&](Worker& worker, std::size_t task) {
+            for (const Ref reference : undecided | std::views::drop(task * kReferencesPerTask) |
+                                           std::views::take(kReferencesPerTask))
+              tracer_->decide(worker, reference);
+          });
+    references.process(*tracer_);
+    tracer_->flush();
+    pause_.weak_tables().sweep(cycle_.old.reserved(),
+                               [this](Ref object) { return tracer_->survivor(object); });
+  }
+
+ private:
+  void trace(const char* name, std::size_t tasks, Workers::TaskFunction scan) {
+    const auto drain = [this](Worker& worker) { tracer_->drain(worker); };
+    const auto scan_and_drain = [&](Worker& worker, std::size_t task) {
+      scan(worker, task);
+      drain(worker);
+    };
+    workers_.trace({name, staff_}, tasks, scan_and_drain, drain);
+    tracer_->flush();
+  }
+
+  Cycle& cycle_;
+  Pause& pause_;
+  Staff staff_;
+  Workers& workers_ = cycle_.generations.workers();
+  std::unique_ptr<Tracer> tracer_ = Tracer::in_pause(cycle_, pause_);
+};
+
+}  // namespace
+
+void remark(Cycle& cycle, CollectionScope& collection, Staff staff) {
+  GCLAB_CHECK(cycle.grey.empty(), "the remark comes before marking has ended");
+  Workers& workers = cycle.generations.workers();
+  workers.begin(collection);
+  Remark remark{cycle, collection.pause(), staff};
+  const bool parallel = staff == Staff::kAll && workers.active() > 1;
+  collection.time_step(parallel ? "Rescan (parallel) " : "Rescan (non-parallel) ", [&] { remark.rescan(); });
+  collection.time_step("weak refs processing", [&] { remark.process_references(); });
+  collection.event().workers = workers.take_figures();
+  collection.verify_marks([&](Ref object) {
+    return !cycle.old.reserved().contains(object.address()) || cycle.generations.live().is_marked(object);
+  });
+
+  cycle.stage = Stage::kSweep;
+  cycle.to_sweep = cycle.old.space().used_span();
+  cycle.space.treat_new_objects(NewObjects::kMarked);
+  cycle.space.lists().forecast_demand();
+}
+
+}  // namespace gclab::cms

@@ -1,0 +1,53 @@
+#include <utility>
+
+#include <gclab/collectors/cms/trigger.hpp>
+#include <gclab/collectors/sizing/sizing_flags.hpp>
+
+namespace gclab::cms {
+namespace {
+
+/// The share of the free room that a prediction counts on.
+constexpr double kSafeShare = 0.9;
+
+double real(Bytes size) { return static_cast<double>(size.count); }
+
+}  // namespace
+
+Trigger::Trigger(const FlagSet& flags)
+    : flags_{flags.get<CmsFlags>()}, initiating_percent_{static_cast<double>(*flags_.initiating_occupancy)} {
+  const double min_free = *flags.get<SizingFlags>().min_heap_free_ratio;
+  if (initiating_percent_ < 0) initiating_percent_ = 100 - min_free + *flags_.trigger_ratio * min_free / 100;
+}
+
+const char* Trigger::reason(const Facts& facts) const {
+  const double percent = 100 * real(facts.used) / real(facts.capacity);
+  const auto interval_ms = static_cast<double>(*flags_.trigger_interval_ms);
+  if (facts.requested) return "request";
+  if (percent > initiating_percent_) return "occupancy";
+  if (facts.young_collection_will_fail) return "promotion_guarantee";
+  if (interval_ms >= 0 && (facts.now - cycle_start_) * 1000 >= interval_ms) return "interval";
+  if (*flags_.occupancy_only) return nullptr;
+
+  if (!cycle_seconds_ || !young_interval_ || !bytes_per_interval_) {
+    if (percent >= *flags_.bootstrap_occupancy) return "bootstrap";
+  } else {
+    // The next chance to decide is a young collection away, and a cycle that starts then must end before the
+    // room for one more is gone.
+    const double room = (real(facts.capacity - facts.used) - *bytes_per_interval_) * kSafeShare;
+    if (room * *young_interval_ < *bytes_per_interval_ * (*cycle_seconds_ + *young_interval_))
+      return "prediction";
+  }
+  return facts.has_grown ? "expansion" : nullptr;
+}
+
+void Trigger::note_young_collection(double now, Bytes allocated) {
+  add_sample(young_interval_, now - std::exchange(last_young_, now));
+  add_sample(bytes_per_interval_, real(allocated - std::exchange(allocated_, allocated)));
+}
+
+void Trigger::add_sample(std::optional<double>& average, double sample) const {
+  const double before = average.value_or(sample);
+  average = before + (sample - before) * *flags_.average_weight / 100;
+}
+
+}  // namespace gclab::cms

@@ -1,0 +1,57 @@
+// What a concurrent collector's thread can do. It takes part in safepoints as a mutator does: while it runs
+// no pause does, so what it shares only with pauses needs no lock.
+#pragma once
+
+#include <stop_token>
+
+#include <gclab/core/detail/atomics.hpp>
+#include <gclab/core/detail/safepoint.hpp>
+#include <gclab/core/function_ref.hpp>
+#include <gclab/core/pause.hpp>
+
+namespace gclab {
+
+class Background {
+ public:
+  Background(detail::Runtime& runtime, std::stop_token ending);
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+  ~Background();
+
+  /// A pause is waiting, and is timed as long as it waits. The thread's helpers may ask too.
+  bool pause_wanted() const { return safepoint_.stop_requested(); }
+  /// Stopped when the heap is being destroyed.
+  const std::stop_token& ending() const { return ending_; }
+  double uptime_seconds() const;
+  bool keeps_soft_reference(std::uint64_t last_use_ms) const;
+
+  // Other pauses may run in each of the next three, so hold no lock, and check afterwards what they did.
+
+  /// `wait` must not touch the heap.
+  void stand_aside(FunctionRef<void()> wait);
+  /// Stops the mutators around `work`, if it is `still_wanted` when its turn comes. Critical sections do not
+  /// hold it off: see Pause::may_move().
+  void pause(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
+             FunctionRef<void(Pause&)> work);
+  /// Times `work`, and reports its start and its end. It may fill in the last three members of the event.
+  void run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)> work);
+
+ private:
+  detail::Runtime& runtime_;
+  detail::SafepointState<detail::HardwareAtomics>& safepoint_;
+  std::stop_token ending_;
+  double seconds_aside_ = 0;
+};
+
+/// A collector's part that runs beside the mutators.
+class ConcurrentWork {
+ public:
+  virtual ~ConcurrentWork() = default;
+
+  /// On a thread of the heap's, until Background::ending().
+  virtual void run(Background& background) = 0;
+  /// On a blocked mutator, after the pause of its explicit full collection: waits for what that has started.
+  virtual void await_requested() = 0;
+};
+
+}  // namespace gclab

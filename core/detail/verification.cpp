@@ -1,0 +1,51 @@
+// When the verifier runs, and what a fault does.
+#include <cstdio>
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/detail/verifier.hpp>
+
+namespace gclab::detail {
+
+std::optional<std::uint64_t> Runtime::verify_before(const CollectionEvent& collection) {
+  if (!*flags_.verify_before_gc) return std::nullopt;
+  return verify("before", collection);
+}
+
+void Runtime::verify_after(const CollectionEvent& collection, std::optional<std::uint64_t> hash_before) {
+  if (!*flags_.verify_after_gc) return;
+  const std::uint64_t hash = verify("after", collection);
+  if (hash_before && hash != *hash_before) {
+    fail_verification("after", collection,
+                      "the reachable objects, their contents or their links have changed");
+  }
+}
+
+void Runtime::verify_marks(const CollectionEvent& collection, FunctionRef<bool(Ref)> is_marked) {
+  if (*flags_.verify_during_gc) verify("during", collection, is_marked);
+}
+
+std::uint64_t Runtime::verify(std::string_view when, const CollectionEvent& collection,
+                              std::optional<FunctionRef<bool(Ref)>> is_marked) {
+  RootSet queued;
+  weak_tables_.list(queued);
+  try {
+    return verify_heap({usage(), context_.memory.format(), barrier_, embedder_roots(), queued, is_marked});
+  } catch (const HeapFault& fault) {
+    fail_verification(when, collection, fault.what());
+  }
+}
+
+void Runtime::fail_verification(std::string_view when, const CollectionEvent& collection,
+                                std::string_view why) {
+  const std::string message = fmt::format("heap verification failed {} a {} collection (pause {}): {}", when,
+                                          name_of(collection.kind), collections_ + 1, why);
+  fmt::print(stderr, "gclab: {}\n", message);
+  std::fflush(nullptr);
+  events_.emit(&EventSink::on_verification_failure, message);
+  std::abort();
+}
+
+}  // namespace gclab::detail
