@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gclab VERSION 0.1.0 LANGUAGES CXX)
 
 option(GCLAB_BUILD_TESTS "Build the tests and the microbenchmarks" OFF)
+option(GCLAB_UNITY "Compile each directory as one file, which halves a first build" ON)
 set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -43,6 +44,20 @@ function(gclab_folder_headers folder)
   endif()
 endfunction()
 
+# Under GCLAB_UNITY, each directory of TARGET is compiled as one file. Most of a build is reading headers.
+function(gclab_unite_directories target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GCLAB_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  # The compiler's inlining depends on the size of a file, so the kernels stay apart. The two dialects
+  # give their steps the same names.
+  list(FILTER sources EXCLUDE REGEX "collectors/kernels/|/cms/tracer.cpp$|/jdk7.cpp$|/build_info.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH directory)
+    cmake_path(GET directory FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 gclab_folder_headers(core)
 gclab_folder_headers(numa BELOW core)
 gclab_folder_headers(workers BELOW numa)
@@ -58,6 +73,7 @@ foreach(folder core numa workers collectors)
   set_target_properties(gclab_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(gclab_${folder} PRIVATE gclab_${folder}_headers fmt::fmt)
   target_link_libraries(gclab PRIVATE gclab_${folder})
+  gclab_unite_directories(gclab_${folder})
 endforeach()
 target_link_libraries(gclab_numa PRIVATE PkgConfig::hwloc)
 target_link_libraries(gclab_workers PRIVATE TBB::tbb)

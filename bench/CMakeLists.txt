@@ -14,6 +14,7 @@ list(FILTER sources EXCLUDE REGEX "^(cli|micro)/")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
                                          ZLIB::ZLIB TBB::tbb)
+gclab_unite_directories(gclab_bench)
 
 # The workloads race a JIT compiler, which inlines and vectorises freely.
 list(FILTER sources INCLUDE REGEX "^workloads/")
@@ -23,6 +24,7 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(gclab_cli ${sources})
 set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)
 target_link_libraries(gclab_cli PRIVATE gclab_bench CLI11::CLI11)
+gclab_unite_directories(gclab_cli)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

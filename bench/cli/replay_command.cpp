@@ -43,7 +43,7 @@ std::vector<std::string> merged_flags(const replay::Scenario& scenario, const In
                           (file_alone ? "" : "with the command line's flags: ") + *refusal);
 }
 
-ExitStatus run(Invocation invocation, Output& output) {
+ExitStatus run_scenario(Invocation invocation, Output& output) {
   const std::string& path = invocation.values.at("FILE");
   const replay::Scenario scenario = replay::read_scenario(path);
   invocation.flags = merged_flags(scenario, invocation);
@@ -61,7 +61,7 @@ Command replay_command() {
                    "gclab replay mine.gcs -XX:MaxTenuringThreshold=1 --json result.json"},
       .parameters = {{"FILE", "", "A .gcs scenario; flags given here override its own"}, trace_parameter()},
       .takes_heap_flags = true,
-      .run = run};
+      .run = run_scenario};
 }
 
 }  // namespace gclab::bench

@@ -16,13 +16,13 @@ constexpr std::size_t kMaxObjects = std::numeric_limits<ObjectNumber>::max();
 /// Nothing in the file backs the lengths of arrays without values. No Android heap is this large.
 constexpr Bytes kMaxOmittedValues = 1_GiB;
 
+}  // namespace
+
 struct FormHash {
   std::size_t operator()(const Form& form) const noexcept {
     return (form.class_id * 1'000'003 + form.references) * 1'000'003 + form.data.count;
   }
 };
-
-}  // namespace
 
 class ObjectIndex::Builder final : public DumpVisitor {
  public:

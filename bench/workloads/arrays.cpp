@@ -20,7 +20,7 @@ class RefArrays final : public Workload {
   }
 
   void drop(Mutator& m, int /*round*/) override {
-    for_each(m, tables_.get(), [&](Ref table) { drop_fifth(m, table); });
+    for (std::size_t i = 0; i < java::length(m, tables_); ++i) drop_fifth(m, m.load(tables_, i));
   }
 
   void digest(Mutator& m) override {

@@ -45,6 +45,7 @@ class Graph final : public Workload {
   /// Removes every fifth id, and every edge that leads to one.
   void drop(Mutator& m, int round) override {
     for (int id = 0; id < count_; ++id) {
+      m.poll();
       if (id % 5 == round) {
         m.store(vertices_, id, Ref{});
       } else if (const Ref vertex = m.load(vertices_, id)) {

@@ -35,13 +35,14 @@ class Lists final : public Workload {
   }
 
   void drop(Mutator& m, int /*round*/) override {
-    Ref kept = archive_.get();
+    Local kept{m, archive_.get()};
     while (const Ref following = m.load(kept, kNext)) {
       if (below(5) == 0) {
         m.store(kept, kNext, m.load(following, kNext));
       } else {
-        kept = following;
+        kept.set(following);
       }
+      m.poll();
     }
   }
 

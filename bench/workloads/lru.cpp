@@ -30,6 +30,7 @@ class Lru final : public Workload {
     for (int i = 0; i < capacity_; ++i) {
       if (below(5) != 0) continue;
       while (const Ref entry = m.load(buckets_, i)) remove(m, entry);
+      m.poll();
     }
   }
 

@@ -22,7 +22,10 @@ class Splay final : public Workload {
   }
 
   void drop(Mutator& m, int /*round*/) override {
-    for (int i = size_ / 5; i > 0; --i) remove_near(m);
+    for (int i = size_ / 5; i > 0; --i) {
+      remove_near(m);
+      m.poll();
+    }
   }
 
   /// Visits the keys in order by rotating the tree away, which needs no stack.

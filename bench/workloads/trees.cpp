@@ -80,9 +80,11 @@ class Trees final : public Workload {
   Ref prune(Mutator& m, Ref node, int nodes) {
     if (!node) return {};
     if (nodes <= 32) return below(5) == 0 ? Ref{} : node;
-    m.store(node, kLeft, prune(m, m.load(node, kLeft), nodes / 2));
-    m.store(node, kRight, prune(m, m.load(node, kRight), (nodes - 1) / 2));
-    return node;
+    const Local parent{m, node};
+    m.poll();
+    m.store(parent, kLeft, prune(m, m.load(parent, kLeft), nodes / 2));
+    m.store(parent, kRight, prune(m, m.load(parent, kRight), (nodes - 1) / 2));
+    return parent.get();
   }
 
   void fold_tree(Mutator& m, Ref node) {

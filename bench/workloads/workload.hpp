@@ -85,11 +85,13 @@ class alignas(64) Workload {
     fold(total);
   }
 
-  /// Sets about a fifth of an array's references to null.
-  void drop_fifth(Mutator& m, Ref array) {
+  /// Sets about a fifth of an array's references to null. A safepoint.
+  void drop_fifth(Mutator& m, Ref references) {
+    const Local array{m, references};
     const std::size_t length = java::length(m, array);
     for (std::size_t i = 0; i < length; ++i) {
       if (below(5) == 0) m.store(array, i, Ref{});
+      m.poll();
     }
   }
 

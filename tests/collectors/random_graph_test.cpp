@@ -133,6 +133,22 @@ void mutate_on_four_threads(TestHeap& heap) {
 class RandomMutation : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Collectors, RandomMutation, every_collector(), name_after_flags);
 
+const std::array kCmsVariants{
+    std::pair{
+        "Parallel",
+        "-XX:ParallelGCThreads=3 -XX:ConcGCThreads=2 -XX:+CMSParallelFullGC -XX:+CMSScavengeBeforeRemark "},
+    std::pair{"Serial",
+              "-XX:-UseParNewGC -XX:-UseCompressedOops -XX:CMSFullGCsBeforeCompaction=2 "
+              "-XX:PretenureSizeThreshold=1k "},
+    std::pair{"Sweeping", "-XX:+ExplicitGCInvokesConcurrent -XX:-UseCMSCompactAtFullCollection "}};
+std::string with_cycles(std::size_t variant) {
+  return std::string{
+             "-XX:+UseConcMarkSweepGC -XX:CMSTriggerInterval=0 -XX:+VerifyDuringGC -XX:-VerifyBeforeGC "} +
+         kCmsVariants.at(variant).second;
+}
+INSTANTIATE_TEST_SUITE_P(Cms, RandomMutation, testing::Values(with_cycles(0), with_cycles(1), with_cycles(2)),
+                         [](const auto& variant) { return kCmsVariants.at(variant.index).first; });
+
 TEST_P(RandomMutation, KeepsTheGraphInAHeapThatGrows) {
   TestHeap heap{GetParam() + "-Xms4m -Xmx64m -XX:MaxTenuringThreshold=2"};
   EXPECT_EQ(mutate(heap.mutator(), 1, 80'000), 0);

@@ -140,7 +140,7 @@ class TestHeap {
   Mutator mutator_{heap_};
 };
 
-/// Each built-in collector, with both reference widths and with few and many workers.
+/// Each collector that works only in pauses, with both reference widths and with few and many workers.
 inline auto every_collector() {
   return testing::Values(
       kSerial, kParNew, kParallel,

@@ -19,4 +19,16 @@ struct HandOver {
 #endif
 };
 
+/// Takes at the start of a scope, and gives at its end.
+class [[nodiscard]] Visit {
+ public:
+  explicit Visit(HandOver& hand_over) : hand_over_{hand_over} { hand_over_.take(); }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() { hand_over_.give(); }
+
+ private:
+  HandOver& hand_over_;
+};
+
 }  // namespace gclab::detail

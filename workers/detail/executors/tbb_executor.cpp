@@ -31,6 +31,7 @@ unsigned own_slot() { return static_cast<unsigned>(tbb::this_task_arena::current
 class Doorkeeper final : public tbb::task_scheduler_observer {
  public:
   Doorkeeper(tbb::task_arena& arena, Pinning& pinning) : task_scheduler_observer{arena}, pinning_{pinning} {
+    observing_.give();
     observe(true);
   }
 
@@ -42,9 +43,11 @@ class Doorkeeper final : public tbb::task_scheduler_observer {
       emptied_.wait(lock, [this] { return guests_.empty(); });
     }
     observe(false);
+    observing_.take();
   }
 
   void on_scheduler_entry(bool is_pool_thread) override {
+    const Visit visit{observing_};
     {
       const std::scoped_lock lock{mutex_};
       if (closed_) return;
@@ -58,6 +61,7 @@ class Doorkeeper final : public tbb::task_scheduler_observer {
   }
 
   void on_scheduler_exit(bool is_pool_thread) override {
+    const Visit visit{observing_};
     std::unique_lock lock{mutex_};
     const auto guest = guests_.find(own_slot());
     if (guest == guests_.end()) return;
@@ -78,6 +82,7 @@ class Doorkeeper final : public tbb::task_scheduler_observer {
   };
 
   Pinning& pinning_;
+  HandOver observing_;
   std::mutex mutex_;
   std::condition_variable emptied_;
   std::map<unsigned, Guest> guests_;  ///< By slot.
@@ -98,9 +103,8 @@ class Arena {
     const auto run_next = [&](std::size_t /*task*/) {
       const unsigned worker = own_slot();
       started_.take();
-      turns_[worker].take();
+      const Visit turn{turns_[worker]};
       steps[next.fetch_add(1, std::memory_order_relaxed)].run(job, worker);
-      turns_[worker].give();
     };
     started_.give();
     arena_.execute(
