@@ -1,6 +1,7 @@
 """What the comparisons with HotSpot share: the JDKs, the flags that make timing fair, and the options."""
 
 import argparse
+import json
 import math
 import os
 import re
@@ -127,6 +128,13 @@ def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
             parser.error("give --jdk or set JAVA_HOME")
         options.jdk = [Path(os.environ["JAVA_HOME"])]
     return options
+
+
+def write_report(options: argparse.Namespace, **contents: object) -> None:
+    """If --json asks for one."""
+    if options.json:
+        report = {"schema": 1, "threads": options.threads, "runs": options.runs, **contents}
+        options.json.write_text(json.dumps(report, indent=1) + "\n")
 
 
 def comparable(collectors: Sequence[str], jvms: Sequence[Jvm]) -> list[str]:

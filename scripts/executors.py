@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from comparison import Failure, execute, fair_flags, parse_timing_options
+from comparison import Failure, execute, fair_flags, parse_timing_options, write_report
 from versus import DEFAULT_MUTATORS, WORKLOADS
 
 EXECUTORS = ("gang", "tasks", "tbb")
@@ -64,9 +64,7 @@ def main() -> None:
             runs = compare(options, Path(scratch, "nearly-empty.gcs"))
     except Failure as error:
         sys.exit(f"executors.py: {error}")
-    if options.json:
-        report = {"schema": 1, "threads": options.threads, "runs": options.runs, "results": runs}
-        options.json.write_text(json.dumps(report, indent=1) + "\n")
+    write_report(options, results=runs)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from comparison import (ROOT, Failure, Jvm, comparable, execute, fair_flags, find_jvms, names_from,
-                        parse_options, positive)
+                        parse_options, positive, write_report)
 
 WORKLOADS: dict[str, Any] = json.loads((ROOT / "bench/workloads/workloads.json").read_text())
 DEFAULT_MUTATORS = {"requests": 4}
@@ -137,13 +137,17 @@ def geometric_means(rows: list[Row]) -> Figures:
     return means
 
 
+def compile_workloads(jdk: Path, folder: Path) -> None:
+    execute([jdk / "bin/javac", "-d", folder, *(ROOT / "bench/java").glob("*.java")], 300)
+
+
 def compare(options: argparse.Namespace, scratch: Path) -> int:
     jvms = find_jvms(options.jdk)
     collectors = comparable(options.collectors, jvms)
     classes = {jvm: scratch / jvm.label for jvm in jvms}
     for jvm, folder in classes.items():
         folder.mkdir()
-        execute([jvm.home / "bin/javac", "-d", folder, *(ROOT / "bench/java").glob("*.java")], 300)
+        compile_workloads(jvm.home, folder)
 
     print(f"scale {options.scale:g}, {options.threads} GC threads, median of {options.runs};"
           " seconds; * best JVM; c compact headers")
@@ -159,10 +163,8 @@ def compare(options: argparse.Namespace, scratch: Path) -> int:
              for group in (*collectors, "all")}
     for group, mean in means.items():
         print_line("geomean", group, "gclab/best", *ratio_cells(mean), f"{mean['complete']}/{mean['rows']}")
-    if options.json:
-        settings = {key: getattr(options, key) for key in ("scale", "seed", "threads", "runs")}
-        report = {"schema": 1, **settings, "results": [asdict(row) for row in rows], "geometric_means": means}
-        options.json.write_text(json.dumps(report, indent=1) + "\n")
+    write_report(options, scale=options.scale, seed=options.seed, results=[asdict(row) for row in rows],
+                 geometric_means=means)
     return 1 if any(row.errors for row in rows) else 0
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from comparison import (ROOT, Failure, Jvm, comparable, execute, fair_flags, find_jvms, names_from,
-                        parse_options)
+                        parse_options, write_report)
 
 SIZES = {"javac": 1000, "dom": 34000, "xslt": 2000}
 ROW = "{:<6} {:<9} {:<7} {:>9} {:>9} {:>9} {:>6}"
@@ -57,9 +57,7 @@ def main() -> None:
                 for dump in options.dumps for collector in collectors for jvm in jvms if jvm.has(collector)]
     except Failure as error:
         sys.exit(f"versus_dumps.py: {error}")
-    if options.json:
-        report = {"schema": 1, "threads": options.threads, "runs": options.runs, "results": rows}
-        options.json.write_text(json.dumps(report, indent=1) + "\n")
+    write_report(options, results=rows)
 
 
 if __name__ == "__main__":

@@ -5,14 +5,19 @@ import re
 from support import FIXTURES, CliTest, gclab
 
 # What gclab has no figures for: classes, the phases of HotSpot's compaction, and the JVM's own start.
-UNMEASURED_PARTS = re.compile(r",? \[(Metaspace|Perm |PSPermGen): [^]]*\]")
+UNMEASURED_PARTS = re.compile(r",? \[(Metaspace|Perm |CMS Perm |PSPermGen): [^]]*\]"
+                              r"|(\d+\.\d+: )?\[(class unloading|scrub \w+ table), [^]]*\]"
+                              r"|CMS: Large block .*\n")
 UNMEASURED_LINES = re.compile(
-    r"^ (compacting perm gen|PSPermGen) .*\n.*\n"
+    r"^ (compacting perm gen|PSPermGen) .*\n.*\n|^ concurrent-mark-sweep perm gen .*\n"
+    r"|^Tree +Height: .*\n"
     r"|^.*(Metaspace|class space|No shared spaces|CDS archive|Narrow klass|gc,phases).*\n"
     r"|^(.*\] )?(Version|CPUs|Memory|Large Page Support|NUMA Support|Alignments): .*\n", re.M)
 RECORDER_LINES = re.compile(r"^(outcome:|probe) .*\n", re.M)
 # Which ages have survivors depends on the JVM's own objects.
 AGE_ROWS = re.compile(r"^.*- age .*\n", re.M)
+# The JVM's next collection may come before the reset or after it.
+RESET_LINES = re.compile(r"^.*CMS-concurrent-reset.*\n", re.M)
 
 # Each keeps a figure's shape. The numbers of collections are not masked.
 MASKS = (
@@ -27,7 +32,7 @@ MASKS = (
 
 
 def masked(log):
-    log = AGE_ROWS.sub("", log)
+    log = RESET_LINES.sub("", AGE_ROWS.sub("", log))
     for pattern, mask in MASKS:
         log = re.sub(pattern, mask, log)
     return log.splitlines()
@@ -46,7 +51,7 @@ class LogFormatTest(CliTest):
         self.assertEqual(masked(log), masked(recorded))
 
     def test_every_scenario_is_logged_as_jdk_8_logged_it(self):
-        logs = [log for log in (FIXTURES / "scenarios").glob("*.log") if not log.stem.endswith("-cms")]
+        logs = list((FIXTURES / "scenarios").glob("*.log"))
         self.assertTrue(logs)
         for log in sorted(logs):
             with self.subTest(log.stem):

@@ -22,7 +22,7 @@ class FullScale(CliTest):
 
     def test_checksums_hold_for_every_collector_worker_count_and_width(self):
         cases = [case for case in itertools.product(WORKLOADS, self.collectors(), (1, 2, 3, 8, 64), WIDTHS)
-                 if case[1] != "serial" or case[2] == 1]
+                 if case[1] not in ("serial", "DefNew+CMS") or case[2] == 1]
         stride = 1 if os.environ.get("GCLAB_TEST_EVERYTHING") else 15
         for case, mutators in zip(cases[::stride], itertools.cycle((4, 1, 4))):
             with self.subTest(case=case, mutators=mutators):

@@ -91,7 +91,7 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
 }
 
 void ClassicLog::on_phase_start(const ConcurrentPhase& phase) {
-  if (!*flags_.print_gc_details) return;
+  if (!*flags_.print_gc_details || (jdk7_ && !*flags_.print_gc_time_stamps)) return;
   output_.write(
       fmt::format("{}[{}-concurrent-{}-start]\n", stamp(phase.start_seconds), style_.old.record, phase.name));
 }

@@ -66,6 +66,24 @@ TEST_P(Takeover, AbandonsTheCycleAndTheNextOneWorks) {
   EXPECT_TRUE(heap.is_list(list, 20'000));
 }
 
+TEST(Foreground, IsLoggedAsAFailureOrAnInterruptionOfTheCycle) {
+  for (const bool asked : {false, true}) {
+    const std::string path = testing::TempDir() + "takeover-" + std::to_string(getpid()) + ".log";
+    Gate gate;
+    CmsHeap heap{kCycleAfterEachPause + "-XX:+PrintGCDetails -Xloggc:" + path, gate.hooks()};
+    const Local list{heap.mutator(), heap.new_list(1000)};
+    heap.run_to(gate, Stage::kMark);
+    if (asked) heap.collect_full();
+    for (int round = 0; round < 2 && !asked; ++round) heap.new_blob(20_MiB);
+
+    std::string log;
+    std::getline(std::ifstream{path}, log, '\0');
+    std::filesystem::remove(path);
+    gate.open();
+    EXPECT_THAT(log, testing::HasSubstr(asked ? "[CMS (concurrent mode interrupted): " : "[CMS (concurrent mode failure): "));
+  }
+}
+
 /// Each array goes to the old generation, where the third needs the room of the first.
 Outline three_full_collections(const std::string& flags) {
   CmsHeap heap{"-XX:PretenureSizeThreshold=1m " + flags};
