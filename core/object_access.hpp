@@ -33,6 +33,9 @@ class Operand {
 class ObjectAccess {
  public:
   ObjectAccess(const ReferenceFormat& format, const Barrier& barrier) : format_{format}, barrier_{barrier} {}
+  /// A pause may change the barrier, and a copy would not hear of it.
+  ObjectAccess(const ObjectAccess&) = delete;
+  ObjectAccess& operator=(const ObjectAccess&) = delete;
 
   static Kind kind(Operand object) { return header_of(object.get()).kind(); }
   static Tag tag(Operand object) { return header_of(object.get()).tag(); }

@@ -18,7 +18,7 @@ const char* name_of(Stage stage) {
 void BackgroundThread::run(Background& background) {
   Pacer pacer{cycle_, background};
   while (true) {
-    background.stand_aside([&] { requests_.sleep(background.ending(), longest_sleep()); });
+    background.stand_aside([&] { cycle_.requests.sleep(background.ending(), longest_sleep()); });
     if (background.ending().stop_requested()) return;
     if (run_initial_mark(background)) run_cycle(pacer);
   }
@@ -31,19 +31,14 @@ std::chrono::milliseconds BackgroundThread::longest_sleep() const {
   return wanted == 0ms ? kForEver : std::min(wanted, kForEver);
 }
 
-void BackgroundThread::note_full_collection() {
-  requests_.note_begun();
-  requests_.note_finished();
-}
-
 void BackgroundThread::wake_if_due(double now) {
   // During a cycle there is no telling, so the thread looks for itself when it has ended.
-  if (cycle_.stage != Stage::kIdle || reason_to_start(now) != nullptr) requests_.wake();
+  if (cycle_.stage != Stage::kIdle || reason_to_start(now) != nullptr) cycle_.requests.wake();
 }
 
 const char* BackgroundThread::reason_to_start(double now) const {
   const SpaceUsage old = cycle_.old.usage();
-  Trigger::Facts facts{now, old.used(), old.range.size(), requests_.pending(),
+  Trigger::Facts facts{now, old.used(), old.range.size(), cycle_.requests.pending(),
                        policy_.young_collection_will_fail()};
   const auto held = cycle_.space.lock_politely();
   facts.has_grown = cycle_.space.has_grown();
@@ -56,7 +51,9 @@ void BackgroundThread::run_cycle(Pacer& pacer) {
   if (*cycle_.flags.precleaning) {
     if (!run_phase(pacer, Stage::kPreclean, [&] { return preclean(cycle_, pacer, workers_); })) return;
     const auto wait_for_eden = [&] {
-      return abortable_preclean(cycle_, pacer, workers_, [this] { return requests_.pending(); });
+      return abortable_preclean(cycle_, pacer, workers_, [this] {
+        return cycle_.requests.awaited() || policy_.young_collection_will_fail();
+      });
     };
     if (wants_abortable_preclean(cycle_) && !run_phase(pacer, Stage::kAbortablePreclean, wait_for_eden))
       return;
@@ -72,7 +69,7 @@ void BackgroundThread::run_cycle(Pacer& pacer) {
   };
   if (!run_phase(pacer, Stage::kSweep, sweep_and_resize)) return;
   run_phase(pacer, Stage::kReset, [&] { return pacer.repeat([&] { return reset(cycle_, must_yield); }); });
-  requests_.note_finished();
+  cycle_.requests.note_finished();
 }
 
 bool BackgroundThread::run_phase(Pacer& pacer, Stage stage, FunctionRef<bool()> work) {
@@ -93,7 +90,7 @@ bool BackgroundThread::run_initial_mark(Background& background) {
     const Eden::Joined eden{cycle_.generations.young().eden()};
     CollectionScope collection{pause, CollectionKind::kInitialMark, pause.cause()};
     collection.event().trigger = reason;
-    requests_.note_begun();
+    cycle_.requests.note_begun();
     trigger_.note_cycle_start(background.uptime_seconds());
     initial_mark(cycle_, collection, staff_for(cycle_.flags.parallel_initial_mark));
   });

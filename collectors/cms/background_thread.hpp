@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gclab/collectors/cms/pacer.hpp>
-#include <gclab/collectors/cms/requests.hpp>
 #include <gclab/collectors/cms/trigger.hpp>
 #include <gclab/collectors/serial/serial_policy.hpp>
 
@@ -14,13 +13,11 @@ class BackgroundThread final : public ConcurrentWork {
       : cycle_{cycle}, policy_{policy}, trigger_{heap.flags}, workers_{heap, Workers::Concurrent{}} {}
 
   void run(Background& background) override;
-  void await_requested() override { requests_.await_served(); }
+  void await_requested() override { cycle_.requests.await_served(); }
 
   // In a pause.
 
-  void request_cycle() { requests_.request(); }
   void note_young_collection(double now) { trigger_.note_young_collection(now, cycle_.space.allocated()); }
-  void note_full_collection();
   /// Asking here spares the thread a wake-up after most young collections.
   void wake_if_due(double now);
 
@@ -36,7 +33,6 @@ class BackgroundThread final : public ConcurrentWork {
   Cycle& cycle_;
   SerialPolicy& policy_;
   Trigger trigger_;
-  Requests requests_;
   Workers workers_;
 };
 

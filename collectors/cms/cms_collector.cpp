@@ -32,15 +32,12 @@ class CmsCollector final : public Collector, private Young {
 
   Span collect(Pause& pause, const Allocation& pending) override {
     const Eden::Joined eden{cycle_.generations.young().eden()};
-    const std::uint64_t full_collections = foreground_.collections();
     const bool explicit_full = pause.wanted() == CollectionKind::kFull;
     const bool concurrent = explicit_full && *cycle_.flags.explicit_is_concurrent;
-    if (concurrent) background_.request_cycle();
+    if (concurrent) cycle_.requests.request();
     // Without compaction, a full collection does nothing for the young generation.
     if (concurrent || (explicit_full && !*cycle_.flags.compact_at_full)) policy_.collect_young_if_safe(pause);
     const Span memory = concurrent ? Span{} : policy_.collect(pause, pending);
-
-    if (foreground_.collections() != full_collections) background_.note_full_collection();
     background_.wake_if_due(pause.uptime_seconds());
     return memory;
   }

@@ -12,7 +12,8 @@
 // that slot on a card that is due for a rescan (mod_union.hpp). So after 4 all that is reachable is marked.
 //
 // A full collection may take over wherever the background thread yields (foreground.hpp). That thread never
-// runs during a pause, so this state needs no lock; only the space, which mutators use too, has one.
+// runs during a pause, so this state needs no lock; only the space and the requests, which mutators use too,
+// have one.
 #pragma once
 
 #include <functional>
@@ -20,6 +21,7 @@
 #include <gclab/collectors/cms/cms_flags.hpp>
 #include <gclab/collectors/cms/free_list_space.hpp>
 #include <gclab/collectors/cms/grey_set.hpp>
+#include <gclab/collectors/cms/requests.hpp>
 #include <gclab/collectors/cms/young_roots.hpp>
 
 namespace gclab::cms {
@@ -59,6 +61,7 @@ struct Cycle {
   OldSpace& old = generations.old();
   FreeListSpace space{generations, mod_union};
   YoungRoots young_roots{generations.young()};
+  Requests requests;
 
   Stage stage = Stage::kIdle;
   GreySet grey;

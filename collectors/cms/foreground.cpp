@@ -33,7 +33,8 @@ void Foreground::collect(CollectionScope& collection, DeadWood dead_wood) {
     cycle_.young_roots.forget();
     cycle_.space.forget_growth();
   }
-  ++collections_;
+  cycle_.requests.note_begun();
+  cycle_.requests.note_finished();
   ++cycle_.full_collections_since_cycle;
 }
 

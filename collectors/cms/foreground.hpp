@@ -14,8 +14,6 @@ class Foreground final : public Old {
   /// DeadWood::kNone is the last try before out-of-memory. None is left in either case.
   void collect(CollectionScope& collection, DeadWood dead_wood) override;
 
-  std::uint64_t collections() const { return collections_; }
-
  private:
   bool should_compact(Cause cause) const;
 
@@ -23,7 +21,6 @@ class Foreground final : public Old {
   std::function<bool()> young_collection_will_fail_;
   Staff staff_;
   SerialMarkCompact compaction_;
-  std::uint64_t collections_ = 0;
 };
 
 }  // namespace gclab::cms

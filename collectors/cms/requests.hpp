@@ -19,6 +19,11 @@ class Requests {
     const std::scoped_lock lock{mutex_};
     return wanted_ > begun_;
   }
+  /// Pending, or being served.
+  bool awaited() const {
+    const std::scoped_lock lock{mutex_};
+    return wanted_ > finished_;
+  }
   void await_served() {
     std::unique_lock lock{mutex_};
     changed_.wait(lock, [this, wanted = wanted_] { return finished_ >= wanted; });

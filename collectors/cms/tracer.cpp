@@ -26,10 +26,17 @@ class TracerFor final : public Tracer {
 
   void scan_young(Worker& worker, Span objects) override {
     Hand& hand = hands_[worker.index()];
+    // Many young objects may share one old one, and nothing is marked until the queue is drained.
+    hand.recent.resize(kRecentTargets);
     for (Address at = objects.start; at < objects.end;) {
       const Header header = header_of(Ref::at(at));
       __builtin_prefetch((at + kWalkAhead).as<void>());
-      hand.queue_unmarked(slots_of<Codec>(Ref::at(at), header));
+      for (Slot& slot : slots_of<Codec>(Ref::at(at), header)) {
+        const Address target = codec_.decode(slot).address();
+        if (old_.contains(target) &&
+            std::exchange(hand.recent[target.bits / kWord.count % kRecentTargets], slot) != slot)
+          hand.queue_unmarked({&slot, 1});
+      }
       at += header.size();
     }
   }
@@ -76,6 +83,7 @@ class TracerFor final : public Tracer {
  private:
   static constexpr Bytes kWalkAhead = 1_KiB;
   static constexpr std::size_t kCardsAhead = 2;
+  static constexpr std::size_t kRecentTargets = 4093;  ///< A prime, so that evenly spaced objects spread out.
 
   struct Scope {
     /// Acquire, paired with a mutator's store: an object that is found is also found initialised.
@@ -98,6 +106,7 @@ class TracerFor final : public Tracer {
     TracerFor& tracer;
     std::vector<Ref> undecided;
     std::vector<Address> cards;
+    std::vector<Slot> recent;
   };
 
   /// Once true for one worker, it is for all. Relaxed: the others only stop a little later.

@@ -114,17 +114,21 @@ void SerialPolicy::collect_young_or_more(Pause& pause, Bytes pending) {
 }
 
 void SerialPolicy::collect_full(Pause& pause, DeadWood dead_wood, bool escalated) {
-  OldResize rule = OldResize::kEitherWay;
+  bool swept = false;
   {
     CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
     collection.event().escalated = escalated;
     old_.collect(collection, dead_wood);
-    if (collection.event().swept) rule = OldResize::kOnlyUp;
+    swept = collection.event().swept;
   }
-  if (std::exchange(young_failed_, false) && rules_.grows_fully_after_failure) rule = OldResize::kToMaximum;
-  resizer_.resize_after_full(rule);
+  const bool young_failed = std::exchange(young_failed_, false);
+  const OldResize usual = swept ? OldResize::kOnlyUp : OldResize::kEitherWay;
+  resizer_.resize_after_full(young_failed && rules_.grows_fully_after_failure ? OldResize::kToMaximum
+                                                                              : usual);
   pause.report_resize();
-  nearly_full_ = !generations_.young().eden().empty() && !young_collection_is_safe();
+  // Safety counts bytes. After a sweep they may still lie in holes too small for what failed to be promoted.
+  nearly_full_ =
+      !generations_.young().eden().empty() && (!young_collection_is_safe() || (young_failed && swept));
 }
 
 }  // namespace gclab

@@ -31,8 +31,8 @@ void Runtime::start_background(ConcurrentWork& work) {
 
 Runtime::~Runtime() {
   submitter_.reset();
-  background_ = {};
   GCLAB_CHECK(world_.mutators().empty(), "a Heap is destroyed before its Mutators");
+  background_ = {};
   events_.emit(&EventSink::on_shutdown, usage());
 }
 

@@ -35,13 +35,13 @@ class Journal final : public EventSink {
     for (const CollectionEvent& collection : pause.collections) {
       if (collection.skipped) continue;
       collections_.push_back(collection);
-      outline_.emplace_back(name_of(collection.kind));
+      add(std::string{name_of(collection.kind)});
     }
   }
   void on_phase_end(const ConcurrentPhase& phase) override {
     const std::scoped_lock lock{mutex_};
     phases_.push_back(phase);
-    outline_.push_back(phase.name + std::string{phase.abandoned ? " abandoned" : ""});
+    add(phase.name + std::string{phase.abandoned ? " abandoned" : ""});
   }
 
   /// The kinds of the collections and the names of the phases, as they ended.
@@ -54,10 +54,15 @@ class Journal final : public EventSink {
   }
   std::ptrdiff_t count(const std::string& entry) const {
     const std::scoped_lock lock{mutex_};
-    return std::ranges::count(outline_, entry);
+    return counts_[entry];
   }
 
  private:
+  void add(const std::string& entry) {
+    outline_.push_back(entry);
+    ++counts_[entry];
+  }
+
   template <class T>
   T copy_of(const T& member) const {
     const std::scoped_lock lock{mutex_};
@@ -66,6 +71,7 @@ class Journal final : public EventSink {
 
   mutable std::mutex mutex_;
   Outline outline_;
+  mutable std::map<std::string, std::ptrdiff_t> counts_;
   std::vector<CollectionEvent> collections_;
   std::vector<ConcurrentPhase> phases_;
 };

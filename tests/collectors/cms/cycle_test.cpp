@@ -188,6 +188,18 @@ TEST(Pauses, RunOnOneThreadIfTheFlagsSaySo) {
   }
 }
 
+TEST(InitialMark, QueuesAnObjectThatManyYoungOnesShareOnlyOnce) {
+  CmsHeap heap{kExplicitCycles + "-XX:MaxTenuringThreshold=15"};
+  const Local shared{heap.mutator(), heap.new_blob(7_MiB)};
+  const Local holders{heap.mutator(), heap.mutator().allocate_references(100'000)};
+  for (std::size_t index = 0; index < 100'000; ++index) heap.mutator().store(holders, index, shared);
+
+  heap.collect_full();
+
+  const CollectionEvent initial_mark = heap.journal().collections(CollectionKind::kInitialMark).at(0);
+  for (const WorkerFigures& worker : initial_mark.workers) EXPECT_EQ(worker.overflow_pushes, 0U);
+}
+
 TEST(Remark, FollowsAScavengeInItsOwnPauseIfTheFlagSaysSo) {
   CmsHeap heap{kExplicitCycles + "-XX:+CMSScavengeBeforeRemark -XX:-CMSPrecleaningEnabled"};
   heap.collect_full();
@@ -237,6 +249,14 @@ TEST_F(AbortablePreclean, EndsForAnExplicitRequest) {
   gate_.open();
   heap().collect_full();
   EXPECT_GE(heap().journal().count("sweep"), 2);
+}
+
+TEST_F(AbortablePreclean, EndsIfTheNextYoungCollectionWouldBeUnsafe) {
+  start("-XX:CMSScheduleRemarkEdenPenetration=75");
+  heap().new_blob(24_MiB - heap().old_used() - 1_KiB);
+  gate_.open();
+  heap().await_cycles(1);
+  EXPECT_EQ(heap().journal().count("full"), 0);
 }
 
 TEST_F(AbortablePreclean, IsLeftOutIfEdenHoldsLittle) {

@@ -80,7 +80,8 @@ TEST(Foreground, IsLoggedAsAFailureOrAnInterruptionOfTheCycle) {
     std::getline(std::ifstream{path}, log, '\0');
     std::filesystem::remove(path);
     gate.open();
-    EXPECT_THAT(log, testing::HasSubstr(asked ? "[CMS (concurrent mode interrupted): " : "[CMS (concurrent mode failure): "));
+    EXPECT_THAT(log, testing::HasSubstr(asked ? "[CMS (concurrent mode interrupted): "
+                                              : "[CMS (concurrent mode failure): "));
   }
 }
 
@@ -132,6 +133,36 @@ TEST(Foreground, GrowsToTheMaximumAfterAFailedPromotionAndShrinksOnlyWhenItCompa
     for (int round = 0; round < 4; ++round) heap.collect_full();
     EXPECT_EQ(heap.space(SpaceRole::kOld).range.size(), compacts ? 4_MiB : 24_MiB);
   }
+}
+
+TEST(Foreground, ThatOnlySweepsAfterAFailedPromotionDoesNotRetryForEachObject) {
+  CmsHeap heap{"-XX:-UseCMSCompactAtFullCollection"};
+  const Local blobs{heap.mutator(), heap.new_blobs_of(512_KiB, 46)};
+  heap.collect_young();
+  heap.thin(blobs, 2);
+  const Local fits_no_hole{heap.mutator(), heap.new_blob(3_MiB)};
+
+  heap.make_garbage(4_MiB);
+
+  EXPECT_TRUE(heap.is_in(SpaceRole::kEden, fits_no_hole));
+  EXPECT_EQ(heap.journal().count("full"), 1);
+}
+
+TEST(Foreground, AfterTheScavengeOfARemarkServesTheExplicitRequest) {
+  Gate gate;
+  CmsHeap heap{kExplicitCycles + "-XX:+CMSScavengeBeforeRemark", gate.hooks()};
+  const Local list{heap.mutator(), heap.new_list(1000)};
+  heap.new_blob(21_MiB);
+  gate.close_at(Stage::kMark);
+  auto request = std::async(std::launch::async, [&] { Mutator{heap.heap()}.collect(); });
+  heap.await([&] { return gate.is_holding(Stage::kMark); });
+
+  const Local too_large{heap.mutator(), heap.new_blob(5_MiB)};
+  gate.open();
+
+  heap.await([&] { return request.wait_for(std::chrono::seconds{0}) == std::future_status::ready; });
+  heap.await([&] { return heap.journal().count("full") == 1; });
+  EXPECT_EQ(heap.journal().collections(CollectionKind::kFull).at(0).cause, Cause::kFinalRemark);
 }
 
 TEST(Foreground, UsesAllWorkersOnlyUnderCMSParallelFullGC) {

@@ -22,7 +22,7 @@ class Lists : public testing::Test {
     return block;
   }
 
-  HeapContext heap_{builtin_collectors(), {split_flags("-Xmx256m")}};
+  HeapContext heap_{builtin_collectors(), {split_flags("-Xmx64m")}};
   ObjectStarts starts_{heap_.memory};
   Span memory_ = heap_.memory.commit_initial(heap_.memory.reserved());
   Address next_ = memory_.start;
@@ -77,7 +77,7 @@ TEST_F(Lists, TheFiguresCountTheRoomAboveTheTopAsABlock) {
 
 TEST_F(Lists, ACardInAHugeBlockLeadsStraightToItsStartAfterEverySplit) {
   add(3_KiB + kWord);
-  Span rest = add(127_MiB);
+  Span rest = add(31_MiB);
   for (Bytes size = 4_KiB; size < rest.size(); size = align_down(size + size / 8, kWord)) {
     const Span piece = lists_.take_large(size, size);
     for (Address at = piece.start; at < piece.end; at += 24_B)
