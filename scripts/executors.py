@@ -41,7 +41,8 @@ def median(summaries: Summaries, executor: str, key: str) -> float:
 def compare(options: argparse.Namespace, scenario: Path) -> dict[str, Summaries]:
     print(f"{options.threads} GC threads, median of {options.runs}")
     print(ROW.format("", *EXECUTORS))
-    runs = {name: measure(["run", name, "--mutators", DEFAULT_MUTATORS.get(name, 1), *known["flags"]], options)
+    runs = {name: measure(["run", name, "--mutators", DEFAULT_MUTATORS.get(name, 1), *known["flags"]],
+                          options)
             for name, known in WORKLOADS.items()}
     for kind in ("young", "full"):
         key = f"{kind}_seconds"

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Compares the longest pause under CMS with JDK 8's, in heaps where the cycles keep up.
 
-Both sides are read from their GC logs, up to the explicit collections that end a workload. A run counts only if
-three cycles complete by then, with no full collection. Exits 1 if a side has no such run.
+There is one mutator. Both sides are read from their GC logs, up to the explicit collections that end a
+workload. A run counts only if three cycles complete by then, with no full collection. Exits 1 if a side has
+no such run.
 """
 
 import argparse
@@ -14,11 +15,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from comparison import Failure, execute, fair_flags, parse_timing_options, write_report
-from versus import DEFAULT_MUTATORS, WORKLOADS, compile_workloads
+from versus import WORKLOADS, compile_workloads
 
-# Room to spare, and one cycle after another.
+# Room to spare, and one cycle after another. A run is too short for three of them with an abortable preclean.
 FLAGS = ["-Xms1g", "-Xmx1g", "-XX:+UseCMSInitiatingOccupancyOnly", "-XX:CMSInitiatingOccupancyFraction=0",
-         "-XX:CMSMaxAbortablePrecleanTime=100", "-XX:+PrintGCDetails", "-XX:+PrintGCApplicationStoppedTime"]
+         "-XX:CMSScheduleRemarkEdenSizeThreshold=1g", "-XX:ConcGCThreads=2", "-XX:+PrintGCDetails",
+         "-XX:+PrintGCApplicationStoppedTime"]
 LEAST_CYCLES = 3
 ROW = "{:<9} {:<6} {:>8} {:>7} {:>11}"
 
@@ -27,7 +29,7 @@ Run = dict[str, float]
 
 def run_once(command: Sequence[object], log: Path, timeout: float) -> Run | None:
     execute(command, timeout)
-    text = log.read_text().partition("System.gc()")[0]
+    text = log.read_text().partition("[Full GC (System.gc())")[0]
     cycles = text.count("CMS-concurrent-sweep:")
     if cycles < LEAST_CYCLES or re.search(r"Full GC|promotion failed|concurrent mode", text):
         return None
@@ -38,9 +40,8 @@ def run_once(command: Sequence[object], log: Path, timeout: float) -> Run | None
 def measure(name: str, scratch: Path, options: argparse.Namespace) -> dict[str, list[Run]]:
     log = scratch / "gc.log"
     flags = [*WORKLOADS[name]["flags"], *FLAGS, *fair_flags("cms", options.threads), f"-Xloggc:{log}"]
-    job = [name, "--mutators", DEFAULT_MUTATORS.get(name, 1)]
-    commands = {"jdk8": [options.jdk / "bin/java", *flags, "-cp", scratch, "Workloads", *job],
-                "gclab": [options.gclab, "run", *job, *flags]}
+    commands = {"jdk8": [options.jdk / "bin/java", *flags, "-cp", scratch, "Workloads", name],
+                "gclab": [options.gclab, "run", name, *flags]}
     runs: dict[str, list[Run]] = {side: [] for side in commands}
     for _ in range(options.runs):
         for side, command in commands.items():
@@ -50,7 +51,8 @@ def measure(name: str, scratch: Path, options: argparse.Namespace) -> dict[str, 
         if not counted:
             raise Failure(f"{side} never kept up with {LEAST_CYCLES} cycles on {name}")
         cycles, longest = (statistics.median(run[key] for run in counted) for key in ("cycles", "longest_ms"))
-        print(ROW.format(name, side, f"{len(counted)}/{options.runs}", f"{cycles:g}", f"{longest:.1f}"), flush=True)
+        share = f"{len(counted)}/{options.runs}"
+        print(ROW.format(name, side, share, f"{cycles:g}", f"{longest:.1f}"), flush=True)
     return runs
 
 

@@ -29,9 +29,9 @@ def run_both(dump: str, jvm: Jvm, flags: list[str], options: argparse.Namespace)
         done = execute([options.gclab, "run", Path(folder, f"{dump}.hprof"), *flags, "--json", "-"],
                        options.timeout)
     result = json.loads(done.stdout)
-    ours = [1000 * collection["seconds"] for collection in result["collections"][-3:]]
+    ours = [1000 * one["seconds"] for one in result["collections"] if one["kind"] == "full"]
     return {"objects": result["summary"]["live_objects"], "jvm_ms": statistics.mean(theirs[-3:]),
-            "gclab_ms": statistics.mean(ours)}
+            "gclab_ms": statistics.mean(ours[-3:])}
 
 
 def measure(dump: str, collector: str, jvm: Jvm, options: argparse.Namespace) -> dict[str, Any]:

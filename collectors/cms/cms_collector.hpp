@@ -1,5 +1,4 @@
-// CMS: DefNew or ParNew under SerialPolicy, over an old generation that a background cycle sweeps. Start at
-// cycle.hpp.
+// CMS: DefNew or ParNew under SerialPolicy, over an old generation that a cycle (cycle.hpp) sweeps.
 #pragma once
 
 #include <gclab/collectors/cms/cycle.hpp>

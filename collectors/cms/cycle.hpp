@@ -1,8 +1,7 @@
 // What the phases of a cycle share. A cycle marks and sweeps the old generation, and moves nothing:
 //
 //   1. initial mark (pause)  Notes the old objects that the roots and the young generation point to.
-//   2. mark                  Traces from them. The barrier dirties the card of every store into an old
-//   object.
+//   2. mark                  Traces from them. The barrier dirties a card for each store into an old object.
 //   3. preclean              Rescans the marked objects on those cards; its abortable part times the remark.
 //   4. remark (pause)        Rescans the roots, the young generation and the cards, and processes references.
 //   5. sweep                 Frees what is unmarked, and grows the generation if too little is.
@@ -12,8 +11,7 @@
 // that slot on a card that is due for a rescan (mod_union.hpp). So after 4 all that is reachable is marked.
 //
 // A full collection may take over wherever the background thread yields (foreground.hpp). That thread never
-// runs during a pause, so this state needs no lock; only the space and the requests, which mutators use too,
-// have one.
+// runs during a pause, so only what mutators use too has a lock: the space and the requests.
 #pragma once
 
 #include <functional>

@@ -1,5 +1,4 @@
-// Greys what the roots and the young generation point to. It reads no old object, so it misses no cache
-// there.
+// Greys what the roots and the young generation point to. It reads no old object, which keeps it short.
 #include <gclab/collectors/cms/phases.hpp>
 #include <gclab/collectors/cms/tracer.hpp>
 

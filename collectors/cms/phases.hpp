@@ -1,5 +1,4 @@
-// The phases of cycle.hpp, each in a file of its name. A concurrent one returns false if the cycle was
-// abandoned.
+// The phases of cycle.hpp, a file to each. One that takes a Pacer returns false if the cycle was abandoned.
 #pragma once
 
 #include <gclab/collectors/cms/pacer.hpp>

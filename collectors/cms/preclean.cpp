@@ -1,5 +1,4 @@
-// Does beside the mutators what would lengthen the remark: rescans the cards that are due, and marks from
-// them.
+// Shortens the remark: rescans the cards that are due beside the mutators, and marks from them.
 #include <gclab/collectors/cms/phases.hpp>
 #include <gclab/collectors/cms/tracer.hpp>
 

@@ -1,5 +1,4 @@
-// The marking kernel, confined to the old generation and safe beside the mutators. Each phase that marks
-// makes one.
+// The marking kernel, confined to the old generation and safe beside the mutators.
 #pragma once
 
 #include <memory>

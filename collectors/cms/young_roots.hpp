@@ -24,8 +24,7 @@ class YoungRoots {
     for (auto& start : committed()) start.store({}, std::memory_order_relaxed);
   }
 
-  /// In a pause: all young objects, in runs that each start with one. The survivors, which are not cut, come
-  /// first.
+  /// In a pause: all young objects, in runs that each start with one. The uncut survivors come first.
   std::vector<Span> runs() {
     std::vector<Span> runs{young_.from().used_span(), young_.to().used_span()};
     Span rest = young_.eden().space().used_span();

@@ -10,8 +10,7 @@ class Promoter {
  public:
   virtual ~Promoter() = default;
 
-  /// Room for one object of `minimum` bytes, or for more if it likes, up to `preferred`. Empty if there is
-  /// none.
+  /// Room for one object of `minimum` bytes, or for more, up to `preferred`. Empty if there is none.
   virtual Span claim(Bytes minimum, Bytes preferred) = 0;
   /// Takes back the end of a claim.
   virtual void give_back(Span unused) = 0;

@@ -1,5 +1,4 @@
-// A heap's mutators and its background thread, and the stopping of them. A pause runs on the thread that asks
-// for it.
+// Stops a heap's mutators and its background thread. A pause runs on the thread that asks for it.
 //
 // Invariant: a mutator waits for the pause lock only while blocked, so whoever holds it can stop them all.
 #pragma once

@@ -48,7 +48,8 @@ class Result(CliTest):
         self.succeed(*CYCLE, "--trace", str(path))
         events = parse_json(path.read_text())["traceEvents"]
         self.assertEqual([event["name"] for event in events if event.get("cat") == "concurrent"], PHASES)
-        self.assertLessEqual({"initial_mark", "initial mark", "remark", "rescan"}, {one["name"] for one in events})
+        self.assertLessEqual({"initial_mark", "initial mark", "remark", "rescan"},
+                             {one["name"] for one in events})
 
     def test_the_unified_log_gives_a_cycle_one_number(self):
         log = self.succeed(*CYCLE, "-Xlog:gc::none", "--json", "-").stderr
@@ -63,8 +64,8 @@ class Workloads(CliTest):
                                     ("-XX:+CMSScavengeBeforeRemark", "-XX:GCExecutor=tbb")))
         for name, variant in zip(WORKLOADS, variants):
             with self.subTest(name, variant=variant):
-                result = self.json_of("run", name, *SMALL, "--mutators", "4", "-XX:+UseConcMarkSweepGC", *variant,
-                                      "-XX:CMSTriggerInterval=0", "-XX:+ExplicitGCInvokesConcurrent",
+                result = self.json_of("run", name, *SMALL, "--mutators", "4", "-XX:+UseConcMarkSweepGC",
+                                      *variant, "-XX:CMSTriggerInterval=0", "-XX:+ExplicitGCInvokesConcurrent",
                                       "-XX:+VerifyDuringGC")
                 self.assertEqual(result["checksum"], checksum_of(name, 0.02, 4))
                 self.assertGreater(result["summary"]["completed_cycles"], 0)

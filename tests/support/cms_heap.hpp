@@ -12,8 +12,7 @@
 
 namespace gclab::test {
 
-/// An eden of 6 MiB and an old generation of 24 MiB. Survivors are promoted at once, and occupancy starts no
-/// cycle.
+/// An eden of 6 MiB and an old generation of 24 MiB. Nothing ages, and occupancy starts no cycle.
 inline const std::string kQuietCms =
     "-XX:+UseConcMarkSweepGC -XX:ParallelGCThreads=2 -Xms32m -Xmx32m -Xmn8m -XX:SurvivorRatio=6 "
     "-XX:MaxTenuringThreshold=0 -XX:+UseCMSInitiatingOccupancyOnly -XX:CMSInitiatingOccupancyFraction=100 "
@@ -76,8 +75,7 @@ class Journal final : public EventSink {
   std::vector<ConcurrentPhase> phases_;
 };
 
-/// Holds the background thread after its next step in a stage. It must outlive the heap, and be open by its
-/// end.
+/// Holds the background thread after its next step in a stage. Open it before the heap ends.
 class Gate {
  public:
   cms::Hooks hooks() {

@@ -196,8 +196,7 @@ class alignas(64) Evacuator {
 
   void update(Task slot, Ref target) const {
     *Address{slot}.as<Slot>() = codec_.encode(target);
-    // Precleaned: concurrent marking learns nothing from a move. Relaxed: the card is next read after the
-    // pause.
+    // Precleaned: concurrent marking learns nothing from a move. Relaxed: it is next read after the pause.
     if (barrier_.remembers(Address{slot}, target))
       std::atomic_ref{*barrier_.card_of(Address{slot})}.store(Card::kPrecleaned, std::memory_order_relaxed);
   }
