@@ -14,6 +14,9 @@ namespace {
 
 using detail::Access;
 
+/// For a collection's own lists and buffers. It cannot recover if one is refused.
+constexpr Bytes kHeadroom = 8_MiB;
+
 /// Zero, with a warning, if the kernel has no such pool.
 Bytes choose_pool(Bytes wanted, Warnings& warnings) {
   const std::vector<Bytes> sizes = detail::pool_page_sizes();
@@ -82,6 +85,9 @@ bool HeapMemory::commit(Span part) {
   // The kernel would grant it, and then kill the process for touching it.
   if (pre_touch_ && page_kind_ != PageKind::kHugetlb && committed_ + part.size() > machine_memory_)
     return false;
+  // Held meanwhile, so that the heap never takes the last that the system will give.
+  const auto headroom = detail::Mapping::reserve_aligned(kHeadroom, 0_B);
+  if (!headroom || !detail::protect(headroom->span(), Access::kWrite)) return false;
   for (const Table& table : tables_) {
     const Span entries = enclosing(entries_of(table, part), table_page_size());
     if (!detail::protect(entries, Access::kWrite)) return false;

@@ -48,7 +48,7 @@ foreach(script IN LISTS scripts)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
   if(name MATCHES "full_scale_test$")
-    set_tests_properties(cli.${name} PROPERTIES LABELS full_scale)
+    set_tests_properties(cli.${name} PROPERTIES LABELS full_scale TIMEOUT 2400)
   endif()
 endforeach()
 

@@ -65,7 +65,7 @@ class Workloads(CliTest):
         for name, variant in zip(WORKLOADS, variants):
             with self.subTest(name, variant=variant):
                 result = self.json_of("run", name, *SMALL, "--mutators", "4", "-XX:+UseConcMarkSweepGC",
-                                      *variant, "-XX:CMSTriggerInterval=0", "-XX:+ExplicitGCInvokesConcurrent",
-                                      "-XX:+VerifyDuringGC")
+                                      *variant, "-XX:CMSTriggerInterval=0", "-XX:+VerifyDuringGC",
+                                      "-XX:+ExplicitGCInvokesConcurrent")
                 self.assertEqual(result["checksum"], checksum_of(name, 0.02, 4))
                 self.assertGreater(result["summary"]["completed_cycles"], 0)

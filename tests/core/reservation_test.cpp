@@ -97,6 +97,7 @@ TEST(Commit, ThatFailsLaterIsAnOutOfMemoryFromWhichTheHeapRecovers) {
       const CommitLimit limit{32_MiB};
       EXPECT_THROW(heap.new_blob(200_MiB), OutOfMemory);
       EXPECT_THROW(heap.new_blobs(200_MiB), OutOfMemory);
+      EXPECT_NO_THROW(detail::Mapping::zeroed(4_MiB, 0_B, "what a collection may need"));
     }
     EXPECT_TRUE(heap.new_blob(200_MiB));
     EXPECT_TRUE(heap.is_list(list, 1000));
