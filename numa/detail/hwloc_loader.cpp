@@ -34,7 +34,7 @@ std::shared_ptr<hwloc_topology> load(FunctionRef<int(hwloc_topology_t)> choose_s
   return owned;
 }
 
-/// hwloc trusts a description, and a damaged one can crash it or keep it busy. So a child process goes first.
+/// A damaged description can make hwloc crash, leak or run on and on. So a child process goes first.
 std::shared_ptr<hwloc_topology> load_described(FunctionRef<int(hwloc_topology_t)> choose_source,
                                                const std::string& failure) {
   const pid_t child = fork();
@@ -42,10 +42,10 @@ std::shared_ptr<hwloc_topology> load_described(FunctionRef<int(hwloc_topology_t)
     for (const int signal : {SIGSEGV, SIGABRT}) std::signal(signal, [](int) { _exit(EXIT_FAILURE); });
     const rlimit patience{kMostSecondsToLoad, kMostSecondsToLoad};
     setrlimit(RLIMIT_CPU, &patience);
-    close(STDERR_FILENO);
     try {
       load(choose_source, failure);
-    } catch (const ConfigError&) {  // The parent fails in the same way, and lets hwloc say why.
+    } catch (const ConfigError&) {
+      _exit(EXIT_FAILURE);
     }
     _exit(EXIT_SUCCESS);
   }

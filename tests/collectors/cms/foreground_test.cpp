@@ -67,10 +67,11 @@ TEST_P(Takeover, AbandonsTheCycleAndTheNextOneWorks) {
 }
 
 TEST(Foreground, IsLoggedAsAFailureOrAnInterruptionOfTheCycle) {
+  const std::string path = testing::TempDir() + "takeover-" + std::to_string(getpid()) + ".log";
+  const std::string flags = kCycleAfterEachPause + "-XX:+PrintGCDetails -Xloggc:" + path;
   for (const bool asked : {false, true}) {
-    const std::string path = testing::TempDir() + "takeover-" + std::to_string(getpid()) + ".log";
     Gate gate;
-    CmsHeap heap{kCycleAfterEachPause + "-XX:+PrintGCDetails -Xloggc:" + path, gate.hooks()};
+    CmsHeap heap{flags, gate.hooks()};
     const Local list{heap.mutator(), heap.new_list(1000)};
     heap.run_to(gate, Stage::kMark);
     if (asked) heap.collect_full();
