@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gclab VERSION 0.1.0 LANGUAGES CXX)
 
 option(GCLAB_BUILD_TESTS "Build the tests and the microbenchmarks" OFF)
-option(GCLAB_UNITY "Compile each directory as one file, which halves a first build" ON)
+option(GCLAB_UNITY "Compile each directory as one file, which shortens a first build" ON)
 set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
 set(CMAKE_CXX_STANDARD 20)

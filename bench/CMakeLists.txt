@@ -28,7 +28,7 @@ gclab_unite_directories(gclab_cli)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-if(GCLAB_BUILD_TESTS)
+if(GCLAB_BUILD_TESTS AND NOT GCLAB_SANITIZE)
   find_package(benchmark REQUIRED)
   file(GLOB sources CONFIGURE_DEPENDS micro/*.cpp)
   add_executable(gclab_micro ${sources})

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -41,7 +42,7 @@ std::vector<Span> NodeShares::divide(Span eden, PageKind kind, Bytes page) const
   for (std::size_t node = 0; node + 1 < nodes; ++node) {
     share_so_far += shares_[node];
     const std::size_t pages_so_far =
-        least * (node + 1) + static_cast<std::size_t>(shared_out * share_so_far + 0.5);
+        least * (node + 1) + static_cast<std::size_t>(std::llround(shared_out * share_so_far));
     const Address end = pages_so_far == 0 ? start : pages.start + page * pages_so_far;
     chunks.push_back({std::exchange(start, end), end});
   }
