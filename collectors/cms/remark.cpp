@@ -1,6 +1,5 @@
 // Finishes the marking with the mutators stopped, and processes references.
 #include <algorithm>
-#include <ranges>
 
 #include <gclab/collectors/cms/phases.hpp>
 #include <gclab/collectors/cms/tracer.hpp>
@@ -37,9 +36,9 @@ class Remark {
     tracer_->decide_with(references);
     trace("discover", (undecided.size() + kReferencesPerTask - 1) / kReferencesPerTask,
           [&](Worker& worker, std::size_t task) {
-            for (const Ref reference : undecided | std::views::drop(task * kReferencesPerTask) |
-                                           std::views::take(kReferencesPerTask))
-              tracer_->decide(worker, reference);
+            const std::size_t end = std::min((task + 1) * kReferencesPerTask, undecided.size());
+            for (std::size_t index = task * kReferencesPerTask; index < end; ++index)
+              tracer_->decide(worker, undecided[index]);
           });
     references.process(*tracer_);
     tracer_->flush();
