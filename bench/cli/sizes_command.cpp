@@ -96,7 +96,8 @@ ExitStatus show_sizes(const Invocation& invocation, Output& output) {
   if (sizes.young_name.empty()) invocation.registry.find(sizes.collector);
 
   // Refuses a misspelt executor or policy, as a run would.
-  detail::WorkerPlan{flags.get<WorkerFlags>(), invocation.registry.catalogue(), /*pin_by_default=*/false};
+  const detail::WorkerPlan checked{flags.get<WorkerFlags>(), invocation.registry.catalogue(),
+                                   /*pin_by_default=*/false};
 
   Json document = json_of(sizes);
   for (const auto& [value, reason] : sizes.origins) {
