@@ -21,12 +21,23 @@ list(FILTER sources INCLUDE REGEX "^workloads/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(gclab_cli ${sources})
-set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)
-target_link_libraries(gclab_cli PRIVATE gclab_bench CLI11::CLI11)
-gclab_unite_directories(gclab_cli)
+add_library(gclab_commands OBJECT ${sources})
+target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11)
+gclab_unite_directories(gclab_commands)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(gclab_cli)
+set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)
+target_link_libraries(gclab_cli PRIVATE gclab_commands)
+
+if(GCLAB_BUILD_TESTS AND NOT GCLAB_LINKED_PLUGIN)
+  set(GCLAB_LINKED_PLUGIN ${PROJECT_SOURCE_DIR}/examples/semispace/semispace.cpp)
+endif()
+if(GCLAB_LINKED_PLUGIN)
+  add_executable(gclab-linked ${GCLAB_LINKED_PLUGIN})
+  target_link_libraries(gclab-linked PRIVATE gclab_commands)
+endif()
 
 if(GCLAB_BUILD_TESTS AND NOT GCLAB_SANITIZE)
   find_package(benchmark REQUIRED)

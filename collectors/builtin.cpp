@@ -1,6 +1,7 @@
 // The one list of built-in collectors.
 #include <gclab/collectors/builtin.hpp>
 #include <gclab/collectors/cms/cms_collector.hpp>
+#include <gclab/collectors/generational/generational_collector.hpp>
 #include <gclab/collectors/generational/serial_mark_compact.hpp>
 #include <gclab/collectors/kernels/kernel_flags.hpp>
 #include <gclab/collectors/parallel/parallel_compact.hpp>
@@ -10,15 +11,13 @@
 #include <gclab/collectors/serial/def_new.hpp>
 #include <gclab/collectors/serial/serial_policy.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/core/errors.hpp>
 #include <gclab/numa/placement.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
+#include <gclab/workers/worker_flags.hpp>
 
 namespace gclab {
 namespace {
-
-template <class YoungPart, class OldPart, class Policy>
-std::unique_ptr<Collector> make(HeapContext& heap) {
-  return std::make_unique<GenerationalCollector<YoungPart, OldPart, Policy>>(heap);
-}
 
 LogStyle serial_log() { return {.title = "Serial", .sizes_after_failure = false}; }
 
@@ -26,11 +25,6 @@ LogStyle parnew_log() {
   return {.title = "ParNew",
           .young = {"ParNew", "par new generation"},
           .promotion_failed = " (promotion failed)"};
-}
-
-template <class YoungPart>
-std::unique_ptr<Collector> make_cms(HeapContext& heap) {
-  return cms::make_collector<YoungPart>(heap);
 }
 
 LogStyle over_cms(LogStyle style) {
@@ -47,30 +41,56 @@ LogStyle parallel_log(const std::string& old_name) {
           .promotion_failed = "--"};
 }
 
+void add_builtin_flags(FlagSet& flags) {
+  add_sizing_flags(flags);
+  flags.add<GenerationFlags>();
+  flags.add<KernelFlags>();
+  flags.add<cms::CmsFlags>();
+  flags.add<cms::InertCmsFlags>();
+  flags.add<NumaFlags>();
+  flags.add<WorkerFlags>();
+}
+
+void add_generations(Registry& registry) {
+  registry.add<DefNew>("DefNew", "One thread copies, and an age table sets the tenuring threshold");
+  registry.add<ParNew>("ParNew", "DefNew's decisions, with all workers copying");
+  registry.add<PSScavenge>("PSScavenge", "All workers copy, with a fixed tenuring threshold");
+  registry.add<SerialMarkCompact>("Tenured", "One thread compacts, under Serial's policy");
+  registry.add<SerialMarkCompact>("PSMarkSweep", "One thread compacts, under Parallel's policy");
+  registry.add<ParallelCompact>("ParallelCompact", "All workers compact, above a dense prefix");
+  registry.add_factory<Old>("CMS", "Swept beside the mutators", [](Generations&) -> std::unique_ptr<Old> {
+    throw ConfigError{"CMS brings a collector of its own, and cannot be made as a part of another"};
+  });
+}
+
+/// Sizing knows which generations each of these pairs.
+void add_collectors(Registry& registry) {
+  using Serial = GenerationalCollector<SerialPolicy>;
+  using Parallel = GenerationalCollector<ParallelPolicy>;
+  const auto make_cms = [](HeapContext& heap) { return cms::make_collector(heap); };
+  registry.add<Serial>("serial", "One thread copies the young generation and compacts the heap",
+                       {.log_style = serial_log()});
+  registry.add<Serial>("parnew", "Serial's decisions, with all workers copying", {.log_style = parnew_log()});
+  registry.add<Parallel>("parallel", "All workers copy and compact",
+                         {.log_style = parallel_log("ParOldGen")});
+  registry.add<Parallel>("parallel-serial-old", "All workers copy; one thread compacts",
+                         {.log_style = parallel_log("PSOldGen")});
+  registry.add_factory<Collector>("cms", "All workers copy; the old generation is swept beside the mutators",
+                                  make_cms, {.log_style = over_cms(parnew_log())});
+  registry.add_factory<Collector>("DefNew+CMS", "CMS, with one thread copying", make_cms,
+                                  {.log_style = over_cms(serial_log())});
+}
+
 }  // namespace
 
 Registry builtin_collectors() {
-  Registry registry{[](FlagSet& flags) { return size_heap(flags, this_machine()); }};
-  registry.add_flags(add_sizing_flags);
-  registry.add_flags<GenerationFlags>();
-  registry.add_flags<KernelFlags>();
-  registry.add_flags<cms::CmsFlags>();
-  registry.add_flags<cms::InertCmsFlags>();
-  add_placement(registry);
-  add_workers(registry);
-
-  registry.add({"serial", "DefNew", "Tenured", "One thread copies the young generation and compacts the heap",
-                make<DefNew, SerialMarkCompact, SerialPolicy>, serial_log()});
-  registry.add({"parnew", "ParNew", "Tenured", "Serial's decisions, with all workers copying",
-                make<ParNew, SerialMarkCompact, SerialPolicy>, parnew_log()});
-  registry.add({"parallel", "PSScavenge", "ParallelCompact", "All workers copy and compact",
-                make<PSScavenge, ParallelCompact, ParallelPolicy>, parallel_log("ParOldGen")});
-  registry.add({"parallel-serial-old", "PSScavenge", "PSMarkSweep", "All workers copy; one thread compacts",
-                make<PSScavenge, SerialMarkCompact, ParallelPolicy>, parallel_log("PSOldGen")});
-  registry.add({"cms", "ParNew", "CMS", "All workers copy; the old generation is swept beside the mutators",
-                make_cms<ParNew>, over_cms(parnew_log())});
-  registry.add({"DefNew+CMS", "DefNew", "CMS", "CMS, with one thread copying", make_cms<DefNew>,
-                over_cms(serial_log())});
+  const auto size = [](const Registry& known, FlagSet& flags) {
+    return size_heap(known, flags, this_machine());
+  };
+  Registry registry{{.add_flags = add_builtin_flags, .size = size, .set_up = detail::set_up_placement}};
+  detail::add_worker_parts(registry);
+  add_generations(registry);
+  add_collectors(registry);
   return registry;
 }
 

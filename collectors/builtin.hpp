@@ -1,11 +1,12 @@
 // The collectors that come with gclab.
 #pragma once
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/registry.hpp>
 
 namespace gclab {
 
-/// HotSpot's collectors, flags and sizing rules. Add your own collectors to the result.
-Registry builtin_collectors();
+/// HotSpot's collectors, flags and sizing rules. Add your own parts to the result.
+GCLAB_API Registry builtin_collectors();
 
 }  // namespace gclab

@@ -1,9 +1,26 @@
-// <gclab/gclab.hpp>: all that a runtime needs to embed a heap. Start at core/heap.hpp.
+// <gclab/gclab.hpp>: all that a runtime needs to embed a heap. docs/embedding.md is the tutorial, and each
+// header below is the reference for its part.
+//
+//   Heap heap{builtin_collectors(), "-XX:+UseParallelGC -Xmx1g"};
+//   Mutator mutator{heap};  // On each thread that touches objects.
+//   const Local pair{mutator, mutator.allocate(heap.define_record(/*tag=*/1, /*references=*/2))};
+//
+// Roots are precise: any allocation or poll may move objects, and only a Local, a Global or a RootSource
+// follows them. There is no read barrier. What stands in a namespace or folder `detail` may change in any
+// release; the rest stays.
 #pragma once
 
+// builtin_collectors(): the Registry that a Heap chooses from.
 #include <gclab/collectors/builtin.hpp>
+// Heap: flags, record types, and an EventSink for statistics.
 #include <gclab/core/heap.hpp>
+// Mutator: allocation, loads, stores and polls. BlockingRegion and CriticalSection.
 #include <gclab/core/mutator.hpp>
+// load_plugin(): more collectors, from a shared library.
+#include <gclab/core/plugin_library.hpp>
+// Soft, weak and phantom references, ephemerons, finalization and ReferenceQueue.
 #include <gclab/core/references.hpp>
+// Local, Global and RootSource.
 #include <gclab/core/roots.hpp>
+// VmOperation: the runtime's own work with the world stopped.
 #include <gclab/core/vm_operation.hpp>

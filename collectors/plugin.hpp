@@ -1,12 +1,36 @@
-// <gclab/plugin.hpp>: all that a collector of your own needs. Start at core/collector.hpp.
+// <gclab/plugin.hpp>: all that a plug-in needs. docs/plugins.md is the tutorial, and each header below is the
+// reference for its part.
+//
+//   class Mine final : public WholeHeapCollector { ... };
+//   GCLAB_PLUGIN(registry) { registry.add<Mine>("mine", "What it does"); }
+//
+// Core owns TLABs, roots, safepoints, logs and results. A collector hands out memory, and reclaims it with
+// the kernels or by itself. Nothing may move while mutators run, since there is no read barrier. What stands
+// in a namespace or folder `detail` may change in any release; the rest stays.
 #pragma once
 
+// Young and Old: one generation, to pair with a built-in one.
+#include <gclab/collectors/generational/parts.hpp>
+// evacuate(): the copying kernel.
 #include <gclab/collectors/kernels/evacuate.hpp>
+// mark() and LiveMap: the marking kernel.
 #include <gclab/collectors/kernels/mark.hpp>
+// MarkCompact: the sliding kernel.
 #include <gclab/collectors/kernels/mark_compact.hpp>
+// ReferenceProcessor: weak references and finalization, for a trace of your own.
+#include <gclab/collectors/kernels/reference_processor.hpp>
+// Collector, and the HeapContext, Pause and Background that it is given.
 #include <gclab/core/collector.hpp>
-#include <gclab/core/registry.hpp>
+// Space: a range that threads fill by bumping a pointer.
 #include <gclab/core/space.hpp>
+// WholeHeapCollector: a Collector with one kind of collection.
+#include <gclab/core/whole_heap_collector.hpp>
+// Workload: a program for `gclab run`.
+#include <gclab/core/workload.hpp>
+// Heaps, mutators and roots; GCLAB_PLUGIN and Registry.
+#include <gclab/gclab.hpp>
+// Eden and Placement: memory by NUMA node.
 #include <gclab/numa/eden.hpp>
 #include <gclab/numa/placement.hpp>
+// Workers, with Executor, StealPolicy, TerminationPolicy and PinPolicy.
 #include <gclab/workers/workers.hpp>

@@ -4,6 +4,7 @@
 
 #include <stop_token>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/detail/atomics.hpp>
 #include <gclab/core/detail/safepoint.hpp>
 #include <gclab/core/function_ref.hpp>
@@ -11,7 +12,7 @@
 
 namespace gclab {
 
-class Background {
+class GCLAB_API Background {
  public:
   Background(detail::Runtime& runtime, std::stop_token ending);
   Background(const Background&) = delete;

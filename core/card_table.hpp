@@ -20,11 +20,6 @@ class CardTable {
 
   Card* card_of(Address at) const { return &cards_[at]; }
 
-  void dirty(Address slot) const {
-    // Relaxed: workers may dirty one card at once, and it is next read in a later pause.
-    std::atomic_ref{cards_[slot]}.store(Card::kDirty, std::memory_order_relaxed);
-  }
-
   /// Sets every card that the range touches.
   void set(Span range, Card value) const {
     std::fill(card_of(range.start), card_of(align_up(range.end, kCardSize)), value);

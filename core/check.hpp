@@ -1,8 +1,11 @@
 // Invariants. GCLAB_CHECK holds in every build; GCLAB_ASSERT, for per-object paths, only without NDEBUG.
 #pragma once
 
+#include <gclab/core/api.hpp>
+
 namespace gclab::detail {
-[[noreturn]] void check_failed(const char* file, int line, const char* condition, const char* meaning);
+[[noreturn]] GCLAB_API void check_failed(const char* file, int line, const char* condition,
+                                         const char* meaning);
 }
 
 #define GCLAB_CHECK(condition, meaning) \

@@ -6,6 +6,7 @@
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/events.hpp>
 #include <gclab/core/heap_context.hpp>
+#include <gclab/core/log_style.hpp>
 #include <gclab/core/pause.hpp>
 
 namespace gclab {
@@ -19,17 +20,23 @@ struct Allocation {
   bool is_tlab() const { return tlab_size != 0_B; }
 };
 
-class Collector {
+struct CollectorTraits {
+  /// If not, `gclab check` skips the cases that need memory back.
+  bool reclaims = true;
+  LogStyle log_style;
+};
+
+class Collector : public Part<Collector, HeapContext, CollectorTraits> {
  public:
-  virtual ~Collector() = default;
+  static constexpr const char* kKind = "collector";
 
   /// Asked again after each of its pauses.
-  virtual Barrier barrier() const = 0;
+  virtual Barrier barrier() const { return Barrier::none(); }
 
-  /// For logs, results and the verifier. In a pause.
+  /// For logs, results and the verifier, which walks each space from its bottom to its top. In a pause.
   virtual HeapUsage usage() const = 0;
 
-  /// Memory that need not be zeroed, or an empty span. Never collects. Any mutator may call it at any time.
+  /// Memory that need not be zeroed, or an empty span. Never collects. Mutators call it at the same time.
   /// Outside a TLAB, the first word stays as it is until the header replaces it, atomically and last.
   virtual Span allocate(const Allocation& request) = 0;
 

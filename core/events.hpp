@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/units.hpp>
 
 namespace gclab {
@@ -23,9 +24,9 @@ enum class Cause : std::uint8_t {
 };
 
 /// As in the JSON: "young", "full", "initial_mark" or "remark".
-std::string_view name_of(CollectionKind kind);
+GCLAB_API std::string_view name_of(CollectionKind kind);
 /// As in HotSpot's logs, such as "Allocation Failure" or "System.gc()".
-std::string_view name_of(Cause cause);
+GCLAB_API std::string_view name_of(Cause cause);
 
 enum class SpaceRole : std::uint8_t { kEden, kFrom, kTo, kOld };
 
@@ -52,7 +53,7 @@ struct FreeBlocks {
   Bytes total() const { return indexed.total + dictionary.total; }
 };
 
-struct SpaceUsage {
+struct GCLAB_API SpaceUsage {
   SpaceRole role;
   Span range;  ///< Committed.
   Address top;
@@ -64,7 +65,7 @@ struct SpaceUsage {
 };
 
 /// The spaces of a heap, the one that mutators allocate in first.
-struct HeapUsage {
+struct GCLAB_API HeapUsage {
   std::vector<SpaceUsage> spaces;
 
   /// As HotSpot counts: young is eden and the from-space.
@@ -124,7 +125,7 @@ struct CollectionStep {
   double seconds;
 };
 
-struct CollectionEvent {
+struct GCLAB_API CollectionEvent {
   CollectionKind kind;
   Cause cause;
   /// The collections of a pause share out all of it: the first starts at the safepoint request, each

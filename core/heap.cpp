@@ -44,7 +44,7 @@ Obtained Heap::obtained() const {
   const HeapContext& context = runtime_->context();
   const detail::Backing backing = detail::backing_of(context.memory.reserved());
   Obtained obtained{backing.page_size, backing.in_large_pages, context.memory.format().mode()};
-  for (const auto& report : context.reporters) report(obtained);
+  for (const auto& report : context.wiring.reporters) report(obtained);
   return obtained;
 }
 

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/events.hpp>
 #include <gclab/core/mutator.hpp>
 #include <gclab/core/obtained.hpp>
@@ -36,7 +37,7 @@ struct HeapOptions {
 };
 
 /// Outlives its mutators, roots and queues. Any thread may call any member.
-class Heap {
+class GCLAB_API Heap {
  public:
   /// Throws ConfigError.
   Heap(const Registry& registry, const HeapOptions& options);

@@ -1,3 +1,4 @@
+#include <gclab/core/collector.hpp>
 #include <gclab/core/heap.hpp>
 #include <gclab/core/heap_context.hpp>
 
@@ -12,21 +13,20 @@ FlagSet parse_flags(const Registry& registry, const HeapOptions& options) {
 
 HeapSizes size_for_known_collector(const Registry& registry, FlagSet& flags) {
   HeapSizes sizes = registry.size(flags);
-  registry.find(sizes.collector);  // Refuse an unknown one before reserving memory.
+  registry.find<Collector>(sizes.built_as);  // Refuse an unknown one before reserving memory.
   return sizes;
 }
 
 }  // namespace
 
-HeapContext::HeapContext(const Registry& registry, const HeapOptions& options)
-    : flags{parse_flags(registry, options)},
+HeapContext::HeapContext(Registry parts, const HeapOptions& options)
+    : registry{std::move(parts)},
+      flags{parse_flags(registry, options)},
       sizes{size_for_known_collector(registry, flags)},
-      catalogue{registry.catalogue()},
       warnings{sizes.warnings},
       memory{sizes, flags.get<MemoryFlags>(), warnings},
-      pin_workers{options.pin_workers},
-      record_timelines{options.record_timelines} {
-  registry.set_up(*this);
+      wiring{options.pin_workers, options.record_timelines} {
+  registry.rules_.set_up(*this);
 }
 
 }  // namespace gclab

@@ -5,33 +5,39 @@
 #include <memory>
 #include <vector>
 
-#include <gclab/core/catalogue.hpp>
-#include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/heap_memory.hpp>
 #include <gclab/core/obtained.hpp>
-#include <gclab/core/sizes.hpp>
+#include <gclab/core/registry.hpp>
 #include <gclab/core/warnings.hpp>
 
 namespace gclab {
 
 class Placement;
-class Registry;
 struct HeapOptions;
+
+namespace detail {
+
+/// Between a Heap and its workers and eden.
+struct Wiring {
+  bool pin_workers;
+  bool record_timelines;
+  /// Each fills in its part of Heap::obtained(), on any thread. Added while the collector is built.
+  std::vector<std::function<void(Obtained&)>> reporters;
+};
+
+}  // namespace detail
 
 struct HeapContext {
   /// Parses the flags, sizes the heap and reserves it. Throws ConfigError.
-  HeapContext(const Registry& registry, const HeapOptions& options);
+  HeapContext(Registry parts, const HeapOptions& options);
 
+  Registry registry;
   FlagSet flags;
   HeapSizes sizes;
-  Catalogue catalogue;
   Warnings warnings;
   HeapMemory memory;
-  bool pin_workers;  ///< The embedder would like them pinned, if they fit.
-  bool record_timelines;
   std::shared_ptr<Placement> placement;  ///< See numa/placement.hpp.
-  /// Each fills in its part of Heap::obtained(), on any thread. Add them while the collector is built.
-  std::vector<std::function<void(Obtained&)>> reporters;
+  detail::Wiring wiring;
 };
 
 }  // namespace gclab

@@ -88,15 +88,20 @@ bool HeapMemory::commit(Span part) {
   // Held meanwhile, so that the heap never takes the last that the system will give.
   const auto headroom = detail::Mapping::reserve_aligned(kHeadroom, 0_B);
   if (!headroom || !detail::protect(headroom->span(), Access::kWrite)) return false;
-  for (const Table& table : tables_) {
-    const Span entries = enclosing(entries_of(table, part), table_page_size());
-    if (!detail::protect(entries, Access::kWrite)) return false;
-    if (pre_touch_ && !detail::pre_touch(entries, table_page_size(), touching_threads_)) return false;
-  }
+  if (!std::ranges::all_of(tables_, [&](const Table& table) { return commit_entries(table, part); }))
+    return false;
   const Span pages = enclosing(part, commit_grain());
   if (!detail::protect(pages, Access::kWrite) || !back(pages)) return false;
   committed_ += part.size();
+  const Span hull = ever_committed_.empty() ? part : ever_committed_;
+  ever_committed_ = {std::min(hull.start, part.start), std::max(hull.end, part.end)};
   return true;
+}
+
+bool HeapMemory::commit_entries(const Table& table, Span part) const {
+  const Span entries = enclosing(entries_of(table, part), table_page_size());
+  return detail::protect(entries, Access::kWrite) &&
+         (!pre_touch_ || detail::pre_touch(entries, table_page_size(), touching_threads_));
 }
 
 bool HeapMemory::back(Span pages) {
@@ -163,7 +168,10 @@ Address HeapMemory::add_table(Bytes grain, Bytes entry_size) {
   auto storage = detail::Mapping::zeroed(size, table_page_size(), "a side table of the heap", Access::kRead);
   if (page_kind_ != PageKind::kBase) detail::advise_huge_pages(storage.span());
   if (place_) place_(storage.span());
-  return tables_.emplace_back(Table{std::move(storage), grain, entry_size}).storage.span().start;
+  Table table{std::move(storage), grain, entry_size};
+  if (!ever_committed_.empty() && !commit_entries(table, ever_committed_))
+    throw ConfigError{"Could not commit a side table of the heap; lower -Xms"};
+  return tables_.emplace_back(std::move(table)).storage.span().start;
 }
 
 Span HeapMemory::entries_of(const Table& table, Span part) const {

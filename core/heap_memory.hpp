@@ -7,6 +7,7 @@
 #include <functional>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/detail/reservation.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
 
@@ -31,7 +32,7 @@ class SideTable {
 };
 
 /// One thread at a time may change it.
-class HeapMemory {
+class GCLAB_API HeapMemory {
  public:
   /// Reserves the maximum heap and commits none of it. Throws ConfigError.
   HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings);
@@ -55,7 +56,7 @@ class HeapMemory {
   /// Calls `place` on the reservation now, and on each side table before it is touched.
   void place_with(std::function<void(Span)> place);
 
-  /// Add tables before committing: they are committed in step with the heap.
+  /// It is committed in step with the heap. Throws ConfigError if the system refuses.
   template <class T, std::size_t kGrain>
   SideTable<T, kGrain> add_side_table() {
     return {add_table(Bytes{kGrain}, Bytes{sizeof(T)}), reserved_.start};
@@ -69,6 +70,7 @@ class HeapMemory {
   };
 
   void reserve(const HeapSizes& sizes, const MemoryFlags& flags);
+  bool commit_entries(const Table& table, Span part) const;
   bool back(Span pages);
   Bytes commit_grain() const;
   Bytes table_page_size() const;
@@ -84,6 +86,7 @@ class HeapMemory {
   unsigned touching_threads_;
   Bytes machine_memory_;
   Bytes committed_;
+  Span ever_committed_;  ///< The hull.
   std::function<void(Span)> place_;
   std::vector<Table> tables_;
 };

@@ -6,6 +6,7 @@
 
 #include <type_traits>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/detail/mutator_state.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/object_access.hpp>
@@ -24,7 +25,7 @@ enum class Collection : std::uint8_t { kYoung, kFull };
 
 /// One per thread and heap. A thread that is attached to two heaps must be in a BlockingRegion of all
 /// but one, or their pauses deadlock.
-class alignas(64) Mutator : public ObjectAccess {
+class alignas(64) GCLAB_API Mutator : public ObjectAccess {
  public:
   explicit Mutator(Heap& heap);
   Mutator(const Mutator&) = delete;
@@ -111,7 +112,7 @@ class alignas(64) Mutator : public ObjectAccess {
 namespace detail {
 
 /// The one door through which the library's other classes reach into a Mutator or a Heap.
-struct Internals {
+struct GCLAB_API Internals {
   static MutatorState& state(Mutator& mutator) { return mutator.state_; }
   static Ref allocate(Mutator& mutator, Header header) {
     return mutator.new_object<true>(header, header.size());
@@ -140,7 +141,7 @@ class [[nodiscard]] BlockingRegion {
 /// HotSpot's GC locker: while one lives, nothing moves, so raw pointers into objects stay good, even in a
 /// BlockingRegion. A collection that falls due waits for the last section to end, and new sections wait
 /// for it. Allocation inside one never waits: it expands the heap or fails. Sections nest.
-class [[nodiscard]] CriticalSection {
+class [[nodiscard]] GCLAB_API CriticalSection {
  public:
   explicit CriticalSection(Mutator& mutator) : mutator_{mutator} {
     detail::MutatorState& state = detail::Internals::state(mutator_);

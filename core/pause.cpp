@@ -17,6 +17,10 @@ void Pause::report_resize() {
   if (!event_.collections.empty()) event_.collections.back().resized = runtime_.usage();
 }
 
+void Pause::update_weak_tables(Span condemned, FunctionRef<Ref(Ref)> survivor) const {
+  weak_tables().sweep(condemned, survivor);
+}
+
 bool Pause::keeps_soft_reference(std::uint64_t last_use_ms) const {
   return !clears_soft_references_ && !runtime_.soft_references().has_expired(last_use_ms);
 }

@@ -1,6 +1,7 @@
 // A collector's view of the stopped world, and how it reports each collection that it runs there.
 #pragma once
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/detail/stopwatch.hpp>
 #include <gclab/core/events.hpp>
 #include <gclab/core/function_ref.hpp>
@@ -15,7 +16,7 @@ class Runtime;
 class WeakTables;
 }  // namespace detail
 
-class Pause {
+class GCLAB_API Pause {
  public:
   Pause(detail::Runtime& runtime, PauseEvent& event, detail::Stopwatch stopwatch, CollectionKind wanted,
         Cause cause)
@@ -41,6 +42,10 @@ class Pause {
   /// Tells the logs that the heap was resized after the last collection. Before allocating for the mutator.
   void report_resize();
 
+  /// Once in each collection, after references are processed: identity hashes and registrations for
+  /// finalization follow their objects. `survivor` gives a condemned object's new place, or null if it died.
+  void update_weak_tables(Span condemned, FunctionRef<Ref(Ref)> survivor) const;
+
   // For the kernels.
   bool keeps_soft_reference(std::uint64_t last_use_ms) const;
   detail::WeakTables& weak_tables() const;
@@ -60,7 +65,7 @@ class Pause {
 
 /// One collection: measured, verified if flags ask, and reported after the pause. Scopes do not nest.
 /// Close it before resizing, and before allocating for the mutator.
-class [[nodiscard]] CollectionScope {
+class [[nodiscard]] GCLAB_API CollectionScope {
  public:
   CollectionScope(Pause& pause, CollectionKind kind, Cause cause);
   CollectionScope(const CollectionScope&) = delete;

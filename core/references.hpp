@@ -4,6 +4,7 @@
 // here. A young collection treats an old target as live, and likewise the target of an old reference object.
 #pragma once
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/mutator.hpp>
 
 namespace gclab {
@@ -14,7 +15,7 @@ class WeakTables;
 
 /// Collections put objects here, and the embedder takes them out when it likes: no finalizer or other
 /// embedder's code runs in a pause. What waits in a queue is alive.
-class ReferenceQueue {
+class GCLAB_API ReferenceQueue {
  public:
   explicit ReferenceQueue(Heap& heap);
   ReferenceQueue(const ReferenceQueue&) = delete;
@@ -37,19 +38,20 @@ class ReferenceQueue {
 // Each of these three allocates. If a queue is given, the reference object goes there when it is cleared.
 
 /// Cleared when its target has gone unused for SoftRefLRUPolicyMSPerMB per free MB, or memory runs out.
-Ref make_soft_reference(Mutator& mutator, Operand target, const ReferenceQueue* queue = nullptr);
+GCLAB_API Ref make_soft_reference(Mutator& mutator, Operand target, const ReferenceQueue* queue = nullptr);
 /// Cleared when no strong or surviving soft reference reaches its target.
-Ref make_weak_reference(Mutator& mutator, Operand target, const ReferenceQueue* queue = nullptr);
+GCLAB_API Ref make_weak_reference(Mutator& mutator, Operand target, const ReferenceQueue* queue = nullptr);
 /// Cleared when its target is gone for good, after any finalization. It never gives the target back.
-Ref make_phantom_reference(Mutator& mutator, Operand target, const ReferenceQueue* queue = nullptr);
+GCLAB_API Ref make_phantom_reference(Mutator& mutator, Operand target, const ReferenceQueue* queue = nullptr);
 
 /// Keeps `value` alive only as long as something else keeps `key` alive; then both are cleared.
-Ref make_ephemeron(Mutator& mutator, Operand key, Operand value, const ReferenceQueue* queue = nullptr);
+GCLAB_API Ref make_ephemeron(Mutator& mutator, Operand key, Operand value,
+                             const ReferenceQueue* queue = nullptr);
 
 /// The target, or an ephemeron's key; null if cleared or phantom. Counts as a use of a soft reference.
-Ref referent(Mutator& mutator, Operand reference);
-Ref ephemeron_value(Mutator& mutator, Operand ephemeron);
+GCLAB_API Ref referent(Mutator& mutator, Operand reference);
+GCLAB_API Ref ephemeron_value(Mutator& mutator, Operand ephemeron);
 /// Does not count as a use.
-bool is_cleared(Mutator& mutator, Operand reference);
+GCLAB_API bool is_cleared(Mutator& mutator, Operand reference);
 
 }  // namespace gclab

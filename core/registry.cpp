@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <cctype>
 
 #include <fmt/format.h>
 
+#include <gclab/core/collector.hpp>
+#include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/detail/runtime_flags.hpp>
 #include <gclab/core/detail/tlab_policy.hpp>
 #include <gclab/core/errors.hpp>
@@ -10,32 +13,52 @@
 #include <gclab/core/registry.hpp>
 
 namespace gclab {
+namespace {
 
-void Registry::add(Entry entry) {
-  if (std::any_of(collectors_.begin(), collectors_.end(),
-                  [&](const Entry& known) { return known.name == entry.name; })) {
-    throw ConfigError{fmt::format("there is already a collector named \"{}\"", entry.name)};
-  }
-  collectors_.push_back(std::move(entry));
+/// A name must not read as a file, a list of CPUs or a pair of generations.
+void check_name(std::string_view kind, const std::string& name) {
+  const std::string_view signs = kind == Collector::kKind ? "-_+" : "-_";
+  const auto is_allowed = [&](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || signs.find(letter) != signs.npos;
+  };
+  if (std::isalpha(static_cast<unsigned char>(name[0])) != 0 && std::ranges::all_of(name, is_allowed)) return;
+  throw ConfigError{fmt::format(
+      R"(the {} "{}" needs a name that starts with a letter and has only letters, digits and "{}")", kind,
+      name, signs)};
 }
 
-const Registry::Entry& Registry::find(std::string_view name) const {
-  std::vector<std::string_view> names;
-  for (const Entry& entry : collectors_) {
-    if (entry.name == name) return entry;
-    names.emplace_back(entry.name);
+}  // namespace
+
+void Registry::add_slot(Slot slot) {
+  check_name(slot.kind, slot.name);
+  for (const Slot& known : slots_) {
+    if (known.kind == slot.kind && detail::equal_ignoring_case(known.name, slot.name))
+      throw ConfigError{fmt::format(R"(the {} name "{}" is taken)", slot.kind, slot.name)};
   }
-  throw ConfigError{
-      fmt::format("there is no collector \"{}\"; choose from {}", name, fmt::join(names, ", "))};
+  slots_.push_back(std::move(slot));
+}
+
+const Registry::Slot& Registry::find_slot(std::string_view kind, std::string_view name) const {
+  std::vector<std::string> names;
+  for (const Slot& slot : slots_) {
+    if (slot.kind != kind) continue;
+    if (detail::equal_ignoring_case(slot.name, name)) return slot;
+    names.push_back(slot.name);
+  }
+  const std::optional<std::string> nearest = detail::nearest_word(name, names);
+  throw ConfigError{fmt::format(R"(there is no {} "{}"; {}choose from {})", kind, name,
+                                nearest ? fmt::format(R"(did you mean "{}"? Or )", *nearest) : "",
+                                fmt::join(names, ", "))};
 }
 
 FlagSet Registry::flags(Dialect dialect) const {
   FlagSet flags{dialect};
-  for (const auto& declare : flag_declarations_) declare(flags);
+  rules_.add_flags(flags);
   flags.add<MemoryFlags>();
   flags.add<detail::TlabFlags>();
   flags.add<detail::RuntimeFlags>();
   flags.add<LogFlags>();
+  for (const auto add_group : flag_groups_) add_group(flags);
   return flags;
 }
 

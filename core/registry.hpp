@@ -1,78 +1,106 @@
-// The collectors that a heap can choose among, with their flags and the rules that size a heap.
-// The built-in ones are added by explicit calls, just as a plug-in's are: see builtin_collectors().
+// Everything that flags can choose by name: collectors, generations, executors, the workers' policies and
+// workloads. Start from builtin_collectors(), which adds its parts just as a plug-in does:
+//
+//   registry.add<Semispace>("semispace", "Copies between two halves of the heap");
+//   registry.add_flags<SemispaceFlags>();
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include <gclab/core/catalogue.hpp>
+#include <gclab/core/api.hpp>
 #include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/log_style.hpp>
+#include <gclab/core/part.hpp>
 #include <gclab/core/sizes.hpp>
 
 namespace gclab {
 
-class Collector;
+class Registry;
 struct HeapContext;
 
-class Registry {
+namespace detail {
+
+/// What core needs from the folders above it.
+struct HeapRules {
+  void (*add_flags)(FlagSet&);
+  HeapSizes (*size)(const Registry&, FlagSet&);
+  /// For every heap, after it is reserved and before its collector is made.
+  void (*set_up)(HeapContext&);
+};
+
+}  // namespace detail
+
+class GCLAB_API Registry {
  public:
-  struct Entry {
-    std::string name;
-    std::string young_name;  ///< Both empty unless the collector is a pair of generations.
-    std::string old_name;
-    std::string description;
-    std::function<std::unique_ptr<Collector>(HeapContext&)> make;
-    LogStyle log_style;
-  };
+  explicit Registry(const detail::HeapRules& rules) : rules_{rules} {}
 
-  /// Resolves parsed flags to a collector's name and the heap's geometry.
-  using Sizer = std::function<HeapSizes(FlagSet&)>;
-
-  explicit Registry(Sizer sizer) : sizer_{std::move(sizer)} {}
-
-  /// Throws ConfigError if the name is taken.
-  void add(Entry entry);
-  template <class Plugin>
-  void add(std::string name, std::string description) {
-    add({std::move(name), {}, {}, std::move(description), [](HeapContext& heap) {
-           return std::make_unique<Plugin>(heap);
-         }});
+  /// A name starts with a letter, and goes on with letters, digits, '-' and '_'; a collector's may also hold
+  /// '+'. Throws ConfigError if it does not, or if a part of the same kind has it in any letter case.
+  template <class Implementation>
+  void add(std::string name, std::string description, typename Implementation::Traits traits = {}) {
+    using Setup = typename Implementation::Setup;
+    const auto make = []([[maybe_unused]] Setup& setup) {
+      if constexpr (std::is_default_constructible_v<Implementation>) {
+        return std::make_unique<Implementation>();
+      } else {
+        return std::make_unique<Implementation>(setup);
+      }
+    };
+    add_factory<typename Implementation::Interface>(std::move(name), std::move(description), make,
+                                                    std::move(traits));
   }
 
-  void add_flags(std::function<void(FlagSet&)> declare) { flag_declarations_.push_back(std::move(declare)); }
+  /// The same, for a part whose constructor takes more than its Setup.
+  template <class Interface>
+  void add_factory(std::string name, std::string description, typename Interface::Factory make,
+                   typename Interface::Traits traits = {}) {
+    auto part = std::make_shared<Registered<Interface>>(
+        Registered<Interface>{name, std::move(description), std::move(make), std::move(traits)});
+    add_slot({Interface::kKind, std::move(name), std::move(part)});
+  }
+
+  /// Every heap then accepts the FlagGroup's flags, and its parts read them with `flags.get<Group>()`.
   template <class Group>
   void add_flags() {
-    add_flags([](FlagSet& flags) { flags.add<Group>(); });
+    flag_groups_.push_back([](FlagSet& flags) { flags.add<Group>(); });
   }
 
-  /// Runs for every heap, after it is reserved and before its collector is made.
-  void add_set_up(std::function<void(HeapContext&)> step) { set_up_steps_.push_back(std::move(step)); }
-  void set_up(HeapContext& heap) const {
-    for (const auto& step : set_up_steps_) step(heap);
+  /// Ignores letter case. Throws ConfigError, which lists the names that there are.
+  template <class Interface>
+  const Registered<Interface>& find(std::string_view name) const {
+    return *static_cast<const Registered<Interface>*>(find_slot(Interface::kKind, name).part.get());
   }
 
-  /// The executors and the workers' policies.
-  Catalogue& catalogue() { return catalogue_; }
-  const Catalogue& catalogue() const { return catalogue_; }
+  /// In the order in which they were added.
+  template <class Interface>
+  std::vector<Registered<Interface>> all() const {
+    std::vector<Registered<Interface>> parts;
+    for (const Slot& slot : slots_) {
+      if (slot.kind == Interface::kKind) parts.push_back(find<Interface>(slot.name));
+    }
+    return parts;
+  }
 
-  const std::vector<Entry>& collectors() const { return collectors_; }
-  /// Throws ConfigError, which lists the names that there are.
-  const Entry& find(std::string_view name) const;
-
-  /// Every flag, core's own included, at its default.
+  /// Every flag, at its default. Throws ConfigError if two groups declare one name.
   FlagSet flags(Dialect dialect = Dialect::kJdk8) const;
-  HeapSizes size(FlagSet& flags) const { return sizer_(flags); }
+  /// Resolves parsed flags to a collector and a geometry, on this machine. Throws ConfigError.
+  HeapSizes size(FlagSet& flags) const { return rules_.size(*this, flags); }
 
  private:
-  Sizer sizer_;
-  std::vector<Entry> collectors_;
-  std::vector<std::function<void(FlagSet&)>> flag_declarations_;
-  std::vector<std::function<void(HeapContext&)>> set_up_steps_;
-  Catalogue catalogue_;
+  friend struct HeapContext;
+
+  struct Slot {
+    std::string kind;
+    std::string name;
+    std::shared_ptr<const void> part;  ///< The Registered<> of the interface of that kind.
+  };
+
+  void add_slot(Slot slot);
+  const Slot& find_slot(std::string_view kind, std::string_view name) const;
+
+  detail::HeapRules rules_;
+  std::vector<Slot> slots_;
+  std::vector<void (*)(FlagSet&)> flag_groups_;
 };
 
 }  // namespace gclab

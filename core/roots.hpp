@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/function_ref.hpp>
 #include <gclab/core/mutator.hpp>
 
@@ -37,7 +38,7 @@ class Local {
 
 /// A root of any lifetime within the heap's, for any mutator. Making and destroying one takes a lock,
 /// and needs no mutator.
-class Global {
+class GCLAB_API Global {
  public:
   explicit Global(Heap& heap);
   Global(Mutator& mutator, Ref object) : Global{mutator.heap()} { object_ = object; }
@@ -61,7 +62,7 @@ class Global {
 
 /// Roots that a runtime keeps in arrays of its own, such as an interpreter's stack. In each pause, `list`
 /// is called one or more times to hand over those arrays. No Ref may be in two of them; null ones are fine.
-class RootSource {
+class GCLAB_API RootSource {
  public:
   using Visitor = FunctionRef<void(std::span<Ref>)>;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include <gclab/core/events.hpp>
 #include <gclab/core/header.hpp>
 
 namespace gclab {
@@ -27,6 +28,8 @@ class Space {
   Bytes used() const { return top() - bottom_; }
   Bytes free() const { return capacity() - used(); }
   bool empty() const { return top() == bottom_; }
+  /// As a generation by itself, for Collector::usage().
+  SpaceUsage usage(SpaceRole role) const { return {role, range(), top(), range()}; }
 
   /// As much of `preferred` as there is, or nothing if that is below `minimum`. Any thread.
   Span claim(Bytes minimum, Bytes preferred) {

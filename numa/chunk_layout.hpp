@@ -4,12 +4,13 @@
 #include <span>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
 
 namespace gclab {
 
 /// Equal at first, and then a decaying mean of each node's part in the allocation.
-class NodeShares {
+class GCLAB_API NodeShares {
  public:
   NodeShares(std::size_t nodes, unsigned weight_percent)
       : shares_(nodes, 1.0 / static_cast<double>(nodes)), weight_percent_{weight_percent} {}

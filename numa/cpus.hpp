@@ -8,6 +8,8 @@
 
 #include <pthread.h>
 
+#include <gclab/core/api.hpp>
+
 namespace gclab {
 
 /// The most that Linux can be built for.
@@ -15,12 +17,12 @@ inline constexpr unsigned kMaxCpus = 8192;
 
 /// A thread's affinity mask, ascending. Unlike std::thread::hardware_concurrency(), it reflects taskset and
 /// cpusets.
-std::vector<unsigned> allowed_cpus(pthread_t thread = pthread_self());
+GCLAB_API std::vector<unsigned> allowed_cpus(pthread_t thread = pthread_self());
 /// For the calling thread. False if the kernel refuses.
 bool set_allowed_cpus(const std::vector<unsigned>& cpus);
 
 /// How many threads can run without a break: the allowed CPUs, or the cgroup's quota if that is less.
-unsigned usable_cpu_count();
+GCLAB_API unsigned usable_cpu_count();
 
 struct Whereabouts {
   unsigned cpu;
@@ -32,6 +34,6 @@ std::optional<Whereabouts> whereabouts();
 
 /// Reads a list such as "0,2,4-7", and keeps its order. Null if it is none, or names a CPU twice.
 std::optional<std::vector<unsigned>> parse_cpu_list(std::string_view text);
-std::string format_cpu_list(const std::vector<unsigned>& cpus);
+GCLAB_API std::string format_cpu_list(const std::vector<unsigned>& cpus);
 
 }  // namespace gclab

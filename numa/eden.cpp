@@ -35,7 +35,7 @@ Eden::Eden(HeapContext& heap, Span range) : whole_{range}, heap_{heap} {
     heap.placement->bind(part, node);
   }
   split();
-  heap.reporters.emplace_back([this](Obtained& obtained) { report(obtained); });
+  heap.wiring.reporters.emplace_back([this](Obtained& obtained) { report(obtained); });
 }
 
 /// A CPU that the topology lacks gets the first.

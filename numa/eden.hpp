@@ -12,6 +12,7 @@
 #include <deque>
 #include <mutex>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/events.hpp>
 #include <gclab/core/heap_context.hpp>
 #include <gclab/core/space.hpp>
@@ -19,7 +20,7 @@
 
 namespace gclab {
 
-class Eden {
+class GCLAB_API Eden {
  public:
   /// Binds `range`, so commit it afterwards.
   Eden(HeapContext& heap, Span range);

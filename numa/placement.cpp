@@ -1,6 +1,5 @@
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/heap_context.hpp>
-#include <gclab/core/registry.hpp>
 #include <gclab/numa/detail/node_memory.hpp>
 #include <gclab/numa/placement.hpp>
 
@@ -36,14 +35,11 @@ void Placement::check(std::error_code refusal) {
   if (refusal) heap_.warnings.add("memory is not placed on NUMA nodes: mbind failed: " + refusal.message());
 }
 
-void add_placement(Registry& registry) {
-  registry.add_flags<NumaFlags>();
-  registry.add_set_up([](HeapContext& heap) {
-    heap.placement = std::make_shared<Placement>(heap);
-    const NumaFlags& flags = heap.flags.get<NumaFlags>();
-    if (*flags.use_numa || *flags.use_interleaving)
-      heap.memory.place_with([&heap](Span pages) { heap.placement->interleave(pages); });
-  });
+void detail::set_up_placement(HeapContext& heap) {
+  heap.placement = std::make_shared<Placement>(heap);
+  const NumaFlags& flags = heap.flags.get<NumaFlags>();
+  if (*flags.use_numa || *flags.use_interleaving)
+    heap.memory.place_with([&heap](Span pages) { heap.placement->interleave(pages); });
 }
 
 }  // namespace gclab

@@ -7,12 +7,12 @@
 #include <optional>
 #include <system_error>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/flags/flag.hpp>
 #include <gclab/numa/topology.hpp>
 
 namespace gclab {
 
-class Registry;
 struct HeapContext;
 
 struct NumaFlags : FlagGroup {
@@ -31,7 +31,7 @@ struct NumaFlags : FlagGroup {
 };
 
 /// For whoever builds the collector, and then for pauses.
-class Placement {
+class GCLAB_API Placement {
  public:
   explicit Placement(HeapContext& heap) : heap_{heap} {}
 
@@ -52,7 +52,9 @@ class Placement {
   std::optional<Topology> topology_;
 };
 
-/// Declares NumaFlags, and gives each heap its Placement.
-void add_placement(Registry& registry);
+namespace detail {
+/// Gives the heap its Placement.
+void set_up_placement(HeapContext& heap);
+}  // namespace detail
 
 }  // namespace gclab

@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/units.hpp>
 
 struct hwloc_topology;
 
 namespace gclab {
 
-class Topology {
+class GCLAB_API Topology {
  public:
   struct Cpu {
     unsigned number;

@@ -1,14 +1,16 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER.
+# One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER. It links the library's objects, and so
+# reaches what the library hides.
 function(gclab_test_executable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests spend their time in the library; optimising them only lengthens the build.
   target_compile_options(${folder}_tests PRIVATE -O0)
-  target_link_libraries(${folder}_tests PRIVATE gclab::gclab fmt::fmt GTest::gmock_main)
+  target_link_libraries(${folder}_tests PRIVATE gclab_core gclab_numa gclab_workers gclab_collectors
+                                                gclab_collectors_headers fmt::fmt GTest::gmock_main)
   target_compile_definitions(${folder}_tests PRIVATE GCLAB_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 endfunction()
 
@@ -70,8 +72,16 @@ gclab_test_layering(numa workers executor.hpp)
 gclab_test_layering(workers collectors builtin.hpp)
 gclab_test_layering(collectors bench run/build_info.hpp)
 
-add_executable(embed_example ${PROJECT_SOURCE_DIR}/examples/embed/main.cpp)
-target_link_libraries(embed_example PRIVATE gclab::gclab)
-add_test(NAME examples.embed COMMAND embed_example)
-set_tests_properties(examples.embed PROPERTIES
-                     PASS_REGULAR_EXPRESSION "stays usable\nsum 500500\nthe list is gone after [1-9][0-9]* pauses\n$")
+# Here too, so that the sanitizers and linters see them. Their find_package(gclab) finds this build.
+file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gclab-config.cmake)
+foreach(example semispace marksweep nogc steal-policy)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS plugins/*.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_library(${name} MODULE ${source})
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE gclab::gclab)
+endforeach()

@@ -1,13 +1,12 @@
 // What runs a parallel phase. It promises little, so that any thread pool can be one.
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include <gclab/core/function_ref.hpp>
+#include <gclab/core/part.hpp>
 
 namespace gclab {
 
+class FlagSet;
 class Pinning;
 class Warnings;
 
@@ -22,21 +21,20 @@ struct Job {
   FunctionRef<void(unsigned worker)> finish;
 };
 
-class Executor {
- public:
-  /// The two references outlive the executor.
-  struct Setup {
-    unsigned workers;
-    bool may_spin;  ///< Each worker has a CPU to itself.
-    Pinning& pinning;
-    Warnings& warnings;
-    bool concurrent = false;  ///< The workers run beside the mutators.
-  };
-  /// Throws ConfigError if the system refuses a thread.
-  using Factory = std::function<std::unique_ptr<Executor>(const Setup&)>;
-  static constexpr const char* kFlag = "GCExecutor";
+/// The references outlive the executor.
+struct ExecutorSetup {
+  const FlagSet& flags;
+  unsigned workers;
+  bool may_spin;  ///< Each worker has a CPU to itself.
+  Pinning& pinning;
+  Warnings& warnings;
+  bool concurrent = false;  ///< The workers run beside the mutators.
+};
 
-  virtual ~Executor() = default;
+/// Its constructor throws ConfigError if the system refuses a thread.
+class Executor : public Part<Executor, const ExecutorSetup> {
+ public:
+  static constexpr const char* kKind = "GCExecutor";
 
   /// Calls `finish` at least once, and either function as often as it likes, but never twice at a time for
   /// one worker. Returns when every call has.

@@ -1,12 +1,12 @@
-// The three choices that papers on parallel collection vary. Each is found by name in the Registry's
-// catalogue. None can affect what a collection does, only how long it takes.
+// The three choices that papers on parallel collection vary. Each is found by name in the Registry. None
+// can affect what a collection does, only how long it takes.
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
+#include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/part.hpp>
 #include <gclab/numa/topology.hpp>
 
 namespace gclab {
@@ -25,28 +25,31 @@ class Victims {
   ~Victims() = default;
 };
 
-/// Whose deque a worker tries when its own is empty. Each worker has its own.
-class StealPolicy {
- public:
-  using Factory = std::function<std::unique_ptr<StealPolicy>(unsigned thief)>;
-  static constexpr const char* kFlag = "GCStealPolicy";
+struct StealSetup {
+  const FlagSet& flags;
+  unsigned thief;
+};
 
-  virtual ~StealPolicy() = default;
+/// Whose deque a worker tries when its own is empty. Each worker has its own.
+class StealPolicy : public Part<StealPolicy, const StealSetup> {
+ public:
+  static constexpr const char* kKind = "GCStealPolicy";
 
   /// Any worker but the thief. A search makes up to two attempts for each of those, numbered from 0.
   virtual unsigned choose(const Victims& victims, unsigned attempt) = 0;
   virtual void note_outcome(unsigned /*victim*/, bool /*stolen*/) {}
 };
 
+struct TerminationSetup {
+  const FlagSet& flags;
+  bool may_spin;  ///< Each worker has a CPU to itself.
+};
+
 /// How a worker waits, after a search that failed, for more work or the end of the trace. All workers share
 /// one, and call it at once.
-class TerminationPolicy {
+class TerminationPolicy : public Part<TerminationPolicy, const TerminationSetup> {
  public:
-  /// `may_spin`: each worker has a CPU to itself.
-  using Factory = std::function<std::unique_ptr<TerminationPolicy>(bool may_spin)>;
-  static constexpr const char* kFlag = "GCTerminationPolicy";
-
-  virtual ~TerminationPolicy() = default;
+  static constexpr const char* kKind = "GCTerminationPolicy";
 
   /// Asked each time the worker has looked in vain; `round` counts from when it last slept. Spinning turns to
   /// yielding after a few rounds. If false, the worker sleeps until work is shared or the trace ends.
@@ -57,11 +60,18 @@ class TerminationPolicy {
   virtual bool has_lookout() const { return false; }
 };
 
-/// Where workers go: one fixed order of CPUs, whose first n are the places of n workers. So worker k stays
-/// put as a study raises the count. An empty order pins nobody.
-struct PinPolicy {
-  using Factory = std::function<std::vector<unsigned>(const Topology&)>;
-  static constexpr const char* kFlag = "GCPinPolicy";
+struct PinSetup {
+  const FlagSet& flags;
+};
+
+/// Where workers go.
+class PinPolicy : public Part<PinPolicy, const PinSetup> {
+ public:
+  static constexpr const char* kKind = "GCPinPolicy";
+
+  /// One fixed order of CPUs, whose first n are the places of n workers. So worker k stays put as a study
+  /// raises the count. An empty order pins nobody.
+  virtual std::vector<unsigned> order(const Topology& topology) const = 0;
 };
 
 }  // namespace gclab

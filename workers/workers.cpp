@@ -2,12 +2,10 @@
 #include <atomic>
 
 #include <gclab/core/heap_context.hpp>
-#include <gclab/core/registry.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/placement.hpp>
 #include <gclab/workers/detail/executors/executors.hpp>
 #include <gclab/workers/detail/executors/metered_executor.hpp>
-#include <gclab/workers/detail/policies/builtin_policies.hpp>
 #include <gclab/workers/detail/trace.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 #include <gclab/workers/worker_count.hpp>
@@ -22,36 +20,38 @@ void Worker::balance() { trace_->balance(*this); }
 Workers::Workers(HeapContext& heap) {
   const unsigned threads = heap.sizes.parallel_gc_threads;
   const bool fit = threads <= usable_cpu_count();
-  const detail::WorkerPlan plan{heap.flags.get<WorkerFlags>(), heap.catalogue,
-                                heap.pin_workers && fit && threads > 0};
-  hire(std::max(threads, 1U), plan.stealing);
+  const detail::WorkerPlan plan{heap.flags, heap.registry, heap.wiring.pin_workers && fit && threads > 0};
+  hire(std::max(threads, 1U), [&](unsigned thief) { return plan.stealing({heap.flags, thief}); });
 
   const auto topology = [&]() -> const Topology& { return heap.placement->topology(); };
   const std::vector<unsigned> cpus = plan.cpus(threads, topology, heap.warnings);
   cpus.empty() ? pinning_.emplace() : pinning_.emplace(cpus, topology(), heap.warnings);
   const bool may_spin = fit && std::ranges::count(cpus, cpus.empty() ? 0 : cpus.front()) <= 1;
-  termination_ = plan.termination(may_spin);
-  if (threads > 0) executor_ = plan.executor({threads, may_spin, *pinning_, heap.warnings});
-  heap.reporters.emplace_back([this](Obtained& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
+  termination_ = plan.termination({heap.flags, may_spin});
+  if (threads > 0) executor_ = plan.executor({heap.flags, threads, may_spin, *pinning_, heap.warnings});
+  heap.wiring.reporters.emplace_back(
+      [this](Obtained& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
 }
 
 Workers::Workers(HeapContext& heap, Concurrent /*concurrent*/) : pinning_{std::in_place} {
   const unsigned threads = std::max(heap.sizes.conc_gc_threads, 1U);
-  hire(threads, heap.catalogue.find<StealPolicy>(*heap.flags.get<WorkerFlags>().steal_policy));
-  termination_ = heap.catalogue.find<TerminationPolicy>("park")(/*may_spin=*/false);
+  const auto& stealing = heap.registry.find<StealPolicy>(*heap.flags.get<WorkerFlags>().steal_policy);
+  hire(threads, [&](unsigned thief) { return stealing.make({heap.flags, thief}); });
+  termination_ = heap.registry.find<TerminationPolicy>("park").make({heap.flags, /*may_spin=*/false});
   if (threads == 1) return;
   executor_ = std::make_unique<detail::MeteredExecutor>(
-      detail::make_work_gang({threads, /*may_spin=*/false, *pinning_, heap.warnings, /*concurrent=*/true}),
+      detail::make_work_gang(
+          {heap.flags, threads, /*may_spin=*/false, *pinning_, heap.warnings, /*concurrent=*/true}),
       helpers_cpu_seconds_);
 }
 
-Workers::Workers(unsigned count, std::unique_ptr<Executor> executor, const StealPolicy::Factory& stealing,
+Workers::Workers(unsigned count, std::unique_ptr<Executor> executor, MakeStealPolicy stealing,
                  std::unique_ptr<TerminationPolicy> termination)
     : termination_{std::move(termination)}, executor_{std::move(executor)} {
   hire(count, stealing);
 }
 
-void Workers::hire(unsigned count, const StealPolicy::Factory& stealing) {
+void Workers::hire(unsigned count, MakeStealPolicy stealing) {
   for (unsigned index = 0; index < count; ++index)
     workers_.push_back(std::make_unique<Worker>(index, stealing(index)));
   active_ = count;
@@ -59,7 +59,7 @@ void Workers::hire(unsigned count, const StealPolicy::Factory& stealing) {
 
 void Workers::begin(CollectionScope& collection) {
   const Pause& pause = collection.pause();
-  if (pause.heap().record_timelines) timeline_origin_ = pause.clock_origin();
+  if (pause.heap().wiring.record_timelines) timeline_origin_ = pause.clock_origin();
 
   const WorkerFlags& flags = pause.heap().flags.get<WorkerFlags>();
   if (!*flags.dynamic_count) return;
@@ -122,18 +122,6 @@ void Workers::run(Phase phase, const Job& job) {
   } else {
     job.finish(0);
   }
-}
-
-void add_workers(Registry& registry) {
-  registry.add_flags<WorkerFlags>();
-  Catalogue& catalogue = registry.catalogue();
-  catalogue.add<Executor>("gang", "Parked threads that claim tasks without a lock", detail::make_work_gang);
-  catalogue.add<Executor>("tasks", "One locked queue of tasks, as HotSpot's GCTaskManager",
-                          detail::make_task_manager);
-  catalogue.add<Executor>("tbb", "oneTBB's scheduler, in a private arena", detail::make_tbb_executor);
-  detail::add_steal_policies(catalogue);
-  detail::add_termination_policies(catalogue);
-  detail::add_pin_policies(catalogue);
 }
 
 }  // namespace gclab

@@ -5,30 +5,45 @@
 #include <memory>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/function_ref.hpp>
 #include <gclab/core/pause.hpp>
+#include <gclab/workers/detail/work_queue.hpp>
 #include <gclab/workers/executor.hpp>
 #include <gclab/workers/pinning.hpp>
 #include <gclab/workers/policies.hpp>
-#include <gclab/workers/work_queue.hpp>
 
 namespace gclab {
-
-class Registry;
 
 namespace detail {
 class Timesheet;
 class Trace;
 }  // namespace detail
 
-class Worker {
+/// A word whose meaning is up to whoever traces, such as an object's address or a slot's.
+using detail::Task;
+
+class GCLAB_API Worker {
  public:
   Worker(unsigned index, std::unique_ptr<StealPolicy> stealing)
       : index_{index}, stealing_{std::move(stealing)} {}
 
   unsigned index() const { return index_; }
-  WorkQueue& queue() { return queue_; }
+  /// Whoever traces adds the objects and bytes.
   WorkerFigures& figures() { return figures_; }
+
+  // In a trace.
+
+  void push(Task task) { queue_.push(task); }
+  /// Calls `visit(Task)`, which may push, until this worker has none left. It shares some with idle workers.
+  template <class Visit>
+  void drain(Visit&& visit) {
+    for (unsigned visits = 1; queue_.top() != queue_.base() || queue_.refill(); ++visits) {
+      queue_.set_top(queue_.top() - 1);
+      visit(Task{*queue_.top()});
+      if (visits % detail::kTasksBetweenBalancing == 0) balance();
+    }
+  }
 
   /// Where it was when it last joined a phase. Any thread; relaxed, since it is only a hint.
   std::optional<unsigned> node() const {
@@ -37,9 +52,12 @@ class Worker {
   }
 
   /// No other worker has work or can get any, so this one needs no atomic read-modify-write. It can change
-  /// only in balance(). That makes a long list as cheap with 64 workers as with one.
+  /// only between tasks. That makes a long list as cheap with 64 workers as with one.
   bool alone() const { return alone_; }
 
+  // For the built-in kernels, which have a loop of their own.
+
+  detail::WorkQueue& queue() { return queue_; }
   /// Whether balance() would like something to share.
   bool others_want_work() const;
   /// Call it every few dozen tasks of a trace: offers work to idle workers.
@@ -56,7 +74,7 @@ class Worker {
   detail::Trace* trace_ = nullptr;
   std::unique_ptr<StealPolicy> stealing_;
   WorkerFigures figures_;
-  WorkQueue queue_;
+  detail::WorkQueue queue_;
 };
 
 /// Who runs a phase. kOne is the calling thread, as worker 0, and wakes nobody.
@@ -67,16 +85,17 @@ struct Phase {
   Staff staff;
 };
 
-class Workers {
+class GCLAB_API Workers {
  public:
   using TaskFunction = FunctionRef<void(Worker&, std::size_t task)>;
+  using MakeStealPolicy = FunctionRef<std::unique_ptr<StealPolicy>(unsigned thief)>;
   struct Concurrent {};
 
   /// ParallelGCThreads of them, or just the calling thread if that is 0, run as the heap's flags ask.
   explicit Workers(HeapContext& heap);
   /// ConcGCThreads of them, with the calling thread as the first: an unpinned gang that does not spin.
   Workers(HeapContext& heap, Concurrent concurrent);
-  Workers(unsigned count, std::unique_ptr<Executor> executor, const StealPolicy::Factory& stealing,
+  Workers(unsigned count, std::unique_ptr<Executor> executor, MakeStealPolicy stealing,
           std::unique_ptr<TerminationPolicy> termination);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
@@ -101,7 +120,7 @@ class Workers {
   void trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots, FunctionRef<void(Worker&)> drain);
 
  private:
-  void hire(unsigned count, const StealPolicy::Factory& stealing);
+  void hire(unsigned count, MakeStealPolicy stealing);
   unsigned staffed(Phase phase) const { return phase.staff == Staff::kAll ? active_ : 1; }
   detail::Timesheet clock_in(Worker& worker, Phase phase) const;
   void run(Phase phase, const Job& job);
@@ -115,8 +134,5 @@ class Workers {
   std::optional<Pinning> pinning_;
   std::unique_ptr<Executor> executor_;  ///< Null if the calling thread is the only worker.
 };
-
-/// Declares WorkerFlags, and the built-in executors and policies. Workers also needs add_placement().
-void add_workers(Registry& registry);
 
 }  // namespace gclab

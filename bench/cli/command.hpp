@@ -19,11 +19,12 @@ enum class ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMem
 
 /// What the user asked of a command.
 struct Invocation {
-  const Registry& registry;
+  Registry registry;                          ///< With the plug-ins loaded.
   std::vector<std::string> command_line;      ///< Whole, as typed.
   std::map<std::string, std::string> values;  ///< Of the parameters that were given, by name.
   std::vector<std::string> flags;             ///< HotSpot's, in order, and then what --collector stands for.
   Dialect dialect = Dialect::kJdk8;
+  std::vector<std::string> plugins;  ///< Their paths, as typed.
 
   std::optional<std::string> text(const std::string& name) const;
   /// These two throw ConfigError unless the value is a decimal number from `low` to `high`.
@@ -41,7 +42,7 @@ struct Command {
   std::string name;
   std::string summary;
   std::vector<std::string> examples;
-  std::vector<Parameter> parameters;  ///< Besides --json, which every command has.
+  std::vector<Parameter> parameters;  ///< Besides --plugin and --json, which every command has.
   bool takes_heap_flags = false;      ///< HotSpot's flags, --collector and --dialect.
   std::function<ExitStatus(const Invocation&, Output&)> run;
 };

@@ -10,6 +10,7 @@
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/errors.hpp>
+#include <gclab/core/plugin_library.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -45,6 +46,10 @@ void declare(CLI::App& app, const Command& command) {
       parser.add_option(name)->description(help)->type_name(value_name)->take_last();
     }
   }
+  parser.add_option("--plugin")
+      ->description("Load collectors, policies or workloads from a library; repeatable")
+      ->type_name("LIB.so")
+      ->take_all();
   const std::string flags_note =
       "HotSpot's flags, such as -Xmx1g or -XX:+UseParallelGC, may stand anywhere.\n\n";
   parser.footer((command.takes_heap_flags ? flags_note : "") + examples_text(command.examples));
@@ -79,14 +84,21 @@ Dialect dialect_named(const std::string& name) {
   throw ConfigError{fmt::format(R"(--dialect takes jdk8 or jdk7, not "{}")", name)};
 }
 
+const std::string& value_of(const std::string& option, const std::string& word) {
+  if (word.empty() || word.starts_with("--")) throw ConfigError{option + " needs a value"};
+  return word;
+}
+
+void load_plugins(const CLI::App& parser, Invocation& invocation) {
+  invocation.plugins = parser.get_option("--plugin")->results();
+  for (const std::string& path : invocation.plugins)
+    load_plugin(invocation.registry, value_of("--plugin", path));
+}
+
 void read_parameters(const Command& command, const CLI::App& parser, Invocation& invocation) {
   for (const Parameter& parameter : parameters_of(command)) {
     const std::vector<std::string>& given = parser.get_option(parameter.name)->results();
-    if (given.empty()) continue;
-    if (given.back().empty() || given.back().starts_with("--")) {
-      throw ConfigError{fmt::format("{} needs a value", parameter.name)};
-    }
-    invocation.values[parameter.name] = given.back();
+    if (!given.empty()) invocation.values[parameter.name] = value_of(parameter.name, given.back());
   }
   if (!command.takes_heap_flags && !invocation.flags.empty()) {
     throw ConfigError{
@@ -123,7 +135,9 @@ ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
   }
   if (command == nullptr) throw ConfigError{"a command must come first\n\n" + app.help()};
 
-  read_parameters(*command, *app.get_subcommand(command->name), invocation);
+  const CLI::App& parser = *app.get_subcommand(command->name);
+  read_parameters(*command, parser, invocation);
+  load_plugins(parser, invocation);
   Output output{invocation.text("--json")};
   return command->run(invocation, output);
 }

@@ -10,7 +10,11 @@
 #include <gclab/bench/cli/sizes_command.hpp>
 #include <gclab/bench/cli/topology_command.hpp>
 #include <gclab/bench/cli/workloads_command.hpp>
-#include <gclab/collectors/builtin.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/gclab.hpp>
+
+// Absent unless GCLAB_LINKED_PLUGIN has built a plug-in into the executable.
+#pragma weak gclab_plugin
 
 int main(int argc, char** argv) {
   using namespace gclab::bench;
@@ -22,7 +26,10 @@ int main(int argc, char** argv) {
         run_command(),        replay_command(),    sizes_command(), topology_command(),
         collectors_command(), workloads_command(), flags_command(),
     };
-    return static_cast<int>(dispatch(commands, gclab::builtin_collectors(), {argv, argv + argc}));
+    gclab::Registry registry = gclab::builtin_collectors();
+    add_builtin_workloads(registry);
+    if (&gclab_plugin != nullptr) gclab_plugin.add_to(registry);
+    return static_cast<int>(dispatch(commands, registry, {argv, argv + argc}));
   } catch (const std::bad_alloc&) {
     complain("the system has no more memory for this process; try a smaller heap or fewer threads");
   } catch (const std::exception& error) {

@@ -50,7 +50,7 @@ bool names_a_file(std::string_view name) { return name.find_first_of("./") != st
 ExitStatus run(const Invocation& invocation, Output& output) {
   const std::string& name = invocation.values.at("INPUT");
   if (names_a_file(name)) return run_dump(name, invocation, output);
-  const WorkloadEntry& workload = find_workload(name);
+  const auto& workload = invocation.registry.find<Workload>(name);
   const WorkloadSettings settings = settings_of(invocation);
   return run_job(invocation, output, [&](Heap& heap) { return run_workload(heap, workload, settings); });
 }

@@ -91,12 +91,10 @@ ExitStatus show_sizes(const Invocation& invocation, Output& output) {
   machine.cpus = static_cast<unsigned>(invocation.integer("--cpus", 1, kMostCpus).value_or(machine.cpus));
   FlagSet flags = invocation.registry.flags(invocation.dialect);
   flags.parse(invocation.flags);
-  const HeapSizes sizes = size_heap(flags, machine);
-  // HotSpot's collectors can be sized whether or not they can run. Any other name must be registered.
-  if (sizes.young_name.empty()) invocation.registry.find(sizes.collector);
+  const HeapSizes sizes = size_heap(invocation.registry, flags, machine);
 
   // Refuses a misspelt executor or policy, as a run would.
-  const detail::WorkerPlan checked{flags.get<WorkerFlags>(), invocation.registry.catalogue(),
+  const detail::WorkerPlan checked{flags, invocation.registry,
                                    /*pin_by_default=*/false};
 
   Json document = json_of(sizes);

@@ -2,16 +2,22 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/workloads_command.hpp>
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/core/workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-ExitStatus list_workloads(const Invocation& /*invocation*/, Output& output) {
+std::vector<std::string> recommended_flags(const WorkloadTraits& traits) {
+  return {fmt::format("-Xms{}m", traits.heap_size / 1_MiB), fmt::format("-Xmx{}m", traits.heap_size / 1_MiB),
+          fmt::format("-Xmn{}m", traits.young_size / 1_MiB), "-XX:SurvivorRatio=6",
+          "-XX:MaxTenuringThreshold=6"};
+}
+
+ExitStatus list_workloads(const Invocation& invocation, Output& output) {
   std::string table;
   Json workloads = Json::array();
-  for (const WorkloadEntry& entry : builtin_workloads()) {
-    const std::vector<std::string> flags = entry.recommended_flags();
+  for (const auto& entry : invocation.registry.all<Workload>()) {
+    const std::vector<std::string> flags = recommended_flags(entry.traits);
     table += fmt::format("{:<9} {}\n{:<9} {}\n", entry.name, entry.description, "", fmt::join(flags, " "));
     workloads.push_back({{"name", entry.name}, {"description", entry.description}, {"flags", flags}});
   }

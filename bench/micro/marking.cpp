@@ -6,7 +6,7 @@
 namespace gclab::bench {
 namespace {
 
-class MarkOnly final : public Collector {
+class MarkOnly final : public WholeHeapCollector {
  public:
   MarkOnly(HeapContext& heap, double& seconds)
       : live_{heap.memory},
@@ -14,17 +14,12 @@ class MarkOnly final : public Collector {
         workers_{heap},
         seconds_{seconds} {}
 
-  Barrier barrier() const override { return Barrier::none(); }
-  HeapUsage usage() const override {
-    return {{{SpaceRole::kOld, space_.range(), space_.top(), space_.range()}}};
-  }
+  HeapUsage usage() const override { return {{space_.usage(SpaceRole::kOld)}}; }
   Span allocate(const Allocation& request) override { return space_.claim(request.size, request.tlab_size); }
 
-  Span collect(Pause& pause, const Allocation& /*pending*/) override {
-    seconds_ = seconds_for([&] { mark(pause, workers_, Staff::kAll, live_); });
-    for (Address region = space_.bottom(); region < space_.top(); region += LiveMap::kRegionSize)
-      live_.clear_region(region);
-    return {};
+  void reclaim(CollectionScope& collection) override {
+    seconds_ = seconds_for([&] { mark(collection, workers_, live_); });
+    live_.clear(space_.used_span());
   }
 
  private:
@@ -37,8 +32,8 @@ class MarkOnly final : public Collector {
 void marking(benchmark::State& state, Links links) {
   double seconds = 0;
   Registry registry = builtin_collectors();
-  registry.add({.name = "mark-only",
-                .make = [&](HeapContext& heap) { return std::make_unique<MarkOnly>(heap, seconds); }});
+  registry.add_factory<Collector>(
+      "mark-only", "", [&](HeapContext& heap) { return std::make_unique<MarkOnly>(heap, seconds); });
   Heap heap{registry, options_for(state, "-XX:GCCollector=mark-only -Xmx128m -XX:+AlwaysPreTouch")};
   Mutator mutator{heap};
   const Local graph{mutator, make_graph(mutator, links)};

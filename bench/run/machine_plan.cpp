@@ -44,12 +44,10 @@ std::map<unsigned, Bytes> eden_chunks(const Topology& topology, const HeapSizes&
 
 MachinePlan plan_for(const Topology& topology, FlagSet& flags, const Registry& registry) {
   const Machine machine = machine_of(topology);
-  MachinePlan plan{machine.cpus, size_heap(flags, machine)};
-  if (plan.sizes.young_name.empty()) registry.find(plan.sizes.collector);
+  MachinePlan plan{machine.cpus, size_heap(registry, flags, machine)};
   const unsigned threads = plan.sizes.parallel_gc_threads;
 
-  const detail::WorkerPlan workers{flags.get<WorkerFlags>(), registry.catalogue(),
-                                   threads > 0 && threads <= machine.cpus};
+  const detail::WorkerPlan workers{flags, registry, threads > 0 && threads <= machine.cpus};
   plan.pin_policy = *flags.get<WorkerFlags>().pin_policy;
   Warnings warnings{plan.sizes.warnings};
   for (const unsigned number : workers.cpus(

@@ -1,12 +1,13 @@
 // Huge reference arrays, old and young, written both sparsely and in dense runs.
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class RefArrays final : public Workload {
+class RefArrays final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     tables_.set(java::new_references(m, kTables));
@@ -23,7 +24,7 @@ class RefArrays final : public Workload {
     for (std::size_t i = 0; i < java::length(m, tables_); ++i) drop_fifth(m, m.load(tables_, i));
   }
 
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     for_each(m, tables_.get(), [&](Ref table) { fold_boxes(m, table); });
     fold_boxes(m, batch_.get());
   }
@@ -102,9 +103,9 @@ class RefArrays final : public Workload {
 
 }  // namespace
 
-WorkloadEntry arrays_workload() {
-  return {"arrays", "Huge reference arrays, written sparsely and in dense runs", 1024_MiB, 128_MiB,
-          make_share<RefArrays>};
+void add_arrays(Registry& registry) {
+  registry.add<RefArrays>("arrays", "Huge reference arrays, written sparsely and in dense runs",
+                          {.heap_size = 1024_MiB, .young_size = 128_MiB});
 }
 
 }  // namespace gclab::bench

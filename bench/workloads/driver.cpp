@@ -41,14 +41,11 @@ std::uint64_t execute(Mutator& main, const Shares& shares) {
   }
 
   std::uint64_t checksum = 0;
-  for (const auto& share : shares) {
-    share->digest(main);
-    checksum += share->checksum();
-  }
+  for (const auto& share : shares) checksum += share->digest(main);
   return checksum;
 }
 
-void describe(RunResult& result, std::string_view name, const WorkloadSettings& settings) {
+void describe(RunResult& result, const std::string& name, const WorkloadSettings& settings) {
   result.lines.push_back(
       {"workload", fmt::format("{}, scale {}, {} mutator{}, seed {}", name, settings.scale, settings.mutators,
                                settings.mutators == 1 ? "" : "s", settings.seed)});
@@ -62,11 +59,11 @@ void describe(RunResult& result, std::string_view name, const WorkloadSettings& 
 
 }  // namespace
 
-RunResult run_workload(Heap& heap, const WorkloadEntry& workload, const WorkloadSettings& settings) {
+RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings) {
   Mutator main{heap};
   Shares shares;
   for (int index = 0; index < settings.mutators; ++index) {
-    shares.push_back(workload.make_share(heap, settings, index));
+    shares.push_back(workload.make({heap, settings.scale, settings.seed, settings.mutators, index}));
   }
 
   RunResult result;

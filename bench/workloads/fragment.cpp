@@ -2,14 +2,15 @@
 // shifts from phase to phase, so the holes that one phase leaves fit the next one badly.
 #include <array>
 
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class Fragment final : public Workload {
+class Fragment final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     const int steps = share(1'000'000);
@@ -30,7 +31,7 @@ class Fragment final : public Workload {
 
   void drop(Mutator& m, int /*round*/) override { drop_fifth(m, lasting_.blocks.get()); }
 
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     for (const Pool* pool : {&brief_, &medium_, &lasting_}) {
       for_each(m, pool->blocks.get(), [&](Ref block) {
         if (!block) return;
@@ -72,9 +73,9 @@ class Fragment final : public Workload {
 
 }  // namespace
 
-WorkloadEntry fragment_workload() {
-  return {"fragment", "Blocks of shifting sizes and three lifetimes fill the old generation", 448_MiB, 64_MiB,
-          make_share<Fragment>};
+void add_fragment(Registry& registry) {
+  registry.add<Fragment>("fragment", "Blocks of shifting sizes and three lifetimes fill the old generation",
+                         {.heap_size = 448_MiB, .young_size = 64_MiB});
 }
 
 }  // namespace gclab::bench

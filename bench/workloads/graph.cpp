@@ -1,12 +1,13 @@
 // A random directed graph under constant rewiring: following any edge misses the cache.
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class Graph final : public Workload {
+class Graph final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     const int steps = share(1'000'000);
@@ -57,7 +58,7 @@ class Graph final : public Workload {
     }
   }
 
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     for_each(m, vertices_.get(), [&](Ref vertex) {
       if (!vertex) return;
       const Vertex& own = fields(vertex);
@@ -100,9 +101,9 @@ class Graph final : public Workload {
 
 }  // namespace
 
-WorkloadEntry graph_workload() {
-  return {"graph", "A random graph, where following any edge misses the cache", 1024_MiB, 64_MiB,
-          make_share<Graph>};
+void add_graph(Registry& registry) {
+  registry.add<Graph>("graph", "A random graph, where following any edge misses the cache",
+                      {.heap_size = 1024_MiB, .young_size = 64_MiB});
 }
 
 }  // namespace gclab::bench

@@ -1,12 +1,13 @@
 // Two very long singly linked lists per mutator: tracing is deep and cannot be shared.
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class Lists final : public Workload {
+class Lists final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     const int working = share(800'000);
@@ -46,7 +47,7 @@ class Lists final : public Workload {
     }
   }
 
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     for (Ref cell = archive_.get(); cell; cell = m.load(cell, kNext)) fold(value(cell));
     for (Ref cell = target_.get(); cell; cell = m.load(cell, kNext)) fold(value(cell));
   }
@@ -96,9 +97,9 @@ class Lists final : public Workload {
 
 }  // namespace
 
-WorkloadEntry list_workload() {
-  return {"list", "Very long lists: tracing is deep and cannot be shared", 1024_MiB, 128_MiB,
-          make_share<Lists>};
+void add_list(Registry& registry) {
+  registry.add<Lists>("list", "Very long lists: tracing is deep and cannot be shared",
+                      {.heap_size = 1024_MiB, .young_size = 128_MiB});
 }
 
 }  // namespace gclab::bench

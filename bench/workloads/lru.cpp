@@ -1,12 +1,13 @@
 // A chained hash table with least-recently-used eviction: old objects keep gaining young ones.
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class Lru final : public Workload {
+class Lru final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     const int operations = share(2'000'000);
@@ -34,7 +35,7 @@ class Lru final : public Workload {
     }
   }
 
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     for_each(m, buckets_.get(), [&](Ref entry) {
       for (; entry; entry = m.load(entry, kChain)) {
         fold(key_of(entry));
@@ -126,8 +127,9 @@ class Lru final : public Workload {
 
 }  // namespace
 
-WorkloadEntry lru_workload() {
-  return {"lru", "A hash table whose old entries keep gaining young ones", 1024_MiB, 64_MiB, make_share<Lru>};
+void add_lru(Registry& registry) {
+  registry.add<Lru>("lru", "A hash table whose old entries keep gaining young ones",
+                    {.heap_size = 1024_MiB, .young_size = 64_MiB});
 }
 
 }  // namespace gclab::bench

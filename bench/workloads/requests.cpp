@@ -1,12 +1,13 @@
 // A server: short-lived request graphs, a window of them in flight, and sessions that expire.
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class Requests final : public Workload {
+class Requests final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     const int count = share(300'000);
@@ -39,7 +40,7 @@ class Requests final : public Workload {
 
   void drop(Mutator& m, int /*round*/) override { drop_fifth(m, sessions_.get()); }
 
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     for_each(m, sessions_.get(), [&](Ref session) {
       if (session) fold_session(m, session);
     });
@@ -154,9 +155,10 @@ class Requests final : public Workload {
 
 }  // namespace
 
-WorkloadEntry requests_workload() {
-  return {"requests", "A server with short requests and sessions that expire; try --mutators 4", 1024_MiB,
-          128_MiB, make_share<Requests>};
+void add_requests(Registry& registry) {
+  registry.add<Requests>("requests",
+                         "A server with short requests and sessions that expire; try --mutators 4",
+                         {.heap_size = 1024_MiB, .young_size = 128_MiB});
 }
 
 }  // namespace gclab::bench

@@ -1,12 +1,13 @@
 // A splay tree whose nodes carry small payload trees: every access rewrites a path of old nodes.
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class Splay final : public Workload {
+class Splay final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     const int nodes = share(300'000);
@@ -29,7 +30,7 @@ class Splay final : public Workload {
   }
 
   /// Visits the keys in order by rotating the tree away, which needs no stack.
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     fold_payload(m, scratch_.get());
     while (root_) {
       if (const Ref child = m.load(root_, kLeft)) {
@@ -162,9 +163,9 @@ class Splay final : public Workload {
 
 }  // namespace
 
-WorkloadEntry splay_workload() {
-  return {"splay", "A splay tree whose every access rewrites a path of old nodes", 1024_MiB, 32_MiB,
-          make_share<Splay>};
+void add_splay(Registry& registry) {
+  registry.add<Splay>("splay", "A splay tree whose every access rewrites a path of old nodes",
+                      {.heap_size = 1024_MiB, .young_size = 32_MiB});
 }
 
 }  // namespace gclab::bench

@@ -1,12 +1,13 @@
 // A long-lived binary tree beside short-lived ones of four sizes, built top-down and bottom-up.
-#include <gclab/bench/workloads/catalogue.hpp>
+#include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/bench/workloads/twin_workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
-class Trees final : public Workload {
+class Trees final : public TwinWorkload {
  public:
-  using Workload::Workload;
+  using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
     long_lived_nodes_ = share(6'000'000);
@@ -30,7 +31,7 @@ class Trees final : public Workload {
     long_lived_.set(prune(m, long_lived_.get(), long_lived_nodes_));
   }
 
-  void digest(Mutator& m) override {
+  void fold_live(Mutator& m) override {
     fold_tree(m, long_lived_.get());
     for_each(m, latest_.get(), [&](Ref tree) { fold_tree(m, tree); });
   }
@@ -103,8 +104,9 @@ class Trees final : public Workload {
 
 }  // namespace
 
-WorkloadEntry trees_workload() {
-  return {"trees", "A large tree stays while small ones come and go", 1024_MiB, 128_MiB, make_share<Trees>};
+void add_trees(Registry& registry) {
+  registry.add<Trees>("trees", "A large tree stays while small ones come and go",
+                      {.heap_size = 1024_MiB, .young_size = 128_MiB});
 }
 
 }  // namespace gclab::bench

@@ -11,9 +11,9 @@ constexpr std::size_t kTasksWorthWaking = 8;
 /// It is also the young part as the policy sees it, so that the cycle hears of each young collection.
 class CmsCollector final : public Collector, private Young {
  public:
-  CmsCollector(HeapContext& heap, MakeYoung make_young, Hooks hooks)
+  CmsCollector(HeapContext& heap, Hooks hooks)
       : cycle_{heap, std::move(hooks)},
-        young_{make_young(cycle_.generations)},
+        young_{heap.registry.find<Young>(heap.sizes.young_name).make(cycle_.generations)},
         background_{heap, cycle_, policy_} {}
 
   Barrier barrier() const override {
@@ -78,8 +78,8 @@ class CmsCollector final : public Collector, private Young {
 
 }  // namespace
 
-std::unique_ptr<Collector> make_collector(HeapContext& heap, MakeYoung make_young, Hooks hooks) {
-  return std::make_unique<CmsCollector>(heap, make_young, std::move(hooks));
+std::unique_ptr<Collector> make_collector(HeapContext& heap, Hooks hooks) {
+  return std::make_unique<CmsCollector>(heap, std::move(hooks));
 }
 
 }  // namespace gclab::cms

@@ -5,14 +5,14 @@
 #include <mutex>
 #include <vector>
 
-#include <gclab/workers/work_queue.hpp>
+#include <gclab/workers/detail/work_queue.hpp>
 
 namespace gclab::cms {
 
 class GreySet {
  public:
   /// Empties the queue.
-  void take_over(WorkQueue& queue) {
+  void take_over(detail::WorkQueue& queue) {
     while (true) {
       std::vector<Task> batch;
       queue.take_all(batch);
@@ -23,7 +23,7 @@ class GreySet {
   }
 
   /// Gives the queue some of the newest. False if there are none.
-  bool hand_out(WorkQueue& queue) {
+  bool hand_out(detail::WorkQueue& queue) {
     const std::scoped_lock lock{mutex_};
     if (batches_.empty()) return false;
     std::vector<Task>& batch = batches_.back();

@@ -32,7 +32,7 @@ class Remark {
     std::ranges::sort(undecided, {}, &Ref::address);
     undecided.erase(std::unique(undecided.begin(), undecided.end()), undecided.end());
 
-    detail::ReferenceProcessor references{pause_, workers_, staff_, cycle_.old.reserved()};
+    ReferenceProcessor references{pause_, workers_, staff_, cycle_.old.reserved()};
     tracer_->decide_with(references);
     trace("discover", (undecided.size() + kReferencesPerTask - 1) / kReferencesPerTask,
           [&](Worker& worker, std::size_t task) {
@@ -42,8 +42,8 @@ class Remark {
           });
     references.process(*tracer_);
     tracer_->flush();
-    pause_.weak_tables().sweep(cycle_.old.reserved(),
-                               [this](Ref object) { return tracer_->survivor(object); });
+    pause_.update_weak_tables(cycle_.old.reserved(),
+                              [this](Ref object) { return tracer_->survivor(object); });
   }
 
  private:

@@ -66,7 +66,7 @@ class TracerFor final : public Tracer {
     }
   }
 
-  void decide_with(detail::ReferenceProcessor& references) override { references_ = &references; }
+  void decide_with(ReferenceProcessor& references) override { references_ = &references; }
   void decide(Worker& worker, Ref reference) override {
     if (!discover(worker, reference))
       hands_[worker.index()].queue_unmarked({first_slot<Codec>(reference), detail::kReferenceObjectSlots});
@@ -162,7 +162,7 @@ class TracerFor final : public Tracer {
   Cycle& cycle_;
   const Pacer* pacer_;
   KeepsSoftReference keeps_soft_;
-  detail::ReferenceProcessor* references_ = nullptr;
+  ReferenceProcessor* references_ = nullptr;
   std::atomic<bool> yielding_{false};
   std::vector<Hand> hands_;
 };

@@ -4,11 +4,11 @@
 #include <memory>
 
 #include <gclab/collectors/cms/pacer.hpp>
-#include <gclab/collectors/kernels/detail/reference_processor.hpp>
+#include <gclab/collectors/kernels/reference_processor.hpp>
 
 namespace gclab::cms {
 
-class Tracer : public detail::Tracer {
+class Tracer : public gclab::Tracer {
  public:
   static std::unique_ptr<Tracer> in_pause(Cycle& cycle, const Pause& pause);
   /// Its drain() ends early when the pacer must yield, and leaves the rest in the grey set.
@@ -29,7 +29,7 @@ class Tracer : public detail::Tracer {
   virtual void drain_grey(Worker& worker) = 0;
 
   /// Until this is called, reference objects go to Cycle::undecided.
-  virtual void decide_with(detail::ReferenceProcessor& references) = 0;
+  virtual void decide_with(ReferenceProcessor& references) = 0;
   virtual void decide(Worker& worker, Ref reference) = 0;
 
   /// After each parallel phase: hands in the workers' figures and their undecided references.
@@ -37,7 +37,7 @@ class Tracer : public detail::Tracer {
 
   Ref survivor(Ref object) const final { return live_.is_marked(object) ? object : Ref{}; }
   Ref keep_alive(Worker& worker, Ref object) final {
-    worker.queue().push(object.address().bits);
+    worker.push(object.address().bits);
     return object;
   }
 

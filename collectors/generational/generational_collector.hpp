@@ -1,33 +1,19 @@
-// A collector of three parts: how the young generation is collected, how the whole heap is, and the policy
-// that decides when. Each is built from the Generations that they share.
+// A collector of three parts: the young and old ones that the heap's sizes name, and the policy that decides
+// when each collects.
 #pragma once
 
-#include <gclab/collectors/generational/generations.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 
 namespace gclab {
 
-class Young {
- public:
-  virtual ~Young() = default;
-  /// False if promotion failed.
-  virtual bool collect(CollectionScope& collection) = 0;
-};
-
-/// Whether a full collection may leave dead objects in place to save moving the live ones.
-enum class DeadWood : std::uint8_t { kAllowed, kNone };
-
-class Old {
- public:
-  virtual ~Old() = default;
-  /// Collects the whole heap.
-  virtual void collect(CollectionScope& collection, DeadWood dead_wood) = 0;
-};
-
 /// `Policy` has Collector's allocate() and collect(): the ladder of attempts before out-of-memory.
-template <std::derived_from<Young> YoungPart, std::derived_from<Old> OldPart, class Policy>
+template <class Policy>
 class GenerationalCollector final : public Collector {
  public:
-  explicit GenerationalCollector(HeapContext& heap) : generations_{heap} {}
+  explicit GenerationalCollector(HeapContext& heap)
+      : generations_{heap},
+        young_{heap.registry.find<Young>(heap.sizes.young_name).make(generations_)},
+        old_{heap.registry.find<Old>(heap.sizes.old_name).make(generations_)} {}
 
   Barrier barrier() const override { return generations_.old().barrier(); }
   HeapUsage usage() const override { return generations_.usage(); }
@@ -39,9 +25,9 @@ class GenerationalCollector final : public Collector {
 
  private:
   Generations generations_;
-  YoungPart young_{generations_};
-  OldPart old_{generations_};
-  Policy policy_{generations_, young_, old_};
+  std::unique_ptr<Young> young_;
+  std::unique_ptr<Old> old_;
+  Policy policy_{generations_, *young_, *old_};
 };
 
 }  // namespace gclab

@@ -9,23 +9,25 @@
 #include <gclab/collectors/generational/young_spaces.hpp>
 #include <gclab/collectors/kernels/evacuate.hpp>
 #include <gclab/collectors/kernels/mark_compact.hpp>
+#include <gclab/core/api.hpp>
 #include <gclab/core/collector.hpp>
 
 namespace gclab {
 
-class Generations {
+class GCLAB_API Generations {
  public:
   /// What sets one young collector's copying apart from another's.
   struct Scavenge {
     unsigned tenuring_threshold;
-    Bytes survivor_buffer;
-    Bytes promotion_buffer;
-    std::size_t cards_per_task;
+    Bytes survivor_buffer = 32_KiB;
+    Bytes promotion_buffer = 8_KiB;
+    std::size_t cards_per_task = 128;
     Staff staff = Staff::kAll;
   };
 
   explicit Generations(HeapContext& heap);
 
+  HeapContext& heap() { return heap_; }
   const HeapContext& heap() const { return heap_; }
   const GenerationFlags& flags() const { return heap_.flags.get<GenerationFlags>(); }
   unsigned worker_count() const { return workers_.active(); }
@@ -45,7 +47,7 @@ class Generations {
 
  private:
   HeapContext& heap_;
-  // In this order: the side tables exist before any of the heap is committed.
+  // The side tables come first, so that they commit nothing for the gap between the generations.
   MarkCompact mark_compact_;
   OldSpace old_;
   YoungSpaces young_;

@@ -2,7 +2,7 @@
 // algorithm, and differ only in the policy around them. CMS's foreground compaction is the same.
 #pragma once
 
-#include <gclab/collectors/generational/generational_collector.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 
 namespace gclab {
 

@@ -6,11 +6,12 @@
 
 #include <array>
 
+#include <gclab/core/api.hpp>
 #include <gclab/numa/eden.hpp>
 
 namespace gclab {
 
-class YoungSpaces {
+class GCLAB_API YoungSpaces {
  public:
   explicit YoungSpaces(HeapContext& heap);
 

@@ -4,7 +4,6 @@
 #include <gclab/collectors/kernels/detail/instructions.hpp>
 #include <gclab/collectors/kernels/evacuate.hpp>
 #include <gclab/core/collector.hpp>
-#include <gclab/core/detail/weak_tables.hpp>
 #include <gclab/numa/placement.hpp>
 
 namespace gclab {
@@ -18,8 +17,15 @@ Span seal_cards(OldSpace* old) {
   return space.used_span();
 }
 
+/// Keeps the promise of sure_to_fit(): a full buffer wastes at most a tenth of itself, and the workers' last
+/// ones a 64th of the space.
+Bytes survivor_buffer_for(const Evacuation& evacuation, const Workers& workers) {
+  if (evacuation.old != nullptr) return evacuation.survivor_buffer;
+  return std::min(evacuation.survivor_buffer, evacuation.survivors.capacity() / 64 / workers.active());
+}
+
 template <class Codec>
-class EvacuationRun final : public detail::Tracer {
+class EvacuationRun final : public Tracer {
  public:
   EvacuationRun(const Codec& codec, Pause& pause, Workers& workers, const Evacuation& evacuation)
       : pause_{pause},
@@ -33,7 +39,7 @@ class EvacuationRun final : public detail::Tracer {
         allocator_{evacuation.old != nullptr ? evacuation.old->allocator() : nullptr},
         fills_holes_{allocator_ != nullptr && allocator_->begin_promotion(workers.active())} {
     const Bytes alignment = pause.heap().sizes.object_alignment;
-    evacuation_.survivor_buffer = align_down(evacuation.survivor_buffer, alignment);
+    evacuation_.survivor_buffer = align_down(survivor_buffer_for(evacuation, workers), alignment);
     evacuation_.promotion_buffer = align_down(evacuation.promotion_buffer, alignment);
     evacuators_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index) {
@@ -46,7 +52,7 @@ class EvacuationRun final : public detail::Tracer {
   Evacuated run() {
     trace_from_roots_and_cards();
     references_.process(*this);
-    pause_.weak_tables().sweep(evacuation_.condemned, [this](Ref object) { return survivor(object); });
+    pause_.update_weak_tables(evacuation_.condemned, [this](Ref object) { return survivor(object); });
     Evacuated result;
     for (auto& evacuator : evacuators_) evacuator.finish(result);
     if (allocator_ != nullptr) allocator_->end_promotion();
@@ -98,7 +104,7 @@ class EvacuationRun final : public detail::Tracer {
 
     const auto queue_slots = [&](Worker& worker, std::size_t stripe) {
       if (!fills_holes_) return scan_cards(worker, stripe);
-      for (const Task slot : std::exchange(gathered[stripe], {})) worker.queue().push(slot);
+      for (const Task slot : std::exchange(gathered[stripe], {})) worker.push(slot);
     };
     const auto scan = [&](Worker& worker, std::size_t task) {
       if (task < roots.task_count()) {
@@ -134,7 +140,7 @@ class EvacuationRun final : public detail::Tracer {
   detail::Instructions instructions_;
   bool breadth_first_;
   bool takes_census_;
-  detail::ReferenceProcessor references_;
+  ReferenceProcessor references_;
   Span cards_;
   OldAllocator* allocator_;
   bool fills_holes_;

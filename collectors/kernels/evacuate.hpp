@@ -10,6 +10,7 @@
 #include <array>
 
 #include <gclab/collectors/kernels/old_space.hpp>
+#include <gclab/core/api.hpp>
 #include <gclab/core/pause.hpp>
 #include <gclab/workers/workers.hpp>
 
@@ -19,6 +20,9 @@ struct Evacuation {
   static constexpr unsigned kNeverTenure = Header::kMaxAge + 1;
   /// A lone worker needs no buffers: it takes all the room there is, and gives back the rest.
   static constexpr Bytes kUnbuffered{~std::size_t{0}};
+
+  /// Without an old generation, so many live bytes always fit in a space, whatever the buffers waste.
+  static constexpr Bytes sure_to_fit(Bytes capacity) { return align_down(capacity - capacity / 8, 256_B); }
 
   Span condemned;    ///< It may enclose `survivors`.
   Space& survivors;  ///< Empty.
@@ -40,9 +44,9 @@ struct Evacuated {
 };
 
 /// Also gives the collection its workers' figures.
-Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuation& evacuation);
+GCLAB_API Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuation& evacuation);
 
 /// Makes a space walkable after a failed evacuation: kept objects become ordinary, and moved ones filler.
-void repair_after_failure(const Space& space);
+GCLAB_API void repair_after_failure(const Space& space);
 
 }  // namespace gclab

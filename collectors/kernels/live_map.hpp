@@ -71,12 +71,11 @@ class LiveMap {
   // After marking.
 
   /// The first dead word of the range, or its end.
-  Address skip_live(Span range) const {
-    for (Address at = range.start; at < range.end; at = align_down(at, kBlockSize) + kBlockSize) {
-      if (const std::uint64_t dead = ~bits_[at] >> bit_of(at); dead != 0)
-        return std::min(at + kWord * std::countr_zero(dead), range.end);
-    }
-    return range.end;
+  Address skip_live(Span range) const { return skip(range, ~std::uint64_t{0}); }
+  /// The first run of dead words in the range. Empty if there is none.
+  Span next_hole(Span range) const {
+    const Address start = skip_live(range);
+    return {start, skip({start, range.end}, 0)};
   }
 
   /// The 64 bits of the block that holds `at`. Those of one region are adjacent.
@@ -87,9 +86,23 @@ class LiveMap {
     std::fill_n(&bits_[region], kRegionSize / kBlockSize, 0);
     crossings_[region] = {};
   }
+  /// Every region that the range touches.
+  void clear(Span range) const {
+    for (Address region = align_down(range.start, kRegionSize); region < range.end; region += kRegionSize)
+      clear_region(region);
+  }
 
  private:
   std::atomic_ref<std::uint64_t> word(Address at) const { return std::atomic_ref{bits_[at]}; }
+
+  /// Skips the words whose bit is as in `pattern`, which is all ones or all zeros.
+  Address skip(Span range, std::uint64_t pattern) const {
+    for (Address at = range.start; at < range.end; at = align_down(at, kBlockSize) + kBlockSize) {
+      if (const std::uint64_t others = (bits_[at] ^ pattern) >> bit_of(at); others != 0)
+        return std::min(at + kWord * std::countr_zero(others), range.end);
+    }
+    return range.end;
+  }
 
   /// Fails if the bits are set already. They are all one object's, so they are set together or not at all.
   bool try_set(Address at, std::uint64_t mask, bool alone) const {

@@ -1,8 +1,8 @@
 #include <gclab/collectors/kernels/detail/drain.hpp>
 #include <gclab/collectors/kernels/detail/instructions.hpp>
 #include <gclab/collectors/kernels/detail/marker.hpp>
-#include <gclab/collectors/kernels/detail/reference_processor.hpp>
 #include <gclab/collectors/kernels/mark.hpp>
+#include <gclab/collectors/kernels/reference_processor.hpp>
 #include <gclab/core/collector.hpp>
 
 namespace gclab {
@@ -15,11 +15,11 @@ struct StoppedHeap {
   bool discover(Worker& worker, Ref reference) const { return references.discover(worker, reference); }
   void note_reached(Worker& worker, Ref key) const { references.note_reached(worker, key); }
 
-  detail::ReferenceProcessor& references;
+  ReferenceProcessor& references;
 };
 
 template <class Codec>
-class MarkingRun final : public detail::Tracer {
+class MarkingRun final : public Tracer {
  public:
   MarkingRun(const Codec& codec, Pause& pause, Workers& workers, Staff staff, const LiveMap& live)
       : pause_{pause},
@@ -49,7 +49,7 @@ class MarkingRun final : public detail::Tracer {
   Ref survivor(Ref object) const override { return live_.is_marked(object) ? object : Ref{}; }
 
   Ref keep_alive(Worker& worker, Ref object) override {
-    worker.queue().push(object.address().bits);
+    worker.push(object.address().bits);
     return object;
   }
 
@@ -64,16 +64,25 @@ class MarkingRun final : public detail::Tracer {
   Staff staff_;
   const LiveMap& live_;
   detail::Instructions instructions_;
-  detail::ReferenceProcessor references_;
+  ReferenceProcessor references_;
   std::vector<detail::Marker<Codec, StoppedHeap>> markers_;
 };
 
 }  // namespace
 
-void mark(Pause& pause, Workers& workers, Staff staff, const LiveMap& live) {
+void detail::mark_only(Pause& pause, Workers& workers, Staff staff, const LiveMap& live) {
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
     MarkingRun<Codec>{codec, pause, workers, staff, live}.run();
   });
+}
+
+void mark(CollectionScope& collection, Workers& workers, const LiveMap& live, Staff staff) {
+  Pause& pause = collection.pause();
+  workers.begin(collection);
+  detail::mark_only(pause, workers, staff, live);
+  pause.update_weak_tables(pause.heap().memory.reserved(),
+                           [&](Ref object) { return live.is_marked(object) ? object : Ref{}; });
+  collection.event().workers = workers.take_figures();
 }
 
 }  // namespace gclab

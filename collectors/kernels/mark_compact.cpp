@@ -5,7 +5,6 @@
 #include <gclab/collectors/kernels/mark.hpp>
 #include <gclab/collectors/kernels/mark_compact.hpp>
 #include <gclab/core/collector.hpp>
-#include <gclab/core/detail/weak_tables.hpp>
 
 namespace gclab {
 namespace {
@@ -58,7 +57,7 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
   const detail::Instructions instructions{pause.heap().flags};
 
   workers.begin(collection);
-  mark(pause, workers, compaction.staff, live_);
+  detail::mark_only(pause, workers, compaction.staff, live_);
 
   for_each_in_batches(workers, {"count", compaction.staff}, regions,
                       [&](Address region) { instructions.run([&] { plan_.count(region); }); });
@@ -68,7 +67,7 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
                 compaction.overflow);
 
   move(pause, workers, compaction, regions);
-  pause.weak_tables().sweep(pause.heap().memory.reserved(), [this](Ref object) {
+  pause.update_weak_tables(pause.heap().memory.reserved(), [this](Ref object) {
     return live_.is_marked(object) ? plan_.forward(object) : Ref{};
   });
   // As in HotSpot: when objects are left young, any old card may refer to them.

@@ -13,6 +13,7 @@
 
 #include <gclab/collectors/kernels/detail/compaction_plan.hpp>
 #include <gclab/collectors/kernels/old_space.hpp>
+#include <gclab/core/api.hpp>
 #include <gclab/core/pause.hpp>
 #include <gclab/workers/workers.hpp>
 
@@ -36,7 +37,7 @@ struct Compaction {
   Overflow overflow = Overflow::kNextSpace;
 };
 
-class MarkCompact {
+class GCLAB_API MarkCompact {
  public:
   explicit MarkCompact(HeapMemory& memory) : live_{memory}, plan_{memory, live_} {}
 

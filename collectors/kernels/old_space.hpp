@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include <gclab/collectors/kernels/old_allocator.hpp>
+#include <gclab/core/api.hpp>
 #include <gclab/core/card_table.hpp>
 #include <gclab/core/object_starts.hpp>
 #include <gclab/core/sizes.hpp>
@@ -14,7 +15,7 @@
 
 namespace gclab {
 
-class OldSpace final : public Promoter {
+class GCLAB_API OldSpace final : public Promoter {
  public:
   /// Commits nothing yet, so that other side tables can be added first. It grows by at least `min_step`.
   OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step);

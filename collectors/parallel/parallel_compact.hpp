@@ -2,7 +2,7 @@
 // moving.
 #pragma once
 
-#include <gclab/collectors/generational/generational_collector.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 
 namespace gclab {
 

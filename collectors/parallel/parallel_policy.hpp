@@ -10,8 +10,8 @@
 
 #include <mutex>
 
-#include <gclab/collectors/generational/generational_collector.hpp>
 #include <gclab/collectors/generational/padded_average.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 
 namespace gclab {
 

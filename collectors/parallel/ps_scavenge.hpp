@@ -2,7 +2,7 @@
 // threshold does not answer to a full survivor space.
 #pragma once
 
-#include <gclab/collectors/generational/generational_collector.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 #include <gclab/collectors/sizing/sizing_flags.hpp>
 
 namespace gclab {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gclab/collectors/generational/age_table.hpp>
-#include <gclab/collectors/generational/generational_collector.hpp>
 #include <gclab/collectors/generational/padded_average.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 
 namespace gclab {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gclab/collectors/generational/age_table.hpp>
-#include <gclab/collectors/generational/generational_collector.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 
 namespace gclab {
 

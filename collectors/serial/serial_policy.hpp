@@ -6,8 +6,8 @@
 //   4. A full collection that clears soft references and leaves nothing dead. Try both, without expanding.
 #pragma once
 
-#include <gclab/collectors/generational/generational_collector.hpp>
 #include <gclab/collectors/generational/padded_average.hpp>
+#include <gclab/collectors/generational/parts.hpp>
 #include <gclab/collectors/serial/resizer.hpp>
 
 namespace gclab {

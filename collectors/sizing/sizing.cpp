@@ -127,8 +127,9 @@ HeapSizes result_of(const Plan& plan) {
   };
   HeapSizes sizes{
       .collector = plan.collector.name,
-      .young_name = std::string{name_of(plan.collector.young)},
-      .old_name = std::string{name_of(plan.collector.old)},
+      .built_as = plan.collector.built_as,
+      .young_name = plan.collector.young_name,
+      .old_name = plan.collector.old_name,
       .heap = explain_range("heap", plan.heap),
       .young = explain_range("young", plan.young),
       .old = explain_range("old", plan.old),
@@ -166,11 +167,12 @@ void add_sizing_flags(FlagSet& flags) {
   sizing::add_inert_flags(flags);
 }
 
-HeapSizes size_heap(FlagSet& flags, const Machine& machine) {
+HeapSizes size_heap(const Registry& registry, FlagSet& flags, const Machine& machine) {
   if (machine.cpus == 0) throw ConfigError{"a machine needs at least one CPU"};
   const std::int64_t given_cpus = *flags.get<CollectorFlags>().active_processor_count;
   const Machine assumed{given_cpus > 0 ? static_cast<unsigned>(given_cpus) : machine.cpus, machine.memory};
   sizing::Plan plan{
+      .registry = registry,
       .collector_flags = flags.get<CollectorFlags>(),
       .flags = flags.get<SizingFlags>(),
       .dialect = flags.dialect(),

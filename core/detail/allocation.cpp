@@ -4,6 +4,17 @@
 #include <gclab/core/detail/runtime.hpp>
 
 namespace gclab::detail {
+namespace {
+
+void check_placement(Span memory, const HeapContext& heap) {
+  const Span reserved = heap.memory.reserved();
+  GCLAB_CHECK(reserved.start <= memory.start && memory.start < memory.end && memory.end <= reserved.end,
+              "the collector handed out memory beyond the heap");
+  GCLAB_CHECK(((memory.start.bits | memory.end.bits) & (heap.sizes.object_alignment.count - 1)) == 0,
+              "the collector handed out memory that is not aligned for objects");
+}
+
+}  // namespace
 
 Address Runtime::allocate(MutatorState& mutator, Bytes size) {
   if (size <= mutator.tlab.free() || refill_tlab(mutator, size)) {
@@ -12,6 +23,8 @@ Address Runtime::allocate(MutatorState& mutator, Bytes size) {
   }
   const Span memory = allocate_or_collect(mutator, size);
   if (memory.empty()) return {};
+  check_placement(memory, context_);
+  GCLAB_CHECK(memory.size() == size, "the collector handed out more or less than the object's size");
   std::memset((memory.start + kWord).as<void>(), 0, (size - kWord).count);
   mutator.allocated += size;
   return memory.start;
@@ -21,6 +34,8 @@ bool Runtime::refill_tlab(MutatorState& mutator, Bytes size) {
   if (!TlabPolicy::should_refill(mutator, size)) return false;
   const Span buffer = collector_->allocate({.size = size, .tlab_size = mutator.tlab_size});
   if (buffer.empty()) return false;
+  check_placement(buffer, context_);
+  GCLAB_CHECK(buffer.size() >= size, "the collector handed out a TLAB that is too small for the object");
   mutator.tlab.replace(buffer);
   mutator.allocated += buffer.size();
   return true;

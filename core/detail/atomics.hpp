@@ -5,9 +5,11 @@
 #include <atomic>
 #include <cstdint>
 
+#include <gclab/core/api.hpp>
+
 namespace gclab::detail {
 
-struct HardwareAtomics {
+struct GCLAB_API HardwareAtomics {
   template <class T>
   using Atomic = std::atomic<T>;
 

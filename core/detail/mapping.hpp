@@ -4,13 +4,14 @@
 #include <optional>
 #include <utility>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/units.hpp>
 
 namespace gclab::detail {
 
 enum class Access : std::uint8_t { kNone, kRead, kWrite };
 
-class Mapping {
+class GCLAB_API Mapping {
  public:
   // These three are inaccessible at first, and null if the system has no such range free.
 

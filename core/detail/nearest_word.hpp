@@ -6,11 +6,14 @@
 #include <string>
 #include <string_view>
 
+#include <gclab/core/api.hpp>
+
 namespace gclab::detail {
 
-bool equal_ignoring_case(std::string_view a, std::string_view b);
+GCLAB_API bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 /// The candidate fewest edits away from `word`, ignoring case; nothing if none is near enough to be a slip.
-std::optional<std::string> nearest_word(std::string_view word, std::span<const std::string> candidates);
+GCLAB_API std::optional<std::string> nearest_word(std::string_view word,
+                                                  std::span<const std::string> candidates);
 
 }  // namespace gclab::detail

@@ -3,13 +3,22 @@
 #include <gclab/core/detail/runtime.hpp>
 
 namespace gclab::detail {
+namespace {
+
+LogStyle log_style_of(const HeapContext& heap) {
+  LogStyle style = heap.registry.find<Collector>(heap.sizes.built_as).traits.log_style;
+  if (heap.sizes.collector != heap.sizes.built_as) style.title.clear();
+  return style;
+}
+
+}  // namespace
 
 Runtime::Runtime(const Registry& registry, const HeapOptions& options)
     : context_{registry, options},
       flags_{context_.flags.get<RuntimeFlags>()},
-      collector_{registry.find(context_.sizes.collector).make(context_)},
+      collector_{registry.find<Collector>(context_.sizes.built_as).make(context_)},
       barrier_{collector_->barrier()},
-      logs_{open_logs(context_, options, registry.find(context_.sizes.collector).log_style, born_)},
+      logs_{open_logs(context_, options, log_style_of(context_), born_)},
       tlab_policy_{context_.flags.get<TlabFlags>(), usage().spaces.at(0).range.size(),
                    context_.sizes.object_alignment},
       soft_references_{*flags_.soft_ref_ms_per_mb, context_.sizes.heap.maximum} {

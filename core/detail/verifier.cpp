@@ -23,7 +23,7 @@ class Verifier {
     std::sort(spaces.begin(), spaces.end(),
               [](const auto& a, const auto& b) { return a.range.start < b.range.start; });
     for (const SpaceUsage& space : spaces) walk(space);
-    visit_numbers_.resize(objects_.size());
+    visits_.resize(objects_.size());
   }
 
   std::uint64_t run() {
@@ -36,6 +36,11 @@ class Verifier {
   }
 
  private:
+  struct Visit {
+    std::size_t number = 0;  ///< 0 until reached.
+    Ref holder;              ///< Null if a root reached it first.
+  };
+
   void walk(const SpaceUsage& space) {
     if (space.top < space.range.start || space.top > space.range.end)
       throw HeapFault{"a space's top is outside it"};
@@ -59,24 +64,41 @@ class Verifier {
 
   void mix(std::uint64_t value) { hash_ = (hash_ ^ value ^ hash_ >> 29) * 0x9e3779b97f4a7c15; }
 
-  /// Numbers objects in the order reached, and hashes the number. False if there is no such object.
-  bool reach(Ref object) {
+  /// Null if no object starts there.
+  Visit* visit_of(Ref object) {
     const auto found = std::lower_bound(objects_.begin(), objects_.end(), object.address());
-    if (found == objects_.end() || *found != object.address()) return false;
-    std::size_t& number = visit_numbers_[found - objects_.begin()];
-    if (number == 0) {
+    return found == objects_.end() || *found != object.address() ? nullptr
+                                                                 : &visits_[found - objects_.begin()];
+  }
+
+  std::string path_to(Ref object) {
+    constexpr std::size_t kShown = 8;
+    std::string path;
+    std::size_t length = 0;
+    for (; object; object = visit_of(object)->holder) {
+      if (++length <= kShown) path.insert(0, fmt::format(" -> {:#x}", object.address().bits));
+    }
+    return fmt::format("  reached by: a root{}{}",
+                       length > kShown ? fmt::format(" -> ({} more)", length - kShown) : "", path);
+  }
+
+  /// Numbers objects in the order reached, and hashes the number. False if there is no such object.
+  bool reach(Ref object, Ref holder) {
+    Visit* const visit = visit_of(object);
+    if (visit == nullptr) return false;
+    if (visit->number == 0) {
+      *visit = {++reached_, holder};
       if (heap_.is_marked && !(*heap_.is_marked)(object))
-        throw HeapFault{describe(object) + " is reachable but not marked"};
-      number = ++reached_;
+        throw HeapFault{describe(object) + " is reachable but not marked\n" + path_to(object)};
       unscanned_.push_back(object);
     }
-    mix(number);
+    mix(visit->number);
     return true;
   }
 
   void reach_roots(const RootSet& roots) {
     roots.visit_all([&](const Ref& root) {
-      if (!reach(root)) {
+      if (!reach(root, {})) {
         throw HeapFault{fmt::format("the root at {} holds {:#x}, where no object starts",
                                     static_cast<const void*>(&root), root.address().bits)};
       }
@@ -109,12 +131,12 @@ class Verifier {
       const Ref target = heap_.format.read(object, index);
       const Address slot = payload_of(object) + heap_.format.slot_size() * index;
       const auto fault = [&](std::string_view why) {
-        return HeapFault{fmt::format("slot {} of {} holds {:#x}, {}", index, describe(object),
-                                     target.address().bits, why)};
+        return HeapFault{fmt::format("slot {} of {} holds {:#x}, {}\n{}", index, describe(object),
+                                     target.address().bits, why, path_to(object))};
       };
       if (!target) {
         mix(0);
-      } else if (!reach(target)) {
+      } else if (!reach(target, object)) {
         throw fault("where no object starts");
       } else if (slot < heap_.barrier.holders_end && target.address() >= heap_.barrier.holders_end &&
                  *heap_.barrier.card_of(slot) == Card::kClean) {
@@ -124,8 +146,8 @@ class Verifier {
   }
 
   const StoppedHeap& heap_;
-  std::vector<Address> objects_;            ///< Ascending.
-  std::vector<std::size_t> visit_numbers_;  ///< In step with `objects_`; 0 until reached.
+  std::vector<Address> objects_;  ///< Ascending.
+  std::vector<Visit> visits_;     ///< In step with `objects_`.
   std::size_t reached_ = 0;
   std::vector<Ref> unscanned_;
   std::vector<Ref> put_aside_;  ///< Reference objects, whose slots a collection may clear.

@@ -16,6 +16,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/units.hpp>
 
 namespace gclab {
@@ -26,8 +27,8 @@ enum class Dialect { kJdk8, kJdk7 };
 /// Where a value came from. A flag given with its default value still counts as given.
 enum class FlagOrigin { kDefault, kGiven, kDerived };
 
-std::string_view name_of(Dialect dialect);
-std::string_view name_of(FlagOrigin origin);
+GCLAB_API std::string_view name_of(Dialect dialect);
+GCLAB_API std::string_view name_of(FlagOrigin origin);
 
 /// The values that a flag may be given.
 struct FlagLimits {
@@ -38,13 +39,13 @@ struct FlagLimits {
 
 FlagLimits between(auto low, auto high) { return {static_cast<double>(low), static_cast<double>(high), {}}; }
 FlagLimits at_least(auto low) { return {.low = static_cast<double>(low)}; }
-FlagLimits one_of(std::vector<std::string> choices);
+GCLAB_API FlagLimits one_of(std::vector<std::string> choices);
 
 class FlagBase;
 class FlagSpelling;
 
 /// Flags that belong together. Its members enrol themselves, so a group never moves.
-class FlagGroup {
+class GCLAB_API FlagGroup {
  public:
   /// A group with a `no_effect_reason` is parsed and checked but not honoured: using it earns a note.
   explicit FlagGroup(std::string title, std::string no_effect_reason = {});
@@ -80,7 +81,7 @@ struct FlagScope {
 };
 
 /// A flag of any type, as text.
-class FlagBase {
+class GCLAB_API FlagBase {
  public:
   FlagBase(const FlagBase&) = delete;
   FlagBase& operator=(const FlagBase&) = delete;
@@ -119,7 +120,7 @@ class FlagBase {
 
 /// `T` is bool, unsigned, std::uint64_t, std::int64_t, double, Bytes or std::string.
 template <class T>
-class Flag final : public FlagBase {
+class GCLAB_API Flag final : public FlagBase {
  public:
   Flag(FlagScope scope, std::string_view name, T default_value, std::string_view help);
   Flag(FlagScope scope, std::string_view name, T default_value, FlagLimits limits, std::string_view help);
@@ -156,7 +157,7 @@ extern template class Flag<Bytes>;
 extern template class Flag<std::string>;
 
 /// An argument outside the -XX: grammar that sets a group's flags, such as "-verbose:gc" or "-Xmx<size>".
-class FlagSpelling {
+class GCLAB_API FlagSpelling {
  public:
   struct Use {
     std::string_view argument;
@@ -188,6 +189,6 @@ class FlagSpelling {
 };
 
 /// Reads HotSpot's number: decimal digits and at most one of the suffixes k, m, g and t, within 64 bits.
-std::optional<std::uint64_t> parse_flag_number(std::string_view text);
+GCLAB_API std::optional<std::uint64_t> parse_flag_number(std::string_view text);
 
 }  // namespace gclab

@@ -10,11 +10,12 @@
 #include <typeinfo>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab {
 
-class FlagSet {
+class GCLAB_API FlagSet {
  public:
   explicit FlagSet(Dialect dialect = Dialect::kJdk8);
 
@@ -70,6 +71,6 @@ class FlagSet {
 
 /// Splits a line of flags at white space. Single or double quotes keep spaces in an argument, and a
 /// backslash at the end of a line joins it to the next.
-std::vector<std::string> split_flags(std::string_view line);
+GCLAB_API std::vector<std::string> split_flags(std::string_view line);
 
 }  // namespace gclab

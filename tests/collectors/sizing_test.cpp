@@ -9,7 +9,7 @@
 
 #include <gclab/collectors/sizing/sizing.hpp>
 #include <gclab/collectors/sizing/sizing_flags.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/plugin.hpp>
 
 namespace gclab {
 namespace {
@@ -20,6 +20,17 @@ using testing::StartsWith;
 
 constexpr Machine kServer{8, 16_GiB};
 
+const Registry& known() {
+  static const Registry registry = [] {
+    Registry all = builtin_collectors();
+    for (const char* name : {"SemiSpace", "plug-in"}) all.add_factory<Collector>(name, "", nullptr);
+    all.add_factory<Young>("Nursery", "", nullptr);
+    all.add_factory<Old>("Attic", "", nullptr);
+    return all;
+  }();
+  return registry;
+}
+
 FlagSet parsed(std::string_view line, Dialect dialect = Dialect::kJdk8) {
   FlagSet flags{dialect};
   add_sizing_flags(flags);
@@ -29,7 +40,7 @@ FlagSet parsed(std::string_view line, Dialect dialect = Dialect::kJdk8) {
 
 HeapSizes sized(std::string_view line, Dialect dialect = Dialect::kJdk8, Machine machine = kServer) {
   FlagSet flags = parsed(line, dialect);
-  return size_heap(flags, machine);
+  return size_heap(known(), flags, machine);
 }
 
 std::string refusal(std::string_view line, Dialect dialect = Dialect::kJdk8) {
@@ -79,9 +90,36 @@ TEST(Sizing, GivesAPlugInItsHeapBoundsAndWorkers) {
   EXPECT_EQ(sizes.parallel_gc_threads, 8U);
 }
 
+TEST(Sizing, SizesAPlugInsPartAsTheUsualPartnerOfTheOther) {
+  for (const auto& [pair, host] :
+       std::map<std::string, std::string>{{"Nursery+Tenured", "parnew"},
+                                          {"Nursery+ParallelCompact", "parallel"},
+                                          {"Nursery+PSMarkSweep", "parallel-serial-old"},
+                                          {"Nursery+CMS", "cms"},
+                                          {"DefNew+Attic", "serial"},
+                                          {"ParNew+Attic", "parnew"},
+                                          {"PSScavenge+Attic", "parallel"},
+                                          {"Nursery+Attic", "parnew"}}) {
+    const HeapSizes sizes = sized("-XX:GCCollector=" + pair);
+    EXPECT_EQ(sizes.collector, pair);
+    EXPECT_EQ(sizes.young_name + "+" + sizes.old_name, pair);
+    EXPECT_EQ(sizes.built_as, host);
+    EXPECT_EQ(sizes.eden_max, sized("-XX:GCCollector=" + host).eden_max) << pair;
+    EXPECT_EQ(sizes.parallel_gc_threads, 8U) << pair;
+  }
+  EXPECT_EQ(sized("-XX:GCCollector=nursery+tenured").collector, "Nursery+Tenured");
+}
+
+TEST(Sizing, RefusesAPairThatHotSpotLacksOrWhosePartIsUnknown) {
+  EXPECT_THAT(refusal("-XX:GCCollector=PSScavenge+CMS"), StartsWith("PSScavenge does not pair with CMS"));
+  EXPECT_THAT(refusal("-XX:GCCollector=Nursry+CMS"),
+              HasSubstr(R"(no young generation "Nursry"; did you mean)"));
+  EXPECT_THAT(refusal("-XX:GCCollector=Nursery+"), HasSubstr(R"(no old generation "")"));
+}
+
 TEST(Sizing, LeavesFinalValuesInTheFlags) {
   FlagSet flags = parsed("-XX:+UseConcMarkSweepGC -XX:MaxTenuringThreshold=0 -XX:NewRatio=3");
-  size_heap(flags, kServer);
+  size_heap(known(), flags, kServer);
   const auto& sizing = flags.get<SizingFlags>();
   EXPECT_EQ(*sizing.survivor_ratio, 1024U);
   EXPECT_EQ(sizing.survivor_ratio.origin(), FlagOrigin::kDerived);
@@ -91,8 +129,8 @@ TEST(Sizing, LeavesFinalValuesInTheFlags) {
 
 TEST(Sizing, IgnoresWhatAnEarlierCallDerived) {
   FlagSet flags = parsed("-Xms99m");
-  size_heap(flags, {1, 1_GiB});
-  const HeapSizes second = size_heap(flags, kServer);
+  size_heap(known(), flags, {1, 1_GiB});
+  const HeapSizes second = size_heap(known(), flags, kServer);
   EXPECT_EQ(second.collector, "parallel");
   EXPECT_EQ(second.eden_max, sized("-Xms99m").eden_max);
 }

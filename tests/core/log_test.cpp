@@ -174,9 +174,9 @@ TEST(Log, ShowsAPlugInWithTheSpacesThatItHas) {
 
 TEST(Log, UsesTheNamesThatAPlugInSupplies) {
   Registry registry = builtin_collectors();
-  registry.add({.name = "hoarder",
-                .make = [](HeapContext& heap) { return std::make_unique<Hoarder>(heap); },
-                .log_style = {.title = "Hoard", .layout = LogLayout::kFlat, .young = {"Pile", "the pile"}}});
+  registry.add<Hoarder>(
+      "hoarder", "",
+      {.log_style = {.title = "Hoard", .layout = LogLayout::kFlat, .young = {"Pile", "the pile"}}});
   EXPECT_THAT(log_of("-XX:GCCollector=hoarder -XX:+PrintGCDetails -Xlog:gc", collect_young, registry),
               AllOf(HasSubstr("] Using Hoard\n"), HasSubstr("[Pile: 0K->0K(8192K)] "),
                     HasSubstr("\n the pile        total 8192K")));

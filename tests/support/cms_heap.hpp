@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include <gclab/collectors/cms/cms_collector.hpp>
-#include <gclab/collectors/parnew/par_new.hpp>
 
 #include "support/test_heap.hpp"
 #include "support/threads.hpp"
@@ -99,8 +98,8 @@ class Gate {
 /// The built-in collectors, but with hooks in "cms".
 inline Registry with_hooks(const cms::Hooks& hooks) {
   Registry registry = builtin_collectors();
-  const_cast<Registry::Entry&>(registry.find("cms")).make = [hooks](HeapContext& heap) {
-    return cms::make_collector<ParNew>(heap, hooks);
+  const_cast<Registered<Collector>&>(registry.find<Collector>("cms")).make = [hooks](HeapContext& heap) {
+    return cms::make_collector(heap, hooks);
   };
   return registry;
 }

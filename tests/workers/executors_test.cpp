@@ -42,8 +42,8 @@ class AnyExecutor : public testing::TestWithParam<std::string> {
   /// Returns the CPUs that the heap reports.
   static Cpus muster(const std::string& flags, const std::function<void(Worker&)>& look) {
     Registry registry = builtin_collectors();
-    registry.add(
-        {.name = "muster", .make = [&](HeapContext& heap) { return std::make_unique<Muster>(heap, look); }});
+    registry.add_factory<Collector>("muster", "",
+                                    [&](HeapContext& heap) { return std::make_unique<Muster>(heap, look); });
     Heap heap{registry, "-XX:GCCollector=muster -Xmx8m" + flag() + flags};
     Mutator{heap}.collect();
     return heap.obtained().pinned_cpus;

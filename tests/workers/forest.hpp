@@ -10,16 +10,19 @@
 
 namespace gclab::test {
 
+/// Made with the default flags, and the `rest` of its Setup.
 template <class Interface>
-typename Interface::Factory builtin(const std::string& name) {
-  return builtin_collectors().catalogue().find<Interface>(name);
+std::unique_ptr<Interface> builtin(const std::string& name, auto&&... rest) {
+  static const Registry registry = builtin_collectors();
+  static const FlagSet flags = registry.flags();
+  return registry.find<Interface>(name).make({flags, rest...});
 }
 
 inline Workers make_workers(unsigned count, std::unique_ptr<Executor> executor,
                             const std::string& stealing = "best-of-two",
                             const std::string& termination = "park") {
-  return {count, std::move(executor), builtin<StealPolicy>(stealing),
-          builtin<TerminationPolicy>(termination)(false)};
+  return {count, std::move(executor), [&](unsigned thief) { return builtin<StealPolicy>(stealing, thief); },
+          builtin<TerminationPolicy>(termination, false)};
 }
 
 /// Unpinned, and they do not spin between phases.
@@ -28,7 +31,7 @@ inline Workers make_workers(unsigned count, const std::string& executor,
                             const std::string& termination = "park") {
   static Pinning none;
   static Warnings warnings{{}};
-  return make_workers(count, builtin<Executor>(executor)({count, false, none, warnings}), stealing,
+  return make_workers(count, builtin<Executor>(executor, count, false, none, warnings), stealing,
                       termination);
 }
 
@@ -40,7 +43,7 @@ class Forest {
   /// Roots are only pushed, so they are still private when the worker has no more to claim.
   void trace(Workers& workers, Staff staff = Staff::kAll) {
     workers.trace(
-        {"forest", staff}, roots_, [](Worker& worker, std::size_t root) { worker.queue().push(root); },
+        {"forest", staff}, roots_, [](Worker& worker, std::size_t root) { worker.push(root); },
         [this](Worker& worker) { drain(worker); });
   }
 
@@ -54,7 +57,7 @@ class Forest {
 
  private:
   void drain(Worker& worker) {
-    WorkQueue& queue = worker.queue();
+    detail::WorkQueue& queue = worker.queue();
     while (queue.top() != queue.base() || queue.refill()) {
       queue.set_top(queue.top() - 1);
       const Task node = *queue.top();

@@ -81,12 +81,12 @@ TEST_P(AnyGang, EndsThousandsOfNearlyEmptyPhasesDespiteRandomDelays) {
 
 TEST_P(AnyGang, LeavesNothingPrivateBehindWhenTheNextPhaseHasFewerWorkers) {
   for (const Staff staff : {Staff::kAll, Staff::kOne, Staff::kAll, Staff::kOne}) {
-    Forest forest{2 * WorkQueue::kStackCapacity, 5 * WorkQueue::kStackCapacity};
+    Forest forest{2 * detail::WorkQueue::kStackCapacity, 5 * detail::WorkQueue::kStackCapacity};
     forest.trace(workers_, staff);
 
     EXPECT_TRUE(forest.each_visited_once());
     for (unsigned index = 0; index < size_; ++index) {
-      WorkQueue& queue = workers_[index].queue();
+      detail::WorkQueue& queue = workers_[index].queue();
       EXPECT_FALSE(queue.top() != queue.base() || queue.refill()) << "worker " << index;
     }
   }

@@ -23,7 +23,7 @@ Heap parallel_heap(Embedder embedder, const std::string& flags) {
 
 std::string threads_flag(std::size_t count) { return fmt::format("-XX:ParallelGCThreads={} ", count); }
 
-Cpus compact_order() { return builtin<PinPolicy>("compact")(Topology::load()); }
+Cpus compact_order() { return builtin<PinPolicy>("compact")->order(Topology::load()); }
 
 void expect_pinned_to(const Heap& heap, const Cpus& cpus) {
   EXPECT_EQ(heap.obtained().pinned_cpus, cpus);

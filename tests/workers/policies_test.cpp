@@ -1,4 +1,4 @@
-// The built-in policies by themselves, and the catalogue in which they are found.
+// The built-in policies by themselves, and the registry in which they are found.
 #include <set>
 
 #include <gmock/gmock.h>
@@ -25,7 +25,7 @@ struct SixWorkers final : Victims {
 
 /// How often worker 1 picks each victim, in 1000 first attempts.
 std::map<unsigned, int> first_choices(const char* name) {
-  const auto policy = builtin<StealPolicy>(name)(1);
+  const auto policy = builtin<StealPolicy>(name, 1U);
   std::map<unsigned, int> choices;
   for (int search = 0; search < 1000; ++search) ++choices[policy->choose(SixWorkers{}, 0)];
   return choices;
@@ -43,7 +43,7 @@ TEST(Stealing, TheBestOfTwoFindsTheFullDequeAlmostTwiceAsOften) {
 }
 
 TEST(Stealing, FromTheLastSuccessfulVictimGoesOnUntilThatFails) {
-  const auto policy = builtin<StealPolicy>("last-successful")(1);
+  const auto policy = builtin<StealPolicy>("last-successful", 1U);
   std::set<unsigned> while_it_works;
   std::set<unsigned> afterwards;
   policy->note_outcome(2, true);
@@ -56,7 +56,7 @@ TEST(Stealing, FromTheLastSuccessfulVictimGoesOnUntilThatFails) {
 }
 
 TEST(Stealing, NodeLocalTriesItsNeighboursBeforeTheOtherNode) {
-  const auto policy = builtin<StealPolicy>("node-local")(1);
+  const auto policy = builtin<StealPolicy>("node-local", 1U);
   for (unsigned attempt = 0; attempt < 4; ++attempt)
     EXPECT_THAT(policy->choose(SixWorkers{}, attempt), AnyOf(0, 2));
   for (unsigned attempt = 4; attempt < 10; ++attempt) EXPECT_GE(policy->choose(SixWorkers{}, attempt), 3U);
@@ -82,7 +82,9 @@ TEST(Termination, LeavesAsManyWaitingWorkersAwakeAsThePolicySays) {
   }
 }
 
-Cpus order_of(const char* policy, const Topology& topology) { return builtin<PinPolicy>(policy)(topology); }
+Cpus order_of(const char* policy, const Topology& topology) {
+  return builtin<PinPolicy>(policy)->order(topology);
+}
 
 TEST(PinOrder, CompactFillsAPackageAndSpreadTakesThemInTurnBothCoresFirst) {
   const Topology topology = Topology::synthetic("pack:2 [numa] core:2 pu:2");
@@ -132,7 +134,7 @@ TEST(DynamicCount, RisesAtOnceAndFallsByHalves) {
   EXPECT_EQ(dynamic_worker_count(1, 1, 4, 4), 1U);
 }
 
-TEST(Catalogue, RunsAPolicyOfTheEmbeddersOwnAndRefusesASecondOfItsName) {
+TEST(Registry, RunsAPolicyOfTheEmbeddersOwnAndRefusesASecondOfItsName) {
   struct Neighbour final : StealPolicy {
     Neighbour(unsigned thief, std::atomic<int>& calls) : thief_{thief}, calls_{calls} {}
     unsigned choose(const Victims& victims, unsigned /*attempt*/) override {
@@ -144,15 +146,15 @@ TEST(Catalogue, RunsAPolicyOfTheEmbeddersOwnAndRefusesASecondOfItsName) {
   };
   std::atomic<int> calls{0};
   Registry registry = builtin_collectors();
-  const auto make = [&](unsigned thief) { return std::make_unique<Neighbour>(thief, calls); };
-  registry.catalogue().add<StealPolicy>("neighbour", "The next worker", make);
+  const auto make = [&](const StealSetup& setup) { return std::make_unique<Neighbour>(setup.thief, calls); };
+  registry.add_factory<StealPolicy>("neighbour", "The next worker", make);
   TestHeap heap{kParallel + kSmall + "-XX:GCStealPolicy=neighbour", registry};
   const Local list{heap.mutator(), heap.new_list(10)};
 
   heap.collect_young();
 
   EXPECT_GT(calls, 0);
-  EXPECT_THROW(registry.catalogue().add<StealPolicy>("Neighbour", "Again", make), ConfigError);
+  EXPECT_THROW(registry.add_factory<StealPolicy>("Neighbour", "Again", make), ConfigError);
 }
 
 }  // namespace

@@ -3,13 +3,14 @@
 
 #include <gmock/gmock.h>
 
-#include <gclab/workers/work_queue.hpp>
+#include <gclab/workers/detail/work_queue.hpp>
 
 #include "support/test_heap.hpp"
 
 namespace gclab::test {
 namespace {
 
+using detail::WorkQueue;
 using Tasks = std::vector<Task>;
 
 constexpr std::size_t kMoreThanAStack = WorkQueue::kStackCapacity * 5 + 3;

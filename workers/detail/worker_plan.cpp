@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
@@ -10,12 +11,24 @@
 namespace gclab::detail {
 namespace {
 
-PinPolicy::Factory pin_policy(WorkerFlags& flags, const Catalogue& catalogue, bool pin_by_default) {
+class ListedCpus final : public PinPolicy {
+ public:
+  explicit ListedCpus(std::vector<unsigned> cpus) : cpus_{std::move(cpus)} {}
+  std::vector<unsigned> order(const Topology& /*topology*/) const override { return cpus_; }
+
+ private:
+  std::vector<unsigned> cpus_;
+};
+
+std::unique_ptr<PinPolicy> pin_policy(FlagSet& all_flags, const Registry& registry, bool pin_by_default) {
+  WorkerFlags& flags = all_flags.get<WorkerFlags>();
   if (!flags.pin_policy.given())
     flags.pin_policy.derive(flags.bind_to_cpus.request().value_or(pin_by_default) ? "compact" : "none");
   const std::string& name = *flags.pin_policy;
-  if (std::isdigit(static_cast<unsigned char>(name[0])) == 0) return catalogue.find<PinPolicy>(name);
-  if (auto cpus = parse_cpu_list(name)) return [list = std::move(*cpus)](const Topology&) { return list; };
+  if (equal_ignoring_case(name, "none")) return nullptr;
+  if (std::isdigit(static_cast<unsigned char>(name[0])) == 0)
+    return registry.find<PinPolicy>(name).make({all_flags});
+  if (auto cpus = parse_cpu_list(name)) return std::make_unique<ListedCpus>(std::move(*cpus));
   throw ConfigError{fmt::format(
       R"(GCPinPolicy "{}" is no list of CPUs such as 0,2,4-7; give each at most once, and below {})", name,
       kMaxCpus)};
@@ -34,16 +47,16 @@ void check_present(const std::vector<unsigned>& cpus, const Topology& topology) 
 
 }  // namespace
 
-WorkerPlan::WorkerPlan(WorkerFlags& flags, const Catalogue& catalogue, bool pin_by_default)
-    : executor{catalogue.find<Executor>(*flags.executor)},
-      stealing{catalogue.find<StealPolicy>(*flags.steal_policy)},
-      termination{catalogue.find<TerminationPolicy>(*flags.termination_policy)},
-      pinning{pin_policy(flags, catalogue, pin_by_default)} {}
+WorkerPlan::WorkerPlan(FlagSet& flags, const Registry& registry, bool pin_by_default)
+    : executor{registry.find<Executor>(*flags.get<WorkerFlags>().executor).make},
+      stealing{registry.find<StealPolicy>(*flags.get<WorkerFlags>().steal_policy).make},
+      termination{registry.find<TerminationPolicy>(*flags.get<WorkerFlags>().termination_policy).make},
+      pinning{pin_policy(flags, registry, pin_by_default)} {}
 
 std::vector<unsigned> WorkerPlan::cpus(unsigned workers, FunctionRef<const Topology&()> topology,
                                        Warnings& warnings) const {
   if (!pinning || workers == 0) return {};
-  const std::vector<unsigned> order = pinning(topology());
+  const std::vector<unsigned> order = pinning->order(topology());
   if (order.empty()) return {};
   check_present(order, topology());
   if (workers > order.size()) {

@@ -1,7 +1,8 @@
 // What WorkerFlags come to. It starts no thread, so `gclab topology` can show it for any machine.
 #pragma once
 
-#include <gclab/core/catalogue.hpp>
+#include <gclab/core/api.hpp>
+#include <gclab/core/registry.hpp>
 #include <gclab/core/warnings.hpp>
 #include <gclab/workers/executor.hpp>
 #include <gclab/workers/policies.hpp>
@@ -9,9 +10,9 @@
 
 namespace gclab::detail {
 
-struct WorkerPlan {
-  /// Derives GCPinPolicy unless it is given. Throws ConfigError for a name that the catalogue lacks.
-  WorkerPlan(WorkerFlags& flags, const Catalogue& catalogue, bool pin_by_default);
+struct GCLAB_API WorkerPlan {
+  /// Derives GCPinPolicy unless it is given. Throws ConfigError for a name that the registry lacks.
+  WorkerPlan(FlagSet& flags, const Registry& registry, bool pin_by_default);
 
   /// By worker; empty if they are not to be pinned. Those beyond the policy's CPUs start again from the
   /// first, with a warning. Throws ConfigError for a CPU that the topology lacks.
@@ -21,7 +22,7 @@ struct WorkerPlan {
   Executor::Factory executor;
   StealPolicy::Factory stealing;
   TerminationPolicy::Factory termination;
-  PinPolicy::Factory pinning;  ///< Empty for "none", which so needs no topology.
+  std::unique_ptr<PinPolicy> pinning;  ///< Null for "none", which so needs no topology.
 };
 
 }  // namespace gclab::detail

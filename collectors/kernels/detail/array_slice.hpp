@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <gclab/workers/work_queue.hpp>
+#include <gclab/workers/detail/work_queue.hpp>
 
 namespace gclab::detail {
 

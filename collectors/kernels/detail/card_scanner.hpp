@@ -14,7 +14,7 @@
 
 #include <gclab/collectors/kernels/detail/condemned_range.hpp>
 #include <gclab/collectors/kernels/old_space.hpp>
-#include <gclab/workers/work_queue.hpp>
+#include <gclab/workers/detail/work_queue.hpp>
 
 namespace gclab::detail {
 

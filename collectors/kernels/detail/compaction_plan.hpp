@@ -10,6 +10,7 @@
 #include <span>
 
 #include <gclab/collectors/kernels/live_map.hpp>
+#include <gclab/core/api.hpp>
 #include <gclab/core/space.hpp>
 
 namespace gclab {
@@ -21,7 +22,7 @@ enum class Overflow : std::uint8_t { kNextSpace, kOwnSpace };
 
 namespace gclab::detail {
 
-class CompactionPlan {
+class GCLAB_API CompactionPlan {
  public:
   static constexpr Bytes kRegionSize = LiveMap::kRegionSize;
 

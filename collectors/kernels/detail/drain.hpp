@@ -21,8 +21,6 @@
 
 namespace gclab::detail {
 
-inline constexpr unsigned kTasksBetweenBalancing = 128;
-
 class PrefetchQueue {
  public:
   struct Entry {

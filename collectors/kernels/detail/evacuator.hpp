@@ -11,8 +11,8 @@
 #include <gclab/collectors/kernels/detail/condemned_range.hpp>
 #include <gclab/collectors/kernels/detail/copy_buffer.hpp>
 #include <gclab/collectors/kernels/detail/copy_census.hpp>
-#include <gclab/collectors/kernels/detail/reference_processor.hpp>
 #include <gclab/collectors/kernels/evacuate.hpp>
+#include <gclab/collectors/kernels/reference_processor.hpp>
 
 namespace gclab::detail {
 

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
+#include <gclab/collectors/generational/parts.hpp>
 #include <gclab/collectors/sizing/detail/plan.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/errors.hpp>
 
 namespace gclab::sizing {
 namespace {
@@ -16,9 +18,11 @@ struct Pairing {
   Old old;
 };
 
+/// So many of the pairings, in this order, are tried as the host of a plug-in's part.
+constexpr std::size_t kHostCount = 5;
 constexpr std::array kPairings{
-    Pairing{"serial", Young::kDefNew, Old::kTenured},
     Pairing{"parnew", Young::kParNew, Old::kTenured},
+    Pairing{"serial", Young::kDefNew, Old::kTenured},
     Pairing{"parallel", Young::kPsScavenge, Old::kParallelCompact},
     Pairing{"parallel-serial-old", Young::kPsScavenge, Old::kPsMarkSweep},
     Pairing{"cms", Young::kParNew, Old::kCms},
@@ -32,7 +36,8 @@ constexpr std::string_view kConflict =
 
 Choice pair(Young young, Old old, std::string reason) {
   const auto matches = [&](const Pairing& pairing) { return pairing.young == young && pairing.old == old; };
-  return {std::string{std::ranges::find_if(kPairings, matches)->name}, young, old, std::move(reason)};
+  const std::string name{std::ranges::find_if(kPairings, matches)->name};
+  return {name, name, std::string{name_of(young)}, std::string{name_of(old)}, young, old, std::move(reason)};
 }
 
 /// Calls `visit` with each switch and with the position that it has under `choice`.
@@ -51,15 +56,47 @@ std::string spell_switch(const Flag<bool>& flag) {
   return fmt::format("-XX:{}{}", stated(flag) ? '+' : '-', flag.name());
 }
 
-Choice choose_by_name(const CollectorFlags& flags) {
-  const std::string name = stated(flags.collector);
-  Choice choice{.name = name, .reason = "given by name"};
+/// A plug-in's part takes the place of the usual partner of the other one. Two of them run as ParNew's pair.
+Choice pair_with_plug_in(const std::string& young, const std::string& old, const std::string& reason) {
+  const std::span hosts = std::span{kPairings}.first(kHostCount);
+  const auto by_young = std::ranges::find(hosts, young, [](Pairing host) { return name_of(host.young); });
+  const auto by_old = std::ranges::find(hosts, old, [](Pairing host) { return name_of(host.old); });
+  if (by_young != hosts.end() && by_old != hosts.end()) {
+    throw ConfigError{
+        fmt::format(R"({} does not pair with {}; "gclab collectors" lists the pairs)", young, old)};
+  }
+  const Pairing host = by_young != hosts.end() ? *by_young : by_old != hosts.end() ? *by_old : hosts[0];
+  return {young + '+' + old,
+          std::string{host.name},
+          young,
+          old,
+          host.young,
+          host.old,
+          fmt::format("{}; sized as {}", reason, host.name)};
+}
+
+Choice find_by_name(const Registry& registry, const std::string& name) {
+  const std::string reason = "given by name";
   for (const auto& [short_name, young, old] : kPairings) {
     if (detail::equal_ignoring_case(name, short_name) ||
         detail::equal_ignoring_case(name, fmt::format("{}+{}", name_of(young), name_of(old)))) {
-      choice = pair(young, old, choice.reason);
+      return pair(young, old, reason);
     }
   }
+  const std::size_t plus = name.find('+');
+  const auto is_named = [&](const auto& whole) { return detail::equal_ignoring_case(whole.name, name); };
+  if (plus == std::string::npos || std::ranges::any_of(registry.all<Collector>(), is_named)) {
+    const std::string& whole = registry.find<Collector>(name).name;
+    return {.name = whole, .built_as = whole, .reason = reason};
+  }
+  const std::string& young = registry.find<gclab::Young>(name.substr(0, plus)).name;
+  return pair_with_plug_in(young, registry.find<gclab::Old>(name.substr(plus + 1)).name, reason);
+}
+
+Choice choose_by_name(const Plan& plan) {
+  const CollectorFlags& flags = plan.collector_flags;
+  const std::string name = stated(flags.collector);
+  Choice choice = find_by_name(plan.registry, name);
   for_each_switch(flags, choice, [&](const Flag<bool>& flag, bool on) {
     if (flag.request().value_or(on) == on) return;
     refuse(kConflict,
@@ -100,9 +137,9 @@ Choice choose_by_switches(const Plan& plan) {
 
 Choice choose_collector(const Plan& plan) {
   const CollectorFlags& flags = plan.collector_flags;
-  Choice choice = stated(flags.collector).empty() ? choose_by_switches(plan) : choose_by_name(flags);
+  Choice choice = stated(flags.collector).empty() ? choose_by_switches(plan) : choose_by_name(plan);
   const bool works_alone = plan.workers.given() ? *plan.workers == 0 : plan.machine.cpus == 1;
-  if (plan.jdk7() && choice.young == Young::kParNew && works_alone) {
+  if (plan.jdk7() && choice.young == Young::kParNew && works_alone && !choice.has_plug_in_part()) {
     return pair(Young::kDefNew, choice.old, choice.reason + "; in jdk7 ParNew without workers is DefNew");
   }
   return choice;
@@ -114,3 +151,9 @@ void publish_choice(const Choice& choice, CollectorFlags& flags) {
 }
 
 }  // namespace gclab::sizing
+
+std::pair<std::string, std::string> gclab::generations_of(std::string_view collector) {
+  const auto* const pairing = std::ranges::find(sizing::kPairings, collector, &sizing::Pairing::name);
+  if (pairing == sizing::kPairings.end()) return {};
+  return {std::string{name_of(pairing->young)}, std::string{name_of(pairing->old)}};
+}

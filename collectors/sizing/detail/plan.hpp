@@ -25,8 +25,14 @@ enum class Old { kTenured, kPsMarkSweep, kParallelCompact, kCms, kG1, kPlugIn };
 std::string_view name_of(Young young);
 std::string_view name_of(Old old);
 
+/// A pair that has a plug-in's part follows the rules of the built-in pair that `young` and `old` name.
 struct Choice {
+  bool has_plug_in_part() const { return name != built_as; }
+
   std::string name;
+  std::string built_as;
+  std::string young_name;
+  std::string old_name;
   Young young = Young::kPlugIn;
   Old old = Old::kPlugIn;
   std::string reason;
@@ -42,6 +48,7 @@ struct Plan {
   bool jdk7() const { return dialect == Dialect::kJdk7; }
   bool parallel() const { return collector.young == Young::kPsScavenge; }
 
+  const Registry& registry;
   const CollectorFlags& collector_flags;
   const SizingFlags& flags;
   Dialect dialect;

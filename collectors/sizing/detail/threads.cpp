@@ -14,10 +14,11 @@ void check_limit(const Setting& count, std::string_view flag) {
 }
 
 [[noreturn]] void refuse_no_workers(const Choice& collector) {
-  std::string who = fmt::format(R"(The collector "{}")", collector.name);
+  std::string who;
   if (collector.young == Young::kParNew) who = "The ParNew GC";
   if (collector.young == Young::kPsScavenge) who = "The Parallel GC";
   if (collector.young == Young::kG1) who = "The flag -XX:+UseG1GC";
+  if (collector.has_plug_in_part() || who.empty()) who = fmt::format(R"(The collector "{}")", collector.name);
   refuse(who + " can not be combined with -XX:ParallelGCThreads=0",
          "Give 1 or more, or leave the flag out for the default.");
 }
@@ -27,7 +28,7 @@ void check_limit(const Setting& count, std::string_view flag) {
 void count_workers(Plan& plan) {
   Setting& workers = plan.workers;
   const unsigned cpus = plan.machine.cpus;
-  if (plan.collector.young == Young::kDefNew) {
+  if (plan.collector.young == Young::kDefNew && !plan.collector.has_plug_in_part()) {
     // Beside DefNew, only CMS has a use for the workers that the flag asks for.
     if (!workers.given() || plan.collector.old != Old::kCms) workers.derive(0, "DefNew works alone");
   } else if (!workers.given()) {

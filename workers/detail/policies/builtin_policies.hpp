@@ -1,12 +1,12 @@
 // Each of these adds the built-in policies of one kind, as a plug-in would add its own.
 #pragma once
 
-#include <gclab/core/catalogue.hpp>
+#include <gclab/core/registry.hpp>
 
 namespace gclab::detail {
 
-void add_steal_policies(Catalogue& catalogue);
-void add_termination_policies(Catalogue& catalogue);
-void add_pin_policies(Catalogue& catalogue);
+void add_steal_policies(Registry& registry);
+void add_termination_policies(Registry& registry);
+void add_pin_policies(Registry& registry);
 
 }  // namespace gclab::detail

@@ -37,16 +37,28 @@ std::vector<unsigned> by_tiers(const Topology& topology, Arrange arrange) {
   return order;
 }
 
+class Unpinned final : public PinPolicy {
+  std::vector<unsigned> order(const Topology& /*topology*/) const override { return {}; }
+};
+
+class Compact final : public PinPolicy {
+  std::vector<unsigned> order(const Topology& topology) const override {
+    return by_tiers(topology, [](const Cpus& tier) { return tier; });
+  }
+};
+
+class Spread final : public PinPolicy {
+  std::vector<unsigned> order(const Topology& topology) const override {
+    return by_tiers(topology, [](const Cpus& tier) { return deal_out(tier, 0); });
+  }
+};
+
 }  // namespace
 
-void add_pin_policies(Catalogue& catalogue) {
-  catalogue.add<PinPolicy>("none", "The kernel moves workers as it likes", nullptr);
-  catalogue.add<PinPolicy>(
-      "compact", "The cores of one package or cache before the next",
-      [](const Topology& topology) { return by_tiers(topology, [](const Cpus& tier) { return tier; }); });
-  catalogue.add<PinPolicy>("spread", "The packages, nodes and caches in turn", [](const Topology& topology) {
-    return by_tiers(topology, [](const Cpus& tier) { return deal_out(tier, 0); });
-  });
+void add_pin_policies(Registry& registry) {
+  registry.add<Unpinned>("none", "The kernel moves workers as it likes");
+  registry.add<Compact>("compact", "The cores of one package or cache before the next");
+  registry.add<Spread>("spread", "The packages, nodes and caches in turn");
 }
 
 }  // namespace gclab::detail

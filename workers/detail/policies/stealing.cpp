@@ -27,7 +27,7 @@ class Dice {
 
 class RandomVictim final : public StealPolicy {
  public:
-  explicit RandomVictim(unsigned thief) : dice_{thief} {}
+  explicit RandomVictim(Setup& setup) : dice_{setup.thief} {}
   unsigned choose(const Victims& victims, unsigned /*attempt*/) override { return dice_.victim(victims); }
 
  private:
@@ -36,7 +36,7 @@ class RandomVictim final : public StealPolicy {
 
 class BestOfTwo final : public StealPolicy {
  public:
-  explicit BestOfTwo(unsigned thief) : dice_{thief} {}
+  explicit BestOfTwo(Setup& setup) : dice_{setup.thief} {}
   unsigned choose(const Victims& victims, unsigned /*attempt*/) override {
     return fuller(victims, dice_.victim(victims), dice_.victim(victims));
   }
@@ -47,7 +47,7 @@ class BestOfTwo final : public StealPolicy {
 
 class LastSuccessful final : public StealPolicy {
  public:
-  explicit LastSuccessful(unsigned thief) : dice_{thief} {}
+  explicit LastSuccessful(Setup& setup) : dice_{setup.thief} {}
   unsigned choose(const Victims& victims, unsigned /*attempt*/) override {
     // The last phase may have had more workers.
     return last_ && *last_ < victims.count() ? *last_
@@ -65,7 +65,7 @@ class LastSuccessful final : public StealPolicy {
 /// Spends the attempts that belong to the thief's neighbours on them, and then the rest on the others.
 class NodeLocalFirst final : public StealPolicy {
  public:
-  explicit NodeLocalFirst(unsigned thief) : dice_{thief} {}
+  explicit NodeLocalFirst(Setup& setup) : dice_{setup.thief} {}
   unsigned choose(const Victims& victims, unsigned attempt) override {
     if (attempt == 0) sort_by_node(victims);
     const std::vector<unsigned>& among = attempt < 2 * local_.size() ? local_ : remote_;
@@ -87,20 +87,13 @@ class NodeLocalFirst final : public StealPolicy {
   std::vector<unsigned> remote_;
 };
 
-template <class Policy>
-std::unique_ptr<StealPolicy> make(unsigned thief) {
-  return std::make_unique<Policy>(thief);
-}
-
 }  // namespace
 
-void add_steal_policies(Catalogue& catalogue) {
-  catalogue.add<StealPolicy>("best-of-two", "The fuller of two random deques, as in JDK 8", make<BestOfTwo>);
-  catalogue.add<StealPolicy>("random", "Any deque, with equal chances", make<RandomVictim>);
-  catalogue.add<StealPolicy>("last-successful", "The last victim until it runs dry, then the best of two",
-                             make<LastSuccessful>);
-  catalogue.add<StealPolicy>("node-local", "The best of two on the thief's node first, then on the others",
-                             make<NodeLocalFirst>);
+void add_steal_policies(Registry& registry) {
+  registry.add<BestOfTwo>("best-of-two", "The fuller of two random deques, as in JDK 8");
+  registry.add<RandomVictim>("random", "Any deque, with equal chances");
+  registry.add<LastSuccessful>("last-successful", "The last victim until it runs dry, then the best of two");
+  registry.add<NodeLocalFirst>("node-local", "The best of two on the thief's node first, then on the others");
 }
 
 }  // namespace gclab::detail

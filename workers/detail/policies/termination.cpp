@@ -8,7 +8,7 @@ namespace {
 class Park final : public TerminationPolicy {
  public:
   /// A spinning worker that has no CPU of its own only delays the one it waits for.
-  explicit Park(bool may_spin) : rounds_{may_spin ? HardwareAtomics::kSpinRounds : 0} {}
+  explicit Park(Setup& setup) : rounds_{setup.may_spin ? HardwareAtomics::kSpinRounds : 0} {}
   bool keeps_spinning(unsigned /*worker*/, unsigned round) override { return round < rounds_; }
 
  private:
@@ -41,13 +41,10 @@ class OneSpinner final : public TerminationPolicy {
 
 }  // namespace
 
-void add_termination_policies(Catalogue& catalogue) {
-  catalogue.add<TerminationPolicy>("park", "Each spins for about as long as waking would take, then sleeps",
-                                   [](bool may_spin) { return std::make_unique<Park>(may_spin); });
-  catalogue.add<TerminationPolicy>("spin", "All spin and yield until the trace ends",
-                                   [](bool /*may_spin*/) { return std::make_unique<Spin>(); });
-  catalogue.add<TerminationPolicy>("one-spinner", "One spins and yields, and the rest sleep",
-                                   [](bool /*may_spin*/) { return std::make_unique<OneSpinner>(); });
+void add_termination_policies(Registry& registry) {
+  registry.add<Park>("park", "Each spins for about as long as waking would take, then sleeps");
+  registry.add<Spin>("spin", "All spin and yield until the trace ends");
+  registry.add<OneSpinner>("one-spinner", "One spins and yields, and the rest sleep");
 }
 
 }  // namespace gclab::detail

@@ -8,17 +8,19 @@
 #include <cstdint>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/detail/atomics.hpp>
 #include <gclab/core/detail/mapping.hpp>
 #include <gclab/core/header.hpp>
 #include <gclab/workers/detail/deque.hpp>
 
-namespace gclab {
+namespace gclab::detail {
 
-/// What it means is up to the kernel: an object, a slot or a slice of an array.
 using Task = std::uint64_t;
 
-class WorkQueue {
+inline constexpr unsigned kTasksBetweenBalancing = 128;
+
+class GCLAB_API WorkQueue {
  public:
   static constexpr std::size_t kStackCapacity = 8192;
   /// A kernel may run this far past limit() before it calls spill(): enough for any one record.
@@ -61,13 +63,13 @@ class WorkQueue {
 
   void drop_oldest(std::size_t count);
 
-  detail::Mapping storage_ =
-      detail::Mapping::zeroed(Bytes{(kStackCapacity + kHeadroom) * sizeof(Task)}, 0_B, "a worker's stack");
+  Mapping storage_ =
+      Mapping::zeroed(Bytes{(kStackCapacity + kHeadroom) * sizeof(Task)}, 0_B, "a worker's stack");
   Task* base_ = storage_.span().start.as<Task>();
   Task* top_ = base_;
   std::vector<Task> overflow_;
   std::uint64_t overflow_pushes_ = 0;
-  detail::Deque<detail::HardwareAtomics, kDequeCapacity> deque_;
+  Deque<HardwareAtomics, kDequeCapacity> deque_;
 };
 
-}  // namespace gclab
+}  // namespace gclab::detail

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include <gclab/workers/work_queue.hpp>
+#include <gclab/workers/detail/work_queue.hpp>
 
-namespace gclab {
+namespace gclab::detail {
 
 void WorkQueue::drop_oldest(std::size_t count) { top_ = std::copy(base_ + count, top_, base_); }
 
@@ -57,4 +57,4 @@ void WorkQueue::take_all(std::vector<Task>& tasks) {
   tasks.insert(tasks.end(), base_, std::exchange(top_, base_));
 }
 
-}  // namespace gclab
+}  // namespace gclab::detail

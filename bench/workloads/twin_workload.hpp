@@ -1,4 +1,5 @@
-// One mutator's share of a workload: its own random stream, data and running checksum.
+// What the built-in workloads share: a random stream and a running checksum. Each builds a live set and
+// churns it, and drops about a fifth of it, scattered over the heap, in each round.
 //
 // Invariant: a subclass allocates the same objects in the same order as its twin in bench/java, and keeps
 // them no longer. Its Globals are the twin's fields, and a Local is a variable that outlives an allocation.
@@ -11,39 +12,29 @@
 #include <cstdint>
 
 #include <gclab/bench/run/java_arrays.hpp>
+#include <gclab/core/workload.hpp>
 #include <gclab/gclab.hpp>
 
 namespace gclab::bench {
 
-struct WorkloadSettings {
-  double scale = 1;
-  int mutators = 1;
-  std::int64_t seed = 1;
-};
-
 /// Aligned so that no two mutators' hot fields share a cache line.
-class alignas(64) Workload {
+class alignas(64) TwinWorkload : public Workload {
  public:
-  /// The share of mutator number `index`.
-  Workload(Heap& heap, const WorkloadSettings& settings, int index)
-      : heap_{heap},
-        state_{mix(settings.seed + kGamma * (index + 1))},
-        permille_{std::llround(settings.scale * 1000)},
-        mutators_{settings.mutators} {}
-  Workload(const Workload&) = delete;
-  Workload& operator=(const Workload&) = delete;
-  virtual ~Workload() = default;
+  explicit TwinWorkload(Setup& setup)
+      : heap_{setup.heap},
+        state_{mix(setup.seed + kGamma * (setup.index + 1))},
+        permille_{std::llround(setup.scale * 1000)},
+        mutators_{setup.mutators} {}
 
-  /// Builds the live set, then churns it, on the mutator's own thread.
-  virtual void run(Mutator& m) = 0;
-  /// Unlinks about a fifth of the live set, scattered over the heap. Rounds are 0, 1 and 2.
-  virtual void drop(Mutator& m, int round) = 0;
-  /// Folds everything that is still live into the checksum.
-  virtual void digest(Mutator& m) = 0;
-
-  std::uint64_t checksum() const { return mix(sum_); }
+  std::uint64_t digest(Mutator& m) final {
+    fold_live(m);
+    return mix(sum_);
+  }
 
  protected:
+  /// Folds everything that is still live into the checksum.
+  virtual void fold_live(Mutator& m) = 0;
+
   Heap& heap() const { return heap_; }
 
   /// This mutator's part of a quantity given for scale 1. Always even and at least 16.

@@ -1,13 +1,18 @@
 #include <algorithm>
 
-#include <gclab/collectors/kernels/detail/reference_processor.hpp>
 #include <gclab/collectors/kernels/kernel_flags.hpp>
+#include <gclab/collectors/kernels/reference_processor.hpp>
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/reference_object.hpp>
 #include <gclab/core/detail/weak_tables.hpp>
 
-namespace gclab::detail {
+namespace gclab {
 namespace {
+
+using detail::kNoQueue;
+using detail::kReferentSlot;
+using detail::kValueSlot;
+using detail::reference_data;
 
 constexpr std::size_t kItemsPerTask = 256;
 
@@ -122,7 +127,7 @@ void ReferenceProcessor::trace_ephemerons(Tracer& tracer) {
 }
 
 void ReferenceProcessor::revive_finalizable(Tracer& tracer) {
-  WeakTables& tables = pause_.weak_tables();
+  detail::WeakTables& tables = pause_.weak_tables();
   auto dead = tables.take_dead_finalizable(condemned_, [&](Ref object) { return tracer.survivor(object); });
   trace_from(tracer, dead.size(), [&](Worker& worker, std::size_t item) {
     dead[item].object = tracer.keep_alive(worker, dead[item].object);
@@ -155,4 +160,4 @@ void ReferenceProcessor::clear_dead(const Tracer& tracer, const std::vector<Ref>
                     });
 }
 
-}  // namespace gclab::detail
+}  // namespace gclab

@@ -14,12 +14,14 @@
 #include <unordered_map>
 #include <vector>
 
+#include <gclab/core/api.hpp>
 #include <gclab/core/codec.hpp>
 #include <gclab/core/pause.hpp>
 #include <gclab/workers/workers.hpp>
 
-namespace gclab::detail {
+namespace gclab {
 
+/// What reference processing needs of a trace. A collector that traces by itself implements it.
 class Tracer {
  public:
   virtual ~Tracer() = default;
@@ -28,17 +30,19 @@ class Tracer {
   virtual Ref survivor(Ref object) const = 0;
   /// Reaches a condemned object, queues its children, and returns where it now is.
   virtual Ref keep_alive(Worker& worker, Ref object) = 0;
+  /// Traces from what the worker has queued, until its queue is empty.
   virtual void drain(Worker& worker) = 0;
 };
 
-class ReferenceProcessor {
+class GCLAB_API ReferenceProcessor {
  public:
   ReferenceProcessor(Pause& pause, Workers& workers, Staff staff, Span condemned);
 
   /// True if the kernel must leave the slots of `reference` alone; false if they count as strong.
   /// `reference` is at its final address, and needs no write barrier.
   bool discover(Worker& worker, Ref reference);
-  /// A watched object has been reached. `key` is where it was when the trace began.
+  /// Call it for each object whose header is_watched(), once, when it is reached.
+  /// `key` is where it was when the trace began.
   void note_reached(Worker& worker, Ref key) { lists_[worker.index()].reached_keys.push_back(key); }
 
   /// After the strong trace has ended.
@@ -74,4 +78,4 @@ class ReferenceProcessor {
   std::unordered_multimap<std::uintptr_t, Ref> ephemerons_by_dead_key_;
 };
 
-}  // namespace gclab::detail
+}  // namespace gclab

@@ -1,0 +1,52 @@
+# What `cmake --install` and CPack make. Nothing installed names an absolute path, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+# The installed headers are the two umbrellas and what they include.
+set(waiting gclab.hpp plugin.hpp)
+set(installed)
+while(waiting)
+  list(POP_FRONT waiting header)
+  if(header IN_LIST installed)
+    continue()
+  endif()
+  list(APPEND installed ${header})
+  cmake_path(GET header PARENT_PATH folder)
+  set(source ${header})
+  if(NOT folder)
+    set(source collectors/${header})
+  endif()
+  install(FILES ${source} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gclab/${folder})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(STRINGS ${source} includes REGEX "^#include <gclab/")
+  list(TRANSFORM includes REPLACE "^#include <gclab/(.*)>.*" "\\1")
+  list(APPEND waiting ${includes})
+endwhile()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gclab)
+install(TARGETS gclab EXPORT gclab-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT gclab-targets NAMESPACE gclab:: DESTINATION ${package_dir})
+write_basic_package_version_file(gclab-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/gclab-config.cmake ${PROJECT_BINARY_DIR}/gclab-config-version.cmake
+        DESTINATION ${package_dir})
+
+file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${CMAKE_CURRENT_LIST_DIR}/gclab.pc.in gclab.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gclab.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(GCLAB_BUILD_COMMAND)
+  file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(gclab_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
+  install(TARGETS gclab_cli)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  install(FILES README.md TYPE DOC)
+  install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
+
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The gclab developers")
+  set(CPACK_PACKAGE_DESCRIPTION "An embeddable library, its headers and the gclab command.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()

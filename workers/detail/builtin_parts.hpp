@@ -1,0 +1,10 @@
+// The executors and the workers' policies that come with gclab.
+#pragma once
+
+#include <gclab/core/registry.hpp>
+
+namespace gclab::detail {
+
+void add_worker_parts(Registry& registry);
+
+}  // namespace gclab::detail
