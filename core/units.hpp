@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <gclab/core/api.hpp>
+
 namespace gclab {
 
-struct Bytes {
+struct GCLAB_API Bytes {
   std::size_t count = 0;
 
   friend constexpr auto operator<=>(Bytes, Bytes) = default;

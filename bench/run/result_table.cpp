@@ -18,7 +18,8 @@ std::string percent(double part, double whole) {
 std::string describe_collector(const Heap& heap, const Obtained& obtained) {
   const HeapSizes& sizes = heap.sizes();
   std::string text = sizes.collector;
-  if (!sizes.young_name.empty()) text += fmt::format(" ({} + {})", sizes.young_name, sizes.old_name);
+  if (!sizes.young_name.empty() && text.find('+') == std::string::npos)
+    text += fmt::format(" ({} + {})", sizes.young_name, sizes.old_name);
   if (const unsigned workers = sizes.parallel_gc_threads; workers > 0) {
     text += fmt::format(", {} {}worker{}", workers, obtained.pinned_cpus.empty() ? "" : "pinned ",
                         workers == 1 ? "" : "s");
@@ -34,9 +35,10 @@ std::string describe_range(const SizeRange& range) {
 }
 
 std::string describe_heap(const Heap& heap, const Obtained& obtained) {
-  return fmt::format("{}, young {}, {}-bit references, pages of {} KiB", describe_range(heap.sizes().heap),
-                     describe_range(heap.sizes().young), 8 * heap.reference_size().count,
-                     obtained.page_size / 1_KiB);
+  const HeapSizes& sizes = heap.sizes();
+  const std::string young = sizes.young.maximum == 0_B ? "" : ", young " + describe_range(sizes.young);
+  return fmt::format("{}{}, {}-bit references, pages of {} KiB", describe_range(sizes.heap), young,
+                     8 * heap.reference_size().count, obtained.page_size / 1_KiB);
 }
 
 void add_placement_lines(std::vector<TableLine>& lines, const Obtained& obtained, const Totals& totals) {

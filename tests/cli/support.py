@@ -19,6 +19,11 @@ VERIFY = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC")
 WORKLOADS = json.loads((ROOT / "bench" / "workloads" / "workloads.json").read_text())
 
 
+def plugin(name):
+    """The option that loads one of examples/ or tests/plugins/, from the same build."""
+    return "--plugin", str(Path(GCLAB).parents[1] / "lib" / f"lib{name}.so")
+
+
 def hotspot_script(name):
     """A module of scripts/hotspot."""
     sys.path.append(str(ROOT / "scripts" / "hotspot"))

@@ -10,6 +10,7 @@
 namespace gclab::test {
 namespace {
 
+using detail::Task;
 using detail::WorkQueue;
 using Tasks = std::vector<Task>;
 

@@ -34,9 +34,13 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
   std::erase_if(spaces, [&](const SpaceUsage& space) { return (space.role == SpaceRole::kOld) != old; });
   if (spaces.empty()) return;
 
-  const Span reserved = spaces.front().generation;
+  Span reserved = spaces.front().generation;
   Address committed_end;
-  for (const SpaceUsage& space : spaces) committed_end = std::max(committed_end, space.range.end);
+  for (const SpaceUsage& space : spaces) {
+    reserved = {std::min(reserved.start, space.generation.start),
+                std::max(reserved.end, space.generation.end)};
+    committed_end = std::max(committed_end, space.range.end);
+  }
   const Occupancy total = old ? old_of(usage) : young_of(usage);
   rows.push_back(fmt::format(" {:{}} total {}K, used {}K {}", (old ? style.old : style.young).summary,
                              style.layout == LogLayout::kNested ? 20 : 15, total.capacity / 1_KiB,
