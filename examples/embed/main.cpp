@@ -1,81 +1,68 @@
-// A runtime in miniature: a stack machine whose values are cons cells. docs/embedding.md walks through it.
-#include <cstdint>
+// A small Lisp on a gclab heap: its command line and exit status. docs/embedding.md walks through the rest.
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
 #include <iostream>
-#include <vector>
+#include <memory>
 
-#include <gclab/gclab.hpp>
+#include "interpreter.hpp"
+#include "reader.hpp"
 
-using namespace gclab;
-
+namespace lisp {
 namespace {
 
-constexpr Tag kCellTag = 1;
-constexpr std::size_t kNext = 0;
+constexpr int kBadInput = 2;
+constexpr int kOutOfMemory = 3;
 
-class Machine {
- public:
-  explicit Machine(Heap& heap)
-      : cell_{heap.define_record<std::int64_t>(kCellTag, /*references=*/1)},
-        mutator_{heap},
-        roots_{heap, [this](RootSource::Visitor visit) { visit(stack_); }} {}
+std::string read_file(const std::string& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rb"), std::fclose};
+  std::string text;
+  for (int letter = 0; file && (letter = std::getc(file.get())) != EOF;) text += static_cast<char>(letter);
+  if (!file || std::ferror(file.get()) != 0) throw Error{std::strerror(errno)};
+  return text;
+}
 
-  Mutator& mutator() { return mutator_; }
-  Ref top() const { return stack_.back(); }
-  void pop() { stack_.pop_back(); }
+void run_program(Heap& heap, const std::string& text) {
+  Runtime runtime{heap};
+  Interpreter::run(runtime, [&](Interpreter& interpreter) {
+    interpreter.define_keywords();
+    interpreter.define_builtins();
+    interpreter.evaluate(read_program(interpreter.values, runtime.symbols, text));
+  });
+  if (runtime.failure) std::rethrow_exception(runtime.failure);
+}
 
-  /// Pushes the list 1, 2, ... length.
-  void push_list(std::int64_t length) {
-    Local list{mutator_};
-    for (; length > 0; --length) {
-      const Ref cell = mutator_.allocate(cell_);  // May move the list, which is why a Local holds it.
-      Mutator::data(cell, cell_) = length;
-      mutator_.store(cell, kNext, list);
-      list.set(cell);
-    }
-    stack_.push_back(list.get());
-  }
-
-  std::int64_t sum() {
-    std::int64_t total = 0;
-    for (Local cell{mutator_, top()}; cell; cell.set(mutator_.load(cell, kNext))) {
-      total += Mutator::data(cell, cell_);
-      mutator_.poll();  // A long loop that does not allocate must let other threads' pauses in.
-    }
-    return total;
-  }
-
- private:
-  Record<std::int64_t> cell_;
-  Mutator mutator_;
-  std::vector<Ref> stack_;
-  RootSource roots_;
-};
-
-struct PauseCounter final : EventSink {
-  void on_pause(const PauseEvent& /*pause*/) override { ++pauses; }
-  int pauses = 0;
-};
+int report(int status, const std::string& message) {
+  std::cerr << message << '\n';
+  return status;
+}
 
 }  // namespace
+}  // namespace lisp
 
-int main() {
-  PauseCounter counter;
-  Heap heap{builtin_collectors(), "-XX:+UseParallelGC -Xms16m -Xmx16m"};
-  heap.subscribe(counter);
-  Machine machine{heap};
-  Mutator& mutator = machine.mutator();
+int main(int argc, char** argv) {
+  using namespace lisp;
+  gclab::HeapOptions options;
+  std::vector<std::string> files;
+  for (int index = 1; index < argc; ++index)
+    (argv[index][0] == '-' ? options.flags : files).emplace_back(argv[index]);
+  if (files.size() != 1)
+    return report(kBadInput, "usage: lisp [flags such as -XX:+UseSerialGC -Xmx16m] FILE");
+  const std::string& path = files.front();
 
-  machine.push_list(1000);
   try {
-    machine.push_list(100'000'000);
-  } catch (const OutOfMemory& error) {
-    std::cout << error.what() << ", but stays usable\n";
+    gclab::Registry registry = gclab::builtin_collectors();
+    Heap heap{registry, options};
+    for (const std::string& warning : heap.warnings()) std::cerr << "lisp: warning: " << warning << '\n';
+    run_program(heap, read_file(path));
+  } catch (const Error& error) {
+    const std::string line = error.line != 0 ? ":" + std::to_string(error.line) : "";
+    return report(kBadInput, path + line + ": " + error.what());
+  } catch (const gclab::ConfigError& error) {
+    return report(kBadInput, std::string{"lisp: "} + error.what());
+  } catch (const gclab::OutOfMemory& error) {
+    return report(kOutOfMemory, path + ": " + error.what() + "; -Xmx sets its size");
+  } catch (const std::bad_alloc&) {
+    return report(kOutOfMemory, path + ": the process is out of memory");
   }
-  std::cout << "sum " << machine.sum() << '\n';
-
-  const Local weak{mutator, make_weak_reference(mutator, machine.top())};
-  machine.pop();
-  mutator.collect();
-  std::cout << "the list is " << (is_cleared(mutator, weak) ? "gone" : "alive") << " after " << counter.pauses
-            << " pauses\n";
 }
