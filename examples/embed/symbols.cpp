@@ -7,8 +7,8 @@ Ref SymbolTable::intern(const Values& values, const std::string& name) {
   const auto held = lock(mutator);
   forget_dead_symbols(mutator);
   if (const auto entry = entries_.find(name); entry != entries_.end()) {
-    // Not null: no safepoint, and so no collection, has come since the dead were forgotten.
-    return gclab::referent(mutator, entry->second);
+    if (const Ref known = gclab::referent(mutator, entry->second)) return known;
+    entries_.erase(entry);
   }
   const Local symbol{mutator, values.symbol(name)};
   entries_.try_emplace(name, mutator, gclab::make_weak_reference(mutator, symbol, &cleared_));

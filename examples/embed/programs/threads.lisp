@@ -31,4 +31,5 @@
   (if a (if (eq? (car a) (car b)) (same? (cdr a) (cdr b))) t))
 
 (define lists (parallel-map (lambda (n) (names n ())) '(3000 3000 3000)))
+(gc)
 (display 'same (map (lambda (list) (same? list (car lists))) lists))
