@@ -6,8 +6,8 @@
 
 namespace lisp {
 
-/// How deep reading, evaluating and printing may recurse. It keeps them well within a thread's stack.
-constexpr int kMaxDepth = 2000;
+/// How deep reading, evaluating and printing may recurse. That takes up to about 1 MiB of stack.
+constexpr int kMaxDepth = 1000;
 
 struct Error : std::runtime_error {
   explicit Error(const std::string& message, int at = 0) : std::runtime_error{message}, line{at} {}

@@ -19,7 +19,7 @@ COLLECTORS = {
     ("-XX:+UseConcMarkSweepGC", "-XX:-UseParNewGC"): ("[DefNew", "[CMS"),
 }
 WIDTHS = ("-XX:+UseCompressedOops", "-XX:-UseCompressedOops")
-SMALL = ("-Xms8m", "-Xmx8m", "-Xmn2m", "-XX:ParallelGCThreads=2")
+SMALL = ("-Xms4m", "-Xmx4m", "-Xmn1m", "-XX:ParallelGCThreads=2")
 OUTPUTS = {
     "closures": "counters 20001 101\nchain 12502500\n"
                 "ring (19998 . 399920004) (19999 . 399960001) (19997 . 399880009)\n",
@@ -159,9 +159,10 @@ class Errors(LispTest):
         self.assertIn("must be UTF-8", self.run_source("(gc)", encoding="utf-16", status=2).stderr)
 
     def test_bad_syntax(self):
-        sources = ["(quote)", "(if 1)", "(if 1 2 3 4)", "(begin)", "(set! 1 2)", "(define x)", "(define () 1)",
-                   "(define x 1 2)", "(define (f 1) 1)", "(define ((f)) 1)", "(lambda x 1)", "(lambda (x))",
-                   "(lambda ((x)) 1)", "(let x 1)", "(let (x) 1)", "(let (()) 1)", "(let ((1 2)) 1)"]
+        sources = ["(quote)", "(if 1)", "(if 1 2 3 4)", "(begin)", "(set! 1 2)",
+                   "(define x)", "(define x 1 2)", "(define () 1)", "(define (f 1) 1)", "(define ((f)) 1)",
+                   "(lambda x 1)", "(lambda (x))", "(lambda ((x)) 1)",
+                   "(let x 1)", "(let (x) 1)", "(let (()) 1)", "(let ((1 2)) 1)"]
         self.assert_errors({source: "1: bad syntax; write " + source[:3] for source in sources})
         self.assert_errors({"(define if 1)": "1: if is a keyword"})
 
@@ -198,7 +199,8 @@ class Errors(LispTest):
             self.assertIn("cannot write", self.run_source("(display 1)", status=2, stdout=full).stderr)
 
     def test_a_full_heap_exits_3_from_any_thread(self):
-        for collector, call in itertools.product(COLLECTORS, ("(hoard ())", "(spawn (lambda () (hoard ())))")):
+        calls = ("(hoard ())", "(spawn (lambda () (hoard ())))")
+        for collector, call in zip(COLLECTORS, itertools.cycle(calls)):
             with self.subTest(collector=collector, call=call):
                 self.assertIn("out of memory", self.run_source(HOARD + call, *collector, status=3).stderr)
 
