@@ -6,7 +6,7 @@
 
 namespace lisp {
 
-/// How deep reading, evaluating and printing may recurse. That takes up to about 1 MiB of stack.
+/// How deep reading, evaluating and printing may recurse. Optimised, that takes under 1 MiB of stack.
 constexpr int kMaxDepth = 1000;
 
 struct Error : std::runtime_error {

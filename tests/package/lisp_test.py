@@ -19,7 +19,7 @@ COLLECTORS = {
     ("-XX:+UseConcMarkSweepGC", "-XX:-UseParNewGC"): ("[DefNew", "[CMS"),
 }
 WIDTHS = ("-XX:+UseCompressedOops", "-XX:-UseCompressedOops")
-SMALL = ("-Xms4m", "-Xmx4m", "-Xmn1m", "-XX:ParallelGCThreads=2")
+SMALL = ("-Xms6m", "-Xmx6m", "-Xmn1536k", "-XX:ParallelGCThreads=2")
 OUTPUTS = {
     "closures": "counters 20001 101\nchain 12502500\n"
                 "ring (19998 . 399920004) (19999 . 399960001) (19997 . 399880009)\n",
