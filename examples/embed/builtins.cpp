@@ -57,9 +57,8 @@ Ref set(Interpreter& in, Arguments arguments) {
   return {};
 }
 
-void print(const Values& values, Ref value, std::string& text, int depth) {
-  if (depth > kMaxDepth || text.size() > kMaxPrinted)
-    throw Error{"the list is circular, too deep or too long"};
+void print(const Values& values, Ref value, std::string& text) {
+  if (stack_is_full() || text.size() > kMaxPrinted) throw Error{"the list is circular, too deep or too long"};
   const Type type = type_of(value);
   if (type == kInteger) {
     text += std::to_string(values.number(value));
@@ -71,16 +70,16 @@ void print(const Values& values, Ref value, std::string& text, int depth) {
     Local rest{values.mutator, value};
     for (char before = '('; type_of(rest) == kPair; before = ' ', rest.set(values.cdr(rest))) {
       values.mutator.poll();  // This loop may be long, and it allocates nothing in the heap.
-      print(values, values.car(rest), text += before, depth + 1);
+      print(values, values.car(rest), text += before);
     }
-    if (rest) print(values, rest.get(), text += " . ", depth + 1);
+    if (rest) print(values, rest.get(), text += " . ");
     text += ')';
   }
 }
 
 Ref display(Interpreter& in, Arguments arguments) {
   std::string text;
-  for (const Ref& argument : arguments) print(in.values, argument, text += text.empty() ? "" : " ", 0);
+  for (const Ref& argument : arguments) print(in.values, argument, text += text.empty() ? "" : " ");
   const BlockingRegion writing{in.mutator};  // A full pipe must not hold up the other threads' pauses.
   if (!(std::cout << text + '\n' << std::flush)) throw Error{"cannot write to standard output"};
   return {};

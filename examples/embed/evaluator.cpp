@@ -112,18 +112,18 @@ Ref Interpreter::reserve(const std::string& name) {
 Ref Interpreter::evaluate(Operand program) {
   const Local whole{mutator, program.get()};  // Keeps the definitions that the program has yet to use.
   const Local top_level{mutator};
-  return whole ? eval(eval_all_but_last(whole, top_level, 0), top_level, 0) : Ref{};
+  return whole ? eval(eval_all_but_last(whole, top_level), top_level) : Ref{};
 }
 
 /// An expression in tail position replaces `code` and goes round the loop, so it takes no stack.
-Ref Interpreter::eval(Operand first_code, Operand first_scope, int depth) {
+Ref Interpreter::eval(Operand first_code, Operand first_scope) {
   Local code{mutator, first_code.get()};
   Local scope{mutator, first_scope.get()};
   for (;;) {
     mutator.poll();  // Another thread's pause need not wait until this one allocates.
     stop_if_failed();
     line_ = values.line(code);
-    if (depth > kMaxDepth) throw Error{"recursion is more than " + std::to_string(kMaxDepth) + " deep"};
+    if (stack_is_full()) throw Error{"recursion is too deep"};
 
     if (type_of(values.car(code)) == kSymbol) {
       const Place place = find(values, values.car(code), scope.get());
@@ -141,15 +141,15 @@ Ref Interpreter::eval(Operand first_code, Operand first_scope, int depth) {
       case Form::kQuote:
         return values.car(operands);
       case Form::kIf:
-        code.set(eval(operands, scope, depth + 1) ? values.cdr(operands) : values.cdr(values.cdr(operands)));
+        code.set(eval(operands, scope) ? values.cdr(operands) : values.cdr(values.cdr(operands)));
         if (!code) return {};
         break;
       case Form::kDefine:
-        eval_definition(operands, scope, depth);
+        eval_definition(operands, scope);
         return {};
       case Form::kSet: {
         check_name(values, values.car(operands), form);
-        const Ref value = eval(values.cdr(operands), scope, depth + 1);
+        const Ref value = eval(values.cdr(operands), scope);
         line_ = values.line(operands);
         const Place place = find(values, values.car(operands), scope.get());
         mutator.store(place.object, place.slot, value);
@@ -158,21 +158,21 @@ Ref Interpreter::eval(Operand first_code, Operand first_scope, int depth) {
       case Form::kLambda:
         return make_closure(values, form, values.car(operands), values.cdr(operands), scope.get());
       case Form::kLet:
-        scope.set(eval_bindings(operands, scope, depth));
-        code.set(eval_all_but_last(values.cdr(operands), scope, depth));
+        scope.set(eval_bindings(operands, scope));
+        code.set(eval_all_but_last(values.cdr(operands), scope));
         break;
       case Form::kBegin:
-        code.set(eval_all_but_last(operands, scope, depth));
+        code.set(eval_all_but_last(operands, scope));
         break;
       case Form::kCall: {
-        const Local procedure{mutator, eval(list, scope, depth + 1)};
+        const Local procedure{mutator, eval(list, scope)};
         for (Local cell{mutator, operands.get()}; cell; cell.set(values.cdr(cell)))
-          stack_.push_back(eval(cell, scope, depth + 1));
+          stack_.push_back(eval(cell, scope));
         line_ = values.line(code);
         check_call(values, values.car(list), procedure.get(), count);
         if (type_of(procedure) == kBuiltin) return call_builtin(procedure.get(), count);
         scope.set(pop_scope(mutator.load(procedure, kScope), mutator.load(procedure, kParameters), count));
-        code.set(eval_all_but_last(mutator.load(procedure, kBody), scope, depth));
+        code.set(eval_all_but_last(mutator.load(procedure, kBody), scope));
         break;
       }
     }
@@ -180,20 +180,20 @@ Ref Interpreter::eval(Operand first_code, Operand first_scope, int depth) {
 }
 
 /// Gives the code of the last expression, which is in tail position.
-Ref Interpreter::eval_all_but_last(Operand body, const Local& scope, int depth) {
+Ref Interpreter::eval_all_but_last(Operand body, const Local& scope) {
   Local cell{mutator, body.get()};
-  for (; values.cdr(cell); cell.set(values.cdr(cell))) eval(cell, scope, depth + 1);
+  for (; values.cdr(cell); cell.set(values.cdr(cell))) eval(cell, scope);
   return cell.get();
 }
 
-void Interpreter::eval_definition(const Local& operands, const Local& scope, int depth) {
+void Interpreter::eval_definition(const Local& operands, const Local& scope) {
   const Local name{mutator, name_in(values, values.car(operands))};
   check_name(values, name.get(), Form::kDefine);
   const bool is_procedure = type_of(values.car(operands)) == kPair;
   require(is_procedure || values.length(operands) == 2, Form::kDefine);
   const Ref value = is_procedure ? make_closure(values, Form::kDefine, values.cdr(values.car(operands)),
                                                 values.cdr(operands), scope.get())
-                                 : eval(values.cdr(operands), scope, depth + 1);
+                                 : eval(values.cdr(operands), scope);
   if (!scope) {
     mutator.store(name, kDefinition, values.cons(value, Ref{}));
   } else if (const Place place = find_in_scope(values, name.get(), scope.get()); place.object) {
@@ -206,14 +206,14 @@ void Interpreter::eval_definition(const Local& operands, const Local& scope, int
 }
 
 /// Gives the scope for a let's body.
-Ref Interpreter::eval_bindings(const Local& operands, const Local& scope, int depth) {
+Ref Interpreter::eval_bindings(const Local& operands, const Local& scope) {
   require(is_list(values.car(operands)), Form::kLet);
   for (Local cell{mutator, values.car(operands)}; cell; cell.set(values.cdr(cell))) {
     line_ = values.line(cell);
     const Ref binding = values.car(cell);
     require(is_list(binding) && values.length(binding) == 2, Form::kLet);
     check_name(values, values.car(binding), Form::kLet);
-    stack_.push_back(eval(values.cdr(binding), scope, depth + 1));
+    stack_.push_back(eval(values.cdr(binding), scope));
   }
   return pop_scope(scope, values.car(operands), values.length(values.car(operands)));
 }

@@ -49,10 +49,10 @@ class Interpreter {
   const Values values{mutator, runtime.layout};
 
  private:
-  Ref eval(Operand first_code, Operand first_scope, int depth);
-  Ref eval_all_but_last(Operand body, const Local& scope, int depth);
-  void eval_definition(const Local& operands, const Local& scope, int depth);
-  Ref eval_bindings(const Local& operands, const Local& scope, int depth);
+  Ref eval(Operand first_code, Operand first_scope);
+  Ref eval_all_but_last(Operand body, const Local& scope);
+  void eval_definition(const Local& operands, const Local& scope);
+  Ref eval_bindings(const Local& operands, const Local& scope);
   Ref pop_scope(Operand parent, Operand names, std::size_t count);
   Ref call_builtin(Ref procedure, std::size_t count);
   Ref reserve(const std::string& name);

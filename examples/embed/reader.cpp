@@ -15,11 +15,11 @@ struct Reader {
   int line = 1;
 
   /// The expressions up to a closing parenthesis or the end of the text.
-  Ref sequence(int depth) {
+  Ref sequence() {
     Local first{values.mutator};
     Local last{values.mutator};
     while (at_expression()) {
-      const Ref cell = element(depth);
+      const Ref cell = element();
       if (last)
         values.mutator.store(last, kCdr, cell);
       else
@@ -30,17 +30,17 @@ struct Reader {
   }
 
   /// The next expression, as a list of one.
-  Ref element(int depth) {
+  Ref element() {
     const int start = line;
-    if (depth > kMaxDepth) throw Error{"lists nest more than " + std::to_string(kMaxDepth) + " deep", start};
+    if (stack_is_full()) throw Error{"lists nest too deep", start};
     if (take("(")) {
-      const Ref list = sequence(depth + 1);
+      const Ref list = sequence();
       if (!take(")")) throw Error{"this ( is never closed", start};
       return values.cons(list, Ref{}, start);
     }
     if (take("'")) {
       if (!at_expression()) throw Error{"nothing follows this '", start};
-      const Local quoted{values.mutator, element(depth + 1)};
+      const Local quoted{values.mutator, element()};
       return values.cons(values.cons(symbols.intern(values, "quote"), quoted, start), Ref{}, start);
     }
     return values.cons(atom(), Ref{}, start);
@@ -83,7 +83,7 @@ struct Reader {
 Ref read_program(const Values& values, SymbolTable& symbols, std::string_view text) {
   Reader reader{values, symbols, text};
   reader.take(kByteOrderMark);
-  const Ref program = reader.sequence(0);
+  const Ref program = reader.sequence();
   if (!reader.text.empty()) throw Error{"this ) closes nothing", reader.line};
   return program;
 }

@@ -186,10 +186,10 @@ class Errors(LispTest):
 
     def test_depth_and_cycles_end_in_a_message(self):
         self.assert_errors({
-            "(" * 100000: "1: lists nest more than",
-            "'" * 100000: "1: lists nest more than",
-            "(define (f) (+ 1 (f))) (f)": "1: recursion is more than",
-            "(define (f) (define x (f)) x) (join (spawn f))": "1: recursion is more than",
+            "(" * 100000: "1: lists nest too deep",
+            "'" * 100000: "1: lists nest too deep",
+            "(define (f) (+ 1 (f))) (f)": "1: recursion is too deep",
+            "(define (f) (define x (f)) x) (join (spawn f))": "1: recursion is too deep",
             "(define a (cons 1 2)) (set-car! a a) (display a)": "1: display: the list is circular",
             f"(define a (cons {MIN} 2)) (set-cdr! a a) (display a)": "1: display: the list is circular",
         })
