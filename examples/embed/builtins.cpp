@@ -58,7 +58,6 @@ Ref set(Interpreter& in, Arguments arguments) {
 }
 
 void print(const Values& values, Ref value, std::string& text) {
-  if (stack_is_full() || text.size() > kMaxPrinted) throw Error{"the list is circular, too deep or too long"};
   const Type type = type_of(value);
   if (type == kInteger) {
     text += std::to_string(values.number(value));
@@ -69,6 +68,8 @@ void print(const Values& values, Ref value, std::string& text) {
   } else {
     Local rest{values.mutator, value};
     for (char before = '('; type_of(rest) == kPair; before = ' ', rest.set(values.cdr(rest))) {
+      if (stack_is_full()) throw Error{"the list is circular, or it or the recursion is too deep"};
+      if (text.size() > kMaxPrinted) throw Error{"the list is circular or too long"};
       values.mutator.poll();  // This loop may be long, and it allocates nothing in the heap.
       print(values, values.car(rest), text += before);
     }
