@@ -12,8 +12,8 @@
 namespace gclab {
 
 struct Allocation {
-  Bytes size;       ///< The object's. Zero when a pause has no allocation to serve.
-  Bytes tlab_size;  ///< Not zero if the request is for a TLAB, of anything from `size` up to this.
+  Bytes size{};       ///< The object's. Zero when a pause has no allocation to serve.
+  Bytes tlab_size{};  ///< Not zero if the request is for a TLAB, of anything from `size` up to this.
   /// A critical section is holding off the collection that is due, so any room will do.
   bool collection_deferred = false;
 
@@ -23,7 +23,7 @@ struct Allocation {
 struct CollectorTraits {
   /// If not, `gclab check` skips the cases that need memory back.
   bool reclaims = true;
-  LogStyle log_style;
+  LogStyle log_style{};
 };
 
 class Collector : public Part<Collector, HeapContext, CollectorTraits> {

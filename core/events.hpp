@@ -45,8 +45,8 @@ struct BlockFigures {
 
 /// The free room of a space that has free lists.
 struct FreeBlocks {
-  BlockFigures indexed;
-  BlockFigures dictionary;  ///< What lies above the top counts as one of these.
+  BlockFigures indexed{};
+  BlockFigures dictionary{};  ///< What lies above the top counts as one of these.
   /// One less the sum of the squared sizes over the square of their sum: 0 for one block, near 1 for many.
   double fragmentation = 0;
 
@@ -57,9 +57,9 @@ struct GCLAB_API SpaceUsage {
   SpaceRole role;
   Span range;  ///< Committed.
   Address top;
-  Span generation;                 ///< All that is reserved for the generation it belongs to.
-  std::vector<ChunkUsage> chunks;  ///< If it has any, only what is below their tops is used.
-  std::optional<FreeBlocks> free_blocks;
+  Span generation;                   ///< All that is reserved for the generation it belongs to.
+  std::vector<ChunkUsage> chunks{};  ///< If it has any, only what is below their tops is used.
+  std::optional<FreeBlocks> free_blocks{};
 
   Bytes used() const;
 };

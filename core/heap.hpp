@@ -25,7 +25,7 @@
 namespace gclab {
 
 struct HeapOptions {
-  std::vector<std::string> flags;  ///< HotSpot's, one to an element.
+  std::vector<std::string> flags{};  ///< HotSpot's, one to an element.
   Dialect dialect = Dialect::kJdk8;
   /// Pin each worker to a CPU of its own, if there are enough. Flags on pinning override it.
   bool pin_workers = false;
@@ -33,7 +33,7 @@ struct HeapOptions {
   bool record_timelines = false;
   std::FILE* log = stdout;  ///< Where GC logs go, unless a flag names a file.
   /// Hears, once for each log, why a write failed; it must not use the heap. If empty, standard error does.
-  std::function<void(std::string_view message)> on_log_failure;
+  std::function<void(std::string_view message)> on_log_failure{};
 };
 
 /// Outlives its mutators, roots and queues. Any thread may call any member.

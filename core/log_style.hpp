@@ -20,7 +20,7 @@ struct GenerationNames {
 };
 
 struct LogStyle {
-  std::string title;  ///< As in "Using Serial". Empty means the collector's name in the Registry.
+  std::string title{};  ///< As in "Using Serial". Empty means the collector's name in the Registry.
   LogLayout layout = LogLayout::kNested;
   GenerationNames young{"DefNew", "def new generation"};
   GenerationNames old{"Tenured", "tenured generation"};

@@ -1,5 +1,5 @@
 // Reading and writing objects. Nothing here is a safepoint, so a Ref stays good across all of it.
-// Indices are checked only in builds with assertions.
+// An object must not be null. Indices are checked only in builds with assertions.
 #pragma once
 
 #include <concepts>
@@ -17,6 +17,7 @@ class Global;
 
 /// A parameter that takes a Ref, a Local or a Global, and reads it inside the call. That makes
 /// `store(local, 0, allocate(type))` safe in whichever order the compiler evaluates the arguments.
+/// It is no root itself: one that was made from a Ref goes stale as that does.
 class Operand {
  public:
   Operand(const Ref& object) : object_{&object} {}

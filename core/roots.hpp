@@ -18,8 +18,8 @@ class RootRegistry;
 /// A root for one scope of one mutator. It costs a push and a pop.
 class Local {
  public:
-  explicit Local(Mutator& mutator, Ref object = {})
-      : stack_{detail::Internals::state(mutator).locals}, slot_{stack_.push(object)} {}
+  explicit Local(Mutator& mutator, Operand object = Ref{})
+      : stack_{detail::Internals::state(mutator).locals}, slot_{stack_.push(object.get())} {}
   Local(const Local&) = delete;
   Local& operator=(const Local&) = delete;
   ~Local() { stack_.pop(slot_); }
@@ -36,14 +36,15 @@ class Local {
   Ref* slot_;
 };
 
-/// A root of any lifetime within the heap's, for any mutator. Making and destroying one takes a lock,
-/// and needs no mutator.
+/// A root of any lifetime within the heap's, for any mutator. Making, moving and destroying one takes a
+/// lock, and needs no mutator.
 class GCLAB_API Global {
  public:
   explicit Global(Heap& heap);
-  Global(Mutator& mutator, Ref object) : Global{mutator.heap()} { object_ = object; }
-  Global(const Global&) = delete;
-  Global& operator=(const Global&) = delete;
+  Global(Mutator& mutator, Operand object) : Global{mutator.heap()} { set(object); }
+  /// Both leave `other` null. It must be of the same heap.
+  Global(Global&& other) noexcept;
+  Global& operator=(Global&& other) noexcept;
   ~Global();
 
   Ref get() const { return object_; }

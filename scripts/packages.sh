@@ -11,9 +11,9 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
   python3:python3 openjdk-17-jdk-headless:javac 'libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>'
   'libbenchmark-dev:<benchmark/benchmark.h>' 'relacy-dev:<relacy/relacy.hpp>'
-  qemu-system-x86:qemu-system-x86_64 busybox-static:busybox
+  qemu-system-x86:qemu-system-x86_64 busybox-static:busybox dpkg-dev:dpkg-shlibdeps file:file git:git
 )
-LINT_PACKAGES=(git:git clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck)
+LINT_PACKAGES=(clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck)
 
 is_present() {
   if [[ $1 == '<'* ]]; then

@@ -41,16 +41,17 @@ if(NOT GCLAB_SANITIZE)
   gtest_discover_tests(relacy_tests DISCOVERY_MODE PRE_TEST)
 endif()
 
-# Each tests/cli/*_test.py drives the executable. Only the release preset runs a *full_scale_test.py.
+# Each *_test.py drives the executables. Only the release preset runs a *full_scale_test.py.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
 foreach(script IN LISTS scripts)
+  cmake_path(GET script PARENT_PATH folder)
   cmake_path(GET script STEM name)
-  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
+  add_test(NAME ${folder}.${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder}.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
   if(name MATCHES "full_scale_test$")
-    set_tests_properties(cli.${name} PROPERTIES LABELS full_scale TIMEOUT 2400)
+    set_tests_properties(${folder}.${name} PROPERTIES LABELS full_scale TIMEOUT 2400)
   endif()
 endforeach()
 
@@ -74,7 +75,7 @@ gclab_test_layering(collectors bench run/build_info.hpp)
 
 # Here too, so that the sanitizers and linters see them. Their find_package(gclab) finds this build.
 file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gclab-config.cmake)
-foreach(example semispace marksweep nogc steal-policy)
+foreach(example semispace marksweep nogc steal-policy embed)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
 endforeach()
 

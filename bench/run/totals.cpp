@@ -58,8 +58,10 @@ Totals totals_of(const Measurement& measurement) {
       totals.pause_cpu_seconds += collection.user_seconds + collection.system_seconds;
       add_copies(totals.copies, collection);
       totals.interrupted_cycles += static_cast<std::size_t>(collection.interrupted_cycle);
-      if (collection.kind == CollectionKind::kFull)
-        totals.live_objects = collection.swept ? std::nullopt : std::optional{collection.objects()};
+      if (collection.kind != CollectionKind::kFull) continue;
+      // A sweep beside a young generation has marked only the old one.
+      const bool partial = collection.swept && collection.after.young_capacity() != 0_B;
+      totals.live_objects = partial ? std::nullopt : std::optional{collection.objects()};
     }
   }
   for (const ConcurrentPhase& phase : measurement.phases) {

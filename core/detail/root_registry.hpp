@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include <gclab/core/root_set.hpp>
@@ -24,6 +25,10 @@ class RootRegistry {
     global_slots_[global.index_] = global_slots_.back();
     global_slots_.pop_back();
     withdraw(globals_, global);
+  }
+  void hand_over(Global& from, Global& to) {
+    const std::scoped_lock lock{tables_};
+    to.object_ = std::exchange(from.object_, {});
   }
   void add(RootSource& source) {
     const std::scoped_lock lock{tables_};

@@ -34,7 +34,7 @@ GCLAB_API std::string_view name_of(FlagOrigin origin);
 struct FlagLimits {
   double low = -std::numeric_limits<double>::infinity();
   double high = std::numeric_limits<double>::infinity();
-  std::vector<std::string> choices;
+  std::vector<std::string> choices{};
 };
 
 FlagLimits between(auto low, auto high) { return {static_cast<double>(low), static_cast<double>(high), {}}; }

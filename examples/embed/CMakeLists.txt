@@ -2,7 +2,5 @@ cmake_minimum_required(VERSION 3.25)
 project(lisp LANGUAGES CXX)
 
 find_package(gclab REQUIRED)
-
 add_executable(lisp builtins.cpp evaluator.cpp main.cpp reader.cpp symbols.cpp threads.cpp)
-target_compile_features(lisp PRIVATE cxx_std_20)
 target_link_libraries(lisp PRIVATE gclab::gclab)

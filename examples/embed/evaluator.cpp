@@ -110,15 +110,15 @@ Ref Interpreter::reserve(const std::string& name) {
 }
 
 Ref Interpreter::evaluate(Operand program) {
-  const Local whole{mutator, program.get()};  // Keeps the definitions that the program has yet to use.
+  const Local whole{mutator, program};  // Keeps the definitions that the program has yet to use.
   const Local top_level{mutator};
   return whole ? eval(eval_all_but_last(whole, top_level), top_level) : Ref{};
 }
 
 /// An expression in tail position replaces `code` and goes round the loop, so it takes no stack.
 Ref Interpreter::eval(Operand first_code, Operand first_scope) {
-  Local code{mutator, first_code.get()};
-  Local scope{mutator, first_scope.get()};
+  Local code{mutator, first_code};
+  Local scope{mutator, first_scope};
   for (;;) {
     mutator.poll();  // Another thread's pause need not wait until this one allocates.
     stop_if_failed();
@@ -166,7 +166,7 @@ Ref Interpreter::eval(Operand first_code, Operand first_scope) {
         break;
       case Form::kCall: {
         const Local procedure{mutator, eval(list, scope)};
-        for (Local cell{mutator, operands.get()}; cell; cell.set(values.cdr(cell)))
+        for (Local cell{mutator, operands}; cell; cell.set(values.cdr(cell)))
           stack_.push_back(eval(cell, scope));
         line_ = values.line(code);
         check_call(values, values.car(list), procedure.get(), count);
@@ -181,7 +181,7 @@ Ref Interpreter::eval(Operand first_code, Operand first_scope) {
 
 /// Gives the code of the last expression, which is in tail position.
 Ref Interpreter::eval_all_but_last(Operand body, const Local& scope) {
-  Local cell{mutator, body.get()};
+  Local cell{mutator, body};
   for (; values.cdr(cell); cell.set(values.cdr(cell))) eval(cell, scope);
   return cell.get();
 }
@@ -220,8 +220,8 @@ Ref Interpreter::eval_bindings(const Local& operands, const Local& scope) {
 
 /// Moves the top `count` values of the stack into a new scope.
 Ref Interpreter::pop_scope(Operand parent, Operand names, std::size_t count) {
-  const Local held_parent{mutator, parent.get()};
-  const Local held_names{mutator, names.get()};
+  const Local held_parent{mutator, parent};
+  const Local held_names{mutator, names};
   const Ref scope = mutator.allocate_references(kFirstValue + count);
   mutator.store(scope, kParent, held_parent);
   mutator.store(scope, kNames, held_names);

@@ -44,14 +44,21 @@ int main(int argc, char** argv) {
   using namespace lisp;
   gclab::HeapOptions options;
   std::vector<std::string> files;
-  for (int index = 1; index < argc; ++index)
-    (argv[index][0] == '-' ? options.flags : files).emplace_back(argv[index]);
+  std::vector<std::string> plugins;
+  for (int index = 1; index < argc; ++index) {
+    if (argv[index] == std::string_view{"--plugin"} && index + 1 < argc) {
+      plugins.emplace_back(argv[++index]);
+    } else {
+      (argv[index][0] == '-' ? options.flags : files).emplace_back(argv[index]);
+    }
+  }
   if (files.size() != 1)
-    return report(kBadInput, "usage: lisp [flags such as -XX:+UseSerialGC -Xmx16m] FILE");
+    return report(kBadInput, "usage: lisp [--plugin LIB.so] [flags such as -XX:+UseSerialGC -Xmx16m] FILE");
   const std::string& path = files.front();
 
   try {
     gclab::Registry registry = gclab::builtin_collectors();
+    for (const std::string& plugin : plugins) gclab::load_plugin(registry, plugin);
     Heap heap{registry, options};
     for (const std::string& warning : heap.warnings()) std::cerr << "lisp: warning: " << warning << '\n';
     run_program(heap, read_file(path));

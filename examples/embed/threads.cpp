@@ -54,7 +54,7 @@ Ref Interpreter::spawn(Operand procedure) {
 }
 
 Ref Interpreter::join(Operand thread) {
-  const Local held{mutator, thread.get()};
+  const Local held{mutator, thread};
   auto child = children_.extract(Mutator::data(held, values.layout.thread));
   if (!child) throw Error{"a thread is joined once, by the thread that spawned it"};
   {

@@ -67,8 +67,8 @@ struct Values {
   }
 
   Ref cons(Operand first, Operand rest, int line = 0) const {
-    const Local held_first{mutator, first.get()};
-    const Local held_rest{mutator, rest.get()};
+    const Local held_first{mutator, first};
+    const Local held_rest{mutator, rest};
     const Ref pair = mutator.allocate(layout.pair);  // May move both, and then updates the Locals.
     mutator.store(pair, kCar, held_first);
     mutator.store(pair, kCdr, held_rest);

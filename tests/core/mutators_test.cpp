@@ -23,6 +23,17 @@ TEST(Roots, ALocalFollowsItsObjectUntilItsScopeEnds) {
   EXPECT_EQ(heap.last().objects(), 0U);
 }
 
+TEST(Roots, GlobalsKeepTheirObjectsAsAVectorMovesThem) {
+  TestHeap heap{kParallel + kSmall};
+  std::vector<Global> globals;
+  for (int index = 0; index < 100; ++index)
+    globals.insert(globals.begin(), {heap.mutator(), heap.new_node(index)});
+
+  heap.collect_young();
+
+  for (int index = 0; index < 100; ++index) EXPECT_EQ(heap.value_of(globals[index].get()), 99 - index);
+}
+
 TEST(Roots, GlobalsMayEndInAnyOrder) {
   TestHeap heap{kParallel + kSmall};
   std::vector<std::unique_ptr<Global>> globals(3000);

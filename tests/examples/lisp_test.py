@@ -1,4 +1,4 @@
-"""Runs examples/embed's interpreter, which the environment variable LISP names."""
+"""Runs examples/embed's interpreter, from the build whose executable the environment variable GCLAB names."""
 
 import itertools
 import os
@@ -7,7 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-LISP = os.environ["LISP"]
+BUILD = Path(os.environ["GCLAB"]).parents[1]
+LISP = BUILD / "bin" / "lisp"
 PROGRAMS = Path(__file__).resolve().parents[2] / "examples" / "embed" / "programs"
 # Each collector's flags, and what a log shows only if that collector ran.
 COLLECTORS = {
@@ -73,6 +74,18 @@ class Programs(LispTest):
                 log = (self.folder / "gc.log").read_text()
                 for phrase in ("(Allocation Failure)", "(System.gc())", *COLLECTORS[collector]):
                     self.assertIn(phrase, log)
+
+    def test_each_gives_it_on_the_example_collectors(self):
+        for name, collector in itertools.product(OUTPUTS, ("semispace", "marksweep")):
+            with self.subTest(name=name, collector=collector):
+                done = self.lisp("--plugin", BUILD / "lib" / f"lib{collector}.so", f"-XX:GCCollector={collector}",
+                                 *SMALL, "-XX:+VerifyAfterGC", PROGRAMS / f"{name}.lisp")
+                self.assertEqual(done.stdout, OUTPUTS[name])
+
+    def test_one_that_needs_no_collection_runs_without_any(self):
+        done = self.lisp("--plugin", BUILD / "lib" / "libnogc.so", "-XX:GCCollector=nogc", "-Xmx256m",
+                         PROGRAMS / "closures.lisp")
+        self.assertEqual(done.stdout, OUTPUTS["closures"])
 
     def test_each_gives_it_beside_concurrent_cycles(self):
         for name, output in OUTPUTS.items():

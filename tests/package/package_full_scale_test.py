@@ -1,0 +1,122 @@
+"""gclab as its users get it. The .deb and the git URL are tried only if GCLAB_TEST_EVERYTHING is set."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+BUILD = Path(os.environ["GCLAB"]).parents[1]
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ("embed", "semispace", "marksweep", "nogc", "steal-policy")
+EVERYTHING = unittest.skipUnless(os.environ.get("GCLAB_TEST_EVERYTHING"), "needs GCLAB_TEST_EVERYTHING")
+FETCHING = """cmake_minimum_required(VERSION 3.25)
+project(fetching LANGUAGES CXX)
+include(FetchContent)
+FetchContent_Declare(gclab GIT_REPOSITORY "{url}" GIT_TAG {commit} OVERRIDE_FIND_PACKAGE)
+FetchContent_MakeAvailable(gclab)
+add_subdirectory(embed)
+"""
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=1200, check=False, **options)
+    if done.returncode != 0:
+        raise AssertionError(f"exit {done.returncode}: {command}\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def build(source, *options):
+    run("cmake", "-S", source, "-B", source / "build", "-G", "Ninja", *options)
+    run("cmake", "--build", source / "build")
+    return source / "build"
+
+
+def build_example(name, prefix, scratch):
+    """From the installed copy, with nothing but the prefix."""
+    source = shutil.copytree(prefix / "share" / "doc" / "gclab" / "examples" / name, scratch / name)
+    return build(source, f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+class Package(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        run("cmake", "--install", BUILD, "--prefix", cls.scratch / "first")
+        cls.prefix = (cls.scratch / "first").rename(cls.scratch / "moved here")
+        cls.library = next(cls.prefix.rglob("libgclab.so"))
+        with ThreadPoolExecutor(2) as pool:
+            cls.built = dict(zip(EXAMPLES, pool.map(lambda name: build_example(name, cls.prefix, cls.scratch),
+                                                    EXAMPLES)))
+        jdk = Path(shutil.which("javac")).resolve().parents[1]
+        run(ROOT / "scripts" / "dumps" / "make-dumps.sh", "--dump", "javac:20", jdk, cls.scratch)
+
+    def assert_runs_the_main_job(self, prefix, library, collector="semispace"):
+        def result(*flags):
+            return json.loads(run(prefix / "bin" / "gclab", "run", self.scratch / "javac.hprof", *flags,
+                                  "--json", "-"))
+        expected = result("-XX:+UseParallelGC")
+        found = result("--plugin", library, "--collector", collector)
+        self.assertEqual(found["config"]["collector"], collector)
+        self.assertEqual(found["checksum"], expected["checksum"])
+        self.assertEqual(found["summary"]["live_objects"], expected["summary"]["live_objects"])
+
+    def assert_runs_lisp(self, lisp, *flags):
+        program = ROOT / "examples" / "embed" / "programs" / "threads.lisp"
+        self.assertIn("same (t t t)", run(lisp, "-Xmx8m", *flags, program))
+
+    def test_the_example_collectors_collect_a_real_heap(self):
+        for name in ("semispace", "marksweep"):
+            self.assert_runs_the_main_job(self.prefix, self.built[name] / f"lib{name}.so", name)
+
+    def test_the_other_plug_ins_load(self):
+        listing = run(self.prefix / "bin" / "gclab", "collectors", "--plugin", self.built["nogc"] / "libnogc.so",
+                      "--plugin", self.built["steal-policy"] / "libsteal-policy.so")
+        self.assertRegex(listing, "(?s)nogc.*fullest")
+
+    def test_the_lisp_runs_on_a_plug_in(self):
+        self.assert_runs_lisp(self.built["embed"] / "lisp", "-XX:GCCollector=semispace",
+                              "--plugin", self.built["semispace"] / "libsemispace.so")
+
+    def test_pkg_config_builds_a_plug_in_without_a_warning(self):
+        flags = run("pkg-config", "--cflags", "--libs", self.library.parent / "pkgconfig" / "gclab.pc")
+        library = self.scratch / "by-pkg-config.so"
+        run("c++", "-std=c++20", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o", library,
+            ROOT / "examples" / "marksweep" / "marksweep.cpp", *shlex.split(flags))
+        self.assert_runs_the_main_job(self.prefix, library, "marksweep")
+
+    def test_nothing_installed_leads_back_to_the_source_or_the_first_prefix(self):
+        self.assertIn(str(self.prefix), run("ldd", self.prefix / "bin" / "gclab"))
+        for path in (*self.prefix.rglob("*.cmake"), *self.prefix.rglob("*.pc")):
+            for place in (ROOT, self.scratch):
+                self.assertNotIn(str(place), path.read_text())
+
+    def test_the_internals_are_hidden(self):
+        symbols = run("nm", "--dynamic", "--demangle", "--defined-only", self.library)
+        self.assertIn("gclab::Heap::Heap", symbols)
+        self.assertNotRegex(symbols, r"gclab::(cms::|sizing::|SerialPolicy|detail::Runtime::)")
+        self.assertFalse((self.prefix / "include" / "gclab" / "collectors" / "cms").exists())
+
+    @EVERYTHING
+    def test_the_deb_holds_a_tree_that_works(self):
+        scratch = self.scratch / "deb"
+        run("cpack", "-B", scratch, cwd=BUILD)
+        package = next(scratch.glob("gclab_*.deb"))
+        self.assertRegex(run("dpkg-deb", "--field", package, "Depends"), "libhwloc.*libtbb")
+        run("dpkg-deb", "--extract", package, scratch / "root")
+        prefix = scratch / "root" / "usr"
+        self.assert_runs_the_main_job(prefix, build_example("semispace", prefix, scratch) / "libsemispace.so")
+
+    @EVERYTHING
+    def test_fetch_content_builds_the_library_alone(self):
+        project = self.scratch / "fetching"
+        shutil.copytree(ROOT / "examples" / "embed", project / "embed")
+        commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
+        (project / "CMakeLists.txt").write_text(FETCHING.format(url=ROOT.as_uri(), commit=commit))
+        built = build(project, "-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON")
+        self.assert_runs_lisp(built / "embed" / "lisp")
+        self.assertFalse(list(built.rglob("*_tests")))
