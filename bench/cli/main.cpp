@@ -2,6 +2,7 @@
 #include <csignal>
 #include <exception>
 
+#include <gclab/bench/cli/check_command.hpp>
 #include <gclab/bench/cli/collectors_command.hpp>
 #include <gclab/bench/cli/command_line.hpp>
 #include <gclab/bench/cli/flags_command.hpp>
@@ -19,8 +20,8 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::vector<Command> commands{
-        run_command(),        replay_command(),    sizes_command(), topology_command(),
-        collectors_command(), workloads_command(), flags_command(),
+        run_command(),      replay_command(),     check_command(),     sizes_command(),
+        topology_command(), collectors_command(), workloads_command(), flags_command(),
     };
     return static_cast<int>(dispatch(commands, gclab::builtin_collectors(), {argv, argv + argc}));
   } catch (const std::bad_alloc&) {

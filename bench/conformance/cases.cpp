@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include <gclab/bench/conformance/cases.hpp>
+#include <gclab/bench/conformance/mutation.hpp>
+#include <gclab/bench/conformance/scripts.hpp>
+#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/errors.hpp>
+#include <gclab/core/flags/flag_set.hpp>
+
+namespace gclab::bench::conformance {
+
+std::vector<Case> all_cases() {
+  const std::string eager_cycles = "-XX:CMSInitiatingOccupancyFraction=0 -XX:+UseCMSInitiatingOccupancyOnly";
+  const std::string refills = "it allocates many times the size of its heap";
+  const std::string recovers = "it must allocate again after the heap was full";
+  // clang-format off
+  return {
+      {.name = "roots", .description = "Each root is all that holds its object",
+       .script = hold_by_roots_alone, .heap = 8_MiB},
+      {.name = "roots-threads", .description = "The same on 3 mutators",
+       .script = hold_by_roots_alone, .heap = 8_MiB, .workers = 3, .mutators = 3, .wide = true},
+      {.name = "graph", .description = "Random mutation with 32-bit references",
+       .script = mutate_graph, .flags = "-Xmn1m -XX:MaxTenuringThreshold=2"},
+      {.name = "graph-wide", .description = "Random mutation with 64-bit references, and one worker",
+       .script = mutate_graph, .flags = "-Xmn1m", .workers = 1, .wide = true, .verify = true},
+      {.name = "graph-based", .description = "References with a base and a shift; 32-byte alignment; no TLABs",
+       .script = mutate_graph,
+       .flags = "-Xmn2m -XX:HeapBaseMinAddress=160g -XX:ObjectAlignmentInBytes=32 -XX:-UseTLAB",
+       .workers = 3, .verify = true},
+      {.name = "old-to-young", .description = "Old objects are all that holds new ones",
+       .script = store_into_old_objects, .flags = "-Xmn1m"},
+      {.name = "old-to-young-wide", .description = "The same with 64-bit references",
+       .script = store_into_old_objects, .flags = "-Xmn1m -XX:ParGCCardsPerStrideChunk=1",
+       .workers = 4, .wide = true, .verify = true},
+      {.name = "many-workers", .description = "16 workers with tiny buffers",
+       .script = mutate_graph, .heap = 32_MiB, .flags = "-Xmn2m -XX:YoungPLABSize=16 -XX:OldPLABSize=8",
+       .workers = 16, .verify = true},
+      {.name = "delayed-workers", .description = "4 workers that come late, twice or not at all",
+       .script = mutate_graph, .flags = "-Xmn2m", .workers = 4, .delays_workers = true},
+      {.name = "delayed-tasks", .description = "The same for 7 workers that take one task at a time",
+       .script = mutate_graph, .flags = "-Xmn2m -XX:GCExecutor=tasks -XX:+ParallelRefProcEnabled",
+       .workers = 7, .wide = true, .verify = true, .delays_workers = true, .references = true},
+      {.name = "mutators", .description = "4 mutators, and one that stays blocked",
+       .script = mutate_graph, .flags = "-Xmn2m", .mutators = 4},
+      {.name = "many-mutators", .description = "12 mutators with references, and pauses on the VM thread",
+       .script = mutate_graph, .heap = 32_MiB, .flags = "-Xmn4m -XX:+UseVMThread",
+       .workers = 3, .mutators = 12, .wide = true, .verify = true, .references = true},
+      {.name = "concurrent", .description = "2 mutators that go straight on after a pause, to race any marking",
+       .script = mutate_graph, .flags = "-Xmn1m -XX:MaxTenuringThreshold=1 -XX:ConcGCThreads=2 " + eager_cycles,
+       .mutators = 2, .hurries = true},
+      {.name = "tiny-heap", .description = "Random mutation in 4 MiB",
+       .script = mutate_graph, .heap = 4_MiB, .flags = "-Xmn256k", .verify = true, .references = true,
+       .needs_reclamation = refills},
+      {.name = "growing-heap", .description = "A heap that starts at 4 MiB and may grow to 32",
+       .script = mutate_graph, .heap = 32_MiB, .flags = "-Xms4m", .wide = true},
+      {.name = "huge-arrays", .description = "Arrays of megabytes, with new objects all over them",
+       .script = fill_huge_arrays, .heap = 96_MiB, .flags = "-Xmn8m", .workers = 4},
+      {.name = "huge-arrays-wide", .description = "The same with 64-bit references, in arrays that start young",
+       .script = fill_huge_arrays, .heap = 96_MiB, .flags = "-Xmn32m", .wide = true, .verify = true},
+      {.name = "impossible-sizes", .description = "Arrays larger than the heap, and sizes that overflow",
+       .script = ask_for_too_much, .verify = true},
+      {.name = "deep-list", .description = "A list too long for a recursive trace",
+       .script = grow_deep_list, .heap = 96_MiB, .flags = "-Xmn8m", .workers = 4},
+      {.name = "references", .description = "Soft, weak and phantom references, ephemerons and finalization",
+       .script = mutate_graph, .flags = "-Xmn1m -XX:MaxTenuringThreshold=3", .references = true},
+      {.name = "references-wide", .description = "The same with soft references that expire at once",
+       .script = mutate_graph, .flags = "-Xmn1m -XX:SoftRefLRUPolicyMSPerMB=0 " + eager_cycles,
+       .workers = 3, .wide = true, .verify = true, .references = true},
+      {.name = "reference-lives", .description = "Each kind of reference, while its target lives and once it dies",
+       .script = outlive_targets, .flags = "-XX:+ParallelRefProcEnabled", .workers = 3,
+       .needs_reclamation = "it waits for references to be cleared"},
+      {.name = "soft-references", .description = "Softly held data gives way before the heap runs out",
+       .script = overfill_softly, .heap = 8_MiB, .verify = true,
+       .needs_reclamation = "it waits for soft references to be cleared"},
+      {.name = "critical-sections", .description = "Nothing moves while a critical section is open",
+       .script = mutate_graph, .heap = 8_MiB, .flags = "-Xmn1m", .references = true, .critical_sections = true},
+      {.name = "critical-threads", .description = "The same while 3 mutators allocate and collect",
+       .script = mutate_graph, .flags = "-Xmn1m", .mutators = 3, .wide = true, .verify = true,
+       .critical_sections = true},
+      {.name = "crowded-heap", .description = "Random mutation that keeps filling the heap",
+       .script = mutate_graph, .heap = 4_MiB, .flags = "-Xmn2m -XX:PromotedPadding=0",
+       .workers = 3, .verify = true, .references = true, .overfills = true, .needs_reclamation = recovers},
+      {.name = "out-of-memory", .description = "Runs out of memory, lets go and allocates again, many times",
+       .script = exhaust_and_recover, .heap = 4_MiB, .overfills = true, .needs_reclamation = recovers},
+      {.name = "out-of-memory-threads", .description = "The same on 3 mutators",
+       .script = exhaust_and_recover, .heap = 4_MiB, .mutators = 3, .wide = true, .verify = true,
+       .overfills = true, .needs_reclamation = recovers},
+  };
+  // clang-format on
+}
+
+Case find_case(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Case& test : all_cases()) {
+    if (test.name == name) return test;
+    names.push_back(test.name);
+  }
+  const std::optional<std::string> nearest = detail::nearest_word(name, names);
+  throw ConfigError{fmt::format(R"(unknown case "{}"; {}--list lists them)", name,
+                                nearest ? fmt::format(R"(did you mean "{}"? )", *nearest) : "")};
+}
+
+std::vector<std::string> flags_of(const Case& test, bool reclaims) {
+  constexpr Bytes kUnreclaimedHeap = 256_MiB;
+  // The fraction starts the heap at its largest, as -Xms would, but still lets the user lower -Xmx.
+  std::string flags = fmt::format(
+      "-Xmx{}m -XX:InitialRAMFraction=1 -XX:ParallelGCThreads={} -XX:{}UseCompressedOops -XX:{}VerifyAfterGC "
+      "{}",
+      (reclaims ? test.heap : kUnreclaimedHeap) / 1_MiB, test.workers, test.wide ? '-' : '+',
+      test.verify ? '+' : '-', test.flags);
+  if (!reclaims) flags += fmt::format(" -XX:-ResizeTLAB -XX:TLABSize={}", kFixedTlabSize.count);
+  return split_flags(flags);
+}
+
+}  // namespace gclab::bench::conformance

@@ -1,0 +1,45 @@
+// The cases of the conformance kit, as data: a heap, some mutators, and the script that each of them runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gclab/core/units.hpp>
+
+namespace gclab::bench::conformance {
+
+class Mirror;
+
+struct Case {
+  std::string name;
+  std::string description;
+  void (*script)(Mirror&);
+  Bytes heap = 16_MiB;
+  std::string flags;  ///< Besides those that the other members stand for.
+  unsigned workers = 2;
+  unsigned mutators = 1;
+  bool wide = false;    ///< 64-bit references.
+  bool verify = false;  ///< The heap verifier runs too. Without it, the model is the first to see a fault.
+  bool delays_workers = false;
+  bool references = false;  ///< Random mutation makes reference objects and finalizable ones.
+  bool critical_sections = false;
+  bool overfills = false;  ///< Its live data grows until the heap runs out.
+  /// Mutators go straight on after a pause, and so race what the collector does beside them. It rules out
+  /// `references`, which can only be judged if the model is as the pause found it.
+  bool hurries = false;
+  /// Why a collector that never reclaims cannot run it. Empty if it can.
+  std::string needs_reclamation;
+};
+
+std::vector<Case> all_cases();
+
+/// Throws ConfigError.
+Case find_case(const std::string& name);
+
+/// The case's own flags. A collector that never reclaims gets a larger heap.
+std::vector<std::string> flags_of(const Case& test, bool reclaims);
+
+/// What a pause may waste of each mutator's TLAB, under the flags for a collector that never reclaims.
+inline constexpr Bytes kFixedTlabSize = 16_KiB;
+
+}  // namespace gclab::bench::conformance

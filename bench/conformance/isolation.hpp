@@ -1,0 +1,27 @@
+// Runs each case in a process of its own, so that a crash or a hang fails only that case.
+//
+// Invariant: no child outlives this process, however it ends.
+#pragma once
+
+#include <span>
+
+#include <gclab/bench/conformance/trial.hpp>
+#include <gclab/bench/conformance/verdict.hpp>
+
+namespace gclab::bench::conformance {
+
+struct Isolation {
+  std::size_t jobs = 1;
+  double timeout_seconds = 10;  ///< A child that makes no progress for so long has hung.
+};
+
+/// The results are in the order of the cases. It forks, so the process must have no other thread yet.
+/// Throws ConfigError if a case's heap is refused.
+std::vector<CaseResult> run_isolated(const Subject& subject, std::span<const Case> cases,
+                                     const Isolation& isolation);
+
+/// For a debugger. At the first failure it calls `report_and_exit` with the results up to that one.
+std::vector<CaseResult> run_in_process(const Subject& subject, std::span<const Case> cases,
+                                       FunctionRef<void(std::vector<CaseResult>)> report_and_exit);
+
+}  // namespace gclab::bench::conformance

@@ -1,0 +1,118 @@
+// One mutator and its model. Each operation here is done to both, and a difference fails the case.
+//
+// Invariant: after a safepoint that had a pause, the two are compared before either changes (unless the case
+// hurries). So the model is then as the collector found the heap.
+#pragma once
+
+#include <unordered_set>
+
+#include <gclab/bench/conformance/cases.hpp>
+#include <gclab/bench/conformance/comparison.hpp>
+#include <gclab/bench/conformance/random.hpp>
+#include <gclab/bench/conformance/witness.hpp>
+
+namespace gclab::bench::conformance {
+
+/// What the mutators of a case have in common.
+struct Stage {
+  const Case& test;
+  std::uint64_t seed;
+  double scale;
+  bool reclaims;
+  bool collects_fully;  ///< No flag turns an explicit full collection into something less.
+  Witness& witness;
+};
+
+struct Shape {
+  Kind kind = Kind::kRecord;
+  std::size_t slots = 0;
+  Bytes data;
+};
+
+class Mirror {
+ public:
+  /// Two roots that the mirror itself writes: the latest object made, and the latest that finalization
+  /// revived.
+  static constexpr std::size_t kFresh = 0;
+  static constexpr std::size_t kRevived = 1;
+  static constexpr std::size_t kFirstFreeRoot = 2;
+
+  Mirror(const Stage& stage, Mutator& mutator, const SharedSlots& shared);
+
+  const Stage& stage() const { return stage_; }
+  Mutator& mutator() { return mutator_; }
+  Random& random() { return random_; }
+  const Node& node(Object object) const { return model_[object.id]; }
+  /// This mutator's part of `count` at the chosen scale; at least 1.
+  std::size_t scaled(std::size_t count) const;
+
+  /// The heap that the case is planned for, or the real one if that is smaller.
+  Bytes planned_heap() const;
+  /// This mutator's part of the live data that every collector must find room for.
+  Bytes fair_share() const;
+  /// At least its live data. prune() makes it exact.
+  Bytes held() const { return model_.bytes(); }
+  void prune() { model_.prune(); }
+
+  // None of these is a safepoint.
+
+  Object root(std::size_t index);
+  void set_root(std::size_t index, Object object);
+  void drop_roots();
+  /// A slot, or a reference object's target or value. A phantom reference gives null.
+  Object load(Object holder, std::size_t slot);
+  void store(Object holder, std::size_t slot, Object value);
+  /// Gives a record or an array new data.
+  void rewrite(Object object);
+  void take_hash(Object object);
+  void finalize(Object object);
+
+  // Each of these is one. Those that allocate put the object in kFresh; they are false if there was no room,
+  // and the collector had the right to say so.
+
+  bool create(const Shape& shape);
+  /// The target and an ephemeron's value are given as roots.
+  bool create_reference(Kind kind, std::size_t target, std::size_t value, bool queued);
+  /// Allocates so much garbage, and fills it so that a reference left pointing there is noticed.
+  bool churn(Bytes amount);
+  /// Fails the case if the heap grants the array.
+  void expect_refusal(Kind kind, std::size_t length);
+  void collect(Collection collection);
+  /// Opens a critical section, calls `body`, which leaves the free roots alone, and checks that nothing
+  /// moved.
+  void in_critical_section(FunctionRef<void()> body);
+  /// Calls `wait` in a BlockingRegion.
+  void block(FunctionRef<void()> wait);
+
+  void compare(Deaths due = Deaths::kNone);
+  /// From now on, no other mutator excuses a lack of room or a collection that is put off.
+  void note_others_have_left() { alone_ = true; }
+  /// Until it is turned off, what only soft references hold excuses no lack of room.
+  void discount_soft_data(bool on) { discounts_soft_data_ = on; }
+  [[noreturn]] void fail(const Fault& fault) const;
+
+ private:
+  Object checked(Object object);
+  Header header_for(const Shape& shape, Tag tag) const;
+  Ref allocate(const Shape& shape, Tag tag);
+  Ref allocate_checked(const Shape& shape);
+  void await_on_queue(Object object);
+  bool may_spend(Bytes size);
+  void accept_lack_of_room(Bytes size);
+  void after_safepoint();
+
+  const Stage& stage_;
+  Mutator& mutator_;
+  Random random_;
+  Inspector inspector_;
+  RootTable roots_;
+  ReferenceQueue queue_;
+  Model model_{RootTable::kCount};
+  std::unordered_set<std::uint32_t> hashes_;
+  Bytes spent_;
+  unsigned critical_depth_ = 0;
+  bool alone_;
+  bool discounts_soft_data_ = false;
+};
+
+}  // namespace gclab::bench::conformance

@@ -1,0 +1,33 @@
+#include <gclab/bench/conformance/delayed_executor.hpp>
+#include <gclab/bench/conformance/registry_use.hpp>
+#include <gclab/workers/worker_flags.hpp>
+
+namespace gclab::bench::conformance {
+namespace {
+
+FlagSet parsed_flags(const Registry& registry, const HeapOptions& options) {
+  FlagSet flags = registry.flags(options.dialect);
+  flags.parse(options.flags);
+  return flags;
+}
+
+}  // namespace
+
+std::string selected_collector(const Registry& registry, const HeapOptions& options) {
+  FlagSet flags = parsed_flags(registry, options);
+  return registry.find(registry.size(flags).collector).name;
+}
+
+bool reclaims(const Registry& /*registry*/, const std::string& /*name*/) { return true; }
+
+Registry with_delayed_workers(const Registry& registry, HeapOptions& options, std::uint64_t seed) {
+  const std::string name = "check-delayed";
+  const std::string inner = *parsed_flags(registry, options).get<WorkerFlags>().executor;
+  Registry copy = registry;
+  copy.catalogue().add<Executor>(name, "Workers that come late, twice or not at all",
+                                 delay_workers(registry.catalogue().find<Executor>(inner), seed));
+  options.flags.push_back("-XX:GCExecutor=" + name);
+  return copy;
+}
+
+}  // namespace gclab::bench::conformance

@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/conformance/report.hpp>
+
+namespace gclab::bench::conformance {
+namespace {
+
+const char* word_for(Verdict verdict) {
+  constexpr std::array kWords{"passed", "failed", "crashed", "hung", "skipped"};
+  return kWords.at(static_cast<std::size_t>(verdict));
+}
+
+struct Tally {
+  std::size_t passed = 0;
+  std::size_t failed = 0;
+  std::size_t skipped = 0;
+};
+
+Tally tally_of(const Report& report) {
+  Tally tally;
+  for (const CaseResult& result : report.cases)
+    ++(result.is_failure()                  ? tally.failed
+       : result.verdict == Verdict::kPassed ? tally.passed
+                                            : tally.skipped);
+  return tally;
+}
+
+std::string indented(const std::string& lines, std::string_view margin) {
+  std::string text;
+  std::istringstream stream{lines};
+  for (std::string line; std::getline(stream, line);) text += fmt::format("{}{}\n", margin, line);
+  return text;
+}
+
+std::string row_of(const CaseResult& result) {
+  const std::string start = fmt::format("{:<23}{:<9}", result.name, word_for(result.verdict));
+  if (result.verdict == Verdict::kSkipped) return start + result.reason + '\n';
+  return fmt::format("{}{:>9}{:>13}{:>9.2f}\n", start, result.objects, result.collections, result.seconds);
+}
+
+std::string account_of(const CaseResult& failure) {
+  std::string text =
+      fmt::format("\n{} {}:\n{}", failure.name, word_for(failure.verdict), indented(failure.reason, "  "));
+  if (!failure.output.empty()) text += "  output:\n" + indented(failure.output, "    ");
+  return text + fmt::format("  flags:    {}\n  repeat:   {}\n", shell_command(failure.flags), failure.repeat);
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view{"_-+=:,./@%"}.find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
+  return quoted + "'";
+}
+
+}  // namespace
+
+bool Report::passed() const { return std::ranges::none_of(cases, &CaseResult::is_failure); }
+
+std::string text_of(const Report& report) {
+  std::string text =
+      fmt::format("{:<23}{:<9}{:>9}{:>13}{:>9}\n", "Case", "Verdict", "Objects", "Collections", "Seconds");
+  for (const CaseResult& result : report.cases) text += row_of(result);
+  for (const CaseResult& result : report.cases) {
+    if (result.is_failure()) text += account_of(result);
+  }
+  const Tally tally = tally_of(report);
+  return text + fmt::format("\n{}, seed {}: {} passed, {} failed, {} skipped\n", report.collector,
+                            report.seed, tally.passed, tally.failed, tally.skipped);
+}
+
+Json json_of(const Report& report) {
+  Json cases = Json::array();
+  for (const CaseResult& result : report.cases) {
+    cases.push_back({{"name", result.name},
+                     {"verdict", word_for(result.verdict)},
+                     {"reason", text_or_null(result.reason)},
+                     {"output", text_or_null(result.output)},
+                     {"seconds", result.seconds},
+                     {"objects", result.objects},
+                     {"collections", result.collections},
+                     {"comparisons", result.comparisons},
+                     {"flags", result.flags},
+                     {"repeat", result.repeat}});
+  }
+  const Tally tally = tally_of(report);
+  return {{"outcome", report.passed() ? "ok" : "failed"},
+          {"collector", report.collector},
+          {"seed", report.seed},
+          {"scale", report.scale},
+          {"summary", {{"passed", tally.passed}, {"failed", tally.failed}, {"skipped", tally.skipped}}},
+          {"cases", std::move(cases)}};
+}
+
+std::string case_list_text(const Subject& subject, std::span<const Case> cases) {
+  std::string text;
+  for (const Case& test : cases) {
+    text += fmt::format("{:<23}{}{}\n", test.name, test.description,
+                        subject.skips(test) ? " (skipped: " + test.needs_reclamation + ")" : "");
+  }
+  return text;
+}
+
+Json case_list_json(const Subject& subject, std::span<const Case> cases) {
+  Json list = Json::array();
+  for (const Case& test : cases) {
+    list.push_back({{"name", test.name},
+                    {"description", test.description},
+                    {"mutators", test.mutators},
+                    {"flags", options_for(subject, test).flags},
+                    {"needs_reclamation", text_or_null(test.needs_reclamation)},
+                    {"skipped", subject.skips(test)}});
+  }
+  return {{"cases", std::move(list)}};
+}
+
+std::string shell_command(std::span<const std::string> words) {
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) quoted.push_back(shell_word(word));
+  return fmt::format("{}", fmt::join(quoted, " "));
+}
+
+}  // namespace gclab::bench::conformance

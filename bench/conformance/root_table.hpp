@@ -1,0 +1,57 @@
+// One mutator's roots of every kind, behind one index.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <optional>
+#include <string>
+
+#include <gclab/core/roots.hpp>
+
+namespace gclab::bench::conformance {
+
+/// The mutators take turns at the slots of one array, so that they dirty the same cards.
+struct SharedSlots {
+  const Global& array;
+  Header header;
+  std::size_t mutator;
+  std::size_t mutators;
+};
+
+class RootTable {
+ public:
+  static constexpr std::size_t kEachKind = 48;
+  static constexpr std::size_t kCount = 4 * kEachKind;
+
+  RootTable(Mutator& mutator, SharedSlots shared);
+
+  Ref get(std::size_t index) const;
+  void set(std::size_t index, Ref object);
+  /// Such as "Global 3".
+  std::string name(std::size_t index) const;
+  const SharedSlots& shared() const { return shared_; }
+
+  /// Whether a pause has asked for the roots since forget_pauses(). An event would come too late: another
+  /// thread sends it, after this one has resumed.
+  bool saw_pause() const { return listed_.load(std::memory_order_relaxed); }
+  void forget_pauses() { listed_.store(false, std::memory_order_relaxed); }
+
+ private:
+  enum class RootKind { kLocal, kGlobal, kSourced, kShared };
+
+  static RootKind kind_of(std::size_t index) { return static_cast<RootKind>(index / kEachKind); }
+  std::size_t shared_slot(std::size_t index) const {
+    return index % kEachKind * shared_.mutators + shared_.mutator;
+  }
+
+  Mutator& mutator_;
+  SharedSlots shared_;
+  std::array<std::optional<Local>, kEachKind> locals_;  ///< Destroyed last first, as Locals must be.
+  std::deque<Global> globals_;
+  std::array<Ref, kEachKind> sourced_{};
+  std::atomic<bool> listed_{false};  ///< Relaxed: the safepoint orders it.
+  RootSource source_;
+};
+
+}  // namespace gclab::bench::conformance

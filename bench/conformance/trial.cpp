@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <latch>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/conformance/registry_use.hpp>
+#include <gclab/bench/conformance/scripts.hpp>
+#include <gclab/bench/conformance/trial.hpp>
+#include <gclab/bench/run/data_parallel.hpp>
+
+namespace gclab::bench::conformance {
+namespace {
+
+class TrialSink final : public EventSink {
+ public:
+  explicit TrialSink(Witness& witness) : witness_{witness} {}
+
+ private:
+  void on_pause(const PauseEvent& pause) override {
+    witness_.progress.collections.add(pause.collections.size());
+  }
+  void on_verification_failure(std::string_view message) override { witness_.fail(std::string{message}); }
+
+  Witness& witness_;
+};
+
+/// So that cases differ from each other, and each is the same whether it runs alone or not.
+std::uint64_t seed_for(const Subject& subject, const Case& test) {
+  auto seed = static_cast<std::uint64_t>(subject.seed);
+  for (const char letter : test.name) seed = seed * 131 + static_cast<unsigned char>(letter);
+  return seed;
+}
+
+bool is_on(const Heap& heap, std::string_view name) {
+  const auto* const flag = dynamic_cast<const Flag<bool>*>(heap.flags().find(name));
+  return flag != nullptr && **flag;
+}
+
+template <class Body>
+void failing_on_exception(Witness& witness, Body body) {
+  try {
+    body();
+  } catch (const std::exception& error) {
+    witness.fail(fmt::format("an exception escaped: {}", error.what()));
+  }
+}
+
+void run_script(Mirror& mirror) {
+  mirror.stage().test.script(mirror);
+  mirror.compare();
+  mirror.drop_roots();
+}
+
+/// The first mutator only waits, with an object in each root, while the others run the script.
+void run_on_threads(Mirror& first, const SharedSlots& shared) {
+  const Stage& stage = first.stage();
+  Heap& heap = first.mutator().heap();
+  fill_roots(first);
+  std::latch attached{stage.test.mutators};
+  const auto run_one = [&](std::size_t index) {
+    Mutator mutator{heap};
+    Mirror mirror{stage, mutator, {shared.array, shared.header, index, shared.mutators}};
+    mirror.block([&] { attached.arrive_and_wait(); });
+    failing_on_exception(stage.witness, [&] { run_script(mirror); });
+  };
+  first.block([&] {
+    std::vector<std::jthread> threads;
+    // Caught here, since the threads that did start would never get past the latch to be joined.
+    failing_on_exception(stage.witness, [&] {
+      for (std::size_t index = 1; index < shared.mutators; ++index) threads.emplace_back(run_one, index);
+    });
+  });
+  first.note_others_have_left();
+  first.compare();
+}
+
+void run_mutators(const Stage& stage, Heap& heap) {
+  const std::size_t mutators = stage.test.mutators == 1 ? 1 : stage.test.mutators + 1;
+  Mutator mutator{heap};
+  const Global array{mutator, mutator.allocate_references(mutators * RootTable::kEachKind)};
+  const SharedSlots shared{array, header_of(array.get()), 0, mutators};
+  Mirror mirror{stage, mutator, shared};
+  failing_on_exception(stage.witness, [&] {
+    mutators == 1 ? run_script(mirror) : run_on_threads(mirror, shared);
+    // Whatever the case did, the heap must still be of use.
+    fill_roots(mirror);
+    mirror.collect(Collection::kFull);
+  });
+}
+
+}  // namespace
+
+HeapOptions options_for(const Subject& subject, const Case& test) {
+  HeapOptions options{
+      .flags = flags_of(test, subject.reclaims), .dialect = subject.dialect, .log = subject.log};
+  options.flags.insert(options.flags.end(), subject.flags.begin(), subject.flags.end());
+  return options;
+}
+
+void run_trial(const Subject& subject, const Case& test, Witness& witness) {
+  const std::uint64_t seed = seed_for(subject, test);
+  HeapOptions options = options_for(subject, test);
+  const Registry registry =
+      test.delays_workers ? with_delayed_workers(subject.registry, options, seed) : subject.registry;
+  const std::shared_ptr<void> any_number_of_threads = lift_tbb_thread_limit();
+  TrialSink sink{witness};
+  Heap heap{registry, options};
+  heap.subscribe(sink);
+  const bool collects_fully =
+      !is_on(heap, "DisableExplicitGC") && !is_on(heap, "ExplicitGCInvokesConcurrent");
+  const Stage stage{test, seed, subject.scale, subject.reclaims, collects_fully, witness};
+  failing_on_exception(witness, [&] { run_mutators(stage, heap); });
+}
+
+}  // namespace gclab::bench::conformance
