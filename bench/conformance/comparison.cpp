@@ -36,6 +36,7 @@ class Comparison : Sides {
     wave_ = Wave::kSoft;
     follow_references(0, [](Kind kind) { return kind == Kind::kSoft; });
     const std::size_t held_references = intact_.size();
+    check_hashes();
 
     wave_ = Wave::kQueue;
     const Object revived = empty_queue();
@@ -47,6 +48,7 @@ class Comparison : Sides {
     follow_references(0, [](Kind) { return true; });
     for (const Id reference : cleared_) accept_clearing(reference);
     check_overlaps();
+    check_hashes();
     ++model.comparisons;
     for (const Id id : reached_) model[id].last_seen = model.comparisons;
     return revived;
@@ -97,11 +99,16 @@ class Comparison : Sides {
   void scan_reached() {
     while (scanned_ < reached_.size()) {
       const Id id = reached_[scanned_++];
-      check_hash(id);
+      heartbeat.add();
       model[id].is_reference() ? scan_reference(id) : scan_plain(id);
       const auto [first, last] = ephemerons_by_key_.equal_range(id);
       std::for_each(first, last, [&](const auto& entry) { reach_slot(entry.second, kValueSlot); });
     }
+  }
+
+  /// After a walk, which would give a changed hash its better name: a second copy.
+  void check_hashes() {
+    while (hashed_ < reached_.size()) check_hash(reached_[hashed_++]);
   }
 
   void check_hash(Id id) {
@@ -271,6 +278,7 @@ class Comparison : Sides {
   std::vector<Visit> visits_;  ///< By Id.
   std::vector<Id> reached_;
   std::size_t scanned_ = 0;
+  std::size_t hashed_ = 0;
   std::vector<Id> intact_;   ///< References that have a target on both sides.
   std::vector<Id> cleared_;  ///< Those that have one only in the model.
   bool met_cleared_soft_reference_ = false;

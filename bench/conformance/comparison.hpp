@@ -15,6 +15,7 @@
 
 #include <gclab/bench/conformance/inspector.hpp>
 #include <gclab/bench/conformance/root_table.hpp>
+#include <gclab/bench/conformance/witness.hpp>
 #include <gclab/core/references.hpp>
 
 namespace gclab::bench::conformance {
@@ -39,6 +40,7 @@ struct Sides {
   const RootTable& roots;
   ReferenceQueue& queue;
   Model& model;
+  Counter& heartbeat;
 };
 
 struct Findings {

@@ -174,7 +174,8 @@ class Child {
     CaseResult result = result_of(test_, mailbox_->progress, start_);
     result.verdict = verdict;
     result.reason = std::move(reason);
-    if (result.is_failure()) result.output = output_;
+    const bool only_echoes = output_ == fmt::format("gclab: {}\n", result.reason);  // As the verifier does.
+    if (result.is_failure() && !only_echoes) result.output = output_;
     return result;
   }
 

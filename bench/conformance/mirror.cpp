@@ -296,12 +296,14 @@ void Mirror::after_safepoint() {
 void Mirror::compare(Deaths due) {
   if (roots_.saw_pause()) spent_ += kFixedTlabSize;
   roots_.forget_pauses();
-  const Findings findings = conformance::compare({mutator_, inspector_, roots_, queue_, model_}, due);
+  Progress& progress = stage_.witness.progress;
+  const Findings findings =
+      conformance::compare({mutator_, inspector_, roots_, queue_, model_, progress.heartbeat}, due);
   if (findings.fault) fail(*findings.fault);
   if (findings.revived) set_root(kRevived, findings.revived);
   prune();
-  stage_.witness.progress.comparisons.add();
-  stage_.witness.progress.heartbeat.add();
+  progress.comparisons.add();
+  progress.heartbeat.add();
 }
 
 void Mirror::fail(const Fault& fault) const {

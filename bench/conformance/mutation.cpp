@@ -21,7 +21,7 @@ class Mutation {
         Choice{1200, &Mutation::link},
         Choice{1200, &Mutation::move},
         Choice{600, &Mutation::pick_up},
-        Choice{100, &Mutation::cut},
+        Choice{test_.overfills ? 2U : 20U, &Mutation::cut},
         Choice{800, &Mutation::rewrite},
         Choice{300, &Mutation::take_hash},
         Choice{1500, &Mutation::make_garbage},
@@ -29,7 +29,7 @@ class Mutation {
         Choice{test_.references ? 6U : 3U, &Mutation::collect},
         Choice{test_.hurries ? 3U : 0U, &Mutation::compare},
         Choice{test_.references ? 700U : 0U, &Mutation::create_reference},
-        Choice{test_.references ? 30U : 0U, &Mutation::finalize},
+        Choice{test_.references && mirror_.stage().reclaims ? 30U : 0U, &Mutation::finalize},
         Choice{test_.critical_sections ? 30U : 0U, &Mutation::enter_critical_section},
     };
     std::size_t total = 0;
@@ -74,8 +74,8 @@ class Mutation {
   /// Mostly tiny or empty; sometimes larger than a card, a copy buffer or a region.
   std::size_t any_length() {
     const std::size_t longest = std::min<std::size_t>(20'000, mirror_.fair_share() / 4 / kWord);
-    const std::size_t rarity = test_.overfills ? 4 : 40;
-    return random_.below(!random_.one_in(rarity) ? 7 : !random_.one_in(20) ? 300 : longest + 1);
+    if (!random_.one_in(test_.overfills ? 3 : 25)) return random_.below(7);
+    return random_.below(random_.one_in(test_.overfills ? 4 : 20) ? longest + 1 : 300);
   }
 
   Shape any_shape() {
@@ -89,39 +89,50 @@ class Mutation {
     }
   }
 
-  void drop_some_roots() {
-    for (std::size_t root = 0; root < RootTable::kCount; ++root) {
-      if (random_.one_in(3)) mirror_.set_root(root, {});
-    }
+  /// Drops roots until so little is held. False if that fails, as it does while dead objects await
+  /// finalization.
+  bool shrink_to(Bytes limit) {
     mirror_.prune();
+    for (int tries = 0; tries < 12 && mirror_.held() > limit; ++tries) {
+      for (std::size_t root = 0; root < RootTable::kCount; ++root) {
+        if (random_.one_in(3)) mirror_.set_root(root, {});
+      }
+      mirror_.prune();
+    }
+    return mirror_.held() <= limit;
   }
 
-  /// False if that failed, as it does while dead objects wait to be finalized.
   bool make_room(Bytes size) {
-    const auto fits = [&](Bytes limit) { return mirror_.held() + size <= limit; };
-    if (test_.overfills || fits(mirror_.fair_share())) return true;
-    mirror_.prune();
-    for (int tries = 0; tries < 12 && !fits(mirror_.fair_share() * 3 / 4); ++tries) drop_some_roots();
-    if (!fits(mirror_.fair_share() * 3 / 4)) mirror_.collect(Collection::kFull);
-    return fits(mirror_.fair_share());
+    const auto fits = [&] { return mirror_.held() + size <= mirror_.fair_share(); };
+    if (test_.overfills || fits()) return true;
+    // If the last attempt was in vain, so would the next few be.
+    if (refusals_++ % 500 != 0) return false;
+    if (!shrink_to(mirror_.fair_share() * 2 / 3)) mirror_.collect(Collection::kFull);
+    if (mirror_.held() <= mirror_.fair_share() * 9 / 10) refusals_ = 0;
+    return fits();
   }
 
   void note_lack_of_room() {
-    if (test_.overfills) drop_some_roots();
+    if (test_.overfills) shrink_to(mirror_.held() / 2);
   }
 
-  /// Hands the fresh object to a root or, more often, only to another object. What it displaces it may keep.
+  /// Seldom, since one reference may be all that holds much of the graph, which would then never grow.
+  bool may_lose(Object object) { return !object || random_.one_in(test_.overfills ? 1000 : 100); }
+
+  /// Hands the fresh object to a root or, more often, only to another object. It keeps what it displaces.
   void place_fresh() {
     const Object fresh = mirror_.root(Mirror::kFresh);
     mirror_.set_root(Mirror::kFresh, {});
-    const Place place = random_.one_in(4) ? Place{} : any_place();
-    const std::size_t root = free_root();
     const Node& node = mirror_.node(fresh);
-    if (!node.links.empty() && !node.is_reference() && !random_.one_in(16)) {
+    const bool can_keep = !node.links.empty() && !node.is_reference();
+    for (int tries = 0; tries < 4; ++tries) {
+      const Place place = random_.one_in(8) ? Place{} : any_place();
+      const std::size_t root = free_root();
       const Object displaced = place.holder ? mirror_.load(place.holder, place.slot) : mirror_.root(root);
-      mirror_.store(fresh, random_.below(node.links.size()), displaced);
+      if (!can_keep && !may_lose(displaced)) continue;
+      if (can_keep) mirror_.store(fresh, random_.below(node.links.size()), displaced);
+      return place.holder ? mirror_.store(place.holder, place.slot, fresh) : mirror_.set_root(root, fresh);
     }
-    place.holder ? mirror_.store(place.holder, place.slot, fresh) : mirror_.set_root(root, fresh);
   }
 
   void create() {
@@ -141,7 +152,9 @@ class Mutation {
   }
 
   void link() {
-    if (const Place place = any_place(); place.holder) mirror_.store(place.holder, place.slot, any_object());
+    const Place place = any_place();
+    if (place.holder && may_lose(mirror_.load(place.holder, place.slot)))
+      mirror_.store(place.holder, place.slot, any_object());
   }
 
   /// Swaps two slots, which hides an object from a concurrent marker that has passed one and not the other.
@@ -154,8 +167,11 @@ class Mutation {
     mirror_.store(other.holder, other.slot, moved);
   }
 
+  /// A quarter of the roots roam, so that walks from them get deep into the graph.
   void pick_up() {
-    if (const Object object = any_object()) mirror_.set_root(free_root(), object);
+    const std::size_t root = free_root();
+    const Object object = any_object();
+    if (object && (root % 4 == 0 || may_lose(mirror_.root(root)))) mirror_.set_root(root, object);
   }
 
   void cut() {
@@ -200,6 +216,7 @@ class Mutation {
   Mirror& mirror_;
   Random& random_;
   const Case& test_;
+  std::size_t refusals_ = 0;
 };
 
 }  // namespace
@@ -212,7 +229,7 @@ void mutate(Mirror& mirror, std::size_t steps) {
 void mutate_graph(Mirror& mirror) {
   // In two halves, so that at any scale some of it happens to objects that are old.
   for (int half = 0; half < 2; ++half) {
-    mutate(mirror, mirror.scaled(50'000));
+    mutate(mirror, mirror.scaled(mirror.stage().test.overfills ? 8'000 : 40'000));
     mirror.collect(Collection::kYoung);
     mirror.collect(Collection::kFull);
   }

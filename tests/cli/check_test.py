@@ -1,0 +1,156 @@
+"""`gclab check`: the built-in collectors pass, and a case that crashes or hangs is reported and repeatable."""
+
+import os
+import shlex
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from support import GCLAB, CliTest, parse_json
+
+# The timeout allows for sanitizers on a busy machine.
+QUICK = ("--scale", "0.02", "--timeout", "200")
+ONE_CASE = ("check", "serial", "--case", "graph", "--scale", "0.05")
+ENDLESS = ("check", "serial", "--scale", "1000", "--jobs", "1")
+
+
+def figures_of(result):
+    return [(case["objects"], case["collections"], case["comparisons"]) for case in result["cases"]]
+
+
+def await_result(probe):
+    """The first true value that it gives."""
+    for _ in range(20_000):
+        if value := probe():
+            return value
+        time.sleep(0.01)
+    raise AssertionError("waited in vain")
+
+
+def stat_of(pid):
+    """A process's state and its parent, or None if it is gone."""
+    try:
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return None
+    return None if state == "Z" else (state, int(parent))
+
+
+def child_of(process):
+    def find():
+        pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+        return next((pid for pid in pids if (stat := stat_of(pid)) and stat[1] == process.pid), None)
+    return await_result(find)
+
+
+class Collectors(CliTest):
+    def test_every_built_in_one_passes_every_case(self):
+        for collector in self.collectors():
+            with self.subTest(collector):
+                done = subprocess.run([GCLAB, "check", collector, *QUICK], capture_output=True, text=True,
+                                      timeout=500, check=False)
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                self.assertRegex(done.stdout, r"seed 1: \d+ passed, 0 failed, 0 skipped\n$")
+
+    def test_a_pair_names_a_collector(self):
+        result = self.json_of("check", "parnew+tenured", "--case", "graph", *QUICK)
+        self.assertEqual(result["collector"], "parnew")
+
+    def test_references_may_stay_when_a_flag_weakens_explicit_collections(self):
+        for flag in ("-XX:+DisableExplicitGC", "-XX:+ExplicitGCInvokesConcurrent"):
+            with self.subTest(flag):
+                self.succeed("check", "cms", "--case", "reference-lives", flag, *QUICK)
+
+
+class Options(CliTest):
+    def test_the_list_covers_both_widths_with_and_without_the_verifier(self):
+        cases = self.json_of("check", "serial", "--list")["cases"]
+        for width in "+-":
+            for verifier in "+-":
+                wanted = {f"-XX:{width}UseCompressedOops", f"-XX:{verifier}VerifyAfterGC"}
+                self.assertTrue(any(wanted <= set(case["flags"]) for case in cases), wanted)
+        lines = self.succeed("check", "serial", "--list").stdout.splitlines()
+        self.assertEqual([line.split()[0] for line in lines], [case["name"] for case in cases])
+
+    def test_the_result_has_the_figures_of_each_case(self):
+        result = self.json_of(*ONE_CASE, "--seed", "-7")
+        [case] = result.pop("cases")
+        self.assertEqual(result, {"schema": 1, "outcome": "ok", "collector": "serial", "seed": -7,
+                                  "scale": 0.05, "summary": {"passed": 1, "failed": 0, "skipped": 0}})
+        self.assertEqual((case["name"], case["verdict"], case["reason"]), ("graph", "passed", None))
+        self.assertGreater(min(case["objects"], case["collections"], case["comparisons"]), 0)
+
+    def test_the_seed_and_the_scale_decide_the_work(self):
+        usual = figures_of(self.json_of(*ONE_CASE))
+        self.assertEqual(figures_of(self.json_of(*ONE_CASE, "--in-process")), usual)
+        self.assertNotEqual(figures_of(self.json_of(*ONE_CASE, "--seed", "2")), usual)
+        self.assertGreater(figures_of(self.json_of(*ONE_CASE, "--scale", "0.1")), usual)
+
+    def test_the_repeat_command_does_the_same_again(self):
+        result = self.json_of(*ONE_CASE, "--seed", "5", "--dialect", "jdk7", "-Xmx6m", "-Dnote=it's $HOME")
+        [case] = result["cases"]
+        words = shlex.split(case["repeat"])
+        self.assertEqual(words[-2:], ["-Xmx6m", "-Dnote=it's $HOME"])
+        again = self.json_of(*words[1:])
+        self.assertEqual((figures_of(again), again["cases"][0]["flags"]), (figures_of(result), case["flags"]))
+
+    def test_the_user_s_flags_override_the_case_s(self):
+        log = self.succeed(*ONE_CASE, "--in-process", "-Xmn3m", "-XX:+PrintGCDetails")
+        self.assertIn("def new generation   total 2816K", log.stdout)
+
+    def test_the_log_of_a_case_that_passes_is_dropped(self):
+        self.assertNotIn("[GC", self.succeed(*ONE_CASE, "-verbose:gc").stdout)
+
+    def test_any_executor_can_be_delayed(self):
+        self.succeed("check", "parallel", "--case", "delayed-workers", "-XX:GCExecutor=tbb", *QUICK)
+
+    def test_bad_input_is_refused(self):
+        for arguments, phrase in {
+            (): "COLLECTOR",
+            ("paralel",): 'no collector "paralel"',
+            ("paralel", "--list"): 'no collector "paralel"',
+            ("serial", "--case", "grapf"): 'did you mean "graph"',
+            ("serial", "--collector", "cms"): "drop --collector",
+            ("serial", "-XX:+UseParallelGC"): "contradicts",
+            ("serial", "-XX:+NoSuchFlag"): "NoSuchFlag",
+            ("serial", "-Xms1g"): "case roots",
+            ("parallel", "-XX:GCStealPolicy=absent"): "absent",
+            ("serial", "--seed", "x"): "--seed",
+            ("serial", "--scale", "0"): "--scale",
+            ("serial", "--timeout", "nan"): "--timeout",
+            ("serial", "--jobs", "0"): "--jobs",
+            ("serial", "--jobs", "2", "--in-process"): "--in-process",
+        }.items():
+            with self.subTest(arguments):
+                self.assert_refused(("check", *arguments), phrase)
+
+
+class Isolation(CliTest):
+    def start(self, *arguments):
+        process = self.enterContext(subprocess.Popen([GCLAB, *arguments], stdout=subprocess.PIPE, text=True))
+        self.addCleanup(process.kill)
+        return process
+
+    def test_a_crash_fails_its_case(self):
+        process = self.start(*ENDLESS, "--case", "graph", "--timeout", "200")
+        os.kill(child_of(process), signal.SIGKILL)
+        text = process.communicate(timeout=200)[0]
+        self.assertEqual(process.returncode, 1)
+        self.assertIn("graph crashed:\n  the process was killed by signal 9", text)
+        self.assertIn("check serial --case graph --seed 1 --scale 1000", text)
+
+    def test_a_hang_fails_its_case_and_the_child_is_ended(self):
+        process = self.start(*ENDLESS, "--case", "graph", "--timeout", "1", "--json", "-")
+        child = child_of(process)
+        os.kill(child, signal.SIGSTOP)
+        result = parse_json(process.communicate(timeout=200)[0])
+        self.assertEqual((process.returncode, result["outcome"]), (1, "failed"))
+        self.assertEqual(result["cases"][0]["verdict"], "hung")
+        self.assertIsNone(stat_of(child))
+
+    def test_no_child_outlives_the_command(self):
+        process = self.start(*ENDLESS, "--case", "graph")
+        child = child_of(process)
+        process.kill()
+        await_result(lambda: stat_of(child) is None)
