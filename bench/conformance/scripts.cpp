@@ -141,6 +141,33 @@ void store_into_old_objects(Mirror& mirror) {
   }
 }
 
+void shuffle_old_objects(Mirror& mirror) {
+  constexpr std::size_t kSlots = 200;
+  Random& random = mirror.random();
+  std::size_t end = kHolder;
+  for (; end < RootTable::kCount && has_room(mirror, kWord * kSlots); ++end) {
+    if (!create_in(mirror, end, {.kind = Kind::kReferenceArray, .slots = kSlots})) break;
+    for (std::size_t slot = 0; slot < kSlots && has_room(mirror) && mirror.create(kLeaf); ++slot)
+      hand_to(mirror, end, slot);
+  }
+  mirror.collect(Collection::kFull);
+  const auto swap_two_leaves = [&] {
+    const Object one = mirror.root(kHolder + random.below(end - kHolder));
+    const Object other = mirror.root(kHolder + random.below(end - kHolder));
+    const std::size_t slot = random.below(kSlots);
+    const Object moved = mirror.load(one, slot);
+    mirror.store(one, slot, mirror.load(other, slot));
+    mirror.store(other, slot, moved);
+  };
+  for (std::size_t round = mirror.scaled(20); round > 0 && end > kHolder; --round) {
+    for (int swaps = 0; swaps < 20'000; ++swaps) {
+      swap_two_leaves();
+      mirror.churn(1_B);
+    }
+    mirror.compare();
+  }
+}
+
 void fill_huge_arrays(Mirror& mirror) {
   const Bytes size = mirror.fair_share() * 2 / 5;
   for (std::size_t round = mirror.scaled(3); round > 0; --round) {

@@ -10,6 +10,7 @@ void fill_roots(Mirror& mirror);
 
 void hold_by_roots_alone(Mirror& mirror);
 void store_into_old_objects(Mirror& mirror);
+void shuffle_old_objects(Mirror& mirror);
 void fill_huge_arrays(Mirror& mirror);
 void ask_for_too_much(Mirror& mirror);
 void grow_deep_list(Mirror& mirror);

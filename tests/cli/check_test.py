@@ -1,4 +1,4 @@
-"""`gclab check`: the built-in collectors pass, and a case that crashes or hangs is reported and repeatable."""
+"""`gclab check`: the built-in collectors pass, and a case that crashes or hangs is reported."""
 
 import os
 import shlex
