@@ -32,9 +32,14 @@ std::uint64_t seed_for(const Subject& subject, const Case& test) {
   return seed;
 }
 
-bool is_on(const Heap& heap, std::string_view name) {
-  const auto* const flag = dynamic_cast<const Flag<bool>*>(heap.flags().find(name));
-  return flag != nullptr && **flag;
+/// False if an explicit full collection is ignored, or treats the young generation as live.
+bool collects_fully(const Heap& heap) {
+  const auto is_set_to = [&](std::string_view name, bool value) {
+    const auto* const flag = dynamic_cast<const Flag<bool>*>(heap.flags().find(name));
+    return flag != nullptr && **flag == value;
+  };
+  return !is_set_to("DisableExplicitGC", true) && !is_set_to("ExplicitGCInvokesConcurrent", true) &&
+         !is_set_to("UseCMSCompactAtFullCollection", false);
 }
 
 template <class Body>
@@ -107,9 +112,7 @@ void run_trial(const Subject& subject, const Case& test, Witness& witness) {
   TrialSink sink{witness};
   Heap heap{registry, options};
   heap.subscribe(sink);
-  const bool collects_fully =
-      !is_on(heap, "DisableExplicitGC") && !is_on(heap, "ExplicitGCInvokesConcurrent");
-  const Stage stage{test, seed, subject.scale, subject.reclaims, collects_fully, witness};
+  const Stage stage{test, seed, subject.scale, subject.reclaims, collects_fully(heap), witness};
   failing_on_exception(witness, [&] { run_mutators(stage, heap); });
 }
 

@@ -58,9 +58,10 @@ class Collectors(CliTest):
         self.assertEqual(result["collector"], "parnew")
 
     def test_references_may_stay_when_a_flag_weakens_explicit_collections(self):
-        for flag in ("-XX:+DisableExplicitGC", "-XX:+ExplicitGCInvokesConcurrent"):
+        for flag in ("-XX:+DisableExplicitGC", "-XX:+ExplicitGCInvokesConcurrent",
+                     "-XX:-UseCMSCompactAtFullCollection"):
             with self.subTest(flag):
-                self.succeed("check", "cms", "--case", "reference-lives", flag, *QUICK)
+                self.succeed("check", "cms", "--case", "references", flag, *QUICK, "--scale", "0.2")
 
 
 class Options(CliTest):
