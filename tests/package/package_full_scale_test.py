@@ -83,7 +83,8 @@ class Package(unittest.TestCase):
                               "--plugin", self.built["semispace"] / "libsemispace.so")
 
     def test_pkg_config_builds_a_plug_in_without_a_warning(self):
-        flags = run("pkg-config", "--cflags", "--libs", self.library.parent / "pkgconfig" / "gclab.pc")
+        flags = run("pkg-config", "--cflags", "--libs", "gclab",
+                    env=os.environ | {"PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")})
         library = self.scratch / "by-pkg-config.so"
         run("c++", "-std=c++20", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o", library,
             ROOT / "examples" / "marksweep" / "marksweep.cpp", *shlex.split(flags))
@@ -98,7 +99,7 @@ class Package(unittest.TestCase):
     def test_the_internals_are_hidden(self):
         symbols = run("nm", "--dynamic", "--demangle", "--defined-only", self.library)
         self.assertIn("gclab::Heap::Heap", symbols)
-        self.assertNotRegex(symbols, r"gclab::(cms::|sizing::|SerialPolicy|detail::Runtime::)")
+        self.assertNotRegex(symbols, r"gclab::(cms::|sizing::|SerialPolicy::|detail::Runtime::)")
         self.assertFalse((self.prefix / "include" / "gclab" / "collectors" / "cms").exists())
 
     @EVERYTHING

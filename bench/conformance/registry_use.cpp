@@ -1,0 +1,33 @@
+#include <gclab/bench/conformance/delayed_executor.hpp>
+#include <gclab/bench/conformance/registry_use.hpp>
+#include <gclab/core/collector.hpp>
+#include <gclab/workers/worker_flags.hpp>
+
+namespace gclab::bench::conformance {
+namespace {
+
+FlagSet parsed_flags(const Registry& registry, const HeapOptions& options) {
+  FlagSet flags = registry.flags(options.dialect);
+  flags.parse(options.flags);
+  return flags;
+}
+
+}  // namespace
+
+Selected selected_collector(const Registry& registry, const HeapOptions& options) {
+  FlagSet flags = parsed_flags(registry, options);
+  const HeapSizes sizes = registry.size(flags);
+  return {sizes.collector, registry.find<Collector>(sizes.built_as).traits.reclaims};
+}
+
+Registry with_delayed_workers(const Registry& registry, HeapOptions& options, std::uint64_t seed) {
+  const std::string name = "check-delayed";
+  const std::string inner = *parsed_flags(registry, options).get<WorkerFlags>().executor;
+  Registry copy = registry;
+  copy.add_factory<Executor>(name, "Workers that come late, twice or not at all",
+                             delay_workers(registry.find<Executor>(inner).make, seed));
+  options.flags.push_back("-XX:GCExecutor=" + name);
+  return copy;
+}
+
+}  // namespace gclab::bench::conformance
