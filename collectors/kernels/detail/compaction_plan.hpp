@@ -30,11 +30,11 @@ class GCLAB_API CompactionPlan {
     Bytes live;
     Bytes dense;  ///< Up to the first dead word.
     Bytes tail;   ///< Its first live bytes, which belong to an object that starts before it.
-    Address tail_destination;
-    bool in_dense_prefix;
-    bool moves;
+    Address tail_destination{};
+    bool in_dense_prefix{};
+    bool moves{};
     /// It moves, and its contents have not been read yet: nothing may be written over it.
-    bool unread;
+    bool unread{};
   };
 
   CompactionPlan(HeapMemory& memory, const LiveMap& live)
