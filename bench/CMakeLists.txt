@@ -1,6 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Runs in every build, so that a result never names a stale commit.
 set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)
@@ -10,7 +12,7 @@ add_custom_target(gclab_build_info BYPRODUCTS ${build_info} VERBATIM COMMENT "No
           -Dsanitizers=${GCLAB_SANITIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/run/build_info.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli|micro)/")
+list(FILTER sources EXCLUDE REGEX "^(cli|micro|study)/")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
                                          ZLIB::ZLIB TBB::tbb)
@@ -20,9 +22,10 @@ gclab_unite_directories(gclab_bench)
 list(FILTER sources INCLUDE REGEX "^workloads/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp study/*.cpp)
 add_library(gclab_commands OBJECT ${sources})
-target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11)
+target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus
+                                                              PkgConfig::xxhash ${CMAKE_DL_LIBS})
 gclab_unite_directories(gclab_commands)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -7,12 +7,15 @@ BUILD_PACKAGES=(
   g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config
   'libhwloc-dev:<hwloc.h>' 'libtbb-dev:<oneapi/tbb.h>' 'libcli11-dev:<CLI/CLI.hpp>'
   'libfmt-dev:<fmt/core.h>' 'nlohmann-json3-dev:<nlohmann/json.hpp>' 'zlib1g-dev:<zlib.h>'
+  'libtomlplusplus-dev:<toml++/toml.h>' 'libxxhash-dev:<xxhash.h>'
 )
 TEST_PACKAGES=(
   python3:python3 openjdk-17-jdk-headless:javac 'libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>'
   'libbenchmark-dev:<benchmark/benchmark.h>' 'relacy-dev:<relacy/relacy.hpp>'
   qemu-system-x86:qemu-system-x86_64 busybox-static:busybox dpkg-dev:dpkg-shlibdeps file:file git:git
 )
+# The tests that need these skip without them, since Debian starts their services.
+SLURM_PACKAGES=(slurmctld:/usr/sbin/slurmctld slurmd:/usr/sbin/slurmd slurm-client:sbatch munge:munge)
 LINT_PACKAGES=(clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck)
 
 is_present() {

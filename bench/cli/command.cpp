@@ -9,18 +9,29 @@ namespace gclab::bench {
 namespace {
 
 template <class Number>
-std::optional<Number> number(const Invocation& invocation, const std::string& name, Number low, Number high) {
-  const std::optional<std::string> text = invocation.text(name);
-  if (!text) return std::nullopt;
+Number number_within(std::string_view what, const std::string& text, Number low, Number high) {
   Number value{};
-  const char* const end = text->data() + text->size();
-  const auto [stop, error] = std::from_chars(text->data(), end, value);
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
   if (error == std::errc{} && stop == end && value >= low && value <= high) return value;
-  throw ConfigError{fmt::format(R"({} takes a {} from {} to {}, not "{}")", name,
-                                std::is_integral_v<Number> ? "whole number" : "number", low, high, *text)};
+  throw ConfigError{fmt::format(R"({} takes a {} from {} to {}, not "{}")", what,
+                                std::is_integral_v<Number> ? "whole number" : "number", low, high, text)};
 }
 
 }  // namespace
+
+std::int64_t parse_number(std::string_view what, const std::string& text, std::int64_t low,
+                          std::int64_t high) {
+  return number_within(what, text, low, high);
+}
+
+double parse_number(std::string_view what, const std::string& text, double low, double high) {
+  return number_within(what, text, low, high);
+}
+
+std::vector<std::string> Invocation::texts(const std::string& name) const {
+  return all_values.contains(name) ? all_values.at(name) : std::vector<std::string>{};
+}
 
 std::optional<std::string> Invocation::text(const std::string& name) const {
   const auto found = values.find(name);
@@ -30,11 +41,13 @@ std::optional<std::string> Invocation::text(const std::string& name) const {
 
 std::optional<std::int64_t> Invocation::integer(const std::string& name, std::int64_t low,
                                                 std::int64_t high) const {
-  return number(*this, name, low, high);
+  if (!values.contains(name)) return std::nullopt;
+  return parse_number(name, values.at(name), low, high);
 }
 
 std::optional<double> Invocation::real(const std::string& name, double low, double high) const {
-  return number(*this, name, low, high);
+  if (!values.contains(name)) return std::nullopt;
+  return parse_number(name, values.at(name), low, high);
 }
 
 }  // namespace gclab::bench

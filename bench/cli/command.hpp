@@ -19,21 +19,30 @@ enum class ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMem
 
 /// What the user asked of a command.
 struct Invocation {
-  Registry registry;                          ///< With the plug-ins loaded.
-  std::vector<std::string> command_line;      ///< Whole, as typed.
-  std::map<std::string, std::string> values;  ///< Of the parameters that were given, by name.
-  std::vector<std::string> flags;             ///< HotSpot's, in order, and then what --collector stands for.
+  Registry registry;                      ///< With the plug-ins loaded.
+  std::vector<std::string> command_line;  ///< Whole, as typed.
+  std::map<std::string, std::string>
+      values;  ///< Of the parameters that were given, by name: the last of each.
+  std::map<std::string, std::vector<std::string>> all_values;
+  std::vector<std::string> flags;  ///< HotSpot's, in order, and then what --collector stands for.
   Dialect dialect = Dialect::kJdk8;
   std::vector<std::string> plugins;  ///< Their paths, as typed.
 
   std::optional<std::string> text(const std::string& name) const;
+  std::vector<std::string> texts(const std::string& name) const;
   /// These two throw ConfigError unless the value is a decimal number from `low` to `high`.
   std::optional<std::int64_t> integer(const std::string& name, std::int64_t low, std::int64_t high) const;
   std::optional<double> real(const std::string& name, double low, double high) const;
 };
 
+/// `what` starts the message of the ConfigError.
+std::int64_t parse_number(std::string_view what, const std::string& text, std::int64_t low,
+                          std::int64_t high);
+double parse_number(std::string_view what, const std::string& text, double low, double high);
+
 struct Parameter {
-  std::string name;        ///< "--scale" is an option; "WORKLOAD" is positional and required.
+  std::string
+      name;  ///< "--scale" is an option; "WORKLOAD" is positional and required, and "[STUDY]" optional.
   std::string value_name;  ///< For an option, such as "N". Without one it is a switch.
   std::string help;
 };

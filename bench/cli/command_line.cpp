@@ -21,6 +21,11 @@ bool is_hotspot_flag(const std::string& word) {
          word != "-h";
 }
 
+/// Without the brackets of an optional one.
+std::string bare(const std::string& name) {
+  return name.starts_with('[') ? name.substr(1, name.size() - 2) : name;
+}
+
 std::vector<Parameter> parameters_of(const Command& command) {
   std::vector<Parameter> all = command.parameters;
   if (command.takes_heap_flags) {
@@ -38,7 +43,9 @@ std::string examples_text(const std::vector<std::string>& examples) {
 void declare(CLI::App& app, const Command& command) {
   CLI::App& parser = *app.add_subcommand(command.name, command.summary);
   for (const auto& [name, value_name, help] : parameters_of(command)) {
-    if (!name.starts_with("--")) {
+    if (name.starts_with('[')) {
+      parser.add_option(bare(name))->description(help);
+    } else if (!name.starts_with("--")) {
       parser.add_option(name)->description(help)->required();
     } else if (value_name.empty()) {
       parser.add_flag(name)->description(help);
@@ -97,8 +104,9 @@ void load_plugins(const CLI::App& parser, Invocation& invocation) {
 
 void read_parameters(const Command& command, const CLI::App& parser, Invocation& invocation) {
   for (const Parameter& parameter : parameters_of(command)) {
-    const std::vector<std::string>& given = parser.get_option(parameter.name)->results();
-    if (!given.empty()) invocation.values[parameter.name] = value_of(parameter.name, given.back());
+    const std::string name = bare(parameter.name);
+    for (const std::string& word : parser.get_option(name)->results())
+      invocation.all_values[name].push_back(invocation.values[name] = value_of(name, word));
   }
   if (!command.takes_heap_flags && !invocation.flags.empty()) {
     throw ConfigError{

@@ -6,11 +6,14 @@
 #include <gclab/bench/cli/collectors_command.hpp>
 #include <gclab/bench/cli/command_line.hpp>
 #include <gclab/bench/cli/flags_command.hpp>
+#include <gclab/bench/cli/minheap_command.hpp>
 #include <gclab/bench/cli/replay_command.hpp>
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/cli/sizes_command.hpp>
+#include <gclab/bench/cli/sweep_command.hpp>
 #include <gclab/bench/cli/topology_command.hpp>
 #include <gclab/bench/cli/workloads_command.hpp>
+#include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/workloads/builtin_workloads.hpp>
 #include <gclab/gclab.hpp>
 
@@ -24,8 +27,8 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::vector<Command> commands{
-        run_command(),      replay_command(),     check_command(),     sizes_command(),
-        topology_command(), collectors_command(), workloads_command(), flags_command(),
+        run_command(),   replay_command(),   sweep_command(),      minheap_command(),   check_command(),
+        sizes_command(), topology_command(), collectors_command(), workloads_command(), flags_command(),
     };
     gclab::Registry registry = gclab::builtin_collectors();
     add_builtin_workloads(registry);
@@ -33,6 +36,9 @@ int main(int argc, char** argv) {
     return static_cast<int>(dispatch(commands, registry, {argv, argv + argc}));
   } catch (const std::bad_alloc&) {
     complain("the system has no more memory for this process; try a smaller heap or fewer threads");
+  } catch (const study::ProbeFault& fault) {
+    complain(fault.what());
+    return static_cast<int>(ExitStatus::kCheckFailed);
   } catch (const std::exception& error) {
     complain(error.what());
   }

@@ -29,6 +29,12 @@ void read_group(const fs::path& group, CgroupLimits& limits) {
   std::ifstream{group / "memory.max"} >> memory;
   std::ifstream{group / "memory.limit_in_bytes"} >> memory;
   if (memory > 0) tighten(limits.memory, Bytes{static_cast<std::size_t>(memory)});
+
+  std::ifstream statistics{group / "cpu.stat"};
+  std::uint64_t count = 0;
+  for (std::string name; statistics >> name >> count;) {
+    if (name == "nr_throttled") limits.throttled_periods += count;
+  }
 }
 
 }  // namespace

@@ -4,10 +4,9 @@ import os
 import shlex
 import signal
 import subprocess
-import time
 from pathlib import Path
 
-from support import GCLAB, CliTest, parse_json, plugin
+from support import GCLAB, CliTest, await_result, parse_json, plugin
 
 # The timeout allows for sanitizers on a busy machine.
 QUICK = ("--scale", "0.02", "--timeout", "200")
@@ -17,15 +16,6 @@ ENDLESS = ("check", "serial", "--scale", "1000", "--jobs", "1")
 
 def figures_of(result):
     return [(case["objects"], case["collections"], case["comparisons"]) for case in result["cases"]]
-
-
-def await_result(probe):
-    """The first true value that it gives."""
-    for _ in range(20_000):
-        if value := probe():
-            return value
-        time.sleep(0.01)
-    raise AssertionError("waited in vain")
 
 
 def stat_of(pid):

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -40,6 +41,15 @@ def gclab(*arguments, **options):
     """The finished process. `options` are those of subprocess.run."""
     defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "errors": "replace"}
     return subprocess.run([GCLAB, *arguments], timeout=300, check=False, **(defaults | options))
+
+
+def await_result(probe):
+    """The first true value that it gives."""
+    for _ in range(20_000):
+        if value := probe():
+            return value
+        time.sleep(0.01)
+    raise AssertionError("waited in vain")
 
 
 def parse_json(text):

@@ -33,6 +33,13 @@ TEST(Cgroup, AQuotaIsRoundedUpToWholeCpus) {
   EXPECT_EQ(limits_of("0::/job", {{"job/cpu.max", "1000 100000"}}).cpus, 1U);
 }
 
+TEST(Cgroup, ThrottlingAnywhereAboveCounts) {
+  EXPECT_EQ(limits_of("0::/a/b", {{"a/cpu.stat", "nr_periods 90\nnr_throttled 7\nthrottled_usec 5"},
+                                  {"a/b/cpu.stat", "nr_periods 9\nnr_throttled 1"}})
+                .throttled_periods,
+            8U);
+}
+
 TEST(Cgroup, TheTightestAncestorCounts) {
   const auto limits = limits_of("0::/a/b:c/d", {{"a/cpu.max", "400000 100000"},
                                                 {"a/b:c/cpu.max", "max 100000"},

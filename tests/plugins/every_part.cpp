@@ -87,6 +87,12 @@ class Counting final : public Workload {
   Global list_;
 };
 
+/// Breaks the rule that a digest depends on no collector, as a faulty collector would.
+class Fickle final : public Workload {
+  void run(Mutator& /*mutator*/) override {}
+  std::uint64_t digest(Mutator& mutator) override { return mutator.heap().sizes().parallel_gc_threads; }
+};
+
 }  // namespace
 
 GCLAB_PLUGIN(registry) {
@@ -96,6 +102,7 @@ GCLAB_PLUGIN(registry) {
   registry.add<LastWorker>("last-worker", "One worker does all");
   registry.add<Drowsy>("drowsy", "Never spins");
   registry.add<LastCpu>("last-cpu", "All on the last CPU");
+  registry.add<Fickle>("fickle", "Its checksum is the number of workers");
   registry.add<Counting>("counting", "A short list among garbage",
                          {.heap_size = 16_MiB, .young_size = 4_MiB});
 }

@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/cli/minheap_command.hpp>
+#include <gclab/bench/study/grid.hpp>
+#include <gclab/bench/study/minimum_heap.hpp>
+#include <gclab/bench/study/study.hpp>
+
+namespace gclab::bench {
+namespace {
+
+/// As a study of one cell, so that the answer is the one that a sweep uses.
+study::Grid grid_of_one_input(const Invocation& invocation) {
+  const std::string& input = invocation.values.at("INPUT");
+  const WorkloadSettings settings = workload_settings(invocation);
+  study::Study study{.workloads = {{input, "INPUT"}},
+                     .scale = settings.scale,
+                     .mutators = settings.mutators,
+                     .seed = settings.seed,
+                     .dialect = invocation.dialect};
+  study.timeout = invocation.real("--timeout", 0.01, 1e6).value_or(study.timeout);
+
+  FlagSet flags = invocation.registry.flags(invocation.dialect);
+  flags.parse(invocation.flags);
+  if (flags.find("MaxHeapSize")->given() || flags.find("InitialHeapSize")->given())
+    throw ConfigError{R"("gclab minheap" sets -Xms and -Xmx itself)"};
+  const HeapSizes sizes = invocation.registry.size(flags);
+  if (sizes.origins.front().reason.starts_with("given")) study.reference.text = sizes.collector;
+  study.collectors = {study.reference};
+  for (const std::string& flag : invocation.flags) {
+    if (!flag.starts_with("-XX:GCCollector=")) study.flags.push_back({flag, "the command line"});
+  }
+  return {std::move(study), invocation.registry, invocation.plugins};
+}
+
+ExitStatus show_minimum_heap(const Invocation& invocation, Output& output) {
+  const study::Grid grid = grid_of_one_input(invocation);
+  const study::Input& input = grid.inputs().front();
+  const std::string& collector = grid.study().reference.text;
+  Json document{{"workload", input.name}, {"collector", collector}};
+  document.update(study::find_minimum_heap(grid.reference_setup(input), grid.study().timeout,
+                                           !invocation.text("--no-cache")));
+  const auto mebibytes = [](const Json& entry) { return Bytes{entry["bytes"]} / 1_MiB; };
+  std::string text;
+  for (const Json& probe : document["probes"])
+    text += fmt::format("{:>8} MiB  {}\n", mebibytes(probe), probe["outcome"].get<std::string>());
+  text += fmt::format("{} needs {} MiB under {}{}\n", input.name, mebibytes(document), collector,
+                      document["cached"] ? " (cached)" : "");
+  output.deliver(std::move(document), text);
+  return ExitStatus::kSuccess;
+}
+
+}  // namespace
+
+Command minheap_command() {
+  return {
+      .name = "minheap",
+      .summary = "Find the smallest heap in which a workload or a dump completes (default collector: serial)",
+      .examples = {"gclab minheap trees --scale 0.25", "gclab minheap app.hprof --collector cms"},
+      .parameters = {{"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
+                     {"--scale", "F", "As for gclab run"},
+                     {"--mutators", "N", "As for gclab run"},
+                     {"--seed", "S", "As for gclab run"},
+                     {"--timeout", "SECONDS", "A run that takes longer has too small a heap (default: 600)"},
+                     {"--no-cache", "", "Search again, even if the answer is known"}},
+      .takes_heap_flags = true,
+      .run = show_minimum_heap};
+}
+
+}  // namespace gclab::bench

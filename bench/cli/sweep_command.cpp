@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include <gclab/bench/cli/sweep_command.hpp>
+#include <gclab/bench/study/plan.hpp>
+#include <gclab/bench/study/progress.hpp>
+#include <gclab/bench/study/runner.hpp>
+#include <gclab/bench/study/slurm.hpp>
+#include <gclab/core/errors.hpp>
+
+namespace gclab::bench {
+namespace {
+
+/// Each stands for the study's key of its name.
+std::vector<Parameter> study_parameters() {
+  return {{"--workloads", "A,B", "Workloads, or heap dumps"},
+          {"--collectors", "A,B", R"(From "gclab collectors")"},
+          {"--threads", "N,M", "Values of ParallelGCThreads (default: HotSpot's)"},
+          {"--heaps", "H,K", "Multiples of each minimum heap, such as 2x, or sizes (default: 3x)"},
+          {"--vary", "FLAG=A,B", "Any flag, as one more dimension; repeatable"},
+          {"--invocations", "N", "Rounds, in each of which every cell runs once (default: 10)"},
+          {"--scale", "F", "As for gclab run"},
+          {"--mutators", "N", "As for gclab run"},
+          {"--seed", "S", "As for gclab run"},
+          {"--warmup", "N", "As for gclab run"},
+          {"--window", "all|run", "As for gclab run"},
+          {"--timeout", "SECONDS", "For each invocation (default: 600)"},
+          {"--name", "TEXT", "The report's title"}};
+}
+
+study::Grid grid_of(const Invocation& invocation) {
+  if (invocation.text("--collector")) throw ConfigError{R"("gclab sweep" takes --collectors, with an s)"};
+  study::Overrides overrides{{"flags", invocation.flags}, {"plugins", invocation.plugins}};
+  for (const Parameter& parameter : study_parameters())
+    overrides[parameter.name.substr(2)] = invocation.texts(parameter.name);
+  overrides["dialect"] = invocation.texts("--dialect");
+  return {study::read_study(invocation.text("STUDY"), overrides), invocation.registry, invocation.plugins};
+}
+
+std::string size_of(const study::Grid& grid) {
+  const std::size_t cells = grid.cells().size();
+  const int rounds = grid.study().invocations;
+  return fmt::format("{} cell{} x {} round{} = {} invocation{}", cells, cells == 1 ? "" : "s", rounds,
+                     rounds == 1 ? "" : "s", cells * rounds, cells * rounds == 1 ? "" : "s");
+}
+
+ExitStatus list_cells(const study::Grid& grid, Output& output) {
+  std::string text;
+  Json cells = Json::array();
+  for (const study::Cell& cell : grid.cells()) {
+    cells.push_back(grid.describe(cell));
+    text += grid.describe(cell) + '\n';
+  }
+  const std::size_t invocations = cells.size() * grid.study().invocations;
+  output.deliver({{"cells", cells}, {"invocations", invocations}}, text + size_of(grid) + '\n');
+  return ExitStatus::kSuccess;
+}
+
+study::Folder open_or_plan(const study::Grid& grid, const study::fs::path& path,
+                           const Invocation& invocation) {
+  study::lock_folder(path);
+  if (!exists(path / "study.json")) {
+    if (exists(path / "runs"))
+      throw ConfigError{fmt::format(R"({} has "runs" but no study.json; give another --out)", path.string())};
+    complain(size_of(grid) + "; first each workload runs under " + grid.study().reference.text);
+    Json plan = study::make_plan(grid, invocation.command_line);
+    if (!exists(path / "study.toml")) study::write_text(path / "study.toml", grid.study().as_toml);
+    study::write_json(path / "study.json", std::move(plan));
+    study::flush_to_disk(path / "study.json");
+    return study::Folder{path};
+  }
+  study::Folder folder{path};
+  if (const auto changed = study::difference(folder.plan(), grid)) {
+    throw ConfigError{fmt::format("{} has changed since {} was begun; undo that, or give another --out",
+                                  *changed, path.string())};
+  }
+  return folder;
+}
+
+void announce(const study::Folder& folder, std::span<const study::Turn> pending) {
+  double seconds = 0;
+  for (const study::Turn& turn : pending)
+    seconds += folder.plan()["workloads"][folder.workload_of(turn)].at("seconds").get<double>();
+  seconds *= 1 + folder.plan()["settings"].at("warmup").get<double>();
+  complain(fmt::format("{} of {} invocations to run: about {} on one machine", pending.size(),
+                       folder.invocations(), study::spell_duration(seconds)));
+}
+
+ExitStatus conclude(const study::Folder& folder, Output& output) {
+  const auto [pending, outcomes] = folder.state();
+  std::vector<std::string> counts;
+  counts.reserve(outcomes.size() + 1);
+  for (const auto& [outcome, count] : outcomes) counts.push_back(fmt::format("{} {}", count, outcome));
+  if (!pending.empty()) {
+    counts.push_back(fmt::format("{} not run", pending.size()));
+    complain(fmt::format("jobs were cancelled or failed, as {} may show; the same command submits them again",
+                         (folder.path() / "slurm").string()));
+  }
+  output.deliver(
+      {{"invocations", folder.invocations()}, {"outcomes", outcomes}, {"not_run", pending.size()}},
+      fmt::format("{}; \"gclab report\" reads {}\n", fmt::join(counts, ", "), folder.path().string()));
+  const bool failed = !pending.empty() || outcomes.contains("crash") || outcomes.contains("wrong_result");
+  return failed ? ExitStatus::kCheckFailed : ExitStatus::kSuccess;
+}
+
+ExitStatus sweep(const Invocation& invocation, Output& output) {
+  const std::string executor = invocation.text("--executor").value_or("local");
+  if (executor != "local" && executor != "slurm")
+    throw ConfigError{fmt::format(R"(--executor takes local or slurm, not "{}")", executor)};
+  if (invocation.text("--dry-run")) return list_cells(grid_of(invocation), output);
+  const std::optional<std::string> out = invocation.text("--out");
+  if (!out) throw ConfigError{"--out must name the folder for the results"};
+  if (const auto task = invocation.integer("--slurm-task", 0, study::kMaxInvocations)) {
+    study::run_slurm_task(study::Folder{*out}, *task);
+    return ExitStatus::kSuccess;
+  }
+
+  const study::Grid grid = grid_of(invocation);
+  const study::Folder folder = open_or_plan(grid, *out, invocation);
+  const std::vector<study::Turn> pending = folder.state().pending;
+  if (pending.empty()) return conclude(folder, output);
+  announce(folder, pending);
+  if (executor == "slurm") {
+    study::run_on_slurm(folder, grid.study().sbatch_options);
+  } else {
+    study::check_no_slurm_jobs(folder);
+    study::check_same_machine(folder);
+    study::run_here(folder, folder.state().pending);
+  }
+  return conclude(folder, output);
+}
+
+}  // namespace
+
+Command sweep_command() {
+  std::vector<Parameter> parameters{
+      {"[STUDY]", "", "A TOML file. The options for its keys override it"},
+      {"--out", "DIR", "The folder for the results; a second call goes on there"},
+      {"--executor", "local|slurm", "Where invocations run (default: local)"},
+      {"--dry-run", "", "Check the study and list its cells, and run nothing"}};
+  for (const Parameter& parameter : study_parameters()) parameters.push_back(parameter);
+  parameters.push_back({"--slurm-task", "N", "For the job script: run that task of the study in --out"});
+  return {
+      .name = "sweep",
+      .summary = "Run a study: workloads by collectors, threads, heaps and flags",
+      .examples = {"gclab sweep examples/studies/thread-scaling.toml --out results",
+                   "gclab sweep --workloads trees,graph --collectors parallel --threads 1,2,4 --out quick",
+                   "gclab sweep study.toml --out results --executor slurm"},
+      .parameters = parameters,
+      .takes_heap_flags = true,
+      .run = sweep};
+}
+
+}  // namespace gclab::bench

@@ -1,0 +1,64 @@
+#include <array>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/process.hpp>
+
+namespace gclab::bench::study {
+namespace {
+
+/// For a process that did not succeed.
+std::pair<Ending, std::string> failure_of(const Ended& ended, const fs::path& output, double timeout) {
+  if (ended.timed_out) return {Ending::kTimeout, fmt::format("still running after {} s", timeout)};
+  const std::string last_words = last_line(output);
+  if (ended.signal != 0) {
+    return {Ending::kCrash, fmt::format("signal {} ({}){}{}", ended.signal, sigdescr_np(ended.signal),
+                                        last_words.empty() ? "" : " after: ", last_words)};
+  }
+  if (ended.status == static_cast<int>(ExitStatus::kOutOfMemory))
+    return {Ending::kOutOfMemory, "the managed heap ran out of memory"};
+  const bool check_failed = ended.status == static_cast<int>(ExitStatus::kCheckFailed);
+  return {check_failed ? Ending::kWrongResult : Ending::kCrash,
+          fmt::format("exit status {}: {}", ended.status, last_words)};
+}
+
+}  // namespace
+
+std::string_view name_of(Ending ending) {
+  return std::array{"ok", "out_of_memory", "timeout", "crash", "wrong_result"}.at(
+      static_cast<std::size_t>(ending));
+}
+
+Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folder, double timeout,
+                const std::optional<std::string>& expected) {
+  fs::remove_all(folder);
+  fs::create_directories(folder);
+  Attempt done{{files_of_this_build().front()}};
+  done.command.insert(done.command.end(), arguments.begin(), arguments.end());
+  done.command.insert(done.command.end(), {"--json", folder / "result.json"});
+
+  const Ended ended = run_process(done.command, folder / "output.txt", timeout);
+  done.seconds = ended.seconds;
+  if (!ended.succeeded()) {
+    std::tie(done.ending, done.detail) = failure_of(ended, folder / "output.txt", timeout);
+    return done;
+  }
+  Json result = read_json(folder / "result.json");
+  if (result.is_null()) {
+    done.ending = Ending::kCrash;
+    done.detail = "it exited without a result";
+    return done;
+  }
+  if (result["checksum"].is_string()) done.checksum = result["checksum"];
+  if (expected && done.checksum != expected) {
+    done.ending = Ending::kWrongResult;
+    done.detail = fmt::format("the checksum is {}, not {}", done.checksum.value_or("missing"), *expected);
+  }
+  return done;
+}
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,31 @@
+// One fresh gclab process, and what became of it.
+#pragma once
+
+#include <optional>
+
+#include <gclab/bench/study/files.hpp>
+
+namespace gclab::bench::study {
+
+enum class Ending { kOk, kOutOfMemory, kTimeout, kCrash, kWrongResult };
+
+/// As in the JSON.
+std::string_view name_of(Ending ending);
+
+struct Attempt {
+  /// Not a result of the heap's size, but a fault.
+  bool is_fault() const { return ending == Ending::kCrash || ending == Ending::kWrongResult; }
+
+  std::vector<std::string> command;
+  Ending ending = Ending::kOk;
+  std::string detail;
+  double seconds = 0;
+  std::optional<std::string> checksum;
+};
+
+/// Empties the folder, and leaves result.json and output.txt there. The checksum must be `expected`, if
+/// there is one.
+Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folder, double timeout,
+                const std::optional<std::string>& expected = {});
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,48 @@
+// Reading, writing and recognising the files of a study.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <gclab/bench/run/json.hpp>
+
+namespace gclab::bench::study {
+
+namespace fs = std::filesystem;
+
+/// Null if the file is missing or no JSON object.
+Json read_json(const fs::path& path);
+/// Whole or not at all, and with its schema.
+void write_json(const fs::path& path, Json document);
+/// Both give what there is, or nothing.
+std::string read_text(const fs::path& path);
+std::string last_line(const fs::path& path);
+/// Throws if it cannot.
+void write_text(const fs::path& path, std::string_view text);
+/// Returns once the disk has it.
+void flush_to_disk(const fs::path& path);
+
+std::string hash_of_text(std::string_view text);
+/// Throws if it cannot be read.
+std::string hash_of_file(const fs::path& path);
+
+/// The gclab command, and then its library.
+std::vector<std::string> files_of_this_build();
+std::string hash_of_this_build();
+
+/// Removed with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace gclab::bench::study

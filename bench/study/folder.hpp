@@ -1,0 +1,54 @@
+// A study's folder (docs/study-format.md): its plan, the order of its invocations, and which have run.
+//
+// Invariant: an invocation has run if and only if its invocation.json can be read. That file is written last
+// and by a rename, so a sweep may be killed at any moment.
+#pragma once
+
+#include <map>
+
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/study/files.hpp>
+
+namespace gclab::bench::study {
+
+/// One invocation.
+struct Turn {
+  std::size_t round;
+  std::size_t cell;
+  std::size_t position;  ///< In its round.
+};
+
+class Folder {
+ public:
+  /// Throws ConfigError unless it holds a plan that this version can read.
+  explicit Folder(const fs::path& path);
+
+  const fs::path& path() const { return path_; }
+  const Json& plan() const { return plan_; }
+  std::size_t invocations() const { return rounds_ * workload_of_cell_.size(); }
+  /// Its position among the plan's workloads.
+  std::size_t workload_of(const Turn& turn) const { return workload_of_cell_[turn.cell]; }
+  fs::path path_of(const Turn& turn) const;
+
+  struct State {
+    std::vector<Turn> pending;  ///< In the order in which they are to run.
+    std::map<std::string, std::size_t> outcomes;
+  };
+  State state() const;
+  /// Each cell once, shuffled by the study's seed.
+  std::vector<Turn> turns_of(std::size_t round) const;
+  /// Empty if it has not run.
+  std::string outcome_of(const Turn& turn) const;
+
+ private:
+  fs::path path_;
+  Json plan_;
+  std::size_t rounds_;
+  std::vector<std::size_t> workload_of_cell_;
+};
+
+/// Keeps other sweeps out of a folder, which it makes if need be. The lock ends with the process.
+void lock_folder(const fs::path& path);
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,34 @@
+// The arithmetic of minimum heaps: double until a heap passes, and then bisect to within a grain or 1%.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <gclab/bench/study/setup.hpp>
+#include <gclab/core/function_ref.hpp>
+
+namespace gclab::bench::study {
+
+/// Null if no heap up to `limit` passes.
+inline std::optional<Bytes> search_minimum(Bytes limit, FunctionRef<bool(Bytes)> passes) {
+  Bytes fails;
+  Bytes suffices = 8_MiB;
+  while (!passes(suffices)) {
+    if (suffices >= align_down(limit, kHeapGrain)) return std::nullopt;
+    fails = suffices;
+    suffices = std::min(suffices * 2, align_down(limit, kHeapGrain));
+  }
+  while (suffices - fails > std::max(kHeapGrain, suffices / 100)) {
+    const Bytes middle = align_down((fails + suffices) / 2, kHeapGrain);
+    (passes(middle) ? suffices : fails) = middle;
+  }
+  return suffices;
+}
+
+inline Bytes multiple_of(Bytes minimum, double multiple) {
+  const auto exact = static_cast<std::size_t>(std::llround(static_cast<double>(minimum.count) * multiple));
+  return align_up(Bytes{exact}, kHeapGrain);
+}
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,100 @@
+#include <cstdlib>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/heap_search.hpp>
+#include <gclab/bench/study/minimum_heap.hpp>
+#include <gclab/bench/study/progress.hpp>
+#include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/core/errors.hpp>
+
+namespace gclab::bench::study {
+namespace {
+
+constexpr int kAttemptsToPass = 3;
+
+/// Named after all that the answer depends on. Empty if the user has no cache folder.
+fs::path cache_file(const Setup& setup, double timeout) {
+  const char* const cache = secure_getenv("XDG_CACHE_HOME");
+  const char* const home = secure_getenv("HOME");
+  const fs::path folder = cache != nullptr && *cache == '/' ? fs::path{cache}
+                          : home != nullptr                 ? fs::path{home} / ".cache"
+                                                            : fs::path{};
+  if (folder.empty()) return {};
+  std::string key =
+      fmt::format("{}\n{}\n{}", hash_of_this_build(), timeout, fmt::join(setup.arguments("run", {}), "\n"));
+  for (const std::string& plugin : setup.plugins) key += hash_of_file(plugin);
+  if (names_a_file(setup.input)) key += hash_of_file(setup.input);
+  return folder / "gclab" / "minheap" / (hash_of_text(key) + ".json");
+}
+
+class Prober {
+ public:
+  Prober(const Setup& setup, double timeout) : setup_{setup}, timeout_{timeout} {}
+
+  std::string_view outcome_in(Bytes heap) {
+    try {
+      setup_.check(heap);
+    } catch (const ConfigError&) {
+      return "refused";
+    }
+    line_.show(fmt::format("{}: trying a heap of {} MiB", setup_.input, heap / 1_MiB));
+    for (int passed = 0; passed < kAttemptsToPass; ++passed) {
+      const Attempt done =
+          attempt(setup_.arguments("run", heap), scratch_.path() / "probe", timeout_, checksum_);
+      if (done.is_fault()) {
+        throw ProbeFault{fmt::format("{} in a heap of {} MiB: {}: {}", setup_.input, heap / 1_MiB,
+                                     name_of(done.ending), done.detail)};
+      }
+      if (done.ending != Ending::kOk) return name_of(done.ending);
+      checksum_ = done.checksum;
+    }
+    return "ok";
+  }
+
+ private:
+  const Setup& setup_;
+  double timeout_;
+  ScratchFolder scratch_;
+  StatusLine line_;
+  std::optional<std::string> checksum_;
+};
+
+Json search(const Setup& setup, double timeout) {
+  Prober prober{setup, timeout};
+  Json probes = Json::array();
+  const Bytes limit = this_machine().memory;
+  const std::optional<Bytes> minimum = search_minimum(limit, [&](Bytes heap) {
+    probes.push_back({{"bytes", heap.count}, {"outcome", prober.outcome_in(heap)}});
+    return probes.back()["outcome"] == "ok";
+  });
+  if (!minimum) {
+    throw ConfigError{fmt::format("{} completes in no heap up to this machine's {} MiB; the last gave: {}",
+                                  setup.input, limit / 1_MiB, probes.back()["outcome"].get<std::string>())};
+  }
+  return {{"bytes", minimum->count}, {"probes", probes}};
+}
+
+}  // namespace
+
+Json find_minimum_heap(const Setup& setup, double timeout, bool use_cache) {
+  setup.check(std::nullopt);
+  const fs::path cache = cache_file(setup, timeout);
+  if (Json known = use_cache ? read_json(cache) : Json(); known["bytes"].is_number_unsigned())
+    return {{"bytes", known["bytes"]}, {"probes", known["probes"]}, {"cached", true}};
+
+  Json found = search(setup, timeout);
+  try {
+    fs::create_directories(cache.parent_path());
+    write_json(cache, found);
+  } catch (const std::system_error& error) {
+    complain(fmt::format("warning: the minimum heap is not cached: {}", error.what()));
+  }
+  found["cached"] = false;
+  return found;
+}
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,23 @@
+// Child processes, one at a time and through no shell. None outlives this one.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gclab::bench::study {
+
+struct Ended {
+  bool timed_out = false;
+  int signal = 0;  ///< That ended it, if any did.
+  int status = 0;  ///< Otherwise. 127 if it could not be started.
+  double seconds = 0;
+
+  bool succeeded() const { return signal == 0 && status == 0; }
+};
+
+/// It runs in the folder of the file that gets its standard output and error. A timeout of 0 is none.
+Ended run_process(const std::vector<std::string>& command, const std::filesystem::path& output,
+                  double timeout);
+
+}  // namespace gclab::bench::study

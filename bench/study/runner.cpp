@@ -1,0 +1,118 @@
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/machine.hpp>
+#include <gclab/bench/study/plan.hpp>
+#include <gclab/bench/study/progress.hpp>
+#include <gclab/bench/study/runner.hpp>
+#include <gclab/core/errors.hpp>
+#include <gclab/numa/detail/cgroup.hpp>
+
+namespace gclab::bench::study {
+namespace {
+
+/// The files whose contents a result depends on. Hashed once; after that their times are enough.
+class Ingredients {
+ public:
+  explicit Ingredients(const Json& plan) {
+    for (const std::string& path : files_of_this_build()) times_[path] = time_of(path);
+    if (plan.at("build").at("hash") != hash_of_this_build()) refuse("the build of gclab");
+    for (const Json& plugin : plan.at("plugins")) add(plugin);
+    for (const Json& workload : plan.at("workloads")) {
+      if (!workload.at("dump").is_null()) add(workload["dump"]);
+    }
+  }
+
+  void check() const {
+    for (const auto& [path, time] : times_) {
+      if (time_of(path) != time) refuse(path);
+    }
+  }
+
+ private:
+  static fs::file_time_type time_of(const std::string& path) {
+    std::error_code gives_the_earliest_time;
+    return fs::last_write_time(path, gives_the_earliest_time);
+  }
+
+  [[noreturn]] static void refuse(const std::string& what) {
+    throw ConfigError{what + " has changed since the study began, so it stops here"};
+  }
+
+  void add(const Json& file) {
+    const std::string path = file.at("path");
+    times_[path] = time_of(path);
+    if (file.at("hash") != hash_of_file(path)) refuse(path);
+  }
+
+  std::map<std::string, fs::file_time_type> times_;
+};
+
+Json load_average() {
+  double load = 0;
+  return getloadavg(&load, 1) == 1 ? Json(load) : Json();
+}
+
+/// The record, but for the machine.
+Json run_turn(const Folder& folder, const Turn& turn) {
+  const Json& settings = folder.plan().at("settings");
+  const Json& checksum = folder.plan().at("workloads").at(folder.workload_of(turn)).at("checksum");
+  std::vector<std::string> arguments = folder.plan().at("cells").at(turn.cell).at("arguments");
+  arguments.emplace_back("-Xloggc:gc.log");
+
+  Json record{{"cell", turn.cell},           {"round", turn.round},  {"position", turn.position},
+              {"seed", settings.at("seed")}, {"started", utc_now()}, {"load_average", load_average()}};
+  const std::uint64_t throttled = detail::cgroup_limits().throttled_periods;
+  const Attempt done =
+      attempt(arguments, folder.path_of(turn), settings.at("timeout"),
+              checksum.is_null() ? std::nullopt : std::optional{checksum.get<std::string>()});
+  record.update({{"outcome", name_of(done.ending)},
+                 {"detail", done.ending == Ending::kOk ? Json() : Json(done.detail)},
+                 {"command", done.command},
+                 {"seconds", done.seconds},
+                 {"throttled", detail::cgroup_limits().throttled_periods > throttled}});
+  return record;
+}
+
+fs::path file_of_machine(const Folder& folder, const std::string& id) {
+  return folder.path() / "machines" / (id + ".json");
+}
+
+}  // namespace
+
+void run_here(const Folder& folder, std::span<const Turn> turns) {
+  if (turns.empty()) return;
+  const Ingredients ingredients{folder.plan()};
+  const Json machine = machine_json();
+  const std::string id = id_of_machine(machine);
+  fs::create_directories(folder.path() / "machines");
+  write_json(file_of_machine(folder, id), machine);
+
+  std::size_t done = folder.invocations() - turns.size();
+  ProgressBar progress{done, folder.invocations()};
+  progress.show(done);
+  for (const Turn& turn : turns) {
+    Json record = run_turn(folder, turn);
+    record["machine"] = id;
+    ingredients.check();
+    const fs::path path = folder.path_of(turn);
+    flush_to_disk(path / "result.json");  // Or a power cut could leave a record without its result.
+    write_json(path / "invocation.json", record);
+    if (record["outcome"] == name_of(Ending::kCrash) || record["outcome"] == name_of(Ending::kWrongResult))
+      progress.warn(fmt::format("{}: {}", path.string(), record["detail"].get<std::string>()));
+    progress.show(++done);
+  }
+}
+
+void check_same_machine(const Folder& folder) {
+  if (folder.state().outcomes.empty() || fs::exists(file_of_machine(folder, id_of_machine(machine_json()))))
+    return;
+  throw ConfigError{fmt::format(
+      "{} has results from another machine, or from other CPUs or settings of this one (see its folder "
+      "\"machines\"); go on there, or give another --out",
+      folder.path().string())};
+}
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,230 @@
+// The only file that includes toml++. Options become entries of the same table, so one reader serves both.
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/study/study.hpp>
+#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/errors.hpp>
+#include <gclab/core/flags/flag_set.hpp>
+
+namespace gclab::bench::study {
+namespace {
+
+constexpr std::size_t kLargestFile = 64 << 10;
+
+toml::table parse_file(const std::string& path) {
+  std::ifstream file{path, std::ios::binary};
+  std::string text(kLargestFile + 1, '\0');
+  text.resize(file.read(text.data(), std::ssize(text)).gcount());
+  if (text.size() > kLargestFile)
+    throw ConfigError{fmt::format("{} is past the limit of {} KiB for a study", path, kLargestFile >> 10)};
+  if (!file.eof()) throw std::system_error{errno, std::generic_category(), "cannot read " + path};
+  if (text.find('\0') != std::string::npos) throw ConfigError{path + " is not UTF-8 text; save it as that"};
+  try {
+    return toml::parse(text, path);
+  } catch (const toml::parse_error& error) {
+    throw ConfigError{fmt::format("{}:{}: {}", path, error.source().begin.line, error.description())};
+  }
+}
+
+Item item_at(const toml::source_region& source, std::string_view key, std::string text) {
+  if (!source.path) return {std::move(text), fmt::format("--{}", key), {}};
+  return {std::move(text), fmt::format("{}:{}", *source.path, source.begin.line),
+          std::filesystem::path{*source.path}.parent_path()};
+}
+
+/// The word of `choices` that the item is, in any letter case.
+std::string choose(const Item& item, std::string_view what, const std::vector<std::string>& choices) {
+  for (const std::string& choice : choices) {
+    if (detail::equal_ignoring_case(choice, item.text)) return choice;
+  }
+  const std::optional<std::string> nearest = detail::nearest_word(item.text, choices);
+  item.refuse(fmt::format(R"(unknown {} "{}"; {}choose from {})", what, item.text,
+                          nearest ? fmt::format(R"(did you mean "{}"? Or )", *nearest) : "",
+                          fmt::join(choices, ", ")));
+}
+
+/// Refuses unknown keys, and gives the others their usual spelling.
+void settle_keys(toml::table& table, const std::vector<std::string>& keys) {
+  toml::table settled;
+  for (auto&& [key, node] : table) {
+    const Item item = item_at(key.source(), key, std::string{key});
+    const std::string name = choose(item, "key", keys);
+    if (settled.contains(name)) item.refuse(fmt::format(R"("{}" is there twice)", name));
+    settled.insert(toml::key{name, key.source()}, std::move(node));
+  }
+  table = std::move(settled);
+}
+
+Item scalar_of(const toml::node& node, std::string_view key) {
+  Item item = item_at(node.source(), key, "");
+  if (const auto* text = node.as_string()) item.text = **text;
+  if (const auto* whole = node.as_integer()) item.text = fmt::to_string(**whole);
+  if (const auto* real = node.as_floating_point()) item.text = fmt::to_string(**real);
+  if (const auto* truth = node.as_boolean()) item.text = fmt::to_string(**truth);
+  if (item.text.empty() || item.text.find('\0') != std::string::npos)
+    item.refuse(fmt::format(R"("{}" needs a word or a number here)", key));
+  return item;
+}
+
+/// A single value counts as a list of one.
+std::vector<Item> list_of(const toml::node* node, std::string_view key) {
+  if (node == nullptr) return {};
+  if (!node->is_array()) return {scalar_of(*node, key)};
+  std::vector<Item> items;
+  for (const toml::node& element : *node->as_array()) items.push_back(scalar_of(element, key));
+  return items;
+}
+
+std::vector<Item> dimension_of(const toml::node* node, std::string_view key) {
+  std::vector<Item> items = list_of(node, key);
+  if (node != nullptr && items.empty())
+    item_at(node->source(), key, "").refuse(fmt::format(R"("{}" is empty)", key));
+  for (auto item = items.begin(); item != items.end(); ++item) {
+    if (std::ranges::count(items.begin(), item, item->text, &Item::text) > 0)
+      item->refuse(fmt::format(R"("{}" is in "{}" twice)", item->text, key));
+  }
+  return items;
+}
+
+toml::table& section_of(toml::table& table, std::string_view key) {
+  toml::node& node = table.emplace<toml::table>(key).first->second;
+  if (!node.is_table()) item_at(node.source(), key, "").refuse(fmt::format("write [{}] as a table", key));
+  return *node.as_table();
+}
+
+/// A lone value becomes a list first.
+toml::array& list_at(toml::table& table, const std::string& key) {
+  if (toml::node* const node = table.get(key); node != nullptr && !node->is_array()) {
+    toml::array list;
+    list.push_back(std::move(*node));
+    table.insert_or_assign(key, std::move(list));
+  }
+  return *table.emplace<toml::array>(key).first->second.as_array();
+}
+
+void append_each(toml::array& list, const std::string& with_commas) {
+  std::istringstream words{with_commas};
+  for (std::string word; std::getline(words >> std::ws, word, ',');) list.push_back(word);
+}
+
+void merge(toml::table& table, const Overrides& overrides) {
+  for (const auto& [key, words] : overrides) {
+    for (const std::string& word : words) {
+      if (key == "flags" || key == "plugins") {
+        list_at(table, key).push_back(word);
+      } else if (key == "vary") {
+        const std::size_t equals = word.find('=');
+        if (equals == std::string::npos)
+          throw ConfigError{"--vary takes FLAG=A,B, such as SurvivorRatio=4,8"};
+        section_of(table, key).erase(word.substr(0, equals));
+        append_each(list_at(section_of(table, key), word.substr(0, equals)), word.substr(equals + 1));
+      } else if (key == "workloads" || key == "collectors" || key == "threads" || key == "heaps") {
+        table.erase(key);
+        append_each(list_at(table, key), word);
+      } else {
+        table.insert_or_assign(key, word);
+      }
+    }
+  }
+}
+
+/// A file's element may be a whole line of flags, as pasted.
+std::vector<Item> flags_of(const toml::node* node) {
+  std::vector<Item> flags;
+  for (const Item& line : list_of(node, "flags")) {
+    const bool is_typed_on_its_own = line.place.starts_with("--");
+    for (const std::string& flag : is_typed_on_its_own ? std::vector{line.text} : split_flags(line.text))
+      flags.push_back({flag, is_typed_on_its_own ? "the command line" : line.place});
+  }
+  return flags;
+}
+
+std::vector<std::string> sbatch_options_of(toml::table& section) {
+  settle_keys(section, {"account", "constraint", "exclude", "mem", "nodelist", "options", "partition", "qos",
+                        "reservation", "time"});
+  std::vector<std::string> options;
+  for (const auto& [key, node] : section) {
+    if (key != "options") options.push_back(fmt::format("--{}={}", key.str(), scalar_of(node, key).text));
+  }
+  for (const Item& option : list_of(section.get("options"), "options")) {
+    if (!option.text.starts_with("--"))
+      option.refuse("write each of sbatch's options as --name or --name=value");
+    options.push_back(option.text);
+  }
+  return options;
+}
+
+void read_settings(const toml::table& table, Study& study) {
+  using Seed = std::numeric_limits<std::int64_t>;
+  const auto given = [&](std::string_view key) {
+    return table.contains(key) ? std::optional{scalar_of(table.at(key), key)} : std::nullopt;
+  };
+  const auto read_integer = [&]<class T>(std::string_view key, T& value, std::int64_t low,
+                                         std::int64_t high) {
+    if (const auto item = given(key)) value = static_cast<T>(item->integer(key, low, high));
+  };
+  read_integer("invocations", study.invocations, 1, kMaxInvocations);
+  read_integer("mutators", study.mutators, 1, 1024);
+  read_integer("seed", study.seed, Seed::min(), Seed::max());
+  read_integer("shuffle_seed", study.shuffle_seed, 0, Seed::max());
+  read_integer("warmup", study.warmup, 0, 100);
+  if (const auto item = given("name")) study.name = item->text;
+  if (const auto item = given("scale")) study.scale = item->real("scale", 0.001, 100);
+  if (const auto item = given("timeout")) study.timeout = item->real("timeout", 0.01, 1e6);
+  if (const auto item = given("window")) study.window = choose(*item, "window", {"all", "run"});
+  if (const auto item = given("reference")) study.reference = *item;
+  if (const auto item = given("dialect"); item && choose(*item, "dialect", {"jdk8", "jdk7"}) == "jdk7")
+    study.dialect = Dialect::kJdk7;
+}
+
+}  // namespace
+
+void Item::refuse(std::string_view cause) const { throw ConfigError{fmt::format("{}: {}", place, cause)}; }
+
+std::int64_t Item::integer(std::string_view what, std::int64_t low, std::int64_t high) const {
+  return parse_number(fmt::format("{}: {}", place, what), text, low, high);
+}
+
+double Item::real(std::string_view what, double low, double high) const {
+  return parse_number(fmt::format("{}: {}", place, what), text, low, high);
+}
+
+Study read_study(const std::optional<std::string>& file, const Overrides& overrides) {
+  toml::table table = file ? parse_file(*file) : toml::table{};
+  settle_keys(table, {"name", "workloads", "collectors", "threads", "heaps", "invocations", "scale",
+                      "mutators", "seed", "shuffle_seed", "warmup", "window", "timeout", "dialect",
+                      "reference", "flags", "plugins", "vary", "slurm"});
+  merge(table, overrides);
+  Study study{.name = file ? std::filesystem::path{*file}.stem().string() : "A quick look",
+              .workloads = dimension_of(table.get("workloads"), "workloads"),
+              .collectors = dimension_of(table.get("collectors"), "collectors"),
+              .threads = dimension_of(table.get("threads"), "threads"),
+              .heaps = dimension_of(table.get("heaps"), "heaps"),
+              .flags = flags_of(table.get("flags")),
+              .plugins = list_of(table.get("plugins"), "plugins"),
+              .file = file,
+              .as_toml = (std::ostringstream{} << table << '\n').str()};
+  for (const char* key : {"workloads", "collectors"}) {
+    if (table.contains(key)) continue;
+    throw ConfigError{file ? fmt::format(R"({}: the key "{}" is missing)", *file, key)
+                           : fmt::format("give a study's file, or --{}", key)};
+  }
+  read_settings(table, study);
+  for (const auto& [flag, values] : section_of(table, "vary")) {
+    study.vary.push_back({item_at(flag.source(), "vary", std::string{flag}), dimension_of(&values, flag)});
+    for (Item& value : study.vary.back().values) {
+      if (!flag.source().path) value.place = "--vary";
+    }
+  }
+  study.sbatch_options = sbatch_options_of(section_of(table, "slurm"));
+  return study;
+}
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,184 @@
+"""`gclab sweep` on this machine: what it runs and records, and how it goes on after a stop."""
+
+import os
+import shutil
+import signal
+from collections import Counter
+
+from hprof_writer import REFERENCE, Writer
+from study_support import AWKWARD, TINY, StudyTest, read
+from support import FIXTURES, ROOT, await_result, plugin
+
+
+class Cells(StudyTest):
+    def test_each_runs_once_a_round_in_a_shuffled_order_with_its_flags(self):
+        self.succeed(*self.study(TINY + "threads = [1, 3]\n[vary]\nSurvivorRatio = [4, 8]\nUseTLAB = [false]"),
+                     "--collectors", "parnew,cms")
+        runs = self.runs()
+        orders = [[run["cell"] for run in sorted(runs, key=lambda run: run["position"]) if run["round"] == turn]
+                  for turn in (0, 1)]
+        self.assertEqual([sorted(order) for order in orders], [list(range(8))] * 2)
+        self.assertNotEqual(*orders)
+        for run in runs:
+            config, given = run["result"]["config"], run["result"]["provenance"]["given_flags"]
+            self.assertEqual((run["outcome"], config["collector"], config["parallel_gc_threads"]),
+                             ("ok", run["collector"], run["threads"]))
+            self.assertEqual((config["heap_initial"], config["heap_max"]), (16 << 20, 16 << 20))
+            self.assertLessEqual((run["vary"] | {"AlwaysPreTouch": "true"}).items(), given.items())
+        self.assertIn("[Full GC", (self.out / "runs/0/0/gc.log").read_text())
+
+    def test_the_young_generation_of_cms_does_not_follow_the_threads(self):
+        self.succeed(*self.study(TINY), "--collectors=cms", "--threads=1,2", "--heaps=600m", "--invocations=1",
+                     "-XX:-AlwaysPreTouch")
+        self.assertEqual({run["result"]["config"]["young_max"] for run in self.runs()}, {200 << 20})
+
+    def test_all_collectors_share_one_minimum_heap(self):
+        self.succeed("sweep", "--workloads=trees", "--collectors=serial,parallel", "--heaps=2x,3x", "--scale=0.01",
+                     "--invocations=1", "--out", self.out)
+        minimum = self.json_of("minheap", "trees", "--scale=0.01")
+        self.assertTrue(minimum["cached"])
+        for run in self.runs():
+            self.assertEqual(run["result"]["config"]["heap_max"], run["heap_multiple"] * minimum["bytes"])
+        self.succeed("sweep", self.out / "study.toml", "--out", self.out)
+
+    def test_dumps_and_plug_ins_are_found_beside_the_file_whatever_their_names(self):
+        hprof = Writer()
+        (self.folder / f"{AWKWARD}.hprof").write_bytes(hprof.dump(
+            hprof.class_dump(1, fields=[REFERENCE]), hprof.root(2), hprof.instance(2, 1, (REFERENCE, 2))))
+        shutil.copy(plugin("semispace")[1], self.folder / f"{AWKWARD}.so")
+        self.out = self.folder / AWKWARD
+        self.succeed(*self.study(f"workloads = '''{AWKWARD}.hprof'''\nplugins = '''{AWKWARD}.so'''\n"
+                                 "collectors = 'semispace'\ninvocations = 1"))
+        [run] = self.runs()
+        self.assertEqual(run["result"]["summary"]["live_objects"], 2)
+        self.assertEqual(read(self.out / "study.json")["workloads"][0]["shape"]["reachable_objects"], 2)
+
+    def test_each_kind_of_failure_is_recorded_and_the_study_goes_on(self):
+        study = (*self.study(TINY), "--invocations=1", *plugin("planted_bugs"), *plugin("nogc"), *plugin("every_part"))
+        self.succeed(*study, "--collectors=nogc,serial", "--heaps=4m")
+        self.assertEqual([run["outcome"] for run in self.runs()], ["out_of_memory", "ok"])
+
+        shutil.rmtree(self.out)
+        self.succeed(*study, "--workloads=fickle", "--collectors=hang", "--timeout=1")
+        self.assertEqual([run["outcome"] for run in self.runs()], ["timeout"])
+
+        shutil.rmtree(self.out)
+        for _ in range(2):
+            self.succeed(*study, "--workloads=fickle", "--collectors=serial,parnew,crash", status=1)
+        self.assertEqual([run["outcome"] for run in self.runs()[:2]], ["ok", "wrong_result"])
+        self.assertRegex(self.runs()[2]["detail"], "signal 11|Sanitizer|ABORTING")
+
+    def test_a_machine_is_described_with_no_more_than_the_named_variables(self):
+        self.succeed(*self.study(TINY), env=os.environ | {"HWLOC_HIDE_ERRORS": "1", "SECRET": "hunter2"})
+        machine = read(self.out / "machines" / f"{self.runs()[0]['machine']}.json")
+        self.assertEqual(machine["environment"], {"HWLOC_HIDE_ERRORS": "1"})
+        self.assertEqual({cpu["number"] for cpu in machine["cpus"]}, os.sched_getaffinity(0))
+
+    def test_the_ready_studies_are_sound_and_a_dry_run_writes_nothing(self):
+        studies = list((ROOT / "examples" / "studies").glob("*.toml"))
+        self.assertTrue(studies)
+        for study in studies:
+            self.assertGreater(self.json_of("sweep", study, "--dry-run", "--out", self.out)["invocations"], 1)
+        self.assertFalse(self.out.exists())
+
+
+class Resuming(StudyTest):
+    def test_after_kills_nothing_is_lost_or_repeated(self):
+        study = (*self.study(TINY), "--invocations=30")
+        kept = {}
+        for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM):
+            process = self.start(*study)
+            await_result(lambda: len(self.record_files()) > len(kept) or process.poll() is not None)
+            os.killpg(process.pid, ending)
+            process.wait()
+            self.assertLessEqual(kept.items(), self.stamps().items())
+            kept = self.stamps()
+        self.succeed(*study)
+        self.assertLessEqual(kept.items(), self.stamps().items())
+        self.assertEqual(Counter(run["outcome"] for run in self.runs()), {"ok": 30})
+
+    def test_a_record_that_a_power_cut_emptied_is_made_again(self):
+        self.succeed(*self.study(TINY))
+        self.record_files()[0].write_text("")
+        self.assertIn("1 of 2 invocations to run", self.succeed(*self.study(TINY)).stderr)
+        self.assertEqual(len(self.runs()), 2)
+
+    def test_a_changed_study_plug_in_build_or_machine_is_refused(self):
+        library = shutil.copy(plugin("nogc")[1], self.folder)
+        study = (*self.study(TINY), "--plugin", library)
+        self.succeed(*study)
+        self.record_files()[0].unlink()
+        self.assert_refused((*study, "--scale=0.003"), '"scale" has changed')
+        self.assert_refused((*study, "--heaps=18m"), "heap of the study has changed")
+        done = self.succeed(*study, status=2, env=os.environ | {"HWLOC_HIDE_ERRORS": "1"})
+        self.assertIn("another machine", done.stderr)
+        plan = self.out / "study.json"
+        plan.write_text(plan.read_text().replace(read(plan)["build"]["hash"], "0"))
+        self.assert_refused(study, "the build of gclab has changed")
+        shutil.copy(plugin("semispace")[1], library)
+        self.assert_refused(study, "a plug-in has changed")
+        self.assertEqual(len(self.runs()), 1)
+
+    def test_a_second_sweep_keeps_out_of_a_folder_in_use(self):
+        study = (*self.study(TINY), "--invocations=100000")
+        self.start(*study)
+        await_result(self.record_files)
+        self.assert_refused(study, "another sweep is running")
+
+    def test_a_stored_study_is_still_read(self):
+        shutil.copytree(FIXTURES / "results" / "study-schema-1", self.out)
+        self.assert_refused(("sweep", self.out / "study.toml", "--out", self.out), "the build of gclab has changed")
+
+
+class StudyFile(StudyTest):
+    def test_as_people_save_and_type_it(self):
+        expected = self.json_of(*self.study(TINY), "--dry-run")
+        for text in ("\ufeff" + TINY, TINY.replace("\n", "\r\n\r\n"), TINY.replace('["trees"]', '"Trees"'),
+                     TINY.replace("collectors", "Collectors").replace("serial", "SERIAL"), TINY.rstrip()):
+            self.assertEqual(self.json_of(*self.study(text), "--dry-run"), expected, text)
+
+    def test_flags_that_set_the_heap_or_the_threads_stand_for_those_keys(self):
+        text = TINY.replace('heaps = ["16m"]', 'flags = ["-Xms32m -Xmx32m -XX:ParallelGCThreads=3"]')
+        self.assertEqual(self.json_of(*self.study(text), "--dry-run")["cells"], ["trees, serial, 3 threads, heap 32m"])
+
+    def test_a_mistake_is_named_with_its_line_before_anything_runs(self):
+        for old, new, phrase in (
+            ("collectors", "colectors", ':2: unknown key "colectors"; did you mean "collectors"'),
+            ('"serial"', '"serial",\n"paralel"', ':3: there is no collector "paralel"; did you mean "parallel"'),
+            ('"serial"', '"serial", "DefNew+Tenured"', ':2: "DefNew+Tenured" is the same as "serial"'),
+            ('"trees"', '"tres"', ':1: there is no workload "tres"; did you mean "trees"'),
+            ('"trees"', '"absent.hprof"', ":1: cannot read the heap dump"),
+            ('["trees"]', "[]", ':1: "workloads" is empty'),
+            ('["trees"]', '[["trees"]]', ':1: "workloads" needs a word'),
+            ('"trees"', "trees", ":1: "),
+            ('"16m"', "2", ':3: a heap is a multiple of the minimum, such as "2x"'),
+            ('"16m"', '"0x"', ":3: a heap's multiple takes a number"),
+            ("0.002", "nan", ":4: scale takes a number"),
+            ("= 2", "= 2.5", ":5: invocations takes a whole number"),
+            ("= 2", "= 1000000\nthreads = [1, 2]", "the limit is 1000000"),
+            ("= 2", "= 2\nScale = 1", "is there twice"),
+            ("= 2", "= 2\nthreads = [0]", ":6: threads takes a whole number from 1"),
+            ("= 2", "= 2\nflags = ['-XX:+UseNUMAA']", ":6: Unrecognized VM option 'UseNUMAA'"),
+            ("= 2", "= 2\nflags = ['-Xmx1g']", ':3: both "heaps" and a flag'),
+            ("= 2", "= 2\nflags = ['-XX:+UseParallelGC']", "contradicts -XX:+UseParallelGC"),
+            ("= 2", "= 2\nplugins = ['absent.so']", ":6: cannot load the plug-in"),
+            ("= 2", "= 2\nvary = 3", ":6: write [vary] as a table"),
+            ("= 2", "= 2\n[vary]\nSurvivorRatoi = [4]", "SurvivorRatio"),
+            ("= 2", "= 2\n[vary]\nUseTLAB = [0]", ":7: UseTLAB is true or false"),
+            ("= 2", "= 2\n[vary]\nGCExecutor = ['gnag']", ':7: there is no GCExecutor "gnag"; did you mean'),
+            ("= 2", "= 2\n[slurm]\npartiton = 'a'", ':7: unknown key "partiton"; did you mean "partition"'),
+            ("workloads", "#", 'the key "workloads" is missing'),
+            ("= 2", "= 2\n" + "#" * 70_000, "past the limit of 64 KiB"),
+        ):
+            with self.subTest(new[:60]):
+                self.assert_refused(self.study(TINY.replace(old, new)), phrase)
+                self.assertFalse(self.out.exists())
+
+    def test_bad_options_and_files(self):
+        self.assert_refused(self.study(TINY.encode("utf-16")), "not UTF-8")
+        self.assert_refused(("sweep", self.folder, "--out", self.out), "cannot read", "Is a directory")
+        self.assert_refused(("sweep", "--out", self.out), "give a study's file, or --workloads")
+        self.assert_refused(self.study(TINY)[:2], "--out")
+        self.assert_refused((*self.study(TINY), "--threads=x"), "--threads: threads takes a whole number")
+        self.assert_refused((*self.study(TINY), "--vary=UseTLAB"), "--vary takes FLAG=A,B")
+        self.assert_refused((*self.study(TINY), "--executor=pbs"), "local or slurm")
