@@ -5,5 +5,14 @@ file(CONFIGURE OUTPUT ${output} CONTENT [[
 #include <gclab/bench/run/build_info.hpp>
 
 const gclab::bench::BuildInfo gclab::bench::kBuildInfo{
-    "@version@", "@commit@", "@compiler@", "@build_type@", "@sanitizers@"};
+    .version = "@version@",
+    .commit = "@commit@",
+    .compiler = "@compiler@",
+    .compiler_flags = R"flags(@flags@)flags",
+    .build_type = "@build_type@",
+    .sanitizers = "@sanitizers@",
+#ifndef NDEBUG
+    .assertions = true,
+#endif
+    .libraries = {{{"hwloc", "@hwloc@"}, {"oneTBB", "@tbb@"}, {"fmt", "@fmt@"}}}};
 ]])

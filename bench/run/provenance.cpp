@@ -40,24 +40,35 @@ Json flags_from(FlagOrigin origin, const FlagSet& flags) {
 
 }  // namespace
 
-Json provenance_json(const FlagSet& flags, const Measurement& measurement,
-                     std::span<const std::string> command_line) {
+Json build_json() {
+  Json libraries = Json::object();
+  for (const auto& [name, version] : kBuildInfo.libraries)
+    libraries[std::string{name}] = null_if_empty(version);
   return {{"version", kBuildInfo.version},
           {"commit", null_if_empty(kBuildInfo.commit)},
           {"compiler", kBuildInfo.compiler},
+          {"compiler_flags", kBuildInfo.compiler_flags},
           {"build_type", null_if_empty(kBuildInfo.build_type)},
           {"sanitizers", null_if_empty(kBuildInfo.sanitizers)},
-          {"command", command_line},
-          {"dialect", name_of(flags.dialect())},
-          {"given_flags", flags_from(FlagOrigin::kGiven, flags)},
-          {"derived_flags", flags_from(FlagOrigin::kDerived, flags)},
-          {"cpu_model", cpu_model()},
-          {"kernel", kernel()},
-          {"affinity", allowed_cpus()},
-          {"usable_cpus", usable_cpu_count()},
-          {"peak_rss", measurement.peak_rss.count},
-          {"page_faults", measurement.page_faults},
-          {"involuntary_context_switches", measurement.involuntary_switches}};
+          {"assertions", kBuildInfo.assertions},
+          {"libraries", std::move(libraries)}};
+}
+
+Json provenance_json(const FlagSet& flags, const Measurement& measurement,
+                     std::span<const std::string> command_line) {
+  Json provenance = build_json();
+  provenance.update({{"command", command_line},
+                     {"dialect", name_of(flags.dialect())},
+                     {"given_flags", flags_from(FlagOrigin::kGiven, flags)},
+                     {"derived_flags", flags_from(FlagOrigin::kDerived, flags)},
+                     {"cpu_model", cpu_model()},
+                     {"kernel", kernel()},
+                     {"affinity", allowed_cpus()},
+                     {"usable_cpus", usable_cpu_count()},
+                     {"peak_rss", measurement.peak_rss.count},
+                     {"page_faults", measurement.page_faults},
+                     {"involuntary_context_switches", measurement.involuntary_switches}});
+  return provenance;
 }
 
 }  // namespace gclab::bench

@@ -9,6 +9,9 @@
 
 namespace gclab::bench {
 
+/// The keys of the provenance that are the same in every run of this executable.
+Json build_json();
+
 Json provenance_json(const FlagSet& flags, const Measurement& measurement,
                      std::span<const std::string> command_line);
 

@@ -42,6 +42,13 @@ class Result(CliTest):
         fresh = self.json_of(*stored["provenance"]["command"][1:-2])
         self.assertEqual(paths_in(stored) - paths_in(fresh), set())
 
+    def test_the_provenance_describes_the_build(self):
+        build = self.json_of(*JOB)["provenance"]
+        self.assertIs(build["assertions"], "-DNDEBUG" not in build["compiler_flags"].split())
+        self.assertEqual(set(build["libraries"]), {"hwloc", "oneTBB", "fmt"})
+        for version in build["libraries"].values():
+            self.assertRegex(version, r"^\d+\.\d+")
+
     def test_the_table_has_the_checksum_and_the_counts(self):
         result = self.json_of(*PARALLEL)
         table = self.succeed(*PARALLEL).stdout
