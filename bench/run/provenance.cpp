@@ -13,6 +13,18 @@ namespace {
 
 Json null_if_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
+Json flags_from(FlagOrigin origin, const FlagSet& flags) {
+  Json values = Json::object();
+  for (const FlagGroup* group : flags.groups()) {
+    for (const FlagBase* flag : group->flags()) {
+      if (flag->origin() == origin) values[flag->name()] = flag->value_text();
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
 Json cpu_model() {
   std::ifstream cpuinfo{"/proc/cpuinfo"};
   for (std::string line; std::getline(cpuinfo, line);) {
@@ -27,18 +39,6 @@ Json kernel() {
   if (uname(&system) != 0) return nullptr;
   return fmt::format("{} {} {}", system.sysname, system.release, system.machine);
 }
-
-Json flags_from(FlagOrigin origin, const FlagSet& flags) {
-  Json values = Json::object();
-  for (const FlagGroup* group : flags.groups()) {
-    for (const FlagBase* flag : group->flags()) {
-      if (flag->origin() == origin) values[flag->name()] = flag->value_text();
-    }
-  }
-  return values;
-}
-
-}  // namespace
 
 Json build_json() {
   Json libraries = Json::object();

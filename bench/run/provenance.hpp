@@ -9,6 +9,9 @@
 
 namespace gclab::bench {
 
+Json cpu_model();
+Json kernel();
+
 /// The keys of the provenance that are the same in every run of this executable.
 Json build_json();
 

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/core/collector.hpp>
 #include <gclab/core/flags/log_flags.hpp>

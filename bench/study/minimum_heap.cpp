@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/heap_search.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
