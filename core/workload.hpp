@@ -6,6 +6,7 @@
 #pragma once
 
 #include <gclab/core/heap.hpp>
+#include <gclab/core/request_log.hpp>
 
 namespace gclab {
 
@@ -14,7 +15,8 @@ struct WorkloadSetup {
   double scale;
   std::int64_t seed;
   int mutators;
-  int index;  ///< This share's, from 0.
+  int index;             ///< This share's, from 0.
+  RequestLog& requests;  ///< This share's, if it serves any; it outlives the workload.
 };
 
 /// What `gclab workloads` recommends for scale 1.

@@ -83,7 +83,8 @@ def measure(name: str, collector: str, classes: dict[Jvm, Path], options: argpar
     arguments = [name, "--scale", f"{options.scale:g}", "--mutators", mutators, "--seed", options.seed]
     sides = [(jvm.label, [jvm.home / "bin/java", *jvm.adapt(flags), "-cp", folder, "Workloads", *arguments])
              for jvm, folder in classes.items() if jvm.has(collector)]
-    sides.append((GCLAB, [options.gclab, "run", *arguments, *flags, "--json", "-"]))
+    # The twins read no clock for a request.
+    sides.append((GCLAB, [options.gclab, "run", *arguments, *flags, "--no-latency", "--json", "-"]))
     settings = (options.scale, mutators, options.seed)
     expected = next((known["checksum"] for known in WORKLOADS[name]["checksums"]
                      if (known["scale"], known["mutators"], known["seed"]) == settings), None)

@@ -41,7 +41,7 @@ def measure(name: str, scratch: Path, options: argparse.Namespace) -> dict[str, 
     log = scratch / "gc.log"
     flags = [*WORKLOADS[name]["flags"], *FLAGS, *fair_flags("cms", options.threads), f"-Xloggc:{log}"]
     commands = {"jdk8": [options.jdk / "bin/java", *flags, "-cp", scratch, "Workloads", name],
-                "gclab": [options.gclab, "run", name, *flags]}
+                "gclab": [options.gclab, "run", name, *flags, "--no-latency"]}
     runs: dict[str, list[Run]] = {side: [] for side in commands}
     for _ in range(options.runs):
         for side, command in commands.items():

@@ -20,6 +20,11 @@ foreach(folder core numa workers collectors)
 endforeach()
 target_link_libraries(workers_tests PRIVATE TBB::tbb)
 
+add_executable(latency_tests latency/latency_test.cpp ${PROJECT_SOURCE_DIR}/bench/run/latency.cpp)
+target_compile_options(latency_tests PRIVATE -O0)
+target_link_libraries(latency_tests PRIVATE gclab_bench_headers GTest::gmock_main)
+gtest_discover_tests(latency_tests DISCOVERY_MODE PRE_TEST)
+
 # These need real NUMA nodes, a hugetlb pool and control groups, so one emulated guest runs them all.
 if(NOT GCLAB_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set(workloads ${PROJECT_SOURCE_DIR}/bench/workloads/workloads.json)

@@ -18,6 +18,8 @@ class ExitOnBrokenHeap final : public EventSink {
   }
 };
 
+}  // namespace
+
 void refuse_overwriting(const Invocation& invocation, const std::optional<std::string>& input) {
   FlagSet flags = invocation.registry.flags(invocation.dialect);
   flags.parse(invocation.flags);
@@ -32,8 +34,6 @@ void refuse_overwriting(const Invocation& invocation, const std::optional<std::s
   }
 }
 
-}  // namespace
-
 Parameter trace_parameter() {
   return {"--trace", "FILE", "Write each worker's phases in the Trace Event format, for Perfetto"};
 }
@@ -43,6 +43,25 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   refuse_overwriting(invocation, input);
   Output trace{invocation.text("--trace")};
   if (trace.log() != stdout) throw ConfigError{"--trace needs a file: standard output is for the result"};
+
+  RunResult result;
+  Json document;
+  std::string table;
+  const auto measure = [&](Heap& heap) {
+    result = job(heap);
+    const Obtained obtained = heap.obtained();
+    document = json_of(result, heap, obtained, invocation.command_line);
+    table = table_of(result, heap, obtained);
+    return result.outcome;
+  };
+  return with_heap(invocation, output, measure, [&] {
+    output.deliver(std::move(document), table);
+    if (invocation.text("--trace")) trace.deliver(trace_json(result.measurement), "");
+  });
+}
+
+ExitStatus with_heap(const Invocation& invocation, const Output& output, FunctionRef<Outcome(Heap&)> use,
+                     FunctionRef<void()> deliver) {
   const std::shared_ptr<void> any_number_of_threads = lift_tbb_thread_limit();
   ExitOnBrokenHeap guard;
   bool log_failed = false;
@@ -65,16 +84,12 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   };
   warn_of_the_rest();
 
-  const RunResult result = job(*heap);
+  const Outcome outcome = use(*heap);
   warn_of_the_rest();
-  const Obtained obtained = heap->obtained();
-  Json document = json_of(result, *heap, obtained, invocation.command_line);
-  const std::string table = table_of(result, *heap, obtained);
-  heap.reset();  // The GC log ends before the table starts.
-  output.deliver(std::move(document), table);
-  if (invocation.text("--trace")) trace.deliver(trace_json(result.measurement), "");
+  heap.reset();
+  deliver();
 
-  if (result.outcome == Outcome::kOk) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
+  if (outcome == Outcome::kOk) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
   complain("the managed heap ran out of memory; a larger -Xmx gives it more");
   return ExitStatus::kOutOfMemory;
 }

@@ -20,4 +20,13 @@ Parameter trace_parameter();
 ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
                    const std::optional<std::string>& input = {});
 
+// The parts of run_job(), for a command whose result is no RunResult.
+
+/// Throws ConfigError if two of the input, the result, the trace and a log are one file.
+void refuse_overwriting(const Invocation& invocation, const std::optional<std::string>& input = {});
+
+/// Calls `use` with the heap, and `deliver` once the heap is gone, so that the GC log ends first.
+ExitStatus with_heap(const Invocation& invocation, const Output& output, FunctionRef<Outcome(Heap&)> use,
+                     FunctionRef<void()> deliver);
+
 }  // namespace gclab::bench

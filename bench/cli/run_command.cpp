@@ -1,7 +1,6 @@
-#include <limits>
-
 #include <fmt/core.h>
 
+#include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
@@ -11,25 +10,23 @@
 namespace gclab::bench {
 namespace {
 
-WorkloadSettings settings_of(const Invocation& invocation) {
-  using Seed = std::numeric_limits<std::int64_t>;
-  const WorkloadSettings defaults;
-  return {.scale = invocation.real("--scale", 0.001, 100).value_or(defaults.scale),
-          .mutators = static_cast<int>(invocation.integer("--mutators", 1, 1024).value_or(defaults.mutators)),
-          .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed)};
+WindowExtent window_named(const std::string& name) {
+  for (const WindowExtent extent : {WindowExtent::kAll, WindowExtent::kRun}) {
+    if (name == name_of(extent)) return extent;
+  }
+  throw ConfigError{fmt::format(R"(--window takes all or run, not "{}")", name)};
+}
+
+MeasurementSettings measurement_settings(const Invocation& invocation) {
+  return {.warmup = static_cast<int>(invocation.integer("--warmup", 0, 100).value_or(0)),
+          .window = window_named(invocation.text("--window").value_or("all")),
+          .latency = !invocation.text("--no-latency")};
 }
 
 ExitStatus run_dump(const std::string& path, Invocation invocation, Output& output) {
-  for (const std::string option : {"--scale", "--mutators", "--seed"}) {
-    if (invocation.text(option)) throw ConfigError{option + " applies to workloads, not to a heap dump"};
-  }
+  refuse_workload_options(invocation);
   hprof::DumpJob dump{path};
-  if (const auto offset = dump.index().first_unknown_record()) {
-    complain(fmt::format(
-        "warning: {}: offset {}: skipped a record of an unknown kind amid the heap; if the file is "
-        "damaged there, objects are missing",
-        path, *offset));
-  }
+  warn_of_unknown_record(path, dump.index());
   if (std::erase(invocation.flags, "-XX:+DisableExplicitGC") > 0) {
     complain("warning: -XX:+DisableExplicitGC has no effect: a dump's full collections are what is measured");
   }
@@ -44,15 +41,14 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
   return ExitStatus::kCheckFailed;
 }
 
-/// No workload's name has a dot or a slash.
-bool names_a_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
-
 ExitStatus run(const Invocation& invocation, Output& output) {
   const std::string& name = invocation.values.at("INPUT");
   if (names_a_file(name)) return run_dump(name, invocation, output);
   const auto& workload = invocation.registry.find<Workload>(name);
-  const WorkloadSettings settings = settings_of(invocation);
-  return run_job(invocation, output, [&](Heap& heap) { return run_workload(heap, workload, settings); });
+  const WorkloadSettings settings = workload_settings(invocation);
+  const MeasurementSettings measuring = measurement_settings(invocation);
+  return run_job(invocation, output,
+                 [&](Heap& heap) { return run_workload(heap, workload, settings, measuring); });
 }
 
 }  // namespace
@@ -64,11 +60,11 @@ Command run_command() {
                        "gclab run app.hprof -XX:+UseParallelGC",
                        "gclab run requests --mutators 4 -XX:ParallelGCThreads=2 --json result.json",
                        "gclab run splay --scale 0.1 -XX:+VerifyAfterGC -verbose:gc"},
-          .parameters = {{"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
-                         {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
-                         {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
-                         {"--seed", "S", "Any 64-bit integer (default: 1)"},
-                         trace_parameter()},
+          .parameters = input_parameters(
+              {{"--warmup", "N", "First run the workload 0 to 100 times, unmeasured (default: 0)"},
+               {"--window", "all|run", "With run, do not measure the final collections (default: all)"},
+               {"--no-latency", "", "Do not time a workload's requests"},
+               trace_parameter()}),
           .takes_heap_flags = true,
           .run = run};
 }

@@ -147,6 +147,23 @@ Json collections_json(const std::vector<PauseEvent>& pauses) {
   return collections;
 }
 
+Json distribution_json(const LatencyDistribution& distribution) {
+  Json histogram = Json::array();
+  for (const auto& [upper_bound, count] : distribution.histogram)
+    histogram.push_back(Json::array({upper_bound, count}));
+  return {{"p50", distribution.p50},          {"p90", distribution.p90},
+          {"p99", or_null(distribution.p99)}, {"p999", or_null(distribution.p999)},
+          {"max", distribution.max},          {"histogram", std::move(histogram)}};
+}
+
+Json latency_json(const std::optional<Latency>& latency) {
+  if (!latency) return {};
+  return {{"count", latency->count},
+          {"simple", distribution_json(latency->simple)},
+          {"metered_100ms", distribution_json(latency->metered_100ms)},
+          {"metered_full", distribution_json(latency->metered_full)}};
+}
+
 }  // namespace
 
 Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
@@ -161,6 +178,7 @@ Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained
                 {"eden_chunks", eden_chunks_json(obtained)},
                 {"collections", collections_json(measurement.pauses)},
                 {"concurrent_phases", phases_json(measurement.phases)},
+                {"latency", latency_json(result.latency)},
                 {"probes", result.probes},
                 {"provenance", provenance_json(heap.flags(), measurement, command_line)}};
   if (result.add_json) result.add_json(document);

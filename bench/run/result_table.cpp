@@ -66,6 +66,15 @@ std::string describe_cost(const Measurement& cost, const Totals& totals) {
                      rounded_size(cost.peak_rss));
 }
 
+std::string describe_latency(const Latency& latency) {
+  const auto figure = [](std::optional<double> seconds) {
+    return seconds ? fmt::format("{:.4f}", *seconds * 1000) : "-";
+  };
+  return fmt::format("{} requests; ms at p50 {}, p99 {}, max {}; p99 metered over 100 ms {}", latency.count,
+                     figure(latency.simple.p50), figure(latency.simple.p99), figure(latency.simple.max),
+                     figure(latency.metered_100ms.p99));
+}
+
 std::string pause_row(std::string_view label, const Tally& tally) {
   if (tally.count == 0) return fmt::format(kPauseRow, label, 0, "-", "-", "-", "-", "-", "-", "-");
   const WorkerFigures& sum = tally.workers;
@@ -98,6 +107,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
          fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
                      totals.completed_cycles, totals.interrupted_cycles, totals.concurrent_cpu_seconds)});
   }
+  if (result.latency) lines.push_back({"latency", describe_latency(*result.latency)});
   lines.push_back({"cost", describe_cost(result.measurement, totals)});
 
   std::string table;

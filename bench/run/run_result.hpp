@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <gclab/bench/run/json.hpp>
+#include <gclab/bench/run/latency.hpp>
 #include <gclab/bench/run/window.hpp>
 
 namespace gclab::bench {
@@ -28,6 +29,7 @@ struct RunResult {
   Outcome outcome = Outcome::kOk;
   std::optional<std::uint64_t> checksum;
   Measurement measurement;
+  std::optional<Latency> latency;
   std::map<std::string, std::string> probes;
 
   std::vector<TableLine> lines;         ///< The job's own, which open the table.

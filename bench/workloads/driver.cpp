@@ -9,8 +9,6 @@
 namespace gclab::bench {
 namespace {
 
-using Shares = std::vector<std::unique_ptr<Workload>>;
-
 constexpr int kDropRounds = 3;
 
 std::future<void> start_mutator(Heap& heap, Workload& share) {
@@ -24,58 +22,120 @@ std::future<void> start_mutator(Heap& heap, Workload& share) {
   }
 }
 
-/// Passes on what a thread threw, once all have ended.
-void run_shares(Mutator& main, const Shares& shares) {
-  const BlockingRegion waiting{main};
-  std::vector<std::future<void>> threads;
-  for (const auto& share : shares) threads.push_back(start_mutator(main.heap(), *share));
-  for (std::future<void>& thread : threads) thread.get();
-}
-
-std::uint64_t execute(Mutator& main, const Shares& shares) {
-  run_shares(main, shares);
-
-  for (int round = 0; round < kDropRounds; ++round) {
-    for (const auto& share : shares) share->drop(main, round);
-    main.collect(Collection::kFull);
+/// One run of a workload. Its data is garbage once this is gone.
+class Shares {
+ public:
+  Shares(Mutator& main, const Registered<Workload>& workload, const WorkloadSettings& settings, bool latency)
+      : main_{main}, logs_(settings.mutators, RequestLog{latency}) {
+    for (int index = 0; index < settings.mutators; ++index) {
+      shares_.push_back(workload.make(
+          {main.heap(), settings.scale, settings.seed, settings.mutators, index, logs_[index]}));
+    }
   }
 
-  std::uint64_t checksum = 0;
-  for (const auto& share : shares) checksum += share->digest(main);
-  return checksum;
+  /// Passes on what a thread threw, once all have ended.
+  void run() {
+    const BlockingRegion waiting{main_};
+    std::vector<std::future<void>> threads;
+    for (const auto& share : shares_) threads.push_back(start_mutator(main_.heap(), *share));
+    for (std::future<void>& thread : threads) thread.get();
+  }
+
+  /// Returns the checksum.
+  std::uint64_t drop_and_digest() {
+    for (int round = 0; round < kDropRounds; ++round) {
+      for (const auto& share : shares_) share->drop(main_, round);
+      main_.collect(Collection::kFull);
+    }
+    std::uint64_t checksum = 0;
+    for (const auto& share : shares_) checksum += share->digest(main_);
+    return checksum;
+  }
+
+  std::vector<RequestLog> take_logs() && {
+    shares_.clear();  // They refer to the logs.
+    return std::move(logs_);
+  }
+
+ private:
+  Mutator& main_;
+  std::vector<RequestLog> logs_;
+  std::vector<std::unique_ptr<Workload>> shares_;
+};
+
+void warm_up(Mutator& main, const Registered<Workload>& workload, const WorkloadSettings& settings,
+             bool latency) {
+  {
+    Shares shares{main, workload, settings, latency};
+    shares.run();
+    shares.drop_and_digest();
+  }
+  main.collect(Collection::kFull);
 }
 
-void describe(RunResult& result, const std::string& name, const WorkloadSettings& settings) {
-  result.lines.push_back(
-      {"workload", fmt::format("{}, scale {}, {} mutator{}, seed {}", name, settings.scale, settings.mutators,
-                               settings.mutators == 1 ? "" : "s", settings.seed)});
-  result.add_json = [name, settings](Json& document) {
-    document["workload"] = name;
-    document["scale"] = settings.scale;
-    document["mutators"] = settings.mutators;
-    document["seed"] = settings.seed;
+void describe(RunResult& result, const std::string& name, const WorkloadSettings& settings,
+              const MeasurementSettings& measuring) {
+  result.lines.push_back(workload_line(name, settings));
+  if (measuring.warmup > 0 || measuring.window != WindowExtent::kAll) {
+    result.lines.push_back({"window", fmt::format("{}, after {} warm-up run{}", name_of(measuring.window),
+                                                  measuring.warmup, measuring.warmup == 1 ? "" : "s")});
+  }
+  result.add_json = [name, settings, measuring](Json& document) {
+    add_workload_keys(document, name, settings);
+    document["warmup"] = measuring.warmup;
+    document["window"] = name_of(measuring.window);
   };
 }
 
 }  // namespace
 
-RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings) {
-  Mutator main{heap};
-  Shares shares;
-  for (int index = 0; index < settings.mutators; ++index) {
-    shares.push_back(workload.make({heap, settings.scale, settings.seed, settings.mutators, index}));
-  }
-
+RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
+                       const MeasurementSettings& measuring) {
   RunResult result;
-  Window window{heap};
+  describe(result, workload.name, settings, measuring);
+  Mutator main{heap};
+  std::optional<Shares> shares;
+  std::optional<Window> window;
+  const auto close_window = [&] {
+    if (window) result.measurement = window->close();
+    window.reset();
+  };
+
   try {
-    result.checksum = execute(main, shares);
+    for (int done = 0; done < measuring.warmup; ++done) warm_up(main, workload, settings, measuring.latency);
+    shares.emplace(main, workload, settings, measuring.latency);
+    window.emplace(heap);
+    shares->run();
+    if (measuring.window == WindowExtent::kRun) close_window();
+    result.checksum = shares->drop_and_digest();
+    close_window();
+    result.latency = latency_of(std::move(*shares).take_logs());
   } catch (const OutOfMemory&) {
     result.outcome = Outcome::kOutOfMemory;
+    if (!shares) window.emplace(heap);  // Nothing was measured, but an empty window still has the peak RSS.
+    close_window();
   }
-  result.measurement = window.close();
-  describe(result, workload.name, settings);
   return result;
+}
+
+void inspect_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
+                      FunctionRef<void(Mutator&)> inspect) {
+  Mutator main{heap};
+  Shares shares{main, workload, settings, /*latency=*/false};
+  shares.run();
+  inspect(main);
+}
+
+TableLine workload_line(const std::string& name, const WorkloadSettings& settings) {
+  return {"workload", fmt::format("{}, scale {}, {} mutator{}, seed {}", name, settings.scale,
+                                  settings.mutators, settings.mutators == 1 ? "" : "s", settings.seed)};
+}
+
+void add_workload_keys(Json& document, const std::string& name, const WorkloadSettings& settings) {
+  document["workload"] = name;
+  document["scale"] = settings.scale;
+  document["mutators"] = settings.mutators;
+  document["seed"] = settings.seed;
 }
 
 }  // namespace gclab::bench

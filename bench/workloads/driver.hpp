@@ -1,5 +1,6 @@
-// Runs a workload as bench/java/Workloads.java does. The three steps in core/workload.hpp are the measured
-// window.
+// Runs a workload as bench/java/Workloads.java does, in the three steps of core/workload.hpp.
+//
+// Invariant: warming up, making the shares and working out latency are outside the measured window.
 #pragma once
 
 #include <gclab/bench/run/run_result.hpp>
@@ -13,6 +14,29 @@ struct WorkloadSettings {
   std::int64_t seed = 1;
 };
 
-RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings);
+/// The steps that are measured: all three, or only the first.
+enum class WindowExtent { kAll, kRun };
+
+constexpr std::string_view name_of(WindowExtent extent) {
+  return extent == WindowExtent::kAll ? "all" : "run";
+}
+
+struct MeasurementSettings {
+  int warmup = 0;  ///< Whole runs that come first, each followed by a full collection.
+  WindowExtent window = WindowExtent::kAll;
+  bool latency = true;
+};
+
+RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
+                       const MeasurementSettings& measuring = {});
+
+/// Takes only the first step, and calls `inspect` while the workload still holds its data.
+/// Throws OutOfMemory.
+void inspect_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
+                      FunctionRef<void(Mutator&)> inspect);
+
+/// Which workload it was, for a table and for the top level of a document.
+TableLine workload_line(const std::string& name, const WorkloadSettings& settings);
+void add_workload_keys(Json& document, const std::string& name, const WorkloadSettings& settings);
 
 }  // namespace gclab::bench

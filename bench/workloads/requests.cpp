@@ -7,11 +7,13 @@ namespace {
 
 class Requests final : public TwinWorkload {
  public:
-  using TwinWorkload::TwinWorkload;
+  explicit Requests(Setup& setup) : TwinWorkload{setup}, log_{setup.requests} {
+    log_.reserve(share(kRequests));
+  }
 
   void run(Mutator& m) override {
     const int count = share(300'000);
-    const int requests = share(3'000'000);
+    const int requests = share(kRequests);
     const int window = share(8'000);
     const int active = count / 16;
     sessions_.set(java::new_references(m, count));
@@ -19,6 +21,7 @@ class Requests final : public TwinWorkload {
     for (int i = 0; i < count; ++i) m.store(sessions_, i, new_session(m));
 
     int newest = count - 1;
+    log_.begin();
     for (int id = 0; id < requests; ++id) {
       // A login replaces the oldest session; most traffic goes to the newest sixteenth.
       if (id % 16 == 0) {
@@ -35,6 +38,7 @@ class Requests final : public TwinWorkload {
       const int slot = id % window;
       if (const Ref done = m.load(in_flight_, slot)) fold_reply(m, done);
       m.store(in_flight_, slot, request);
+      log_.end();
     }
   }
 
@@ -59,6 +63,7 @@ class Requests final : public TwinWorkload {
     std::uint64_t token;
     int events;
   };
+  static constexpr int kRequests = 3'000'000;
   static constexpr int kHistoryLength = 4;
 
   int& id_of(Operand request) const { return Mutator::data(request, request_); }
@@ -151,6 +156,7 @@ class Requests final : public TwinWorkload {
   const Record<std::uint64_t> event_ = heap().define_record<std::uint64_t>(5, kEventSlots);
   Global sessions_{heap()};
   Global in_flight_{heap()};
+  RequestLog& log_;
 };
 
 }  // namespace

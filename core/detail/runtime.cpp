@@ -77,4 +77,11 @@ RootSet Runtime::roots() {
   return roots;
 }
 
+std::vector<Ref> Runtime::copy_roots() {
+  const std::scoped_lock tables{tables_};
+  std::vector<Ref> objects;
+  roots().visit_all([&](Ref object) { objects.push_back(object); });
+  return objects;
+}
+
 }  // namespace gclab::detail

@@ -51,6 +51,9 @@ class Runtime {
   bool execute(MutatorState* requester, VmOperation& operation);
   std::future<bool> submit(std::unique_ptr<VmOperation> operation);
 
+  /// In an operation at a safepoint: what each root holds, with repeats. Exported for `gclab shape`.
+  GCLAB_API std::vector<Ref> copy_roots();
+
   // For the background thread.
   World::Safepoint& background_safepoint() { return world_.background(); }
   void pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,

@@ -127,6 +127,7 @@ class RealDumps(CliTest):
     def assert_agrees_with_the_oracle(self, dump: Path) -> None:
         oracle = ["java", str(ROOT / "tests" / "oracles" / "HprofFacts.java"), str(dump), "--details"]
         facts = parse_json(subprocess.check_output(oracle, text=True))
+        self.assert_shape(dump, facts)
         keys = ("objects", "roots", "reachable_objects", "reachable_references", "dangling_references")
         checksums = set()
         for collector in self.collectors():

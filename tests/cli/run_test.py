@@ -114,7 +114,7 @@ class JsonFile(CliTest):
 class Usage(CliTest):
     def test_help_has_examples(self):
         for command in ((), ("run",), ("sizes",), ("topology",),
-                        ("collectors",), ("workloads",), ("flags",)):
+                        ("collectors",), ("workloads",), ("flags",), ("shape",)):
             self.assertIn("Examples:\n  gclab ", self.succeed(*command, "--help").stdout)
 
     def test_options_may_stand_in_any_order(self):

@@ -66,6 +66,16 @@ class CliTest(unittest.TestCase):
         for phrase in phrases:
             self.assertIn(phrase, done.stderr)
 
+    def assert_shape(self, dump, facts):
+        """`gclab shape` gives the facts that the oracle printed."""
+        shape = self.json_of("shape", str(dump))
+        for key in ("objects", "instances", "object_arrays", "primitive_arrays", "classes", "roots",
+                    "reachable_objects", "reachable_references", "dangling_references", "depth"):
+            self.assertEqual(shape[key], facts[key], key)
+        self.assertEqual(list(shape["utilization"]), list(facts["utilization"]))
+        for workers, utilization in facts["utilization"].items():
+            self.assertAlmostEqual(shape["utilization"][workers], utilization, delta=1.001e-6)
+
     def collectors(self):
         names = [entry["name"] for entry in self.json_of("collectors")["collectors"]]
         self.assertTrue(names)

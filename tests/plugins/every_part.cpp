@@ -87,6 +87,45 @@ class Counting final : public Workload {
   Global list_;
 };
 
+/// Serves 50 requests. It ends with one root of each kind but a Local, and a weak reference to garbage:
+///
+///   Global -> pair -> weak reference (cleared)     RootSource -> pair, and an array     queue -> an array
+///                  -> weak reference -> pair
+class Serving final : public Workload {
+ public:
+  explicit Serving(const WorkloadSetup& setup)
+      : log_{setup.requests},
+        pair_{setup.heap},
+        queue_{setup.heap},
+        source_{setup.heap, [this](RootSource::Visitor visit) { visit(stack_); }} {
+    log_.reserve(kRequests);
+  }
+
+  void run(Mutator& mutator) override {
+    for (int request = 0; request < kRequests; ++request) {
+      log_.begin();
+      pair_.set(mutator.allocate_references(2));
+      log_.end();
+    }
+    mutator.store(pair_, 0, make_weak_reference(mutator, mutator.allocate_array<char>(1)));
+    mutator.store(pair_, 1, make_weak_reference(mutator, pair_));
+    stack_[0] = pair_.get();
+    stack_[1] = mutator.allocate_array<char>(1);
+    queue_.finalize(mutator, mutator.allocate_array<char>(1));
+  }
+
+  std::uint64_t digest(Mutator& /*mutator*/) override { return 0; }
+
+ private:
+  static constexpr int kRequests = 50;
+
+  RequestLog& log_;
+  Global pair_;
+  ReferenceQueue queue_;
+  std::array<Ref, 3> stack_{};
+  RootSource source_;
+};
+
 }  // namespace
 
 GCLAB_PLUGIN(registry) {
@@ -98,4 +137,5 @@ GCLAB_PLUGIN(registry) {
   registry.add<LastCpu>("last-cpu", "All on the last CPU");
   registry.add<Counting>("counting", "A short list among garbage",
                          {.heap_size = 16_MiB, .young_size = 4_MiB});
+  registry.add<Serving>("serving", "A few requests, and every kind of root");
 }

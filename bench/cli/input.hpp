@@ -1,0 +1,25 @@
+// The INPUT of `run` and `shape`: a workload with its settings, or a heap dump.
+#pragma once
+
+#include <initializer_list>
+
+#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/hprof/object_index.hpp>
+#include <gclab/bench/workloads/driver.hpp>
+
+namespace gclab::bench {
+
+/// INPUT, --scale, --mutators and --seed, and then the command's own.
+std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own = {});
+
+/// No workload's name has a dot or a slash.
+inline bool names_a_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
+
+WorkloadSettings workload_settings(const Invocation& invocation);
+
+/// For a dump. Throws ConfigError if an option that only a workload takes was given.
+void refuse_workload_options(const Invocation& invocation);
+
+void warn_of_unknown_record(const std::string& path, const hprof::ObjectIndex& index);
+
+}  // namespace gclab::bench

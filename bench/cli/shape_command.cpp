@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/cli/job.hpp>
+#include <gclab/bench/cli/shape_command.hpp>
+#include <gclab/bench/hprof/progress.hpp>
+#include <gclab/bench/shape/dump_shape.hpp>
+#include <gclab/bench/shape/live_shape.hpp>
+
+namespace gclab::bench {
+namespace {
+
+/// A workload has no census, and one that ran out of memory no levels either.
+struct ShapeFacts {
+  std::optional<shape::Census> census;
+  std::optional<shape::Levels> levels;
+
+  Outcome outcome() const { return levels ? Outcome::kOk : Outcome::kOutOfMemory; }
+};
+
+/// The facts that are whole numbers, by their keys. Those that are not known are null.
+Json shape_counts(const ShapeFacts& facts) {
+  const shape::Census census = facts.census.value_or(shape::Census{});
+  const shape::Levels levels = facts.levels.value_or(shape::Levels{});
+  const auto of_census = [&](std::uint64_t count) { return facts.census ? Json(count) : Json(); };
+  const auto of_levels = [&](std::uint64_t count) { return facts.levels ? Json(count) : Json(); };
+  return {{"objects", of_census(census.objects)},
+          {"instances", of_census(census.instances)},
+          {"object_arrays", of_census(census.object_arrays)},
+          {"primitive_arrays", of_census(census.primitive_arrays)},
+          {"classes", of_census(census.classes)},
+          {"roots", of_levels(levels.roots())},
+          {"reachable_objects", of_levels(levels.objects())},
+          {"reachable_references", of_levels(levels.references())},
+          {"dangling_references", of_census(census.dangling_references)},
+          {"depth", of_levels(levels.depth())}};
+}
+
+Json shape_json(const ShapeFacts& facts) {
+  Json utilization;
+  Json speedup;
+  if (facts.levels) {
+    const auto six_decimals = [](double value) { return std::round(value * 1e6) / 1e6; };
+    for (const shape::Ceiling& ceiling : facts.levels->ceilings()) {
+      utilization[std::to_string(ceiling.workers)] = six_decimals(ceiling.utilization());
+      speedup[std::to_string(ceiling.workers)] = six_decimals(ceiling.speedup);
+    }
+  }
+  Json document = shape_counts(facts);
+  document["utilization"] = std::move(utilization);
+  document["speedup_ceiling"] = std::move(speedup);
+  document["prediction"] = true;
+  document["outcome"] = name_of(facts.outcome());
+  return document;
+}
+
+std::string shape_text(const TableLine& input, const ShapeFacts& facts) {
+  constexpr std::string_view kFact = "{:<21} {}\n";
+  std::string text = fmt::format(kFact, input.label, input.text);
+  if (!facts.levels) return text + fmt::format(kFact, "result", "out of memory");
+
+  const Json counts = shape_counts(facts);
+  for (const auto& fact : counts.items()) {
+    std::string label = fact.key();
+    std::ranges::replace(label, '_', ' ');
+    if (!fact.value().is_null()) text += fmt::format(kFact, label, fact.value().get<std::uint64_t>());
+  }
+  text +=
+      "\nA prediction from the graph alone, not a measurement: each worker takes one object in a step,\n"
+      "sharing out work is free, and a breadth-first level ends before the next starts.\n\n"
+      "workers  utilization  speed-up ceiling\n";
+  for (const shape::Ceiling& ceiling : facts.levels->ceilings())
+    text +=
+        fmt::format("{:>7} {:>12.3f} {:>17.2f}\n", ceiling.workers, ceiling.utilization(), ceiling.speedup);
+  return text;
+}
+
+ExitStatus show_dump_shape(const std::string& path, const Invocation& invocation, Output& output) {
+  refuse_workload_options(invocation);
+  keep_apart({{"the input", path}, {"the result", invocation.text("--json")}});
+  if (!invocation.flags.empty()) complain("warning: heap flags have no effect: a dump's shape needs no heap");
+
+  hprof::Progress progress;
+  hprof::ByteInput input{path, [&](double share) { progress.advance(share); }};
+  progress.begin("indexing");
+  const hprof::ObjectIndex index{input};
+  progress.clear();
+  warn_of_unknown_record(path, index);
+  progress.begin("linking");
+  const shape::DumpShape dump = shape::shape_of_dump(input, index);
+  progress.clear();
+
+  const ShapeFacts facts{dump.census, dump.levels};
+  Json document = shape_json(facts);
+  document["file"] = path;
+  output.deliver(std::move(document), shape_text({"dump", path}, facts));
+  return ExitStatus::kSuccess;
+}
+
+ExitStatus show_shape(const Invocation& invocation, Output& output) {
+  const std::string& name = invocation.values.at("INPUT");
+  if (names_a_file(name)) return show_dump_shape(name, invocation, output);
+  const auto& workload = invocation.registry.find<Workload>(name);
+  const WorkloadSettings settings = workload_settings(invocation);
+  refuse_overwriting(invocation);
+
+  ShapeFacts facts;
+  const auto walk = [&](Heap& heap) {
+    try {
+      inspect_workload(heap, workload, settings,
+                       [&](Mutator& main) { facts.levels = shape::live_shape(main); });
+    } catch (const OutOfMemory&) {
+      return Outcome::kOutOfMemory;
+    }
+    return Outcome::kOk;
+  };
+  return with_heap(invocation, output, walk, [&] {
+    Json document = shape_json(facts);
+    add_workload_keys(document, workload.name, settings);
+    output.deliver(std::move(document), shape_text(workload_line(workload.name, settings), facts));
+  });
+}
+
+}  // namespace
+
+Command shape_command() {
+  return {
+      .name = "shape",
+      .summary = "Predict how many workers the graph of a workload or heap dump can keep busy",
+      .examples = {"gclab shape app.hprof", "gclab shape list --scale 0.1 --mutators 4 --json shape.json"},
+      .parameters = input_parameters(),
+      .takes_heap_flags = true,
+      .run = show_shape};
+}
+
+}  // namespace gclab::bench

@@ -1,0 +1,15 @@
+// The shape of what is live in a heap, from all its roots.
+//
+// Invariant: it is what a live dump would show. A full collection first clears the references whose targets
+// are dead, and those that are left are slots like any other.
+#pragma once
+
+#include <gclab/bench/shape/levels.hpp>
+#include <gclab/core/mutator.hpp>
+
+namespace gclab::bench::shape {
+
+/// Stops the world for the walk. It borrows two levels, and a bit for each word of the heap that is in use.
+Levels live_shape(Mutator& mutator);
+
+}  // namespace gclab::bench::shape
