@@ -30,10 +30,10 @@ class SparseMarks {
 
 class LevelWalk final : public VmOperation {
  public:
-  explicit LevelWalk(detail::Runtime& runtime) : runtime_{runtime} {}
+  explicit LevelWalk(Heap& heap) : heap_{heap} {}
 
   void run(const ObjectAccess& /*objects*/) override {
-    const HeapMemory& memory = runtime_.context().memory;
+    const HeapMemory& memory = detail::Internals::runtime(heap_).context().memory;
     // Not through ObjectAccess, which does not read reference objects.
     const auto for_each_target = [&format = memory.format()](Ref object, auto visit) {
       const std::size_t slots = header_of(object).references(format.slot_size());
@@ -43,13 +43,13 @@ class LevelWalk final : public VmOperation {
     };
     SparseMarks marks{memory.reserved()};
     const auto mark = [&](Ref object) { return marks.mark(object); };
-    levels_ = Levels::walk(runtime_.copy_roots(), mark, for_each_target);
+    levels_ = Levels::walk(detail::copy_roots(heap_), mark, for_each_target);
   }
 
   const Levels& levels() const { return levels_; }
 
  private:
-  detail::Runtime& runtime_;
+  Heap& heap_;
   Levels levels_;
 };
 
@@ -57,7 +57,7 @@ class LevelWalk final : public VmOperation {
 
 Levels live_shape(Mutator& mutator) {
   mutator.collect(Collection::kFull);
-  LevelWalk walk{detail::Internals::runtime(mutator)};
+  LevelWalk walk{mutator.heap()};
   mutator.execute(walk);
   return walk.levels();
 }

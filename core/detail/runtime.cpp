@@ -84,4 +84,6 @@ std::vector<Ref> Runtime::copy_roots() {
   return objects;
 }
 
+std::vector<Ref> copy_roots(Heap& heap) { return Internals::runtime(heap).copy_roots(); }
+
 }  // namespace gclab::detail

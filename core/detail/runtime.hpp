@@ -51,8 +51,8 @@ class Runtime {
   bool execute(MutatorState* requester, VmOperation& operation);
   std::future<bool> submit(std::unique_ptr<VmOperation> operation);
 
-  /// In an operation at a safepoint: what each root holds, with repeats. Exported for `gclab shape`.
-  GCLAB_API std::vector<Ref> copy_roots();
+  /// In an operation at a safepoint: what each root holds, with repeats.
+  std::vector<Ref> copy_roots();
 
   // For the background thread.
   World::Safepoint& background_safepoint() { return world_.background(); }
@@ -115,5 +115,8 @@ class Runtime {
   std::optional<ServiceThread<bool>> submitter_{std::in_place, "gclab-submit"};
   std::jthread background_;
 };
+
+/// Runtime::copy_roots() for `gclab shape`, which is outside the library and so cannot call a member.
+GCLAB_API std::vector<Ref> copy_roots(Heap& heap);
 
 }  // namespace gclab::detail
