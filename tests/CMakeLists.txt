@@ -14,11 +14,13 @@ function(gclab_test_executable folder)
   target_compile_definitions(${folder}_tests PRIVATE GCLAB_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 endfunction()
 
-foreach(folder core numa workers collectors)
+foreach(folder core numa workers collectors bench)
   gclab_test_executable(${folder})
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
 target_link_libraries(workers_tests PRIVATE TBB::tbb)
+target_sources(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/run/latency.cpp)
+target_link_libraries(bench_tests PRIVATE gclab_bench_headers)
 
 # These need real NUMA nodes, a hugetlb pool and control groups, so one emulated guest runs them all.
 if(NOT GCLAB_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
