@@ -12,6 +12,12 @@ function(gclab_test_executable folder)
   target_link_libraries(${folder}_tests PRIVATE gclab_core gclab_numa gclab_workers gclab_collectors
                                                 gclab_collectors_headers fmt::fmt GTest::gmock_main)
   target_compile_definitions(${folder}_tests PRIVATE GCLAB_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  if(GCLAB_UNITY AND folder STREQUAL core)
+    # Most of a test's build is reading these.
+    target_precompile_headers(core_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <gclab/plugin.hpp>)
+  elseif(GCLAB_UNITY)
+    target_precompile_headers(${folder}_tests REUSE_FROM core_tests)
+  endif()
 endfunction()
 
 foreach(folder core numa workers collectors bench)

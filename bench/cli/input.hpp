@@ -1,4 +1,4 @@
-// The INPUT of `run` and `shape`: a workload with its settings, or a heap dump.
+// The INPUT of `run`, `shape` and `minheap`: a workload with its settings, or a heap dump.
 #pragma once
 
 #include <initializer_list>

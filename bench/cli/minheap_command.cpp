@@ -13,6 +13,7 @@ namespace {
 /// As a study of one cell, so that the answer is the one that a sweep uses.
 study::Grid grid_of_one_input(const Invocation& invocation) {
   const std::string& input = invocation.values.at("INPUT");
+  if (names_a_file(input)) refuse_workload_options(invocation);
   const WorkloadSettings settings = workload_settings(invocation);
   study::Study study{.workloads = {{input, "INPUT"}},
                      .scale = settings.scale,
@@ -58,12 +59,9 @@ Command minheap_command() {
       .name = "minheap",
       .summary = "Find the smallest heap in which a workload or a dump completes (default collector: serial)",
       .examples = {"gclab minheap trees --scale 0.25", "gclab minheap app.hprof --collector cms"},
-      .parameters = {{"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
-                     {"--scale", "F", "As for gclab run"},
-                     {"--mutators", "N", "As for gclab run"},
-                     {"--seed", "S", "As for gclab run"},
-                     {"--timeout", "SECONDS", "A run that takes longer has too small a heap (default: 600)"},
-                     {"--no-cache", "", "Search again, even if the answer is known"}},
+      .parameters = input_parameters(
+          {{"--timeout", "SECONDS", "A run that takes longer has too small a heap (default: 600)"},
+           {"--no-cache", "", "Search again, even if the answer is known"}}),
       .takes_heap_flags = true,
       .run = show_minimum_heap};
 }

@@ -104,6 +104,8 @@ void Grid::check_flags() {
     dimension = {{flags.find(flag)->value_text(), study_.flags[0].place}};
   };
   adopt("MaxHeapSize", study_.heaps, "heaps");
+  if (flags.find("MaxHeapSize")->given())
+    study_.heaps[0].text = fmt::format("{}m", heap_named(study_.heaps[0]).size / 1_MiB);
   adopt("ParallelGCThreads", study_.threads, "threads");
   if (flags.find("InitialHeapSize")->given() &&
       flags.find("InitialHeapSize")->value_text() != flags.find("MaxHeapSize")->value_text()) {

@@ -60,15 +60,16 @@ Json machine_json() {
   const fs::path cpu = "/sys/devices/system/cpu";
   const Json boost = kernel_switch(cpu / "cpufreq/boost", "1");
   const detail::CgroupLimits limits = detail::cgroup_limits();
+  const Bytes memory = Bytes{static_cast<std::size_t>(sysconf(_SC_PAGESIZE))} * sysconf(_SC_PHYS_PAGES);
   return {{"cpu_model", cpu_model()},
-          {"memory", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)},
+          {"memory", memory.count},
           {"kernel", kernel()},
           {"libc", std::string{"glibc "} + gnu_get_libc_version()},
           {"virtualised", is_virtualised()},
           {"cpus", cpus_json()},
           {"usable_cpus", usable_cpu_count()},
           {"cgroup_cpus", limits.cpus ? Json(*limits.cpus) : Json()},
-          {"cgroup_memory", limits.memory ? Json(limits.memory->count) : Json()},
+          {"cgroup_memory", limits.memory && *limits.memory < memory ? Json(limits.memory->count) : Json()},
           {"smt", kernel_switch(cpu / "smt/active", "1")},
           {"turbo", boost.is_null() ? kernel_switch(cpu / "intel_pstate/no_turbo", "0") : boost},
           {"governor", kernel_setting(cpu / "cpu0/cpufreq/scaling_governor")},

@@ -77,19 +77,14 @@ void submit(const Folder& folder, const std::set<std::size_t>& tasks,
   const fs::path script = folder.path() / "slurm" / "job.sh";
   fs::create_directories(script.parent_path());
   write_text(script, kJobScript);
-  // Slurm reads a percent sign anywhere in the path of the output as a pattern.
-  std::string output;
-  for (const char letter : script.parent_path().string())
-    output += letter == '%' ? "%%" : std::string{letter};
   for (const auto& [first, indices] : arrays) {
     std::vector<std::string> command{"sbatch",      "--parsable", "--nodes=1",
                                      "--exclusive", "--mem=0",    "--open-mode=append"};
     command.insert(command.end(), options.begin(), options.end());
-    command.insert(command.end(),
-                   {"--job-name=" + job_name(folder), fmt::format("--comment={}", first),
-                    fmt::format("--array={}", fmt::join(indices, ",")), "--chdir=" + folder.path().string(),
-                    "--output=" + output + "/%A_%a.out", script, files_of_this_build().front(), folder.path(),
-                    std::to_string(first)});
+    command.insert(command.end(), {"--job-name=" + job_name(folder), fmt::format("--comment={}", first),
+                                   fmt::format("--array={}", fmt::join(indices, ",")),
+                                   "--chdir=" + folder.path().string(), "--output=slurm/%A_%a.out", script,
+                                   files_of_this_build().front(), folder.path(), std::to_string(first)});
     ask_slurm(command);
   }
 }
@@ -132,9 +127,10 @@ void run_on_slurm(const Folder& folder, const std::vector<std::string>& sbatch_o
     tasks.insert(turn.round * workload_count(folder) + folder.workload_of(turn));
   std::erase_if(tasks, [&](std::size_t task) { return live.contains(task); });
   submit(folder, tasks, sbatch_options);
-  complain(fmt::format(
-      R"(submitted {} tasks, and found {} in Slurm. Ctrl-C leaves them running, and "scancel --name={}" ends them)",
-      tasks.size(), live.size(), job_name(folder)));
+  complain(
+      fmt::format("tasks submitted: {}, already in Slurm: {}. "
+                  R"(Ctrl-C leaves them running, and "scancel --name={}" ends them)",
+                  tasks.size(), live.size(), job_name(folder)));
   await_jobs(folder, pending);
 }
 

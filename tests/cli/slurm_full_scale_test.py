@@ -52,7 +52,7 @@ class Slurm(StudyTest):
         cls.enterClassContext(mock.patch.dict(os.environ, SLURM_CONF=f"{state}/slurm.conf"))
 
     def test_more_tasks_than_an_array_holds_in_a_folder_with_an_awkward_name(self):
-        self.out = self.folder / AWKWARD
+        self.out = self.folder / f"{AWKWARD} \\"
         study = self.study(TINY + "[slurm]\npartition = 'local'\ntime = '10:00'")
         self.succeed(*study, *SLURM, "--workloads=trees,list", "--collectors=serial,parallel")
         self.assertEqual([run["outcome"] for run in self.runs()], ["ok"] * 8)
@@ -70,14 +70,14 @@ class Slurm(StudyTest):
         self.assert_refused(study, "Slurm still has jobs")
 
         second = self.start(*study, *SLURM)
-        await_result(lambda: "submitted 0 tasks, and found 3" in second.stdout.readline() or second.poll() is not None)
+        await_result(lambda: "submitted: 0, already in Slurm: 3" in second.stdout.readline() or second.poll() is not None)
         slurm("scancel", held[0])
         slurm("scontrol", "release", ",".join(held[1:]))
         self.assertIn("2 ok, 1 not run", second.communicate(timeout=200)[0])
         self.assertEqual(second.returncode, 1)
 
         kept = self.stamps()
-        self.assertIn("submitted 1 task", self.succeed(*self.study(TINY), "--invocations=3", *SLURM).stderr)
+        self.assertIn("submitted: 1,", self.succeed(*self.study(TINY), "--invocations=3", *SLURM).stderr)
         self.assertLess(kept.items(), self.stamps().items())
 
     def test_a_requeued_task_keeps_what_it_did_and_records_no_crash(self):
