@@ -66,6 +66,15 @@ std::size_t max_array_size() {
   return size;
 }
 
+/// Slurm reads a percent sign anywhere in the path as a pattern. With a backslash it reads none, so there all
+/// tasks share one file.
+std::string output_pattern(const std::string& folder) {
+  const char sign = folder.find('\\') == std::string::npos ? '%' : '\\';
+  std::string pattern;
+  for (const char letter : folder) pattern.append(letter == sign ? 2 : 1, letter);
+  return pattern + (sign == '%' ? "/%A_%a.out" : "/tasks.out");
+}
+
 void submit(const Folder& folder, const std::set<std::size_t>& tasks,
             const std::vector<std::string>& options) {
   if (tasks.empty()) return;
@@ -81,10 +90,11 @@ void submit(const Folder& folder, const std::set<std::size_t>& tasks,
     std::vector<std::string> command{"sbatch",      "--parsable", "--nodes=1",
                                      "--exclusive", "--mem=0",    "--open-mode=append"};
     command.insert(command.end(), options.begin(), options.end());
-    command.insert(command.end(), {"--job-name=" + job_name(folder), fmt::format("--comment={}", first),
-                                   fmt::format("--array={}", fmt::join(indices, ",")),
-                                   "--chdir=" + folder.path().string(), "--output=slurm/%A_%a.out", script,
-                                   files_of_this_build().front(), folder.path(), std::to_string(first)});
+    command.insert(command.end(),
+                   {"--job-name=" + job_name(folder), fmt::format("--comment={}", first),
+                    fmt::format("--array={}", fmt::join(indices, ",")), "--chdir=" + folder.path().string(),
+                    "--output=" + output_pattern(script.parent_path()), script, files_of_this_build().front(),
+                    folder.path(), std::to_string(first)});
     ask_slurm(command);
   }
 }
@@ -107,7 +117,7 @@ void await_jobs(const Folder& folder, std::vector<Turn> pending) {
       }
       std::erase_if(pending,
                     [&](const Turn& turn) { return fs::exists(folder.path_of(turn) / "invocation.json"); });
-      progress.show(folder.invocations() - pending.size(), fmt::format("{} tasks in Slurm", live.size()));
+      progress.show(folder.invocations() - pending.size(), fmt::format("tasks in Slurm: {}", live.size()));
     } catch (const ConfigError& error) {
       if (++failures > kQueueFailuresAllowed) throw;
       if (failures == 1) progress.warn(fmt::format("warning: {}; trying again", error.what()));

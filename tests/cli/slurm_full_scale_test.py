@@ -52,12 +52,17 @@ class Slurm(StudyTest):
         cls.enterClassContext(mock.patch.dict(os.environ, SLURM_CONF=f"{state}/slurm.conf"))
 
     def test_more_tasks_than_an_array_holds_in_a_folder_with_an_awkward_name(self):
-        self.out = self.folder / f"{AWKWARD} \\"
+        self.out = self.folder / AWKWARD
         study = self.study(TINY + "[slurm]\npartition = 'local'\ntime = '10:00'")
         self.succeed(*study, *SLURM, "--workloads=trees,list", "--collectors=serial,parallel")
         self.assertEqual([run["outcome"] for run in self.runs()], ["ok"] * 8)
         self.assertEqual(len(list(self.out.glob("slurm/*.out"))), 4)
         self.assertEqual(list(self.folder.rglob("x")), [])
+
+    def test_a_folder_with_a_backslash(self):
+        self.out = self.folder / "a\\b %j"
+        self.succeed(*self.study(TINY), *SLURM)
+        self.assertTrue((self.out / "slurm" / "tasks.out").exists())
 
     def test_jobs_outlive_ctrl_c_and_are_picked_up_and_a_cancelled_one_is_submitted_again(self):
         study = (*self.study(TINY + "[slurm]\noptions = ['--hold']"), "--invocations=3")
@@ -88,9 +93,10 @@ class Slurm(StudyTest):
         slurm("scontrol", "requeue", job)
         await_result(lambda: jobs("--states=PENDING"))
         kept = self.stamps()
-        slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
-        process.communicate(timeout=400)
-        self.assertEqual([run["outcome"] for run in self.runs()], ["ok", "timeout", "ok"])
+        # Not Slurm's two minutes, but a later second than the one in which it revoked the job's credential.
+        slurm("scontrol", "update", f"JobId={job}", "StartTime=now+3")
+        said = process.communicate(timeout=400)[0]
+        self.assertEqual([run["outcome"] for run in self.runs()], ["ok", "timeout", "ok"], said)
         self.assertLess(kept.items(), self.stamps().items())
 
     def test_what_slurm_refuses_is_passed_on(self):
