@@ -16,7 +16,8 @@ from versus import WORKLOADS
 
 def mutator_seconds(workload: str, options: argparse.Namespace) -> dict[str, list[float]]:
     library = Path(options.gclab).parents[1] / "lib" / "libsemispace.so"
-    sides = [("loaded", [options.gclab, "run", "--plugin", library]), ("linked", [f"{options.gclab}-linked", "run"])]
+    sides = [("loaded", [options.gclab, "run", "--plugin", library]),
+             ("linked", [f"{options.gclab}-linked", "run"])]
     seconds: dict[str, list[float]] = {side: [] for side, _ in sides}
     for _ in range(options.runs):
         sides.reverse()

@@ -66,7 +66,8 @@ class PlugIns(CliTest):
         cases = self.json_of("check", "nogc", *plugin("nogc"), *QUICK)["cases"]
         verdicts = {case["name"]: case["verdict"] for case in cases}
         self.assertEqual((verdicts["out-of-memory"], verdicts["graph"]), ("skipped", "passed"))
-        self.assertRegex(self.succeed("check", "nogc", *plugin("nogc"), "--list").stdout, "out-of-memory .*skipped")
+        self.assertRegex(self.succeed("check", "nogc", *plugin("nogc"), "--list").stdout,
+                         "out-of-memory .*skipped")
 
     def test_each_planted_bug_is_shown_with_its_object_and_path_and_repeats(self):
         for collector, name in (("lost-root", "roots"), ("SkippedCard+Tenured", "old-to-young"),

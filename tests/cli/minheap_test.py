@@ -18,7 +18,8 @@ class MinimumHeap(StudyTest):
         def is_cached(*more):
             return self.json_of("minheap", "trees", "--scale", "0.002", *more)["cached"]
         self.assertEqual([is_cached(), is_cached(), is_cached("--no-cache")], [False, True, False])
-        for change in (("--seed", "2"), ("--mutators", "2"), ("-XX:-UseCompressedOops",), ("--collector", "cms")):
+        for change in (("--seed", "2"), ("--mutators", "2"), ("-XX:-UseCompressedOops",),
+                       ("--collector", "cms")):
             self.assertFalse(is_cached(*change), change)
 
     def test_a_collector_that_needs_more_gets_more(self):

@@ -22,7 +22,8 @@ class Examples(CliTest):
         for turn, name in enumerate(WORKLOADS):
             for collector, width in zip(("semispace", "marksweep"), WIDTHS[::(-1) ** turn]):
                 with self.subTest(workload=name, collector=collector):
-                    result = self.json_of("run", name, *SMALL, "-Xms48m", "-Xmx48m", *example(collector), width)
+                    result = self.json_of("run", name, *SMALL, "-Xms48m", "-Xmx48m", *example(collector),
+                                          width)
                     self.assertEqual(result["checksum"], checksum_of(name, 0.02, 1))
                     self.assertGreater(result["summary"]["live_objects"], 0)
 
@@ -123,7 +124,8 @@ class Refusals(CliTest):
         self.assert_no_plug_in(plugin("wrong_version")[1], "version 2 of the plug-in interface")
 
     def test_a_name_that_is_taken(self):
-        self.assert_refused(("collectors", *plugin("nogc"), *plugin("nogc")), 'collector name "nogc" is taken')
+        self.assert_refused(("collectors", *plugin("nogc"), *plugin("nogc")),
+                            'collector name "nogc" is taken')
 
     def test_a_part_whose_plug_in_is_not_loaded(self):
         self.assert_refused((*TREES, "--collector", "semispace"), 'there is no collector "semispace"')

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from support import FIXTURES, GCLAB, VERIFY, CliTest, hotspot_script
+from support import FIXTURES, GCLAB, VERIFY, CliTest, hotspot_script, sampled
 
 compare_behaviour = hotspot_script("compare_behaviour")
 record_behaviour = hotspot_script("record_behaviour")
@@ -11,17 +11,17 @@ SCENARIOS = sorted((FIXTURES / "scenarios").glob("*.gcs"))
 
 
 class RecordedScenarios(CliTest):
-    def check_all(self, flags):
-        self.assertTrue(SCENARIOS)
-        for scenario in SCENARIOS:
+    def check_all(self, scenarios, flags):
+        self.assertTrue(scenarios)
+        for scenario in scenarios:
             with self.subTest(scenario.stem):
                 self.assertEqual(compare_behaviour.check(GCLAB, scenario, flags), [])
 
     def test_each_gives_what_the_jvm_gave(self):
-        self.check_all(())
+        self.check_all(SCENARIOS, ())
 
     def test_each_gives_the_same_with_the_heap_verified(self):
-        self.check_all(VERIFY)
+        self.check_all(sampled(SCENARIOS), VERIFY)
 
     def test_each_expected_result_is_what_its_log_says(self):
         for scenario in SCENARIOS:

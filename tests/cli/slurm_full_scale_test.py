@@ -75,7 +75,8 @@ class Slurm(StudyTest):
         self.assert_refused(study, "Slurm still has jobs")
 
         second = self.start(*study, *SLURM)
-        await_result(lambda: "submitted: 0, already in Slurm: 3" in second.stdout.readline() or second.poll() is not None)
+        await_result(lambda: "submitted: 0, already in Slurm: 3" in second.stdout.readline()
+                     or second.poll() is not None)
         slurm("scancel", held[0])
         slurm("scontrol", "release", ",".join(held[1:]))
         self.assertIn("2 ok, 1 not run", second.communicate(timeout=200)[0])
@@ -86,7 +87,8 @@ class Slurm(StudyTest):
         self.assertLess(kept.items(), self.stamps().items())
 
     def test_a_requeued_task_keeps_what_it_did_and_records_no_crash(self):
-        process = self.start(*self.study(TINY), *SLURM, *plugin("planted_bugs"), "--collectors=serial,hang,parnew",
+        process = self.start(*self.study(TINY), *SLURM, *plugin("planted_bugs"),
+                             "--collectors=serial,hang,parnew",
                              "--invocations=1", "--timeout=5")
         await_result((self.out / "runs/0/1/gc.log").exists)
         [job] = jobs()
@@ -100,4 +102,5 @@ class Slurm(StudyTest):
         self.assertLess(kept.items(), self.stamps().items())
 
     def test_what_slurm_refuses_is_passed_on(self):
-        self.assert_refused((*self.study(TINY + "[slurm]\npartition = 'absent'"), *SLURM), "invalid partition")
+        self.assert_refused((*self.study(TINY + "[slurm]\npartition = 'absent'"), *SLURM),
+                            "invalid partition")

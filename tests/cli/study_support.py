@@ -44,5 +44,6 @@ class StudyTest(CliTest):
         runs = []
         for path in self.record_files():
             record, result = read(path), path.with_name("result.json")
-            runs.append(cells[record["cell"]] | record | {"result": read(result) if result.exists() else None})
+            runs.append(cells[record["cell"]] | record | {"result": read(result)
+                                                          if result.exists() else None})
         return runs

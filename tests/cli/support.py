@@ -20,6 +20,11 @@ VERIFY = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC")
 WORKLOADS = json.loads((ROOT / "bench" / "workloads" / "workloads.json").read_text())
 
 
+def sampled(cases):
+    """Every fifth of many like cases where GCLAB_TEST_SAMPLE is set, as it is under the sanitizers."""
+    return list(cases)[::5 if os.environ.get("GCLAB_TEST_SAMPLE") else 1]
+
+
 def plugin(name):
     """The option that loads one of examples/ or tests/plugins/, from the same build."""
     return "--plugin", str(Path(GCLAB).parents[1] / "lib" / f"lib{name}.so")

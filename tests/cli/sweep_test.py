@@ -12,10 +12,11 @@ from support import FIXTURES, ROOT, await_result, plugin
 
 class Cells(StudyTest):
     def test_each_runs_once_a_round_in_a_shuffled_order_with_its_flags(self):
-        self.succeed(*self.study(TINY + "threads = [1, 3]\n[vary]\nSurvivorRatio = [4, 8]\nUseTLAB = [false]"),
+        self.succeed(*self.study(TINY + "threads = [1, 3]\n[vary]\nSurvivorRatio=[4, 8]\nUseTLAB = [false]"),
                      "--collectors", "parnew,cms")
         runs = self.runs()
-        orders = [[run["cell"] for run in sorted(runs, key=lambda run: run["position"]) if run["round"] == turn]
+        orders = [[run["cell"] for run in sorted(runs, key=lambda run: run["position"])
+                   if run["round"] == turn]
                   for turn in (0, 1)]
         self.assertEqual([sorted(order) for order in orders], [list(range(8))] * 2)
         self.assertNotEqual(*orders)
@@ -28,12 +29,14 @@ class Cells(StudyTest):
         self.assertIn("[Full GC", (self.out / "runs/0/0/gc.log").read_text())
 
     def test_the_young_generation_of_cms_does_not_follow_the_threads(self):
-        self.succeed(*self.study(TINY), "--collectors=cms", "--threads=1,2", "--heaps=600m", "--invocations=1",
+        self.succeed(*self.study(TINY), "--collectors=cms", "--threads=1,2", "--heaps=600m",
+                     "--invocations=1",
                      "-XX:-AlwaysPreTouch")
         self.assertEqual({run["result"]["config"]["young_max"] for run in self.runs()}, {200 << 20})
 
     def test_all_collectors_share_one_minimum_heap(self):
-        self.succeed("sweep", "--workloads=trees", "--collectors=serial,parallel", "--heaps=2x,3x", "--scale=0.01",
+        self.succeed("sweep", "--workloads=trees", "--collectors=serial,parallel", "--heaps=2x,3x",
+                     "--scale=0.01",
                      "--invocations=1", "--out", self.out)
         minimum = self.json_of("minheap", "trees", "--scale=0.01")
         self.assertTrue(minimum["cached"])
@@ -54,7 +57,8 @@ class Cells(StudyTest):
         self.assertEqual(read(self.out / "study.json")["workloads"][0]["shape"]["reachable_objects"], 2)
 
     def test_each_kind_of_failure_is_recorded_and_the_study_goes_on(self):
-        study = (*self.study(TINY), "--invocations=1", *plugin("planted_bugs"), *plugin("nogc"), *plugin("every_part"))
+        study = (*self.study(TINY), "--invocations=1", *plugin("planted_bugs"), *plugin("nogc"),
+                 *plugin("every_part"))
         self.succeed(*study, "--collectors=nogc,serial", "--heaps=4m")
         self.assertEqual([run["outcome"] for run in self.runs()], ["out_of_memory", "ok"])
 
@@ -127,7 +131,8 @@ class Resuming(StudyTest):
 
     def test_a_stored_study_is_still_read(self):
         shutil.copytree(FIXTURES / "results" / "study-schema-1", self.out)
-        self.assert_refused(("sweep", self.out / "study.toml", "--out", self.out), "the build of gclab has changed")
+        self.assert_refused(("sweep", self.out / "study.toml", "--out", self.out),
+                            "the build of gclab has changed")
 
 
 class StudyFile(StudyTest):
@@ -139,12 +144,14 @@ class StudyFile(StudyTest):
 
     def test_flags_that_set_the_heap_or_the_threads_stand_for_those_keys(self):
         text = TINY.replace('heaps = ["16m"]', 'flags = ["-Xms32m -Xmx32m -XX:ParallelGCThreads=3"]')
-        self.assertEqual(self.json_of(*self.study(text), "--dry-run")["cells"], ["trees, serial, 3 threads, heap 32m"])
+        self.assertEqual(self.json_of(*self.study(text), "--dry-run")["cells"],
+                         ["trees, serial, 3 threads, heap 32m"])
 
     def test_a_mistake_is_named_with_its_line_before_anything_runs(self):
         for old, new, phrase in (
             ("collectors", "colectors", ':2: unknown key "colectors"; did you mean "collectors"'),
-            ('"serial"', '"serial",\n"paralel"', ':3: there is no collector "paralel"; did you mean "parallel"'),
+            ('"serial"', '"serial",\n"paralel"',
+             ':3: there is no collector "paralel"; did you mean "parallel"'),
             ('"serial"', '"serial", "DefNew+Tenured"', ':2: "DefNew+Tenured" is the same as "serial"'),
             ('"trees"', '"tres"', ':1: there is no workload "tres"; did you mean "trees"'),
             ('"trees"', '"absent.hprof"', ":1: cannot read the heap dump"),

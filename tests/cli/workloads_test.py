@@ -2,7 +2,7 @@
 
 import itertools
 
-from support import SMALL, VERIFY, WIDTHS, WORKLOADS, CliTest, checksum_of
+from support import SMALL, VERIFY, WIDTHS, WORKLOADS, CliTest, checksum_of, sampled
 
 
 class SmallScale(CliTest):
@@ -14,13 +14,13 @@ class SmallScale(CliTest):
 
     def test_any_number_of_workers_with_either_width(self):
         mutators = itertools.cycle((1, 4, 4))
-        for name, workers, width in itertools.product(WORKLOADS, (1, 2, 3, 8, 64), WIDTHS):
+        for workers, width, name in sampled(itertools.product((1, 2, 3, 8, 64), WIDTHS, WORKLOADS)):
             self.assert_checksum(name, next(mutators), "-XX:+UseParallelGC", width,
                                  f"-XX:ParallelGCThreads={workers}")
 
     def test_every_collector_with_verification(self):
         settings = itertools.cycle(((1, WIDTHS[0]), (4, WIDTHS[1]), (4, WIDTHS[0])))
-        for name, collector in itertools.product(WORKLOADS, self.collectors()):
+        for name, collector in sampled(itertools.product(WORKLOADS, self.collectors())):
             mutators, width = next(settings)
             self.assert_checksum(name, mutators, "--collector", collector, "-XX:ParallelGCThreads=3", width,
                                  *VERIFY)

@@ -7,8 +7,8 @@
 namespace gclab::test {
 namespace {
 
-const std::string kYoung = "young Allocation Failure";
-const std::string kFull = "full Allocation Failure";
+const std::string kYoungForRoom = "young Allocation Failure";
+const std::string kFullForRoom = "full Allocation Failure";
 const std::string kErgonomics = "full Ergonomics";
 
 class SerialLadder : public testing::TestWithParam<std::string> {};
@@ -20,14 +20,14 @@ TEST_P(SerialLadder, CollectsForWhatFitsEdenAndPutsWhatDoesNotInTheOldGeneration
   EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_blob(7_MiB)));
   EXPECT_EQ(heap.take_outline(), Outline{});
   EXPECT_TRUE(heap.is_in(SpaceRole::kEden, heap.new_blob(5_MiB)));
-  EXPECT_EQ(heap.take_outline(), Outline{kYoung});
+  EXPECT_EQ(heap.take_outline(), Outline{kYoungForRoom});
 }
 
 TEST_P(SerialLadder, PretenuresFromTheThresholdUpWithNoYoungCollection) {
   TestHeap heap{GetParam() + kSmall + "-XX:PretenureSizeThreshold=1m"};
   EXPECT_TRUE(heap.is_in(SpaceRole::kEden, heap.new_blob(1_MiB - kWord)));
   for (int count = 0; count < 9; ++count) EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_blob(1_MiB)));
-  EXPECT_EQ(heap.take_outline(), Outline{kFull});
+  EXPECT_EQ(heap.take_outline(), Outline{kFullForRoom});
 }
 
 TEST_P(SerialLadder, SkipsAYoungCollectionWhosePromotionMightNotFit) {
@@ -42,7 +42,7 @@ TEST_P(SerialLadder, SkipsAYoungCollectionWhosePromotionMightNotFit) {
 
   EXPECT_TRUE(heap.recorder().pauses.at(0).collections.at(0).skipped);
   EXPECT_TRUE(heap.last().escalated);
-  EXPECT_EQ(heap.take_outline(), Outline{kFull});
+  EXPECT_EQ(heap.take_outline(), Outline{kFullForRoom});
 }
 
 TEST_P(SerialLadder, UsesAnyRoomOnceAFullCollectionCannotEmptyEden) {
@@ -54,7 +54,7 @@ TEST_P(SerialLadder, UsesAnyRoomOnceAFullCollectionCannotEmptyEden) {
 TEST_P(SerialLadder, EndsWithASecondFullCollection) {
   TestHeap heap{GetParam() + kSmall};
   EXPECT_THROW(heap.new_blob(9_MiB), OutOfMemory);
-  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kFull, kFull}));
+  EXPECT_EQ(heap.take_outline(), (Outline{kYoungForRoom, kFullForRoom, kFullForRoom}));
 }
 
 class ParallelLadder : public testing::TestWithParam<std::string> {};
@@ -67,7 +67,7 @@ TEST_P(ParallelLadder, PutsHalfAnEdenInTheOldGenerationAndCollectsForLess) {
   EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_blob(3_MiB)));
   EXPECT_EQ(heap.take_outline(), Outline{});
   EXPECT_TRUE(heap.is_in(SpaceRole::kEden, heap.new_blob(3_MiB - kWord)));
-  EXPECT_EQ(heap.take_outline(), Outline{kYoung});
+  EXPECT_EQ(heap.take_outline(), Outline{kYoungForRoom});
 }
 
 TEST_P(ParallelLadder, AddsAFullCollectionWhenThePaddedAveragePromotionNoLongerFits) {
@@ -90,15 +90,16 @@ TEST_P(ParallelLadder, LetsSixtyThreeRequestsFollowOneThatOnlyTheOldGenerationCo
   const Local in_old{heap.mutator(), heap.new_blob(4_MiB)};
 
   for (int count = 0; count < 64; ++count) ASSERT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_node(count)));
-  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kErgonomics}));
+  EXPECT_EQ(heap.take_outline(), (Outline{kYoungForRoom, kErgonomics}));
   heap.new_node(64);
-  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kErgonomics}));
+  EXPECT_EQ(heap.take_outline(), (Outline{kYoungForRoom, kErgonomics}));
 }
 
 TEST_P(ParallelLadder, ClimbsAllFiveLevels) {
   TestHeap heap{GetParam() + kSmall};
   EXPECT_THROW(heap.new_blob(9_MiB), OutOfMemory);
-  EXPECT_EQ(heap.take_outline(), (Outline{kYoung, kYoung, kFull, kYoung, kFull}));
+  EXPECT_EQ(heap.take_outline(),
+            (Outline{kYoungForRoom, kYoungForRoom, kFullForRoom, kYoungForRoom, kFullForRoom}));
 }
 
 class Exhaustion : public testing::TestWithParam<std::string> {};

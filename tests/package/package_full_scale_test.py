@@ -74,7 +74,8 @@ class Package(unittest.TestCase):
             self.assert_runs_the_main_job(self.prefix, self.built[name] / f"lib{name}.so", name)
 
     def test_the_other_plug_ins_load(self):
-        listing = run(self.prefix / "bin" / "gclab", "collectors", "--plugin", self.built["nogc"] / "libnogc.so",
+        listing = run(self.prefix / "bin" / "gclab", "collectors", "--plugin",
+                      self.built["nogc"] / "libnogc.so",
                       "--plugin", self.built["steal-policy"] / "libsteal-policy.so")
         self.assertRegex(listing, "(?s)nogc.*fullest")
 
@@ -86,7 +87,8 @@ class Package(unittest.TestCase):
         flags = run("pkg-config", "--cflags", "--libs", "gclab",
                     env=os.environ | {"PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")})
         library = self.scratch / "by-pkg-config.so"
-        run("c++", "-std=c++20", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o", library,
+        run("c++", "-std=c++20", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o",
+            library,
             ROOT / "examples" / "marksweep" / "marksweep.cpp", *shlex.split(flags))
         self.assert_runs_the_main_job(self.prefix, library, "marksweep")
 
@@ -118,6 +120,7 @@ class Package(unittest.TestCase):
         shutil.copytree(ROOT / "examples" / "embed", project / "embed")
         commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
         (project / "CMakeLists.txt").write_text(FETCHING.format(url=ROOT.as_uri(), commit=commit))
-        built = build(project, "-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON")
+        built = build(project, "-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON",
+                      "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON")
         self.assert_runs_lisp(built / "embed" / "lisp")
         self.assertFalse(list(built.rglob("*_tests")))

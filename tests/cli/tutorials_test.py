@@ -3,9 +3,9 @@
 import re
 import textwrap
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from support import ROOT
+
 BLOCK = re.compile(r"^(?:<!-- (\S+) -->\n)?```(?:cpp|cmake)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -22,7 +22,8 @@ class Tutorials(unittest.TestCase):
             for source, code in blocks:
                 with self.subTest(page=page, code=code[:60]):
                     self.assertTrue(source, "it names no file")
-                    self.assertTrue(code in excerpts(ROOT / source, code.count("\n")), f"it is not in {source}")
+                    self.assertTrue(code in excerpts(ROOT / source, code.count("\n")),
+                                    f"it is not in {source}")
 
     def test_the_semispace_collector_is_under_100_lines(self):
         files = (ROOT / "examples" / "semispace").glob("*.*")

@@ -1,15 +1,15 @@
-"""Runs examples/embed's interpreter, from the build whose executable the environment variable GCLAB names."""
+"""Runs examples/embed's interpreter."""
 
 import itertools
-import os
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ["GCLAB"]).parents[1]
-LISP = BUILD / "bin" / "lisp"
-PROGRAMS = Path(__file__).resolve().parents[2] / "examples" / "embed" / "programs"
+from support import GCLAB, ROOT, WIDTHS, plugin, sampled
+
+LISP = Path(GCLAB).with_name("lisp")
+PROGRAMS = ROOT / "examples" / "embed" / "programs"
 # Each collector's flags, and what a log shows only if that collector ran.
 COLLECTORS = {
     ("-XX:+UseSerialGC",): ("[DefNew", "[Tenured"),
@@ -19,7 +19,6 @@ COLLECTORS = {
     ("-XX:+UseConcMarkSweepGC",): ("[ParNew", "[CMS"),
     ("-XX:+UseConcMarkSweepGC", "-XX:-UseParNewGC"): ("[DefNew", "[CMS"),
 }
-WIDTHS = ("-XX:+UseCompressedOops", "-XX:-UseCompressedOops")
 SMALL = ("-Xms6m", "-Xmx6m", "-Xmn1536k", "-XX:ParallelGCThreads=2")
 OUTPUTS = {
     "closures": "counters 20001 101\nchain 12502500\n"
@@ -66,7 +65,7 @@ class Programs(LispTest):
         self.assertEqual({path.stem for path in PROGRAMS.glob("*.lisp")}, set(OUTPUTS))
 
     def test_each_gives_it_on_every_collector_at_both_widths(self):
-        for name, collector, width in itertools.product(OUTPUTS, COLLECTORS, WIDTHS):
+        for name, collector, width in sampled(itertools.product(OUTPUTS, COLLECTORS, WIDTHS)):
             with self.subTest(name=name, collector=collector, width=width):
                 done = self.lisp(*collector, width, *SMALL, "-XX:+VerifyAfterGC", "-XX:+PrintGCDetails",
                                  "-Xloggc:gc.log", PROGRAMS / f"{name}.lisp")
@@ -76,14 +75,14 @@ class Programs(LispTest):
                     self.assertIn(phrase, log)
 
     def test_each_gives_it_on_the_example_collectors(self):
-        for name, collector in itertools.product(OUTPUTS, ("semispace", "marksweep")):
+        for name, collector in sampled(itertools.product(OUTPUTS, ("semispace", "marksweep"))):
             with self.subTest(name=name, collector=collector):
-                done = self.lisp("--plugin", BUILD / "lib" / f"lib{collector}.so", f"-XX:GCCollector={collector}",
+                done = self.lisp(*plugin(collector), f"-XX:GCCollector={collector}",
                                  *SMALL, "-XX:+VerifyAfterGC", PROGRAMS / f"{name}.lisp")
                 self.assertEqual(done.stdout, OUTPUTS[name])
 
     def test_one_that_needs_no_collection_runs_without_any(self):
-        done = self.lisp("--plugin", BUILD / "lib" / "libnogc.so", "-XX:GCCollector=nogc", "-Xmx256m",
+        done = self.lisp(*plugin("nogc"), "-XX:GCCollector=nogc", "-Xmx256m",
                          PROGRAMS / "closures.lisp")
         self.assertEqual(done.stdout, OUTPUTS["closures"])
 
