@@ -31,6 +31,8 @@ add_library(gclab_commands OBJECT ${sources})
 target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus
                                                               PkgConfig::xxhash ${CMAKE_DL_LIBS})
 gclab_unite_directories(gclab_commands)
+# Nothing that is timed runs in these, and a first build is the sooner done.
+target_compile_options(gclab_commands PRIVATE $<$<CONFIG:Release>:-O1>)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -54,6 +54,7 @@ class GCLAB_API Heap {
   template <class Data>
   Record<Data> define_record(Tag tag, std::size_t references) const {
     static_assert(std::is_trivially_copyable_v<Data>, "collectors move data bit by bit");
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the data may be a pointer.
     return Record<Data>{define_record(tag, references, Bytes{sizeof(Data)}, Bytes{alignof(Data)})};
   }
 
