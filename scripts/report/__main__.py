@@ -1,0 +1,18 @@
+"""Starts the report, from wherever this folder lies."""
+
+import os
+import sys
+
+# Python put this folder first on the path, where statistics.py would hide the standard library's.
+sys.path[0] = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+# The arrays are small, and the report forks.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+try:
+    from report.command import main
+except ImportError as error:
+    print(f"gclab: {sys.executable} cannot make a report: {error}. Install Debian's python3-matplotlib, "
+          "python3-scipy and python3-jinja2, or set GCLAB_PYTHON to a Python that has them", file=sys.stderr)
+    sys.exit(2)
+
+sys.exit(main(sys.argv[1:]))

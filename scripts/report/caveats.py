@@ -1,0 +1,90 @@
+"""The flags that a point must carry."""
+
+from .model import Cell, Json, Metric
+
+MEANINGS = {
+    "not_for_timing": "Times from this build or set-up say nothing about a real one.",
+    "oversubscribed": "More threads than CPUs: this measures the scheduler. Left out of fits.",
+    "throttled": "A cgroup's quota stopped the process during a run. Left out of fits.",
+    "degraded": "Something was asked for and not obtained. Left out of fits.",
+    "noisy": "The interval is wider than ±5% of the mean. Left out of fits; run more rounds or a larger scale.",
+    "few_gcs": "Fewer than 5 collections of that kind in a run; try a larger scale.",
+    "unequal_work": "Collections or bytes differ by over 5% from one worker's; see the time per byte.",
+    "smt": "Two workers share a core.",
+}
+SPOILING = frozenset({"oversubscribed", "throttled", "degraded"})  # Never quoted as scaling.
+HOLLOW = SPOILING | {"noisy"}  # Drawn hollow, and left out of fits.
+
+
+def flags_of_point(cell: Cell, metric: Metric) -> frozenset[str]:
+    found = cell.estimate(metric)
+    return frozenset(cell.flags) | ({"noisy"} if found and found.noisy else set())
+
+
+def flags_of_result(document: Json, machine: Json, mutators: int, throttled: bool) -> dict[str, str]:
+    reasons = {"oversubscribed": oversubscription(document, mutators),
+               "throttled": "nr_throttled grew" if throttled else "",
+               "degraded": ", ".join(not_obtained(document)),
+               "smt": "shared cores" if shares_a_core(document["config"], machine) else "",
+               "not_for_timing": ", ".join(slowing(document, machine))}
+    return {flag: reason for flag, reason in reasons.items() if reason}
+
+
+def oversubscription(document: Json, mutators: int) -> str:
+    config, cpus = document["config"], document["provenance"].get("usable_cpus")
+    # With ConcGCThreads at 0, CMS still has its own thread.
+    concurrent = config.get("old") == "CMS" or document.get("concurrent_phases")
+    beside = max(1, config.get("conc_gc_threads") or 0) if concurrent else 0
+    if cpus and config["parallel_gc_threads"] > cpus:
+        return f"{config['parallel_gc_threads']} workers on {cpus} CPUs"
+    if cpus and mutators + beside > cpus:
+        return f"{mutators + beside} mutators and concurrent threads on {cpus} CPUs"
+    return ""
+
+
+def not_obtained(document: Json) -> list[str]:
+    config, given = document["config"], document["provenance"].get("given_flags") or {}
+    on = {name for name, value in given.items() if value == "true"}
+    warnings, workers = " ".join(config.get("warnings") or []), config["parallel_gc_threads"]
+    pin = given.get("GCPinPolicy", "compact" if "BindGCTaskThreadsToCPUs" in on else "none") != "none"
+    refused = {
+        "large pages": on & {"UseLargePages", "UseTransparentHugePages"}
+        and (not config.get("large_page_bytes") or "using base pages" in warnings),
+        "pinning": "could not all be pinned" in warnings
+        or (pin and workers and config.get("pin_policy") and not config.get("pinned_cpus")),
+        "NUMA placement": "not placed on NUMA nodes" in warnings
+        or ("UseNUMA" in on and document.get("eden_chunks") and not config.get("eden_nodes")),
+        "compressed references": "UseCompressedOops" in on and config.get("reference_mode") == "wide",
+        "the thread count": "runs only" in warnings
+        or (workers and int(given.get("ParallelGCThreads", 0)) not in (0, workers)),
+    }
+    return [what for what, is_so in refused.items() if is_so]
+
+
+def slowing(document: Json, machine: Json) -> list[str]:
+    provenance = document["provenance"]
+    given, environment = provenance.get("given_flags") or {}, machine.get("environment") or {}
+    found = {
+        "assertions": provenance.get("assertions", provenance.get("build_type") != "Release"),
+        "sanitizers": provenance.get("sanitizers"),
+        "heap verification": any(given.get(f"Verify{when}GC") == "true"
+                                 for when in ("Before", "During", "After")),
+        "a synthetic topology": environment.get("HWLOC_SYNTHETIC") or environment.get("HWLOC_XMLFILE")
+        or any("describes another machine" in line for line in document["config"].get("warnings") or []),
+    }
+    return [what for what, is_so in found.items() if is_so]
+
+
+def cpus_used(config: Json, machine: Json) -> list[Json]:
+    """The workers' CPUs. Unpinned ones are taken to fill the first node's cores, and so on."""
+    cpus: list[Json] = machine.get("cpus") or []
+    if config.get("pinned_cpus"):
+        return [cpu for cpu in cpus if cpu["number"] in config["pinned_cpus"]]
+    first_of_core = {cpu["core"]: cpu["number"] for cpu in reversed(cpus)}
+    order = sorted(cpus, key=lambda cpu: (first_of_core[cpu["core"]] != cpu["number"], cpu["node"] or 0))
+    return order[:config["parallel_gc_threads"]]
+
+
+def shares_a_core(config: Json, machine: Json) -> bool:
+    cores = [cpu["core"] for cpu in cpus_used(config, machine) if cpu["core"] is not None]
+    return len(set(cores)) < len(cores)

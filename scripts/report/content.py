@@ -1,0 +1,92 @@
+"""What a part of the page holds, as plain data. A chart is drawn and written as CSV from the same points."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from .statistics import Estimate
+
+# measured: markers, intervals and a line. markers: no line. curve: a line alone. faint, dotted: companions of
+# a curve. ideal, ceiling: grey guides. layer: part of a stack. whisker: an interval on a stack.
+# band: spans from x to x + y. marks: ticks above a stack.
+Role = Literal["measured", "markers", "curve", "faint", "dotted", "ideal", "ceiling", "layer", "whisker",
+               "band", "marks"]
+
+
+class Point(NamedTuple):
+    x: float  # In a chart of rows, which row.
+    y: Estimate | None
+    flags: frozenset[str] = frozenset()
+    gap: str = ""  # Why there is no y.
+
+
+class Series(NamedTuple):
+    label: str
+    points: list[Point]
+    role: Role = "measured"
+    style: int = 0
+    key: str = ""  # A legend entry that it shares with others, in place of its label.
+
+
+class Axis(NamedTuple):
+    label: str
+    log: bool = False
+    ticks: dict[float, str] | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class Row(NamedTuple):
+    group: str  # Written above the first of its rows.
+    label: str = ""
+
+
+@dataclass
+class Chart:
+    name: str  # Of its files.
+    title: str
+    subtitle: str
+    caption: str
+    x: Axis
+    y: Axis  # Of the values; across the page if there are rows.
+    series: list[Series]
+    rows: list[Row] = field(default_factory=list)
+    rules: list[tuple[float, str]] = field(default_factory=list)  # Labelled lines up the page.
+    banner: str = ""
+
+    @property
+    def gaps(self) -> list[str]:
+        def where(series: Series, x: float) -> str:
+            if self.rows:
+                return " ".join(self.rows[int(x)]).strip()
+            return f"{series.label} at {(self.x.ticks or {}).get(x, f'{x:g}')}"
+        return list(dict.fromkeys(f"{where(series, point.x)} ({point.gap})" for series in self.series
+                                  for point in series.points if point.y is None and point.gap))
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    folded: bool = False
+
+
+@dataclass
+class Section:
+    title: str
+    lead: str = ""
+    charts: list[Chart] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # Such as why a figure is left out.
+
+
+@dataclass
+class Chapter:
+    title: str
+    name: str  # Its anchor, and the start of its files' names.
+    sections: list[Section]
+
+
+def slug(text: str) -> str:
+    """Safe in a file name, an anchor and a shell."""
+    return re.sub("[^a-z0-9]+", "-", text.lower())[-32:].strip("-")

@@ -1,0 +1,187 @@
+"""A study in memory.
+
+Invariant: a Study holds the invocations of one machine, so nothing made from it can pool two.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .statistics import Array, Distribution, Estimate, estimate
+
+Json = dict[str, Any]
+KINDS = ("young", "full")
+STATES = ("work", "steal", "termination", "idle")
+LATENCIES = {"simple": "simple latency", "metered_100ms": "metered latency (100 ms)",
+             "metered_full": "metered latency (full)"}
+
+
+class Account(NamedTuple):
+    """Where the workers' time went in some collections. The four states add up to workers × seconds."""
+    workers: float
+    collections: float
+    seconds: float
+    bytes: float
+    work: float
+    steal: float
+    termination: float
+    idle: float
+    busiest: float  # The work of each collection's busiest worker.
+    steals: float
+    steal_attempts: float
+
+    def share(self, state: str) -> float:
+        return float(getattr(self, state) / (self.workers * self.seconds)) if self.seconds else 0.0
+
+    @property
+    def utilisation(self) -> float:
+        return self.share("work")
+
+    @property
+    def imbalance(self) -> float | None:
+        return self.busiest * self.workers / self.work if self.work else None
+
+    @property
+    def steal_success(self) -> float | None:
+        return self.steals / self.steal_attempts if self.steal_attempts else None
+
+    def inflation(self, alone: "Account") -> float | None:
+        return self.work / alone.work if alone.work else None
+
+
+@dataclass
+class Result:
+    """What is kept of a result.json."""
+    path: Path
+    build: str
+    figures: dict[str, float]  # Its columns of results.csv.
+    accounts: dict[str, Account]  # By kind.
+    pauses: Array  # Rows of start and duration.
+    latency: dict[str, Array]  # Rows of upper bound and count.
+    workers: int  # 0 for a serial collector.
+    nodes: int  # How many NUMA nodes the workers span.
+    flags: dict[str, str]  # Each with its reason.
+
+
+Metric = Callable[[Result], float]
+
+
+def figure(name: str) -> Metric:
+    return lambda result: result.figures[name]
+
+
+def mutator_seconds(result: Result) -> float:
+    return result.figures["wall_seconds"] - result.figures["pause_seconds"]
+
+
+WALL, CPU, PAUSE = figure("wall_seconds"), figure("cpu_seconds"), figure("pause_seconds")
+
+
+@dataclass
+class Run:
+    """One invocation."""
+    round: int
+    outcome: str
+    result: Result | None
+    machine: str = ""
+    detail: str = ""
+    record: Json = field(default_factory=dict)  # More columns of results.csv.
+
+
+class Variant(NamedTuple):
+    """A collector with one value of each varied flag."""
+    collector: str
+    vary: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        return ", ".join([self.collector, *(f"{name}={value}" for name, value in self.vary)])
+
+
+@dataclass(eq=False)
+class Cell:
+    workload: str
+    variant: Variant
+    threads: int | None
+    heap: str
+    heap_multiple: float | None
+    heap_bytes: float | None
+    runs: list[Run] = field(default_factory=list)
+
+    @cached_property
+    def gap(self) -> str:
+        """Why it has no mean; empty if it has one."""
+        failures = Counter(run.outcome.replace("_", " ") for run in self.runs if run.outcome != "ok")
+        reasons = [f"{outcome} in {count} of {len(self.runs)}" for outcome, count in failures.items()]
+        return ", ".join(reasons) if self.runs else "not run yet"
+
+    @cached_property
+    def results(self) -> dict[int, Result]:
+        """By round. One failure empties it: the survivors would be a biased sample."""
+        return {} if self.gap else {run.round: run.result for run in self.runs if run.result}
+
+    @cached_property
+    def flags(self) -> dict[str, str]:
+        return {flag: why for run in self.runs if run.result for flag, why in run.result.flags.items()}
+
+    @cached_property
+    def serial(self) -> bool:
+        return any(run.result.workers == 0 for run in self.runs if run.result)
+
+    def samples(self, metric: Metric) -> dict[int, float]:
+        return {number: metric(result) for number, result in self.results.items()}
+
+    def estimate(self, metric: Metric) -> Estimate | None:
+        return estimate(self.samples(metric).values())
+
+    def mean(self, metric: Metric) -> float:
+        """0 for a gap."""
+        return sum(self.samples(metric).values()) / max(1, len(self.results))
+
+    def account(self, kind: str) -> Account | None:
+        """Of the mean invocation; None without a collection of that kind."""
+        accounts = [result.accounts[kind] for result in self.results.values()]
+        return Account(*np.mean(accounts, axis=0).tolist()) if any(a.seconds for a in accounts) else None
+
+    def events(self, name: str) -> Distribution:
+        """The pauses, or one of LATENCIES, of all invocations."""
+        if name == "pauses":
+            return Distribution.of(s for each in self.results.values() for s in each.pauses[:, 1].tolist())
+        return Distribution(each.latency[name] for each in self.results.values() if name in each.latency)
+
+
+@dataclass
+class Workload:
+    name: str
+    is_dump: bool = False
+    minimum_heap: float | None = None
+    depth: float | None = None
+    utilization: dict[int, float] = field(default_factory=dict)  # Of the object graph's shape, by workers.
+
+    def ceiling(self, workers: float) -> float | None:
+        """The speed-up that the shape predicts at best; interpolated between powers of two."""
+        known = sorted(self.utilization)
+        return float(np.interp(workers, known, [p * self.utilization[p] for p in known])) if known else None
+
+
+@dataclass
+class Study:
+    name: str
+    command: list[str]
+    settings: Json
+    build: Json
+    hashes: dict[str, str]  # Of the inputs, by what each is.
+    rounds: int
+    workloads: list[Workload]
+    cells: list[Cell]
+    machine_id: str = ""
+    machine: Json = field(default_factory=dict)
+    single_run: bool = False
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for cell in self.cells for run in cell.runs]

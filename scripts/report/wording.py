@@ -1,0 +1,63 @@
+"""Numbers and lists as text."""
+
+from collections.abc import Iterable
+
+from .statistics import Estimate
+
+NOTHING = "–"
+
+
+def digits(value: float | None) -> str:
+    """Three of them, and no exponent."""
+    if value is None:
+        return NOTHING
+    rounded = abs(float(f"{value:.3g}"))
+    return f"{value:,.{0 if rounded >= 100 else 1 if rounded >= 10 else 2}f}"
+
+
+def unit_of(seconds: float) -> tuple[float, str]:
+    return (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 or seconds == 0 else (1e6, "µs")
+
+
+def time(seconds: float | None) -> str:
+    if seconds is None:
+        return NOTHING
+    factor, unit = unit_of(seconds)
+    return f"{digits(seconds * factor)} {unit}" if seconds else "0"
+
+
+def size(count: float) -> str:
+    power = min(4, max(0, (int(count).bit_length() - 1) // 10))
+    return f"{count / 1024 ** power:.4g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
+
+
+def percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.0%}"
+
+
+def mean_time(found: Estimate | None) -> str:
+    if found is None or found.high is None or not found.mean:
+        return time(found.mean if found else None)
+    factor, unit = unit_of(found.mean)
+    return f"{digits(found.mean * factor)} ± {digits((found.high - found.mean) * factor)} {unit}"
+
+
+def times(found: Estimate | None) -> str:
+    if found is None:
+        return NOTHING
+    return f"{digits(found.mean)}×" + (f" [{digits(found.low)}, {digits(found.high)}]" if found.high else "")
+
+
+def judged(found: Estimate | None) -> str:
+    return times(found) + (", no measurable difference" if found and found.contains(1) else "")
+
+
+def count(amount: float, noun: str) -> str:
+    return f"{amount:,.0f} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    words = list(dict.fromkeys(map(str, items)))
+    if len(words) > most:
+        words[most - 1:] = [f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
