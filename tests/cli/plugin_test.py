@@ -88,7 +88,8 @@ class Parts(CliTest):
         listing = self.json_of("collectors", *both)
         self.assertEqual([listing[kind][-1]["name"] for kind in listing if kind != "schema"],
                          ["nogc", "Eager", "Thorough", "last-worker", "node-local", "drowsy", "last-cpu"])
-        self.assertIn("-Xmx16m", self.json_of("workloads", *both)["workloads"][-1]["flags"])
+        flags = {each["name"]: each["flags"] for each in self.json_of("workloads", *both)["workloads"]}
+        self.assertIn("-Xmx16m", flags["counting"])
         self.assertIn("EagerThreshold", self.succeed("flags", *both).stdout)
         self.assertEqual(self.json_of("sizes", *both, "--collector", "NoGC")["collector"], "nogc")
 
