@@ -36,6 +36,14 @@ target_compile_options(gclab_commands PRIVATE $<$<CONFIG:Release>:-O1>)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+# The report's Python lies at one place from the command, in the build as in an installed tree.
+file(RELATIVE_PATH report ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gclab/report)
+target_compile_definitions(gclab_commands PRIVATE GCLAB_REPORT_FROM_BIN="${report}")
+cmake_path(ABSOLUTE_PATH report BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE)
+cmake_path(GET report PARENT_PATH data)
+file(MAKE_DIRECTORY ${data})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/report ${report} SYMBOLIC)
+
 add_executable(gclab_cli)
 set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)
 target_link_libraries(gclab_cli PRIVATE gclab_commands)

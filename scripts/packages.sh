@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What gclab needs from the system. Source it, and call `need` with one or more of the lists.
 #
-# An entry is a Debian package and what shows that it is there: a command, or a header in angle brackets.
+# An entry is a Debian package and what shows that it is there: a command, a path, or a <header>.
 # shellcheck disable=SC2034  # The lists are for the scripts that source this.
 BUILD_PACKAGES=(
   g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config
@@ -9,7 +9,15 @@ BUILD_PACKAGES=(
   'libfmt-dev:<fmt/core.h>' 'nlohmann-json3-dev:<nlohmann/json.hpp>' 'zlib1g-dev:<zlib.h>'
   'libtomlplusplus-dev:<toml++/toml.h>' 'libxxhash-dev:<xxhash.h>'
 )
+DEBIAN_PYTHON=/usr/lib/python3/dist-packages
+REPORT_PACKAGES=(
+  "python3-matplotlib:$DEBIAN_PYTHON/matplotlib" "python3-scipy:$DEBIAN_PYTHON/scipy"
+  "python3-jinja2:$DEBIAN_PYTHON/jinja2"
+)
+# A Python that the user names brings its own libraries.
+[[ -z ${GCLAB_PYTHON:-} ]] || REPORT_PACKAGES=()
 TEST_PACKAGES=(
+  "${REPORT_PACKAGES[@]}" "python3-selenium:$DEBIAN_PYTHON/selenium" chromium-driver:chromedriver
   python3:python3 openjdk-17-jdk-headless:javac 'libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>'
   'libbenchmark-dev:<benchmark/benchmark.h>' 'relacy-dev:<relacy/relacy.hpp>'
   qemu-system-x86:qemu-system-x86_64 busybox-static:busybox dpkg-dev:dpkg-shlibdeps file:file git:git
@@ -21,6 +29,8 @@ LINT_PACKAGES=(clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 myp
 is_present() {
   if [[ $1 == '<'* ]]; then
     printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | "${CXX:-g++}" -E -x c++ - &>/dev/null
+  elif [[ $1 == /* ]]; then
+    [[ -e $1 ]]
   else
     command -v "$1" >/dev/null
   fi

@@ -45,16 +45,16 @@ if(NOT GCLAB_SANITIZE)
   gtest_discover_tests(relacy_tests DISCOVERY_MODE PRE_TEST)
 endif()
 
-# Each *_test.py drives the executables. Only the release preset runs a *full_scale_test.py.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# Each *_test.py drives the executables. Only the release preset runs a *full_scale_test.py, or the report's.
+find_program(python NAMES $ENV{GCLAB_PYTHON} /usr/bin/python3 REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script PARENT_PATH folder)
   cmake_path(GET script STEM name)
-  add_test(NAME ${folder}.${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
+  add_test(NAME ${folder}.${name} COMMAND ${python} -B -m unittest -v ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(${folder}.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
-  if(name MATCHES "full_scale_test$")
+  if(script MATCHES "^report/|full_scale_test")
     set_tests_properties(${folder}.${name} PROPERTIES LABELS full_scale TIMEOUT 2400)
   endif()
 endforeach()

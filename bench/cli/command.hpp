@@ -51,8 +51,9 @@ struct Command {
   std::string name;
   std::string summary;
   std::vector<std::string> examples;
-  std::vector<Parameter> parameters;  ///< Besides --plugin and --json, which every command has.
+  std::vector<Parameter> parameters;  ///< Besides --plugin, which every command has.
   bool takes_heap_flags = false;      ///< HotSpot's flags, --collector and --dialect.
+  bool writes_json = true;            ///< --json.
   std::function<ExitStatus(const Invocation&, Output&)> run;
 };
 

@@ -32,7 +32,8 @@ std::vector<Parameter> parameters_of(const Command& command) {
     all.push_back({"--collector", "NAME", R"(One of "gclab collectors"; the default is HotSpot's)"});
     all.push_back({"--dialect", "jdk8|jdk7", "Whose flags, sizing rules and logs apply (default: jdk8)"});
   }
-  all.push_back({"--json", "FILE", "Write the result as JSON; with -, to standard output"});
+  if (command.writes_json)
+    all.push_back({"--json", "FILE", "Write the result as JSON; with -, to standard output"});
   return all;
 }
 

@@ -8,6 +8,7 @@
 #include <gclab/bench/cli/flags_command.hpp>
 #include <gclab/bench/cli/minheap_command.hpp>
 #include <gclab/bench/cli/replay_command.hpp>
+#include <gclab/bench/cli/report_command.hpp>
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/cli/shape_command.hpp>
 #include <gclab/bench/cli/sizes_command.hpp>
@@ -28,9 +29,9 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::vector<Command> commands{
-        run_command(),        replay_command(),    sweep_command(), minheap_command(),
-        shape_command(),      check_command(),     sizes_command(), topology_command(),
-        collectors_command(), workloads_command(), flags_command(),
+        run_command(),      replay_command(),     sweep_command(),     report_command(),
+        minheap_command(),  shape_command(),      check_command(),     sizes_command(),
+        topology_command(), collectors_command(), workloads_command(), flags_command(),
     };
     gclab::Registry registry = gclab::builtin_collectors();
     add_builtin_workloads(registry);

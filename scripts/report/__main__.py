@@ -11,8 +11,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 try:
     from report.command import main
 except ImportError as error:
-    print(f"gclab: {sys.executable} cannot make a report: {error}. Install Debian's python3-matplotlib, "
-          "python3-scipy and python3-jinja2, or set GCLAB_PYTHON to a Python that has them", file=sys.stderr)
+    print(
+        f"gclab: {sys.executable} cannot make a report: {error}. Install Debian's python3-matplotlib, "
+        "python3-scipy and python3-jinja2, or set GCLAB_PYTHON to a Python that has them",
+        file=sys.stderr,
+    )
     sys.exit(2)
 
-sys.exit(main(sys.argv[1:]))
+sys.exit(main(*sys.argv[1:]))

@@ -1,13 +1,16 @@
 """The flags that a point must carry."""
 
+from collections.abc import Iterable
+
 from .model import Cell, Json, Metric
+from .wording import listing
 
 MEANINGS = {
     "not_for_timing": "Times from this build or set-up say nothing about a real one.",
     "oversubscribed": "More threads than CPUs: this measures the scheduler. Left out of fits.",
     "throttled": "A cgroup's quota stopped the process during a run. Left out of fits.",
     "degraded": "Something was asked for and not obtained. Left out of fits.",
-    "noisy": "The interval is wider than ±5% of the mean. Left out of fits; run more rounds or a larger scale.",
+    "noisy": "The interval is wider than ±5% of the mean. Left out of fits; try more rounds or scale.",
     "few_gcs": "Fewer than 5 collections of that kind in a run; try a larger scale.",
     "unequal_work": "Collections or bytes differ by over 5% from one worker's; see the time per byte.",
     "smt": "Two workers share a core.",
@@ -16,17 +19,25 @@ SPOILING = frozenset({"oversubscribed", "throttled", "degraded"})  # Never quote
 HOLLOW = SPOILING | {"noisy"}  # Drawn hollow, and left out of fits.
 
 
+def caution(flags: Iterable[str]) -> str:
+    """A sentence to add to a claim that rests on such runs."""
+    spoiled = listing(sorted(SPOILING.intersection(flags)))
+    return f" Take care: some of these runs were {spoiled}." if spoiled else ""
+
+
 def flags_of_point(cell: Cell, metric: Metric) -> frozenset[str]:
     found = cell.estimate(metric)
     return frozenset(cell.flags) | ({"noisy"} if found and found.noisy else set())
 
 
 def flags_of_result(document: Json, machine: Json, mutators: int, throttled: bool) -> dict[str, str]:
-    reasons = {"oversubscribed": oversubscription(document, mutators),
-               "throttled": "nr_throttled grew" if throttled else "",
-               "degraded": ", ".join(not_obtained(document)),
-               "smt": "shared cores" if shares_a_core(document["config"], machine) else "",
-               "not_for_timing": ", ".join(slowing(document, machine))}
+    reasons = {
+        "oversubscribed": oversubscription(document, mutators),
+        "throttled": "nr_throttled grew" if throttled else "",
+        "degraded": ", ".join(not_obtained(document)),
+        "smt": "shared cores" if shares_a_core(document["config"], machine) else "",
+        "not_for_timing": ", ".join(slowing(document, machine)),
+    }
     return {flag: reason for flag, reason in reasons.items() if reason}
 
 
@@ -67,9 +78,11 @@ def slowing(document: Json, machine: Json) -> list[str]:
     found = {
         "assertions": provenance.get("assertions", provenance.get("build_type") != "Release"),
         "sanitizers": provenance.get("sanitizers"),
-        "heap verification": any(given.get(f"Verify{when}GC") == "true"
-                                 for when in ("Before", "During", "After")),
-        "a synthetic topology": environment.get("HWLOC_SYNTHETIC") or environment.get("HWLOC_XMLFILE")
+        "heap verification": any(
+            given.get(f"Verify{when}GC") == "true" for when in ("Before", "During", "After")
+        ),
+        "a synthetic topology": environment.get("HWLOC_SYNTHETIC")
+        or environment.get("HWLOC_XMLFILE")
         or any("describes another machine" in line for line in document["config"].get("warnings") or []),
     }
     return [what for what, is_so in found.items() if is_so]
@@ -82,7 +95,7 @@ def cpus_used(config: Json, machine: Json) -> list[Json]:
         return [cpu for cpu in cpus if cpu["number"] in config["pinned_cpus"]]
     first_of_core = {cpu["core"]: cpu["number"] for cpu in reversed(cpus)}
     order = sorted(cpus, key=lambda cpu: (first_of_core[cpu["core"]] != cpu["number"], cpu["node"] or 0))
-    return order[:config["parallel_gc_threads"]]
+    return order[: config["parallel_gc_threads"]]
 
 
 def shares_a_core(config: Json, machine: Json) -> bool:

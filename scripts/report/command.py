@@ -1,17 +1,19 @@
 """The command: what it writes and where, and the one place where errors become an exit status."""
 
-import argparse
 import os
 import re
 import signal
 import sys
 import textwrap
+from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
-from . import findings, page, reading, spreadsheet
-from .content import Chart
+from . import page, reading, spreadsheet, wording
+from .content import Chart, Finding
+from .documents import BadInput
 from .drawing import draw
+from .findings import alerts
 from .processes import spread
 
 FORMATS = ("svg", "pdf", "csv")
@@ -45,12 +47,16 @@ def write_figures(folder: Path, charts: list[Chart]) -> dict[str, bytes]:
     return images
 
 
-def as_text(found: list[findings.Finding]) -> list[str]:
-    return [textwrap.fill("".join(c if c.isprintable() else " " for c in text), 100, initial_indent=first,
-                          subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
-            for finding in found
-            for first, text in [("! " if finding.warning else "* ", finding.headline),
-                                *(("  ", detail) for detail in finding.details)]]
+def as_text(found: Iterable[Finding]) -> list[str]:
+    def filled(bullet: str, text: str) -> str:
+        wrapper = textwrap.TextWrapper(100, bullet, "  ", break_long_words=False, break_on_hyphens=False)
+        return wrapper.fill(wording.printable(text))
+
+    lines = []
+    for finding in found:
+        lines.append(filled("! " if finding.warning else "* ", finding.headline))
+        lines += [filled("  ", detail) for detail in finding.details]
+    return lines
 
 
 def report(source: Path, out: Path | None) -> str:
@@ -61,26 +67,25 @@ def report(source: Path, out: Path | None) -> str:
     images = write_figures(out / "figures", [chart for part in parts for chart in part.charts])
     write(out / "results.csv", spreadsheet.results_csv(studies))
     write(out / "report.html", page.render(studies, parts, images))
-    lines = as_text(list(findings.warnings(studies)))
+    lines = as_text(alerts.warnings(studies))
     for part in parts:
-        lines += [f"\n{part.machine}"] * bool(part.machine) + as_text(part.findings)
+        if part.machine:
+            lines += ["", wording.printable(part.machine)]
+        lines += as_text(part.findings)
     return "\n".join([*lines, "", f"The report is {out / 'report.html'}", ""])
 
 
-def main(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser("gclab report")
-    parser.add_argument("source", type=Path, help="a study's folder, or a run's JSON")
-    parser.add_argument("--out", type=Path, help="the folder to write into")
-    options = parser.parse_args(arguments)
+def main(source: str, out: str = "") -> int:
+    """The gclab executable has parsed the command line."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        text = report(options.source, options.out)
+        text = report(Path(source), Path(out) if out else None)
         with open(sys.stdout.fileno(), "w", errors="replace", closefd=False) as output:
             output.write(text)
         return 0
     except BrokenPipeError:
         return 0
-    except reading.BadInput as error:
+    except BadInput as error:
         message = str(error)
     except OSError as error:
         message = f"cannot write {error.filename or 'the findings'}: {error.strerror}"

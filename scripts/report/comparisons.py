@@ -17,7 +17,9 @@ class Comparison(NamedTuple):
 
 def of_collectors(selection: Selection) -> list[Comparison]:
     base = selection.reference
-    return [Comparison(variant.collector, variant, base) for variant in selection.collectors if variant != base]
+    return [
+        Comparison(variant.collector, variant, base) for variant in selection.collectors if variant != base
+    ]
 
 
 def of_flags(selection: Selection) -> dict[str, list[Comparison]]:
@@ -36,12 +38,18 @@ def of_flags(selection: Selection) -> dict[str, list[Comparison]]:
 class Field:
     """The variants that can be compared on a metric, and the workloads that all of them complete."""
 
-    def __init__(self, selection: Selection, variants: Sequence[Variant], workloads: Sequence[Workload],
-                 metric: Metric) -> None:
+    def __init__(
+        self, selection: Selection, variants: Sequence[Variant], workloads: Sequence[Workload], metric: Metric
+    ) -> None:
         self.selection, self.metric = selection, metric
-        done = {variant: {workload.name for workload in workloads
-                          if min(selection.cell(workload, variant).samples(metric).values(), default=0) > 0}
-                for variant in variants}
+        done = {
+            variant: {
+                workload.name
+                for workload in workloads
+                if min(selection.cell(workload, variant).samples(metric).values(), default=0) > 0
+            }
+            for variant in variants
+        }
         self.variants = [variant for variant in done if done[variant]]
         while self.variants and not set.intersection(*(done[variant] for variant in self.variants)):
             self.variants.remove(min(self.variants, key=lambda variant: len(done[variant])))
@@ -50,12 +58,20 @@ class Field:
 
     def ratio(self, subject: Variant, base: Variant) -> Estimate | None:
         cell = self.selection.cell
-        return geometric_ratio([(cell(each, subject).samples(self.metric), cell(each, base).samples(self.metric))
-                                for each in self.workloads])
+        return geometric_ratio(
+            [
+                (cell(each, subject).samples(self.metric), cell(each, base).samples(self.metric))
+                for each in self.workloads
+            ]
+        )
 
     def flags(self, *variants: Variant) -> frozenset[str]:
-        return frozenset(flag for each in self.workloads for variant in variants
-                         for flag in flags_of_point(self.selection.cell(each, variant), self.metric))
+        return frozenset(
+            flag
+            for each in self.workloads
+            for variant in variants
+            for flag in flags_of_point(self.selection.cell(each, variant), self.metric)
+        )
 
     def ranking(self) -> list[Variant]:
         """The lowest first."""
@@ -64,7 +80,12 @@ class Field:
         return sorted(means, key=means.__getitem__)
 
 
-def field_of(selection: Selection, comparisons: Sequence[Comparison], workloads: Sequence[Workload],
-             metric: Metric) -> Field:
-    return Field(selection, [variant for each in comparisons for variant in (each.base, each.subject)],
-                 workloads, metric)
+def field_of(
+    selection: Selection, comparisons: Sequence[Comparison], workloads: Sequence[Workload], metric: Metric
+) -> Field:
+    return Field(
+        selection,
+        [variant for each in comparisons for variant in (each.base, each.subject)],
+        workloads,
+        metric,
+    )

@@ -9,8 +9,9 @@ from .statistics import Estimate
 # measured: markers, intervals and a line. markers: no line. curve: a line alone. faint, dotted: companions of
 # a curve. ideal, ceiling: grey guides. layer: part of a stack. whisker: an interval on a stack.
 # band: spans from x to x + y. marks: ticks above a stack.
-Role = Literal["measured", "markers", "curve", "faint", "dotted", "ideal", "ceiling", "layer", "whisker",
-               "band", "marks"]
+Role = Literal[
+    "measured", "markers", "curve", "faint", "dotted", "ideal", "ceiling", "layer", "whisker", "band", "marks"
+]
 
 
 class Point(NamedTuple):
@@ -60,8 +61,21 @@ class Chart:
             if self.rows:
                 return " ".join(self.rows[int(x)]).strip()
             return f"{series.label} at {(self.x.ticks or {}).get(x, f'{x:g}')}"
-        return list(dict.fromkeys(f"{where(series, point.x)} ({point.gap})" for series in self.series
-                                  for point in series.points if point.y is None and point.gap))
+
+        return list(
+            dict.fromkeys(
+                f"{where(series, point.x)} ({point.gap})"
+                for series in self.series
+                for point in series.points
+                if point.y is None and point.gap
+            )
+        )
+
+
+class Finding(NamedTuple):
+    headline: str
+    details: list[str]
+    warning: bool = False
 
 
 class Table(NamedTuple):

@@ -17,12 +17,16 @@ from .statistics import Array, Distribution, Estimate, estimate
 Json = dict[str, Any]
 KINDS = ("young", "full")
 STATES = ("work", "steal", "termination", "idle")
-LATENCIES = {"simple": "simple latency", "metered_100ms": "metered latency (100 ms)",
-             "metered_full": "metered latency (full)"}
+LATENCIES = {
+    "simple": "simple latency",
+    "metered_100ms": "metered latency (100 ms)",
+    "metered_full": "metered latency (full)",
+}
 
 
 class Account(NamedTuple):
     """Where the workers' time went in some collections. The four states add up to workers × seconds."""
+
     workers: float
     collections: float
     seconds: float
@@ -57,6 +61,7 @@ class Account(NamedTuple):
 @dataclass
 class Result:
     """What is kept of a result.json."""
+
     path: Path
     build: str
     figures: dict[str, float]  # Its columns of results.csv.
@@ -85,6 +90,7 @@ WALL, CPU, PAUSE = figure("wall_seconds"), figure("cpu_seconds"), figure("pause_
 @dataclass
 class Run:
     """One invocation."""
+
     round: int
     outcome: str
     result: Result | None
@@ -95,6 +101,7 @@ class Run:
 
 class Variant(NamedTuple):
     """A collector with one value of each varied flag."""
+
     collector: str
     vary: tuple[tuple[str, str], ...] = ()
 

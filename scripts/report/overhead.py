@@ -1,4 +1,4 @@
-"""Lower-bound overhead (LBO): a cell's total cost over the least that any cell costs without its collector."""
+"""Lower-bound overhead (LBO): a cell's cost over the least that any costs without its collector."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -22,6 +22,8 @@ class Baseline(NamedTuple):
 def baseline(cells: Iterable[Cell], cost: str) -> Baseline | None:
     """Of one workload's cells. None if nothing is left when the collector's cost is taken away."""
     total, explicit = COSTS[cost]
-    distilled = [Baseline(cell, cell.mean(total) - cell.mean(explicit), total) for cell in cells if cell.results]
+    distilled = [
+        Baseline(cell, cell.mean(total) - cell.mean(explicit), total) for cell in cells if cell.results
+    ]
     least = min(distilled, key=lambda each: each.seconds, default=None)
     return least if least and least.seconds > 0 else None

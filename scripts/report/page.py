@@ -8,7 +8,8 @@ from pathlib import Path
 import jinja2
 
 from . import findings, methods, wording
-from .content import Chapter, Chart, Table, slug
+from .content import Chapter, Chart, Finding, Table, slug
+from .findings import alerts
 from .model import Study
 from .scaling import curves_of
 from .sections import costs, mutator, space, speedup, tails, timeline, workers
@@ -18,15 +19,18 @@ from .selection import Selection
 @dataclass
 class Part:
     """All that is said about one machine."""
+
     machine: str  # Empty if it is the only one.
-    findings: list[findings.Finding]
+    findings: list[Finding]
     chapters: list[Chapter]
     flags: Table
     methods: str
 
     @property
     def charts(self) -> list[Chart]:
-        return [chart for chapter in self.chapters for section in chapter.sections for chart in section.charts]
+        return [
+            chart for chapter in self.chapters for section in chapter.sections for chart in section.charts
+        ]
 
 
 def part_of(study: Study, number: int | None) -> Part:
@@ -35,12 +39,25 @@ def part_of(study: Study, number: int | None) -> Part:
     curves = {workload.name: curves_of(selection, workload) for workload in study.workloads}
     chapters = []
     if len(study.workloads) > 1:
-        chapters.append(Chapter("All workloads", f"{prefix}all", [costs.overview(selection), space.overview(selection)]))
+        chapters.append(
+            Chapter("All workloads", f"{prefix}all", [costs.overview(selection), space.overview(selection)])
+        )
     for index, workload in enumerate(study.workloads, 1):
-        chapters.append(Chapter(workload.name, f"{prefix}{index}-{slug(workload.name) or 'workload'}", [
-            costs.section(selection, workload), speedup.section(selection, workload, curves[workload.name]),
-            *(family.section(selection, workload) for family in (workers, space, tails, mutator, timeline))]))
-    unfit, names = findings.unfit_for_timing(study), set()
+        chapters.append(
+            Chapter(
+                workload.name,
+                f"{prefix}{index}-{slug(workload.name) or 'workload'}",
+                [
+                    costs.section(selection, workload),
+                    speedup.section(selection, workload, curves[workload.name]),
+                    *(
+                        family.section(selection, workload)
+                        for family in (workers, space, tails, mutator, timeline)
+                    ),
+                ],
+            )
+        )
+    unfit, names = alerts.unfit_for_timing(study), set()
     for chapter in chapters:
         for chart in (chart for section in chapter.sections for chart in section.charts):
             chart.name = f"{chapter.name}-{chart.name}"
@@ -48,10 +65,13 @@ def part_of(study: Study, number: int | None) -> Part:
                 chart.name += "_"
             names.add(chart.name)
             chart.banner = unfit and f"Not for timing: {unfit}"
-    return Part(f"Machine {number}: {study.machine.get('cpu_model')}, {study.machine_id}" if number else "",
-                findings.findings(selection, curves), chapters,
-                methods.flag_table(study, [curve for own in curves.values() for curve in own]),
-                methods.paragraph(study))
+    return Part(
+        f"Machine {number}: {study.machine.get('cpu_model')}, {study.machine_id}" if number else "",
+        findings.of(selection, curves),
+        chapters,
+        methods.flag_table(study, [curve for own in curves.values() for curve in own]),
+        methods.paragraph(study),
+    )
 
 
 def parts_of(studies: list[Study]) -> list[Part]:
@@ -60,14 +80,31 @@ def parts_of(studies: list[Study]) -> list[Part]:
 
 def render(studies: list[Study], parts: list[Part], images: dict[str, bytes]) -> bytes:
     study = studies[0]
-    facts = [wording.count(len(study.workloads), "workload"),
-             wording.count(len({cell.variant.collector for cell in study.cells}), "collector"),
-             wording.count(len(study.cells), "cell"), wording.count(study.rounds, "round"),
-             wording.count(sum(len(each.runs) for each in studies), "invocation")]
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True,
-                                     undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    facts = [
+        wording.count(len(study.workloads), "workload"),
+        wording.count(len({cell.variant.collector for cell in study.cells}), "collector"),
+        wording.count(len(study.cells), "cell"),
+        wording.count(study.rounds, "round"),
+        wording.count(sum(len(each.runs) for each in studies), "invocation"),
+    ]
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     environment.filters["listing"] = wording.listing
-    return environment.get_template("page.html").render(
-        study=study, facts=["one run"] if study.single_run else facts, warnings=list(findings.warnings(studies)),
-        parts=parts, command=shlex.join(study.command), hashes=methods.hash_table(study),
-        images={name: base64.b64encode(svg).decode() for name, svg in images.items()}).encode(errors="replace")
+    return (
+        environment.get_template("page.html")
+        .render(
+            study=study,
+            facts=["one run"] if study.single_run else facts,
+            warnings=list(alerts.warnings(studies)),
+            parts=parts,
+            command=shlex.join(study.command),
+            hashes=methods.hash_table(study),
+            images={name: base64.b64encode(svg).decode() for name, svg in images.items()},
+        )
+        .encode(errors="replace")
+    )

@@ -1,128 +1,29 @@
 """Reads a study's folder or a run's JSON. Each result is reduced as it is read, and then let go."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from . import caveats, wording
-from .model import KINDS, LATENCIES, Account, Cell, Json, Result, Run, Study, Variant, Workload
+from . import wording
+from .documents import BadInput, document_at, number, positive
+from .model import Cell, Json, Run, Study, Variant, Workload
 from .processes import spread
-from .statistics import Array
+from .results import result_of
 
-SCHEMA = 1
-SUMMARY = ("young_seconds", "full_seconds", "pause_seconds", "max_pause_seconds", "gc_cpu_seconds",
-           "young_count", "full_count", "pause_count")
-USAGE = ("peak_rss", "page_faults", "involuntary_context_switches")
 RECORD = ("seed", "position", "started", "load_average")
-
-
-class BadInput(Exception):
-    """Names the file and the cause."""
-
-
-@contextmanager
-def document_at(path: Path) -> Iterator[Json]:
-    """Whatever is wrong with the file, here or in the block, becomes BadInput."""
-    try:
-        document = json.loads(path.read_bytes())
-        if document["schema"] != SCHEMA:
-            raise BadInput(f"{path}: its schema is {document['schema']!r}, and this gclab reads {SCHEMA}; "
-                           "use the gclab that wrote it")
-        yield document
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
-    except KeyError as error:
-        raise BadInput(f"{path}: damaged: it lacks the key {error}") from None
-    except (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
-        raise BadInput(f"{path}: damaged: {error}") from None
-
-
-def number(value: Any) -> float:
-    if isinstance(value, (int, float)) and -1e-6 < value < 1e30:
-        return max(value, 0)
-    raise ValueError(f"{value!r} is not a count, size or time")
-
-
-def positive(value: Any) -> float | None:
-    return None if value is None else number(value) or None
-
-
-def rows(values: Any, width: int) -> Array:
-    table = np.array(values, dtype=float).reshape(len(values), width)
-    if not np.isfinite(table).all():
-        raise ValueError("a count, size or time is not a number")
-    return table
-
-
-def kind_of(collection: Json) -> str:
-    """As the summary has it: CMS's initial marks and remarks go with the full collections."""
-    return "young" if collection["kind"] in ("young", "mixed") else "full"
-
-
-def account_of(collections: list[Json], workers: int) -> Account:
-    """A worker that was not called on counts as idle."""
-    seconds = size = work = steal = termination = busiest = steals = attempts = 0.0
-    for collection in collections:
-        seconds += collection["seconds"]
-        workers = max(workers, len(collection["workers"]))
-        most = 0.0
-        for worker in collection["workers"]:
-            own = worker["work_seconds"]
-            most = own if own > most else most
-            work += own
-            steal += worker["steal_seconds"]
-            termination += worker["termination_seconds"]
-            size += worker["bytes"]
-            steals += worker["steals"]
-            attempts += worker["steal_attempts"]
-        busiest += most
-    workers = max(1, workers)
-    idle = max(0.0, workers * seconds - work - steal - termination)
-    return Account(*map(number, (workers, len(collections), seconds, size, work, steal, termination, idle,
-                                 busiest, steals, attempts)))
-
-
-def pauses_of(collections: list[Json]) -> Array:
-    """A young and a full collection may share a pause."""
-    pauses: dict[int, list[float]] = {}
-    for collection in collections:
-        pauses.setdefault(collection["pause"], [collection["start_seconds"], 0])[1] += collection["seconds"]
-    return rows(sorted(pauses.values()), 2)
-
-
-def latency_of(latency: Json) -> dict[str, Array]:
-    return {name: rows(latency[name]["histogram"], 2) for name in LATENCIES if latency.get(name)}
-
-
-def result_of(path: Path, document: Json, machine: Json, throttled: bool = False) -> Result:
-    config, collections, provenance = document["config"], document["collections"], document["provenance"]
-    workers = int(number(config["parallel_gc_threads"]))
-    return Result(
-        path=path,
-        build=" ".join(str(provenance.get(key)) for key in ("commit", "compiler", "build_type")),
-        figures={key: number(document[key]) for key in ("wall_seconds", "cpu_seconds")}
-        | {key: number(document["summary"][key]) for key in SUMMARY}
-        | {key: number(provenance[key]) for key in USAGE if provenance.get(key) is not None},
-        accounts={kind: account_of([each for each in collections if kind_of(each) == kind], workers)
-                  for kind in KINDS},
-        pauses=pauses_of(collections),
-        latency=latency_of(document.get("latency") or {}),
-        workers=workers,
-        nodes=len({cpu["node"] for cpu in caveats.cpus_used(config, machine)}),
-        flags=caveats.flags_of_result(document, machine, document.get("mutators") or 1, throttled))
 
 
 def read_invocation(machines: dict[str, Json], cells: int, path: Path) -> tuple[int, Run]:
     with document_at(path) as document:
         cell, outcome, machine = int(document["cell"]), str(document["outcome"]), str(document["machine"])
-        run = Run(int(number(document["round"])), outcome, None, machine, str(document.get("detail") or ""),
-                  {key: document.get(key) for key in RECORD})
+        run = Run(
+            int(number(document["round"])),
+            outcome,
+            None,
+            machine,
+            str(document.get("detail") or ""),
+            {key: document.get(key) for key in RECORD},
+        )
         if cell not in range(cells):
             raise ValueError(f"study.json has no cell {cell}")
         if (path.parents[1].name, path.parent.name) != (str(run.round), str(cell)):
@@ -139,37 +40,59 @@ def read_invocation(machines: dict[str, Json], cells: int, path: Path) -> tuple[
 
 def read_machine(path: Path) -> Json:
     with document_at(path) as machine:
-        cpus = [{key: None if cpu[key] is None else int(cpu[key]) for key in ("number", "core", "node")}
-                for cpu in machine.get("cpus") or []]
-        return machine | {"cpus": cpus, "environment": dict(machine.get("environment") or {})} | {
-            key: positive(machine.get(key)) for key in ("memory", "usable_cpus", "cgroup_memory")}
+        cpus = [
+            {key: None if cpu[key] is None else int(cpu[key]) for key in ("number", "core", "node")}
+            for cpu in machine.get("cpus") or []
+        ]
+        return (
+            machine
+            | {"cpus": cpus, "environment": dict(machine.get("environment") or {})}
+            | {key: positive(machine.get(key)) for key in ("memory", "usable_cpus", "cgroup_memory")}
+        )
 
 
 def workload_of(entry: Json) -> Workload:
     shape = entry.get("shape") or {}
-    return Workload(str(entry["name"]), bool(entry.get("dump")),
-                    positive((entry.get("minimum_heap") or {}).get("bytes")), positive(shape.get("depth")),
-                    {int(p): number(share) for p, share in (shape.get("utilization") or {}).items()})
+    return Workload(
+        str(entry["name"]),
+        bool(entry.get("dump")),
+        positive((entry.get("minimum_heap") or {}).get("bytes")),
+        positive(shape.get("depth")),
+        {int(p): number(share) for p, share in (shape.get("utilization") or {}).items()},
+    )
 
 
 def cell_of(entry: Json) -> Cell:
     vary = tuple((name, str(value)) for name, value in (entry.get("vary") or {}).items())
-    return Cell(str(entry["workload"]), Variant(str(entry["collector"]), vary),
-                int(number(entry["threads"] or 0)) or None, str(entry["heap"] or "default"),
-                positive(entry.get("heap_multiple")), positive(entry.get("heap_bytes")))
+    return Cell(
+        str(entry["workload"]),
+        Variant(str(entry["collector"]), vary),
+        int(number(entry["threads"] or 0)) or None,
+        str(entry["heap"] or "default"),
+        positive(entry.get("heap_multiple")),
+        positive(entry.get("heap_bytes")),
+    )
 
 
 def read_plan(path: Path) -> Study:
     with document_at(path) as plan:
-        files = [*(plan.get("plugins") or []), *(each["dump"] for each in plan["workloads"] if each.get("dump"))]
+        files = [
+            *(plan.get("plugins") or []),
+            *(each["dump"] for each in plan["workloads"] if each.get("dump")),
+        ]
         hashes = {"the study file": plan.get("study_hash"), "the build": plan["build"].get("hash")}
         hashes |= {str(file["path"]): file["hash"] for file in files}
         settings = plan["settings"] | {"flags": [str(flag) for flag in plan["settings"].get("flags") or []]}
-        study = Study(str(plan.get("name") or "A study"), [str(word) for word in plan["command"]], settings,
-                      plan["build"] | {"libraries": dict(plan["build"].get("libraries") or {})},
-                      {what: str(value) for what, value in hashes.items() if value},
-                      int(number(settings["invocations"])), [workload_of(each) for each in plan["workloads"]],
-                      [cell_of(each) for each in plan["cells"]])
+        study = Study(
+            str(plan.get("name") or "A study"),
+            [str(word) for word in plan["command"]],
+            settings,
+            plan["build"] | {"libraries": dict(plan["build"].get("libraries") or {})},
+            {what: str(value) for what, value in hashes.items() if value},
+            int(number(settings["invocations"])),
+            [workload_of(each) for each in plan["workloads"]],
+            [cell_of(each) for each in plan["cells"]],
+        )
         if not study.cells or {c.workload for c in study.cells} != {w.name for w in study.workloads}:
             raise ValueError("its cells and its workloads do not match")
         return study
@@ -182,15 +105,24 @@ def read_study(folder: Path) -> list[Study]:
     plan = read_plan(folder / "study.json")
     machines = {path.stem: read_machine(path) for path in sorted(folder.glob("machines/*.json"))}
     paths = sorted(folder.glob("runs/*/*/invocation.json"))
-    runs = sorted(spread(partial(read_invocation, machines, len(plan.cells)), paths), key=lambda r: r[1].round)
+    runs = sorted(
+        spread(partial(read_invocation, machines, len(plan.cells)), paths), key=lambda r: r[1].round
+    )
     results = [run.result for _, run in runs if run.result]
     for result in results:
         if result.build != results[0].build:
-            raise BadInput(f"{result.path}: it is from another build than {results[0].path}; "
-                           "a study cannot mix them")
-    studies = {name: replace(plan, machine_id=name, machine=machines[name],
-                             cells=[replace(cell, runs=[]) for cell in plan.cells])
-               for name in sorted({run.machine for _, run in runs})}
+            raise BadInput(
+                f"{result.path}: it is from another build than {results[0].path}; " "a study cannot mix them"
+            )
+    studies = {
+        name: replace(
+            plan,
+            machine_id=name,
+            machine=machines[name],
+            cells=[replace(cell, runs=[]) for cell in plan.cells],
+        )
+        for name in sorted({run.machine for _, run in runs})
+    }
     for cell, run in runs:
         studies[run.machine].cells[cell].runs.append(run)
     return list(studies.values()) or [plan]
@@ -200,19 +132,36 @@ def read_run(path: Path) -> Study:
     """As a study of one cell and one round."""
     with document_at(path) as document:
         if "collections" not in document:
-            raise BadInput(f'{path}: not a result of "gclab run" or "gclab replay"; for a study, give its folder')
+            raise BadInput(
+                f'{path}: not a result of "gclab run" or "gclab replay"; for a study, give its folder'
+            )
         config, provenance, dump = document["config"], document["provenance"], document.get("dump")
         name = str(document.get("workload") or Path(dump["file"] if dump else document["scenario"]).name)
         result, size = result_of(path, document, {}), number(config["heap_max"])
         run = Run(0, str(document["outcome"]), result, record={"seed": document.get("seed")})
-        cell = Cell(name, Variant(str(config["collector"])), max(1, result.workers),
-                    wording.size(size), None, size, [run])
+        cell = Cell(
+            name,
+            Variant(str(config["collector"])),
+            max(1, result.workers),
+            wording.size(size),
+            None,
+            size,
+            [run],
+        )
         settings = {key: document.get(key) for key in ("scale", "mutators", "seed")}
-        return Study(f"{name} under {cell.variant}", [str(word) for word in provenance["command"]],
-                     settings | {"dialect": provenance.get("dialect")}, provenance, {}, 1,
-                     [Workload(name, bool(dump))], [cell], single_run=True,
-                     machine={key: provenance.get(key) for key in ("cpu_model", "kernel")}
-                     | {"usable_cpus": positive(provenance.get("usable_cpus"))})
+        return Study(
+            f"{name} under {cell.variant}",
+            [str(word) for word in provenance["command"]],
+            settings | {"dialect": provenance.get("dialect")},
+            provenance,
+            {},
+            1,
+            [Workload(name, bool(dump))],
+            [cell],
+            single_run=True,
+            machine={key: provenance.get(key) for key in ("cpu_model", "kernel")}
+            | {"usable_cpus": positive(provenance.get("usable_cpus"))},
+        )
 
 
 def read(path: Path) -> list[Study]:

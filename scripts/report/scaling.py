@@ -22,6 +22,7 @@ def karp_flatt(speedup: float, p: int) -> float | None:
 
 class Fit(NamedTuple):
     """The Universal Scalability Law. With kappa at 0 it is Amdahl's."""
+
     sigma: float
     kappa: float
     rms: float = 0.0
@@ -49,6 +50,7 @@ def fit(speedups: Mapping[int, float], with_kappa: bool) -> Fit | None:
 
 class Step(NamedTuple):
     """A curve at one thread count."""
+
     p: int
     cell: Cell
     speedup: Estimate | None
@@ -77,8 +79,9 @@ class Curve:
     steps: list[Step]  # The first has one worker.
 
     def __post_init__(self) -> None:
-        self.fitted = {step.p: step.speedup.mean for step in self.steps
-                       if step.speedup and not step.flags & HOLLOW}
+        self.fitted = {
+            step.p: step.speedup.mean for step in self.steps if step.speedup and not step.flags & HOLLOW
+        }
         self.amdahl, self.usl = fit(self.fitted, False), fit(self.fitted, True)
 
     @property
@@ -93,13 +96,23 @@ def step_of(cell: Cell, alone: Cell, serial: Cell, kind: str) -> Step:
     own, first = cell.account(kind), alone.account(kind)
     if own and own.collections < 5:
         flags.add("few_gcs")
-    if own and first and any(abs(a - b) > 0.05 * b for a, b in ((own.collections, first.collections),
-                                                                (own.bytes, first.bytes))):
+    if (
+        own
+        and first
+        and any(
+            abs(a - b) > 0.05 * b for a, b in ((own.collections, first.collections), (own.bytes, first.bytes))
+        )
+    ):
         flags.add("unequal_work")
     samples = cell.samples(metric)
-    return Step(cell.threads or 1, cell, ratio(alone.samples(metric), samples),
-                ratio(serial.samples(metric), samples), own,
-                flags_of_point(cell, metric) | flags)
+    return Step(
+        cell.threads or 1,
+        cell,
+        ratio(alone.samples(metric), samples),
+        ratio(serial.samples(metric), samples),
+        own,
+        flags_of_point(cell, metric) | flags,
+    )
 
 
 def curves_of(selection: Selection, workload: Workload) -> list[Curve]:

@@ -19,24 +19,33 @@ class Selection:
         # Each collector with the first value of every varied flag.
         self.collectors = [variant for variant in self.variants if variant.vary == self.variants[0].vary]
         self.drawn = self.variants if len(self.variants) <= MOST_CURVES else self.collectors
-        self.reference = next((variant for variant in self.collectors
-                               if variant.collector == study.settings.get("reference")), self.collectors[0])
+        self.reference = next(
+            (variant for variant in self.collectors if variant.collector == study.settings.get("reference")),
+            self.collectors[0],
+        )
         self.threads = self.choose_threads()
         self.heap = self.choose_heap()
 
     def choose_threads(self) -> int | None:
         """The most that the machine has CPUs for."""
-        counts = sorted({cell.threads for cell in self.study.cells if cell.threads and cell.runs
-                         and not cell.serial} or {cell.threads for cell in self.study.cells if cell.threads})
+        counts = sorted(
+            {cell.threads for cell in self.study.cells if cell.threads and cell.runs and not cell.serial}
+            or {cell.threads for cell in self.study.cells if cell.threads}
+        )
         fitting = [p for p in counts if p <= (self.study.machine.get("usable_cpus") or math.inf)]
         return fitting[-1] if fitting else counts[0] if counts else None
 
     def choose_heap(self) -> str:
         """That in which most cells complete; of those, the nearest to twice the minimum, or the smallest."""
         complete = Counter(cell.heap for cell in self.study.cells if cell.results)
-        return min(self.study.cells, key=lambda cell: (
-            -complete[cell.heap], abs(math.log(cell.heap_multiple / 2)) if cell.heap_multiple else math.inf,
-            cell.heap_bytes or 0)).heap
+        return min(
+            self.study.cells,
+            key=lambda cell: (
+                -complete[cell.heap],
+                abs(math.log(cell.heap_multiple / 2)) if cell.heap_multiple else math.inf,
+                cell.heap_bytes or 0,
+            ),
+        ).heap
 
     def cell(self, workload: Workload, variant: Variant, heap: str | None = None) -> Cell:
         """A collector that ran at one thread count only, as a serial one may, stands for all of them."""

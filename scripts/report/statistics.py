@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
-from scipy.stats import t
+from scipy.special import stdtrit
 
 Array = npt.NDArray[np.float64]
 Samples = Mapping[int, float]  # By round.
@@ -17,6 +17,7 @@ Samples = Mapping[int, float]  # By round.
 
 class Estimate(NamedTuple):
     """A mean and its 95% interval, which a single sample does not have."""
+
     mean: float
     low: float | None = None
     high: float | None = None
@@ -36,7 +37,7 @@ class Estimate(NamedTuple):
 
 @cache
 def student_t(degrees: int) -> float:
-    return float(t.ppf(0.975, degrees))
+    return float(stdtrit(degrees, 0.975))
 
 
 def estimate(samples: Iterable[float]) -> Estimate | None:

@@ -37,7 +37,7 @@ class Utilisation:
         while ends.size:
             opening = self.before - share * self.starts
             last = int(np.argmax(after - share * ends - np.minimum.accumulate(opening)[latest]))
-            first = int(np.argmin(opening[:latest[last] + 1]))
+            first = int(np.argmin(opening[: latest[last] + 1]))
             found = float((after[last] - self.before[first]) / (ends[last] - self.starts[first]))
             if found <= share:
                 break

@@ -7,6 +7,11 @@ from .statistics import Estimate
 NOTHING = "–"
 
 
+def printable(text: str) -> str:
+    """One line that a terminal and XML can hold."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def digits(value: float | None) -> str:
     """Three of them, and no exponent."""
     if value is None:
@@ -59,5 +64,6 @@ def count(amount: float, noun: str) -> str:
 def listing(items: Iterable[object], most: int = 8) -> str:
     words = list(dict.fromkeys(map(str, items)))
     if len(words) > most:
-        words[most - 1:] = [f"{len(words) - most + 1} more"]
+        shown = most - 1
+        words[shown:] = [f"{len(words) - shown} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -73,6 +73,11 @@ class Package(unittest.TestCase):
         for name in ("semispace", "marksweep"):
             self.assert_runs_the_main_job(self.prefix, self.built[name] / f"lib{name}.so", name)
 
+    def test_the_command_finds_its_report(self):
+        result = ROOT / "tests" / "fixtures" / "results" / "run-schema-1.json"
+        run(self.prefix / "bin" / "gclab", "report", result, "--out", self.scratch / "report")
+        self.assertIn("lru under parallel", (self.scratch / "report" / "report.html").read_text())
+
     def test_the_other_plug_ins_load(self):
         listing = run(self.prefix / "bin" / "gclab", "collectors", "--plugin",
                       self.built["nogc"] / "libnogc.so",

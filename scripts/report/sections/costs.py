@@ -13,47 +13,88 @@ METRICS = {"pause time": PAUSE, "wall time": WALL, "CPU time": CPU}
 
 def point_of(x: float, cell: Cell, metric: Metric, factor: float = 1) -> Point:
     found = cell.estimate(metric)
-    return Point(x, found and found.scaled(factor), flags_of_point(cell, metric),
-                 cell.gap or ("" if found and found.mean else "no pauses"))
+    return Point(
+        x,
+        found and found.scaled(factor),
+        flags_of_point(cell, metric),
+        cell.gap or ("" if found and found.mean else "no pauses"),
+    )
 
 
-def ratio_chart(selection: Selection, workloads: Sequence[Workload], base: str,
-                pairs: list[comparisons.Comparison]) -> tuple[Chart, Table]:
+def ratio_chart(
+    selection: Selection, workloads: Sequence[Workload], base: str, pairs: list[comparisons.Comparison]
+) -> tuple[Chart, Table]:
     series, notes = [], []
     for style, (label, metric) in enumerate(METRICS.items()):
         field = comparisons.field_of(selection, pairs, workloads, metric)
         points = []
         for row, (_, subject, first) in enumerate(pairs):
             gaps = [selection.cell(each, variant).gap for each in workloads for variant in (subject, first)]
-            points.append(Point(row, field.ratio(subject, first), field.flags(subject, first),
-                                next(filter(None, gaps), "nothing to compare")))
+            points.append(
+                Point(
+                    row,
+                    field.ratio(subject, first),
+                    field.flags(subject, first),
+                    next(filter(None, gaps), "nothing to compare"),
+                )
+            )
         series.append(Series(label, points, "markers", style))
         if field.left_out:
-            notes.append(f" The {label} leaves out {wording.listing(field.left_out, 99)}, which not every cell "
-                         "completed with some.")
+            notes.append(
+                f" The {label} leaves out {wording.listing(field.left_out, 99)}, which not every cell "
+                "completed with some."
+            )
     scope = workloads[0].name if len(workloads) == 1 else "geometric mean"
-    chart = Chart(f"against-{slug(base)}", f"Against {base}", f"{scope}; {selection.setting}",
-                  "Left of the line is better. An interval that crosses it is no measurable difference."
-                  + "".join(notes), Axis("compared"), Axis(f"time ÷ that of {base[:40]}", log=True), series,
-                  [Row(each.label) for each in pairs], [(1, "")])
-    rows = [[pair.label, *(wording.judged(each.points[row].y) if each.points[row].y else each.points[row].gap
-                           for each in series)] for row, pair in enumerate(pairs)]
-    return chart, Table(f"Against {base}", ["", *(label.replace("pause", "Pause").replace("wall", "Wall")
-                                                  for label in METRICS)], rows)
+    chart = Chart(
+        f"against-{slug(base)}",
+        f"Against {base}",
+        f"{scope}; {selection.setting}",
+        "Left of the line is better. An interval that crosses it is no measurable difference."
+        + "".join(notes),
+        Axis("compared"),
+        Axis(f"time ÷ that of {base[:40]}", log=True),
+        series,
+        [Row(each.label) for each in pairs],
+        [(1, "")],
+    )
+    rows = [
+        [
+            pair.label,
+            *(
+                wording.judged(each.points[row].y) if each.points[row].y else each.points[row].gap
+                for each in series
+            ),
+        ]
+        for row, pair in enumerate(pairs)
+    ]
+    return chart, Table(
+        f"Against {base}",
+        ["", *(label.replace("pause", "Pause").replace("wall", "Wall") for label in METRICS)],
+        rows,
+    )
 
 
 def ratios(selection: Selection, workloads: Sequence[Workload]) -> list[tuple[Chart, Table]]:
-    groups = {selection.reference.collector: comparisons.of_collectors(selection)} | comparisons.of_flags(selection)
+    groups = {selection.reference.collector: comparisons.of_collectors(selection)} | comparisons.of_flags(
+        selection
+    )
     made = [ratio_chart(selection, workloads, base, pairs) for base, pairs in groups.items() if pairs]
-    return [(chart, table) for chart, table in made
-            if any(point.y for series in chart.series for point in series.points)]
+    return [
+        (chart, table)
+        for chart, table in made
+        if any(point.y for series in chart.series for point in series.points)
+    ]
 
 
 def overview(selection: Selection) -> Section:
     made = ratios(selection, selection.study.workloads)
-    return Section("Cost", f"Geometric means over the workloads, at {selection.setting}.",
-                   [chart for chart, _ in made], [table for _, table in made],
-                   [] if made else ["No ratios: no two collectors or flag values have completed a workload."])
+    return Section(
+        "Cost",
+        f"Geometric means over the workloads, at {selection.setting}.",
+        [chart for chart, _ in made],
+        [table for _, table in made],
+        [] if made else ["No ratios: no two collectors or flag values have completed a workload."],
+    )
 
 
 def pause_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> Chart:
@@ -62,36 +103,70 @@ def pause_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> 
     def points(metric: Metric) -> list[Point]:
         return [point_of(row, cell, metric, factor) for row, cell in enumerate(cells)]
 
-    series = [Series(kind, [point._replace(y=point.y and point.y._replace(low=None, high=None), flags=frozenset())
-                            for point in points(figure(f"{kind}_seconds"))], "layer", 2 * style)
-              for style, kind in enumerate(KINDS)]
-    return Chart("pause-time", "Time in pauses", f"{workload.name}; {selection.setting}",
-                 "The mean of a run, with the interval of the total. CMS's initial marks and remarks count as full.",
-                 Axis("collector"), Axis(f"pause time ({unit})", low=0),
-                 [*series, Series("total", points(PAUSE), "whisker")], [Row(str(cell.variant)) for cell in cells])
+    series = [
+        Series(
+            kind,
+            [
+                point._replace(y=point.y and point.y._replace(low=None, high=None), flags=frozenset())
+                for point in points(figure(f"{kind}_seconds"))
+            ],
+            "layer",
+            2 * style,
+        )
+        for style, kind in enumerate(KINDS)
+    ]
+    return Chart(
+        "pause-time",
+        "Time in pauses",
+        f"{workload.name}; {selection.setting}",
+        "The mean of a run, with the interval of the total. CMS's initial marks and remarks count as full.",
+        Axis("collector"),
+        Axis(f"pause time ({unit})", low=0),
+        [*series, Series("total", points(PAUSE), "whisker")],
+        [Row(str(cell.variant)) for cell in cells],
+    )
 
 
 def cell_row(cell: Cell) -> list[str]:
     counts = [f"{round(cell.mean(figure(f'{kind}_count')), 1):g}" for kind in KINDS]
     flags = {flag for metric in (WALL, PAUSE) for flag in flags_of_point(cell, metric)}
-    return [*(wording.mean_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE)),
-            " + ".join(counts) if cell.results else wording.NOTHING, str(len(cell.runs)),
-            ", ".join(filter(None, [cell.gap, *sorted(flags)]))]
+    return [
+        *(wording.mean_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE)),
+        " + ".join(counts) if cell.results else wording.NOTHING,
+        str(len(cell.runs)),
+        ", ".join(filter(None, [cell.gap, *sorted(flags)])),
+    ]
 
 
 def section(selection: Selection, workload: Workload) -> Section:
     cells, every = selection.cells(workload), selection.all_cells(workload)
     header = ["Wall time", "CPU time", "Pause time", "Young + full", "Runs", "Flags"]
-    made = Section("Cost", "" if selection.study.single_run else f"At {selection.setting}.", tables=[
-        Table("Mean of a run", ["Collector", *header], [[str(cell.variant), *cell_row(cell)] for cell in cells])])
+    made = Section(
+        "Cost",
+        "" if selection.study.single_run else f"At {selection.setting}.",
+        tables=[
+            Table(
+                "Mean of a run",
+                ["Collector", *header],
+                [[str(cell.variant), *cell_row(cell)] for cell in cells],
+            )
+        ],
+    )
     if len(cells) > 1 and any(cell.mean(PAUSE) for cell in cells):
         made.charts.append(pause_chart(selection, workload, cells))
     for chart, table in ratios(selection, [workload]):
         made.charts.append(chart)
         made.tables.append(table._replace(folded=len(selection.study.workloads) > 1))
     if len(every) > len(cells):
-        made.tables.append(Table(
-            f"All {len(every)} cells", ["Collector", "Heap", "Workers", *header],
-            [[str(cell.variant), cell.heap, str(cell.threads or "default"), *cell_row(cell)] for cell in every],
-            folded=True))
+        made.tables.append(
+            Table(
+                f"All {len(every)} cells",
+                ["Collector", "Heap", "Workers", *header],
+                [
+                    [str(cell.variant), cell.heap, str(cell.threads or "default"), *cell_row(cell)]
+                    for cell in every
+                ],
+                folded=True,
+            )
+        )
     return made

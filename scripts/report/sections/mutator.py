@@ -1,45 +1,56 @@
 """Minimum and bounded mutator utilisation: the median invocation and the worst."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..content import Axis, Chart, Point, Section, Series
-from ..model import WALL, Workload
+from ..model import WALL, Cell, Workload
 from ..selection import Selection
 from ..statistics import Estimate
 from ..utilisation import Utilisation
 
+Measure = Callable[[Utilisation, float], float | None]
 WINDOWS = 48
-MEASURES = {
+MEASURES: dict[str, tuple[str, Measure, str]] = {
     "MMU": ("Minimum", Utilisation.mmu, "The least share that mutators get of any window of that length."),
-    "BMU": ("Bounded", Utilisation.bmu, "The least share in any window of that length or longer.")}
+    "BMU": ("Bounded", Utilisation.bmu, "The least share in any window of that length or longer."),
+}
+
+
+def series_of(cell: Cell, style: int, measure: Measure, windows: list[float]) -> list[Series]:
+    """Up to the length of the cell's shortest run."""
+    runs = [Utilisation(each.pauses, WALL(each)) for each in cell.results.values()]
+    end = min((run.length for run in runs), default=0)
+    if end == 0:
+        return [Series(str(cell.variant), [Point(1e3 * windows[0], None, gap=cell.gap)], "curve", style)]
+    middle, worst, flags = [], [], frozenset(cell.flags)
+    for window in [*(each for each in windows if each < end), end]:
+        shares = [measure(run, window) or 0.0 for run in runs]
+        middle.append(Point(1e3 * window, Estimate(float(np.median(shares))), flags))
+        worst.append(Point(1e3 * window, Estimate(min(shares)), flags))
+    series = [Series(str(cell.variant), middle, "curve", style)]
+    if len(runs) > 1:
+        series.append(Series(f"{cell.variant}: worst run", worst, "faint", style, "worst run"))
+    return series
 
 
 def section(selection: Selection, workload: Workload) -> Section:
     made, cells = Section("Mutator utilisation"), selection.cells(workload)
-    longest = [each.pauses[:, 1].max() for cell in cells for each in cell.results.values() if each.pauses.any()]
-    if workload.is_dump or not longest or min(longest) <= 0:
-        made.notes.append("No MMU or BMU: " + ("a heap dump has no mutator." if workload.is_dump
-                                               else "no completed run paused."))
+    results = [each for cell in cells for each in cell.results.values()]
+    longest = [each.pauses[:, 1].max() for each in results if each.pauses[:, 1].any()]
+    if workload.is_dump or not longest:
+        why = "a heap dump has no mutator" if workload.is_dump else "no completed run paused"
+        made.notes.append(f"No MMU or BMU: {why}.")
         return made
-    runs = [[Utilisation(each.pauses, WALL(each)) for each in cell.results.values()] for cell in cells]
-    ends = [min(run.length for run in own) for own in runs if own]
-    windows = np.geomspace(min(longest) / 2, max(*ends, min(longest)), WINDOWS).tolist()
+    windows = np.geomspace(min(longest) / 2, max(*map(WALL, results), min(longest)), WINDOWS).tolist()
     for name, (adjective, measure, meaning) in MEASURES.items():
-        series = []
-        for style, (cell, own) in enumerate(zip(cells, runs)):
-            end = min((run.length for run in own), default=0)
-            values = {w: [measure(run, w) or 0.0 for run in own] for w in [w for w in windows if w < end] + [end]
-                      if w > 0}
-            middle, worst = ([Point(1e3 * w, Estimate(float(pick(each))), frozenset(cell.flags))
-                              for w, each in values.items()] for pick in (np.median, np.min))
-            series.append(Series(str(cell.variant), middle or [Point(1e3 * windows[0], None, gap=cell.gap)],
-                                 "curve", style))
-            if len(own) > 1:
-                series.append(Series(f"{cell.variant}: worst run", worst, "faint", style, "worst run"))
-        made.charts.append(Chart(
-            name.lower(), f"{adjective} mutator utilisation", f"{workload.name}; {selection.setting}",
-            f"{meaning} Higher and further left is better. The thick line is the median run.",
-            Axis("window (ms)", log=True), Axis(f"{name} (share of the window)", low=0, high=1.02), series))
-    made.lead = ("These count pauses only. Barriers and concurrent threads show in the lower-bound overhead, "
-                 "above.")
+        series = [
+            each for style, cell in enumerate(cells) for each in series_of(cell, style, measure, windows)
+        ]
+        title, subtitle = f"{adjective} mutator utilisation", f"{workload.name}; {selection.setting}"
+        caption = f"{meaning} Higher and further left is better. The thick line is the median run."
+        x, y = Axis("window (ms)", log=True), Axis(f"{name} (share of the window)", low=0, high=1.02)
+        made.charts.append(Chart(name.lower(), title, subtitle, caption, x, y, series))
+    made.lead = "These count pauses only. Barriers and concurrent threads show in the lower-bound overhead."
     return made

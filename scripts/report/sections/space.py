@@ -9,9 +9,15 @@ from ..model import PAUSE, WALL, Cell, Metric, Variant, Workload, mutator_second
 from ..selection import Selection, describe
 from ..statistics import Samples, geometric_ratio
 
-TIMES = {"total": WALL, "mutator": mutator_seconds, "GC": PAUSE}
-LBO = ("Total cost over the least that any cell costs once its collector's explicit cost is taken away. The true "
-       "overhead is at least this.")
+TIMES = {
+    "Total": (WALL, "Wall time"),
+    "Mutator": (mutator_seconds, "Wall time less the pauses"),
+    "GC": (PAUSE, "Pause time"),
+}
+LBO = (
+    "Total cost over the least that any cell costs once its collector's explicit cost is taken away. "
+    "The true overhead is at least this."
+)
 
 
 def heap_axis(selection: Selection, workloads: Sequence[Workload]) -> tuple[Axis, dict[str, float]]:
@@ -22,8 +28,10 @@ def heap_axis(selection: Selection, workloads: Sequence[Workload]) -> tuple[Axis
     label = "heap ÷ minimum heap" if places else "heap size"
     if not places or (minimum and len(workloads) == 1):
         places |= {name: size / (minimum if places and minimum else 1) for name, size in sizes.items()}
-    return (Axis(label, log=True, ticks={x: name for name, x in places.items()}),
-            dict(sorted(places.items(), key=lambda place: place[1])))
+    return (
+        Axis(label, log=True, ticks={x: name for name, x in places.items()}),
+        dict(sorted(places.items(), key=lambda place: place[1])),
+    )
 
 
 class Grid:
@@ -34,42 +42,56 @@ class Grid:
 
     def point(self, x: float, variant: Variant, heap: str, metric: Metric, bases: Sequence[Samples]) -> Point:
         cells = [self.selection.cell(workload, variant, heap) for workload in self.workloads]
-        return Point(x, geometric_ratio([(cell.samples(metric), base) for cell, base in zip(cells, bases)]),
-                     frozenset(flag for cell in cells for flag in flags_of_point(cell, metric)),
-                     next((cell.gap for cell in cells if cell.gap), "no such time"))
+        return Point(
+            x,
+            geometric_ratio([(cell.samples(metric), base) for cell, base in zip(cells, bases)]),
+            frozenset(flag for cell in cells for flag in flags_of_point(cell, metric)),
+            next((cell.gap for cell in cells if cell.gap), "no such time"),
+        )
 
     def series(self, metric: Metric, bases: Sequence[Samples]) -> list[Series]:
-        return [Series(str(variant), [self.point(x, variant, heap, metric, bases) for heap, x in self.heaps.items()],
-                       style=style) for style, variant in enumerate(self.selection.drawn)]
+        return [
+            Series(
+                str(variant),
+                [self.point(x, variant, heap, metric, bases) for heap, x in self.heaps.items()],
+                style=style,
+            )
+            for style, variant in enumerate(self.selection.drawn)
+        ]
 
     def best(self, workload: Workload, metric: Metric) -> Samples:
         cells = [self.selection.cell(workload, v, heap) for v in self.selection.drawn for heap in self.heaps]
         timed = [cell for cell in cells if min(cell.samples(metric).values(), default=0) > 0]
         return min(timed, key=lambda cell: cell.mean(metric)).samples(metric) if timed else {}
 
-    def charts(self, x: Axis, subtitle: str) -> list[Chart]:
-        made = []
-        dumps = any(workload.is_dump for workload in self.workloads)
-        for name, metric in ({"GC": PAUSE} if dumps else TIMES).items():
-            made.append(Chart(f"space-{name.lower()}", f"{name[0].upper()}{name[1:]} time against space", subtitle,
-                              {"total": "Wall time", "mutator": "Wall time less the pauses", "GC": "Pause time"}[name]
-                              + ", over that of the best cell.", x, Axis(f"{name} time ÷ the best", log=True),
-                              self.series(metric, [self.best(each, metric) for each in self.workloads])))
-        for cost, (total, _) in overhead.COSTS.items():
-            found = [baseline(self.selection, workload, cost) for workload in self.workloads]
-            if all(found):
-                series = self.series(total, [self.every_round(each.seconds) for each in found if each])
-                if len(found) == 1 and found[0]:
-                    series = [each._replace(points=[
-                        point._replace(y=found[0].overhead(self.selection.cell(self.workloads[0], variant, heap)))
-                        for point, heap in zip(each.points, self.heaps)])
-                        for each, variant in zip(series, self.selection.drawn)]
-                made.append(Chart(f"lbo-{cost.lower()}", f"Lower-bound overhead in {cost} time", subtitle, LBO, x,
-                                  Axis(f"{cost} LBO (×)", log=True, low=1), series))
-        return [chart for chart in made if any(point.y for each in chart.series for point in each.points)]
+    def time_chart(self, name: str, x: Axis, subtitle: str) -> Chart:
+        metric, meaning = TIMES[name]
+        series = self.series(metric, [self.best(each, metric) for each in self.workloads])
+        title, caption = f"{name} time against space", f"{meaning}, over that of the best cell."
+        y = Axis("time ÷ the best", log=True)
+        return Chart(f"space-{name.lower()}", title, subtitle, caption, x, y, series)
 
-    def every_round(self, seconds: float) -> Samples:
-        return {run.round: seconds for run in self.selection.study.runs}
+    def overhead_series(self, cost: str) -> list[Series]:
+        found = [base for workload in self.workloads if (base := baseline(self.selection, workload, cost))]
+        if len(found) < len(self.workloads):
+            return []
+        rounds = {run.round for run in self.selection.study.runs}
+        series = self.series(found[0].total, [dict.fromkeys(rounds, base.seconds) for base in found])
+        if len(found) == 1:  # Then it is a plain mean, as in the workload's table.
+            for each, variant in zip(series, self.selection.drawn):
+                cells = [self.selection.cell(self.workloads[0], variant, heap) for heap in self.heaps]
+                each.points[:] = [
+                    p._replace(y=found[0].overhead(cell)) for p, cell in zip(each.points, cells)
+                ]
+        return series
+
+    def charts(self, x: Axis, subtitle: str) -> list[Chart]:
+        dumps = any(workload.is_dump for workload in self.workloads)
+        made = [self.time_chart(name, x, subtitle) for name in (["GC"] if dumps else TIMES)]
+        for cost in overhead.COSTS:
+            title, y = f"Lower-bound overhead in {cost} time", Axis(f"{cost} LBO (×)", log=True, low=1)
+            made.append(Chart(f"lbo-{cost.lower()}", title, subtitle, LBO, x, y, self.overhead_series(cost)))
+        return [chart for chart in made if any(point.y for each in chart.series for point in each.points)]
 
 
 def baseline(selection: Selection, workload: Workload, cost: str) -> overhead.Baseline | None:
@@ -77,13 +99,33 @@ def baseline(selection: Selection, workload: Workload, cost: str) -> overhead.Ba
     return None if workload.is_dump else overhead.baseline(selection.all_cells(workload), cost)
 
 
-def overhead_chart(selection: Selection, workload: Workload, baselines: dict[str, overhead.Baseline]) -> Chart:
+def overhead_chart(
+    selection: Selection, workload: Workload, baselines: dict[str, overhead.Baseline]
+) -> Chart:
     cells = selection.cells(workload)
-    series = [Series(f"{cost} time", [Point(row, base.overhead(cell), flags_of_point(cell, base.total), cell.gap)
-                                      for row, cell in enumerate(cells)], "markers", style)
-              for style, (cost, base) in enumerate(baselines.items(), 1)]
-    return Chart("lbo", "Lower-bound overhead", f"{workload.name}; {selection.setting}", LBO, Axis("collector"),
-                 Axis("LBO (×)"), series, [Row(str(cell.variant)) for cell in cells], [(1, "")])
+    series = [
+        Series(
+            f"{cost} time",
+            [
+                Point(row, base.overhead(cell), flags_of_point(cell, base.total), cell.gap)
+                for row, cell in enumerate(cells)
+            ],
+            "markers",
+            style,
+        )
+        for style, (cost, base) in enumerate(baselines.items(), 1)
+    ]
+    return Chart(
+        "lbo",
+        "Lower-bound overhead",
+        f"{workload.name}; {selection.setting}",
+        LBO,
+        Axis("collector"),
+        Axis("LBO (×)"),
+        series,
+        [Row(str(cell.variant)) for cell in cells],
+        [(1, "")],
+    )
 
 
 def overhead_row(cell: Cell, baselines: dict[str, overhead.Baseline]) -> list[str]:
@@ -106,10 +148,18 @@ def section(selection: Selection, workload: Workload) -> Section:
     elif not baselines:
         made.notes.append("No lower-bound overhead: no cell completed with time outside its pauses.")
     else:
-        made.lead = " ".join(f"The {cost} baseline is {wording.time(base.seconds)}, from {describe(base.cell)}."
-                             for cost, base in baselines.items())
-        made.tables.append(Table("Lower-bound overhead", ["Cell", *(f"LBO in {cost} time" for cost in baselines)],
-                                 [overhead_row(cell, baselines) for cell in cells], folded=len(cells) > 1))
+        made.lead = " ".join(
+            f"The {cost} baseline is {wording.time(base.seconds)}, from {describe(base.cell)}."
+            for cost, base in baselines.items()
+        )
+        made.tables.append(
+            Table(
+                "Lower-bound overhead",
+                ["Cell", *(f"LBO in {cost} time" for cost in baselines)],
+                [overhead_row(cell, baselines) for cell in cells],
+                folded=len(cells) > 1,
+            )
+        )
     return made
 
 
@@ -120,17 +170,27 @@ def overview(selection: Selection) -> Section:
     grids = []
     for first in range(len(heaps) - 1):
         kept = dict(list(heaps.items())[first:])
-        cells = {each.name: [selection.cell(each, v, heap) for v in selection.drawn for heap in kept]
-                 for each in every if not each.is_dump}
+        cells = {
+            each.name: [selection.cell(each, v, heap) for v in selection.drawn for heap in kept]
+            for each in every
+            if not each.is_dump
+        }
         # A collector and heap that fail on every workload are a gap, and exclude none.
         tried = [any(cell.results for cell in point) for point in zip(*cells.values())]
-        done = [each for each in every if any(tried) and each.name in cells
-                and [bool(cell.results) for cell in cells[each.name]] == tried]
+        done = [
+            each
+            for each in every
+            if any(tried)
+            and each.name in cells
+            and [bool(cell.results) for cell in cells[each.name]] == tried
+        ]
         if len(done) > 1:
             grids.append(Grid(selection, done, kept))
     if not grids:
-        made.notes.append("No geometric mean of time against space: it needs two workloads, not dumps, that "
-                          "complete in the same two heaps.")
+        made.notes.append(
+            "No geometric mean of time against space: it needs two workloads, not dumps, that "
+            "complete in the same two heaps."
+        )
         return made
     grid = max(grids, key=lambda grid: len(grid.workloads) * len(grid.heaps))
     made.charts = grid.charts(axis, f"geometric mean of {len(grid.workloads)} workloads; {selection.workers}")
@@ -138,5 +198,7 @@ def overview(selection: Selection) -> Section:
     left_out = [each.name for each in every if each not in grid.workloads]
     left_out += [f"heap {heap}" for heap in heaps if heap not in grid.heaps]
     if left_out:
-        made.notes.append(f"Left out, as a dump or for a cell that did not complete: {wording.listing(left_out, 99)}.")
+        made.notes.append(
+            f"Left out, as a dump or for a cell that did not complete: {wording.listing(left_out, 99)}."
+        )
     return made

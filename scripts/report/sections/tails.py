@@ -20,17 +20,35 @@ def place(q: float) -> float:
 def chart(selection: Selection, workload: Workload, name: str, pooled: list[Distribution]) -> Chart:
     what, series = LATENCIES.get(name, "pause length"), []
     for style, (cell, events) in enumerate(zip(selection.cells(workload), pooled)):
-        points = [Point(place(q), Estimate(1e3 * value), frozenset(cell.flags)) for q in DRAWN
-                  if (value := events.percentile(q)) and (q == 50 or events.count >= math.floor(place(q)))]
-        series.append(Series(f"{cell.variant} (n = {events.count:,})" if points else str(cell.variant),
-                             points or [Point(place(50), None, gap=cell.gap or "no events")], style=style))
-    caption = {"pauses": "The pauses of all runs, pooled. A curve ends where there are too few to go on.",
-               "simple": "From a request's start to its end. It hides the queue that a pause builds."}
-    return Chart(f"tail-{slug(name)}", f"Tail of {what}", f"{workload.name}; {selection.setting}",
-                 caption.get(name, "From when a request would have arrived if arrivals were even over "
-                             + ("the whole run." if name == "metered_full" else "100 ms.")),
-                 Axis("percentile q, at 1 ÷ (1 − q)", log=True, ticks={place(q): str(q) for q in LABELLED}),
-                 Axis(f"{what} (ms)", log=True), series)
+        points = [
+            Point(place(q), Estimate(1e3 * value), frozenset(cell.flags))
+            for q in DRAWN
+            if (value := events.percentile(q)) and (q == 50 or events.count >= math.floor(place(q)))
+        ]
+        series.append(
+            Series(
+                f"{cell.variant} (n = {events.count:,})" if points else str(cell.variant),
+                points or [Point(place(50), None, gap=cell.gap or "no events")],
+                style=style,
+            )
+        )
+    caption = {
+        "pauses": "The pauses of all runs, pooled. A curve ends where there are too few to go on.",
+        "simple": "From a request's start to its end. It hides the queue that a pause builds.",
+    }
+    return Chart(
+        f"tail-{slug(name)}",
+        f"Tail of {what}",
+        f"{workload.name}; {selection.setting}",
+        caption.get(
+            name,
+            "From when a request would have arrived if arrivals were even over "
+            + ("the whole run." if name == "metered_full" else "100 ms."),
+        ),
+        Axis("percentile q, at 1 ÷ (1 − q)", log=True, ticks={place(q): str(q) for q in LABELLED}),
+        Axis(f"{what} (ms)", log=True),
+        series,
+    )
 
 
 def section(selection: Selection, workload: Workload) -> Section:
@@ -43,8 +61,15 @@ def section(selection: Selection, workload: Workload) -> Section:
             made.notes.append("No tail of pauses: no completed cell has four.")
         elif name == "simple":
             made.notes.append("No tails of request latency: no completed run recorded requests.")
-        rows += [[str(cell.variant), LATENCIES.get(name, name), f"{events.count:,}",
-                  *(wording.time(events.percentile(q)) for q in LISTED.values())]
-                 for cell, events in zip(cells, pooled) if events.count]
+        rows += [
+            [
+                str(cell.variant),
+                LATENCIES.get(name, name),
+                f"{events.count:,}",
+                *(wording.time(events.percentile(q)) for q in LISTED.values()),
+            ]
+            for cell, events in zip(cells, pooled)
+            if events.count
+        ]
     made.tables.append(Table("Percentiles", ["Collector", "Of", "n", *LISTED], rows, folded=len(rows) > 1))
     return made

@@ -2,17 +2,21 @@
 
 from .. import wording
 from ..content import Axis, Chart, Point, Section, Series
+from ..documents import document_at, number
 from ..model import PAUSE, STATES, WALL, Cell, Json, Result, Workload
-from ..reading import account_of, document_at, kind_of, number
+from ..results import account_of, kind_of
 from ..selection import Selection, describe
 from ..statistics import Estimate
 
 
 def typical(cells: list[Cell]) -> tuple[Cell, int, Result] | None:
     """The median run of the cell that paused least. A run that failed will do if none completed."""
+
     def runs(cell: Cell) -> list[tuple[Cell, int, Result]]:
-        return sorted(((cell, run.round, run.result) for run in cell.runs if run.result and run.result.pauses.size),
-                      key=lambda run: WALL(run[2]))
+        return sorted(
+            ((cell, run.round, run.result) for run in cell.runs if run.result and run.result.pauses.size),
+            key=lambda run: WALL(run[2]),
+        )
 
     paused = sorted(filter(runs, cells), key=lambda cell: (bool(cell.gap), cell.mean(PAUSE)))
     return runs(paused[0])[len(runs(paused[0])) // 2] if paused else None
@@ -21,38 +25,95 @@ def typical(cells: list[Cell]) -> tuple[Cell, int, Result] | None:
 def occupancy(document: Json, result: Result, subtitle: str) -> Chart:
     factor, unit = wording.unit_of(WALL(result))
     collections = document["collections"]
-    used = [name for name in ("young", "old")
-            if any(each[f"{name}_capacity"] or each[f"{name}_before"] for each in collections)]
-    series = [Series(name if len(used) > 1 else "heap",
-                     [Point(factor * (each["start_seconds"] + lapse), Estimate(number(each[f"{name}_{when}"]) / 2**20))
-                      for each in collections for when, lapse in (("before", 0), ("after", each["seconds"]))],
-                     "curve", style) for style, name in enumerate(used)]
-    spans = {"pause": result.pauses.tolist(),
-             "concurrent phase": [(number(each["start_seconds"]), number(each["seconds"]))
-                                  for each in document.get("concurrent_phases") or []]}
-    series += [Series(name, [Point(factor * start, Estimate(factor * length)) for start, length in own], "band", style)
-               for style, (name, own) in enumerate(spans.items()) if own]
-    return Chart("run-occupancy", "One run: occupancy and pauses", subtitle,
-                 "Occupancy is known before and after each collection, and drawn straight in between.",
-                 Axis(f"time ({unit})", low=0, high=factor * WALL(result)), Axis("occupied (MiB)", low=0), series)
+    used = [
+        name
+        for name in ("young", "old")
+        if any(each[f"{name}_capacity"] or each[f"{name}_before"] for each in collections)
+    ]
+    series = [
+        Series(
+            name if len(used) > 1 else "heap",
+            [
+                Point(
+                    factor * (each["start_seconds"] + lapse),
+                    Estimate(number(each[f"{name}_{when}"]) / 2**20),
+                )
+                for each in collections
+                for when, lapse in (("before", 0), ("after", each["seconds"]))
+            ],
+            "curve",
+            style,
+        )
+        for style, name in enumerate(used)
+    ]
+    spans = {
+        "pause": result.pauses.tolist(),
+        "concurrent phase": [
+            (number(each["start_seconds"]), number(each["seconds"]))
+            for each in document.get("concurrent_phases") or []
+        ],
+    }
+    series += [
+        Series(
+            name, [Point(factor * start, Estimate(factor * length)) for start, length in own], "band", style
+        )
+        for style, (name, own) in enumerate(spans.items())
+        if own
+    ]
+    return Chart(
+        "run-occupancy",
+        "One run: occupancy and pauses",
+        subtitle,
+        "Occupancy is known before and after each collection, and drawn straight in between.",
+        Axis(f"time ({unit})", low=0, high=factor * WALL(result)),
+        Axis("occupied (MiB)", low=0),
+        series,
+    )
 
 
 def breakdown(document: Json, result: Result, subtitle: str) -> Chart:
     collections = document["collections"]
     accounts = [account_of([each], result.workers) for each in collections]
-    series = [Series(state, [Point(index, Estimate(1e3 * account.seconds * account.share(state)))
-                             for index, account in enumerate(accounts, 1)], "layer", style)
-              for style, state in enumerate(STATES)]
+    series = [
+        Series(
+            state,
+            [
+                Point(index, Estimate(1e3 * account.seconds * account.share(state)))
+                for index, account in enumerate(accounts, 1)
+            ],
+            "layer",
+            style,
+        )
+        for style, state in enumerate(STATES)
+    ]
     above = 0.035 * max(account.seconds for account in accounts)
     if len({kind_of(each) for each in collections}) > 1:
-        series.append(Series("not young", [Point(index, Estimate(1e3 * (each["seconds"] + above)))
-                                           for index, each in enumerate(collections, 1) if kind_of(each) == "full"],
-                             "marks"))
+        series.append(
+            Series(
+                "not young",
+                [
+                    Point(index, Estimate(1e3 * (each["seconds"] + above)))
+                    for index, each in enumerate(collections, 1)
+                    if kind_of(each) == "full"
+                ],
+                "marks",
+            )
+        )
     count = len(collections)
-    return Chart("run-collections", "One run: each collection", subtitle,
-                 "A bar is as tall as the collection took, and divided as the mean worker spent it.",
-                 Axis("collection, in order", ticks={n: str(n) for n in range(1, count + 1)} if count < 13 else None,
-                      low=0.4, high=count + 0.6), Axis("time (ms)", low=0), series)
+    return Chart(
+        "run-collections",
+        "One run: each collection",
+        subtitle,
+        "A bar is as tall as the collection took, and divided as the mean worker spent it.",
+        Axis(
+            "collection, in order",
+            ticks={n: str(n) for n in range(1, count + 1)} if count < 13 else None,
+            low=0.4,
+            high=count + 0.6,
+        ),
+        Axis("time (ms)", low=0),
+        series,
+    )
 
 
 def section(selection: Selection, workload: Workload) -> Section:
@@ -62,7 +123,11 @@ def section(selection: Selection, workload: Workload) -> Section:
     cell, index, result = chosen
     subtitle = f"{workload.name}; {describe(cell)}"
     lead = f"Round {index} of {describe(cell)}: " + (
-        f"a cell with {cell.gap}." if cell.gap else "the median run of the collector that paused least.")
+        f"a cell with {cell.gap}." if cell.gap else "the median run of the collector that paused least."
+    )
     with document_at(result.path) as document:
-        return Section("One run", "" if selection.study.single_run else lead,
-                       [occupancy(document, result, subtitle), breakdown(document, result, subtitle)])
+        return Section(
+            "One run",
+            "" if selection.study.single_run else lead,
+            [occupancy(document, result, subtitle), breakdown(document, result, subtitle)],
+        )

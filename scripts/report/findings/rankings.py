@@ -1,0 +1,110 @@
+"""Findings across workloads: which collector, flag value and heap costs least."""
+
+from collections.abc import Iterator
+
+from .. import comparisons, overhead
+from ..caveats import caution
+from ..content import Finding
+from ..model import PAUSE, WALL, Cell, Metric, Variant, Workload
+from ..selection import Selection
+from ..statistics import Estimate, ratio
+from ..wording import judged, listing, percent, times
+
+
+def scope(field: comparisons.Field) -> str:
+    names = [each.name for each in field.workloads]
+    over = f"On {names[0]}" if len(names) == 1 else f"Geometric mean over {listing(names)}"
+    left_out = f" Left out, as not every cell completed: {listing(field.left_out)}." if field.left_out else ""
+    return f"{over}; {field.selection.setting}.{left_out}"
+
+
+def verdict(best: str, what: str, ratios: dict[Variant, Estimate]) -> str:
+    """`ratios` has the best one's time over each other's, the runner-up first."""
+    second, lead = next(iter(ratios.items()))
+    level = [other.collector for other, found in ratios.items() if found.contains(1)]
+    if lead.high is None:
+        return f"{best} had the lowest {what}, but one round cannot tell that from noise."
+    if len(level) == len(ratios):
+        others = level[0] if len(level) == 1 else "the other collectors"
+        return f"In {what} there is no measurable difference between {best} and {others}."
+    if level:
+        return f"{best} has the lowest {what}, with no measurable difference from {listing(level)}."
+    return f"{best} has the lowest {what}, {1 - lead.mean:.0%} below {second.collector}'s."
+
+
+def lowest(selection: Selection, what: str, metric: Metric) -> Iterator[Finding]:
+    field = comparisons.Field(selection, selection.collectors, selection.study.workloads, metric)
+    ranking = field.ranking()
+    ratios = {other: found for other in ranking[1:] if (found := field.ratio(ranking[0], other))}
+    if not ratios:
+        return
+    best = ranking[0].collector
+    quoted = [other for other in (ranking[1], selection.reference, ranking[-1]) if other in ratios]
+    detail = f"{best} takes {listing(f'{times(ratios[v])} the time of {v.collector}' for v in quoted)}."
+    detail += f" {scope(field)}"
+    if absent := [variant.collector for variant in selection.collectors if variant not in ranking]:
+        detail += f" Not ranked, for a failure or no {what}: {listing(absent)}."
+    yield Finding(verdict(best, what, ratios), [detail + caution(field.flags(*ranking))])
+
+
+def varied_flags(selection: Selection) -> Iterator[Finding]:
+    workloads = selection.study.workloads
+    for base, pairs in comparisons.of_flags(selection).items():
+        pauses, wall = (comparisons.field_of(selection, pairs, workloads, m) for m in (PAUSE, WALL))
+        ratios = [(found, pair) for pair in pairs if (found := pauses.ratio(pair.subject, pair.base))]
+        if not ratios:
+            continue
+        ratios.sort(key=lambda each: (each[0].contains(1), min(each[0].mean, 1 / each[0].mean)))
+        most, pair = ratios[0]
+        if most.contains(1):
+            headline = f"{base.partition('=')[0]} makes no measurable difference to pause time."
+        else:
+            change = f"{abs(most.mean - 1):.0%} {'less' if most.mean < 1 else 'more'}"
+            headline = (
+                f"{pair.label} pauses {change} than with {base}{'' if most.high else ', in one round'}."
+            )
+        details = [
+            f"{label}: pause time {judged(found)}; wall time {judged(wall.ratio(subject, first))}."
+            + caution(pauses.flags(subject, first))
+            for found, (label, subject, first) in ratios[:3]
+        ]
+        yield Finding(headline, [*details, f"Against {base}. {scope(pauses)}"])
+
+
+def fastest_cells(selection: Selection) -> Iterator[tuple[Workload, Cell]]:
+    """Of each workload that has a mutator."""
+    for workload in selection.study.workloads:
+        cells = [cell for cell in selection.cells(workload) if cell.results]
+        if cells and not workload.is_dump:
+            yield workload, min(cells, key=lambda cell: cell.mean(WALL))
+
+
+def least_overhead(selection: Selection) -> Iterator[Finding]:
+    costs = {}
+    for workload, cell in fastest_cells(selection):
+        base = overhead.baseline(selection.all_cells(workload), "wall")
+        if base and (found := base.overhead(cell)):
+            costs[f"{workload.name} ({cell.variant})"] = found.mean - 1
+    if costs and not selection.study.single_run:
+        span = " to ".join(dict.fromkeys(percent(pick(costs.values())) for pick in (min, max)))
+        each = listing(f"{cost:.0%} on {where}" for where, cost in costs.items())
+        yield Finding(
+            f"Even under the fastest collector, collection adds at least {span} to wall time.",
+            [f"The lower-bound overhead at {selection.setting} is {each}."],
+        )
+
+
+def larger_heaps(selection: Selection) -> Iterator[Finding]:
+    gains = []
+    for workload, best in fastest_cells(selection):
+        cells = [selection.cell(workload, best.variant, heap) for heap in selection.heaps(workload)]
+        cells = [cell for cell in cells if cell.results]
+        if len(cells) > 1 and (gain := ratio(cells[-1].samples(WALL), cells[0].samples(WALL))):
+            where = f"{workload.name} under {best.variant}, heap {cells[-1].heap} against {cells[0].heap}"
+            gains.append((gain, f"{where}: wall time {judged(gain)}."))
+    if gains:
+        gains.sort(key=lambda each: (each[0].contains(1), each[0].mean))
+        most = gains[0][0]
+        saves = most.mean < 1 and not most.contains(1)
+        saving = f"up to {1 - most.mean:.0%} of wall time" if saves else "no measurable time"
+        yield Finding(f"A larger heap saves {saving}.", [text for _, text in gains[:3]])

@@ -1,0 +1,78 @@
+"""Findings of one workload: how its pauses scale, and how long its requests take."""
+
+from collections.abc import Iterator
+
+from ..caveats import SPOILING, caution
+from ..content import Finding
+from ..model import CPU, KINDS, PAUSE, STATES, WALL, Workload, figure
+from ..scaling import Curve, Step
+from ..selection import Selection, describe
+from ..wording import count, digits, listing, mean_time, time, times
+from .diagnosis import EFFICIENT, diagnose, forecast
+
+
+def claim(curve: Curve, step: Step) -> str:
+    assert step.speedup
+    gain = "not measurably faster" if step.speedup.contains(1) else f"{digits(step.speedup.mean)}× as fast"
+    return f"{curve.kind} pauses {gain}"
+
+
+def explanation(curve: Curve, step: Step) -> str:
+    text = f"{curve.kind.capitalize()}: {times(step.speedup)} against one worker"
+    if step.against_serial:
+        text += f"; against serial, {times(step.against_serial)}"
+    if flags := listing(sorted(step.flags - {"not_for_timing"})):
+        text += f" ({flags})"
+    cause, evidence = diagnose(curve, step)
+    subject = "That" if step.efficiency and step.efficiency.mean >= EFFICIENT else "The main limit"
+    return f"{text}. {subject} is {cause}. {evidence} {forecast(curve)}".rstrip()
+
+
+def scaling(selection: Selection, workload: Workload, curves: list[Curve]) -> Iterator[Finding]:
+    """Of the parallel collector that pauses least. The workload's table has the others."""
+    curves = [curve for curve in curves if curve.heap == selection.heap and curve.variant in selection.drawn]
+    sound = [(curve, step) for curve in curves if (step := curve.last_sound)]
+    if sound:
+        lead, last = min(sound, key=lambda each: (-each[1].p, each[1].cell.mean(PAUSE)))
+        own = [(curve, step) for curve, step in sound if curve.variant == lead.variant and step.p == last.p]
+        claims = " and ".join(claim(*each) for each in own)
+        headline = f"{workload.name}: {last.p} workers make {lead.variant}'s {claims}."
+        yield Finding(headline, [explanation(*each) for each in own])
+    elif spoiled := sorted({flag for curve in curves for s in curve.steps for flag in s.flags & SPOILING}):
+        detail = f"Every speed-up rests on a point that failed or is {' or '.join(spoiled)}."
+        yield Finding(f"{workload.name}: nothing can be said about scaling.", [detail], warning=True)
+
+
+def latency(selection: Selection, workload: Workload) -> Iterator[Finding]:
+    metered = {cell: cell.events("metered_100ms") for cell in selection.cells(workload)}
+    tails = {cell: tail for cell, events in metered.items() if (tail := events.percentile(99))}
+    if not tails:
+        return
+    best, worst = (pick(tails, key=tails.__getitem__) for pick in (min, max))
+    detail = f"That is metered latency over 100 ms, of {metered[best].count:,} requests;"
+    detail += f" without the queue it is {time(best.events('simple').percentile(99))}."
+    if worst is not best:
+        detail += f" It is highest under {worst.variant}, at {time(tails[worst])}."
+    headline = f"{workload.name}: under {best.variant}, 99% of requests take at most {time(tails[best])}."
+    yield Finding(headline, [detail + caution(best.flags)])
+
+
+def lone_cell(selection: Selection, workload: Workload) -> Iterator[Finding]:
+    """With nothing to compare, says where the time went."""
+    cell = selection.cell(workload, selection.reference)
+    if not cell.results:
+        return
+    costs = f"Wall time {mean_time(cell.estimate(WALL))}, CPU time {mean_time(cell.estimate(CPU))}"
+    details = [f"{costs}; {describe(cell)}.{caution(cell.flags)}"]
+    for kind in KINDS:
+        if account := cell.account(kind):
+            states = listing(f"{account.share(state):.0%} {state}" for state in STATES)
+            spent = f", and the workers' time is {states}" if account.workers > 1 and account.work else ""
+            details.append(f"{kind.capitalize()} pauses take {time(account.seconds)}{spent}.")
+    headline = f"{workload.name} never paused."
+    if (pauses := cell.mean(figure("pause_count"))) and (wall := cell.mean(WALL)):
+        headline = (
+            f"{workload.name} spends {cell.mean(PAUSE) / wall:.0%} of its time in {count(pauses, 'pause')};"
+        )
+        headline += f" the longest is {time(cell.events('pauses').percentile(100))}."
+    yield Finding(headline, details)

@@ -1,0 +1,113 @@
+"""What the report concludes from made-up studies, whose answers are known. Nothing is drawn."""
+
+from made_up import ReportTest, usl
+from report import page, reading
+from report.findings import alerts
+
+MANY = (1, 2, 4, 8, 16, 32)
+
+
+def where(condition, change):
+    """An edit of the runs whose cell and record meet the condition."""
+    return lambda cell, record, result: condition(cell | record) and change(record, result)
+
+
+def slowed(factor):
+    def change(_, result):
+        result["summary"]["young_seconds"] *= factor
+    return change
+
+
+class Findings(ReportTest):
+    def analyse(self, **options):
+        studies = reading.read(self.study(**options))
+        self.parts = page.parts_of(studies)
+        found = [*alerts.warnings(studies), *(each for part in self.parts for each in part.findings)]
+        return " ".join(text for each in found for text in (each.headline, *each.details))
+
+    def points(self, chart, label, part=0):
+        chart = next(each for each in self.parts[part].charts if each.name.endswith(chart))
+        return {point.x: point for series in chart.series if series.label == label for point in series.points}
+
+    def fitted(self):
+        tables = [table for section in self.parts[0].chapters[0].sections for table in section.tables]
+        return [row[3] for table in tables if table.title == "Fits" for row in table.rows]
+
+    def test_it_ranks_collectors_and_fits_the_scaling(self):
+        text = self.analyse(threads=MANY)
+        self.assertIn(f"parallel has the lowest pause time, {1 - 0.5 / usl(32):.0%} below serial's", text)
+        self.assertIn("32 workers make parallel's young pauses 7.06× as fast", text)
+        self.assertIn("against serial, 14.1×", text)
+        self.assertIn("the USL's peaks at 7.40× with 21.8 workers.", text)
+        self.assertTrue(self.points("speedup-young", "shape's ceiling (prediction)"))
+
+    def test_a_peak_beyond_the_data_is_an_extrapolation(self):
+        self.assertIn("21.8 workers, an extrapolation", self.analyse(threads=MANY[:-1]))
+
+    def test_it_names_where_the_time_was_lost(self):
+        for state, cause in (("idle", "serial or idle time"), ("work", "work inflation"),
+                             ("steal", "stealing"), ("termination", "termination")):
+            self.assertIn(f"The main limit is {cause}.", self.analyse(threads=(1, 16), lost_to=state))
+
+    def test_a_speed_up_above_the_workers_is_not_called_ideal(self):
+        text = self.analyse(edit=where(lambda run: run["threads"] == 1, slowed(3)))
+        self.assertIn("That is more than the workers explain", text)
+
+    def test_oversubscribed_points_are_marked_and_neither_fitted_nor_quoted(self):
+        self.assertIn("16 workers make", self.analyse(threads=MANY, cpus=16))
+        self.assertEqual(self.fitted(), ["1 2 4 8 16"])
+        self.assertIn("oversubscribed", self.points("speedup-young", "parallel")[32].flags)
+        self.assertIn("nothing can be said about scaling", self.analyse(cpus=1))
+
+    def test_throttled_degraded_and_noisy_points_are_left_out_of_fits(self):
+        pages = {"UseLargePages": "true"}
+        for flag, change in (("throttled", lambda record, _: record.update(throttled=True)),
+                             ("degraded", lambda _, result: result["provenance"].update(given_flags=pages)),
+                             ("noisy", slowed(2))):
+            once = where(lambda run: (run["threads"], run["round"]) == (4, 0), change)
+            self.analyse(threads=MANY, edit=once)
+            self.assertEqual(self.fitted(), ["1 2 8 16 32"], flag)
+            self.assertIn(flag, self.points("speedup-young", "parallel")[4].flags)
+
+    def test_the_thread_axis_shows_nodes_and_shared_cores(self):
+        self.analyse(threads=(1, 16, 32, 64))
+        chart = next(each for each in self.parts[0].charts if each.name.endswith("speedup-young"))
+        self.assertEqual(chart.rules, [(24, "2 nodes"), (48, "SMT")])
+
+    def test_unequal_work_adds_the_time_per_byte(self):
+        def copy_more(_, result):
+            result["collections"][0]["workers"][0]["bytes"] *= 2
+        self.analyse(collections=4, edit=where(lambda run: run["threads"] == 2, copy_more))
+        self.assertLessEqual({"unequal_work", "few_gcs"}, self.points("per-byte-young", "parallel")[2].flags)
+
+    def test_a_sanitized_build_puts_a_banner_on_every_figure(self):
+        text = self.analyse(edit=lambda _, __, result: result["provenance"].update(sanitizers="thread"))
+        self.assertIn("not for publication", text)
+        self.assertEqual({chart.banner for chart in self.parts[0].charts}, {"Not for timing: sanitizers"})
+
+    def test_an_interval_that_contains_one_is_no_difference(self):
+        def level(cell, record, result):
+            result["summary"]["pause_seconds"] = 1 + (record["round"] + len(cell["collector"])) % 3 / 10
+        self.assertIn("In pause time there is no measurable difference", self.analyse(edit=level))
+
+    def test_each_value_of_a_flag_is_set_against_its_first(self):
+        text = self.analyse(collectors=("parallel",), vary=({"Stride": "1"}, {"Stride": "2"}))
+        self.assertIn("parallel, Stride=2 pauses 100% more than with Stride=1", text)
+        self.assertIn("Stride took the values 1 and 2.", self.parts[0].methods)
+
+    def test_a_failure_is_a_gap_and_its_workload_leaves_the_geometric_mean(self):
+        fail = where(lambda run: (run["workload"], run["collector"], run["round"]) == ("b", "serial", 1),
+                     lambda record, _: record.update(outcome="crash", detail="killed by SIGSEGV"))
+        text = self.analyse(workloads=("a", "b", "c"), edit=fail)
+        for phrase in ("2 invocations crashed", "SIGSEGV", "over a and c", "not every cell completed: b"):
+            self.assertIn(phrase, text)
+        self.assertEqual(self.points("2-b-pause-time", "total")[0][1::2], (None, "crash in 1 of 3"))
+
+    def test_unlike_machines_are_never_pooled(self):
+        def elsewhere(record, result):
+            record["machine"] = "second"
+            result["summary"]["pause_seconds"] *= 2
+        self.assertIn("2 kinds of machine",
+                      self.analyse(rounds=4, edit=where(lambda run: run["round"] > 1, elsewhere)))
+        first, second = (self.points("pause-time", "total", part)[0].y.mean for part in (0, 1))
+        self.assertAlmostEqual(second / first, 2, delta=0.05)
