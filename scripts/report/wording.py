@@ -13,11 +13,12 @@ def printable(text: str) -> str:
 
 
 def digits(value: float | None) -> str:
-    """Three of them, and no exponent."""
+    """Three of them from 1 up, two from 0.01 up, and no exponent."""
     if value is None:
         return NOTHING
     rounded = abs(float(f"{value:.3g}"))
-    return f"{value:,.{0 if rounded >= 100 else 1 if rounded >= 10 else 2}f}"
+    decimals = sum(rounded < limit for limit in (100, 10, 0.1))
+    return f"{value:,.{decimals}f}"
 
 
 def unit_of(seconds: float) -> tuple[float, str]:

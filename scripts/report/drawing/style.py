@@ -79,6 +79,6 @@ def legend_of(chart: Chart) -> dict[str, Any]:
         if series.role in ("layer", "band"):
             entries[series.label] = Patch(**fill(series))
         elif series.role != "whisker" and any(point.y for point in series.points):
-            shared = {"color": GREY} if series.key else {}
+            shared = {"color": GREY} if series.key and series.role not in ("ideal", "ceiling") else {}
             entries.setdefault(series.key or series.label, Line2D([], [], **look(series) | shared))
     return entries
