@@ -19,8 +19,8 @@ KINDS = ("young", "full")
 STATES = ("work", "steal", "termination", "idle")
 LATENCIES = {
     "simple": "simple latency",
-    "metered_100ms": "metered latency (100 ms)",
-    "metered_full": "metered latency (full)",
+    "metered_100ms": "latency metered over 100 ms",
+    "metered_full": "latency metered over the run",
 }
 
 
