@@ -34,7 +34,7 @@ class GCLAB_API Background {
   /// hold it off: see Pause::may_move().
   void pause(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
              FunctionRef<void(Pause&)> work);
-  /// Times `work`, and reports its start and its end. It may fill in the last three members of the event.
+  /// Times `work`, and reports its start and its end. It may fill in the last four members of the event.
   void run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)> work);
 
  private:

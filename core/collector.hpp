@@ -36,6 +36,9 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
   /// For logs, results and the verifier, which walks each space from its bottom to its top. In a pause.
   virtual HeapUsage usage() const = 0;
 
+  /// The same between pauses, beside the mutators, for live counters. Null if that would not be safe.
+  virtual std::optional<HeapUsage> sample_usage() const { return std::nullopt; }
+
   /// Memory that need not be zeroed, or an empty span. Never collects. Mutators call it at the same time.
   /// Outside a TLAB, the first word stays as it is until the header replaces it, atomically and last.
   virtual Span allocate(const Allocation& request) = 0;

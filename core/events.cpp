@@ -24,8 +24,9 @@ std::string_view name_of(CollectionKind kind) {
 }
 
 std::string_view name_of(Cause cause) {
-  constexpr std::array kNames{"Allocation Failure",    "System.gc()",      "Ergonomics",
-                              "GCLocker Initiated GC", "CMS Initial Mark", "CMS Final Remark"};
+  constexpr std::array kNames{"Allocation Failure",        "System.gc()",          "Ergonomics",
+                              "GCLocker Initiated GC",     "CMS Initial Mark",     "CMS Final Remark",
+                              "Permanent Generation Full", "Last ditch collection"};
   return kNames.at(static_cast<std::size_t>(cause));
 }
 
@@ -37,21 +38,21 @@ Bytes SpaceUsage::used() const {
   return sum;
 }
 
-Bytes HeapUsage::young_used() const {
-  return total(*this, SpaceRole::kEden, used_of) + total(*this, SpaceRole::kFrom, used_of);
-}
+Bytes HeapUsage::used(SpaceRole role) const { return total(*this, role, used_of); }
 
-Bytes HeapUsage::young_capacity() const {
-  return total(*this, SpaceRole::kEden, capacity_of) + total(*this, SpaceRole::kFrom, capacity_of);
-}
+Bytes HeapUsage::capacity(SpaceRole role) const { return total(*this, role, capacity_of); }
 
-Bytes HeapUsage::old_used() const { return total(*this, SpaceRole::kOld, used_of); }
+Bytes HeapUsage::young_used() const { return used(SpaceRole::kEden) + used(SpaceRole::kFrom); }
 
-Bytes HeapUsage::old_capacity() const { return total(*this, SpaceRole::kOld, capacity_of); }
+Bytes HeapUsage::young_capacity() const { return capacity(SpaceRole::kEden) + capacity(SpaceRole::kFrom); }
+
+Bytes HeapUsage::old_used() const { return used(SpaceRole::kOld); }
+
+Bytes HeapUsage::old_capacity() const { return capacity(SpaceRole::kOld); }
 
 std::optional<FreeBlocks> HeapUsage::free_blocks() const {
   for (const SpaceUsage& space : spaces) {
-    if (space.free_blocks) return space.free_blocks;
+    if (space.role == SpaceRole::kOld && space.free_blocks) return space.free_blocks;
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,7 +21,9 @@ enum class Cause : std::uint8_t {
   kErgonomics,
   kGcLocker,
   kInitialMark,
-  kFinalRemark
+  kFinalRemark,
+  kPermanentFull,
+  kLastDitch
 };
 
 /// As in the JSON: "young", "full", "initial_mark" or "remark".
@@ -28,7 +31,16 @@ GCLAB_API std::string_view name_of(CollectionKind kind);
 /// As in HotSpot's logs, such as "Allocation Failure" or "System.gc()".
 GCLAB_API std::string_view name_of(Cause cause);
 
-enum class SpaceRole : std::uint8_t { kEden, kFrom, kTo, kOld };
+/// The last three lie below the heap proper, and count in neither generation.
+enum class SpaceRole : std::uint8_t {
+  kEden,
+  kFrom,
+  kTo,
+  kOld,
+  kPermanent,
+  kSharedReadOnly,
+  kSharedReadWrite
+};
 
 /// One NUMA node's part of a space.
 struct ChunkUsage {
@@ -68,12 +80,15 @@ struct GCLAB_API SpaceUsage {
 struct GCLAB_API HeapUsage {
   std::vector<SpaceUsage> spaces;
 
+  /// Of all spaces in that role.
+  Bytes used(SpaceRole role) const;
+  Bytes capacity(SpaceRole role) const;
   /// As HotSpot counts: young is eden and the from-space.
   Bytes young_used() const;
   Bytes young_capacity() const;
   Bytes old_used() const;
   Bytes old_capacity() const;
-  /// Of the space that has free lists, if one has.
+  /// Of the old generation, if it has free lists.
   std::optional<FreeBlocks> free_blocks() const;
 };
 
@@ -118,6 +133,42 @@ struct Tenuring {
   std::vector<Bytes> bytes_by_age;  ///< Of the survivors; indexed by age.
 };
 
+/// One value that a size policy has reconsidered. It may have stayed as it was.
+struct SizingDecision {
+  const char* subject;  ///< "eden", "survivor", "tenuring_threshold", "old" or "boundary".
+  std::uint64_t from;   ///< In bytes, but for the threshold. The boundary is old's share of the reservation.
+  std::uint64_t to;
+  const char* reason;  ///< docs/adaptive.md lists them.
+};
+
+/// The decaying averages that a size policy decides by. A cost is a share of the time.
+struct SizingInputs {
+  double young_cost = 0;
+  double full_cost = 0;
+  double throughput_goal = 0;
+  double young_pause_seconds = 0;  ///< This and the rest are padded, so that they err high.
+  double full_pause_seconds = 0;
+  Bytes survived;
+  Bytes promoted;
+};
+
+struct SizingReport {
+  std::optional<SizingInputs> inputs;  ///< None unless an adaptive policy decided.
+  std::vector<SizingDecision> decisions;
+};
+
+/// The objects of one kind and tag, dead ones included.
+struct TypeCount {
+  std::string name;
+  std::uint64_t objects = 0;
+  Bytes bytes;
+};
+
+struct Histogram {
+  std::vector<TypeCount> types;  ///< The most bytes first.
+  double seconds = 0;
+};
+
 /// A part of a collection that logs show with its own time.
 struct CollectionStep {
   const char* name;  ///< As in HotSpot's log.
@@ -148,6 +199,9 @@ struct GCLAB_API CollectionEvent {
   std::vector<CollectionStep> steps;
   std::optional<unsigned> tenuring_threshold;  ///< For the next young collection.
   std::optional<Tenuring> tenuring;
+  SizingReport sizing;                        ///< What was decided after it.
+  std::optional<Histogram> histogram_before;  ///< These two under PrintClassHistogram...FullGC.
+  std::optional<Histogram> histogram_after;
   std::vector<WorkerFigures> workers;  ///< Those that were called on.
 
   /// Copied or marked: after a full collection, the live objects.
@@ -174,6 +228,7 @@ struct ConcurrentPhase {
   double cpu_seconds = 0;        ///< Of the concurrent threads alone.
   bool abandoned = false;        ///< A full collection took over, or the heap is being destroyed.
   bool completes_cycle = false;  ///< The cycle's garbage is now free.
+  SizingReport sizing{};         ///< What was decided then.
 };
 
 /// Called by one thread at a time, in order. A sink must not use the heap.

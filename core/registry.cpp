@@ -8,6 +8,7 @@
 #include <gclab/core/detail/runtime_flags.hpp>
 #include <gclab/core/detail/tlab_policy.hpp>
 #include <gclab/core/errors.hpp>
+#include <gclab/core/flags/counter_flags.hpp>
 #include <gclab/core/flags/log_flags.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/registry.hpp>
@@ -58,6 +59,7 @@ FlagSet Registry::flags(Dialect dialect) const {
   flags.add<detail::TlabFlags>();
   flags.add<detail::RuntimeFlags>();
   flags.add<LogFlags>();
+  flags.add<CounterFlags>();
   for (const auto add_group : flag_groups_) add_group(flags);
   return flags;
 }

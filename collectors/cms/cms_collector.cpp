@@ -22,6 +22,7 @@ class CmsCollector final : public Collector, private Young {
     return barrier;
   }
   HeapUsage usage() const override { return cycle_.generations.usage(); }
+  std::optional<HeapUsage> sample_usage() const override { return usage(); }
   ConcurrentWork* concurrent_work() override { return &background_; }
 
   Span allocate(const Allocation& request) override {

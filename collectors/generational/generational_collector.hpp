@@ -17,6 +17,7 @@ class GenerationalCollector final : public Collector {
 
   Barrier barrier() const override { return generations_.old().barrier(); }
   HeapUsage usage() const override { return generations_.usage(); }
+  std::optional<HeapUsage> sample_usage() const override { return usage(); }
   Span allocate(const Allocation& request) override { return policy_.allocate(request); }
   Span collect(Pause& pause, const Allocation& pending) override {
     const Eden::Joined eden{generations_.young().eden()};

@@ -1,4 +1,5 @@
 // A heap's life cycle, and that of its mutators.
+#include <gclab/core/detail/counters/counters.hpp>
 #include <gclab/core/detail/log/logs.hpp>
 #include <gclab/core/detail/runtime.hpp>
 
@@ -23,6 +24,12 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
                    context_.sizes.object_alignment},
       soft_references_{*flags_.soft_ref_ms_per_mb, context_.sizes.heap.maximum} {
   for (const auto& log : logs_) events_.subscribe(*log);
+  const auto sample = [this](FunctionRef<void(const std::optional<HeapUsage>&)> use) {
+    const World::Lock lock{world_, nullptr};
+    use(collector_->sample_usage());
+  };
+  counters_ = open_counters({context_, log_style_of(context_), born_, usage(), sample});
+  if (counters_) events_.subscribe(*counters_);
   if (ConcurrentWork* const work = collector_->concurrent_work()) start_background(*work);
 }
 

@@ -113,6 +113,7 @@ class Runtime {
   ServiceThread<void> vm_thread_{"gclab-vm"};
   /// Asks for submitted operations as a mutator would. Optional so that it can end before the rest.
   std::optional<ServiceThread<bool>> submitter_{std::in_place, "gclab-submit"};
+  std::unique_ptr<EventSink> counters_;  ///< After `world_`, which its thread uses.
   std::jthread background_;
 };
 
