@@ -1,4 +1,106 @@
+// Keeps the counters' file current: after each event, and from a thread that samples the heap in between.
+//
+// Locks, in order: the pause lock, the event stream's, then `mutex_`. So only the sampler, which holds
+// neither of the last two when it asks, may wait for a sample.
+#include <condition_variable>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+#include <pthread.h>
+
+#include <gclab/core/detail/counters/counter_file.hpp>
 #include <gclab/core/detail/counters/counters.hpp>
+#include <gclab/core/detail/counters/heap_counters.hpp>
+#include <gclab/core/detail/log/log_output.hpp>
+#include <gclab/core/errors.hpp>
+#include <gclab/core/flags/counter_flags.hpp>
+
 namespace gclab::detail {
-std::unique_ptr<EventSink> open_counters(CounterSources) { return nullptr; }
+namespace {
+
+class LiveCounters final : public EventSink {
+ public:
+  LiveCounters(CounterSources sources, const CounterFlags& flags)
+      : sample_{std::move(sources.sample)},
+        clock_{sources.born},
+        interval_{*flags.sampling_interval_ms},
+        counters_{sources.heap.sizes, sources.initial, clock_.system_time(0)},
+        file_{expand_file_pattern(*flags.file, "", clock_), counters_.bytes()},
+        sampler_{[this](const std::stop_token& stop) { keep_sampling(stop); }} {}
+
+  void on_pause(const PauseEvent& pause) override {
+    const std::scoped_lock lock{mutex_};
+    counters_.record(pause);
+    publish();
+  }
+
+  void on_phase_end(const ConcurrentPhase& phase) override {
+    const std::scoped_lock lock{mutex_};
+    counters_.record(phase.sizing);
+    publish();
+    // The event does not say what the phase freed.
+    sample_wanted_ = true;
+    woken_.notify_one();
+  }
+
+  void on_shutdown(const HeapUsage& usage) override {
+    sampler_ = {};  // No thread is left to pause the world, so it cannot be waiting for long.
+    const std::scoped_lock lock{mutex_};
+    counters_.record(usage);
+    publish();
+  }
+
+ private:
+  void keep_sampling(const std::stop_token& stop) {
+    pthread_setname_np(pthread_self(), "gclab-counters");
+    while (await_next_sample(stop)) {
+      // Recorded under the pause lock: any later, it could overwrite the figures of a newer pause.
+      sample_([this](const std::optional<HeapUsage>& usage) {
+        const std::scoped_lock lock{mutex_};
+        if (usage) counters_.record(*usage);
+      });
+      const std::scoped_lock lock{mutex_};
+      publish();
+    }
+  }
+
+  /// False once it is time to stop.
+  bool await_next_sample(const std::stop_token& stop) {
+    std::unique_lock lock{mutex_};
+    woken_.wait_for(lock, stop, interval_, [this] { return sample_wanted_; });
+    sample_wanted_ = false;
+    return !stop.stop_requested();
+  }
+
+  /// Under `mutex_`, so that the clock never runs backwards.
+  void publish() {
+    counters_.set_clock(clock_.now());
+    file_.update(counters_.bytes());
+  }
+
+  decltype(CounterSources::sample) sample_;
+  LogClock clock_;
+  std::chrono::milliseconds interval_;
+
+  std::mutex mutex_;
+  HeapCounters counters_;
+  CounterFile file_;
+  bool sample_wanted_ = false;
+  std::condition_variable_any woken_;
+  std::jthread sampler_;  ///< Last, so that it starts after the rest and ends before it.
+};
+
+}  // namespace
+
+std::unique_ptr<EventSink> open_counters(CounterSources sources) {
+  const CounterFlags& flags = sources.heap.flags.get<CounterFlags>();
+  if (!*flags.use_perf_data || flags.file->empty()) return nullptr;
+  try {
+    return std::make_unique<LiveCounters>(std::move(sources), flags);
+  } catch (const std::system_error& error) {
+    throw ConfigError{std::string{"Cannot create the thread that samples the counters: "} + error.what()};
+  }
 }
+
+}  // namespace gclab::detail
