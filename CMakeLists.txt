@@ -34,6 +34,7 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Gives FOLDER the target gclab_FOLDER_headers, whose include path holds only <gclab/FOLDER/...> and the
 # folder BELOW it. So an include that points upward does not compile.
@@ -85,7 +86,7 @@ foreach(folder core numa workers collectors)
   target_link_libraries(gclab PRIVATE gclab_${folder})
   gclab_unite_directories(gclab_${folder})
 endforeach()
-target_link_libraries(gclab_core PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(gclab_core PRIVATE PkgConfig::xxhash ${CMAKE_DL_LIBS})
 target_link_libraries(gclab_numa PRIVATE PkgConfig::hwloc)
 target_link_libraries(gclab_workers PRIVATE TBB::tbb)
 if(GCLAB_SANITIZE MATCHES thread)

@@ -2,7 +2,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(tomlplusplus REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Runs in every build, so that a result never names a stale commit.
 set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)

@@ -30,6 +30,7 @@ LogStyle parnew_log() {
 LogStyle over_cms(LogStyle style) {
   style.title = "Concurrent Mark Sweep";
   style.old = {"CMS", "concurrent mark-sweep generation"};
+  style.permanent = {"CMS Perm ", "concurrent-mark-sweep perm gen"};
   return style;
 }
 
@@ -38,8 +39,11 @@ LogStyle parallel_log(const std::string& old_name) {
           .layout = LogLayout::kFlat,
           .young = {"PSYoungGen", "PSYoungGen"},
           .old = {old_name, old_name},
+          .permanent = {"PSPermGen", "PSPermGen"},
           .promotion_failed = "--"};
 }
+
+CollectorTraits classic(LogStyle style) { return {.log_style = std::move(style), .has_lower_spaces = true}; }
 
 void add_builtin_flags(FlagSet& flags) {
   add_sizing_flags(flags);
@@ -69,16 +73,15 @@ void add_collectors(Registry& registry) {
   using Parallel = GenerationalCollector<ParallelPolicy>;
   const auto make_cms = [](HeapContext& heap) { return cms::make_collector(heap); };
   registry.add<Serial>("serial", "One thread copies the young generation and compacts the heap",
-                       {.log_style = serial_log()});
-  registry.add<Serial>("parnew", "Serial's decisions, with all workers copying", {.log_style = parnew_log()});
-  registry.add<Parallel>("parallel", "All workers copy and compact",
-                         {.log_style = parallel_log("ParOldGen")});
+                       classic(serial_log()));
+  registry.add<Serial>("parnew", "Serial's decisions, with all workers copying", classic(parnew_log()));
+  registry.add<Parallel>("parallel", "All workers copy and compact", classic(parallel_log("ParOldGen")));
   registry.add<Parallel>("parallel-serial-old", "All workers copy; one thread compacts",
-                         {.log_style = parallel_log("PSOldGen")});
+                         classic(parallel_log("PSOldGen")));
   registry.add_factory<Collector>("cms", "All workers copy; the old generation is swept beside the mutators",
-                                  make_cms, {.log_style = over_cms(parnew_log())});
+                                  make_cms, classic(over_cms(parnew_log())));
   registry.add_factory<Collector>("DefNew+CMS", "CMS, with one thread copying", make_cms,
-                                  {.log_style = over_cms(serial_log())});
+                                  classic(over_cms(serial_log())));
 }
 
 }  // namespace

@@ -22,5 +22,7 @@
 #include <gclab/core/references.hpp>
 // Local, Global and RootSource.
 #include <gclab/core/roots.hpp>
+// find_shared() and write_archive(): objects that runs share.
+#include <gclab/core/shared_spaces.hpp>
 // VmOperation: the runtime's own work with the world stopped.
 #include <gclab/core/vm_operation.hpp>

@@ -16,6 +16,8 @@ struct Allocation {
   Bytes tlab_size{};  ///< Not zero if the request is for a TLAB, of anything from `size` up to this.
   /// A critical section is holding off the collection that is due, so any room will do.
   bool collection_deferred = false;
+  /// It belongs in the permanent generation. Without one, that is a hint that it will live long.
+  bool permanent = false;
 
   bool is_tlab() const { return tlab_size != 0_B; }
 };
@@ -24,6 +26,9 @@ struct CollectorTraits {
   /// If not, `gclab check` skips the cases that need memory back.
   bool reclaims = true;
   LogStyle log_style{};
+  /// It manages HeapMemory::permanent(), takes the shared archive's writable objects as roots, and leaves the
+  /// archive alone. If not, its heaps have neither.
+  bool has_lower_spaces = false;
 };
 
 class Collector : public Part<Collector, HeapContext, CollectorTraits> {

@@ -1,6 +1,7 @@
 // The two errors that gclab throws. A broken invariant is neither: see check.hpp.
 #pragma once
 
+#include <cstdint>
 #include <new>
 #include <stdexcept>
 
@@ -14,10 +15,28 @@ class GCLAB_API ConfigError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Why an allocation failed.
+enum class Shortage : std::uint8_t { kHeap, kPermanent, kOverheadLimit };
+
+/// In a JVM's words.
+constexpr const char* name_of(Shortage shortage) {
+  if (shortage == Shortage::kPermanent) return "PermGen space";
+  return shortage == Shortage::kOverheadLimit ? "GC overhead limit exceeded" : "Java heap space";
+}
+
 /// The managed heap has no room, even after collecting. It stays usable.
 class GCLAB_API OutOfMemory : public std::bad_alloc {
  public:
-  const char* what() const noexcept override { return "the managed heap is out of memory"; }
+  OutOfMemory() = default;
+  explicit OutOfMemory(Shortage shortage) : shortage_{shortage} {}
+
+  Shortage shortage() const { return shortage_; }
+  const char* what() const noexcept override {
+    return shortage_ == Shortage::kHeap ? "the managed heap is out of memory" : name_of(shortage_);
+  }
+
+ private:
+  Shortage shortage_ = Shortage::kHeap;
 };
 
 }  // namespace gclab

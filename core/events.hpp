@@ -135,7 +135,7 @@ struct Tenuring {
 
 /// One value that a size policy has reconsidered. It may have stayed as it was.
 struct SizingDecision {
-  const char* subject;  ///< "eden", "survivor", "tenuring_threshold", "old" or "boundary".
+  const char* subject;  ///< "eden", "survivor", "tenuring_threshold", "old_room", "old" or "boundary".
   std::uint64_t from;   ///< In bytes, but for the threshold. The boundary is old's share of the reservation.
   std::uint64_t to;
   const char* reason;  ///< docs/adaptive.md lists them.
@@ -188,7 +188,7 @@ struct GCLAB_API CollectionEvent {
 
   HeapUsage before;
   HeapUsage after;                   ///< Before any resize that follows.
-  std::optional<HeapUsage> resized;  ///< After it, if the collector says so. Only logs show it.
+  std::optional<HeapUsage> resized;  ///< After it, if the collector says so.
 
   bool skipped = false;    ///< A young collection that was judged unsafe and did not run. Only logs show it.
   bool escalated = false;  ///< A full collection in a pause that set out to be a young one.

@@ -100,6 +100,7 @@ class Header {
   constexpr Header with_marked(bool on) const { return with(kMarked, on); }
   constexpr Header with_watched(bool on) const { return with(kWatched, on); }
   constexpr Header older() const { return Header{bits_ + (age() < kMaxAge ? 1U << kAgeShift : 0)}; }
+  constexpr Header newborn() const { return with(kMaxAge << kAgeShift, false); }
 
   friend constexpr bool operator==(Header, Header) = default;
 
@@ -136,6 +137,16 @@ inline std::atomic_ref<std::uint64_t> atomic_header(Ref object) {
 }
 
 constexpr Address payload_of(Ref object) { return object.address() + kWord; }
+
+/// Calls `visit(Ref, Header)` for the objects and filler that lie end to end in the range.
+template <class Visitor>
+void for_each_object(Span objects, Visitor visit) {
+  for (Address at = objects.start; at < objects.end;) {
+    const Header header = header_of(Ref::at(at));
+    visit(Ref::at(at), header);
+    at += header.size();
+  }
+}
 
 /// Makes unused memory look like dead objects, so that its space can be walked.
 inline void fill(Span unused) {

@@ -4,6 +4,7 @@
 
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/detail/sharing/shared_archive.hpp>
 #include <gclab/core/heap.hpp>
 #include <gclab/core/vm_operation.hpp>
 
@@ -36,6 +37,8 @@ RecordType Heap::define_record(Tag tag, std::size_t references, Bytes data, Byte
   return {Header::record(Kind::kRecord, tag, payload, references, size), data_offset};
 }
 
+void Heap::name_tag(Tag tag, std::string name) { runtime_->name_tag(tag, std::move(name)); }
+
 const FlagSet& Heap::flags() const { return runtime_->context().flags; }
 
 const HeapSizes& Heap::sizes() const { return runtime_->context().sizes; }
@@ -44,6 +47,7 @@ Obtained Heap::obtained() const {
   const HeapContext& context = runtime_->context();
   const detail::Backing backing = detail::backing_of(context.memory.reserved());
   Obtained obtained{backing.page_size, backing.in_large_pages, context.memory.format().mode()};
+  obtained.archive = context.archive->obtained();
   for (const auto& report : context.wiring.reporters) report(obtained);
   return obtained;
 }

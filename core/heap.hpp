@@ -34,6 +34,12 @@ struct HeapOptions {
   std::FILE* log = stdout;  ///< Where GC logs go, unless a flag names a file.
   /// Hears, once for each log, why a write failed; it must not use the heap. If empty, standard error does.
   std::function<void(std::string_view message)> on_log_failure{};
+  /// Replaces real time for the size policy and the overhead limit, which makes them repeatable. It gives the
+  /// seconds since the heap was made, and is read at the start and at the end of each collection.
+  std::function<double()> policy_clock{};
+  /// What a shared archive's objects are built from, such as the runtime's version. An archive that was
+  /// written under another is stale. If empty, any will do.
+  std::string archive_identity{};
 };
 
 /// Outlives its mutators, roots and queues. Any thread may call any member.
@@ -57,6 +63,9 @@ class GCLAB_API Heap {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the data may be a pointer.
     return Record<Data>{define_record(tag, references, Bytes{sizeof(Data)}, Bytes{alignof(Data)})};
   }
+
+  /// What histograms call the records that have this tag; its arrays get "[]" added.
+  void name_tag(Tag tag, std::string name);
 
   const FlagSet& flags() const;
   const HeapSizes& sizes() const;

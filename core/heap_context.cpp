@@ -1,4 +1,5 @@
 #include <gclab/core/collector.hpp>
+#include <gclab/core/detail/sharing/shared_archive.hpp>
 #include <gclab/core/heap.hpp>
 #include <gclab/core/heap_context.hpp>
 
@@ -11,10 +12,9 @@ FlagSet parse_flags(const Registry& registry, const HeapOptions& options) {
   return flags;
 }
 
-HeapSizes size_for_known_collector(const Registry& registry, FlagSet& flags) {
-  HeapSizes sizes = registry.size(flags);
-  registry.find<Collector>(sizes.built_as);  // Refuse an unknown one before reserving memory.
-  return sizes;
+/// Refuses an unknown collector, before any memory is reserved.
+bool has_lower_spaces(const Registry& registry, const HeapSizes& sizes) {
+  return registry.find<Collector>(sizes.built_as).traits.has_lower_spaces;
 }
 
 }  // namespace
@@ -22,11 +22,16 @@ HeapSizes size_for_known_collector(const Registry& registry, FlagSet& flags) {
 HeapContext::HeapContext(Registry parts, const HeapOptions& options)
     : registry{std::move(parts)},
       flags{parse_flags(registry, options)},
-      sizes{size_for_known_collector(registry, flags)},
+      sizes{registry.size(flags)},
       warnings{sizes.warnings},
-      memory{sizes, flags.get<MemoryFlags>(), warnings},
+      archive{std::make_shared<detail::SharedArchive>(flags.get<SharingFlags>(), sizes,
+                                                      has_lower_spaces(registry, sizes),
+                                                      options.archive_identity, warnings)},
+      memory{sizes, flags.get<MemoryFlags>(), warnings,
+             archive->lower_spaces(has_lower_spaces(registry, sizes) ? sizes.permanent.maximum : 0_B)},
       wiring{options.pin_workers, options.record_timelines} {
   registry.rules_.set_up(*this);
+  archive->map(memory);
 }
 
 }  // namespace gclab

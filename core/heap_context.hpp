@@ -17,6 +17,8 @@ struct HeapOptions;
 
 namespace detail {
 
+class SharedArchive;
+
 /// Between a Heap and its workers and eden.
 struct Wiring {
   bool pin_workers;
@@ -35,6 +37,7 @@ struct HeapContext {
   FlagSet flags;
   HeapSizes sizes;
   Warnings warnings;
+  std::shared_ptr<detail::SharedArchive> archive;
   HeapMemory memory;
   std::shared_ptr<Placement> placement;  ///< See numa/placement.hpp.
   detail::Wiring wiring;

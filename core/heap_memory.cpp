@@ -35,14 +35,18 @@ Bytes choose_pool(Bytes wanted, Warnings& warnings) {
 
 }  // namespace
 
-HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings)
+HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings,
+                       const LowerSpaces& lower)
     : warnings_{warnings},
       page_size_{detail::base_page_size()},
       pre_touch_{*flags.always_pre_touch},
       touching_threads_{sizes.parallel_gc_threads},
       machine_memory_{sizes.machine_memory} {
-  reserve(sizes, flags);
-  reserved_ = Span::of(reservation_.heap.span().start, sizes.heap.maximum);
+  if ((lower.shared == 0_B || !reserve(sizes, flags, lower)) &&
+      !reserve(sizes, flags, {.permanent = lower.permanent})) {
+    throw ConfigError{fmt::format("Could not reserve enough space for {}KB object heap",
+                                  (sizes.heap.maximum + lower.permanent) / 1_KiB)};
+  }
   if (flags.pages_wanted() != PageKind::kTransparentHuge) return;
   if (const Bytes size = detail::transparent_huge_page_size(); size != 0_B) {
     page_kind_ = PageKind::kTransparentHuge;
@@ -53,35 +57,46 @@ HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warning
   }
 }
 
-void HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags) {
-  const Bytes size = sizes.heap.maximum;
+bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const LowerSpaces& lower) {
+  const Bytes size = lower.shared + lower.permanent + sizes.heap.maximum;
+  const auto origin = lower.shared != 0_B ? std::optional{lower.shared_origin} : std::nullopt;
   const auto attempt = [&](Bytes pool_page) {
     auto reservation = detail::Reservation::make({size,
                                                   sizes.compressed_refs,
                                                   sizes.object_alignment,
                                                   {flags.heap_base_min_address->count},
-                                                  pool_page});
-    if (reservation) reservation_ = std::move(*reservation);
-    return reservation.has_value();
+                                                  pool_page,
+                                                  origin});
+    if (!reservation) return false;
+    reservation_ = std::move(*reservation);
+    permanent_start_ = reservation_.heap.span().start + lower.shared;
+    reserved_ = Span::of(permanent_start_ + lower.permanent, sizes.heap.maximum);
+    return true;
   };
   const bool wants_pool = flags.pages_wanted() == PageKind::kHugetlb;
   if (const Bytes page = wants_pool ? choose_pool(*flags.large_page_size, warnings_) : 0_B; page != 0_B) {
     if (attempt(page)) {
       page_kind_ = PageKind::kHugetlb;
       page_size_ = page;
-      return;
+      return true;
     }
+    if (origin) return false;  // Large pages come before sharing.
     warnings_.add(
         fmt::format("Failed to reserve large pages memory: the heap needs {} free pages of {}k in the "
                     "hugetlb pool; using "
                     "base pages",
                     align_up(size, page) / page, page / 1_KiB));
   }
-  if (!attempt(0_B))
-    throw ConfigError{fmt::format("Could not reserve enough space for {}KB object heap", size / 1_KiB)};
+  return attempt(0_B);
+}
+
+void HeapMemory::set_shared_writable(Span objects) {
+  shared_writable_ = objects;
+  ever_committed_ = enclosing(objects, 64_KiB);
 }
 
 bool HeapMemory::commit(Span part) {
+  const std::scoped_lock lock{committing_};
   // The kernel would grant it, and then kill the process for touching it.
   if (pre_touch_ && page_kind_ != PageKind::kHugetlb && committed_ + part.size() > machine_memory_)
     return false;
@@ -164,7 +179,7 @@ Bytes HeapMemory::table_page_size() const {
 
 Address HeapMemory::add_table(Bytes grain, Bytes entry_size) {
   // One entry more, so that the heap's end has one.
-  const Bytes size = align_up(entry_size * (reserved_.size() / grain + 1), table_page_size());
+  const Bytes size = align_up(entry_size * (whole().size() / grain + 1), table_page_size());
   auto storage = detail::Mapping::zeroed(size, table_page_size(), "a side table of the heap", Access::kRead);
   if (page_kind_ != PageKind::kBase) detail::advise_huge_pages(storage.span());
   if (place_) place_(storage.span());
@@ -176,7 +191,7 @@ Address HeapMemory::add_table(Bytes grain, Bytes entry_size) {
 
 Span HeapMemory::entries_of(const Table& table, Span part) const {
   const auto entry = [&](Address at) {
-    return table.storage.span().start + table.entry_size * ((at - reserved_.start) / table.grain);
+    return table.storage.span().start + table.entry_size * ((at - whole().start) / table.grain);
   };
   return {entry(part.start), entry(part.end)};
 }

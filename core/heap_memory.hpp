@@ -1,10 +1,13 @@
 // A heap's one reservation, committed by parts, and the side tables that shadow it.
 //
+//   | shared archive | permanent generation | the heap proper |
+//
 // Invariant: a committed page can be touched without a signal. A side table can be read anywhere, and written
 // where the heap is committed.
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <vector>
 
 #include <gclab/core/api.hpp>
@@ -31,13 +34,34 @@ class SideTable {
   Address base_;
 };
 
-/// One thread at a time may change it.
+/// What a heap wants reserved below itself. Both sizes are multiples of 2 MiB.
+struct LowerSpaces {
+  Bytes permanent{};
+  Bytes shared{};
+  Address shared_origin{};  ///< See Reservation::Request.
+};
+
+/// Any thread may commit. The other changes need the heap to itself.
 class GCLAB_API HeapMemory {
  public:
-  /// Reserves the maximum heap and commits none of it. Throws ConfigError.
-  HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings);
+  /// Reserves the maximum heap and commits none of it. It leaves out an archive that it cannot place. Throws
+  /// ConfigError.
+  HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings,
+             const LowerSpaces& lower = {});
 
+  /// The heap proper.
   Span reserved() const { return reserved_; }
+
+  // These are empty, or the same as reserved(), unless CollectorTraits::has_lower_spaces.
+
+  Span permanent() const { return {permanent_start_, reserved_.start}; }
+  Span shared() const { return {whole().start, permanent_start_}; }
+  /// The archive's objects that may refer to the heap. They end on a card, and have side tables.
+  Span shared_writable() const { return shared_writable_; }
+  /// Where objects can die: all but the archive.
+  Span collected() const { return {permanent_start_, reserved_.end}; }
+  Span whole() const { return {reservation_.heap.span().start, reserved_.end}; }
+
   const ReferenceFormat& format() const { return reservation_.format; }
   /// The pages that the heap is set up for. Heap::obtained() says what backs it.
   PageKind page_kind() const { return page_kind_; }
@@ -53,13 +77,16 @@ class GCLAB_API HeapMemory {
   /// policy takes effect.
   void renew(Span part);
 
+  /// Before any side table is added.
+  void set_shared_writable(Span objects);
+
   /// Calls `place` on the reservation now, and on each side table before it is touched.
   void place_with(std::function<void(Span)> place);
 
   /// It is committed in step with the heap. Throws ConfigError if the system refuses.
   template <class T, std::size_t kGrain>
   SideTable<T, kGrain> add_side_table() {
-    return {add_table(Bytes{kGrain}, Bytes{sizeof(T)}), reserved_.start};
+    return {add_table(Bytes{kGrain}, Bytes{sizeof(T)}), whole().start};
   }
 
  private:
@@ -69,7 +96,7 @@ class GCLAB_API HeapMemory {
     Bytes entry_size;
   };
 
-  void reserve(const HeapSizes& sizes, const MemoryFlags& flags);
+  bool reserve(const HeapSizes& sizes, const MemoryFlags& flags, const LowerSpaces& lower);
   bool commit_entries(const Table& table, Span part) const;
   bool back(Span pages);
   Bytes commit_grain() const;
@@ -81,10 +108,13 @@ class GCLAB_API HeapMemory {
   PageKind page_kind_ = PageKind::kBase;
   Bytes page_size_;
   detail::Reservation reservation_;
+  Address permanent_start_;
   Span reserved_;
+  Span shared_writable_;
   bool pre_touch_;
   unsigned touching_threads_;
   Bytes machine_memory_;
+  std::mutex committing_;  ///< Each generation expands under a lock of its own.
   Bytes committed_;
   Span ever_committed_;  ///< The hull.
   std::function<void(Span)> place_;

@@ -24,6 +24,7 @@ struct LogStyle {
   LogLayout layout = LogLayout::kNested;
   GenerationNames young{"DefNew", "def new generation"};
   GenerationNames old{"Tenured", "tenured generation"};
+  GenerationNames permanent{"Perm ", "compacting perm gen"};
   /// Marks a young collection that failed: after its name if nested, else after the cause.
   std::string promotion_failed = " (promotion failed) ";
   /// Whether -verbose:gc gives the sizes of such a collection.

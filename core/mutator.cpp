@@ -25,16 +25,14 @@ std::uint32_t Mutator::identity_hash(Operand object) {
   return Internals::runtime(heap_).weak_tables().identity_hash(object.get());
 }
 
-Ref Mutator::allocate_slowly(Header header, bool throws) {
+Ref Mutator::allocate_slowly(Header header, bool throws, bool permanent) {
   poll();
-  const Ref object = Ref::at(Internals::runtime(heap_).allocate(state_, header.size()));
-  if (object) {
-    // Release: a concurrent collector that walks the space and finds this header also finds the slots zeroed.
-    atomic_header(object).store(header.bits(), std::memory_order_release);
-  } else if (throws) {
-    throw OutOfMemory{};
-  }
-  return object;
+  const auto [memory, shortage] =
+      Internals::runtime(heap_).allocate(state_, {.size = header.size(), .permanent = permanent});
+  if (memory.empty()) return throws ? throw OutOfMemory{shortage} : Ref{};
+  // Release: a concurrent collector that walks the space and finds this header also finds the slots zeroed.
+  atomic_header(Ref::at(memory.start)).store(header.bits(), std::memory_order_release);
+  return Ref::at(memory.start);
 }
 
 void Mutator::yield_to_pause() { const BlockingRegion stopped{*this}; }

@@ -23,6 +23,9 @@ struct Internals;
 
 enum class Collection : std::uint8_t { kYoung, kFull };
 
+/// Asks for an object to be permanent: `mutator.allocate(type, Permanent{})`.
+struct Permanent {};
+
 /// One per thread and heap. A thread that is attached to two heaps must be in a BlockingRegion of all
 /// but one, or their pauses deadlock.
 class alignas(64) GCLAB_API Mutator : public ObjectAccess {
@@ -54,6 +57,20 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
   template <class Element>
   Ref try_allocate_array(std::size_t length, Tag tag = 0) {
     return new_array<false>(Kind::kDataArray, tag, length, element_size<Element>());
+  }
+
+  // For what a runtime keeps about its program: types, symbols and constants. They are ordinary objects, in
+  // the permanent generation if the heap has one, and else in the old one if it has room. These are slow.
+
+  Ref allocate(const RecordType& type, Permanent /*where*/) {
+    return allocate_slowly(type.header(), true, true);
+  }
+  Ref allocate_references(std::size_t length, Tag tag, Permanent /*where*/) {
+    return new_array<true, true>(Kind::kReferenceArray, tag, length, format().slot_size());
+  }
+  template <class Element>
+  Ref allocate_array(std::size_t length, Tag tag, Permanent /*where*/) {
+    return new_array<true, true>(Kind::kDataArray, tag, length, element_size<Element>());
   }
 
   /// Lets a waiting pause go ahead. Call it in loops that run long and do not allocate.
@@ -89,7 +106,7 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
     return object;
   }
 
-  template <bool kThrows>
+  template <bool kThrows, bool kIsPermanent = false>
   Ref new_array(Kind kind, Tag tag, std::size_t length, Bytes element) {
     GCLAB_CHECK(tag <= Header::kMaxArrayTag, "an array's tag is above Header::kMaxArrayTag");
     Bytes payload;
@@ -98,11 +115,11 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
       return kThrows ? throw OutOfMemory{} : Ref{};
     }
     const Bytes size = Header::size_for(payload, format().object_alignment());
-    return new_object<kThrows>(
-        Header::array(kind, tag, payload, kind == Kind::kReferenceArray ? length : 0, size), size);
+    const Header header = Header::array(kind, tag, payload, kind == Kind::kReferenceArray ? length : 0, size);
+    return kIsPermanent ? allocate_slowly(header, kThrows, true) : new_object<kThrows>(header, size);
   }
 
-  [[gnu::cold]] Ref allocate_slowly(Header header, bool throws);
+  [[gnu::cold]] Ref allocate_slowly(Header header, bool throws, bool permanent = false);
   [[gnu::cold]] void yield_to_pause();
 
   detail::MutatorState state_;

@@ -27,12 +27,14 @@ class ObjectStarts {
       record_covered_cards(object, size);
   }
 
+  void record_all(Span objects) const {
+    for_each_object(objects, [this](Ref object, Header header) { record(object.address(), header.size()); });
+  }
+
   /// Turns unused memory into recorded filler.
   void fill(Span unused) const {
     gclab::fill(unused);
-    for (Address at = unused.start; at < unused.end; at += header_of(Ref::at(at)).size()) {
-      record(at, header_of(Ref::at(at)).size());
-    }
+    record_all(unused);
   }
 
   /// An object that starts below `card`, which must not be its space's first. Logarithmic in the

@@ -1,6 +1,7 @@
 // What the machine really gave a heap, whatever the flags asked for. It is read back from the kernel.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <gclab/core/codec.hpp>
@@ -16,11 +17,19 @@ struct Obtained {
     Bytes allocated;  ///< By that node's threads, since the heap was made.
   };
 
+  struct Archive {
+    bool mapped;  ///< If not, this heap has written it.
+    std::uint64_t objects;
+    Bytes read_only;
+    Bytes read_write;
+  };
+
   Bytes page_size;  ///< Of the pages that hold most of the heap's resident memory.
   Bytes in_large_pages;
   ReferenceMode reference_mode;
   std::vector<unsigned> pinned_cpus;   ///< By worker; empty unless all are pinned.
   std::vector<EdenChunk> eden_chunks;  ///< Empty without UseNUMA.
+  std::optional<Archive> archive;      ///< Null if the heap runs unshared.
 };
 
 }  // namespace gclab

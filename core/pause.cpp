@@ -13,6 +13,11 @@ bool Pause::may_move() const { return !runtime_.in_critical_section(); }
 
 RootSet Pause::roots() const { return runtime_.roots(); }
 
+CollectionEvent& Pause::last_collection() {
+  GCLAB_CHECK(!event_.collections.empty(), "no collection has ended in this pause");
+  return event_.collections.back();
+}
+
 void Pause::report_resize() {
   if (!event_.collections.empty()) event_.collections.back().resized = runtime_.usage();
 }
@@ -32,6 +37,8 @@ detail::Clock::time_point Pause::clock_origin() const { return runtime_.born(); 
 CollectionScope::CollectionScope(Pause& pause, CollectionKind kind, Cause cause)
     : pause_{pause}, event_{.kind = kind, .cause = cause, .before = pause.runtime_.usage()} {
   graph_hash_ = pause_.runtime_.verify_before(event_);
+  event_.histogram_before = pause_.runtime_.histogram(event_, &LogFlags::print_histogram_before);
+  policy_start_ = pause_.runtime_.read_policy_clock();
 }
 
 void CollectionScope::time_step(const char* name, FunctionRef<void()> work) {
@@ -48,12 +55,15 @@ CollectionScope::~CollectionScope() {
   detail::Runtime& runtime = pause_.runtime_;
   event_.after = runtime.usage();
   runtime.verify_after(event_, graph_hash_);
+  event_.histogram_after = runtime.histogram(event_, &LogFlags::print_histogram_after);
 
   const detail::Lap lap = pause_.stopwatch_.lap();
   event_.start_seconds = lap.start_seconds;
   event_.seconds = lap.seconds;
   event_.user_seconds = lap.user_seconds;
   event_.system_seconds = lap.system_seconds;
+  pause_.last_interval_ = {policy_start_.value_or(lap.start_seconds),
+                           runtime.read_policy_clock().value_or(lap.start_seconds + lap.seconds)};
 
   runtime.soft_references().advance_to(static_cast<std::uint64_t>((lap.start_seconds + lap.seconds) * 1000));
   if (event_.kind == CollectionKind::kFull) runtime.note_reclaimed(event_.after);

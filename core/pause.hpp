@@ -3,6 +3,7 @@
 
 #include <gclab/core/api.hpp>
 #include <gclab/core/detail/stopwatch.hpp>
+#include <gclab/core/errors.hpp>
 #include <gclab/core/events.hpp>
 #include <gclab/core/function_ref.hpp>
 #include <gclab/core/root_set.hpp>
@@ -15,6 +16,13 @@ namespace detail {
 class Runtime;
 class WeakTables;
 }  // namespace detail
+
+struct Interval {
+  double start_seconds = 0;
+  double end_seconds = 0;
+
+  double seconds() const { return end_seconds - start_seconds; }
+};
 
 class GCLAB_API Pause {
  public:
@@ -39,7 +47,19 @@ class GCLAB_API Pause {
   /// Makes the rest of this pause treat every soft reference as weak.
   void clear_soft_references() { clears_soft_references_ = true; }
 
-  /// Tells the logs that the heap was resized after the last collection. Before allocating for the mutator.
+  // Once a collection's scope has closed.
+
+  /// For what is decided after it.
+  CollectionEvent& last_collection();
+  /// When it ran, on the clock that policies go by: see HeapOptions::policy_clock.
+  Interval last_interval() const { return last_interval_; }
+
+  /// Why the pending allocation fails, if not for want of room.
+  void blame(Shortage shortage) { shortage_ = shortage; }
+  Shortage shortage() const { return shortage_; }
+
+  /// Tells logs and counters that the heap was resized after the last collection. Before allocating for the
+  /// mutator.
   void report_resize();
 
   /// Once in each collection, after references are processed: identity hashes and registrations for
@@ -61,6 +81,8 @@ class GCLAB_API Pause {
   CollectionKind wanted_;
   Cause cause_;
   bool clears_soft_references_ = false;
+  Interval last_interval_;
+  Shortage shortage_ = Shortage::kHeap;
 };
 
 /// One collection: measured, verified if flags ask, and reported after the pause. Scopes do not nest.
@@ -84,6 +106,7 @@ class [[nodiscard]] GCLAB_API CollectionScope {
   Pause& pause_;
   CollectionEvent event_;
   std::optional<std::uint64_t> graph_hash_;
+  std::optional<double> policy_start_;
 };
 
 }  // namespace gclab

@@ -11,6 +11,7 @@
 #include <gclab/core/flags/counter_flags.hpp>
 #include <gclab/core/flags/log_flags.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
+#include <gclab/core/flags/sharing_flags.hpp>
 #include <gclab/core/registry.hpp>
 
 namespace gclab {
@@ -58,6 +59,7 @@ FlagSet Registry::flags(Dialect dialect) const {
   flags.add<MemoryFlags>();
   flags.add<detail::TlabFlags>();
   flags.add<detail::RuntimeFlags>();
+  flags.add<SharingFlags>();
   flags.add<LogFlags>();
   flags.add<CounterFlags>();
   for (const auto add_group : flag_groups_) add_group(flags);

@@ -42,6 +42,7 @@ struct HeapSizes {
   unsigned parallel_gc_threads = 0;  ///< 0 under a collector that has no parallel phase.
   unsigned conc_gc_threads = 0;
   unsigned max_tenuring_threshold = 0;
+  bool adaptive = false;  ///< The adaptive size policy resizes the generations.
   bool compressed_refs = false;
   Bytes object_alignment = kWord;
   Bytes machine_memory;  ///< What the process may use, whatever MaxRAM says.

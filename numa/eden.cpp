@@ -13,6 +13,10 @@ constexpr std::size_t kToleratedError = 16;
 
 Bytes difference(Bytes a, Bytes b) { return std::max(a, b) - std::min(a, b); }
 
+Span clipped(Span part, Span to) {
+  return {std::clamp(part.start, to.start, to.end), std::clamp(part.end, to.start, to.end)};
+}
+
 }  // namespace
 
 Eden::Eden(HeapContext& heap, Span range) : whole_{range}, heap_{heap} {
@@ -100,23 +104,26 @@ Space& Eden::space_to_refill() {
   return whole_;
 }
 
-void Eden::set_end(Address end) {
-  const Span given_up{end, std::max(end, whole_.end())};
-  whole_.set_end(end);
+void Eden::set_range(Span range) {
+  const Span below{whole_.bottom(), std::clamp(range.start, whole_.bottom(), whole_.end())};
+  const Span above{std::clamp(range.end, whole_.bottom(), whole_.end()), whole_.end()};
+  range.start == whole_.bottom() ? whole_.set_end(range.end) : whole_.reset(range);
   changed_ = true;
-  if (chunks_.empty() || given_up.empty()) return;
+  if (chunks_.empty()) return;
   const std::scoped_lock lock{rebinding_};
-  for (Chunk& chunk : chunks_)
-    chunk.bound = {std::min(chunk.bound.start, end), std::min(chunk.bound.end, end)};
-  heap_.placement->interleave(given_up);
-  heap_.memory.renew(given_up);
+  for (Chunk& chunk : chunks_) chunk.bound = clipped(chunk.bound, range);
+  heap_.placement->interleave(below);  // It may hold objects, so it keeps its pages.
+  heap_.placement->interleave(above);
+  heap_.memory.renew(above);
 }
 
 SpaceUsage Eden::usage(Span generation) const {
   SpaceUsage usage{SpaceRole::kEden, whole_.range(), whole_.top(), generation};
   for (const Chunk& chunk : chunks_) {
-    const Span range{std::min(chunk.space.bottom(), whole_.end()),
-                     &chunk == &chunks_.back() ? whole_.end() : std::min(chunk.space.end(), whole_.end())};
+    // Until it is next split, the outer chunks have what eden has gained.
+    Span range = clipped(chunk.space.range(), whole_.range());
+    if (&chunk == &chunks_.front()) range.start = whole_.bottom();
+    if (&chunk == &chunks_.back()) range.end = whole_.end();
     const Address top =
         !joined_ || has_gaps_ ? chunk.space.top() : std::clamp(whole_.top(), range.start, range.end);
     usage.chunks.push_back({chunk.node, range, top});
@@ -138,7 +145,7 @@ void Eden::resize_chunks() {
   if (*heap_.flags.get<NumaFlags>().adaptive_chunks) shares_->sample(latest);
 
   const std::vector<Span> wanted = wanted_layout();
-  const bool close_enough = chunks_.back().bound.end == whole_.end() &&
+  const bool close_enough = Span{chunks_.front().bound.start, chunks_.back().bound.end} == whole_.range() &&
                             std::ranges::equal(chunks_, wanted, [](const Chunk& chunk, Span range) {
                               return difference(chunk.bound.size(), range.size()) <=
                                      std::max(range.size(), chunk.bound.size()) / kToleratedError;

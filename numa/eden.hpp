@@ -60,8 +60,8 @@ class GCLAB_API Eden {
   Space& space_to_refill();
   Bytes free() const { return whole_.free(); }
   bool empty() const { return whole_.empty(); }
-  /// The memory is committed, and `end` is not below the top.
-  void set_end(Address end);
+  /// The memory is committed, and its end is not below the top. With another start, eden forgets its objects.
+  void set_range(Span range);
 
  private:
   struct Chunk {

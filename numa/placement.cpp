@@ -27,7 +27,7 @@ bool Placement::is_possible() {
 /// The kernel splits no hugetlb page. Side tables have none.
 Span Placement::pages_of(Span part) const {
   const HeapMemory& memory = heap_.memory;
-  const bool pooled = memory.page_kind() == PageKind::kHugetlb && memory.reserved().contains(part.start);
+  const bool pooled = memory.page_kind() == PageKind::kHugetlb && memory.whole().contains(part.start);
   return enclosing(part, pooled ? memory.page_size() : detail::base_page_size());
 }
 

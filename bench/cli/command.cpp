@@ -33,6 +33,12 @@ std::vector<std::string> Invocation::texts(const std::string& name) const {
   return all_values.contains(name) ? all_values.at(name) : std::vector<std::string>{};
 }
 
+FlagSet Invocation::parsed_flags() const {
+  FlagSet parsed = registry.flags(dialect);
+  parsed.parse(flags);
+  return parsed;
+}
+
 std::optional<std::string> Invocation::text(const std::string& name) const {
   const auto found = values.find(name);
   if (found == values.end()) return std::nullopt;

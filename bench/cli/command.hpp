@@ -27,6 +27,10 @@ struct Invocation {
   std::vector<std::string> flags;  ///< HotSpot's, in order, and then what --collector stands for.
   Dialect dialect = Dialect::kJdk8;
   std::vector<std::string> plugins;  ///< Their paths, as typed.
+  std::string archive_identity{};    ///< A command adds it, if its input has objects to share.
+
+  /// Throws ConfigError.
+  FlagSet parsed_flags() const;
 
   std::optional<std::string> text(const std::string& name) const;
   std::vector<std::string> texts(const std::string& name) const;

@@ -6,7 +6,9 @@
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/run/data_parallel.hpp>
 #include <gclab/bench/run/trace_json.hpp>
+#include <gclab/core/flags/counter_flags.hpp>
 #include <gclab/core/flags/log_flags.hpp>
+#include <gclab/core/flags/sharing_flags.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -21,8 +23,7 @@ class ExitOnBrokenHeap final : public EventSink {
 }  // namespace
 
 void refuse_overwriting(const Invocation& invocation, const std::optional<std::string>& input) {
-  FlagSet flags = invocation.registry.flags(invocation.dialect);
-  flags.parse(invocation.flags);
+  const FlagSet flags = invocation.parsed_flags();
   std::vector<std::string> logs{flags.get<LogFlags>().file};
   for (const auto& unified : flags.get<LogFlags>().unified) logs.push_back(unified.path);
   // Logs may share a file.
@@ -30,6 +31,8 @@ void refuse_overwriting(const Invocation& invocation, const std::optional<std::s
     keep_apart({{"the input", input},
                 {"the result", invocation.text("--json")},
                 {"the trace", invocation.text("--trace")},
+                {"the shared archive", *flags.get<SharingFlags>().file},
+                {"the counters", *flags.get<CounterFlags>().file},
                 {"a GC log", log}});
   }
 }
@@ -75,7 +78,8 @@ ExitStatus with_heap(const Invocation& invocation, const Output& output, Functio
                                        .pin_workers = true,
                                        .record_timelines = invocation.text("--trace").has_value(),
                                        .log = output.log(),
-                                       .on_log_failure = on_log_failure}};
+                                       .on_log_failure = on_log_failure,
+                                       .archive_identity = invocation.archive_identity}};
   heap->subscribe(guard);
   std::size_t warned = 0;
   const auto warn_of_the_rest = [&] {
@@ -89,8 +93,10 @@ ExitStatus with_heap(const Invocation& invocation, const Output& output, Functio
   heap.reset();
   deliver();
 
-  if (outcome == Outcome::kOk) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
-  complain("the managed heap ran out of memory; a larger -Xmx gives it more");
+  if (!outcome) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
+  const std::string detail = outcome == Shortage::kHeap ? "" : fmt::format(" ({})", name_of(*outcome));
+  complain(fmt::format("the managed heap ran out of memory{}; a larger {} gives it more", detail,
+                       outcome == Shortage::kPermanent ? "-XX:MaxPermSize" : "-Xmx"));
   return ExitStatus::kOutOfMemory;
 }
 

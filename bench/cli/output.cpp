@@ -1,6 +1,4 @@
-#include <array>
 #include <cerrno>
-#include <climits>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -9,6 +7,7 @@
 #include <unistd.h>
 
 #include <gclab/bench/cli/output.hpp>
+#include <gclab/core/detail/draft_file.hpp>
 #include <gclab/core/errors.hpp>
 
 namespace gclab::bench {
@@ -68,47 +67,23 @@ Output::Output(const std::optional<std::string>& json_target) : target_{json_tar
   if (target_ == "-" || is_standard_output(target_)) {
     json_on_stdout_ = true;
   } else if (is_replaceable(target_)) {
-    // A link keeps pointing at the result, even if that is still to be made.
-    for (file_ = fs::absolute(target_); fs::is_symlink(file_);)
-      file_ = file_.parent_path() / fs::read_symlink(file_);
-    if (fs::exists(file_)) open(file_, "a");
-    open(draft_path(), "w");
-    fs::remove(draft_path());
+    const detail::DraftFile trial{target_};
+    replaces_ = true;
   } else {
-    stream_ = open(target_, "a");
+    stream_.reset(std::fopen(target_.c_str(), "a"));
+    if (!stream_) fail_to_write(target_);
   }
 }
 
 void Output::deliver(Json document, std::string_view text) {
   const std::string json = target_.empty() ? "" : text_of(std::move(document));
   if (stream_) write(stream_.get(), target_, json);
-  if (!file_.empty()) replace_file(json);
-  write(stdout, "standard output", json_on_stdout_ ? json : text);
-}
-
-Output::File Output::open(const fs::path& path, const char* mode) const {
-  File file{std::fopen(path.c_str(), mode)};
-  if (!file) fail_to_write(target_);
-  return file;
-}
-
-fs::path Output::draft_path() const {
-  // Machines of a cluster share folders, so the process alone would not make the name unique.
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  gethostname(host.data(), HOST_NAME_MAX);
-  return file_.parent_path() / fmt::format(".gclab-{}-{}.tmp", host.data(), getpid());
-}
-
-void Output::replace_file(std::string_view json) const {
-  const fs::path draft = draft_path();
-  try {
-    write(open(draft, "w").get(), target_, json);
-    if (fs::exists(file_)) fs::permissions(draft, fs::status(file_).permissions());
-    fs::rename(draft, file_);
-  } catch (...) {
-    fs::remove(draft);
-    throw;
+  if (replaces_) {
+    detail::DraftFile draft{target_};
+    draft.write(json);
+    draft.publish();
   }
+  write(stdout, "standard output", json_on_stdout_ ? json : text);
 }
 
 void keep_apart(const std::vector<FileRole>& files) {

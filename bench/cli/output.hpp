@@ -30,16 +30,11 @@ class Output {
   struct Close {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
-  using File = std::unique_ptr<std::FILE, Close>;
-
-  File open(const std::filesystem::path& path, const char* mode) const;
-  std::filesystem::path draft_path() const;
-  void replace_file(std::string_view json) const;
 
   std::string target_;  ///< As the user spelled it; empty without --json.
   bool json_on_stdout_ = false;
-  File stream_;                 ///< A pipe or device, which is written in place.
-  std::filesystem::path file_;  ///< Otherwise the file to replace.
+  std::unique_ptr<std::FILE, Close> stream_;  ///< A pipe or device, which is written in place.
+  bool replaces_ = false;                     ///< Otherwise a file, which is replaced whole.
 };
 
 struct FileRole {

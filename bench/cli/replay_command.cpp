@@ -47,6 +47,7 @@ ExitStatus run_scenario(Invocation invocation, Output& output) {
   const std::string& path = invocation.values.at("FILE");
   const replay::Scenario scenario = replay::read_scenario(path);
   invocation.flags = merged_flags(scenario, invocation);
+  invocation.archive_identity = replay::archive_identity(scenario);
   return run_job(
       invocation, output, [&](Heap& heap) { return replay::run_scenario(heap, scenario); }, path);
 }

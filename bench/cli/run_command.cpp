@@ -5,7 +5,9 @@
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
+#include <gclab/bench/study/files.hpp>
 #include <gclab/bench/workloads/driver.hpp>
+#include <gclab/core/flags/sharing_flags.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -33,6 +35,9 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
   const std::vector<std::string> fitted = hprof::default_flags(
       invocation.registry, {.flags = invocation.flags, .dialect = invocation.dialect}, dump.index());
   invocation.flags.insert(invocation.flags.begin(), fitted.begin(), fitted.end());
+
+  if (!invocation.parsed_flags().get<SharingFlags>().file->empty())
+    invocation.archive_identity = "dump " + study::hash_of_file(path);
 
   const ExitStatus status = run_job(
       invocation, output, [&](Heap& heap) { return dump.run(heap, fitted); }, path);

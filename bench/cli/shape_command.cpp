@@ -19,7 +19,7 @@ struct ShapeFacts {
   std::optional<shape::Census> census;
   std::optional<shape::Levels> levels;
 
-  Outcome outcome() const { return levels ? Outcome::kOk : Outcome::kOutOfMemory; }
+  Outcome outcome() const { return levels ? Outcome{} : Shortage::kHeap; }
 };
 
 /// The facts that are whole numbers, by their keys. Those that are not known are null.
@@ -113,10 +113,10 @@ ExitStatus show_shape(const Invocation& invocation, Output& output) {
     try {
       inspect_workload(heap, workload, settings,
                        [&](Mutator& main) { facts.levels = shape::live_shape(main); });
-    } catch (const OutOfMemory&) {
-      return Outcome::kOutOfMemory;
+    } catch (const OutOfMemory& error) {
+      return Outcome{error.shortage()};
     }
-    return Outcome::kOk;
+    return Outcome{};
   };
   return with_heap(invocation, output, walk, [&] {
     Json document = shape_json(facts);

@@ -23,6 +23,7 @@ struct Case {
   bool delays_workers = false;
   bool references = false;  ///< Random mutation makes reference objects and finalizable ones.
   bool critical_sections = false;
+  bool permanent = false;  ///< Some objects are permanent, and the dialect is jdk7.
   bool overfills = false;  ///< Its live data grows until the heap runs out.
   /// Mutators go straight on after a pause, and so race what the collector does beside them. It rules out
   /// `references`, which can only be judged if the model is as the pause found it.

@@ -31,7 +31,7 @@ Header peek_header(Ref object) { return Header{atomic_header(object).load(std::m
 }  // namespace
 
 Inspector::Inspector(Mutator& mutator)
-    : heap_{memory_of(mutator).reserved()},
+    : heap_{memory_of(mutator).whole()},
       format_{memory_of(mutator).format()},
       offset_mask_{std::bit_floor(heap_.size().count) - kWord.count},
       readable_(heap_.size() / kCommitGrain + 1) {}

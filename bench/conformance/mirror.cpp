@@ -34,6 +34,13 @@ Ref null_if_thrown(Allocate allocate) {
   }
 }
 
+Ref allocate_permanent(Mutator& mutator, const Shape& shape, Tag tag) {
+  if (shape.kind == Kind::kReferenceArray) return mutator.allocate_references(shape.slots, tag, Permanent{});
+  if (shape.kind == Kind::kDataArray)
+    return mutator.allocate_array<std::byte>(shape.data.count, tag, Permanent{});
+  return mutator.allocate(mutator.heap().define_record(tag, shape.slots, shape.data), Permanent{});
+}
+
 }  // namespace
 
 Mirror::Mirror(const Stage& stage, Mutator& mutator, const SharedSlots& shared)
@@ -139,7 +146,9 @@ Header Mirror::header_for(const Shape& shape, Tag tag) const {
 /// By either of the two ways to hear that there is no room.
 Ref Mirror::allocate(const Shape& shape, Tag tag) {
   const bool throws = random_.one_in(2);
+  const bool permanent = stage_.test.permanent && random_.one_in(8);
   return null_if_thrown([&] {
+    if (permanent) return allocate_permanent(mutator_, shape, tag);
     if (shape.kind == Kind::kReferenceArray) {
       return throws ? mutator_.allocate_references(shape.slots, tag)
                     : mutator_.try_allocate_references(shape.slots, tag);

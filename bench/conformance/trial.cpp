@@ -97,8 +97,9 @@ void run_mutators(const Stage& stage, Heap& heap) {
 }  // namespace
 
 HeapOptions options_for(const Subject& subject, const Case& test) {
-  HeapOptions options{
-      .flags = flags_of(test, subject.reclaims), .dialect = subject.dialect, .log = subject.log};
+  HeapOptions options{.flags = flags_of(test, subject.reclaims),
+                      .dialect = test.permanent ? Dialect::kJdk7 : subject.dialect,
+                      .log = subject.log};
   options.flags.insert(options.flags.end(), subject.flags.begin(), subject.flags.end());
   return options;
 }

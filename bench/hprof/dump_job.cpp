@@ -93,8 +93,8 @@ RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags)
   try {
     progress_.begin("rebuilding");
     graph.emplace(mutator, input_, *index_);
-  } catch (const OutOfMemory&) {
-    result.outcome = Outcome::kOutOfMemory;
+  } catch (const OutOfMemory& error) {
+    result.outcome = error.shortage();
   }
   progress_.clear();
   index_.reset();  // The checksum needs its memory.
@@ -107,6 +107,7 @@ RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags)
     const GraphSummary before = summarize_graph(mutator, graph->roots());
     load.linked = {graph->roots().size(), graph->dangling_references(), before};
     result.measurement = measure_collections(mutator);
+    result.measurement.archived_objects = graph->shared_classes();
     result.checksum = summarize_graph(mutator, graph->roots()).checksum;
     graph_changed_ = result.checksum != before.checksum;
   }

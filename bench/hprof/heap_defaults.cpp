@@ -25,6 +25,7 @@ struct Request {
                               "MinRAMPercentage"});
     sets_initial = any_given({"InitialHeapSize", "InitialRAMFraction", "InitialRAMPercentage"});
     sets_survivors = any_given({"SurvivorRatio", "InitialSurvivorRatio", "MinSurvivorRatio"});
+    sets_permanent = any_given({"PermSize", "MaxPermSize"});
     young = {std::max(number("NewSize"), number("MaxNewSize"))};
     old = {number("OldSize")};
     exact_maximum = {number("MaxHeapSize")};
@@ -35,6 +36,7 @@ struct Request {
   bool sets_maximum;
   bool sets_initial;
   bool sets_survivors;
+  bool sets_permanent;
   Bytes young;  ///< This and the next three are 0 unless given.
   Bytes old;
   Bytes exact_maximum;  ///< Before it is aligned. HotSpot holds -Xms against this.
@@ -70,6 +72,16 @@ Fit fit_for(const Request& request, const ObjectIndex& index) {
   return compressed ? narrow : Fit{index.total_size(8_B, alignment), workers};
 }
 
+/// At either reference width.
+Bytes size_of_classes(const Request& request, const ObjectIndex& index) {
+  Bytes size;
+  for (const Shape& shape : index.shapes()) {
+    if (shape.form.kind == ObjectKind::kClass)
+      size += shape.size(kWord, request.sizes.object_alignment) * shape.objects;
+  }
+  return align_up(size, kGrain);
+}
+
 Bytes wanted_heap(const Request& request, const Fit& fit) {
   const Bytes young = request.young > 0_B ? request.young : fit.young();
   const Bytes old = request.old > 0_B ? request.old : fit.old();
@@ -99,6 +111,12 @@ std::vector<std::string> default_flags(const Registry& registry, const HeapOptio
   if (!request.sets_maximum) set("-Xmx", maximum);
   if (!request.sets_initial)
     set("-Xms", request.exact_maximum > 0_B ? std::min(initial, request.exact_maximum) : initial);
+
+  if (const Bytes classes = size_of_classes(request, index); request.sizes.permanent.initial != 0_B &&
+                                                             !request.sets_permanent &&
+                                                             classes > request.sizes.permanent.initial) {
+    set("-XX:PermSize=", classes);
+  }
 
   Bytes young = request.young;
   if (young == 0_B && request.new_ratio > 0) {

@@ -5,12 +5,12 @@
 
 #include <gclab/bench/hprof/links.hpp>
 #include <gclab/bench/hprof/rebuilt_graph.hpp>
+#include <gclab/bench/hprof/shared_classes.hpp>
 
 namespace gclab::bench::hprof {
 namespace {
 
-/// The kind rather than the class, since a dump may have more classes than there are tags.
-Tag tag_of(const Shape& shape) { return static_cast<Tag>(shape.form.kind); }
+Tag tag_of(const Shape& shape) { return hprof::tag_of(shape.form.kind); }
 
 std::optional<RecordType> record_type(const Heap& heap, const Shape& shape, const ByteInput& input) {
   if (shape.is_array() || shape.objects == 0) return std::nullopt;
@@ -35,9 +35,11 @@ Ref allocate_array(Mutator& mutator, const Shape& shape) {
 /// The only mutator crosses no safepoint meanwhile, so other threads may store for it.
 class HeapFiller final : public LinkSink {
  public:
-  HeapFiller(const ObjectAccess& heap, std::span<const Ref> objects) : heap_{heap}, objects_{objects} {}
+  HeapFiller(const ObjectAccess& heap, std::span<const Ref> objects, bool classes_are_shared)
+      : heap_{heap}, objects_{objects}, classes_are_shared_{classes_are_shared} {}
 
   std::span<std::byte> begin_object(ObjectNumber object, const ObjectRecord& record) override {
+    if (classes_are_shared_ && record.form.kind == ObjectKind::kClass) return {};
     const std::span<std::byte> data = heap_.bytes(objects_[object]);
     if (record.form.kind != ObjectKind::kPrimitiveArray) return data;
     std::memcpy(data.data(), &record.length, kArrayLength.count);
@@ -45,22 +47,30 @@ class HeapFiller final : public LinkSink {
   }
 
   void link(ObjectNumber object, std::size_t slot, ObjectNumber target) override {
+    if (classes_are_shared_ && is_class(objects_[object]) && is_class(objects_[target])) return;
     heap_.store(objects_[object], slot, objects_[target]);
   }
 
  private:
   const ObjectAccess& heap_;
   std::span<const Ref> objects_;
+  bool classes_are_shared_;
 };
 
 }  // namespace
 
 RebuiltGraph::RebuiltGraph(Mutator& mutator, ByteInput& input, const ObjectIndex& index)
     : source_{mutator.heap(), [this](RootSource::Visitor visit) { visit(std::span{roots_}); }} {
+  for (const auto& [kind, name] : {std::pair{ObjectKind::kClass, "class"},
+                                   {ObjectKind::kInstance, "instance"},
+                                   {ObjectKind::kObjectArray, "object"},
+                                   {ObjectKind::kPrimitiveArray, "primitive"}})
+    mutator.heap().name_tag(tag_of(kind), name);
   allocate_objects(mutator, input, index);
-  HeapFiller filler{mutator, roots_};
+  HeapFiller filler{mutator, roots_, shared_classes_ != 0};
   const Links links = read_links(input, index, filler);
   dangling_references_ = links.dangling_references;
+  if (wants_archive(mutator.heap())) archive_classes(mutator, roots_);
   keep_only(links.is_root);
 }
 
@@ -68,10 +78,25 @@ void RebuiltGraph::allocate_objects(Mutator& mutator, const ByteInput& input, co
   std::vector<std::optional<RecordType>> types;
   for (const Shape& shape : index.shapes()) types.push_back(record_type(mutator.heap(), shape, input));
 
+  Heap& heap = mutator.heap();
+  const bool shared = runs_shared(heap);
+  const bool has_permanent = heap.sizes().permanent.maximum != 0_B;
+  const auto make_class = [&](ObjectNumber object, const RecordType& type) {
+    if (!shared) return has_permanent ? mutator.allocate(type, Permanent{}) : mutator.allocate(type);
+    ++shared_classes_;
+    return archived_class(heap, object, type);
+  };
+
   roots_.reserve(index.size());
   for (ObjectNumber object = 0; object < index.size(); ++object) {
     const std::optional<RecordType>& type = types[index.shape_number(object)];
-    roots_.push_back(type ? mutator.allocate(*type) : allocate_array(mutator, index.shape(object)));
+    const Shape& shape = index.shape(object);
+    if (!type) {
+      roots_.push_back(allocate_array(mutator, shape));
+    } else {
+      roots_.push_back(shape.form.kind == ObjectKind::kClass ? make_class(object, *type)
+                                                             : mutator.allocate(*type));
+    }
   }
 }
 

@@ -1,4 +1,6 @@
 // Invariant: the scenario's names are the only roots, and it alone allocates.
+#include <set>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -26,29 +28,58 @@ class Interpreter {
         roots_(scenario.names.size()),
         source_{heap, [this](RootSource::Visitor visit) { visit(roots_); }} {}
 
-  void run(const std::vector<Statement>& statements) {
-    for (const Statement& statement : statements) execute(statement);
+  void run() {
+    Heap& heap = mutator_.heap();
+    const std::span start_up = scenario_.start_up();
+    if (runs_shared(heap) && !start_up.empty()) {
+      for (const std::size_t root : roots_of(start_up))
+        roots_[root] = find_shared(heap, scenario_.names[root]);
+    } else {
+      run(start_up);
+    }
+    if (wants_archive(heap)) archive(roots_of(start_up));
+    run(std::span{scenario_.statements}.subspan(start_up.size()));
   }
 
  private:
+  static std::set<std::size_t> roots_of(std::span<const Statement> statements) {
+    std::set<std::size_t> roots;
+    for (const Statement& statement : statements) {
+      if (statement.verb != Verb::kGarbage) roots.insert(statement.root);
+    }
+    return roots;
+  }
+
+  /// No statement writes into a byte array.
+  void archive(const std::set<std::size_t>& roots) {
+    std::vector<SharedRoot> named;
+    named.reserve(roots.size());
+    for (const std::size_t root : roots) named.push_back({scenario_.names[root], roots_[root]});
+    write_archive(mutator_, named, [](Ref object) { return Mutator::kind(object) == Kind::kDataArray; });
+  }
+
+  void run(std::span<const Statement> statements) {
+    for (const Statement& statement : statements) execute(statement);
+  }
+
   void execute(const Statement& statement) {
     const std::size_t root = statement.root;
     const std::size_t other = statement.other;
     switch (statement.verb) {
       case Verb::kAlloc:
-        roots_[root] = new_bytes(statement.size);
+        roots_[root] = new_bytes(statement);
         break;
       case Verb::kDrop:
         roots_[root] = {};
         break;
       case Verb::kGarbage:
-        for (std::size_t left = statement.count / statement.size; left > 0; --left) new_bytes(statement.size);
+        for (std::size_t left = statement.count / statement.size; left > 0; --left) new_bytes(statement);
         break;
       case Verb::kRefs:
-        roots_[root] = java::new_references(mutator_, statement.count);
+        roots_[root] = new_table(statement);
         break;
       case Verb::kList:
-        roots_[root] = java::new_references(mutator_, statement.count);
+        roots_[root] = new_table(statement);
         [[fallthrough]];
       case Verb::kFill:
         fill(statement);
@@ -84,12 +115,20 @@ class Interpreter {
     }
   }
 
-  Ref new_bytes(std::size_t length) { return java::new_array<std::byte>(mutator_, length); }
+  Ref new_bytes(const Statement& statement) {
+    return statement.permanent ? java::new_array<std::byte>(mutator_, statement.size, Permanent{})
+                               : java::new_array<std::byte>(mutator_, statement.size);
+  }
+
+  Ref new_table(const Statement& statement) {
+    return statement.permanent ? java::new_references(mutator_, statement.count, Permanent{})
+                               : java::new_references(mutator_, statement.count);
+  }
 
   void fill(const Statement& statement) {
     const Ref& table = roots_[statement.root];  // The root itself, which collections update.
     for (std::size_t slot = 0, length = table_length(statement); slot < length; ++slot) {
-      if (!mutator_.load(table, slot)) mutator_.store(table, slot, new_bytes(statement.size));
+      if (!mutator_.load(table, slot)) mutator_.store(table, slot, new_bytes(statement));
     }
   }
 
@@ -129,14 +168,24 @@ class Interpreter {
 
 }  // namespace
 
+std::string archive_identity(const Scenario& scenario) {
+  std::string identity;
+  for (const Statement& statement : scenario.start_up()) {
+    identity += fmt::format("{} {} {} {}\n", static_cast<int>(statement.verb),
+                            statement.verb == Verb::kGarbage ? "" : scenario.names[statement.root],
+                            statement.count, statement.size);
+  }
+  return identity;
+}
+
 RunResult run_scenario(Heap& heap, const Scenario& scenario) {
   RunResult result;
   Interpreter interpreter{heap, scenario, result.probes};
   Window window{heap};
   try {
-    interpreter.run(scenario.statements);
-  } catch (const OutOfMemory&) {
-    result.outcome = Outcome::kOutOfMemory;
+    interpreter.run();
+  } catch (const OutOfMemory& error) {
+    result.outcome = error.shortage();
   }
   result.measurement = window.close();
   result.lines.push_back({"scenario", scenario.path});

@@ -81,6 +81,8 @@ class Parser {
       read_flags(text.substr(text.find(keyword) + keyword.size()), line);
     } else if (equal_ignoring_case(keyword, "end")) {
       close_repeat(words);
+    } else if (equal_ignoring_case(keyword, "perm")) {
+      add(read_permanent({words.begin() + 1, words.end()}, line));
     } else {
       add(read_statement(words, line));
     }
@@ -135,7 +137,7 @@ class Parser {
     }
     Words known{"version", "flags"};
     for (const Form& form : kForms) known.emplace_back(form.keyword);
-    known.emplace_back("end");
+    known.insert(known.end(), {"end", "perm"});
     const std::optional<std::string> nearest = detail::nearest_word(keyword, known);
     throw ConfigError{fmt::format("unknown statement {}; {}", shown(keyword),
                                   nearest ? fmt::format(R"(did you mean "{}"?)", *nearest)
@@ -159,6 +161,19 @@ class Parser {
     for (std::size_t index = 0; index < required; ++index) {
       read_argument(parameters[index], arguments[index], statement);
     }
+    return statement;
+  }
+
+  Statement read_permanent(const Words& words, std::size_t line) {
+    constexpr std::array kAllocating{"alloc", "garbage", "refs", "fill", "list"};
+    if (words.empty() || std::ranges::none_of(kAllocating, [&](auto known) {
+          return equal_ignoring_case(words.front(), known);
+        })) {
+      throw ConfigError{fmt::format(R"("perm" stands before one of {}, as in "perm alloc a 1m")",
+                                    fmt::join(kAllocating, ", "))};
+    }
+    Statement statement = read_statement(words, line);
+    statement.permanent = true;
     return statement;
   }
 

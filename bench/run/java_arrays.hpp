@@ -21,6 +21,10 @@ inline Ref new_references(Mutator& mutator, std::size_t length, Tag tag = 0) {
   return mutator.allocate_references(length + spare_slots(mutator.heap()), tag);
 }
 
+inline Ref new_references(Mutator& mutator, std::size_t length, Permanent where) {
+  return mutator.allocate_references(length + spare_slots(mutator.heap()), 0, where);
+}
+
 /// Of an array of references.
 inline std::size_t length(const Mutator& mutator, Operand array) {
   return mutator.reference_count(array) - spare_slots(mutator.heap());
@@ -29,6 +33,11 @@ inline std::size_t length(const Mutator& mutator, Operand array) {
 template <class Element>
 Ref new_array(Mutator& mutator, std::size_t length, Tag tag = 0) {
   return mutator.allocate_array<Element>(length + kSpareElements<Element>, tag);
+}
+
+template <class Element>
+Ref new_array(Mutator& mutator, std::size_t length, Permanent where) {
+  return mutator.allocate_array<Element>(length + kSpareElements<Element>, 0, where);
 }
 
 /// Stale after the next safepoint.

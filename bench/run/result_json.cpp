@@ -30,6 +30,14 @@ std::string_view name_of(ReferenceMode mode) {
   return "wide";
 }
 
+Json archive_json(const std::optional<Obtained::Archive>& archive) {
+  if (!archive) return {};
+  return {{"mode", archive->mapped ? "mapped" : "written"},
+          {"objects", archive->objects},
+          {"read_only_bytes", archive->read_only.count},
+          {"read_write_bytes", archive->read_write.count}};
+}
+
 Json config_json(const Heap& heap, const Obtained& obtained) {
   const WorkerFlags& workers = heap.flags().get<WorkerFlags>();
   Json config = json_of(heap.sizes());
@@ -46,6 +54,8 @@ Json config_json(const Heap& heap, const Obtained& obtained) {
     if (chunk.bound) config["eden_nodes"].push_back(chunk.node);
   }
   config["pinned_cpus"] = obtained.pinned_cpus;
+  config["adaptive"] = heap.sizes().adaptive;
+  config["shared_archive"] = archive_json(obtained.archive);
   return config;
 }
 
@@ -100,6 +110,41 @@ Json free_blocks_json(const HeapUsage& usage) {
           {"fragmentation", blocks->fragmentation}};
 }
 
+Json sizing_json(const SizingReport& report) {
+  if (report.decisions.empty()) return {};
+  Json sizing;
+  if (const std::optional<SizingInputs>& inputs = report.inputs) {
+    sizing = {{"young_cost", inputs->young_cost},
+              {"full_cost", inputs->full_cost},
+              {"throughput_goal", inputs->throughput_goal},
+              {"young_pause_seconds", inputs->young_pause_seconds},
+              {"full_pause_seconds", inputs->full_pause_seconds},
+              {"survived", inputs->survived.count},
+              {"promoted", inputs->promoted.count}};
+  }
+  for (const auto& [subject, from, to, reason] : report.decisions)
+    sizing["decisions"].push_back({{"subject", subject}, {"from", from}, {"to", to}, {"reason", reason}});
+  return sizing;
+}
+
+Json histogram_json(const Histogram& histogram) {
+  Json types = Json::array();
+  for (const auto& [name, objects, bytes] : histogram.types)
+    types.push_back({{"type", name}, {"objects", objects}, {"bytes", bytes.count}});
+  return types;
+}
+
+/// The keys that only some heaps and flags give, which would make a long run's result much larger.
+void add_occasional_keys(Json& json, const CollectionEvent& collection) {
+  if (const Bytes capacity = collection.after.capacity(SpaceRole::kPermanent); capacity != 0_B) {
+    json["perm_before"] = collection.before.used(SpaceRole::kPermanent).count;
+    json["perm_after"] = collection.after.used(SpaceRole::kPermanent).count;
+    json["perm_capacity"] = capacity.count;
+  }
+  if (collection.histogram_before) json["histogram_before"] = histogram_json(*collection.histogram_before);
+  if (collection.histogram_after) json["histogram_after"] = histogram_json(*collection.histogram_after);
+}
+
 Json phases_json(const std::vector<ConcurrentPhase>& phases) {
   Json all = Json::array();
   for (const ConcurrentPhase& phase : phases) {
@@ -108,7 +153,8 @@ Json phases_json(const std::vector<ConcurrentPhase>& phases) {
                    {"seconds", phase.seconds},
                    {"active_seconds", phase.active_seconds},
                    {"cpu_seconds", phase.cpu_seconds},
-                   {"abandoned", phase.abandoned}});
+                   {"abandoned", phase.abandoned},
+                   {"sizing", sizing_json(phase.sizing)}});
   }
   return all;
 }
@@ -116,25 +162,30 @@ Json phases_json(const std::vector<ConcurrentPhase>& phases) {
 Json collection_json(const CollectionEvent& collection, std::size_t pause) {
   Json workers = Json::array();
   for (const WorkerFigures& worker : collection.workers) workers.push_back(worker_json(worker));
-  return {{"kind", name_of(collection.kind)},
-          {"cause", name_of(collection.cause)},
-          {"pause", pause},
-          {"start_seconds", collection.start_seconds},
-          {"seconds", collection.seconds},
-          {"promotion_failed", collection.promotion_failed},
-          {"tenuring_threshold", or_null(collection.tenuring_threshold)},
-          {"young_before", collection.before.young_used().count},
-          {"young_after", collection.after.young_used().count},
-          {"young_capacity", collection.after.young_capacity().count},
-          {"old_before", collection.before.old_used().count},
-          {"old_after", collection.after.old_used().count},
-          {"old_capacity", collection.after.old_capacity().count},
-          {"trigger", collection.trigger != nullptr ? Json(collection.trigger) : Json()},
-          {"interrupted_cycle", collection.interrupted_cycle},
-          {"swept", collection.swept},
-          {"free_blocks_before", free_blocks_json(collection.before)},
-          {"free_blocks_after", free_blocks_json(collection.after)},
-          {"workers", std::move(workers)}};
+  Json json{{"kind", name_of(collection.kind)},
+            {"cause", name_of(collection.cause)},
+            {"pause", pause},
+            {"start_seconds", collection.start_seconds},
+            {"seconds", collection.seconds},
+            {"promotion_failed", collection.promotion_failed},
+            {"tenuring_threshold", or_null(collection.tenuring_threshold)},
+            {"young_before", collection.before.young_used().count},
+            {"young_after", collection.after.young_used().count},
+            {"young_capacity", collection.after.young_capacity().count},
+            {"eden_capacity", collection.after.capacity(SpaceRole::kEden).count},
+            {"survivor_capacity", collection.after.capacity(SpaceRole::kFrom).count},
+            {"old_before", collection.before.old_used().count},
+            {"old_after", collection.after.old_used().count},
+            {"old_capacity", collection.after.old_capacity().count},
+            {"trigger", collection.trigger != nullptr ? Json(collection.trigger) : Json()},
+            {"interrupted_cycle", collection.interrupted_cycle},
+            {"swept", collection.swept},
+            {"free_blocks_before", free_blocks_json(collection.before)},
+            {"free_blocks_after", free_blocks_json(collection.after)},
+            {"sizing", sizing_json(collection.sizing)},
+            {"workers", std::move(workers)}};
+  add_occasional_keys(json, collection);
+  return json;
 }
 
 Json collections_json(const std::vector<PauseEvent>& pauses) {
@@ -170,6 +221,7 @@ Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained
              std::span<const std::string> command_line) {
   const Measurement& measurement = result.measurement;
   Json document{{"outcome", name_of(result.outcome)},
+                {"out_of_memory_cause", result.outcome ? Json(name_of(*result.outcome)) : Json()},
                 {"checksum", result.checksum ? Json(fmt::format("{:016x}", *result.checksum)) : Json()},
                 {"wall_seconds", measurement.wall_seconds},
                 {"cpu_seconds", measurement.cpu_seconds},

@@ -54,7 +54,9 @@ void add_placement_lines(std::vector<TableLine>& lines, const Obtained& obtained
 }
 
 std::string describe_outcome(const RunResult& result, const Totals& totals) {
-  std::string text = result.outcome == Outcome::kOk ? "ok" : "out of memory";
+  std::string text = result.outcome ? "out of memory" : "ok";
+  if (result.outcome.value_or(Shortage::kHeap) != Shortage::kHeap)
+    text += fmt::format(" ({})", name_of(*result.outcome));
   if (result.checksum) text += fmt::format(", checksum {:016x}", *result.checksum);
   if (totals.live_objects) text += fmt::format(", {} live objects", *totals.live_objects);
   return text;
@@ -98,6 +100,12 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
   lines.push_back({"collector", describe_collector(heap, obtained)});
   lines.push_back({"heap", describe_heap(heap, obtained)});
   add_placement_lines(lines, obtained, totals);
+  if (const auto& archive = obtained.archive) {
+    lines.push_back(
+        {"archive",
+         fmt::format("{} {} objects: {} read-only, {} read-write", archive->mapped ? "mapped" : "wrote",
+                     archive->objects, rounded_size(archive->read_only), rounded_size(archive->read_write))});
+  }
   lines.push_back({"result", describe_outcome(result, totals)});
   for (const auto& [name, state] : result.probes)
     lines.push_back({"probe", fmt::format("{} {}", name, state)});

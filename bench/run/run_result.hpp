@@ -14,11 +14,10 @@
 
 namespace gclab::bench {
 
-enum class Outcome { kOk, kOutOfMemory };
+/// Null unless the heap ran out of memory.
+using Outcome = std::optional<Shortage>;
 
-constexpr std::string_view name_of(Outcome outcome) {
-  return outcome == Outcome::kOk ? "ok" : "out_of_memory";
-}
+constexpr std::string_view name_of(Outcome outcome) { return outcome ? "out_of_memory" : "ok"; }
 
 struct TableLine {
   std::string label;  ///< One short word.
@@ -26,7 +25,7 @@ struct TableLine {
 };
 
 struct RunResult {
-  Outcome outcome = Outcome::kOk;
+  Outcome outcome;
   std::optional<std::uint64_t> checksum;
   Measurement measurement;
   std::optional<Latency> latency;

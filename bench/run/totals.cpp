@@ -61,7 +61,8 @@ Totals totals_of(const Measurement& measurement) {
       if (collection.kind != CollectionKind::kFull) continue;
       // A sweep beside a young generation has marked only the old one.
       const bool partial = collection.swept && collection.after.young_capacity() != 0_B;
-      totals.live_objects = partial ? std::nullopt : std::optional{collection.objects()};
+      totals.live_objects =
+          partial ? std::nullopt : std::optional{collection.objects() + measurement.archived_objects};
     }
   }
   for (const ConcurrentPhase& phase : measurement.phases) {

@@ -19,6 +19,7 @@ struct Measurement {
   /// Those that collected, with no skipped collection. Their times count from the window's opening.
   std::vector<PauseEvent> pauses;
   std::vector<ConcurrentPhase> phases;  ///< Those that began and ended inside.
+  std::uint64_t archived_objects = 0;   ///< Live, though no collection counts them.
 };
 
 /// Open from construction to close().

@@ -94,7 +94,7 @@ class RefArrays final : public TwinWorkload {
     for_each(m, boxes, [&](Ref box) { fold(box ? fields(box).value + fields(box).index : 0); });
   }
 
-  const Record<Box> box_ = heap().define_record<Box>(1, 0);
+  const Record<Box> box_ = heap().define_record<Box>(named(1, "box"), 0);
   const int length_ = share(1'500'000);
   const int batch_length_ = share(400'000);
   Global tables_{heap()};

@@ -94,6 +94,8 @@ RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const W
   RunResult result;
   describe(result, workload.name, settings, measuring);
   Mutator main{heap};
+  // A workload has no permanent objects, but a script may count on the file.
+  if (wants_archive(heap)) write_archive(main, {}, [](Ref) { return true; });
   std::optional<Shares> shares;
   std::optional<Window> window;
   const auto close_window = [&] {
@@ -110,8 +112,8 @@ RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const W
     result.checksum = shares->drop_and_digest();
     close_window();
     result.latency = latency_of(std::move(*shares).take_logs());
-  } catch (const OutOfMemory&) {
-    result.outcome = Outcome::kOutOfMemory;
+  } catch (const OutOfMemory& error) {
+    result.outcome = error.shortage();
     if (!shares) window.emplace(heap);  // Nothing was measured, but an empty window still has the peak RSS.
     close_window();
   }

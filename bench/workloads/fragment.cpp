@@ -65,7 +65,7 @@ class Fragment final : public TwinWorkload {
     return block.get();
   }
 
-  const Record<std::uint64_t> block_ = heap().define_record<std::uint64_t>(1, kBlockSlots);
+  const Record<std::uint64_t> block_ = heap().define_record<std::uint64_t>(named(1, "block"), kBlockSlots);
   Pool brief_{share(2'000), Global{heap()}};
   Pool medium_{share(60'000), Global{heap()}};
   Pool lasting_{share(700'000), Global{heap()}};

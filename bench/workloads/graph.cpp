@@ -93,7 +93,7 @@ class Graph final : public TwinWorkload {
     for (const Edge edge : {kA, kB, kC}) m.store(vertex, edge, pick(m));
   }
 
-  const Record<Vertex> vertex_ = heap().define_record<Vertex>(1, kEdges);
+  const Record<Vertex> vertex_ = heap().define_record<Vertex>(named(1, "vertex"), kEdges);
   const int count_ = share(1'700'000);
   Global vertices_{heap()};
   Global trail_{heap()};

@@ -89,7 +89,7 @@ class Lists final : public TwinWorkload {
     return cell;
   }
 
-  const Record<std::uint64_t> cell_ = heap().define_record<std::uint64_t>(1, kCellSlots);
+  const Record<std::uint64_t> cell_ = heap().define_record<std::uint64_t>(named(1, "cell"), kCellSlots);
   Global archive_{heap()};  ///< Long-lived; links run towards newer cells.
   Global source_{heap()};   ///< The working list, consumed from its head...
   Global target_{heap()};   ///< ...and rebuilt here in reverse; links run towards older cells.

@@ -117,7 +117,7 @@ class Lru final : public TwinWorkload {
     m.store(newer, kOlder, older);
   }
 
-  const Record<int> entry_ = heap().define_record<int>(1, kEntrySlots);
+  const Record<int> entry_ = heap().define_record<int>(named(1, "entry"), kEntrySlots);
   const int capacity_ = share(1'000'000);
   Global buckets_{heap()};
   Global ring_{heap()};  ///< A sentinel: older than it is the newest entry, and newer the oldest.

@@ -149,11 +149,11 @@ class Requests final : public TwinWorkload {
     fold_part(m, m.load(part, kRight));
   }
 
-  const Record<int> request_ = heap().define_record<int>(1, kRequestSlots);
-  const Record<int> header_ = heap().define_record<int>(2, kHeaderSlots);
-  const RecordType part_ = heap().define_record(3, kPartSlots);
-  const Record<Session> session_ = heap().define_record<Session>(4, kSessionSlots);
-  const Record<std::uint64_t> event_ = heap().define_record<std::uint64_t>(5, kEventSlots);
+  const Record<int> request_ = heap().define_record<int>(named(1, "request"), kRequestSlots);
+  const Record<int> header_ = heap().define_record<int>(named(2, "header"), kHeaderSlots);
+  const RecordType part_ = heap().define_record(named(3, "part"), kPartSlots);
+  const Record<Session> session_ = heap().define_record<Session>(named(4, "session"), kSessionSlots);
+  const Record<std::uint64_t> event_ = heap().define_record<std::uint64_t>(named(5, "event"), kEventSlots);
   Global sessions_{heap()};
   Global in_flight_{heap()};
   RequestLog& log_;

@@ -154,8 +154,8 @@ class Splay final : public TwinWorkload {
     }
   }
 
-  const Record<std::uint64_t> node_ = heap().define_record<std::uint64_t>(1, kSlots);
-  const RecordType payload_ = heap().define_record(2, kSlots);
+  const Record<std::uint64_t> node_ = heap().define_record<std::uint64_t>(named(1, "node"), kSlots);
+  const RecordType payload_ = heap().define_record(named(2, "payload"), kSlots);
   Global root_{heap()};
   Global scratch_{heap()};
   int size_ = 0;

@@ -95,7 +95,7 @@ class Trees final : public TwinWorkload {
     fold_tree(m, m.load(node, kRight));
   }
 
-  const Record<int> node_ = heap().define_record<int>(1, kNodeSlots);
+  const Record<int> node_ = heap().define_record<int>(named(1, "node"), kNodeSlots);
   Global long_lived_{heap()};
   Global latest_{heap()};  ///< The newest short-lived tree of each size.
   int long_lived_nodes_ = 0;

@@ -36,6 +36,11 @@ class alignas(64) TwinWorkload : public Workload {
   virtual void fold_live(Mutator& m) = 0;
 
   Heap& heap() const { return heap_; }
+  /// For histograms.
+  Tag named(Tag tag, const char* name) const {
+    heap_.name_tag(tag, name);
+    return tag;
+  }
 
   /// This mutator's part of a quantity given for scale 1. Always even and at least 16.
   int share(int total) const {

@@ -40,6 +40,12 @@ const char* BackgroundThread::reason_to_start(double now) const {
   const SpaceUsage old = cycle_.old.usage();
   Trigger::Facts facts{now, old.used(), old.range.size(), cycle_.requests.pending(),
                        policy_.young_collection_will_fail()};
+  if (cycle_.unloads) {
+    const SpaceUsage permanent = cycle_.generations.permanent().usage();
+    facts.permanent_percent = 100 * real(permanent.used()) / real(permanent.range.size());
+    const auto held = cycle_.permanent.lock_politely();
+    facts.permanent_has_grown = cycle_.permanent.has_grown();
+  }
   const auto held = cycle_.space.lock_politely();
   facts.has_grown = cycle_.space.has_grown();
   return trigger_.reason(facts);
@@ -78,6 +84,7 @@ bool BackgroundThread::run_phase(Pacer& pacer, Stage stage, FunctionRef<bool()> 
   pacer.background().run_phase(name_of(stage), [&](ConcurrentPhase& phase) {
     phase.abandoned = !work();
     phase.completes_cycle = stage == Stage::kSweep && !phase.abandoned;
+    phase.sizing = std::exchange(decided_, {});
     phase.cpu_seconds = workers_.take_helpers_cpu_seconds();
   });
   return pacer.goes_on();
@@ -88,11 +95,14 @@ bool BackgroundThread::run_initial_mark(Background& background) {
   const auto is_due = [&] { return (reason = reason_to_start(background.uptime_seconds())) != nullptr; };
   background.pause(CollectionKind::kInitialMark, Cause::kInitialMark, is_due, [&](Pause& pause) {
     const Eden::Joined eden{cycle_.generations.young().eden()};
-    CollectionScope collection{pause, CollectionKind::kInitialMark, pause.cause()};
-    collection.event().trigger = reason;
-    cycle_.requests.note_begun();
-    trigger_.note_cycle_start(background.uptime_seconds());
-    initial_mark(cycle_, collection, staff_for(cycle_.flags.parallel_initial_mark));
+    {
+      CollectionScope collection{pause, CollectionKind::kInitialMark, pause.cause()};
+      collection.event().trigger = reason;
+      cycle_.requests.note_begun();
+      trigger_.note_cycle_start(background.uptime_seconds());
+      initial_mark(cycle_, collection, staff_for(cycle_.flags.parallel_initial_mark));
+    }
+    initial_mark_ = pause.last_interval();
   });
   return reason != nullptr;
 }
@@ -103,14 +113,17 @@ bool BackgroundThread::run_remark(Pacer& pacer) {
     const Eden::Joined eden{cycle_.generations.young().eden()};
     if (*cycle_.flags.scavenge_before_remark && pause.may_move()) policy_.collect_young_if_safe(pause);
     if (!cycle_.is_marking()) return;  // Its promotion failed.
-    CollectionScope collection{pause, CollectionKind::kRemark, pause.cause()};
-    remark(cycle_, collection, staff_for(cycle_.flags.parallel_remark));
+    {
+      CollectionScope collection{pause, CollectionKind::kRemark, pause.cause()};
+      remark(cycle_, collection, staff_for(cycle_.flags.parallel_remark));
+    }
+    remark_ = pause.last_interval();
   });
   return goes_on();
 }
 
 void BackgroundThread::resize() {
-  const Bytes missing = policy_.resizer().shortfall();
+  const Bytes missing = policy_.growth_after_cycle(initial_mark_, remark_, decided_);
   const auto held = cycle_.space.lock_politely();
   if (missing != 0_B) cycle_.old.expand(missing);
 }

@@ -34,6 +34,9 @@ class BackgroundThread final : public ConcurrentWork {
   SerialPolicy& policy_;
   Trigger trigger_;
   Workers workers_;
+  Interval initial_mark_;  ///< The pauses of the cycle under way.
+  Interval remark_;
+  SizingReport decided_;  ///< In the phase under way.
 };
 
 }  // namespace gclab::cms

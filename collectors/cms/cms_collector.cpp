@@ -18,7 +18,7 @@ class CmsCollector final : public Collector, private Young {
 
   Barrier barrier() const override {
     Barrier barrier = cycle_.old.barrier();
-    if (cycle_.is_marking() && cycle_.hooks.barrier) barrier.targets_start = cycle_.old.reserved().start;
+    if (cycle_.is_marking() && cycle_.hooks.barrier) barrier.targets_start = cycle_.marked.start;
     return barrier;
   }
   HeapUsage usage() const override { return cycle_.generations.usage(); }
@@ -33,7 +33,7 @@ class CmsCollector final : public Collector, private Young {
 
   Span collect(Pause& pause, const Allocation& pending) override {
     const Eden::Joined eden{cycle_.generations.young().eden()};
-    const bool explicit_full = pause.wanted() == CollectionKind::kFull;
+    const bool explicit_full = pause.wanted() == CollectionKind::kFull && pause.cause() == Cause::kExplicit;
     const bool concurrent = explicit_full && *cycle_.flags.explicit_is_concurrent;
     if (concurrent) cycle_.requests.request();
     // Without compaction, a full collection does nothing for the young generation.
@@ -59,9 +59,9 @@ class CmsCollector final : public Collector, private Young {
     cycle_.generations.workers().for_each(
         {"save cards", tasks < kTasksWorthWaking ? Staff::kOne : Staff::kAll}, tasks,
         [&](Worker&, std::size_t task) {
-          const std::size_t last = std::min((task + 1) * kStripesPerTask, stripes) - 1;
-          cycle_.mod_union.save_dirty(cycle_.old.cards(),
-                                      {cycle_.stripe(task * kStripesPerTask).start, cycle_.stripe(last).end});
+          const std::size_t end = std::min((task + 1) * kStripesPerTask, stripes);
+          for (std::size_t index = task * kStripesPerTask; index < end; ++index)
+            cycle_.mod_union.save_dirty(cycle_.old.cards(), cycle_.stripe(index));
         });
   }
 
@@ -73,7 +73,9 @@ class CmsCollector final : public Collector, private Young {
                        foreground_,
                        {.average_weight = *cycle_.flags.average_weight,
                         .collects_when_tight = false,
-                        .grows_fully_after_failure = true}};
+                        .grows_fully_after_failure = true,
+                        .limits_overhead = true,
+                        .permanent = {.grows_in_stages = false, .shrinks = false}}};
   BackgroundThread background_;
 };
 

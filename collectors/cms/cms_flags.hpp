@@ -34,6 +34,20 @@ struct CmsFlags : FlagGroup {
   Flag<bool> explicit_is_concurrent{this, "ExplicitGCInvokesConcurrent", false,
                                     "System.gc() runs a young collection and waits for a cycle"};
 
+  Flag<bool> class_unloading{this, "CMSClassUnloadingEnabled", false,
+                             "Under jdk7, cycles also mark and sweep the permanent generation"};
+  Flag<std::int64_t> initiating_permanent_occupancy{{this, Dialect::kJdk7},
+                                                    "CMSInitiatingPermOccupancyFraction",
+                                                    -1,
+                                                    {.high = 100},
+                                                    "Then, also start a cycle when this percentage of it is "
+                                                    "used; if negative, CMSTriggerPermRatio decides"};
+  Flag<unsigned> permanent_trigger_ratio{{this, Dialect::kJdk7},
+                                         "CMSTriggerPermRatio",
+                                         80,
+                                         between(0, 100),
+                                         "CMSTriggerRatio for the permanent generation"};
+
   Flag<bool> parallel_initial_mark{this, "CMSParallelInitialMarkEnabled", true,
                                    "Run the initial mark on all workers"};
   Flag<bool> precleaning{this, "CMSPrecleaningEnabled", true, "Rescan dirty cards before the remark pause"};

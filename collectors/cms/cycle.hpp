@@ -7,11 +7,13 @@
 //   5. sweep                 Frees what is unmarked, and grows the generation if too little is.
 //   6. reset                 Clears the marks.
 //
+// Under CMSClassUnloadingEnabled, "old" here takes in the permanent generation.
+//
 // Invariant, from 1 to 4: a marked object that points to an unmarked old one is yet to be scanned, or has
 // that slot on a card that is due for a rescan (mod_union.hpp). So after 4 all that is reachable is marked.
 //
 // A full collection may take over wherever the background thread yields (foreground.hpp). That thread never
-// runs during a pause, so only what mutators use too has a lock: the space and the requests.
+// runs during a pause, so only what mutators use too has a lock: the spaces and the requests.
 #pragma once
 
 #include <functional>
@@ -44,20 +46,25 @@ struct Cycle {
 
   bool is_marking() const { return stage >= Stage::kMark && stage <= Stage::kAbortablePreclean; }
 
-  /// The old generation up to its top, in parts for the tables of cards.
-  std::size_t stripe_count() const { return align_up(old.space().used(), kStripe) / kStripe; }
+  /// Of the swept spaces, one after the other.
+  std::size_t stripe_count() const { return space.stripe_count() + (unloads ? permanent.stripe_count() : 0); }
   Span stripe(std::size_t index) const {
-    const Address start = old.space().bottom() + kStripe * index;
-    return {start, std::min(start + kStripe, align_up(old.space().top(), ModUnion::kGrain))};
+    return index < space.stripe_count() ? space.stripe(index)
+                                        : permanent.stripe(index - space.stripe_count());
   }
-  static constexpr Bytes kStripe = 256_KiB;
+  const FreeListSpace& space_at(Address at) const { return old.reserved().contains(at) ? space : permanent; }
 
   const CmsFlags& flags;
   const Hooks hooks;
   ModUnion mod_union;  ///< Before the generations, which commit the heap.
   Generations generations;
   OldSpace& old = generations.old();
-  FreeListSpace space{generations, mod_union};
+  FreeListSpace space{generations, old, mod_union};
+  FreeListSpace permanent{generations, generations.permanent(), mod_union};
+  const bool unloads = *flags.class_unloading && old.permanent() != nullptr;
+  const std::vector<FreeListSpace*> swept = unloads ? std::vector{&space, &permanent} : std::vector{&space};
+  /// What a cycle marks. The objects below it are roots.
+  const Span marked{swept.back()->space().bottom(), old.reserved().end};
   YoungRoots young_roots{generations.young()};
   Requests requests;
 
@@ -65,8 +72,6 @@ struct Cycle {
   GreySet grey;
   /// Marked reference objects whose referents were not. The remark decides on them. One may be here twice.
   std::vector<Ref> undecided;
-  Span to_sweep;  ///< What lay below the top at the remark.
-  Span to_reset;  ///< What may still have marks, once the sweep is over.
   std::uint64_t young_collections = 0;
   std::uint64_t full_collections_since_cycle = 0;
 };

@@ -10,6 +10,7 @@ Foreground::Foreground(Cycle& cycle, std::function<bool()> young_collection_will
       compaction_{cycle.generations, staff_} {}
 
 bool Foreground::should_compact(Cause cause) const {
+  if (cause == Cause::kPermanentFull && !cycle_.unloads) return true;  // A sweep would not touch it.
   return *cycle_.flags.compact_at_full &&
          (cycle_.full_collections_since_cycle >= *cycle_.flags.sweeps_before_compaction ||
           cause == Cause::kExplicit || young_collection_will_fail_());
@@ -28,10 +29,12 @@ void Foreground::collect(CollectionScope& collection, DeadWood dead_wood) {
     reset(cycle_, never);
   } else {
     // Compaction leaves one free block, above the top.
-    cycle_.space.lists().clear();
+    for (FreeListSpace* space : {&cycle_.space, &cycle_.permanent}) {
+      space->lists().clear();
+      space->forget_growth();
+    }
     compaction_.collect(collection, DeadWood::kNone);
     cycle_.young_roots.forget();
-    cycle_.space.forget_growth();
   }
   cycle_.requests.note_begun();
   cycle_.requests.note_finished();

@@ -10,8 +10,8 @@ constexpr std::size_t kHolesWorthFilling = 256;
 
 }  // namespace
 
-FreeListSpace::FreeListSpace(Generations& generations, const ModUnion& mod_union)
-    : old_{generations.old()},
+FreeListSpace::FreeListSpace(Generations& generations, OldSpace& old, const ModUnion& mod_union)
+    : old_{old},
       live_{generations.live()},
       mod_union_{mod_union},
       largest_promotion_{generations.young().reserved().size()},

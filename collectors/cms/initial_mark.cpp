@@ -16,7 +16,7 @@ void initial_mark(Cycle& cycle, CollectionScope& collection, Staff staff) {
   collection.event().workers = workers.take_figures();
 
   cycle.stage = Stage::kMark;
-  cycle.space.treat_new_objects(NewObjects::kMarkedAndRescanned);
+  for (FreeListSpace* space : cycle.swept) space->treat_new_objects(NewObjects::kMarkedAndRescanned);
 }
 
 }  // namespace gclab::cms

@@ -19,10 +19,10 @@ std::size_t preclean_once(Cycle& cycle, Pacer& pacer, Workers& workers) {
   std::size_t cards = 0;
   pacer.repeat([&] {
     const std::unique_ptr<Tracer> tracer = Tracer::concurrent(cycle, workers, pacer);
-    const auto held = cycle.space.lock_politely();
+    const std::array held{cycle.space.lock_politely(), cycle.permanent.lock_politely()};
     while (stripe < cycle.stripe_count()) {
       cards += tracer->rescan(workers[0], cycle.stripe(stripe++));
-      if (pacer.must_yield() || cycle.space.lock_wanted()) break;
+      if (pacer.must_yield() || cycle.space.lock_wanted() || cycle.permanent.lock_wanted()) break;
     }
     cycle.grey.take_over(workers[0].queue());
     tracer->flush();

@@ -32,7 +32,7 @@ class Remark {
     std::ranges::sort(undecided, {}, &Ref::address);
     undecided.erase(std::unique(undecided.begin(), undecided.end()), undecided.end());
 
-    ReferenceProcessor references{pause_, workers_, staff_, cycle_.old.reserved()};
+    ReferenceProcessor references{pause_, workers_, staff_, cycle_.marked};
     tracer_->decide_with(references);
     trace("discover", (undecided.size() + kReferencesPerTask - 1) / kReferencesPerTask,
           [&](Worker& worker, std::size_t task) {
@@ -42,8 +42,7 @@ class Remark {
           });
     references.process(*tracer_);
     tracer_->flush();
-    pause_.update_weak_tables(cycle_.old.reserved(),
-                              [this](Ref object) { return tracer_->survivor(object); });
+    pause_.update_weak_tables(cycle_.marked, [this](Ref object) { return tracer_->survivor(object); });
   }
 
  private:
@@ -76,13 +75,15 @@ void remark(Cycle& cycle, CollectionScope& collection, Staff staff) {
   collection.time_step("weak refs processing", [&] { remark.process_references(); });
   collection.event().workers = workers.take_figures();
   collection.verify_marks([&](Ref object) {
-    return !cycle.old.reserved().contains(object.address()) || cycle.generations.live().is_marked(object);
+    return !cycle.marked.contains(object.address()) || cycle.generations.live().is_marked(object);
   });
 
   cycle.stage = Stage::kSweep;
-  cycle.to_sweep = cycle.old.space().used_span();
-  cycle.space.treat_new_objects(NewObjects::kMarked);
-  cycle.space.lists().forecast_demand();
+  for (FreeListSpace* space : cycle.swept) {
+    space->to_sweep = space->space().used_span();
+    space->treat_new_objects(NewObjects::kMarked);
+    space->lists().forecast_demand();
+  }
 }
 
 }  // namespace gclab::cms

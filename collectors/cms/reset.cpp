@@ -4,9 +4,11 @@
 namespace gclab::cms {
 
 bool reset(Cycle& cycle, FunctionRef<bool()> must_yield) {
-  for (Span& rest = cycle.to_reset; rest.start < rest.end;) {
-    cycle.generations.live().clear_region(std::exchange(rest.start, rest.start + LiveMap::kRegionSize));
-    if (must_yield()) return false;
+  for (FreeListSpace* space : cycle.swept) {
+    for (Span& rest = space->to_reset; rest.start < rest.end;) {
+      cycle.generations.live().clear_region(std::exchange(rest.start, rest.start + LiveMap::kRegionSize));
+      if (must_yield()) return false;
+    }
   }
   cycle.stage = Stage::kIdle;
   return true;
@@ -15,11 +17,14 @@ bool reset(Cycle& cycle, FunctionRef<bool()> must_yield) {
 void abandon(Cycle& cycle) {
   if (cycle.stage == Stage::kIdle) return;
   if (cycle.stage != Stage::kReset) {
-    cycle.to_reset = cycle.old.space().used_span();
-    cycle.mod_union.clear(cycle.to_reset);
+    for (FreeListSpace* space : cycle.swept) {
+      // A space that is already swept may have lowered its top, but only past what has no marks.
+      space->to_reset = space->space().used_span();
+      cycle.mod_union.clear(space->to_reset);
+      space->treat_new_objects(NewObjects::kUnmarked);
+    }
     cycle.grey.clear();
     cycle.undecided.clear();
-    cycle.space.treat_new_objects(NewObjects::kUnmarked);
   }
   reset(cycle, [] { return false; });
 }

@@ -49,8 +49,7 @@ class Coalescer {
 };
 
 /// Returns where it stopped: at or past the range's end.
-Address sweep_range(Cycle& cycle, Span range, Coalescer& coalescer) {
-  const LiveMap& live = cycle.generations.live();
+Address sweep_range(FreeListSpace& space, const LiveMap& live, Span range, Coalescer& coalescer) {
   Address at = range.start;
   while (at < range.end) {
     if (live.is_marked(Ref::at(at))) {
@@ -61,23 +60,22 @@ Address sweep_range(Cycle& cycle, Span range, Coalescer& coalescer) {
     __builtin_prefetch((at + kWalkAhead).as<void>());
     const Header header = header_of(Ref::at(at));
     const Span block = Span::of(at, header.size());
-    coalescer.add(block, header.kind() == Kind::kFiller && cycle.space.lists().contains(block));
+    coalescer.add(block, header.kind() == Kind::kFiller && space.lists().contains(block));
     at = block.end;
   }
   return at;
 }
 
-}  // namespace
-
-bool sweep(Cycle& cycle, FunctionRef<bool()> must_yield) {
-  const auto held = cycle.space.lock_politely();
-  const Address top = cycle.old.space().top();
-  Span& rest = cycle.to_sweep;
-  Coalescer coalescer{cycle.space, top};
+bool sweep_space(FreeListSpace& space, const LiveMap& live, FunctionRef<bool()> must_yield) {
+  const auto held = space.lock_politely();
+  const Address top = space.space().top();
+  Span& rest = space.to_sweep;
+  Coalescer coalescer{space, top};
   // Two parts at least: the first may only lead back through the run that the last step ended in.
   for (unsigned parts = 1; !rest.empty(); ++parts) {
-    rest.start = sweep_range(cycle, {rest.start, std::min(rest.start + kBetweenPolls, rest.end)}, coalescer);
-    if (rest.empty() || parts < 2 || !(must_yield() || cycle.space.lock_wanted())) continue;
+    rest.start =
+        sweep_range(space, live, {rest.start, std::min(rest.start + kBetweenPolls, rest.end)}, coalescer);
+    if (rest.empty() || parts < 2 || !(must_yield() || space.lock_wanted())) continue;
     // The next step starts at this run, and so extends it. A block keeps its start however it is split.
     if (!coalescer.run().empty()) rest.start = coalescer.run().start;
     coalescer.close();
@@ -85,10 +83,20 @@ bool sweep(Cycle& cycle, FunctionRef<bool()> must_yield) {
   }
   coalescer.close();
 
+  space.to_reset = {space.space().bottom(), top};
+  space.treat_new_objects(NewObjects::kUnmarked);
+  space.forget_growth();
+  return true;
+}
+
+}  // namespace
+
+bool sweep(Cycle& cycle, FunctionRef<bool()> must_yield) {
+  // A space that is done has nothing left to sweep at the steps that follow.
+  for (FreeListSpace* space : cycle.swept) {
+    if (!sweep_space(*space, cycle.generations.live(), must_yield)) return false;
+  }
   cycle.stage = Stage::kReset;
-  cycle.to_reset = {cycle.old.space().bottom(), top};
-  cycle.space.treat_new_objects(NewObjects::kUnmarked);
-  cycle.space.forget_growth();
   return true;
 }
 

@@ -24,7 +24,7 @@ class TracerFor final : public Tracer {
       hands_.push_back({{codec, old_.start, live_, scope, workers[index]}, *this});
   }
 
-  void scan_young(Worker& worker, Span objects) override {
+  void scan_holders(Worker& worker, Span objects) override {
     Hand& hand = hands_[worker.index()];
     // Many young objects may share one old one, and nothing is marked until the queue is drained.
     hand.recent.resize(kRecentTargets);
@@ -45,10 +45,11 @@ class TracerFor final : public Tracer {
     std::vector<Address>& cards = hands_[worker.index()].cards;
     cards.clear();
     cycle_.mod_union.take(cycle_.old.cards(), stripe, cards);
-    Address block = old_.start;
+    const Space& space = cycle_.space_at(stripe.start).space();
+    Address block = space.bottom();
     for (std::size_t index = 0; index < cards.size(); ++index) {
       if (index + kCardsAhead < cards.size()) prefetch_card(cards[index + kCardsAhead]);
-      const Span card{cards[index], std::min(cards[index] + kCardSize, cycle_.old.space().top())};
+      const Span card{cards[index], std::min(cards[index] + kCardSize, space.top())};
       if (card.start < card.end) block = rescan_card(worker, card, block);
     }
     return cards.size();

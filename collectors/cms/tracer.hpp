@@ -20,9 +20,9 @@ class Tracer : public gclab::Tracer {
     if (old_.contains(root.address())) keep_alive(worker, root);
   }
   /// Every slot counts as strong.
-  virtual void scan_young(Worker& worker, Span objects) = 0;
+  virtual void scan_holders(Worker& worker, Span objects) = 0;
   /// Takes the stripe's cards that are due, scans the marked objects on them, and returns how many cards.
-  /// Beside the mutators it needs the space's lock, and no other worker may be marking.
+  /// Beside the mutators it needs the spaces' locks, and no other worker may be marking.
   virtual std::size_t rescan(Worker& worker, Span stripe) = 0;
 
   /// Drains the grey set too.
@@ -42,7 +42,7 @@ class Tracer : public gclab::Tracer {
   }
 
  protected:
-  explicit Tracer(const Cycle& cycle) : old_{cycle.old.reserved()}, live_{cycle.generations.live()} {}
+  explicit Tracer(const Cycle& cycle) : old_{cycle.marked}, live_{cycle.generations.live()} {}
 
   Span old_;
   const LiveMap& live_;
@@ -51,16 +51,22 @@ class Tracer : public gclab::Tracer {
 /// The roots of the old generation at one moment of a pause, as tasks.
 class RootTasks {
  public:
-  RootTasks(Cycle& cycle, const Pause& pause) : young_{cycle.young_roots.runs()}, roots_{pause.roots()} {}
+  RootTasks(Cycle& cycle, const Pause& pause) : holders_{cycle.young_roots.runs()}, roots_{pause.roots()} {
+    // First, since each is one task.
+    for (const Span lower : {pause.heap().memory.shared_writable(),
+                             cycle.unloads ? Span{} : cycle.permanent.space().used_span()}) {
+      if (!lower.empty()) holders_.insert(holders_.begin(), lower);
+    }
+  }
 
-  std::size_t count() const { return young_.size() + roots_.task_count(); }
+  std::size_t count() const { return holders_.size() + roots_.task_count(); }
   void scan(Tracer& tracer, Worker& worker, std::size_t task) const {
-    if (task < young_.size()) return tracer.scan_young(worker, young_[task]);
-    roots_.visit(task - young_.size(), [&](Ref root) { tracer.scan_root(worker, root); });
+    if (task < holders_.size()) return tracer.scan_holders(worker, holders_[task]);
+    roots_.visit(task - holders_.size(), [&](Ref root) { tracer.scan_root(worker, root); });
   }
 
  private:
-  std::vector<Span> young_;
+  std::vector<Span> holders_;  ///< Runs of objects that the cycle does not mark.
   RootSet roots_;
 };
 

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include <gclab/collectors/cms/trigger.hpp>
+#include <gclab/collectors/generational/padded_average.hpp>
 #include <gclab/collectors/sizing/sizing_flags.hpp>
 
 namespace gclab::cms {
@@ -9,21 +10,25 @@ namespace {
 /// The share of the free room that a prediction counts on.
 constexpr double kSafeShare = 0.9;
 
-double real(Bytes size) { return static_cast<double>(size.count); }
+double initiating_percent(const FlagSet& flags, std::int64_t occupancy, unsigned trigger_ratio) {
+  const double min_free = *flags.get<SizingFlags>().min_heap_free_ratio;
+  return occupancy >= 0 ? static_cast<double>(occupancy) : 100 - min_free + trigger_ratio * min_free / 100;
+}
 
 }  // namespace
 
 Trigger::Trigger(const FlagSet& flags)
-    : flags_{flags.get<CmsFlags>()}, initiating_percent_{static_cast<double>(*flags_.initiating_occupancy)} {
-  const double min_free = *flags.get<SizingFlags>().min_heap_free_ratio;
-  if (initiating_percent_ < 0) initiating_percent_ = 100 - min_free + *flags_.trigger_ratio * min_free / 100;
-}
+    : flags_{flags.get<CmsFlags>()},
+      initiating_percent_{initiating_percent(flags, *flags_.initiating_occupancy, *flags_.trigger_ratio)},
+      permanent_initiating_percent_{initiating_percent(flags, *flags_.initiating_permanent_occupancy,
+                                                       *flags_.permanent_trigger_ratio)} {}
 
 const char* Trigger::reason(const Facts& facts) const {
   const double percent = 100 * real(facts.used) / real(facts.capacity);
   const auto interval_ms = static_cast<double>(*flags_.trigger_interval_ms);
   if (facts.requested) return "request";
   if (percent > initiating_percent_) return "occupancy";
+  if (facts.permanent_percent > permanent_initiating_percent_) return "permanent_occupancy";
   if (facts.young_collection_will_fail) return "promotion_guarantee";
   if (interval_ms >= 0 && (facts.now - cycle_start_) * 1000 >= interval_ms) return "interval";
   if (*flags_.occupancy_only) return nullptr;
@@ -37,7 +42,8 @@ const char* Trigger::reason(const Facts& facts) const {
     if (room * *young_interval_ < *bytes_per_interval_ * (*cycle_seconds_ + *young_interval_))
       return "prediction";
   }
-  return facts.has_grown ? "expansion" : nullptr;
+  if (facts.has_grown) return "expansion";
+  return facts.permanent_has_grown ? "permanent_expansion" : nullptr;
 }
 
 void Trigger::note_young_collection(double now, Bytes allocated) {

@@ -16,7 +16,9 @@ class Trigger {
     Bytes capacity;
     bool requested = false;
     bool young_collection_will_fail = false;
-    bool has_grown = false;  ///< For an allocation or a promotion, since the last cycle.
+    bool has_grown = false;        ///< For an allocation or a promotion, since the last cycle.
+    double permanent_percent = 0;  ///< This and the next only if cycles sweep the permanent generation.
+    bool permanent_has_grown = false;
   };
 
   explicit Trigger(const FlagSet& flags);
@@ -35,6 +37,7 @@ class Trigger {
 
   const CmsFlags& flags_;
   double initiating_percent_;
+  double permanent_initiating_percent_;
   double cycle_start_ = 0;
   double last_young_ = 0;
   Bytes allocated_;

@@ -15,7 +15,7 @@ class YoungRoots {
 
   /// Any mutator, for what it has been given anywhere in the heap. Relaxed: any start in the grain will do.
   void note_allocation(Address start) {
-    if (young_.reserved().contains(start))
+    if (young_.eden().space().range().contains(start))
       starts_[(start - young_.reserved().start) / kGrain].store(start, std::memory_order_relaxed);
   }
 
@@ -41,7 +41,7 @@ class YoungRoots {
   static constexpr Bytes kGrain = 256_KiB;
 
   std::span<std::atomic<Address>> committed() {
-    return std::span{starts_}.first(young_.committed() / kGrain + 1);
+    return std::span{starts_}.first(young_.eden().capacity() / kGrain + 1);
   }
 
   YoungSpaces& young_;

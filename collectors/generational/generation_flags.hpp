@@ -41,6 +41,15 @@ struct GenerationFlags : FlagGroup {
       "Tenured and PSMarkSweep leave nothing dead once in this many collections"};
   Flag<Bytes> min_heap_delta{this, "MinHeapDeltaBytes", 170392_B,
                              "The least by which the old generation changes size"};
+
+  Flag<Bytes> min_permanent_expansion{{this, Dialect::kJdk7},
+                                      "MinPermHeapExpansion",
+                                      320_KiB,
+                                      "The least by which the permanent generation grows"};
+  Flag<Bytes> max_permanent_expansion{{this, Dialect::kJdk7},
+                                      "MaxPermHeapExpansion",
+                                      5312_KiB,
+                                      "Over Tenured, the most by which it grows without a full collection"};
 };
 
 }  // namespace gclab

@@ -8,15 +8,19 @@ Generations::Generations(HeapContext& heap)
     : heap_{heap},
       mark_compact_{heap.memory},
       old_{heap.memory, heap.sizes, *flags().min_heap_delta},
+      permanent_{old_, *flags().min_permanent_expansion},
       young_{heap},
       workers_{heap} {
   old_.commit_initial(heap.sizes.old.initial);
+  if (old_.permanent() != nullptr) permanent_.commit_initial(heap.sizes.permanent.initial);
+  old_.starts().record_all(heap.memory.shared_writable());
 }
 
 HeapUsage Generations::usage() const {
   HeapUsage usage;
   young_.describe(usage);
   usage.spaces.push_back(old_.usage());
+  if (old_.permanent() != nullptr) usage.spaces.push_back(permanent_.usage());
   return usage;
 }
 
@@ -24,16 +28,18 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
   // Evacuation first pads the old generation to a card. That is no promotion: the padded average tells a
   // sample of zero from a small one.
   const Bytes before = old_.used() + (align_up(old_.space().top(), kCardSize) - old_.space().top());
-  const Evacuated result = evacuate(collection, workers_,
-                                    {.condemned = young_.reserved(),
-                                     .survivors = young_.to(),
-                                     .survivor_buffer = settings.survivor_buffer,
-                                     .old = &old_,
-                                     .promotion_buffer = settings.promotion_buffer,
-                                     .tenuring_threshold = settings.tenuring_threshold,
-                                     .cards_per_task = settings.cards_per_task,
-                                     .staff = settings.staff});
+  const Evacuated result =
+      evacuate(collection, workers_,
+               {.condemned = young_.reserved(),
+                .survivors = young_.to(),
+                .survivor_buffer = settings.survivor_buffer,
+                .old = &old_,
+                .promotion_buffer = settings.promotion_buffer,
+                .tenuring_threshold = imposed_threshold_.value_or(settings.tenuring_threshold),
+                .cards_per_task = settings.cards_per_task,
+                .staff = settings.staff});
   promoted_ = std::max(old_.used(), before) - before;
+  overflowed_ = result.overflowed;
   if (result.failed) {
     repair_after_failure(young_.eden().space());
     repair_after_failure(young_.from());

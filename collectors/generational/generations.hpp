@@ -1,8 +1,9 @@
 // The classic heap, and the two steps that its young and old parts are built from.
 //
-//   | old ->              | eden | survivor | survivor |
+//   | shared ro | shared rw | permanent -> | old ->           | eden ->   | survivor | survivor |
 //
-// Old lies below young, so "is it young?" is one comparison, null included.
+// The first three may be absent. All else lies below young, so "is it young?" is one comparison, null
+// included, and one card table serves them all.
 #pragma once
 
 #include <gclab/collectors/generational/generation_flags.hpp>
@@ -35,6 +36,8 @@ class GCLAB_API Generations {
   const LiveMap& live() const { return mark_compact_.live(); }
   OldSpace& old() { return old_; }
   const OldSpace& old() const { return old_; }
+  /// Its reservation is empty outside the jdk7 dialect.
+  OldSpace& permanent() { return permanent_; }
   YoungSpaces& young() { return young_; }
   HeapUsage usage() const;
 
@@ -42,6 +45,9 @@ class GCLAB_API Generations {
   Evacuated scavenge(CollectionScope& collection, const Scavenge& settings);
   /// What the last scavenge added to the old generation.
   Bytes promoted() const { return promoted_; }
+  bool survivors_overflowed() const { return overflowed_; }
+  /// For a size policy: scavenges use this from now on, whatever their settings say.
+  void impose_tenuring_threshold(unsigned threshold) { imposed_threshold_ = threshold; }
   void compact(CollectionScope& collection, Staff staff, Overflow overflow,
                FunctionRef<std::size_t(const Liveness&)> dense_prefix);
 
@@ -50,9 +56,12 @@ class GCLAB_API Generations {
   // The side tables come first, so that they commit nothing for the gap between the generations.
   MarkCompact mark_compact_;
   OldSpace old_;
+  OldSpace permanent_;
   YoungSpaces young_;
   Workers workers_;
   Bytes promoted_;
+  bool overflowed_ = false;
+  std::optional<unsigned> imposed_threshold_;
 };
 
 }  // namespace gclab

@@ -8,28 +8,44 @@
 
 namespace gclab {
 
-class PaddedAverage {
+class DecayingAverage {
  public:
-  PaddedAverage(unsigned weight_percent, unsigned padding)
+  explicit DecayingAverage(unsigned weight_percent, unsigned padding = 0)
       : weight_percent_{weight_percent}, padding_{padding} {}
 
-  void add(Bytes sample) {
+  void add(double sample, bool moves_deviation = true) {
     // The first samples weigh more, or the starting value of zero would linger.
-    const double weight =
-        static_cast<double>(std::max<std::uint64_t>(weight_percent_, 100 / ++samples_)) / 100;
-    const auto value = static_cast<double>(sample.count);
-    mean_ += weight * (value - mean_);
-    if (sample != 0_B) deviation_ += weight * (std::abs(value - mean_) - deviation_);
+    const double weight = static_cast<double>(std::max<std::uint64_t>(weight_percent_, 100 / ++count_)) / 100;
+    mean_ += weight * (sample - mean_);
+    if (moves_deviation) deviation_ += weight * (std::abs(sample - mean_) - deviation_);
   }
 
-  Bytes padded() const { return {static_cast<std::size_t>(std::min(mean_ + padding_ * deviation_, 0x1p62))}; }
+  std::uint64_t count() const { return count_; }
+  double mean() const { return mean_; }
+  double padded() const { return mean_ + padding_ * deviation_; }
 
  private:
   unsigned weight_percent_;
   unsigned padding_;
-  std::uint64_t samples_ = 0;
+  std::uint64_t count_ = 0;
   double mean_ = 0;
   double deviation_ = 0;
+};
+
+inline double real(Bytes size) { return static_cast<double>(size.count); }
+/// Rounded down, and far enough from wrapping that a few may be added.
+inline Bytes whole_bytes(double count) { return {static_cast<std::size_t>(std::min(count, 0x1p60))}; }
+
+/// Of sizes. A sample of zero lowers the mean and leaves the deviation alone.
+class PaddedAverage {
+ public:
+  PaddedAverage(unsigned weight_percent, unsigned padding) : average_{weight_percent, padding} {}
+
+  void add(Bytes sample) { average_.add(real(sample), sample != 0_B); }
+  Bytes padded() const { return whole_bytes(average_.padded()); }
+
+ private:
+  DecayingAverage average_;
 };
 
 }  // namespace gclab

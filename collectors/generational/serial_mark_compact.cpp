@@ -20,12 +20,9 @@ std::size_t regions_within(Bytes allowance, const std::vector<Bytes>& live) {
 
 /// HotSpot's serial marking overwrites each header, so what stays young starts again at age zero.
 void reset_ages(const Space& space) {
-  constexpr std::uint64_t kOneAge = Header{}.older().bits();
-  for (Address at = space.bottom(); at < space.top();) {
-    const Header header = header_of(Ref::at(at));
-    if (header.age() != 0) set_header(Ref::at(at), Header{header.bits() - header.age() * kOneAge});
-    at += header.size();
-  }
+  for_each_object(space.used_span(), [](Ref object, Header header) {
+    if (header.age() != 0) set_header(object, header.newborn());
+  });
 }
 
 }  // namespace

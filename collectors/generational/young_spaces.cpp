@@ -1,13 +1,39 @@
 #include <gclab/collectors/generational/young_spaces.hpp>
 
 namespace gclab {
+namespace {
+
+/// What `parts` cover and `others` do not. Both lists ascend.
+std::vector<Span> without(const std::vector<Span>& parts, const std::vector<Span>& others) {
+  std::vector<Span> rest;
+  for (Span part : parts) {
+    for (const Span other : others) {
+      if (other.empty() || other.end <= part.start || other.start >= part.end) continue;
+      if (other.start > part.start) rest.push_back({part.start, other.start});
+      part.start = std::min(other.end, part.end);
+    }
+    if (!part.empty()) rest.push_back(part);
+  }
+  return rest;
+}
+
+bool commit_all(HeapMemory& memory, const std::vector<Span>& parts) {
+  const auto refused = std::ranges::find_if_not(parts, [&](Span part) { return memory.commit(part); });
+  if (refused != parts.end())
+    std::for_each(parts.begin(), refused, [&](Span part) { memory.uncommit(part); });
+  return refused == parts.end();
+}
+
+}  // namespace
 
 YoungSpaces::YoungSpaces(HeapContext& heap)
     : memory_{heap.memory},
+      grain_{heap.sizes.alignment},
       reserved_{Span::of(memory_.reserved().start + heap.sizes.old.maximum, heap.sizes.young.maximum)},
       eden_{heap, Span::of(reserved_.start, heap.sizes.young.initial - heap.sizes.survivor_initial * 2)} {
-  memory_.commit_initial(Span::of(reserved_.start, heap.sizes.young.initial));
-  lay_out_survivors(heap.sizes.young.initial, heap.sizes.survivor_initial);
+  memory_.commit_initial(eden_.space().range());
+  const Survivors survivors = place_survivors(reserved_.start, heap.sizes.survivor_initial);
+  for (const unsigned index : {0, 1}) survivors_[index].reset(memory_.commit_initial(survivors[index]));
 }
 
 void YoungSpaces::describe(HeapUsage& usage) const {
@@ -19,20 +45,45 @@ void YoungSpaces::describe(HeapUsage& usage) const {
   add(SpaceRole::kTo, survivors_[1 - from_]);
 }
 
-void YoungSpaces::resize(Bytes size, Bytes survivor) {
-  const Address end = survivors_[1].end();
-  const Address new_end = reserved_.start + size;
-  if (new_end - survivor * 2 < eden_.space().top()) return;
-  if (new_end > end && !memory_.commit({end, new_end})) return;
-  eden_.set_end(new_end - survivor * 2);
-  if (new_end < end) memory_.uncommit({new_end, end});
-  lay_out_survivors(size, survivor);
+Address YoungSpaces::highest_bottom() const {
+  if (!survivors_[1 - from_].empty()) return reserved_.start;
+  const Address obstacle =
+      survivors_[from_].empty() ? reserved_.end - grain_ * 2 : survivors_[from_].bottom() - grain_ * from_;
+  return std::max(obstacle - grain_, reserved_.start);
 }
 
-void YoungSpaces::lay_out_survivors(Bytes size, Bytes survivor) {
-  survivors_[0].reset(Span::of(reserved_.start + size - survivor * 2, survivor));
-  survivors_[1].reset(Span::of(survivors_[0].end(), survivor));
-  from_ = 0;
+YoungSpaces::Survivors YoungSpaces::place_survivors(Address floor, Bytes size) const {
+  const Address end = reserved_.end;
+  const Space& live = survivors_[from_];
+  if (live.empty()) return {Span{end - size * 2, end - size}, Span{end - size, end}};
+  if (from_ == 0) {
+    const Address line = std::max(align_up(live.top(), grain_), end - size);
+    return {Span{live.bottom(), std::min(live.end(), line)}, Span{line, end}};
+  }
+  const Address line = std::min(live.bottom(), end - size);
+  return {Span{std::max(line - size, std::min(floor, line - grain_)), line}, live.range()};
+}
+
+bool YoungSpaces::reshape(Address bottom, Bytes size, Bytes survivor) {
+  const Span objects = eden_.empty() ? Span{} : enclosing(eden_.space().used_span(), grain_);
+  const Address floor = std::max(bottom + grain_, objects.end);
+  const Survivors survivors = place_survivors(floor, survivor);
+  if (!to().empty() || survivors[0].start < floor) return false;
+  const Span eden{bottom, std::clamp(bottom + size - survivor * 2, floor, survivors[0].start)};
+
+  const std::vector before{eden_.space().range(), survivors_[0].range(), survivors_[1].range()};
+  const std::vector after{bottom > reserved_.start ? objects : Span{}, eden, survivors[0], survivors[1]};
+  if (!commit_all(memory_, without(after, before))) return false;
+  reserved_.start = bottom;
+  eden_.set_range(eden);
+  for (const Span part : without(before, after)) memory_.uncommit(part);
+
+  if (from().empty()) from_ = 0;
+  for (const unsigned index : {0, 1}) {
+    Space& space = survivors_[index];
+    space.empty() ? space.reset(survivors[index]) : space.set_end(survivors[index].end);
+  }
+  return true;
 }
 
 }  // namespace gclab

@@ -17,6 +17,36 @@ Span seal_cards(OldSpace* old) {
   return space.used_span();
 }
 
+/// The spaces whose dirty cards are roots, cut into tasks.
+class CardStripes {
+ public:
+  struct Stripe {
+    Address bottom;  ///< Of its space.
+    Span cards;
+  };
+
+  CardStripes(const Evacuation& evacuation, const HeapMemory& memory)
+      : size_{kCardSize * evacuation.cards_per_task} {
+    if (evacuation.old != nullptr)
+      spaces_ = {seal_cards(evacuation.old), seal_cards(evacuation.old->permanent()),
+                 memory.shared_writable()};
+  }
+
+  std::size_t count() const { return count_in(spaces_[0]) + count_in(spaces_[1]) + count_in(spaces_[2]); }
+  Stripe operator[](std::size_t index) const {
+    const Span* space = spaces_.data();
+    while (index >= count_in(*space)) index -= count_in(*space++);
+    const Address start = space->start + size_ * index;
+    return {space->start, {start, std::min(start + size_, space->end)}};
+  }
+
+ private:
+  std::size_t count_in(Span space) const { return align_up(space.size(), size_) / size_; }
+
+  Bytes size_;
+  std::array<Span, 3> spaces_{};
+};
+
 /// Keeps the promise of sure_to_fit(): a full buffer wastes at most a tenth of itself, and the workers' last
 /// ones a 64th of the space.
 Bytes survivor_buffer_for(const Evacuation& evacuation, const Workers& workers) {
@@ -35,7 +65,7 @@ class EvacuationRun final : public Tracer {
         breadth_first_{*pause.heap().flags.get<KernelFlags>().copy_order == "breadth"},
         takes_census_{*pause.heap().flags.get<NumaFlags>().stats},
         references_{pause, workers, evacuation.staff, evacuation.condemned},
-        cards_{seal_cards(evacuation.old)},
+        stripes_{evacuation, pause.heap().memory},
         allocator_{evacuation.old != nullptr ? evacuation.old->allocator() : nullptr},
         fills_holes_{allocator_ != nullptr && allocator_->begin_promotion(workers.active())} {
     const Bytes alignment = pause.heap().sizes.object_alignment;
@@ -95,7 +125,7 @@ class EvacuationRun final : public Tracer {
 
   void trace_from_roots_and_cards() {
     const RootSet roots = pause_.roots();
-    std::vector<std::vector<Task>> gathered(fills_holes_ ? stripe_count() : 0);
+    std::vector<std::vector<Task>> gathered(fills_holes_ ? stripes_.count() : 0);
     workers_.for_each({"gather slots", evacuation_.staff}, gathered.size(),
                       [&](Worker& worker, std::size_t stripe) {
                         scan_cards(worker, stripe);
@@ -114,7 +144,7 @@ class EvacuationRun final : public Tracer {
       }
       if (!breadth_first_) drain(worker);
     };
-    workers_.trace({"evacuate", evacuation_.staff}, roots.task_count() + stripe_count(), scan,
+    workers_.trace({"evacuate", evacuation_.staff}, roots.task_count() + stripes_.count(), scan,
                    [this](Worker& worker) { drain(worker); });
   }
 
@@ -122,15 +152,12 @@ class EvacuationRun final : public Tracer {
     if (evacuation_.condemned.contains(root.address())) root = keep_alive(worker, root);
   }
 
-  Bytes stripe_size() const { return kCardSize * evacuation_.cards_per_task; }
-  std::size_t stripe_count() const { return align_up(cards_.size(), stripe_size()) / stripe_size(); }
-
-  void scan_cards(Worker& worker, std::size_t stripe) {
-    const Address start = cards_.start + stripe_size() * stripe;
-    const Span cards{start, std::min(start + stripe_size(), cards_.end)};
+  void scan_cards(Worker& worker, std::size_t index) {
+    const CardStripes::Stripe stripe = stripes_[index];
     const auto& condemned = evacuators_[worker.index()].condemned();
     instructions_.run([&] {
-      detail::CardScanner<Codec>{*evacuation_.old, condemned, worker.queue()}.scan(cards);
+      detail::CardScanner<Codec>{*evacuation_.old, stripe.bottom, condemned, worker.queue()}.scan(
+          stripe.cards);
     });
   }
 
@@ -141,7 +168,7 @@ class EvacuationRun final : public Tracer {
   bool breadth_first_;
   bool takes_census_;
   ReferenceProcessor references_;
-  Span cards_;
+  CardStripes stripes_;
   OldAllocator* allocator_;
   bool fills_holes_;
   std::vector<detail::Evacuator<Codec>> evacuators_;

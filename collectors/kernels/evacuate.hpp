@@ -28,8 +28,8 @@ struct Evacuation {
   Space& survivors;  ///< Empty.
   Bytes survivor_buffer = 32_KiB;
 
-  /// If given, its dirty cards are roots. It takes the objects that have reached the threshold or do not fit
-  /// in `survivors`. It lies below `condemned`.
+  /// If given, its dirty cards are roots, and those of the spaces below it. It takes the objects that have
+  /// reached the threshold or do not fit in `survivors`. It lies below `condemned`.
   OldSpace* old = nullptr;
   Bytes promotion_buffer = 8_KiB;
   unsigned tenuring_threshold = kNeverTenure;
@@ -40,6 +40,7 @@ struct Evacuation {
 struct Evacuated {
   /// Some objects found no room and were kept in place: call repair_after_failure() on their spaces.
   bool failed = false;
+  bool overflowed = false;  ///< Some below the threshold did not fit in the survivor space.
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age{};
 };
 

@@ -8,40 +8,58 @@
 namespace gclab {
 namespace {
 
+template <class Slot>
 struct StoppedHeap {
-  static auto load(auto slot) { return slot; }
-  static bool covers(auto value) { return value != 0; }
+  static Slot load(Slot slot) { return slot; }
+  bool covers(Slot value) const { return value >= floor; }
   static bool alone(const Worker& worker) { return worker.alone(); }
   bool discover(Worker& worker, Ref reference) const { return references.discover(worker, reference); }
   void note_reached(Worker& worker, Ref key) const { references.note_reached(worker, key); }
 
+  Slot floor;
   ReferenceProcessor& references;
 };
 
 template <class Codec>
 class MarkingRun final : public Tracer {
  public:
-  MarkingRun(const Codec& codec, Pause& pause, Workers& workers, Staff staff, const LiveMap& live)
+  MarkingRun(const Codec& codec, Pause& pause, Workers& workers, Staff staff, const LiveMap& live,
+             Address floor)
       : pause_{pause},
+        condemned_{floor, pause.heap().memory.reserved().end},
         workers_{workers},
         staff_{staff},
         live_{live},
         instructions_{pause.heap().flags},
-        references_{pause, workers, staff, pause.heap().memory.reserved()} {
+        references_{pause, workers, staff, condemned_} {
     markers_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index) {
-      markers_.emplace_back(codec, pause.heap().memory.reserved().start, live, StoppedHeap{references_},
+      markers_.emplace_back(codec, floor, live, Scope{codec.encode(Ref::at(floor)), references_},
                             workers[index]);
     }
   }
 
-  void run() {
+  void run(const HeapUsage& usage) {
+    std::vector<Span> holders;
+    for (const SpaceUsage& space : usage.spaces) {
+      if (space.range.start < condemned_.start && space.role != SpaceRole::kSharedReadOnly)
+        holders.push_back({space.range.start, space.top});
+    }
     const RootSet roots = pause_.roots();
     const auto scan = [&](Worker& worker, std::size_t task) {
-      roots.visit(task, [&](Ref root) { keep_alive(worker, root); });
+      if (task < holders.size()) {
+        for_each_object(holders[task], [&](Ref object, Header header) {
+          markers_[worker.index()].queue_unmarked(slots_of<Codec>(object, header));
+        });
+      } else {
+        roots.visit(task - holders.size(), [&](Ref root) {
+          if (condemned_.contains(root.address())) keep_alive(worker, root);
+        });
+      }
       drain(worker);
     };
-    workers_.trace({"mark", staff_}, roots.task_count(), scan, [this](Worker& worker) { drain(worker); });
+    workers_.trace({"mark", staff_}, holders.size() + roots.task_count(), scan,
+                   [this](Worker& worker) { drain(worker); });
     references_.process(*this);
     for (auto& marker : markers_) marker.finish();
   }
@@ -59,27 +77,32 @@ class MarkingRun final : public Tracer {
   }
 
  private:
+  using Scope = StoppedHeap<typename Codec::Slot>;
+
   Pause& pause_;
+  Span condemned_;
   Workers& workers_;
   Staff staff_;
   const LiveMap& live_;
   detail::Instructions instructions_;
   ReferenceProcessor references_;
-  std::vector<detail::Marker<Codec, StoppedHeap>> markers_;
+  std::vector<detail::Marker<Codec, Scope>> markers_;
 };
 
 }  // namespace
 
-void detail::mark_only(Pause& pause, Workers& workers, Staff staff, const LiveMap& live) {
+void detail::mark_only(CollectionScope& collection, Workers& workers, Staff staff, const LiveMap& live,
+                       Address floor) {
+  Pause& pause = collection.pause();
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
-    MarkingRun<Codec>{codec, pause, workers, staff, live}.run();
+    MarkingRun<Codec>{codec, pause, workers, staff, live, floor}.run(collection.event().before);
   });
 }
 
 void mark(CollectionScope& collection, Workers& workers, const LiveMap& live, Staff staff) {
   Pause& pause = collection.pause();
   workers.begin(collection);
-  detail::mark_only(pause, workers, staff, live);
+  detail::mark_only(collection, workers, staff, live, pause.heap().memory.reserved().start);
   pause.update_weak_tables(pause.heap().memory.reserved(),
                            [&](Ref object) { return live.is_marked(object) ? object : Ref{}; });
   collection.event().workers = workers.take_figures();

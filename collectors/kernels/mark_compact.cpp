@@ -11,14 +11,15 @@ namespace {
 
 constexpr Bytes kRegionSize = LiveMap::kRegionSize;
 
-/// The start of every region in use, in the order of compaction.
-std::vector<Address> regions_of(std::span<Space* const> spaces) {
-  std::vector<Address> regions;
-  for (const Space* space : spaces) {
-    for (Address start = space->bottom(); start < space->top(); start += kRegionSize)
-      regions.push_back(start);
-  }
-  return regions;
+/// The start of every region in use.
+void add_regions(std::vector<Address>& regions, const Space& space) {
+  for (Address start = space.bottom(); start < space.top(); start += kRegionSize) regions.push_back(start);
+}
+
+/// Of all that is in use, in the permanent generation too.
+void set_cards(const OldSpace& old, Card value) {
+  old.cards().set(old.space().used_span(), value);
+  if (old.permanent() != nullptr) set_cards(*old.permanent(), value);
 }
 
 /// For passes that touch only side tables, so that one region is too small a task.
@@ -53,27 +54,33 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
   Space& old = compaction.old.space();
   std::vector<Space*> spaces{&old};
   spaces.insert(spaces.end(), compaction.young.begin(), compaction.young.end());
-  const std::vector<Address> regions = regions_of(spaces);
+  OldSpace* const permanent = compaction.old.permanent();
+  std::vector<Address> regions;
+  if (permanent != nullptr) add_regions(regions, permanent->space());
+  const std::size_t apart = regions.size();
+  for (const Space* space : spaces) add_regions(regions, *space);
+  const std::span sliding = std::span{regions}.subspan(apart);
+  const Span collected = pause.heap().memory.collected();
   const detail::Instructions instructions{pause.heap().flags};
 
   workers.begin(collection);
-  detail::mark_only(pause, workers, compaction.staff, live_);
+  detail::mark_only(collection, workers, compaction.staff, live_, collected.start);
 
   for_each_in_batches(workers, {"count", compaction.staff}, regions,
                       [&](Address region) { instructions.run([&] { plan_.count(region); }); });
 
-  compaction.old.cards().set(old.used_span(), Card::kClean);
-  plan_.lay_out(regions, spaces, compaction.dense_prefix(liveness_of(plan_, regions, old)),
+  set_cards(compaction.old, Card::kClean);
+  if (permanent != nullptr) plan_.lay_out_apart(std::span{regions}.first(apart), permanent->space());
+  plan_.lay_out(sliding, spaces, compaction.dense_prefix(liveness_of(plan_, sliding, old)),
                 compaction.overflow);
 
   move(pause, workers, compaction, regions);
-  pause.update_weak_tables(pause.heap().memory.reserved(), [this](Ref object) {
-    return live_.is_marked(object) ? plan_.forward(object) : Ref{};
-  });
+  pause.update_weak_tables(
+      collected, [this](Ref object) { return live_.is_marked(object) ? plan_.forward(object) : Ref{}; });
   // As in HotSpot: when objects are left young, any old card may refer to them.
   if (!std::all_of(compaction.young.begin(), compaction.young.end(),
                    [](Space* space) { return space->empty(); })) {
-    compaction.old.cards().set(old.used_span(), Card::kDirty);
+    set_cards(compaction.old, Card::kDirty);
   }
 
   for_each_in_batches(workers, {"clear marks", compaction.staff}, regions, [&](Address region) {
@@ -86,13 +93,17 @@ void MarkCompact::move(Pause& pause, Workers& workers, const Compaction& compact
                        std::span<const Address> regions) {
   const RootSet roots = pause.roots();
   const detail::Instructions instructions{pause.heap().flags};
+  const Span archived = pause.heap().memory.shared_writable();
+  const std::size_t outside = roots.task_count() + (archived.empty() ? 0 : 1);
   region_buffers_.resize(workers.size());
 
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
     const detail::RegionMover<Codec> shared{codec, plan_, compaction.old,
                                             detail::choose_squeeze(instructions.extended())};
-    workers.for_each({"move", compaction.staff}, roots.task_count() + regions.size(),
+    workers.for_each({"move", compaction.staff}, outside + regions.size(),
                      [&](Worker& worker, std::size_t task) {
+                       if (task >= roots.task_count() && task < outside)
+                         return shared.update_in_place(archived);
                        if (task < roots.task_count()) {
                          roots.visit(task, [this](Ref& root) { root = plan_.forward(root); });
                          return;
@@ -102,7 +113,7 @@ void MarkCompact::move(Pause& pause, Workers& workers, const Compaction& compact
                        instructions.run([&] {
                          // A copy on the stack, which the compiler knows that no slot aliases.
                          const detail::RegionMover<Codec> mover = shared;
-                         mover.move(regions[task - roots.task_count()], Address::of(buffer.data()));
+                         mover.move(regions[task - outside], Address::of(buffer.data()));
                        });
                      });
   });

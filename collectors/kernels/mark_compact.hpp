@@ -1,5 +1,6 @@
 // The full-collection kernel: marks the heap, then slides the live objects down in address order, through the
-// old generation and on into the young spaces. Every full collector is a setting of it.
+// old generation and on into the young spaces. A permanent generation is compacted within itself.
+// Every full collector is a setting of it.
 //
 //   1. Mark (mark.hpp).
 //   2. Count each region's live bytes, in parallel.

@@ -11,8 +11,20 @@ OldSpace::OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step)
       starts_{memory},
       space_{Span::of(reserved_.start, 0_B)} {}
 
+OldSpace::OldSpace(OldSpace& old, Bytes min_step)
+    : memory_{old.memory_},
+      role_{SpaceRole::kPermanent},
+      reserved_{memory_.permanent()},
+      alignment_{old.alignment_},
+      min_step_{align_up(std::max(std::min(min_step, reserved_.size()), 1_B), alignment_)},
+      cards_{old.cards_},
+      starts_{old.starts_},
+      space_{Span::of(reserved_.start, 0_B)} {
+  if (!reserved_.empty()) old.permanent_ = this;
+}
+
 SpaceUsage OldSpace::usage() const {
-  SpaceUsage usage{SpaceRole::kOld, space_.range(), space_.top(), reserved_};
+  SpaceUsage usage{role_, space_.range(), space_.top(), reserved_};
   if (allocator_ != nullptr) allocator_->describe(usage);
   return usage;
 }
@@ -48,6 +60,14 @@ void OldSpace::shrink(Bytes by) {
   const Address end = space_.end();
   space_.set_end(end - align_down(std::min(by, space_.free()), alignment_));
   memory_.uncommit({space_.end(), end});
+}
+
+void OldSpace::absorb(Span objects) {
+  starts_.fill({space_.top(), objects.start});
+  starts_.record_all(objects);
+  cards_.set(objects, Card::kDirty);
+  space_.set_end(align_up(objects.end, alignment_));
+  space_.set_top(objects.end);
 }
 
 }  // namespace gclab

@@ -1,5 +1,6 @@
 // A contiguous old generation at the bottom of the heap: a space that can grow and shrink, with the card
-// table and object starts that let a young collection find its references.
+// table and object starts that let a young collection find its references. A permanent generation is one
+// too. It lies below the old one and uses its tables, and the kernels find it there.
 //
 // Invariant: every object and filler below the top is recorded in starts().
 #pragma once
@@ -19,6 +20,8 @@ class GCLAB_API OldSpace final : public Promoter {
  public:
   /// Commits nothing yet, so that other side tables can be added first. It grows by at least `min_step`.
   OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step);
+  /// The permanent generation of `old`. It has no room at all unless the heap has reserved some.
+  OldSpace(OldSpace& old, Bytes min_step);
   void commit_initial(Bytes size) {
     space_.set_end(memory_.commit_initial(Span::of(reserved_.start, size)).end);
   }
@@ -30,6 +33,9 @@ class GCLAB_API OldSpace final : public Promoter {
   Span reserved() const { return reserved_; }
   Barrier barrier() const { return cards_.barrier(reserved_.end); }
   Bytes min_step() const { return min_step_; }
+
+  /// Null unless there is one, with room.
+  OldSpace* permanent() const { return permanent_; }
 
   /// From now on `allocator` hands out the room, holes below the top included.
   void delegate_to(OldAllocator& allocator) { allocator_ = &allocator; }
@@ -56,15 +62,22 @@ class GCLAB_API OldSpace final : public Promoter {
   /// By at most that much, and returns the memory to the system. In a pause.
   void shrink(Bytes by);
 
+  /// Moves the end of its reservation, in a pause. What is committed stays within it.
+  void reserve_up_to(Address end) { reserved_.end = end; }
+  /// Takes on objects that lie, committed, at the space's end. What it had free becomes filler.
+  void absorb(Span objects);
+
  private:
   Span allocate(Bytes size, Growth growth);
 
   HeapMemory& memory_;
+  SpaceRole role_ = SpaceRole::kOld;
   Span reserved_;
   Bytes alignment_;
   Bytes min_step_;
   CardTable cards_;
   ObjectStarts starts_;
+  OldSpace* permanent_ = nullptr;
   OldAllocator* allocator_ = nullptr;
   std::mutex expanding_;
   alignas(64) Space space_;

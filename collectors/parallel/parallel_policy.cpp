@@ -1,5 +1,4 @@
 #include <gclab/collectors/parallel/parallel_policy.hpp>
-#include <gclab/collectors/sizing/sizing_flags.hpp>
 
 namespace gclab {
 
@@ -11,6 +10,10 @@ ParallelPolicy::ParallelPolicy(Generations& generations, Young& young, Old& old)
       direct_allocation_{promotion_} {}
 
 Span ParallelPolicy::allocate(const Allocation& request) {
+  if (request.permanent) {
+    if (const Span memory = permanent_.allocate(request); !memory.empty() || permanent_.owns(request))
+      return memory;
+  }
   Eden& eden = generations_.young().eden();
   const Span memory = request.collection_deferred ? eden.claim_anywhere(request.size)
                                                   : eden.claim(request.size, request.tlab_size);
@@ -32,11 +35,16 @@ Span ParallelPolicy::allocate_in_old(Bytes size) {
 }
 
 Span ParallelPolicy::collect(Pause& pause, const Allocation& pending) {
-  if (pause.wanted() == CollectionKind::kFull) {
-    collect_young_and_full(pause, DeadWood::kAllowed);
-    return {};
-  }
+  const auto collect_all = [&](DeadWood dead_wood) { collect_young_and_full(pause, dead_wood); };
+  if (permanent_.owns(pending))
+    return ergonomics_.unless_over_limit(pause, permanent_.collect(pause, pending.size, collect_all));
+  if (pause.wanted() != CollectionKind::kFull)
+    return ergonomics_.unless_over_limit(pause, climb(pause, pending));
+  collect_all(DeadWood::kAllowed);
+  return {};
+}
 
+Span ParallelPolicy::climb(Pause& pause, const Allocation& pending) {
   const bool ran_full = collect_young_or_more(pause);
   if (pending.size == 0_B) return {};
   Eden& eden = generations_.young().eden();
@@ -48,11 +56,14 @@ Span ParallelPolicy::collect(Pause& pause, const Allocation& pending) {
 
   if (overflow_allocations_left_ == 0 && !is_large(pending.size))
     overflow_allocations_left_ = kOverflowAllocations;
+  ergonomics_.make_room_in_old(pause, pending.size);
   if (const Span memory = allocate_in_old(pending.size); !memory.empty()) return memory;
 
   pause.clear_soft_references();
   collect_young_and_full(pause, DeadWood::kNone);
-  return eden.free() >= pending.size ? eden.claim(pending.size) : allocate_in_old(pending.size);
+  if (eden.free() >= pending.size) return eden.claim(pending.size);
+  ergonomics_.make_room_in_old(pause, pending.size);
+  return allocate_in_old(pending.size);
 }
 
 bool ParallelPolicy::try_young(Pause& pause, Cause cause) {
@@ -60,9 +71,11 @@ bool ParallelPolicy::try_young(Pause& pause, Cause cause) {
   const Space& old = generations_.old().space();
   if (!young.to().empty() || std::min(promotion_.padded(), young.used()) >= old.free()) return false;
 
-  CollectionScope collection{pause, CollectionKind::kYoung, cause};
-  if (!young_.collect(collection)) return false;
+  ergonomics_.before_collection(pause);
+  if (CollectionScope collection{pause, CollectionKind::kYoung, cause}; !young_.collect(collection))
+    return false;
   promotion_.add(generations_.promoted() + direct_allocation_.padded());
+  ergonomics_.after_young(pause, promotion_.padded());
   return true;
 }
 
@@ -74,22 +87,20 @@ bool ParallelPolicy::collect_young_or_more(Pause& pause) {
 }
 
 void ParallelPolicy::collect_young_and_full(Pause& pause, DeadWood dead_wood) {
-  if (*generations_.flags().scavenge_before_full_gc) try_young(pause, pause.cause());
-  collect_full(pause, pause.cause(), dead_wood);
+  // Parallel has no cause of its own for the permanent generation.
+  const Cause cause = pause.cause() == Cause::kPermanentFull ? Cause::kAllocationFailure : pause.cause();
+  if (*generations_.flags().scavenge_before_full_gc) try_young(pause, cause);
+  collect_full(pause, cause, dead_wood);
 }
 
 void ParallelPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood) {
+  ergonomics_.before_collection(pause);
   {
     CollectionScope collection{pause, CollectionKind::kFull, cause};
     old_.collect(collection, dead_wood);
   }
-  // The tests above count committed bytes. So unless something grows a full old generation, every later
-  // collection is a full one, as it is in HotSpot without its adaptive policy.
-  if (cause == Cause::kExplicit || !*generations_.heap().flags.get<SizingFlags>().use_adaptive_size_policy)
-    return;
-  const Space& old = generations_.old().space();
-  const Bytes wanted = (old.used() + generations_.young().used()) * 2 + promotion_.padded();
-  if (wanted > old.capacity()) generations_.old().expand(wanted - old.capacity());
+  ergonomics_.after_full(pause, promotion_.padded());
+  permanent_.resize_after_full();
   pause.report_resize();
 }
 

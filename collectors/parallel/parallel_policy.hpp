@@ -6,12 +6,15 @@
 //   3. Try the old generation.
 //   4. A full collection that clears soft references and leaves nothing dead. Try eden.
 //   5. Try the old generation.
+//
+// Its tests count committed bytes. So without the adaptive policy, which grows the old generation, every
+// collection after that has filled is a full one, as in HotSpot.
 #pragma once
 
 #include <mutex>
 
-#include <gclab/collectors/generational/padded_average.hpp>
-#include <gclab/collectors/generational/parts.hpp>
+#include <gclab/collectors/adaptive/ergonomics.hpp>
+#include <gclab/collectors/generational/permanent_policy.hpp>
 
 namespace gclab {
 
@@ -31,6 +34,7 @@ class ParallelPolicy {
   bool is_large(Bytes size) { return size >= generations_.young().eden().capacity() / 2; }
   Span allocate_in_old(Bytes size);
 
+  Span climb(Pause& pause, const Allocation& pending);
   bool try_young(Pause& pause, Cause cause);
   /// Level 1. True if it ran a full collection.
   bool collect_young_or_more(Pause& pause);
@@ -41,6 +45,9 @@ class ParallelPolicy {
   Young& young_;
   Old& old_;
   PaddedAverage promotion_;
+  Ergonomics ergonomics_{generations_,
+                         {.moving_boundary = true, .overhead_limit = generations_.heap().sizes.adaptive}};
+  PermanentPolicy permanent_{generations_, {.grows_in_stages = false}};
 
   std::mutex allocating_in_old_;  ///< Guards the next two outside pauses.
   PaddedAverage direct_allocation_;

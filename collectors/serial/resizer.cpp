@@ -57,8 +57,7 @@ bool Resizer::resize_young() {
                  sizes.young.initial, sizes.young.maximum);
   if (size == young.committed() || (size < young.committed() && !young.eden().empty())) return false;
   const Bytes survivor = align_down(size / (std::size_t{*flags_.survivor_ratio} + 2), sizes.alignment);
-  young.resize(size, std::max(survivor, sizes.alignment));
-  return young.committed() == size;
+  return young.resize(size, std::max(survivor, sizes.alignment));
 }
 
 }  // namespace gclab

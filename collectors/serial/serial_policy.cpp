@@ -16,9 +16,15 @@ SerialPolicy::SerialPolicy(Generations& generations, Young& young, Old& old, con
       pretenure_threshold_{*generations.flags().pretenure_size_threshold},
       promotion_{rules.average_weight.value_or(*generations.flags().average_weight),
                  *generations.flags().promoted_padding},
-      resizer_{generations} {}
+      resizer_{generations},
+      ergonomics_{generations, {.overhead_limit = rules.limits_overhead}},
+      permanent_{generations, rules.permanent} {}
 
 Span SerialPolicy::allocate(const Allocation& request) {
+  if (request.permanent) {
+    if (const Span memory = permanent_.allocate(request); !memory.empty() || permanent_.owns(request))
+      return memory;
+  }
   Eden& eden = generations_.young().eden();
   if (request.is_tlab()) return eden.claim(request.size, request.tlab_size);
 
@@ -46,9 +52,20 @@ Span SerialPolicy::allocate_committed(Bytes size) {
 }
 
 Span SerialPolicy::collect(Pause& pause, const Allocation& pending) {
+  const auto collect_all = [&](DeadWood dead_wood) {
+    resizer_.note_pause_start();
+    collect_full(pause, dead_wood == DeadWood::kNone ? Cause::kLastDitch : pause.cause(), dead_wood,
+                 /*escalated=*/false);
+  };
+  return ergonomics_.unless_over_limit(pause, permanent_.owns(pending)
+                                                  ? permanent_.collect(pause, pending.size, collect_all)
+                                                  : climb(pause, pending));
+}
+
+Span SerialPolicy::climb(Pause& pause, const Allocation& pending) {
   resizer_.note_pause_start();
   if (pause.wanted() == CollectionKind::kFull || nearly_full_) {
-    collect_full(pause, DeadWood::kAllowed, /*escalated=*/false);
+    collect_full(pause, pause.cause(), DeadWood::kAllowed, /*escalated=*/false);
   } else {
     collect_young_or_more(pause, pending.size);
   }
@@ -58,7 +75,7 @@ Span SerialPolicy::collect(Pause& pause, const Allocation& pending) {
 
   resizer_.note_pause_start();
   pause.clear_soft_references();
-  collect_full(pause, DeadWood::kNone, /*escalated=*/false);
+  collect_full(pause, pause.cause(), DeadWood::kNone, /*escalated=*/false);
   // As in HotSpot, nothing expands the old generation again, even if this collection has shrunk it.
   return allocate_committed(pending.size);
 }
@@ -73,11 +90,13 @@ bool SerialPolicy::young_collection_is_safe() const {
 void SerialPolicy::collect_young_if_safe(Pause& pause) {
   if (!young_collection_is_safe()) return;
   resizer_.note_pause_start();
-  if (CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()}; run_young(collection)) return;
-  collect_full(pause, DeadWood::kAllowed, /*escalated=*/true);
+  if (!run_young(pause)) return collect_full(pause, pause.cause(), DeadWood::kAllowed, /*escalated=*/true);
+  ergonomics_.after_young(pause, promotion_.padded());
 }
 
-bool SerialPolicy::run_young(CollectionScope& collection) {
+bool SerialPolicy::run_young(Pause& pause) {
+  ergonomics_.before_collection(pause);
+  CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
   young_failed_ = !young_.collect(collection);
   if (young_failed_) return false;
   nearly_full_ = false;
@@ -86,16 +105,16 @@ bool SerialPolicy::run_young(CollectionScope& collection) {
 }
 
 bool SerialPolicy::try_young(Pause& pause) {
-  CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
-  collection.event().skipped = !young_collection_is_safe();
-  if (collection.event().skipped) {
+  if (!young_collection_is_safe()) {
+    CollectionScope{pause, CollectionKind::kYoung, pause.cause()}.event().skipped = true;
     promotion_.add(0_B);  // So the average decays, and young collections become safe again.
     young_failed_ = true;
     return false;
   }
 
-  const bool succeeded = run_young(collection);
+  const bool succeeded = run_young(pause);
   promotion_.add(generations_.promoted());
+  if (succeeded) ergonomics_.after_young(pause, promotion_.padded());
   return succeeded;
 }
 
@@ -107,28 +126,39 @@ void SerialPolicy::collect_young_or_more(Pause& pause, Bytes pending) {
                       generations_.young().eden().free() >= pending &&
                       !(rules_.collects_when_tight && old_is_tight());
   if (!enough) {
-    collect_full(pause, DeadWood::kAllowed, /*escalated=*/true);
-  } else if (resizer_.resize_after_young()) {
+    collect_full(pause, pause.cause(), DeadWood::kAllowed, /*escalated=*/true);
+  } else if (!ergonomics_.is_adaptive() && resizer_.resize_after_young()) {
     pause.report_resize();
   }
 }
 
-void SerialPolicy::collect_full(Pause& pause, DeadWood dead_wood, bool escalated) {
-  bool swept = false;
+void SerialPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood, bool escalated) {
+  ergonomics_.before_collection(pause);
   {
-    CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
+    CollectionScope collection{pause, CollectionKind::kFull, cause};
     collection.event().escalated = escalated;
     old_.collect(collection, dead_wood);
-    swept = collection.event().swept;
   }
+  const bool swept = pause.last_collection().swept;
   const bool young_failed = std::exchange(young_failed_, false);
   const OldResize usual = swept ? OldResize::kOnlyUp : OldResize::kEitherWay;
-  resizer_.resize_after_full(young_failed && rules_.grows_fully_after_failure ? OldResize::kToMaximum
-                                                                              : usual);
+  if (!ergonomics_.is_adaptive())
+    resizer_.resize_after_full(young_failed && rules_.grows_fully_after_failure ? OldResize::kToMaximum
+                                                                                : usual);
+  ergonomics_.after_full(pause, promotion_.padded());
+  permanent_.resize_after_full();
   pause.report_resize();
   // Safety counts bytes. After a sweep they may still lie in holes too small for what failed to be promoted.
   nearly_full_ =
       !generations_.young().eden().empty() && (!young_collection_is_safe() || (young_failed && swept));
+}
+
+Bytes SerialPolicy::growth_after_cycle(Interval initial_mark, Interval remark, SizingReport& report) {
+  const std::optional<Bytes> wanted =
+      ergonomics_.after_cycle(initial_mark, remark, promotion_.padded(), report);
+  if (!wanted) return resizer_.shortfall();
+  const Bytes capacity = generations_.old().space().capacity();
+  return std::max(*wanted, capacity) - capacity;
 }
 
 }  // namespace gclab

@@ -6,8 +6,8 @@
 //   4. A full collection that clears soft references and leaves nothing dead. Try both, without expanding.
 #pragma once
 
-#include <gclab/collectors/generational/padded_average.hpp>
-#include <gclab/collectors/generational/parts.hpp>
+#include <gclab/collectors/adaptive/ergonomics.hpp>
+#include <gclab/collectors/generational/permanent_policy.hpp>
 #include <gclab/collectors/serial/resizer.hpp>
 
 namespace gclab {
@@ -21,6 +21,8 @@ class SerialPolicy {
     bool collects_when_tight = true;
     /// The old generation grows to its maximum after a young collection that was skipped or failed.
     bool grows_fully_after_failure = false;
+    bool limits_overhead = false;
+    PermanentPolicy::Rules permanent{};
   };
 
   SerialPolicy(Generations& generations, Young& young, Old& old)
@@ -37,7 +39,8 @@ class SerialPolicy {
   bool young_collection_will_fail() const {
     return young_failed_ || nearly_full_ || !young_collection_is_safe();
   }
-  const Resizer& resizer() const { return resizer_; }
+  /// Between pauses: by how much the old generation should grow, now that a concurrent cycle has swept it.
+  Bytes growth_after_cycle(Interval initial_mark, Interval remark, SizingReport& report);
 
  private:
   bool is_pretenured(Bytes size) const { return pretenure_threshold_ != 0_B && size >= pretenure_threshold_; }
@@ -47,10 +50,11 @@ class SerialPolicy {
   Span allocate_young(Bytes size, bool may_use_from_space);
   Span allocate_committed(Bytes size);
 
-  bool run_young(CollectionScope& collection);
+  Span climb(Pause& pause, const Allocation& pending);
+  bool run_young(Pause& pause);
   bool try_young(Pause& pause);
   void collect_young_or_more(Pause& pause, Bytes pending);
-  void collect_full(Pause& pause, DeadWood dead_wood, bool escalated);
+  void collect_full(Pause& pause, Cause cause, DeadWood dead_wood, bool escalated);
 
   Generations& generations_;
   Young& young_;
@@ -59,6 +63,8 @@ class SerialPolicy {
   Bytes pretenure_threshold_;
   PaddedAverage promotion_;
   Resizer resizer_;
+  Ergonomics ergonomics_;
+  PermanentPolicy permanent_;
   /// The last full collection left objects in eden that a young one could not promote. Until the next, any
   /// space with room takes what eden refuses.
   bool nearly_full_ = false;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <gclab/collectors/adaptive/adaptive_flags.hpp>
 #include <gclab/collectors/sizing/detail/inert_flags.hpp>
 #include <gclab/collectors/sizing/detail/plan.hpp>
 #include <gclab/core/detail/page_sizes.hpp>
@@ -83,6 +84,18 @@ void apply_rules(Plan& plan) {
   count_concurrent_workers(plan);
   check_limit("maximum heap", plan.heap.maximum);
   check_limit("permanent generation", plan.permanent.maximum);
+  check_limit("heap and permanent generation", {*plan.heap.maximum + *plan.permanent.maximum, "their sum"});
+}
+
+void note_idle_goals(Plan& plan, const AdaptiveFlags& flags) {
+  if (!plan.generational()) return;
+  if (*flags.moves_boundary && !plan.parallel())
+    plan.warnings.emplace_back("-XX:+UseAdaptiveGCBoundary has no effect: it needs PSScavenge");
+  for (const auto* goal : {&flags.pause_goal_ms, &flags.young_pause_goal_ms, &flags.time_ratio}) {
+    if (!goal->given() || plan.resizes_adaptively()) continue;
+    plan.warnings.push_back(fmt::format("-XX:{}={} has no effect: it needs -XX:+{}AdaptiveSizePolicy",
+                                        goal->name(), **goal, plan.parallel() ? "Use" : "Force"));
+  }
 }
 
 Bytes bytes(const Setting& size) { return {static_cast<std::size_t>(*size)}; }
@@ -143,6 +156,7 @@ HeapSizes result_of(const Plan& plan) {
       .parallel_gc_threads = explain_count("parallel_gc_threads", plan.workers),
       .conc_gc_threads = explain_count("conc_gc_threads", plan.concurrent_workers),
       .max_tenuring_threshold = explain_count("max_tenuring_threshold", plan.max_tenuring_threshold),
+      .adaptive = plan.resizes_adaptively(),
       .compressed_refs = explain_count("compressed_refs", plan.compressed_refs) != 0,
       .object_alignment = {stated(plan.flags.object_alignment)},
       .machine_memory = plan.machine.memory,
@@ -163,6 +177,7 @@ Machine this_machine() {
 void add_sizing_flags(FlagSet& flags) {
   flags.add<CollectorFlags>();
   flags.add<SizingFlags>();
+  flags.add<AdaptiveFlags>();
   flags.add<MemoryFlags>();
   sizing::add_inert_flags(flags);
 }
@@ -181,6 +196,7 @@ HeapSizes size_heap(const Registry& registry, FlagSet& flags, const Machine& mac
       .warnings = flags.warnings(),
   };
   sizing::apply_rules(plan);
+  sizing::note_idle_goals(plan, flags.get<AdaptiveFlags>());
   sizing::publish_flags(plan, flags.get<CollectorFlags>(), flags.get<SizingFlags>());
   return sizing::result_of(plan);
 }

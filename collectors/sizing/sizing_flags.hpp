@@ -79,7 +79,10 @@ struct SizingFlags : FlagGroup {
                                         "The most young collections that an object stays young for"};
   Flag<bool> always_tenure{this, "AlwaysTenure", false, "Promote every survivor at once"};
   Flag<bool> use_adaptive_size_policy{this, "UseAdaptiveSizePolicy", true,
-                                      "Under PSScavenge, leave the spaces room to be resized"};
+                                      "Under PSScavenge, resize the generations to meet goals"};
+  Flag<bool> force_adaptive_size_policy{
+      this, "ForceAdaptiveSizePolicy", false,
+      "The same policy under DefNew and ParNew, over Tenured or CMS, where JDK 8 has none"};
 
   Flag<bool> use_compressed_oops{this, "UseCompressedOops", true, "32-bit references, if the heap allows"};
   Flag<unsigned> object_alignment{this, "ObjectAlignmentInBytes", 8,

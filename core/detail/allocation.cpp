@@ -7,7 +7,7 @@ namespace gclab::detail {
 namespace {
 
 void check_placement(Span memory, const HeapContext& heap) {
-  const Span reserved = heap.memory.reserved();
+  const Span reserved = heap.memory.collected();
   GCLAB_CHECK(reserved.start <= memory.start && memory.start < memory.end && memory.end <= reserved.end,
               "the collector handed out memory beyond the heap");
   GCLAB_CHECK(((memory.start.bits | memory.end.bits) & (heap.sizes.object_alignment.count - 1)) == 0,
@@ -16,18 +16,19 @@ void check_placement(Span memory, const HeapContext& heap) {
 
 }  // namespace
 
-Address Runtime::allocate(MutatorState& mutator, Bytes size) {
-  if (size <= mutator.tlab.free() || refill_tlab(mutator, size)) {
+Runtime::Served Runtime::allocate(MutatorState& mutator, Allocation request) {
+  const Bytes size = request.size;
+  if (!request.permanent && (size <= mutator.tlab.free() || refill_tlab(mutator, size))) {
     mutator.tlab.zero_ahead(size);
-    return mutator.tlab.take(size);
+    return {Span::of(mutator.tlab.take(size), size)};
   }
-  const Span memory = allocate_or_collect(mutator, size);
-  if (memory.empty()) return {};
-  check_placement(memory, context_);
-  GCLAB_CHECK(memory.size() == size, "the collector handed out more or less than the object's size");
-  std::memset((memory.start + kWord).as<void>(), 0, (size - kWord).count);
-  mutator.allocated += size;
-  return memory.start;
+  const Served served = allocate_or_collect(mutator, request);
+  if (served.memory.empty()) return served;
+  check_placement(served.memory, context_);
+  GCLAB_CHECK(served.memory.size() == size, "the collector handed out more or less than the object's size");
+  std::memset((served.memory.start + kWord).as<void>(), 0, (size - kWord).count);
+  if (!request.permanent) mutator.allocated += size;
+  return served;
 }
 
 bool Runtime::refill_tlab(MutatorState& mutator, Bytes size) {
@@ -41,15 +42,15 @@ bool Runtime::refill_tlab(MutatorState& mutator, Bytes size) {
   return true;
 }
 
-Span Runtime::allocate_or_collect(MutatorState& mutator, Bytes size) {
+Runtime::Served Runtime::allocate_or_collect(MutatorState& mutator, Allocation request) {
+  // Only a full collection frees anything in a permanent generation.
+  const bool apart = request.permanent && !context_.memory.permanent().empty();
   for (unsigned waits = 0;;) {
-    const bool deferred = collection_deferred_;
-    if (const Span memory = collector_->allocate({.size = size, .collection_deferred = deferred});
-        !memory.empty()) {
-      return memory;
-    }
-    if (deferred) {
-      if (mutator.critical_depth > 0 || waits++ > *flags_.gc_locker_retries) return {};
+    request.collection_deferred = collection_deferred_;
+    if (const Span memory = collector_->allocate(request); !memory.empty()) return {memory};
+    if (request.collection_deferred) {
+      if (mutator.critical_depth > 0 || waits++ > *flags_.gc_locker_retries)
+        return {{}, apart ? Shortage::kPermanent : Shortage::kHeap};
       await_deferred_collection(mutator);
       continue;
     }
@@ -58,10 +59,9 @@ Span Runtime::allocate_or_collect(MutatorState& mutator, Bytes size) {
     if (collections_ != collections_seen || collection_deferred_) continue;  // Another mutator asked first.
     // The allocation is made inside the pause, and this mutator is running when it ends. So no other can
     // take the room, and no pause can find the object before it has a header.
-    if (const auto memory =
-            collect(lock, CollectionKind::kYoung, Cause::kAllocationFailure, {.size = size})) {
-      return *memory;
-    }
+    const auto served = apart ? collect(lock, CollectionKind::kFull, Cause::kPermanentFull, request)
+                              : collect(lock, CollectionKind::kYoung, Cause::kAllocationFailure, request);
+    if (served) return *served;
   }
 }
 

@@ -98,6 +98,13 @@ bool replace_with_base_pages(Span pages) {
   return protect(pages, Access::kWrite);
 }
 
+bool map_file(Span pages, int descriptor, Bytes offset, Access access) {
+  const bool copied = access == Access::kWrite;
+  return mmap(pages.start.as<void>(), pages.size().count, copied ? PROT_READ | PROT_WRITE : PROT_READ,
+              MAP_FIXED | (copied ? MAP_PRIVATE : MAP_SHARED | MAP_POPULATE), descriptor,
+              static_cast<off_t>(offset.count)) != MAP_FAILED;
+}
+
 void advise_huge_pages(Span pages) { advise(pages, MADV_HUGEPAGE); }
 
 }  // namespace gclab::detail

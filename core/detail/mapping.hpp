@@ -50,6 +50,8 @@ void discard(Span pages);
 bool populate(Span pages);
 /// Puts new, writable base pages in their place, under the same NUMA policy.
 bool replace_with_base_pages(Span pages);
+/// Puts a part of a file in their place: read-only and shared with other processes, or copied on writing.
+bool map_file(Span pages, int descriptor, Bytes offset, Access access);
 /// Asks for transparent huge pages.
 void advise_huge_pages(Span pages);
 

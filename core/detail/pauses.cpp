@@ -50,18 +50,19 @@ void Runtime::run_on_vm_thread(FunctionRef<void()> work) {
   }
 }
 
-std::optional<Span> Runtime::collect(World::Lock& lock, CollectionKind wanted, Cause cause,
-                                     const Allocation& pending) {
-  std::optional<Span> memory;
+std::optional<Runtime::Served> Runtime::collect(World::Lock& lock, CollectionKind wanted, Cause cause,
+                                                const Allocation& pending) {
+  std::optional<Served> served;
   // A collector that throws would leave the heap half moved.
   pause(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
     set_collection_deferred(lock, in_critical_section());
     if (collection_deferred_) return;
-    run_collector({*this, event, stopwatch, wanted, cause},
-                  [&](Pause& view) { memory = collector_->collect(view, pending); });
+    run_collector({*this, event, stopwatch, wanted, cause}, [&](Pause& view) {
+      served = Served{collector_->collect(view, pending), view.shortage()};
+    });
     tlab_policy_.after_collection(world_.mutators(), usage().spaces.front().range.size());
   });
-  return memory;
+  return served;
 }
 
 void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,

@@ -6,8 +6,6 @@
 namespace gclab::detail {
 namespace {
 
-constexpr Bytes kLeastAlignment = 2_MiB;
-
 constexpr Bytes reach_of(unsigned shift) { return 4_GiB * (std::size_t{1} << shift); }
 
 /// Tries downward from the ceiling: another heap or a sanitizer may have taken part of the range.
@@ -23,12 +21,14 @@ std::optional<Mapping> reserve_between(Address floor, Address ceiling, Bytes siz
 std::optional<Reservation> find_addresses(const Reservation::Request& request, Bytes size, Bytes alignment) {
   const Bytes objects = request.object_alignment;
   if (!request.compressed) {
-    std::optional<Mapping> heap = Mapping::reserve_aligned(size, alignment);
+    std::optional<Mapping> heap = request.origin ? Mapping::reserve_at(*request.origin, size)
+                                                 : Mapping::reserve_aligned(size, alignment);
     if (!heap) return std::nullopt;
     return Reservation{std::move(*heap), {}, ReferenceFormat{Wide{}, objects}};
   }
   const auto shift = static_cast<unsigned>(std::countr_zero(objects.count));
   for (const unsigned tried : {0U, shift}) {
+    if (request.origin) break;  // Any free base gives the same encoding, while a low address may be taken.
     if (auto heap = reserve_between(std::max(request.floor, Address{alignment.count}),
                                     Address{reach_of(tried).count}, size)) {
       return Reservation{std::move(*heap), {}, ReferenceFormat{Narrow{.shift = tried}, objects}};
@@ -48,6 +48,7 @@ std::optional<Reservation> Reservation::make(const Request& request) {
   const Bytes alignment = std::max(kLeastAlignment, request.pool_page);
   const Bytes size = align_up(request.size, alignment);
   if (size < request.size) return std::nullopt;  // Rounding wrapped.
+  if (request.origin && alignment != kLeastAlignment) return std::nullopt;
   std::optional<Reservation> reservation = find_addresses(request, size, alignment);
   if (!reservation || request.pool_page == 0_B) return reservation;
 

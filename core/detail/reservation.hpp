@@ -14,7 +14,12 @@ struct Reservation {
     Bytes object_alignment;
     Address floor;    ///< Of the modes that need no base.
     Bytes pool_page;  ///< Zero, or the size of the hugetlb pages to take.
+    /// For a shared archive: what a slot that refers to the first byte must decode to, without a base.
+    std::optional<Address> origin{};
   };
+
+  /// Reservations start and end on a multiple of it. It is the only origin for compressed references.
+  static constexpr Bytes kLeastAlignment = 2_MiB;
 
   /// Null if the system has too few addresses free, or the pool too few pages.
   static std::optional<Reservation> make(const Request& request);

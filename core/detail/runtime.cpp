@@ -2,6 +2,7 @@
 #include <gclab/core/detail/counters/counters.hpp>
 #include <gclab/core/detail/log/logs.hpp>
 #include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/detail/sharing/shared_archive.hpp>
 
 namespace gclab::detail {
 namespace {
@@ -19,6 +20,7 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
       flags_{context_.flags.get<RuntimeFlags>()},
       collector_{registry.find<Collector>(context_.sizes.built_as).make(context_)},
       barrier_{collector_->barrier()},
+      policy_clock_{options.policy_clock},
       logs_{open_logs(context_, options, log_style_of(context_), born_)},
       tlab_policy_{context_.flags.get<TlabFlags>(), usage().spaces.at(0).range.size(),
                    context_.sizes.object_alignment},
@@ -28,7 +30,7 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
     const World::Lock lock{world_, nullptr};
     use(collector_->sample_usage());
   };
-  counters_ = open_counters({context_, log_style_of(context_), born_, usage(), sample});
+  counters_ = open_counters({context_, born_, usage(), sample});
   if (counters_) events_.subscribe(*counters_);
   if (ConcurrentWork* const work = collector_->concurrent_work()) start_background(*work);
 }
@@ -65,6 +67,24 @@ void Runtime::detach(MutatorState& mutator) {
   World::Lock lock{world_, &mutator.safepoint};
   mutator.tlab.retire();
   lock.detach(mutator);
+}
+
+void Runtime::name_tag(Tag tag, std::string name) {
+  const std::scoped_lock tables{tables_};
+  tag_names_[tag] = std::move(name);
+}
+
+HeapUsage Runtime::usage() const {
+  HeapUsage usage = collector_->usage();
+  context_.archive->describe(usage);
+  return usage;
+}
+
+std::optional<Histogram> Runtime::histogram(const CollectionEvent& collection,
+                                            Flag<bool> LogFlags::*wanted) const {
+  if (collection.kind != CollectionKind::kFull || !*(context_.flags.get<LogFlags>().*wanted))
+    return std::nullopt;
+  return take_histogram(usage(), tag_names_);
 }
 
 void Runtime::note_reclaimed(const HeapUsage& usage) {

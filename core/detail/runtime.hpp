@@ -11,6 +11,7 @@
 
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/event_stream.hpp>
+#include <gclab/core/detail/histogram.hpp>
 #include <gclab/core/detail/root_registry.hpp>
 #include <gclab/core/detail/runtime_flags.hpp>
 #include <gclab/core/detail/service_thread.hpp>
@@ -18,6 +19,7 @@
 #include <gclab/core/detail/tlab_policy.hpp>
 #include <gclab/core/detail/weak_tables.hpp>
 #include <gclab/core/detail/world.hpp>
+#include <gclab/core/flags/log_flags.hpp>
 #include <gclab/core/heap.hpp>
 
 namespace gclab::detail {
@@ -38,11 +40,18 @@ class Runtime {
   WeakTables& weak_tables() { return weak_tables_; }
   SoftReferencePolicy& soft_references() { return soft_references_; }
 
+  void name_tag(Tag tag, std::string name);
+
   void attach(MutatorState& mutator);
   void detach(MutatorState& mutator);
 
-  /// Zeroed memory, or null when there is none even after collecting.
-  Address allocate(MutatorState& mutator, Bytes size);
+  /// Memory for an object, or why there is none even after collecting.
+  struct Served {
+    Span memory;
+    Shortage shortage = Shortage::kHeap;
+  };
+  /// It is zeroed.
+  Served allocate(MutatorState& mutator, Allocation request);
 
   void collect_explicitly(MutatorState& mutator, Collection collection);
   void await_deferred_collection(MutatorState& mutator);
@@ -66,7 +75,13 @@ class Runtime {
   RootSet roots();
   std::size_t mutator_count() const { return world_.mutators().size(); }
   Clock::time_point born() const { return born_; }
-  HeapUsage usage() const { return collector_->usage(); }
+  /// Null unless the embedder gave one.
+  std::optional<double> read_policy_clock() const {
+    return policy_clock_ ? std::optional{policy_clock_()} : std::nullopt;
+  }
+  HeapUsage usage() const;
+  /// Null unless the collection is a full one and the flag is on.
+  std::optional<Histogram> histogram(const CollectionEvent& collection, Flag<bool> LogFlags::*wanted) const;
   /// Returns the graph's hash if it verified.
   std::optional<std::uint64_t> verify_before(const CollectionEvent& collection);
   void verify_after(const CollectionEvent& collection, std::optional<std::uint64_t> hash_before);
@@ -75,11 +90,11 @@ class Runtime {
  private:
   void start_background(ConcurrentWork& work);
   bool refill_tlab(MutatorState& mutator, Bytes size);
-  Span allocate_or_collect(MutatorState& mutator, Bytes size);
+  Served allocate_or_collect(MutatorState& mutator, Allocation request);
 
   /// Null if critical sections defer the collection; else what the collector gave for `pending`.
-  std::optional<Span> collect(World::Lock& lock, CollectionKind wanted, Cause cause,
-                              const Allocation& pending);
+  std::optional<Served> collect(World::Lock& lock, CollectionKind wanted, Cause cause,
+                                const Allocation& pending);
   /// With the world stopped.
   void run_collector(Pause pause, FunctionRef<void(Pause&)> work);
   /// Stops the world around `work`, and reports the pause.
@@ -97,6 +112,7 @@ class Runtime {
   std::unique_ptr<Collector> collector_;
   Barrier barrier_;
   Clock::time_point born_ = Clock::now();
+  std::function<double()> policy_clock_;
   std::vector<std::unique_ptr<EventSink>> logs_;
   EventStream events_;
 
@@ -108,6 +124,7 @@ class Runtime {
   std::mutex tables_;
   RootRegistry root_registry_{tables_};
   WeakTables weak_tables_{tables_};
+  TagNames tag_names_;  ///< Under `tables_`.
   SoftReferencePolicy soft_references_;
 
   ServiceThread<void> vm_thread_{"gclab-vm"};

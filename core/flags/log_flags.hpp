@@ -20,6 +20,11 @@ struct LogFlags : FlagGroup {
   Flag<bool> print_heap_at_gc{this, "PrintHeapAtGC", false, "Log the spaces around each collection"};
   Flag<bool> print_tenuring_distribution{this, "PrintTenuringDistribution", false,
                                          "Log the tenuring threshold and the survivors' ages"};
+  Flag<bool> print_adaptive_size_policy{this, "PrintAdaptiveSizePolicy", false,
+                                        "Log what the size policy decides, and why"};
+  Flag<bool> print_histogram_before{this, "PrintClassHistogramBeforeFullGC", false,
+                                    "Log the objects by type before each full collection"};
+  Flag<bool> print_histogram_after{this, "PrintClassHistogramAfterFullGC", false, "The same after it"};
   Flag<bool> print_gc_application_stopped_time{this, "PrintGCApplicationStoppedTime", false,
                                                "Log how long each pause stopped the mutators"};
   Flag<bool> print_gc_application_concurrent_time{this, "PrintGCApplicationConcurrentTime", false,

@@ -23,8 +23,9 @@ class CardScanner {
  public:
   using Slot = typename Codec::Slot;
 
-  CardScanner(const OldSpace& old, const CondemnedRange<Codec>& condemned, WorkQueue& queue)
-      : old_{old}, condemned_{condemned}, queue_{queue}, object_end_{old.space().bottom()} {}
+  /// It scans the space that starts at `bottom`, which has the tables of `old`.
+  CardScanner(const OldSpace& old, Address bottom, const CondemnedRange<Codec>& condemned, WorkQueue& queue)
+      : old_{old}, condemned_{condemned}, queue_{queue}, object_end_{bottom} {}
 
   /// Queues the slots so that the lowest comes off first. `range` is whole cards.
   void scan(Span range) {

@@ -1,3 +1,5 @@
+#include <array>
+
 #include <gclab/collectors/kernels/detail/compaction_plan.hpp>
 
 namespace gclab::detail {
@@ -44,6 +46,12 @@ void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* 
     anything_moves_ |= region.moves;
   }
   (*target)->set_top(next);
+}
+
+void CompactionPlan::lay_out_apart(std::span<const Address> regions, Space& space) {
+  const Address top = space.top();
+  lay_out(regions, std::array{&space}, 0, Overflow::kOwnSpace);
+  moving_apart_ = stationary_end_ == space.top() ? Span{} : Span{stationary_end_, top};
 }
 
 }  // namespace gclab::detail

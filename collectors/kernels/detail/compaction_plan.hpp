@@ -64,25 +64,29 @@ class GCLAB_API CompactionPlan {
   }
 
   /// Gives the counted `regions` their destinations, and `spaces` their new tops. The first space is the
-  /// lowest in the heap, and its first `dense_prefix` regions stay as they are.
+  /// lowest of them, and its first `dense_prefix` regions stay as they are.
   void lay_out(std::span<const Address> regions, std::span<Space* const> spaces, std::size_t dense_prefix,
                Overflow overflow);
+  /// Before that: the same for a space further down, which is compacted within itself.
+  void lay_out_apart(std::span<const Address> regions, Space& space);
 
-  bool anything_moves() const { return anything_moves_; }
-  /// No object below this moves.
+  bool anything_moves() const { return anything_moves_ || !moving_apart_.empty(); }
+  /// No object below this moves, but for those in moving_apart().
   Address stationary_end() const { return stationary_end_; }
+  Span moving_apart() const { return moving_apart_; }
 
   /// Of the objects that start in the region.
   Address destination(Address start) const { return bases_[start] + regions_[start].tail; }
 
-  /// For a live object at or above stationary_end().
+  /// For a live object that may move.
   Ref forward_moving(Ref object) const {
     const Address at = object.address();
     const std::uint64_t before = live_.bits(at) & ((std::uint64_t{1} << LiveMap::bit_of(at)) - 1);
     return Ref::at(bases_[at] + kWord * (words_before_[at] + std::popcount(before)));
   }
   Ref forward(Ref object) const {
-    return object.address() < stationary_end_ ? object : forward_moving(object);
+    const bool stays = object.address() < stationary_end_ && !moving_apart_.contains(object.address());
+    return stays ? object : forward_moving(object);
   }
 
  private:
@@ -91,6 +95,7 @@ class GCLAB_API CompactionPlan {
   SideTable<Address, kRegionSize.count> bases_;  ///< Apart, so that forwarding misses the cache less.
   SideTable<std::uint16_t, LiveMap::kBlockSize.count> words_before_;
   Address stationary_end_;
+  Span moving_apart_;
   bool anything_moves_ = false;
 };
 

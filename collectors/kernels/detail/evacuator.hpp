@@ -139,6 +139,7 @@ class alignas(64) Evacuator {
     survivors_.retire();
     promoted_.retire();
     result.failed |= failed_;
+    result.overflowed |= overflowed_;
     for (unsigned age = 0; age <= Header::kMaxAge; ++age) {
       result.survivors_by_age[age] += survivors_by_age_[age];
       worker_.figures().bytes += survivors_by_age_[age];
@@ -220,6 +221,7 @@ class alignas(64) Evacuator {
     const Bytes size = header.size();
     if (header.age() < threshold_) {
       if (const Address copy = survivors_.allocate(size)) return Ref::at(copy);
+      overflowed_ = true;
       // The survivor space is as good as full, so stop trying it for every object.
       if (size <= Header::kMaxShortArraySize && starts_) threshold_ = 0;
     }
@@ -263,6 +265,7 @@ class alignas(64) Evacuator {
   Bytes promoted_bytes_;
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age_{};
   bool failed_ = false;
+  bool overflowed_ = false;
   const Evacuation& evacuation_;
   ReferenceProcessor& references_;
   Worker& worker_;

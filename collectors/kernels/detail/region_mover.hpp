@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include <gclab/collectors/kernels/detail/compaction_plan.hpp>
+#include <gclab/collectors/kernels/detail/condemned_range.hpp>
 #include <gclab/collectors/kernels/detail/squeeze.hpp>
 #include <gclab/collectors/kernels/old_space.hpp>
 #include <gclab/core/detail/atomics.hpp>
@@ -26,7 +27,16 @@ class RegionMover {
         starts_{old.starts()},
         old_end_{old.reserved().end},
         stationary_end_{codec.encode(Ref::at(plan.stationary_end()))},
+        moving_apart_{codec, plan.moving_apart()},
         squeeze_{squeeze} {}
+
+  /// For objects outside the compaction. It writes only the slots that may change.
+  void update_in_place(Span objects) const {
+    for_each_object(objects, [this](Ref object, Header header) {
+      update_slots(payload_of(object),
+                   payload_of(object) + Bytes{slots_of<Codec>(object, header).size_bytes()});
+    });
+  }
 
   void move(Address start, Address buffer) const {
     CompactionPlan::Region& region = plan_.region(start);
@@ -78,7 +88,7 @@ class RegionMover {
   void update_slots(Address start, Address end) const {
     for (Slot* slot = start.as<Slot>(); slot < end.as<Slot>(); ++slot) {
       // Null is below everything, and so stays too.
-      if (*slot >= stationary_end_)
+      if (*slot >= stationary_end_ || moving_apart_.contains(*slot))
         *slot = codec_.encode(plan_.forward_moving(codec_.decode_non_null(*slot)));
     }
   }
@@ -99,6 +109,7 @@ class RegionMover {
   ObjectStarts starts_;
   Address old_end_;
   Slot stationary_end_;
+  CondemnedRange<Codec> moving_apart_;
   Squeeze squeeze_;
 };
 

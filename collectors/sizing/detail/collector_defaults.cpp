@@ -60,6 +60,7 @@ void apply_collector_defaults(Plan& plan) {
   const bool cms = plan.collector.old == Old::kCms;
   const bool par_new = plan.collector.young == Young::kParNew;
   if (plan.parallel()) apply_parallel_defaults(plan);
+  if (plan.resizes_adaptively()) plan.min_survivor_ratio.raise_to(kYoungSpaces, "3");
   if (cms || par_new) turn_off_adaptive_policy(plan, cms ? "UseConcMarkSweepGC" : "UseParNewGC");
   if (par_new && stated(plan.flags.always_tenure))
     plan.max_tenuring_threshold.derive(0, "given AlwaysTenure");

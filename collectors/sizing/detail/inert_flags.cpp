@@ -8,7 +8,6 @@ namespace gclab::sizing {
 namespace {
 
 using Count = std::uint64_t;
-using Signed = std::int64_t;
 constexpr Count kUnlimited = std::numeric_limits<Count>::max();
 
 /// A group whose flags nothing reads, so that they need no members.
@@ -30,12 +29,9 @@ class InertGroup : public FlagGroup {
 };
 
 // clang-format off
-struct InertPolicyFlags : InertGroup {
-  InertPolicyFlags() : InertGroup{"Goals and policies", "gclab does not have this policy"} {
-    accept<bool>(this, {{"UseGCOverheadLimit", true}, {"UseAdaptiveGCBoundary", false},
-                        {"UseCondCardMark", false}});
-    accept<Count>(this, {{"MaxGCPauseMillis", kUnlimited}, {"GCTimeRatio", 99}, {"GCTimeLimit", 98},
-                         {"GCHeapFreeLimit", 2}, {"InitialTenuringThreshold", 7}});
+struct InertBarrierFlags : InertGroup {
+  InertBarrierFlags() : InertGroup{"Barriers", "gclab's barrier has a filter of its own"} {
+    accept<bool>(this, {{"UseCondCardMark", false}});
   }
 };
 
@@ -59,8 +55,8 @@ struct InertG1Flags : InertGroup {
 
 struct InertLogFlags : InertGroup {
   InertLogFlags() : InertGroup{"Further logs", "gclab's log does not have this feature"} {
-    accept<bool>(this, {{"PrintPromotionFailure", false}, {"PrintAdaptiveSizePolicy", false},
-                        {"PrintReferenceGC", false}, {"UseGCLogFileRotation", false}});
+    accept<bool>(this, {{"PrintPromotionFailure", false}, {"PrintReferenceGC", false},
+                        {"UseGCLogFileRotation", false}});
     accept<Count>(this, {{"NumberOfGCLogFiles", 0}});
     accept<Bytes>(this, {{"GCLogFileSize", 8_KiB}});
   }
@@ -68,11 +64,8 @@ struct InertLogFlags : InertGroup {
 
 struct InertClassFlags : InertGroup {
   InertClassFlags() : InertGroup{"Classes", "gclab loads no classes"} {
-    accept<bool>(this, {{"CMSClassUnloadingEnabled", true}});
     accept<Bytes>({this, Dialect::kJdk8}, {{"MetaspaceSize", 21810376_B}, {"MaxMetaspaceSize", {kUnlimited}}});
     accept<Count>({this, Dialect::kJdk8}, {{"MinMetaspaceFreeRatio", 40}, {"MaxMetaspaceFreeRatio", 70}});
-    accept<Count>({this, Dialect::kJdk7}, {{"CMSTriggerPermRatio", 80}});
-    accept<Signed>({this, Dialect::kJdk7}, {{"CMSInitiatingPermOccupancyFraction", -1}});
   }
 };
 
@@ -88,7 +81,7 @@ struct InertJvmFlags : InertGroup {
   InertJvmFlags() : InertGroup{"The rest of a JVM", "it concerns a part of the JVM that gclab lacks"} {
     for (const char* syntax : {"-server", "-client", "-d64", "-ea", "-ea:<package>", "-da", "-da:<package>", "-esa",
                                "-D<property>", "-Xss<size>", "-Xint", "-Xcomp", "-Xmixed", "-Xbatch", "-Xrs", "-Xdebug",
-                               "-Xnoclassgc", "-Xshare:<mode>", "-Xverify:<mode>", "-Xrunjdwp:<options>",
+                               "-Xnoclassgc", "-Xverify:<mode>", "-Xrunjdwp:<options>",
                                "-Xbootclasspath<path>", "-verbose:class", "-javaagent:<jar>", "-agentlib:<name>",
                                "-agentpath:<path>"}) {
       accept_spelling(syntax);
@@ -105,7 +98,7 @@ struct InertJvmFlags : InertGroup {
 }  // namespace
 
 void add_inert_flags(FlagSet& flags) {
-  flags.add<InertPolicyFlags>();
+  flags.add<InertBarrierFlags>();
   flags.add<InertIncrementalFlags>();
   flags.add<InertG1Flags>();
   flags.add<InertLogFlags>();

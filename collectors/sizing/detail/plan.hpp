@@ -47,6 +47,10 @@ struct Range {
 struct Plan {
   bool jdk7() const { return dialect == Dialect::kJdk7; }
   bool parallel() const { return collector.young == Young::kPsScavenge; }
+  bool generational() const { return collector.young != Young::kG1 && collector.young != Young::kPlugIn; }
+  bool resizes_adaptively() const {
+    return parallel() ? adaptive : generational() && stated(flags.force_adaptive_size_policy);
+  }
 
   const Registry& registry;
   const CollectorFlags& collector_flags;

@@ -45,7 +45,7 @@ Setting region_size(const Plan& plan) {
 
 void size_spaces(Plan& plan) {
   const Range& young = plan.young;
-  const bool resizes = plan.parallel() && plan.adaptive;
+  const bool resizes = plan.resizes_adaptively();
   const Setting divisor = plan.parallel()
                               ? plan.initial_survivor_ratio
                               : Setting{*plan.survivor_ratio + 2, plan.survivor_ratio.reason() + " + 2"};

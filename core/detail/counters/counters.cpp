@@ -1,17 +1,22 @@
 // Keeps the counters' file current: after each event, and from a thread that samples the heap in between.
 //
+// The file is written, not mapped, and readers see that at once through the page cache. A store to a mapping
+// would raise SIGBUS if somebody emptied the file, or if a disk that copies on write filled up.
+//
 // Locks, in order: the pause lock, the event stream's, then `mutex_`. So only the sampler, which holds
 // neither of the last two when it asks, may wait for a sample.
 #include <condition_variable>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 
+#include <fmt/core.h>
 #include <pthread.h>
 
-#include <gclab/core/detail/counters/counter_file.hpp>
 #include <gclab/core/detail/counters/counters.hpp>
 #include <gclab/core/detail/counters/heap_counters.hpp>
+#include <gclab/core/detail/draft_file.hpp>
 #include <gclab/core/detail/log/log_output.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/counter_flags.hpp>
@@ -26,8 +31,11 @@ class LiveCounters final : public EventSink {
         clock_{sources.born},
         interval_{*flags.sampling_interval_ms},
         counters_{sources.heap.sizes, sources.initial, clock_.system_time(0)},
-        file_{expand_file_pattern(*flags.file, "", clock_), counters_.bytes()},
-        sampler_{[this](const std::stop_token& stop) { keep_sampling(stop); }} {}
+        file_{expand_file_pattern(*flags.file, "", clock_)} {
+    write();
+    file_.publish();
+    sampler_ = std::jthread{[this](const std::stop_token& stop) { keep_sampling(stop); }};
+  }
 
   void on_pause(const PauseEvent& pause) override {
     const std::scoped_lock lock{mutex_};
@@ -76,7 +84,17 @@ class LiveCounters final : public EventSink {
   /// Under `mutex_`, so that the clock never runs backwards.
   void publish() {
     counters_.set_clock(clock_.now());
-    file_.update(counters_.bytes());
+    try {
+      write();
+    } catch (const std::system_error& error) {
+      if (!std::exchange(has_failed_, true))
+        fmt::print(stderr, "gclab: {}; the counters may be out of date\n", error.what());
+    }
+  }
+
+  void write() const {
+    const std::span bytes = counters_.bytes();
+    file_.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   }
 
   decltype(CounterSources::sample) sample_;
@@ -85,10 +103,11 @@ class LiveCounters final : public EventSink {
 
   std::mutex mutex_;
   HeapCounters counters_;
-  CounterFile file_;
+  DraftFile file_;
+  bool has_failed_ = false;
   bool sample_wanted_ = false;
   std::condition_variable_any woken_;
-  std::jthread sampler_;  ///< Last, so that it starts after the rest and ends before it.
+  std::jthread sampler_;  ///< Last, so that it ends before the rest.
 };
 
 }  // namespace
@@ -99,7 +118,7 @@ std::unique_ptr<EventSink> open_counters(CounterSources sources) {
   try {
     return std::make_unique<LiveCounters>(std::move(sources), flags);
   } catch (const std::system_error& error) {
-    throw ConfigError{std::string{"Cannot create the thread that samples the counters: "} + error.what()};
+    throw ConfigError{fmt::format("-XX:PerfDataSaveFile: {}", error.what())};
   }
 }
 

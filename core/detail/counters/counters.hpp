@@ -10,7 +10,6 @@ namespace gclab::detail {
 
 struct CounterSources {
   const HeapContext& heap;
-  LogStyle style;
   Clock::time_point born;  ///< When the events' clock started.
   HeapUsage initial;
   /// Waits for any pause to end, and holds off the next one while it hands Collector::sample_usage() to its

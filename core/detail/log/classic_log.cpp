@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <gclab/core/detail/log/classic_blocks.hpp>
 #include <gclab/core/detail/log/classic_log.hpp>
 
 namespace gclab::detail {
@@ -54,7 +55,8 @@ std::string closing_with_times(LogRecord record) {
 bool ClassicLog::is_wanted(const LogFlags& flags) {
   return !flags.file.empty() || *flags.print_gc || *flags.print_gc_details || *flags.print_heap_at_gc ||
          *flags.print_tenuring_distribution || *flags.print_gc_application_stopped_time ||
-         *flags.print_gc_application_concurrent_time || *flags.print_fls_statistics > 0;
+         *flags.print_gc_application_concurrent_time || *flags.print_fls_statistics > 0 ||
+         *flags.print_adaptive_size_policy || *flags.print_histogram_before || *flags.print_histogram_after;
 }
 
 ClassicLog::ClassicLog(const FlagSet& flags, LogStyle style, LogClock clock, LogOutput output)
@@ -76,8 +78,12 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
     const bool counts_first = style_.layout == LogLayout::kFlat;
     if (counts_first) count(record);
     text += heap_at_gc("{Heap before", record.front().before);
+    text += histogram_block(record.back().histogram_before, "before");
     text += record_text(record);
+    text += histogram_block(record.back().histogram_after, "after");
     if (!counts_first) count(record);
+    for (const CollectionEvent& collection : record)
+      text += sizing(collection.sizing, collection.start_seconds + collection.seconds);
     if (*flags_.print_heap_at_gc) text += heap_at_gc("Heap after", settled(record.back())) + "}\n";
   }
   resumed_seconds_ = pause.start_seconds + pause.seconds;
@@ -97,6 +103,8 @@ void ClassicLog::on_phase_start(const ConcurrentPhase& phase) {
 }
 
 void ClassicLog::on_phase_end(const ConcurrentPhase& phase) {
+  if (const std::string text = sizing(phase.sizing, phase.start_seconds + phase.seconds); !text.empty())
+    output_.write(text);
   if (!*flags_.print_gc_details) return;
   output_.write(fmt::format("{}[{}-concurrent-{}: {:.3f}/{:.3f} secs]{}",
                             stamp(phase.start_seconds + phase.seconds), style_.old.record, phase.name,
@@ -151,8 +159,8 @@ std::string ClassicLog::nested(LogRecord record) const {
                     tenuring(collection), change(generation(collection.before), generation(collection.after)),
                     closing(collection.seconds));
   }
-  return text + ' ' + heap_change(record) + free_lists("After", settled(record.back())) +
-         closing_with_times(record);
+  return text + ' ' + heap_change(record) + permanent(record.back()) +
+         free_lists("After", settled(record.back())) + closing_with_times(record);
 }
 
 std::string ClassicLog::flat(const CollectionEvent& collection) const {
@@ -164,7 +172,7 @@ std::string ClassicLog::flat(const CollectionEvent& collection) const {
     text += fmt::format("[{}: {}] ", style_.old.record,
                         change(old_of(collection.before), old_of(collection.after)));
   }
-  return text + heap_change({&collection, 1}) + closing_with_times({&collection, 1});
+  return text + heap_change({&collection, 1}) + permanent(collection) + closing_with_times({&collection, 1});
 }
 
 std::string ClassicLog::marking(const CollectionEvent& collection) const {
@@ -204,6 +212,17 @@ std::string ClassicLog::tenuring(const CollectionEvent& collection) const {
   return fmt::format("\nDesired survivor size {} bytes, new threshold {} (max {})\n{}",
                      collection.tenuring->desired_survivor_size.count, *collection.tenuring_threshold,
                      collection.tenuring->max_threshold, lines(age_rows(*collection.tenuring)));
+}
+
+std::string ClassicLog::permanent(const CollectionEvent& collection) const {
+  const Occupancy after = spaces_of(collection.after, SpaceRole::kPermanent);
+  if (!is_full(collection) || after.capacity == 0_B) return {};
+  return fmt::format("{} [{}: {}]", style_.layout == LogLayout::kNested ? "," : "", style_.permanent.record,
+                     change(spaces_of(collection.before, SpaceRole::kPermanent), after));
+}
+
+std::string ClassicLog::sizing(const SizingReport& report, double seconds) const {
+  return *flags_.print_adaptive_size_policy ? sizing_block(report, seconds, invocations_) : "";
 }
 
 std::string ClassicLog::free_lists(std::string_view heading, const HeapUsage& usage) const {

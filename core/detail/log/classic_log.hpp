@@ -35,6 +35,8 @@ class ClassicLog final : public EventSink {
   std::string stamp(double seconds) const;
   std::string opening(bool full, Cause cause, double seconds) const;
   std::string tenuring(const CollectionEvent& collection) const;
+  std::string permanent(const CollectionEvent& collection) const;
+  std::string sizing(const SizingReport& report, double seconds) const;
   std::string free_lists(std::string_view heading, const HeapUsage& usage) const;
   std::string application_time(double until_seconds) const;
   std::string heap_at_gc(std::string_view heading, const HeapUsage& usage) const;

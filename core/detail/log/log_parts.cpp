@@ -21,7 +21,7 @@ std::string space_row(std::string_view label, const SpaceUsage& space, LogLayout
   const std::size_t percent = capacity == 0_B ? 0 : space.used() * 100 / capacity;
 
   std::vector addresses{space.range.start, space.top, space.range.end};
-  if (nested && space.role == SpaceRole::kOld) {
+  if (nested && space.role >= SpaceRole::kOld) {
     // Tenured also shows where its next card starts.
     addresses.insert(addresses.end() - 1, align_up(space.top, kCardSize));
   }
@@ -29,9 +29,16 @@ std::string space_row(std::string_view label, const SpaceUsage& space, LogLayout
                      bounds(addresses, nested ? ", " : ","));
 }
 
-void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, const LogStyle& style, bool old) {
+std::string_view label_of(SpaceRole role, LogLayout layout) {
+  const char* const whole = layout == LogLayout::kNested ? " the" : "object";
+  return std::array{"eden", "from", "to  ", whole, whole, "  ro", "  rw"}.at(static_cast<std::size_t>(role));
+}
+
+/// Of the spaces whose roles run from `first` to `last`.
+void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, const LogStyle& style,
+                    const GenerationNames& names, SpaceRole first, SpaceRole last) {
   std::vector<SpaceUsage> spaces = usage.spaces;
-  std::erase_if(spaces, [&](const SpaceUsage& space) { return (space.role == SpaceRole::kOld) != old; });
+  std::erase_if(spaces, [&](const SpaceUsage& space) { return space.role < first || space.role > last; });
   if (spaces.empty()) return;
 
   Span reserved = spaces.front().generation;
@@ -41,15 +48,14 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
                 std::max(reserved.end, space.generation.end)};
     committed_end = std::max(committed_end, space.range.end);
   }
-  const Occupancy total = old ? old_of(usage) : young_of(usage);
-  rows.push_back(fmt::format(" {:{}} total {}K, used {}K {}", (old ? style.old : style.young).summary,
+  const Occupancy total = first == last ? spaces_of(usage, first) : young_of(usage);
+  rows.push_back(fmt::format(" {:{}} total {}K, used {}K {}", names.summary,
                              style.layout == LogLayout::kNested ? 20 : 15, total.capacity / 1_KiB,
                              total.used / 1_KiB,
                              bounds({reserved.start, committed_end, reserved.end}, ", ")));
-  const std::array labels{"eden", "from", "to  ", style.layout == LogLayout::kNested ? " the" : "object"};
   for (const SpaceUsage& space : spaces) {
     if (space.free_blocks) continue;  // Its top says nothing.
-    rows.push_back(space_row(labels.at(static_cast<std::size_t>(space.role)), space, style.layout));
+    rows.push_back(space_row(label_of(space.role, style.layout), space, style.layout));
     for (const auto& [node, range, top] : space.chunks)
       rows.push_back(space_row(fmt::format("  lgrp {}", node), {space.role, range, top}, style.layout));
   }
@@ -78,11 +84,7 @@ Occupancy whole_of(const HeapUsage& usage) {
 }
 
 Occupancy spaces_of(const HeapUsage& usage, SpaceRole role) {
-  Occupancy sum;
-  for (const SpaceUsage& space : usage.spaces) {
-    if (space.role == role) sum = {sum.used + space.used(), sum.capacity + space.range.size()};
-  }
-  return sum;
+  return {usage.used(role), usage.capacity(role)};
 }
 
 std::vector<std::string> age_rows(const Tenuring& tenuring) {
@@ -117,8 +119,17 @@ std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_t
 
 std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style) {
   std::vector<std::string> rows;
-  add_generation(rows, usage, style, /*old=*/false);
-  add_generation(rows, usage, style, /*old=*/true);
+  add_generation(rows, usage, style, style.young, SpaceRole::kEden, SpaceRole::kTo);
+  add_generation(rows, usage, style, style.old, SpaceRole::kOld, SpaceRole::kOld);
+  add_generation(rows, usage, style, style.permanent, SpaceRole::kPermanent, SpaceRole::kPermanent);
+  for (const SpaceUsage& space : usage.spaces) {
+    if (space.role > SpaceRole::kPermanent)
+      rows.push_back(space_row(label_of(space.role, style.layout), space, LogLayout::kNested));
+  }
+  // JDK 7 says so for Serial's permanent generation, the only one that it can share.
+  const bool could_share = style.layout == LogLayout::kNested && !usage.free_blocks();
+  if (could_share && usage.spaces.back().role == SpaceRole::kPermanent)
+    rows.emplace_back("No shared spaces configured.");
   return rows;
 }
 

@@ -11,7 +11,7 @@ namespace {
 std::string describe_compression(const HeapMemory& memory) {
   const ReferenceMode mode = memory.format().mode();
   if (mode == ReferenceMode::kWide) return {};
-  const Span heap = memory.reserved();
+  const Span heap = memory.whole();
   const auto [base, shift] = memory.format().narrow();
   std::string guard;
   std::string encoding = mode == ReferenceMode::kUnscaled ? "32-bit" : "Zero based";

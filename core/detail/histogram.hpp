@@ -1,0 +1,15 @@
+// Counts the objects of a stopped heap by kind and tag.
+#pragma once
+
+#include <map>
+
+#include <gclab/core/events.hpp>
+#include <gclab/core/header.hpp>
+
+namespace gclab::detail {
+
+using TagNames = std::map<Tag, std::string>;
+
+Histogram take_histogram(const HeapUsage& usage, const TagNames& names);
+
+}  // namespace gclab::detail

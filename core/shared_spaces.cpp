@@ -1,0 +1,21 @@
+#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/detail/sharing/shared_archive.hpp>
+#include <gclab/core/shared_spaces.hpp>
+
+namespace gclab {
+
+bool runs_shared(Heap& heap) { return detail::Internals::runtime(heap).context().archive->is_mapped(); }
+
+Ref find_shared(Heap& heap, std::string_view name) {
+  return detail::Internals::runtime(heap).context().archive->find(name);
+}
+
+bool wants_archive(const Heap& heap) { return *heap.flags().get<SharingFlags>().dump; }
+
+void write_archive(Mutator& mutator, const std::vector<SharedRoot>& roots,
+                   FunctionRef<bool(Ref)> is_immutable) {
+  const HeapContext& heap = detail::Internals::runtime(mutator).context();
+  heap.archive->write(heap.memory.format(), roots, is_immutable);
+}
+
+}  // namespace gclab
