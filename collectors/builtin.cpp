@@ -58,7 +58,7 @@ void add_builtin_flags(FlagSet& flags) {
 void add_generations(Registry& registry) {
   registry.add<DefNew>("DefNew", "One thread copies, and an age table sets the tenuring threshold");
   registry.add<ParNew>("ParNew", "DefNew's decisions, with all workers copying");
-  registry.add<PSScavenge>("PSScavenge", "All workers copy, with a fixed tenuring threshold");
+  registry.add<PSScavenge>("PSScavenge", "All workers copy, and keep no age table");
   registry.add<SerialMarkCompact>("Tenured", "One thread compacts, under Serial's policy");
   registry.add<SerialMarkCompact>("PSMarkSweep", "One thread compacts, under Parallel's policy");
   registry.add<ParallelCompact>("ParallelCompact", "All workers compact, above a dense prefix");

@@ -1,6 +1,7 @@
 // The two errors that gclab throws. A broken invariant is neither: see check.hpp.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <new>
 #include <stdexcept>
@@ -32,7 +33,10 @@ class GCLAB_API OutOfMemory : public std::bad_alloc {
 
   Shortage shortage() const { return shortage_; }
   const char* what() const noexcept override {
-    return shortage_ == Shortage::kHeap ? "the managed heap is out of memory" : name_of(shortage_);
+    constexpr std::array kMessages{"the managed heap is out of memory",
+                                   "the managed heap is out of memory: PermGen space",
+                                   "the managed heap is out of memory: GC overhead limit exceeded"};
+    return kMessages[static_cast<std::size_t>(shortage_)];
   }
 
  private:

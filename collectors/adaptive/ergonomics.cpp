@@ -5,7 +5,7 @@ namespace gclab {
 Ergonomics::Ergonomics(Generations& generations, Allowed allowed) : generations_{generations} {
   if (sizes_.adaptive) {
     policy_.emplace(generations.heap().flags, sizes_, times_);
-    generations.impose_tenuring_threshold(policy_->tenuring_threshold());
+    generations.propose_tenuring_threshold(policy_->tenuring_threshold());
   }
   if (allowed.moving_boundary && *flags_.moves_boundary) boundary_.emplace(generations);
   if (allowed.overhead_limit && *flags_.limits_overhead) limit_.emplace(generations, times_);
@@ -27,7 +27,8 @@ void Ergonomics::after_young(Pause& pause, Bytes next_promotion) {
   if (!policy_) return;
   if (counts) resize_young(pause, next_promotion);
 
-  generations_.impose_tenuring_threshold(policy_->tenuring_threshold());
+  generations_.propose_tenuring_threshold(policy_->tenuring_threshold());
+  if (!generations_.threshold_was_negotiable()) return;
   CollectionEvent& event = pause.last_collection();
   event.tenuring_threshold = policy_->tenuring_threshold();
   event.tenuring = {survivor_, sizes_.max_tenuring_threshold,

@@ -10,8 +10,6 @@ constexpr std::uint64_t kYoungSupplementHalfLife = 8;
 constexpr std::uint64_t kOldSupplementHalfLife = 2;
 /// One kind of collection must cost this many times the other before the threshold moves.
 constexpr double kCostTolerance = 1.1;
-/// Eden is held where the mean pause and so many deviations meet the goal.
-constexpr unsigned kPredictionPadding = 4;
 
 double seconds_of(const Flag<std::uint64_t>& milliseconds) {
   return static_cast<double>(*milliseconds) / 1000;
@@ -44,8 +42,7 @@ SizePolicy::SizePolicy(const FlagSet& flags, const HeapSizes& sizes, const Colle
       young_supplement_{*flags_.young_supplement},
       old_supplement_{*flags_.old_supplement},
       old_room_{std::min(sizes.eden_initial, sizes.old.initial)},
-      survived_{*flags.get<GenerationFlags>().average_weight, *flags_.survivor_padding},
-      pause_per_eden_byte_{*flags_.time_weight, kPredictionPadding} {}
+      survived_{*flags.get<GenerationFlags>().average_weight, *flags_.survivor_padding} {}
 
 SizingInputs SizePolicy::inputs(Bytes next_promotion) const {
   return {.young_cost = times_.young.cost(),
@@ -70,7 +67,7 @@ bool SizePolicy::has_warmed_up() const { return times_.young.count() >= kCollect
 
 SizePolicy::YoungSizes SizePolicy::after_young(const YoungFacts& facts, SizingReport& report) {
   survived_.add(real(facts.survived + facts.overflowed));
-  pause_per_eden_byte_.add(facts.pause.seconds() / real(std::max(facts.eden, grain_)));
+  ceiling_.note(facts.pause.seconds(), facts.eden);
 
   // Free ratios bound the old generation, and so the young one too.
   const bool follows_old = sizing_.min_heap_free_ratio.request().value_or(0) != 0 ||
@@ -114,27 +111,23 @@ void SizePolicy::move_threshold(bool overflowed, bool at_limit, SizingReport& re
   report.decisions.push_back({"tenuring_threshold", before, threshold_, reason});
 }
 
-SizePolicy::Step SizePolicy::next_eden(const YoungFacts& facts) {
+SizePolicy::Step SizePolicy::next_eden(const YoungFacts& facts) const {
   const Goal goal = first_missed(young_pause_goal_, facts.pause.end_seconds);
-  held_eden_ = goal == Goal::kFullPause ? std::max(held_eden_, facts.eden) : 0_B;
-
   const unsigned increment = *flags_.young_increment;
   Step step{facts.eden, "warming_up"};
   if (goal == Goal::kYoungPause) {
     step = {shrunk(facts.eden, increment), "young_pause"};
   } else if (goal == Goal::kFullPause) {
-    step = {held_eden_, "full_pause"};
+    // Eden stands still, but for what the ceiling gives back.
+    step = {std::max(facts.eden, ceiling_.before_misses()), "full_pause"};
   } else if (goal == Goal::kThroughput) {
     step = {grown(facts.eden, increment + young_supplement_, times_.young), "throughput"};
   } else if (has_warmed_up()) {
     step = {shrunk(facts.eden, increment, real(facts.eden) / real(facts.eden + old_room_)), "footprint"};
   }
 
-  if (pause_per_eden_byte_.padded() * real(step.size) <= young_pause_goal_) return step;
-  // One slow pause halves eden at most.
-  const Bytes fitting =
-      std::max(whole_bytes(young_pause_goal_ / pause_per_eden_byte_.padded()), facts.eden / 2);
-  return {std::min(step.size, align_down(fitting, grain_)), "young_pause"};
+  const Bytes bounded = ceiling_.bound(step.size);
+  return bounded < step.size ? Step{bounded, "pause_ceiling"} : step;
 }
 
 Bytes SizePolicy::after_full(const OldFacts& facts, SizingReport& report) {

@@ -4,13 +4,12 @@
 //   2. Throughput. Grow each generation by its share of the cost.
 //   3. Footprint, which is never met. Shrink each generation by its share of the free room.
 //
-// Those steps alone would swing the young pause around its goal. So eden is also held to the size that is
-// predicted to meet it.
-//
+// Under a pause goal eden also has a ceiling, which HotSpot lacks.
 // It only decides, from the figures that it is given, so its tests are exact. ergonomics.hpp applies it.
 #pragma once
 
 #include <gclab/collectors/adaptive/collection_times.hpp>
+#include <gclab/collectors/adaptive/eden_ceiling.hpp>
 #include <gclab/collectors/sizing/sizing_flags.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/sizes.hpp>
@@ -69,7 +68,7 @@ class SizePolicy {
 
   Bytes next_survivor(const YoungFacts& facts, Bytes young_limit, SizingReport& report);
   void move_threshold(bool overflowed, bool at_limit, SizingReport& report);
-  Step next_eden(const YoungFacts& facts);
+  Step next_eden(const YoungFacts& facts) const;
   Step next_old_room(const OldFacts& facts) const;
 
   Bytes grown(Bytes size, unsigned percent, const TimesOfKind& kind) const;
@@ -89,10 +88,8 @@ class SizePolicy {
   unsigned young_supplement_;
   unsigned old_supplement_;
   Bytes old_room_;
-  /// The largest that eden has been since full pauses began to miss their goal, which stops its growth.
-  Bytes held_eden_;
   DecayingAverage survived_;
-  DecayingAverage pause_per_eden_byte_;
+  EdenCeiling ceiling_{young_pause_goal_, grain_};
 };
 
 }  // namespace gclab

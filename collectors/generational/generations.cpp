@@ -28,16 +28,18 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
   // Evacuation first pads the old generation to a card. That is no promotion: the padded average tells a
   // sample of zero from a small one.
   const Bytes before = old_.used() + (align_up(old_.space().top(), kCardSize) - old_.space().top());
-  const Evacuated result =
-      evacuate(collection, workers_,
-               {.condemned = young_.reserved(),
-                .survivors = young_.to(),
-                .survivor_buffer = settings.survivor_buffer,
-                .old = &old_,
-                .promotion_buffer = settings.promotion_buffer,
-                .tenuring_threshold = imposed_threshold_.value_or(settings.tenuring_threshold),
-                .cards_per_task = settings.cards_per_task,
-                .staff = settings.staff});
+  negotiable_ = settings.threshold_is_negotiable;
+  const unsigned threshold =
+      negotiable_ && proposed_threshold_ ? *proposed_threshold_ : settings.tenuring_threshold;
+  const Evacuated result = evacuate(collection, workers_,
+                                    {.condemned = young_.reserved(),
+                                     .survivors = young_.to(),
+                                     .survivor_buffer = settings.survivor_buffer,
+                                     .old = &old_,
+                                     .promotion_buffer = settings.promotion_buffer,
+                                     .tenuring_threshold = threshold,
+                                     .cards_per_task = settings.cards_per_task,
+                                     .staff = settings.staff});
   promoted_ = std::max(old_.used(), before) - before;
   overflowed_ = result.overflowed;
   if (result.failed) {

@@ -20,6 +20,7 @@ class GCLAB_API Generations {
   /// What sets one young collector's copying apart from another's.
   struct Scavenge {
     unsigned tenuring_threshold;
+    bool threshold_is_negotiable = false;  ///< The adaptive policy, if it is on, replaces it.
     Bytes survivor_buffer = 32_KiB;
     Bytes promotion_buffer = 8_KiB;
     std::size_t cards_per_task = 128;
@@ -46,8 +47,9 @@ class GCLAB_API Generations {
   /// What the last scavenge added to the old generation.
   Bytes promoted() const { return promoted_; }
   bool survivors_overflowed() const { return overflowed_; }
-  /// For a size policy: scavenges use this from now on, whatever their settings say.
-  void impose_tenuring_threshold(unsigned threshold) { imposed_threshold_ = threshold; }
+  bool threshold_was_negotiable() const { return negotiable_; }
+  /// For the adaptive policy.
+  void propose_tenuring_threshold(unsigned threshold) { proposed_threshold_ = threshold; }
   void compact(CollectionScope& collection, Staff staff, Overflow overflow,
                FunctionRef<std::size_t(const Liveness&)> dense_prefix);
 
@@ -61,7 +63,8 @@ class GCLAB_API Generations {
   Workers workers_;
   Bytes promoted_;
   bool overflowed_ = false;
-  std::optional<unsigned> imposed_threshold_;
+  bool negotiable_ = false;
+  std::optional<unsigned> proposed_threshold_;
 };
 
 }  // namespace gclab

@@ -1,5 +1,5 @@
-// PSScavenge: all workers copy, into buffers of a fixed size. It keeps no age table, so its tenuring
-// threshold does not answer to a full survivor space.
+// PSScavenge: all workers copy, into buffers of a fixed size. It keeps no age table, so only the adaptive
+// policy moves its tenuring threshold.
 #pragma once
 
 #include <gclab/collectors/generational/parts.hpp>
@@ -12,6 +12,7 @@ class PSScavenge final : public Young {
   explicit PSScavenge(Generations& generations)
       : generations_{generations},
         settings_{.tenuring_threshold = threshold_of(generations),
+                  .threshold_is_negotiable = true,
                   .survivor_buffer = kWord * *generations.flags().young_plab_words,
                   .promotion_buffer = kWord * *generations.flags().old_plab_words,
                   .cards_per_task = kCardsPerStripe} {}

@@ -18,6 +18,7 @@ class ParNew final : public Young {
     const GenerationFlags& flags = generations_.flags();
     const Evacuated evacuated =
         generations_.scavenge(collection, {.tenuring_threshold = ages_.threshold(),
+                                           .threshold_is_negotiable = true,
                                            .survivor_buffer = survivor_buffer_,
                                            .promotion_buffer = kWord * *flags.old_plab_words,
                                            .cards_per_task = *flags.cards_per_stride_chunk});

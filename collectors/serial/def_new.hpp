@@ -13,6 +13,7 @@ class DefNew final : public Young {
   bool collect(CollectionScope& collection) override {
     const Evacuated evacuated =
         generations_.scavenge(collection, {.tenuring_threshold = ages_.threshold(),
+                                           .threshold_is_negotiable = true,
                                            .survivor_buffer = Evacuation::kUnbuffered,
                                            .promotion_buffer = Evacuation::kUnbuffered,
                                            .cards_per_task = kCardsBetweenDrains,

@@ -179,7 +179,7 @@ class JstatTest(CliTest):
         (self.folder / "folder").mkdir()
         os.mkfifo(self.folder / "pipe")
         (self.folder / "link").symlink_to("pipe")
-        for name, cause in (("folder", "a folder"), ("pipe", "a pipe"), ("link", "a symbolic link"),
+        for name, cause in (("folder", "a directory"), ("pipe", "not supported"), ("link", "not supported"),
                             ("missing/counters", "No such file")):
             path = self.folder / name
             self.assert_refused(("replay", self.scenario(HEAP), f"-XX:PerfDataSaveFile={path}"),

@@ -5,13 +5,12 @@ import re
 from support import FIXTURES, CliTest, gclab
 
 # What gclab has no figures for: classes, the phases of HotSpot's compaction, and the JVM's own start.
-UNMEASURED_PARTS = re.compile(r",? \[(Metaspace|Perm |CMS Perm |PSPermGen): [^]]*\]"
+UNMEASURED_PARTS = re.compile(r", \[Metaspace: [^]]*\]"
                               r"|(\d+\.\d+: )?\[(class unloading|scrub \w+ table), [^]]*\]"
                               r"|CMS: Large block .*\n")
 UNMEASURED_LINES = re.compile(
-    r"^ (compacting perm gen|PSPermGen) .*\n.*\n|^ concurrent-mark-sweep perm gen .*\n"
-    r"|^Tree +Height: .*\n"
-    r"|^.*(Metaspace|class space|No shared spaces|CDS archive|Narrow klass|gc,phases).*\n"
+    r"^Tree +Height: .*\n"
+    r"|^.*(Metaspace|class space|CDS archive|Narrow klass|gc,phases).*\n"
     r"|^(.*\] )?(Version|CPUs|Memory|Large Page Support|NUMA Support|Alignments): .*\n", re.M)
 RECORDER_LINES = re.compile(r"^(outcome:|probe) .*\n", re.M)
 # Which ages have survivors depends on the JVM's own objects.

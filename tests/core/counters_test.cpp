@@ -58,11 +58,11 @@ TEST_F(HeapCountersTest, ShowThePermanentGenerationUnderItsOldNameAndAsMetaspace
   }
 }
 
-TEST_F(HeapCountersTest, NumberTheSurvivorsByAddressAndCountTheGapsAsYoung) {
+TEST_F(HeapCountersTest, NumberTheSurvivorsByAddressAndLeaveOutTheGapsBetweenSpaces) {
   EXPECT_EQ(mebibytes("generation.0.space.1.capacity"), 2);
   EXPECT_EQ(mebibytes("generation.0.space.2.capacity"), 3);
   EXPECT_EQ(mebibytes("generation.0.space.2.used"), 1);
-  EXPECT_EQ(mebibytes("generation.0.capacity"), 16);
+  EXPECT_EQ(mebibytes("generation.0.capacity"), mebibytes("generation.0.space.0.capacity") + 5);
 }
 
 TEST_F(HeapCountersTest, FollowABoundaryThatAResizeMoves) {

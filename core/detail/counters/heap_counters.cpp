@@ -48,14 +48,13 @@ struct HeapCounters::Layout {
       survivors[index] = extent_of({spaces[index]});
   }
 
-  /// A gap between two spaces of one generation is committed too, so it counts as capacity.
   static Extent extent_of(const std::vector<const SpaceUsage*>& spaces) {
     Extent extent;
     const SpaceUsage* below = nullptr;
     for (const SpaceUsage* space : spaces) {
       const bool same_generation = below != nullptr && below->generation == space->generation;
       if (!same_generation) extent.reserved += space->generation.size();
-      extent.capacity += space->range.end - (same_generation ? below->range.end : space->range.start);
+      extent.capacity += space->range.size();
       // A sample may have read the end before a mutator expanded the space, and the top after.
       extent.used += std::min(space->used(), space->range.size());
       below = space;

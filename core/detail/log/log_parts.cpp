@@ -42,17 +42,17 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
   if (spaces.empty()) return;
 
   Span reserved = spaces.front().generation;
-  Address committed_end;
+  Bytes committed;  // Shown in one piece, as HotSpot has it.
   for (const SpaceUsage& space : spaces) {
     reserved = {std::min(reserved.start, space.generation.start),
                 std::max(reserved.end, space.generation.end)};
-    committed_end = std::max(committed_end, space.range.end);
+    committed += space.range.size();
   }
   const Occupancy total = first == last ? spaces_of(usage, first) : young_of(usage);
   rows.push_back(fmt::format(" {:{}} total {}K, used {}K {}", names.summary,
                              style.layout == LogLayout::kNested ? 20 : 15, total.capacity / 1_KiB,
                              total.used / 1_KiB,
-                             bounds({reserved.start, committed_end, reserved.end}, ", ")));
+                             bounds({reserved.start, reserved.start + committed, reserved.end}, ", ")));
   for (const SpaceUsage& space : spaces) {
     if (space.free_blocks) continue;  // Its top says nothing.
     rows.push_back(space_row(label_of(space.role, style.layout), space, style.layout));
