@@ -107,8 +107,8 @@ inline Registry with_hooks(const cms::Hooks& hooks) {
 /// Read its journal, and not its recorder, which is for one thread.
 class CmsHeap : public TestHeap {
  public:
-  explicit CmsHeap(const std::string& flags, const cms::Hooks& hooks = {})
-      : TestHeap{kQuietCms + flags, with_hooks(hooks)} {
+  explicit CmsHeap(const std::string& flags, const cms::Hooks& hooks = {}, const HeapOptions& options = {})
+      : TestHeap{kQuietCms + flags, options, with_hooks(hooks)} {
     heap().subscribe(journal_);
   }
   ~CmsHeap() { heap().unsubscribe(journal_); }

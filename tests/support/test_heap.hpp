@@ -29,6 +29,8 @@ inline const std::string kParNew = "-XX:+UseParNewGC -XX:ParallelGCThreads=3 ";
 inline const std::string kParallel = "-XX:+UseParallelGC -XX:ParallelGCThreads=2 ";
 inline const std::string kParallelSerialOld =
     "-XX:+UseParallelGC -XX:-UseParallelOldGC -XX:ParallelGCThreads=2 ";
+inline const std::string kCms =
+    "-XX:+UseConcMarkSweepGC -XX:ParallelGCThreads=2 -XX:+UseCMSInitiatingOccupancyOnly ";
 
 /// Under every collector: an eden of 6 MiB, survivor spaces of 1 MiB and an old generation of 8 MiB.
 inline const std::string kSmall = "-Xms16m -Xmx16m -Xmn8m -XX:SurvivorRatio=6 -XX:-UseAdaptiveSizePolicy ";
@@ -61,7 +63,9 @@ class Recorder final : public EventSink {
 class TestHeap {
  public:
   explicit TestHeap(const std::string& flags, const Registry& registry = builtin_collectors())
-      : heap_{registry, kVerify + flags} {
+      : TestHeap{flags, HeapOptions{}, registry} {}
+  TestHeap(const std::string& flags, HeapOptions options, const Registry& registry = builtin_collectors())
+      : heap_{registry, with_flags(std::move(options), kVerify + flags)} {
     heap_.subscribe(recorder_);
   }
 
@@ -99,6 +103,11 @@ class TestHeap {
     Mutator::data(node, node_) = value;
     return node;
   }
+  Ref new_permanent_node(std::int64_t value) {
+    const Ref node = mutator_.allocate(node_, Permanent{});
+    Mutator::data(node, node_) = value;
+    return node;
+  }
   std::int64_t value_of(Operand node) const { return Mutator::data(node, node_); }
 
   /// Linked by kLeft, with the values 0 to length - 1.
@@ -121,6 +130,9 @@ class TestHeap {
 
   /// One object of exactly that size.
   Ref new_blob(Bytes size) { return mutator_.allocate_array<std::byte>((size - kWord).count); }
+  Ref new_permanent_blob(Bytes size) {
+    return mutator_.allocate_array<std::byte>((size - kWord).count, 0, Permanent{});
+  }
 
   /// A reference array of blobs of 1 KiB.
   Ref new_blobs(Bytes total) {
@@ -134,6 +146,11 @@ class TestHeap {
   }
 
  private:
+  static HeapOptions with_flags(HeapOptions options, const std::string& flags) {
+    options.flags = split_flags(flags);
+    return options;
+  }
+
   Recorder recorder_;
   Heap heap_;
   Record<std::int64_t> node_ = heap_.define_record<std::int64_t>(1, 2);
@@ -146,6 +163,12 @@ inline auto every_collector() {
       kSerial, kParNew, kParallel,
       "-XX:+UseParallelGC -XX:ParallelGCThreads=8 -XX:-UseCompressedOops -XX:+ParallelRefProcEnabled ",
       kParallelSerialOld);
+}
+
+/// One of each pair of generations.
+inline auto every_pair() {
+  return testing::Values(kSerial, kParNew + "-XX:-UseCompressedOops ", kParallel, kParallelSerialOld, kCms,
+                         kCms + "-XX:-UseParNewGC ");
 }
 
 /// Names a parameterised test after its flags.
