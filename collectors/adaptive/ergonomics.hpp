@@ -22,10 +22,14 @@ class Ergonomics {
   bool is_adaptive() const { return policy_.has_value(); }
 
   void before_collection(Pause& pause) const;
-  // These two follow a collection's scope. `next_promotion` is the padded average.
-  /// Only of one that succeeded.
+
+  // These three follow a collection's scope. `next_promotion` is the padded average.
+
+  /// Its time counts, though it decides nothing.
+  void after_failed_young(Pause& pause) { count(times_.young, pause); }
   void after_young(Pause& pause, Bytes next_promotion);
   void after_full(Pause& pause, Bytes next_promotion);
+
   /// Between pauses, after a concurrent cycle. Returns the capacity that the old generation should have.
   std::optional<Bytes> after_cycle(Interval initial_mark, Interval remark, Bytes next_promotion,
                                    SizingReport& report);

@@ -66,14 +66,21 @@ Span ParallelPolicy::climb(Pause& pause, const Allocation& pending) {
   return allocate_in_old(pending.size);
 }
 
+bool ParallelPolicy::run_young(Pause& pause, Cause cause) {
+  ergonomics_.before_collection(pause);
+  CollectionScope collection{pause, CollectionKind::kYoung, cause};
+  return young_.collect(collection);
+}
+
 bool ParallelPolicy::try_young(Pause& pause, Cause cause) {
   YoungSpaces& young = generations_.young();
   const Space& old = generations_.old().space();
   if (!young.to().empty() || std::min(promotion_.padded(), young.used()) >= old.free()) return false;
 
-  ergonomics_.before_collection(pause);
-  if (CollectionScope collection{pause, CollectionKind::kYoung, cause}; !young_.collect(collection))
+  if (!run_young(pause, cause)) {
+    ergonomics_.after_failed_young(pause);
     return false;
+  }
   promotion_.add(generations_.promoted() + direct_allocation_.padded());
   ergonomics_.after_young(pause, promotion_.padded());
   return true;

@@ -35,6 +35,7 @@ class ParallelPolicy {
   Span allocate_in_old(Bytes size);
 
   Span climb(Pause& pause, const Allocation& pending);
+  bool run_young(Pause& pause, Cause cause);
   bool try_young(Pause& pause, Cause cause);
   /// Level 1. True if it ran a full collection.
   bool collect_young_or_more(Pause& pause);

@@ -109,12 +109,13 @@ bool SerialPolicy::try_young(Pause& pause) {
     CollectionScope{pause, CollectionKind::kYoung, pause.cause()}.event().skipped = true;
     promotion_.add(0_B);  // So the average decays, and young collections become safe again.
     young_failed_ = true;
+    ergonomics_.after_failed_young(pause);
     return false;
   }
 
   const bool succeeded = run_young(pause);
   promotion_.add(generations_.promoted());
-  if (succeeded) ergonomics_.after_young(pause, promotion_.padded());
+  succeeded ? ergonomics_.after_young(pause, promotion_.padded()) : ergonomics_.after_failed_young(pause);
   return succeeded;
 }
 

@@ -73,7 +73,7 @@ class Scenarios(SharingTest):
     def test_a_dump_needs_a_file_that_it_may_write(self):
         scenario = self.scenario(START_UP)
         self.assert_refused(["replay", scenario, "-Xshare:dump"], "needs -XX:SharedArchiveFile")
-        for path, cause in ((scenario, "both the input and the shared archive"), (self.folder, "a directory"),
+        for path, cause in ((scenario, "the shared archive and the input"), (self.folder, "a directory"),
                             (self.folder / "no" / "a", "No such file")):
             self.assert_refused(["replay", scenario, "-Xshare:dump", f"-XX:SharedArchiveFile={path}"], cause)
 

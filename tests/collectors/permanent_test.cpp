@@ -178,6 +178,7 @@ TEST_P(PermanentDuringCycle, KeepsWhatIsMadeOrMovedIntoItMeanwhile) {
     while (mutator.load(tail, kLeft)) tail = mutator.load(tail, kLeft);
     const Local holder{mutator, tail};
     mutator.store(holder, kRight, heap.new_permanent_node(2));
+    new_permanent_blobs(heap, 512_KiB);  // So that the sweep takes steps.
     heap.run_to(gate, GetParam());
 
     mutator.store(early, kLeft, mutator.load(holder, kRight));

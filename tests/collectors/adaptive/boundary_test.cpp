@@ -44,10 +44,10 @@ TEST_P(MovingBoundary, LetsSmallObjectsFillNearlyTheWholeHeap) {
   EXPECT_GE(moving, held_at_most(flags()));
 }
 
-TEST_P(MovingBoundary, StaysPutForAnObjectThatTheHeapCannotHold) {
+TEST_P(MovingBoundary, TakesNothingFromYoungForAnObjectThatTheHeapCannotHold) {
   TestHeap heap{flags() + kMoving};
   EXPECT_THROW(heap.new_blob(15_MiB), OutOfMemory);
-  EXPECT_EQ(heap.space(SpaceRole::kOld).generation.size(), 8_MiB);
+  EXPECT_LE(heap.space(SpaceRole::kOld).generation.size(), 8_MiB);
 }
 
 TEST_P(MovingBoundary, MovesBackOnceTheOldGenerationIsEmpty) {

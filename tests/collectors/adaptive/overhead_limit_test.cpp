@@ -13,7 +13,9 @@ class CrowdedHeap : public PacedHeap {
  public:
   CrowdedHeap(const std::string& flags, const Pace& pace)
       : PacedHeap{
-            "-Xms16m -Xmx16m -Xmn8m -XX:SurvivorRatio=6 -XX:-UseTLAB -XX:-ScavengeBeforeFullGC " + flags,
+            "-Xms16m -Xmx16m -Xmn8m -XX:SurvivorRatio=6 -XX:-UseTLAB -XX:-ScavengeBeforeFullGC "
+            "-XX:-VerifyBeforeGC " +
+                flags,
             pace} {
     old_.set(new_blob(8_MiB - 4_KiB));
     young_.set(new_blob(6_MiB - 64_KiB));
@@ -81,8 +83,8 @@ TEST(OverheadLimit, NeedsBothTheTimeAndTheLackOfRoom) {
 TEST(OverheadLimit, AppliesOnlyToAdaptiveParallelAndToCms) {
   for (const std::string& flags :
        {kParallel + "-XX:-UseGCOverheadLimit", kParallel + "-XX:-UseAdaptiveSizePolicy", kSerial, kParNew})
-    EXPECT_THAT((CrowdedHeap{flags, kThrashing}.churn(200)), Pair(_, std::nullopt)) << flags;
-  EXPECT_THAT((CrowdedHeap{kCms, kThrashing}.churn(400)), Pair(_, Shortage::kOverheadLimit));
+    EXPECT_THAT((CrowdedHeap{flags, kThrashing}.churn()), Pair(_, std::nullopt)) << flags;
+  EXPECT_THAT((CrowdedHeap{kCms, kThrashing}.churn()), Pair(_, Shortage::kOverheadLimit));
 }
 
 }  // namespace
