@@ -73,9 +73,9 @@ TEST(OverheadLimit, IgnoresExplicitCollections) {
 }
 
 TEST(OverheadLimit, NeedsBothTheTimeAndTheLackOfRoom) {
-  constexpr Pace kBusy{.run_ms = 5, .pause_ms = 95};
+  constexpr Pace kBusy{.run_ms = 25, .pause_ms = 75};
   EXPECT_THAT((CrowdedHeap{kParallel, kBusy}.churn()), Pair(39, std::nullopt));
-  EXPECT_THAT((CrowdedHeap{kParallel + "-XX:GCTimeLimit=90", kBusy}.churn()),
+  EXPECT_THAT((CrowdedHeap{kParallel + "-XX:GCTimeLimit=70", kBusy}.churn()),
               Pair(5, Shortage::kOverheadLimit));
   EXPECT_THAT((CrowdedHeap{kParallel + "-XX:GCHeapFreeLimit=1", kThrashing}.churn()), Pair(39, std::nullopt));
 }
