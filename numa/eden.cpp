@@ -92,10 +92,16 @@ void Eden::split() {
   any_chunk_will_do_ = !whole_.empty();
   if (whole_.empty()) resize_chunks();
   for (Chunk& chunk : chunks_) {
-    // Eden may have grown since it was last empty.
-    chunk.space.reset({chunk.bound.start, &chunk == &chunks_.back() ? whole_.end() : chunk.bound.end});
+    chunk.space.reset(stretched(chunk, chunk.bound));
     chunk.space.set_top(std::clamp(whole_.top(), chunk.space.bottom(), chunk.space.end()));
   }
+}
+
+/// Until eden is next empty and divided afresh, the outer chunks have what it has gained at either end.
+Span Eden::stretched(const Chunk& chunk, Span range) const {
+  range = clipped(range, whole_.range());
+  return {&chunk == &chunks_.front() ? whole_.bottom() : range.start,
+          &chunk == &chunks_.back() ? whole_.end() : range.end};
 }
 
 Space& Eden::space_to_refill() {
@@ -120,10 +126,7 @@ void Eden::set_range(Span range) {
 SpaceUsage Eden::usage(Span generation) const {
   SpaceUsage usage{SpaceRole::kEden, whole_.range(), whole_.top(), generation};
   for (const Chunk& chunk : chunks_) {
-    // Until it is next split, the outer chunks have what eden has gained.
-    Span range = clipped(chunk.space.range(), whole_.range());
-    if (&chunk == &chunks_.front()) range.start = whole_.bottom();
-    if (&chunk == &chunks_.back()) range.end = whole_.end();
+    const Span range = stretched(chunk, chunk.space.range());
     const Address top =
         !joined_ || has_gaps_ ? chunk.space.top() : std::clamp(whole_.top(), range.start, range.end);
     usage.chunks.push_back({chunk.node, range, top});

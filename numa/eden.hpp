@@ -74,6 +74,7 @@ class GCLAB_API Eden {
 
   void join();
   void split();
+  Span stretched(const Chunk& chunk, Span range) const;
   Chunk& own_chunk();
   Span claim_in_chunks(Bytes minimum, Bytes preferred);
   Span claim_while_split(Bytes minimum, Bytes preferred, bool anywhere = false);

@@ -131,8 +131,19 @@ void Ergonomics::make_room_in_old(Pause& pause, Bytes size) {
   pause.report_resize();
 }
 
-Span Ergonomics::unless_over_limit(Pause& pause, Span memory) {
-  if (!limit_ || !limit_->take_exceeded()) return memory;
+Span Ergonomics::allocate_at_any_cost(Pause& pause, Bytes size) {
+  if (!policy_) return {};
+  if (const Span memory = old_.allocate_expanding(size); !memory.empty()) return memory;
+  const Bytes grain = sizes_.alignment;
+  const Bytes largest = young_.reserved().size();
+  if (young_.eden().used() + size + grain * 2 > largest || !young_.resize(largest, grain)) return {};
+  survivor_ = grain;
+  pause.report_resize();
+  return young_.eden().free() >= size ? young_.eden().claim(size) : Span{};
+}
+
+Span Ergonomics::unless_over_limit(Pause& pause, const Allocation& pending, Span memory) {
+  if (pending.size == 0_B || !limit_ || !limit_->take_exceeded()) return memory;
   fill(memory);
   pause.blame(Shortage::kOverheadLimit);
   return {};

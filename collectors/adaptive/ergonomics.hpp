@@ -36,8 +36,11 @@ class Ergonomics {
 
   /// Moves the boundary, if it may, so that the old generation can take an object of that size.
   void make_room_in_old(Pause& pause, Bytes size);
-  /// What the pause hands to its pending allocation: `memory`, unless the overhead limit was just exceeded.
-  Span unless_over_limit(Pause& pause, Span memory);
+  /// Before out-of-memory, undoes what the size policy has taken from eden or the old generation, and tries
+  /// both. Empty without that policy.
+  Span allocate_at_any_cost(Pause& pause, Bytes size);
+  /// What the pause hands to its pending allocation: `memory`, unless the overhead limit is exceeded.
+  Span unless_over_limit(Pause& pause, const Allocation& pending, Span memory);
 
  private:
   /// False, and passes over the collection, if it says nothing about the heap's size.

@@ -18,17 +18,12 @@ class OverheadLimit {
       : generations_{generations}, times_{times} {}
 
   void note_young() { strikes_ = 0; }
-  void note_full() {
-    strikes_ = is_strike() ? strikes_ + 1 : 0;
-    if (strikes_ < kStrikes) return;
-    strikes_ = 0;
-    exceeded_ = true;
-  }
+  void note_full() { strikes_ = is_strike() ? strikes_ + 1 : 0; }
 
   /// The next collection must clear all soft references, since it may be the last.
-  bool is_near() const { return strikes_ == kStrikes - 1; }
-  /// True once for each series that reached the limit.
-  bool take_exceeded() { return std::exchange(exceeded_, false); }
+  bool is_near() const { return strikes_ >= kStrikes - 1; }
+  /// True if the series has reached the limit, which ends it.
+  bool take_exceeded() { return strikes_ >= kStrikes && std::exchange(strikes_, 0) != 0; }
 
  private:
   static constexpr unsigned kStrikes = 5;
@@ -48,7 +43,6 @@ class OverheadLimit {
   Generations& generations_;
   const CollectionTimes& times_;
   unsigned strikes_ = 0;
-  bool exceeded_ = false;
 };
 
 }  // namespace gclab

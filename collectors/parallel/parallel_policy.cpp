@@ -37,9 +37,10 @@ Span ParallelPolicy::allocate_in_old(Bytes size) {
 Span ParallelPolicy::collect(Pause& pause, const Allocation& pending) {
   const auto collect_all = [&](DeadWood dead_wood) { collect_young_and_full(pause, dead_wood); };
   if (permanent_.owns(pending))
-    return ergonomics_.unless_over_limit(pause, permanent_.collect(pause, pending.size, collect_all));
+    return ergonomics_.unless_over_limit(pause, pending,
+                                         permanent_.collect(pause, pending.size, collect_all));
   if (pause.wanted() != CollectionKind::kFull)
-    return ergonomics_.unless_over_limit(pause, climb(pause, pending));
+    return ergonomics_.unless_over_limit(pause, pending, climb(pause, pending));
   collect_all(DeadWood::kAllowed);
   return {};
 }
@@ -63,7 +64,8 @@ Span ParallelPolicy::climb(Pause& pause, const Allocation& pending) {
   collect_young_and_full(pause, DeadWood::kNone);
   if (eden.free() >= pending.size) return eden.claim(pending.size);
   ergonomics_.make_room_in_old(pause, pending.size);
-  return allocate_in_old(pending.size);
+  const Span memory = allocate_in_old(pending.size);
+  return memory.empty() ? ergonomics_.allocate_at_any_cost(pause, pending.size) : memory;
 }
 
 bool ParallelPolicy::run_young(Pause& pause, Cause cause) {

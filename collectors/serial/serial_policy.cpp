@@ -57,9 +57,10 @@ Span SerialPolicy::collect(Pause& pause, const Allocation& pending) {
     collect_full(pause, dead_wood == DeadWood::kNone ? Cause::kLastDitch : pause.cause(), dead_wood,
                  /*escalated=*/false);
   };
-  return ergonomics_.unless_over_limit(pause, permanent_.owns(pending)
-                                                  ? permanent_.collect(pause, pending.size, collect_all)
-                                                  : climb(pause, pending));
+  return ergonomics_.unless_over_limit(pause, pending,
+                                       permanent_.owns(pending)
+                                           ? permanent_.collect(pause, pending.size, collect_all)
+                                           : climb(pause, pending));
 }
 
 Span SerialPolicy::climb(Pause& pause, const Allocation& pending) {
@@ -76,8 +77,9 @@ Span SerialPolicy::climb(Pause& pause, const Allocation& pending) {
   resizer_.note_pause_start();
   pause.clear_soft_references();
   collect_full(pause, pause.cause(), DeadWood::kNone, /*escalated=*/false);
-  // As in HotSpot, nothing expands the old generation again, even if this collection has shrunk it.
-  return allocate_committed(pending.size);
+  // As in HotSpot, nothing expands the old generation again, even if the free ratios have just shrunk it.
+  const Span memory = allocate_committed(pending.size);
+  return memory.empty() ? ergonomics_.allocate_at_any_cost(pause, pending.size) : memory;
 }
 
 bool SerialPolicy::young_collection_is_safe() const {

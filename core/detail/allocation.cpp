@@ -51,7 +51,7 @@ Runtime::Served Runtime::allocate_or_collect(MutatorState& mutator, Allocation r
     if (request.collection_deferred) {
       if (mutator.critical_depth > 0 || waits++ > *flags_.gc_locker_retries)
         return {{}, apart ? Shortage::kPermanent : Shortage::kHeap};
-      await_deferred_collection(mutator);
+      await_deferred_collection(mutator, apart);
       continue;
     }
     const std::uint64_t collections_seen = collections_;

@@ -104,19 +104,23 @@ void Runtime::collect_explicitly(MutatorState& mutator, Collection collection) {
 
 void Runtime::set_collection_deferred(World::Lock& lock, bool deferred) {
   collection_deferred_ = deferred;
+  deferred_for_permanent_ &= deferred;
   for (MutatorState* mutator : world_.mutators()) mutator->collection_deferred = deferred;
   if (!deferred) lock.notify();
 }
 
-void Runtime::await_deferred_collection(MutatorState& mutator) {
+void Runtime::await_deferred_collection(MutatorState& mutator, bool for_permanent) {
   World::Lock lock{world_, &mutator.safepoint};
+  deferred_for_permanent_ |= for_permanent && collection_deferred_;
   lock.wait([this] { return !collection_deferred_; });
 }
 
 // Every thread that leaves its section tries. The pause finds out whether it was the last.
 void Runtime::run_deferred_collection(MutatorState& mutator) {
   World::Lock lock{world_, &mutator.safepoint};
-  if (collection_deferred_) collect(lock, CollectionKind::kYoung, Cause::kGcLocker, {});
+  if (!collection_deferred_) return;
+  deferred_for_permanent_ ? collect(lock, CollectionKind::kFull, Cause::kPermanentFull, {})
+                          : collect(lock, CollectionKind::kYoung, Cause::kGcLocker, {});
 }
 
 bool Runtime::execute(MutatorState* requester, VmOperation& operation) {

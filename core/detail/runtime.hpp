@@ -54,7 +54,8 @@ class Runtime {
   Served allocate(MutatorState& mutator, Allocation request);
 
   void collect_explicitly(MutatorState& mutator, Collection collection);
-  void await_deferred_collection(MutatorState& mutator);
+  /// `for_permanent` makes that collection a full one.
+  void await_deferred_collection(MutatorState& mutator, bool for_permanent = false);
   void run_deferred_collection(MutatorState& mutator);
   /// `requester` is null for a thread that is no mutator.
   bool execute(MutatorState* requester, VmOperation& operation);
@@ -120,6 +121,7 @@ class Runtime {
   TlabPolicy tlab_policy_;
   std::uint64_t collections_ = 0;  ///< Pauses in which the collector ran.
   bool collection_deferred_ = false;
+  bool deferred_for_permanent_ = false;  ///< Under the pause lock.
 
   std::mutex tables_;
   RootRegistry root_registry_{tables_};

@@ -32,7 +32,8 @@ std::uint64_t Runtime::verify(std::string_view when, const CollectionEvent& coll
   RootSet queued;
   weak_tables_.list(queued);
   try {
-    return verify_heap({usage(), context_.memory.format(), barrier_, embedder_roots(), queued, is_marked});
+    return verify_heap(
+        {usage(), context_.memory.format(), collector_->barrier(), embedder_roots(), queued, is_marked});
   } catch (const HeapFault& fault) {
     fail_verification(when, collection, fault.what());
   }

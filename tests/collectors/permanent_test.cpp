@@ -87,6 +87,18 @@ TEST_P(PermanentGeneration, GrowsForACriticalSectionAndNeverCollects) {
   EXPECT_THAT(heap_.take_outline(), testing::IsEmpty());
 }
 
+TEST_P(PermanentGeneration, IsCollectedThoughAnotherThreadIsNearlyAlwaysInACriticalSection) {
+  const std::jthread other{[&](const std::stop_token& stop) {
+    Mutator mutator{heap_.heap()};
+    while (!stop.stop_requested()) {
+      const CriticalSection pinned{mutator};
+      const BlockingRegion native{mutator};
+      std::this_thread::yield();
+    }
+  }};
+  EXPECT_NO_THROW(for (int done = 0; done < 500; ++done) heap_.new_permanent_blob(64_KiB));
+}
+
 TEST_P(PermanentGeneration, IsTheOldOneUnderJdk8) {
   const BlockingRegion aside{mutator_};
   TestHeap heap{GetParam() + kSmall};

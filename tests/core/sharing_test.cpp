@@ -221,7 +221,7 @@ TEST_F(Sharing, DamageUnderARightChecksumIsRefusedOrHarmless) {
   for (int round = 0; round < 300; ++round) {
     std::string bytes = whole;
     const std::size_t part = detail::kArchiveGrain.count * (random() % 3);
-    bytes[part + 24 + random() % 160] ^= static_cast<char>(1 << random() % 8);
+    bytes[part + (part == 0 ? 24 + random() % 160 : random() % 32)] ^= static_cast<char>(1 << random() % 8);
     const std::uint64_t checksum = detail::checksum_of(bytes);
     std::memcpy(&bytes[offsetof(detail::ArchivePreamble, checksum)], &checksum, sizeof checksum);
     overwrite(bytes);
@@ -229,7 +229,11 @@ TEST_F(Sharing, DamageUnderARightChecksumIsRefusedOrHarmless) {
     TestHeap heap{kSerial + flags("auto")};
     refused += static_cast<int>(!runs_shared(heap.heap()));
     const Local table{heap.mutator(), find_shared(heap.heap(), "table")};
+    if (table && Mutator::kind(table) == Kind::kReferenceArray)
+      heap.mutator().store(table, header_of(table.get()).payload() / 4_B - 1, heap.new_node(1));
+    const std::size_t held = table && Mutator::kind(table) == Kind::kReferenceArray ? 1 : 0;
     heap.collect_full();  // The verifier walks it all.
+    EXPECT_GE(heap.last().objects(), held);
   }
   EXPECT_GT(refused, 150);
 }

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <gclab/numa/chunk_layout.hpp>
+#include <gclab/numa/eden.hpp>
 
 #include "support/test_heap.hpp"
 #include "support/threads.hpp"
@@ -40,6 +41,20 @@ TEST(ChunkLayout, CoversEdenOnPageBoundariesWhateverTheShares) {
     }
     ASSERT_EQ(next, eden.end);
   }
+}
+
+TEST(NumaEden, KeepsObjectsThatLieInWhatItHasGainedBelowItsChunks) {
+  HeapContext heap{builtin_collectors(), {.flags = {"-XX:+UseNUMA", "-Xmx16m"}}};
+  const Span whole = heap.memory.commit_initial(heap.memory.reserved());
+  Eden eden{heap, {whole.start + 8_MiB, whole.end}};
+  {
+    const Eden::Joined pause{eden};
+    eden.set_range(whole);
+    fill(eden.space_to_refill().claim(1_MiB));
+  }
+  EXPECT_EQ(eden.used(), 1_MiB);
+  const Eden::Joined pause{eden};
+  EXPECT_EQ(eden.space().used_span(), Span::of(whole.start, 1_MiB));
 }
 
 TEST(ChunkLayout, SplitsTransparentPagesOnlyInASmallEden) {

@@ -76,10 +76,8 @@ class ArchivedObjects {
  private:
   void note(Ref object, Header header, Address end) {
     const Bytes size = header.size();
-    const Bytes payload = header.payload();
     expect(size >= kWord && size <= end - object.address() && is_multiple(size, format_.object_alignment()) &&
-               payload <= size - kWord &&
-               format_.slot_size() * header.references(format_.slot_size()) <= payload,
+               header.payload() <= size - kWord && slots_suit_kind(header),
            "an object has an impossible size");
     expect(
         !header.is_forwarded() && !header.is_kept() && !header.is_watched() && !header.is_reference_object(),
@@ -87,6 +85,12 @@ class ArchivedObjects {
     if (header.kind() == Kind::kFiller) return;
     starts_[(object.address() - read_only_.start) / kWord] = true;
     ++count_;
+  }
+
+  bool slots_suit_kind(Header header) const {
+    const Bytes slots = format_.slot_size() * header.references(format_.slot_size());
+    if (header.kind() == Kind::kRecord) return !header.is_long() && slots <= header.payload();
+    return slots == (header.kind() == Kind::kReferenceArray ? header.payload() : 0_B);
   }
 
   void check_slots(Ref object, Header header) const {

@@ -69,6 +69,20 @@ TEST_P(AdaptivePair, KeepsEveryObjectWhileAllSizesSwing) {
   }
 }
 
+TEST_P(AdaptivePair, GivesEdenTheSurvivorsRoomRatherThanFail) {
+  PacedHeap heap{GetParam() + kAdaptive + "-Xms24m -Xmx24m -XX:SurvivorRatio=1 -XX:-UseGCOverheadLimit",
+                 kCheap};
+  const Local filling{heap.mutator(), heap.new_blob(15_MiB)};
+  ASSERT_LT(heap.eden(), 4_MiB);
+  EXPECT_TRUE(heap.new_blob(6_MiB));
+}
+
+TEST_P(AdaptivePair, RegrowsAnOldGenerationThatItsLastCollectionEmptiedAndShrank) {
+  PacedHeap heap{GetParam() + kAdaptive + "-XX:InitialHeapSize=6m -Xmx48m", kCheap};
+  const Local soft{heap.mutator(), make_soft_reference(heap.mutator(), heap.new_blob(20_MiB))};
+  EXPECT_TRUE(heap.new_blob(20_MiB));
+}
+
 TEST(Ergonomics, IsOffForParNewAndCmsWithoutItsOwnFlag) {
   for (const std::string& collector : {kParNew, kCms}) {
     PacedHeap heap{collector + kRoomy + "-XX:NewRatio=2 -XX:+UseAdaptiveSizePolicy -XX:GCTimeRatio=9",

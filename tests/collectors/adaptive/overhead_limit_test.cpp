@@ -35,6 +35,8 @@ class CrowdedHeap : public PacedHeap {
     return {full_count_.count - before, shortage};
   }
 
+  void let_go() { old_.set(Ref{}); }
+
  private:
   struct FullCount final : EventSink {
     void on_pause(const PauseEvent& pause) override {
@@ -70,6 +72,13 @@ TEST(OverheadLimit, IgnoresExplicitCollections) {
   CrowdedHeap heap{kParallel, kThrashing};
   for (int done = 0; done < 10; ++done) heap.collect_full();
   EXPECT_THAT(heap.churn(5), Pair(4, std::nullopt));
+}
+
+TEST(OverheadLimit, ForgetsASeriesOnceACollectionFreesRoom) {
+  CrowdedHeap heap{kParallel, kThrashing};
+  ASSERT_THAT(heap.churn(5), Pair(4, std::nullopt));
+  heap.let_go();
+  EXPECT_THAT(heap.churn(400), Pair(_, std::nullopt));
 }
 
 TEST(OverheadLimit, NeedsBothTheTimeAndTheLackOfRoom) {
