@@ -18,7 +18,8 @@ from versus import WORKLOADS, compile_workloads
 # Eden starts at 48 MiB and may reach about 250. -Xms or NewSize would forbid shrinking it.
 HEAP = ["-XX:+UseParallelGC", "-Xmx4g", "-XX:InitialHeapSize=1g", "-XX:NewRatio=15",
         "-XX:+PrintGCDetails", "-XX:+PrintHeapAtGC"]
-YOUNG_RECORD = re.compile(r"eden space (\d+)K[^{}]*?\n([\d.]+): \[GC \(Allocation Failure\).*?([\d.]+) secs\]")
+YOUNG_RECORD = re.compile(
+    r"eden space (\d+)K[^{}]*?\n([\d.]+): \[GC \(Allocation Failure\).*?([\d.]+) secs\]")
 ROW = "{:<9} {:<11} {:<6} {:>11} {:>10} {:>12} {:>10} {:>12}"
 
 Run = dict[str, float]
@@ -35,7 +36,8 @@ def read_run(log: Path, goal_ms: int) -> Run:
             "within_goal": statistics.mean(pause <= goal_ms for _, pause in late)}
 
 
-def measure(name: str, goal: str, flag: str, scratch: Path, options: argparse.Namespace) -> dict[str, list[Run]]:
+def measure(name: str, goal: str, flag: str, scratch: Path,
+            options: argparse.Namespace) -> dict[str, list[Run]]:
     log = scratch / "gc.log"
     flags = [*HEAP, flag, f"-XX:ParallelGCThreads={options.threads}", f"-Xloggc:{log}"]
     work = [name, "--scale", options.scale]
@@ -58,9 +60,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--jdk", type=Path, metavar="HOME", required=True, help="of JDK 8")
-    add("--workloads", type=names_from(WORKLOADS), default=["lru", "splay", "requests"], metavar="A,B")
+    add("--workloads", type=names_from(WORKLOADS), default=["arrays", "fragment", "requests"], metavar="A,B")
     add("--scale", type=float, default=1.0, metavar="F", help="of the workloads (default: %(default)s)")
-    add("--pause-goal", type=int, default=10, metavar="MS", help="default: %(default)s")
+    add("--pause-goal", type=int, default=20, metavar="MS", help="default: %(default)s")
     options = parse_timing_options(parser)
     goals = {"pause": f"-XX:MaxGCPauseMillis={options.pause_goal}", "throughput": "-XX:GCTimeRatio=99",
              "footprint": "-XX:GCTimeRatio=0"}

@@ -11,20 +11,26 @@ class AdaptiveTest(CliTest):
         """The result and the log."""
         path = self.scratch() / "s.gcs"
         path.write_text(text)
-        done = self.succeed("replay", str(path), "-XX:+UseParallelGC", *arguments, "--json", "-", status=status)
+        done = self.succeed("replay", str(path), "-XX:+UseParallelGC", *arguments, "--json", "-",
+                            status=status)
         return parse_json(done.stdout), done.stderr
 
     def test_the_log_and_the_result_give_each_decision_and_its_reason(self):
         # No run meets this throughput goal.
-        result, log = self.replay("garbage 100m 1k", "-XX:InitialHeapSize=24m", "-Xmx192m", "-XX:GCTimeRatio=1000000000",
-                                  "-XX:+PrintAdaptiveSizePolicy", "-XX:+PrintTenuringDistribution")
+        result, log = self.replay("garbage 100m 1k", "-XX:InitialHeapSize=24m", "-Xmx192m",
+                                  "-XX:GCTimeRatio=1000000000", "-XX:+PrintAdaptiveSizePolicy",
+                                  "-XX:+PrintTenuringDistribution")
         collections = result["collections"]
         decisions = [decision for one in collections for decision in one["sizing"]["decisions"]]
-        self.assertEqual(decisions[0], {"subject": "eden", "from": 6 << 20, "to": 12 << 20, "reason": "throughput"})
-        self.assertEqual([one["eden_capacity"] for one in collections[1:]], [one["to"] for one in decisions[:-1]])
+        self.assertEqual(decisions[0],
+                         {"subject": "eden", "from": 6 << 20, "to": 12 << 20, "reason": "throughput"})
+        self.assertEqual([one["eden_capacity"] for one in collections[1:]],
+                         [one["to"] for one in decisions[:-1]])
         self.assertEqual(re.findall(r"(?m)^AdaptiveSizePolicy::.*", log),
-                         ["AdaptiveSizePolicy::{subject}: {from} -> {to} ({reason})".format(**one) for one in decisions])
-        self.assertIn(f"costs minor_time: {collections[0]['sizing']['young_cost']:f} major_cost: 0.000000", log)
+                         ["AdaptiveSizePolicy::{subject}: {from} -> {to} ({reason})".format(**one)
+                          for one in decisions])
+        young_cost = collections[0]["sizing"]["young_cost"]
+        self.assertIn(f"costs minor_time: {young_cost:f} major_cost: 0.000000", log)
         self.assertIn("Desired survivor size 1048576 bytes, new threshold 7 (max 15)", log)
 
     def test_a_scenario_that_a_fixed_boundary_fails_completes_with_a_moving_one(self):
@@ -42,7 +48,8 @@ class AdaptiveTest(CliTest):
 
     def test_histograms_count_by_type_around_each_full_collection(self):
         result, log = self.replay("list t 3 8\nweak w t\ngarbage 80 8\ngc", "-XX:-ScavengeBeforeFullGC",
-                                  "-XX:+PrintClassHistogramBeforeFullGC", "-XX:+PrintClassHistogramAfterFullGC")
+                                  "-XX:+PrintClassHistogramBeforeFullGC",
+                                  "-XX:+PrintClassHistogramAfterFullGC")
         [full] = result["collections"]
         self.assertEqual(full["histogram_before"][0], {"type": "data[] (tag 0)", "objects": 13, "bytes": 312})
         self.assertEqual([(row["type"], row["objects"]) for row in full["histogram_after"]],
@@ -63,9 +70,10 @@ class AdaptiveTest(CliTest):
         self.replay("perm list t 100 100", archive, "-Xshare:dump")
         features = ("--scale", "0.02", "-XX:InitialHeapSize=4m", "-Xmx40m", "-XX:+ForceAdaptiveSizePolicy",
                     "-XX:+UseAdaptiveGCBoundary", archive, "-Xshare:on", "-XX:+CMSClassUnloadingEnabled",
-                    f"-XX:PerfDataSaveFile={folder}/counters", "-XX:PerfDataSamplingInterval=1", "--mutators", "4")
-        others = itertools.cycle((("--dialect", "jdk7"), ("-XX:MaxGCPauseMillis=1", "-XX:+UseNUMA"), ("-XX:GCTimeRatio=0",),
-                                  ("-XX:+VerifyAfterGC",), ()))
+                    f"-XX:PerfDataSaveFile={folder}/counters", "-XX:PerfDataSamplingInterval=1",
+                    "--mutators", "4")
+        others = itertools.cycle((("--dialect", "jdk7"), ("-XX:MaxGCPauseMillis=1", "-XX:+UseNUMA"),
+                                  ("-XX:GCTimeRatio=0",), ("-XX:+VerifyAfterGC",), ()))
         for name, collector in sampled(itertools.product(WORKLOADS, self.collectors())):
             with self.subTest(workload=name, collector=collector):
                 result = self.json_of("run", name, "--collector", collector, *features, *next(others))

@@ -42,7 +42,8 @@ class Scenarios(SharingTest):
         done = self.succeed("replay", self.scenario("perm list t 100 1m"), *JDK7, "-XX:MaxPermSize=32m",
                             "--collector", "serial", "-XX:+PrintGCDetails", "-XX:+PrintGCCause", status=3)
         self.assertIn("(PermGen space); a larger -XX:MaxPermSize", done.stderr)
-        self.assertRegex(done.stdout, r"\[Full GC \(Last ditch collection\).*\[Perm : 31744K->31744K\(\d+K\)\]")
+        self.assertRegex(done.stdout,
+                         r"\[Full GC \(Last ditch collection\).*\[Perm : 31744K->31744K\(\d+K\)\]")
 
     def test_a_later_run_maps_the_start_up_and_keeps_what_it_holds(self):
         written = self.json_of("replay", self.scenario(START_UP), *self.dumping)["config"]["shared_archive"]
@@ -123,7 +124,8 @@ class Dumps(SharingTest):
         path = self.folder / "app.hprof"
         path.write_bytes(hprof.dump(hprof.class_dump(1, superclass=2, statics=[(INT, 7)]),
                                     hprof.class_dump(2, statics=[(REFERENCE, 3), (INT, 8)]),
-                                    hprof.primitive_array(3, BYTE, payload), hprof.instance(4, 1), hprof.root(4)))
+                                    hprof.primitive_array(3, BYTE, payload), hprof.instance(4, 1),
+                                    hprof.root(4)))
         return str(path)
 
     def test_classes_load_into_the_permanent_generation_or_come_from_the_archive(self):
@@ -145,5 +147,7 @@ class Dumps(SharingTest):
 
 class Workloads(SharingTest):
     def test_have_nothing_to_archive_and_run_beside_any_archive(self):
-        self.assertEqual(self.json_of("run", "lru", *SMALL, *self.dumping)["config"]["shared_archive"]["objects"], 0)
-        self.assertEqual(self.json_of("run", "lru", *SMALL, *self.sharing)["checksum"], checksum_of("lru", 0.02, 1))
+        dumped = self.json_of("run", "lru", *SMALL, *self.dumping)
+        self.assertEqual(dumped["config"]["shared_archive"]["objects"], 0)
+        self.assertEqual(self.json_of("run", "lru", *SMALL, *self.sharing)["checksum"],
+                         checksum_of("lru", 0.02, 1))

@@ -1,6 +1,8 @@
 // A heap whose policies go by a clock on which every collection, and every stretch between two, takes as long
-// as the test says.
+// as the test says. A background thread's pauses take no time on it, since they come when they will.
 #pragma once
+
+#include <thread>
 
 #include "support/test_heap.hpp"
 
@@ -11,8 +13,12 @@ struct Pace {
   double pause_ms;
   double now = 0;
   bool in_collection = false;
+  std::thread::id mutator_thread = std::this_thread::get_id();
 
-  double read() { return now += (std::exchange(in_collection, !in_collection) ? pause_ms : run_ms) / 1000; }
+  double read() {
+    if (std::this_thread::get_id() != mutator_thread) return now;
+    return now += (std::exchange(in_collection, !in_collection) ? pause_ms : run_ms) / 1000;
+  }
 };
 
 class PacedHeap : public Pace, public TestHeap {

@@ -59,6 +59,15 @@ TEST_P(MovingBoundary, MovesBackOnceTheOldGenerationIsEmpty) {
   EXPECT_GE(heap.eden(), 5_MiB);
 }
 
+TEST(Boundary, IsVerifiedWhereItStandsAfterMovingWithinAPause) {
+  TestHeap heap{kParallelSerialOld + kMoving + "-Xms16m -Xmx16m -Xmn8m -XX:-ScavengeBeforeFullGC"};
+  const Local filling{heap.mutator(), heap.new_blob(7_MiB)};
+  const Local table{heap.mutator(), heap.new_blobs(3_MiB)};
+  heap.mutator().store(table, 0, table);
+  EXPECT_THROW(heap.new_blob(7_MiB), OutOfMemory);
+  EXPECT_TRUE(heap.is_in(SpaceRole::kOld, table));
+}
+
 TEST(Boundary, HandsEdensObjectsToTheOldGenerationWhereTheyLie) {
   TestHeap heap{kParallel + kMoving + "-Xms16m -Xmx16m -Xmn8m -XX:-ScavengeBeforeFullGC"};
   const Local filling{heap.mutator(), heap.new_blob(7_MiB)};
