@@ -59,7 +59,7 @@ function(gclab_unite_directories target)
   get_target_property(sources ${target} SOURCES)
   # The compiler's inlining depends on the size of a file, so the kernels stay apart. The two dialects
   # give their steps the same names.
-  list(FILTER sources EXCLUDE REGEX "collectors/kernels/|/cms/tracer.cpp$|/jdk7.cpp$|/build_info.cpp$")
+  list(FILTER sources EXCLUDE REGEX "collectors/kernels/|/jdk7.cpp$|/build_info.cpp$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH directory)
     cmake_path(GET directory FILENAME group)

@@ -1,6 +1,8 @@
 // The one list of built-in collectors.
 #include <gclab/collectors/builtin.hpp>
 #include <gclab/collectors/cms/cms_collector.hpp>
+#include <gclab/collectors/concurrent/concurrent_flags.hpp>
+#include <gclab/collectors/g1/g1_collector.hpp>
 #include <gclab/collectors/generational/generational_collector.hpp>
 #include <gclab/collectors/generational/serial_mark_compact.hpp>
 #include <gclab/collectors/kernels/kernel_flags.hpp>
@@ -49,6 +51,7 @@ void add_builtin_flags(FlagSet& flags) {
   add_sizing_flags(flags);
   flags.add<GenerationFlags>();
   flags.add<KernelFlags>();
+  flags.add<ConcurrentFlags>();
   flags.add<cms::CmsFlags>();
   flags.add<cms::InertCmsFlags>();
   flags.add<NumaFlags>();
@@ -94,6 +97,7 @@ Registry builtin_collectors() {
   detail::add_worker_parts(registry);
   add_generations(registry);
   add_collectors(registry);
+  g1::add_to(registry);
   return registry;
 }
 

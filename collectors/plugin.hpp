@@ -9,10 +9,23 @@
 // in a namespace or folder `detail` may change in any release; the rest stays.
 #pragma once
 
+// AdaptiveFlags, ConcurrentFlags and SizingFlags: HotSpot's, for a collector that honours them too.
+#include <gclab/collectors/adaptive/adaptive_flags.hpp>
+#include <gclab/collectors/concurrent/concurrent_flags.hpp>
+#include <gclab/collectors/sizing/sizing_flags.hpp>
+// CycleRequests: between a background thread and those who wake it.
+#include <gclab/collectors/concurrent/requests.hpp>
+// DecayingAverage: HotSpot's predictor.
+#include <gclab/collectors/generational/padded_average.hpp>
 // Young and Old: one generation, to pair with a built-in one.
 #include <gclab/collectors/generational/parts.hpp>
-// evacuate(): the copying kernel.
+// CardWalk: the objects on a card, beside the mutators.
+#include <gclab/collectors/kernels/card_walk.hpp>
+// Marking, ConcurrentTracer and Pacer: the marking kernel, beside the mutators.
+#include <gclab/collectors/kernels/concurrent_tracer.hpp>
+// evacuate(): the copying kernel, for a range or for regions.
 #include <gclab/collectors/kernels/evacuate.hpp>
+#include <gclab/collectors/kernels/evacuate_regions.hpp>
 // mark() and LiveMap: the marking kernel.
 #include <gclab/collectors/kernels/mark.hpp>
 // MarkCompact: the sliding kernel.
@@ -29,8 +42,9 @@
 #include <gclab/core/workload.hpp>
 // Heaps, mutators and roots; GCLAB_PLUGIN and Registry.
 #include <gclab/gclab.hpp>
-// Eden and Placement: memory by NUMA node.
+// Eden, HomeNodes and Placement: memory by NUMA node.
 #include <gclab/numa/eden.hpp>
+#include <gclab/numa/home_nodes.hpp>
 #include <gclab/numa/placement.hpp>
 // Workers, with Executor, StealPolicy, TerminationPolicy and PinPolicy.
 #include <gclab/workers/workers.hpp>

@@ -4,11 +4,12 @@
 #include <atomic>
 #include <cstdint>
 
-#include <gclab/core/units.hpp>
+#include <gclab/core/snapshot_log.hpp>
+#include <gclab/core/zones.hpp>
 
 namespace gclab {
 
-/// A precleaned card is dirty to a young collection, but concurrent marking has seen its stores.
+/// A precleaned card is dirty to a young collection, but a concurrent thread has seen its stores.
 enum class Card : std::uint8_t { kClean, kDirty, kPrecleaned };
 
 inline constexpr Bytes kCardSize = 512_B;
@@ -20,17 +21,27 @@ struct Barrier {
   Address holders_end;
   Address targets_start;
   Address card_base;  ///< Where the card of address 0 would be.
+  /// If given, only from an old zone to another that is remembered.
+  Zones zones{};
+  /// If given, it gets each overwritten reference to a zone that is in the snapshot.
+  SnapshotLog* snapshot_log = nullptr;
 
   static constexpr Barrier none() { return {}; }
 
   bool remembers(Address slot, Ref value) const {
-    return slot < holders_end && value.address() >= targets_start;
+    const Address target = value.address();
+    if (slot >= holders_end || target < targets_start) return false;
+    return !zones || (zones.is(slot, Zones::kOld) && zones.is(target, Zones::kRemembered) &&
+                      !Zones::are_same(slot, target));
+  }
+  bool logs(Ref value) const {
+    return snapshot_log != nullptr && value && zones.is(value.address(), Zones::kInSnapshot);
   }
   Card* card_of(Address slot) const { return (card_base + Bytes{slot.bits / kCardSize.count}).as<Card>(); }
 
   void after_store(Address slot, Ref value) const {
     // Release, paired with precleaning: if the mark overtook the store, that could take the card, read the
-    // old value and never come back.
+    // old value and never come back. The card is not read first, so no fence is needed.
     if (remembers(slot, value))
       std::atomic_ref{*card_of(slot)}.store(Card::kDirty, std::memory_order_release);
   }

@@ -41,7 +41,12 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
   /// For logs, results and the verifier, which walks each space from its bottom to its top. In a pause.
   virtual HeapUsage usage() const = 0;
 
-  /// The same between pauses, beside the mutators, for live counters. Null if that would not be safe.
+  /// If usage() has regions, what is walked in place of its spaces: the objects of each, end to end.
+  virtual std::vector<Span> regions_in_use() const { return {}; }
+  /// For the verifier, about each reachable reference. False if a remembered set lacks it.
+  virtual bool accounts_for(Address /*slot*/, Ref /*target*/) const { return true; }
+
+  /// usage() between pauses, beside the mutators, for live counters. Null if that would not be safe.
   virtual std::optional<HeapUsage> sample_usage() const { return std::nullopt; }
 
   /// Memory that need not be zeroed, or an empty span. Never collects. Mutators call it at the same time.

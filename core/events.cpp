@@ -19,14 +19,15 @@ Bytes total(const HeapUsage& usage, SpaceRole role, Bytes (*measure)(const Space
 }  // namespace
 
 std::string_view name_of(CollectionKind kind) {
-  constexpr std::array kNames{"young", "full", "initial_mark", "remark"};
+  constexpr std::array kNames{"young", "full", "initial_mark", "remark", "mixed", "cleanup"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view name_of(Cause cause) {
-  constexpr std::array kNames{"Allocation Failure",        "System.gc()",          "Ergonomics",
-                              "GCLocker Initiated GC",     "CMS Initial Mark",     "CMS Final Remark",
-                              "Permanent Generation Full", "Last ditch collection"};
+  constexpr std::array kNames{"Allocation Failure",        "System.gc()",           "Ergonomics",
+                              "GCLocker Initiated GC",     "CMS Initial Mark",      "CMS Final Remark",
+                              "Permanent Generation Full", "Last ditch collection", "G1 Evacuation Pause",
+                              "G1 Humongous Allocation",   "G1 Concurrent Cycle"};
   return kNames.at(static_cast<std::size_t>(cause));
 }
 

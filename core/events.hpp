@@ -9,11 +9,16 @@
 #include <vector>
 
 #include <gclab/core/api.hpp>
-#include <gclab/core/units.hpp>
+#include <gclab/core/region_figures.hpp>
 
 namespace gclab {
 
-enum class CollectionKind : std::uint8_t { kYoung, kFull, kInitialMark, kRemark };
+/// A mixed collection is a young one that takes some old regions too.
+enum class CollectionKind : std::uint8_t { kYoung, kFull, kInitialMark, kRemark, kMixed, kCleanup };
+
+constexpr bool empties_eden(CollectionKind kind) {
+  return kind == CollectionKind::kYoung || kind == CollectionKind::kMixed;
+}
 
 enum class Cause : std::uint8_t {
   kAllocationFailure,
@@ -23,10 +28,13 @@ enum class Cause : std::uint8_t {
   kInitialMark,
   kFinalRemark,
   kPermanentFull,
-  kLastDitch
+  kLastDitch,
+  kEvacuationPause,
+  kHumongousAllocation,
+  kConcurrentCycle
 };
 
-/// As in the JSON: "young", "full", "initial_mark" or "remark".
+/// As in the JSON: "young", "full", "initial_mark", "remark", "mixed" or "cleanup".
 GCLAB_API std::string_view name_of(CollectionKind kind);
 /// As in HotSpot's logs, such as "Allocation Failure" or "System.gc()".
 GCLAB_API std::string_view name_of(Cause cause);
@@ -79,6 +87,8 @@ struct GCLAB_API SpaceUsage {
 /// The spaces of a heap, the one that mutators allocate in first.
 struct GCLAB_API HeapUsage {
   std::vector<SpaceUsage> spaces;
+  /// If given, the spaces are scattered, and their ranges and tops tell only sizes.
+  std::optional<RegionUsage> regions{};
 
   /// Of all spaces in that role.
   Bytes used(SpaceRole role) const;
@@ -195,8 +205,9 @@ struct GCLAB_API CollectionEvent {
   bool promotion_failed = false;
   bool interrupted_cycle = false;  ///< A full collection that took over from a concurrent one.
   bool swept = false;              ///< A full collection that moved nothing.
-  const char* trigger = nullptr;   ///< Why an initial mark started its cycle.
+  const char* trigger = nullptr;   ///< Why it started a cycle, if it did.
   std::vector<CollectionStep> steps;
+  std::optional<CollectionSetFigures> collection_set;
   std::optional<unsigned> tenuring_threshold;  ///< For the next young collection.
   std::optional<Tenuring> tenuring;
   SizingReport sizing;                        ///< What was decided after it.

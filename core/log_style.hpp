@@ -8,10 +8,11 @@
 
 namespace gclab {
 
-/// HotSpot's two families of records and heap summaries.
+/// HotSpot's three families of records and heap summaries.
 enum class LogLayout : std::uint8_t {
   kNested,  ///< Serial's: a young collection and the full one it leads to share a record, each with its time.
   kFlat,    ///< Parallel's: a record for each collection, and a full one lists both generations.
+  kRegions,  ///< G1's, for a heap whose usage has regions. The rest of the style does not apply.
 };
 
 struct GenerationNames {

@@ -7,7 +7,7 @@ using detail::Internals;
 
 Mutator::Mutator(Heap& heap)
     : ObjectAccess{Internals::runtime(heap).context().memory.format(), Barrier::none()}, heap_{heap} {
-  state_.barrier = &barrier();
+  state_.access = this;
   Internals::runtime(heap_).attach(state_);
 }
 

@@ -17,7 +17,6 @@ class Heap;
 class VmOperation;
 
 namespace detail {
-class Runtime;
 struct Internals;
 }  // namespace detail
 
@@ -134,6 +133,7 @@ struct GCLAB_API Internals {
   static Ref allocate(Mutator& mutator, Header header) {
     return mutator.new_object<true>(header, header.size());
   }
+  static void log_for_snapshot(Mutator& mutator, Ref object) { mutator.log_for_snapshot(object); }
   static Runtime& runtime(Heap& heap);
   static Runtime& runtime(Mutator& mutator) { return runtime(mutator.heap_); }
 };

@@ -15,6 +15,10 @@ namespace gclab {
 class Local;
 class Global;
 
+namespace detail {
+class Runtime;
+}
+
 /// A parameter that takes a Ref, a Local or a Global, and reads it inside the call. That makes
 /// `store(local, 0, allocate(type))` safe in whichever order the compiler evaluates the arguments.
 /// It is no root itself: one that was made from a Ref goes stale as that does.
@@ -31,12 +35,13 @@ class Operand {
   const Ref* object_;
 };
 
-class ObjectAccess {
+class GCLAB_API ObjectAccess {
  public:
   ObjectAccess(const ReferenceFormat& format, const Barrier& barrier) : format_{format}, barrier_{barrier} {}
   /// A pause may change the barrier, and a copy would not hear of it.
   ObjectAccess(const ObjectAccess&) = delete;
   ObjectAccess& operator=(const ObjectAccess&) = delete;
+  ~ObjectAccess() { hand_in_log(); }
 
   static Kind kind(Operand object) { return header_of(object.get()).kind(); }
   static Tag tag(Operand object) { return header_of(object.get()).tag(); }
@@ -55,6 +60,8 @@ class ObjectAccess {
 
   void store(Operand object, std::size_t index, Operand value) const {
     GCLAB_ASSERT(has_slot(object.get(), index), "store() to a slot that the object does not have");
+    if (barrier_.snapshot_log != nullptr) [[unlikely]]
+      log_overwritten(object.get(), index);
     const Ref stored = value.get();
     barrier_.after_store(format_.write(object.get(), index, stored), stored);
   }
@@ -84,15 +91,22 @@ class ObjectAccess {
 
  protected:
   const ReferenceFormat& format() const { return format_; }
-  Barrier& barrier() { return barrier_; }
+  /// For a reference that snapshot marking might else never find.
+  void log_for_snapshot(Ref object) const;
 
  private:
+  friend class detail::Runtime;
+
+  void log_overwritten(Ref object, std::size_t index) const;
+  void hand_in_log() const;
+
   bool has_slot(Ref object, std::size_t index) const {
     return object && !header_of(object).is_reference_object() && index < reference_count(object);
   }
 
   ReferenceFormat format_;
   Barrier barrier_;
+  mutable SnapshotLog::Buffer logged_;
 };
 
 }  // namespace gclab

@@ -36,6 +36,12 @@ Ref read(Mutator& mutator, Ref reference, std::size_t slot) {
   return format_of(mutator).read(reference, slot);
 }
 
+/// The snapshot may have held it only weakly, and the mutator can now store it where marking has been.
+Ref strengthened(Mutator& mutator, Ref object) {
+  Internals::log_for_snapshot(mutator, object);
+  return object;
+}
+
 }  // namespace
 
 ReferenceQueue::ReferenceQueue(Heap& heap)
@@ -74,11 +80,11 @@ Ref referent(Mutator& mutator, Operand reference) {
     std::atomic_ref{detail::reference_data(reference.get(), format_of(mutator).slot_size()).last_use_ms}
         .store(Internals::runtime(mutator).soft_references().now_ms(), std::memory_order_relaxed);
   }
-  return kind == Kind::kPhantom ? Ref{} : target;
+  return kind == Kind::kPhantom ? Ref{} : strengthened(mutator, target);
 }
 
 Ref ephemeron_value(Mutator& mutator, Operand ephemeron) {
-  return read(mutator, ephemeron.get(), detail::kValueSlot);
+  return strengthened(mutator, read(mutator, ephemeron.get(), detail::kValueSlot));
 }
 
 bool is_cleared(Mutator& mutator, Operand reference) {

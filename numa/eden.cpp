@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/node_memory.hpp>
 #include <gclab/numa/eden.hpp>
 #include <gclab/numa/placement.hpp>
@@ -19,20 +18,11 @@ Span clipped(Span part, Span to) {
 
 }  // namespace
 
-Eden::Eden(HeapContext& heap, Span range) : whole_{range}, heap_{heap} {
-  const NumaFlags& flags = heap.flags.get<NumaFlags>();
-  if (!*flags.use_numa) return;
-
-  const Topology& topology = heap.placement->topology();
-  const std::vector<unsigned> nodes = topology.home_nodes();
-  for (const Topology::Cpu& cpu : topology.cpus()) {
-    chunk_by_cpu_.resize(std::max<std::size_t>(chunk_by_cpu_.size(), cpu.number + 1));
-    chunk_by_cpu_[cpu.number] =
-        static_cast<unsigned>(std::ranges::find(nodes, cpu.home_node) - nodes.begin());
-  }
-  shares_.emplace(nodes.size(), *flags.chunk_resize_weight);
+Eden::Eden(HeapContext& heap, Span range) : whole_{range}, heap_{heap}, nodes_{heap} {
+  if (!nodes_.are_used()) return;
+  shares_.emplace(nodes_.count(), *heap.flags.get<NumaFlags>().chunk_resize_weight);
   for (const Span part : wanted_layout()) {
-    const unsigned node = nodes[chunks_.size()];
+    const unsigned node = nodes_.number(chunks_.size());
     Chunk& chunk = chunks_.emplace_back();
     chunk.node = node;
     chunk.bound = part;
@@ -40,12 +30,6 @@ Eden::Eden(HeapContext& heap, Span range) : whole_{range}, heap_{heap} {
   }
   split();
   heap.wiring.reporters.emplace_back([this](Obtained& obtained) { report(obtained); });
-}
-
-/// A CPU that the topology lacks gets the first.
-Eden::Chunk& Eden::own_chunk() {
-  const std::optional<Whereabouts> here = whereabouts();
-  return chunks_[here && here->cpu < chunk_by_cpu_.size() ? chunk_by_cpu_[here->cpu] : 0];
 }
 
 Span Eden::claim_in_chunks(Bytes minimum, Bytes preferred) {

@@ -17,6 +17,7 @@
 #include <gclab/core/heap_context.hpp>
 #include <gclab/core/space.hpp>
 #include <gclab/numa/chunk_layout.hpp>
+#include <gclab/numa/home_nodes.hpp>
 
 namespace gclab {
 
@@ -75,7 +76,7 @@ class GCLAB_API Eden {
   void join();
   void split();
   Span stretched(const Chunk& chunk, Span range) const;
-  Chunk& own_chunk();
+  Chunk& own_chunk() { return chunks_[nodes_.here()]; }
   Span claim_in_chunks(Bytes minimum, Bytes preferred);
   Span claim_while_split(Bytes minimum, Bytes preferred, bool anywhere = false);
   std::vector<Span> wanted_layout() const;
@@ -85,8 +86,8 @@ class GCLAB_API Eden {
 
   alignas(64) Space whole_;
   HeapContext& heap_;
-  std::deque<Chunk> chunks_;            ///< Empty without UseNUMA.
-  std::vector<unsigned> chunk_by_cpu_;  ///< A position in `chunks_`.
+  HomeNodes nodes_;
+  std::deque<Chunk> chunks_;  ///< Empty without UseNUMA.
   std::optional<NodeShares> shares_;
 
   // These change only in a pause.

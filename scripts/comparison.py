@@ -18,6 +18,7 @@ COLLECTORS = {
     "parnew": ("-XX:+UseParNewGC", 8),
     "parallel": ("-XX:+UseParallelGC", math.inf),
     "cms": ("-XX:+UseConcMarkSweepGC", 13),
+    "g1": ("-XX:+UseG1GC", math.inf),
 }
 NO_EXTRA_SCAVENGE = "-XX:-ScavengeBeforeFullGC"
 # These would add flags to one side only.

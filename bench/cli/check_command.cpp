@@ -57,9 +57,9 @@ void try_flags_of_cases(const conformance::Subject& subject, std::span<const con
     try {
       if (!subject.skips(test)) conformance::selected_collector(subject.registry, options_for(subject, test));
     } catch (const ConfigError& error) {
-      throw ConfigError{fmt::format("case {}, whose own flags are {}: {}", test.name,
-                                    conformance::shell_command(flags_of(test, subject.reclaims)),
-                                    error.what())};
+      throw ConfigError{fmt::format(
+          "case {}, whose own flags are {}: {}", test.name,
+          conformance::shell_command(flags_of(test, subject.reclaims, subject.dialect)), error.what())};
     }
   }
 }

@@ -10,7 +10,9 @@
 namespace gclab::bench::conformance {
 
 std::vector<Case> all_cases() {
-  const std::string eager_cycles = "-XX:CMSInitiatingOccupancyFraction=0 -XX:+UseCMSInitiatingOccupancyOnly";
+  const std::string eager_cycles =
+      "-XX:CMSInitiatingOccupancyFraction=0 -XX:+UseCMSInitiatingOccupancyOnly "
+      "-XX:InitiatingHeapOccupancyPercent=0 -XX:G1HeapWastePercent=0";
   const std::string refills = "it allocates many times the size of its heap";
   const std::string recovers = "it must allocate again after the heap was full";
   // clang-format off
@@ -52,8 +54,8 @@ std::vector<Case> all_cases() {
       {.name = "concurrent-moves", .description = "Old objects keep changing holders, to hide from a marker",
        .script = shuffle_old_objects, .flags = "-Xmn1m " + eager_cycles, .wide = true, .hurries = true},
       {.name = "tiny-heap", .description = "Random mutation in 4 MiB",
-       .script = mutate_graph, .heap = 4_MiB, .flags = "-Xmn256k", .verify = true, .references = true,
-       .needs_reclamation = refills},
+       .script = mutate_graph, .heap = 4_MiB, .flags = "-Xmn256k", .jdk7_flags = "-Xmn1536k",
+       .verify = true, .references = true, .needs_reclamation = refills},
       {.name = "growing-heap", .description = "A heap that starts at 4 MiB and may grow to 32",
        .script = mutate_graph, .heap = 32_MiB, .flags = "-Xms4m", .wide = true},
       {.name = "resizing", .description = "Generations that an adaptive policy resizes, if there is one",
@@ -116,7 +118,7 @@ Case find_case(const std::string& name) {
                                 nearest ? fmt::format(R"(did you mean "{}"? )", *nearest) : "")};
 }
 
-std::vector<std::string> flags_of(const Case& test, bool reclaims) {
+std::vector<std::string> flags_of(const Case& test, bool reclaims, Dialect dialect) {
   constexpr Bytes kUnreclaimedHeap = 256_MiB;
   // The fraction starts the heap at its largest, as -Xms would, but still lets the user lower -Xmx.
   std::string flags = fmt::format(
@@ -124,6 +126,7 @@ std::vector<std::string> flags_of(const Case& test, bool reclaims) {
       "{}",
       (reclaims ? test.heap : kUnreclaimedHeap) / 1_MiB, test.workers, test.wide ? '-' : '+',
       test.verify ? '+' : '-', test.flags);
+  if (dialect == Dialect::kJdk7) flags += ' ' + test.jdk7_flags;
   if (!reclaims) flags += fmt::format(" -XX:-ResizeTLAB -XX:TLABSize={}", kFixedTlabSize.count);
   return split_flags(flags);
 }

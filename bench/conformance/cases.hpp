@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <gclab/core/units.hpp>
+#include <gclab/core/flags/flag.hpp>
 
 namespace gclab::bench::conformance {
 
@@ -15,7 +15,8 @@ struct Case {
   std::string description;
   void (*script)(Mirror&);
   Bytes heap = 16_MiB;
-  std::string flags;  ///< Besides those that the other members stand for.
+  std::string flags;       ///< Besides those that the other members stand for.
+  std::string jdk7_flags;  ///< After those, in that dialect.
   unsigned workers = 2;
   unsigned mutators = 1;
   bool wide = false;    ///< 64-bit references.
@@ -38,7 +39,7 @@ std::vector<Case> all_cases();
 Case find_case(const std::string& name);
 
 /// The case's own flags. A collector that never reclaims gets a larger heap.
-std::vector<std::string> flags_of(const Case& test, bool reclaims);
+std::vector<std::string> flags_of(const Case& test, bool reclaims, Dialect dialect);
 
 /// What a pause may waste of each mutator's TLAB, under the flags for a collector that never reclaims.
 inline constexpr Bytes kFixedTlabSize = 16_KiB;

@@ -97,7 +97,7 @@ void run_mutators(const Stage& stage, Heap& heap) {
 }  // namespace
 
 HeapOptions options_for(const Subject& subject, const Case& test) {
-  HeapOptions options{.flags = flags_of(test, subject.reclaims),
+  HeapOptions options{.flags = flags_of(test, subject.reclaims, subject.dialect),
                       .dialect = test.permanent ? Dialect::kJdk7 : subject.dialect,
                       .log = subject.log};
   options.flags.insert(options.flags.end(), subject.flags.begin(), subject.flags.end());

@@ -36,7 +36,7 @@ bool scavenge(Mutator& mutator) {
   const Measurement seen = window.close();
   if (seen.pauses.empty()) return false;
   const CollectionEvent& last = seen.pauses.back().collections.back();
-  return last.kind == CollectionKind::kYoung && last.after.young_used() > 0_B;
+  return empties_eden(last.kind) && last.after.young_used() > 0_B;
 }
 
 Measurement measure_collections(Mutator& mutator) {

@@ -68,10 +68,14 @@ Json eden_chunks_json(const Obtained& obtained) {
 }
 
 Json summary_json(const Totals& totals) {
-  return {{"young_count", totals.young.count},
-          {"young_seconds", totals.young.seconds},
+  return {{"young_count", totals.young.count + totals.mixed.count},
+          {"young_seconds", totals.young.seconds + totals.mixed.seconds},
           {"full_count", totals.full.count},
-          {"full_seconds", totals.full.seconds + totals.initial_marks.seconds + totals.remarks.seconds},
+          {"full_seconds", totals.full_seconds()},
+          {"mixed_count", totals.mixed.count},
+          {"remark_seconds", totals.remarks.seconds},
+          {"cleanup_seconds", totals.cleanups.seconds},
+          {"remembered_set_bytes", totals.has_regions ? Json(totals.remembered_sets.count) : Json()},
           {"pause_count", totals.pauses.count},
           {"pause_seconds", totals.pauses.seconds},
           {"min_pause_seconds", or_null(totals.pauses.shortest_seconds)},
@@ -140,6 +144,18 @@ void add_occasional_keys(Json& json, const CollectionEvent& collection) {
     json["perm_before"] = collection.before.used(SpaceRole::kPermanent).count;
     json["perm_after"] = collection.after.used(SpaceRole::kPermanent).count;
     json["perm_capacity"] = capacity.count;
+  }
+  if (const std::optional<RegionUsage>& regions = collection.after.regions) {
+    json["regions"] = {{"eden", regions->eden},
+                       {"survivor", regions->survivor},
+                       {"old", regions->old},
+                       {"humongous", regions->humongous}};
+  }
+  if (const std::optional<CollectionSetFigures>& set = collection.collection_set) {
+    json["collection_set"] = {{"old_regions", set->old_regions},
+                              {"predicted_seconds", set->predicted_seconds},
+                              {"cards", set->cards},
+                              {"humongous_reclaimed", set->humongous_reclaimed}};
   }
   if (collection.histogram_before) json["histogram_before"] = histogram_json(*collection.histogram_before);
   if (collection.histogram_after) json["histogram_after"] = histogram_json(*collection.histogram_after);

@@ -109,7 +109,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
   lines.push_back({"result", describe_outcome(result, totals)});
   for (const auto& [name, state] : result.probes)
     lines.push_back({"probe", fmt::format("{} {}", name, state)});
-  if (totals.initial_marks.count > 0) {
+  if (totals.initial_marks.count > 0 || !result.measurement.phases.empty()) {
     lines.push_back(
         {"cycles",
          fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
@@ -124,8 +124,12 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
   table += fmt::format(kPauseRow, "", "count", "total ms", "mean ms", "longest ms", "work", "steal",
                        "termination", "idle");
   table += pause_row("young", totals.young);
-  if (totals.initial_marks.count + totals.remarks.count > 0)
+  if (totals.has_regions) {
+    table += pause_row("mixed", totals.mixed) + pause_row("remark", totals.remarks) +
+             pause_row("cleanup", totals.cleanups);
+  } else if (totals.initial_marks.count + totals.remarks.count > 0) {
     table += pause_row("initial", totals.initial_marks) + pause_row("remark", totals.remarks);
+  }
   return table + pause_row("full", totals.full) + pause_row("pauses", totals.pauses);
 }
 

@@ -38,7 +38,8 @@ std::optional<double> Tally::mean_seconds() const {
 }
 
 Tally& Totals::of(CollectionKind kind) {
-  return *std::array{&young, &full, &initial_marks, &remarks}.at(static_cast<std::size_t>(kind));
+  return *std::array{&young, &full, &initial_marks, &remarks, &mixed, &cleanups}.at(
+      static_cast<std::size_t>(kind));
 }
 
 std::optional<double> Totals::share_of_copies(std::uint64_t some) const {
@@ -58,6 +59,10 @@ Totals totals_of(const Measurement& measurement) {
       totals.pause_cpu_seconds += collection.user_seconds + collection.system_seconds;
       add_copies(totals.copies, collection);
       totals.interrupted_cycles += static_cast<std::size_t>(collection.interrupted_cycle);
+      if (const std::optional<RegionUsage>& regions = collection.after.regions) {
+        totals.has_regions = true;
+        totals.remembered_sets = std::max(totals.remembered_sets, regions->remembered_sets);
+      }
       if (collection.kind != CollectionKind::kFull) continue;
       // A sweep beside a young generation has marked only the old one.
       const bool partial = collection.swept && collection.after.young_capacity() != 0_B;

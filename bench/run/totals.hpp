@@ -18,11 +18,15 @@ struct Tally {
 };
 
 struct Totals {
-  Tally young;
+  Tally young;  ///< Without the mixed ones.
   Tally full;
   Tally initial_marks;
   Tally remarks;
+  Tally mixed;
+  Tally cleanups;
   Tally pauses;  ///< One pause may hold a young and a full collection.
+  bool has_regions = false;
+  Bytes remembered_sets;  ///< At their largest.
   double pause_cpu_seconds = 0;
   double concurrent_cpu_seconds = 0;
   std::size_t completed_cycles = 0;
@@ -30,6 +34,10 @@ struct Totals {
   std::optional<std::uint64_t> live_objects;  ///< After the last full collection, if it traced all the heap.
   CopyLocality copies;
 
+  /// As a JVM's counters have it: with the pauses of CMS's cycles, and without G1's.
+  double full_seconds() const {
+    return full.seconds + (has_regions ? 0 : initial_marks.seconds + remarks.seconds);
+  }
   Tally& of(CollectionKind kind);
   /// Null unless some were located.
   std::optional<double> share_of_copies(std::uint64_t some) const;

@@ -16,7 +16,9 @@ const char* name_of(Stage stage) {
 }  // namespace
 
 void BackgroundThread::run(Background& background) {
-  Pacer pacer{cycle_, background};
+  std::function<void()> between_steps;
+  if (cycle_.hooks.between_steps) between_steps = [this] { cycle_.hooks.between_steps(phase_); };
+  Pacer pacer{background, [this] { return cycle_.stage != Stage::kIdle; }, between_steps};
   while (true) {
     background.stand_aside([&] { cycle_.requests.sleep(background.ending(), longest_sleep()); });
     if (background.ending().stop_requested()) return;
@@ -80,7 +82,7 @@ void BackgroundThread::run_cycle(Pacer& pacer) {
 
 bool BackgroundThread::run_phase(Pacer& pacer, Stage stage, FunctionRef<bool()> work) {
   if (!pacer.goes_on()) return false;
-  cycle_.stage = stage;
+  cycle_.stage = phase_ = stage;
   pacer.background().run_phase(name_of(stage), [&](ConcurrentPhase& phase) {
     phase.abandoned = !work();
     phase.completes_cycle = stage == Stage::kSweep && !phase.abandoned;

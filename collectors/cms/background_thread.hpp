@@ -1,7 +1,7 @@
 // The thread that waits for a trigger and takes a cycle through its phases.
 #pragma once
 
-#include <gclab/collectors/cms/pacer.hpp>
+#include <gclab/collectors/cms/cycle.hpp>
 #include <gclab/collectors/cms/trigger.hpp>
 #include <gclab/collectors/serial/serial_policy.hpp>
 
@@ -34,7 +34,8 @@ class BackgroundThread final : public ConcurrentWork {
   SerialPolicy& policy_;
   Trigger trigger_;
   Workers workers_;
-  Interval initial_mark_;  ///< The pauses of the cycle under way.
+  Stage phase_ = Stage::kIdle;  ///< The cycle's stage, for while this thread stands aside.
+  Interval initial_mark_;       ///< The pauses of the cycle under way.
   Interval remark_;
   SizingReport decided_;  ///< In the phase under way.
 };

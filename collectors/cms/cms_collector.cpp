@@ -1,6 +1,7 @@
 #include <gclab/collectors/cms/background_thread.hpp>
 #include <gclab/collectors/cms/cms_collector.hpp>
 #include <gclab/collectors/cms/foreground.hpp>
+#include <gclab/collectors/concurrent/concurrent_flags.hpp>
 
 namespace gclab::cms {
 namespace {
@@ -34,7 +35,8 @@ class CmsCollector final : public Collector, private Young {
   Span collect(Pause& pause, const Allocation& pending) override {
     const Eden::Joined eden{cycle_.generations.young().eden()};
     const bool explicit_full = pause.wanted() == CollectionKind::kFull && pause.cause() == Cause::kExplicit;
-    const bool concurrent = explicit_full && *cycle_.flags.explicit_is_concurrent;
+    const bool concurrent =
+        explicit_full && *pause.heap().flags.get<ConcurrentFlags>().explicit_is_concurrent;
     if (concurrent) cycle_.requests.request();
     // Without compaction, a full collection does nothing for the young generation.
     if (concurrent || (explicit_full && !*cycle_.flags.compact_at_full)) policy_.collect_young_if_safe(pause);

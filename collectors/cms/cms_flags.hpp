@@ -31,8 +31,6 @@ struct CmsFlags : FlagGroup {
   Flag<std::int64_t> wait_ms{
       this, "CMSWaitDuration", 2000,
       "Milliseconds after which the triggers are checked without a young collection; 0 is never"};
-  Flag<bool> explicit_is_concurrent{this, "ExplicitGCInvokesConcurrent", false,
-                                    "System.gc() runs a young collection and waits for a cycle"};
 
   Flag<bool> class_unloading{this, "CMSClassUnloadingEnabled", false,
                              "Under jdk7, cycles also mark and sweep the permanent generation"};

@@ -20,9 +20,9 @@
 
 #include <gclab/collectors/cms/cms_flags.hpp>
 #include <gclab/collectors/cms/free_list_space.hpp>
-#include <gclab/collectors/cms/grey_set.hpp>
-#include <gclab/collectors/cms/requests.hpp>
 #include <gclab/collectors/cms/young_roots.hpp>
+#include <gclab/collectors/concurrent/requests.hpp>
+#include <gclab/collectors/kernels/concurrent_tracer.hpp>
 
 namespace gclab::cms {
 
@@ -30,8 +30,7 @@ enum class Stage : std::uint8_t { kIdle, kMark, kPreclean, kAbortablePreclean, k
 
 /// For tests.
 struct Hooks {
-  /// Makes every step as short as it can be, and is called after each, where a pause may run.
-  std::function<void(Stage)> between_steps;
+  std::function<void(Stage)> between_steps;  ///< See Pacer.
   // Either of these, turned off, loses objects.
   bool barrier = true;
   bool mod_union = true;
@@ -66,12 +65,11 @@ struct Cycle {
   /// What a cycle marks. The objects below it are roots.
   const Span marked{swept.back()->space().bottom(), old.reserved().end};
   YoungRoots young_roots{generations.young()};
-  Requests requests;
+  CycleRequests requests;
 
   Stage stage = Stage::kIdle;
-  GreySet grey;
-  /// Marked reference objects whose referents were not. The remark decides on them. One may be here twice.
-  std::vector<Ref> undecided;
+  Marking marking{
+      {generations.live(), generations.heap().memory.format(), marked, {}, /*mutators_mark=*/true}};
   std::uint64_t young_collections = 0;
   std::uint64_t full_collections_since_cycle = 0;
 };

@@ -1,17 +1,17 @@
 // Greys what the roots and the young generation point to. It reads no old object, which keeps it short.
 #include <gclab/collectors/cms/phases.hpp>
-#include <gclab/collectors/cms/tracer.hpp>
+#include <gclab/collectors/cms/root_tasks.hpp>
 
 namespace gclab::cms {
 
 void initial_mark(Cycle& cycle, CollectionScope& collection, Staff staff) {
   Workers& workers = cycle.generations.workers();
   workers.begin(collection);
-  const std::unique_ptr<Tracer> tracer = Tracer::in_pause(cycle, collection.pause());
+  const auto tracer = ConcurrentTracer::in_pause(cycle.marking, workers, collection.pause());
   const RootTasks roots{cycle, collection.pause()};
   workers.for_each({"initial mark", staff}, roots.count(), [&](Worker& worker, std::size_t task) {
     roots.scan(*tracer, worker, task);
-    cycle.grey.take_over(worker.queue());
+    cycle.marking.put_aside(worker);
   });
   collection.event().workers = workers.take_figures();
 

@@ -1,20 +1,22 @@
-// Concurrent marking. A step is one trace, which the workers leave when a pause is wanted.
+// Concurrent marking, and the rescan of the cards that mutators dirty meanwhile.
 #include <gclab/collectors/cms/phases.hpp>
-#include <gclab/collectors/cms/tracer.hpp>
 
 namespace gclab::cms {
 
 bool mark(Cycle& cycle, Pacer& pacer, Workers& workers) {
   return pacer.repeat([&] {
-    if (cycle.grey.empty()) return true;
-    const std::unique_ptr<Tracer> tracer = Tracer::concurrent(cycle, workers, pacer);
-    workers.trace(
-        {"mark", Staff::kAll}, workers.active(),
-        [&](Worker& worker, std::size_t /*task*/) { tracer->drain_grey(worker); },
-        [&](Worker& worker) { tracer->drain(worker); });
-    tracer->flush();
-    return cycle.grey.empty();
+    if (cycle.marking.has_work())
+      ConcurrentTracer::concurrent(cycle.marking, workers, pacer)->trace({"mark", Staff::kAll});
+    return !cycle.marking.has_work();
   });
+}
+
+std::size_t rescan_stripe(Cycle& cycle, ConcurrentTracer& tracer, Worker& worker, std::size_t index) {
+  const Span stripe = cycle.stripe(index);
+  std::vector<Address> cards;
+  cycle.mod_union.take(cycle.old.cards(), stripe, cards);
+  tracer.rescan(worker, cards, cycle.space_at(stripe.start).space().used_span(), cycle.old.starts());
+  return cards.size();
 }
 
 }  // namespace gclab::cms

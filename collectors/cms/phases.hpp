@@ -1,7 +1,7 @@
 // The phases of cycle.hpp, a file to each. One that takes a Pacer returns false if the cycle was abandoned.
 #pragma once
 
-#include <gclab/collectors/cms/pacer.hpp>
+#include <gclab/collectors/cms/cycle.hpp>
 
 namespace gclab::cms {
 
@@ -9,6 +9,9 @@ void initial_mark(Cycle& cycle, CollectionScope& collection, Staff staff);
 
 /// Empties the grey set.
 bool mark(Cycle& cycle, Pacer& pacer, Workers& workers);
+/// Takes the stripe's cards that are due, scans the marked objects on them, and returns how many cards.
+/// Beside the mutators it needs the spaces' locks, and no other worker may be marking.
+std::size_t rescan_stripe(Cycle& cycle, ConcurrentTracer& tracer, Worker& worker, std::size_t index);
 
 bool preclean(Cycle& cycle, Pacer& pacer, Workers& workers);
 bool wants_abortable_preclean(Cycle& cycle);

@@ -1,6 +1,5 @@
 // Shortens the remark: rescans the cards that are due beside the mutators, and marks from them.
 #include <gclab/collectors/cms/phases.hpp>
-#include <gclab/collectors/cms/tracer.hpp>
 
 namespace gclab::cms {
 namespace {
@@ -18,13 +17,13 @@ std::size_t preclean_once(Cycle& cycle, Pacer& pacer, Workers& workers) {
   std::size_t stripe = 0;
   std::size_t cards = 0;
   pacer.repeat([&] {
-    const std::unique_ptr<Tracer> tracer = Tracer::concurrent(cycle, workers, pacer);
+    const auto tracer = ConcurrentTracer::concurrent(cycle.marking, workers, pacer);
     const std::array held{cycle.space.lock_politely(), cycle.permanent.lock_politely()};
     while (stripe < cycle.stripe_count()) {
-      cards += tracer->rescan(workers[0], cycle.stripe(stripe++));
+      cards += rescan_stripe(cycle, *tracer, workers[0], stripe++);
       if (pacer.must_yield() || cycle.space.lock_wanted() || cycle.permanent.lock_wanted()) break;
     }
-    cycle.grey.take_over(workers[0].queue());
+    cycle.marking.put_aside(workers[0]);
     tracer->flush();
     return stripe >= cycle.stripe_count();
   });

@@ -23,8 +23,7 @@ void abandon(Cycle& cycle) {
       cycle.mod_union.clear(space->to_reset);
       space->treat_new_objects(NewObjects::kUnmarked);
     }
-    cycle.grey.clear();
-    cycle.undecided.clear();
+    cycle.marking.abandon();
   }
   reset(cycle, [] { return false; });
 }

@@ -1,10 +1,4 @@
-#include <gclab/collectors/kernels/detail/card_scanner.hpp>
-#include <gclab/collectors/kernels/detail/drain.hpp>
-#include <gclab/collectors/kernels/detail/evacuator.hpp>
-#include <gclab/collectors/kernels/detail/instructions.hpp>
-#include <gclab/collectors/kernels/evacuate.hpp>
-#include <gclab/core/collector.hpp>
-#include <gclab/numa/placement.hpp>
+#include <gclab/collectors/kernels/detail/evacuation_run.hpp>
 
 namespace gclab {
 namespace {
@@ -20,11 +14,6 @@ Span seal_cards(OldSpace* old) {
 /// The spaces whose dirty cards are roots, cut into tasks.
 class CardStripes {
  public:
-  struct Stripe {
-    Address bottom;  ///< Of its space.
-    Span cards;
-  };
-
   CardStripes(const Evacuation& evacuation, const HeapMemory& memory)
       : size_{kCardSize * evacuation.cards_per_task} {
     if (evacuation.old != nullptr)
@@ -33,11 +22,11 @@ class CardStripes {
   }
 
   std::size_t count() const { return count_in(spaces_[0]) + count_in(spaces_[1]) + count_in(spaces_[2]); }
-  Stripe operator[](std::size_t index) const {
+  CardStripe operator[](std::size_t index) const {
     const Span* space = spaces_.data();
     while (index >= count_in(*space)) index -= count_in(*space++);
     const Address start = space->start + size_ * index;
-    return {space->start, {start, std::min(start + size_, space->end)}};
+    return {*space, {start, std::min(start + size_, space->end)}};
   }
 
  private:
@@ -54,137 +43,52 @@ Bytes survivor_buffer_for(const Evacuation& evacuation, const Workers& workers) 
   return std::min(evacuation.survivor_buffer, evacuation.survivors.capacity() / 64 / workers.active());
 }
 
-template <class Codec>
-class EvacuationRun final : public Tracer {
- public:
-  EvacuationRun(const Codec& codec, Pause& pause, Workers& workers, const Evacuation& evacuation)
-      : pause_{pause},
-        workers_{workers},
-        evacuation_{evacuation},
-        instructions_{pause.heap().flags},
-        breadth_first_{*pause.heap().flags.get<KernelFlags>().copy_order == "breadth"},
-        takes_census_{*pause.heap().flags.get<NumaFlags>().stats},
-        references_{pause, workers, evacuation.staff, evacuation.condemned},
-        stripes_{evacuation, pause.heap().memory},
-        allocator_{evacuation.old != nullptr ? evacuation.old->allocator() : nullptr},
-        fills_holes_{allocator_ != nullptr && allocator_->begin_promotion(workers.active())} {
-    const Bytes alignment = pause.heap().sizes.object_alignment;
-    evacuation_.survivor_buffer = align_down(survivor_buffer_for(evacuation, workers), alignment);
-    evacuation_.promotion_buffer = align_down(evacuation.promotion_buffer, alignment);
-    evacuators_.reserve(workers.active());
-    for (unsigned index = 0; index < workers.active(); ++index) {
-      Promoter* const promoter = allocator_ != nullptr ? &allocator_->promoter(index) : evacuation.old;
-      evacuators_.emplace_back(codec, evacuation_, promoter, references_, workers[index]);
-      if (takes_census_) evacuators_.back().start_census();
-    }
-  }
-
-  Evacuated run() {
-    trace_from_roots_and_cards();
-    references_.process(*this);
-    pause_.update_weak_tables(evacuation_.condemned, [this](Ref object) { return survivor(object); });
-    Evacuated result;
-    for (auto& evacuator : evacuators_) evacuator.finish(result);
-    if (allocator_ != nullptr) allocator_->end_promotion();
-    return result;
-  }
-
-  Ref survivor(Ref object) const override {
-    const Header header = header_of(object);
-    if (header.is_forwarded()) return header.forwardee();
-    return header.is_kept() ? object : Ref{};
-  }
-
-  Ref keep_alive(Worker& worker, Ref object) override {
-    push_in_copy_order(worker, [&] { object = evacuators_[worker.index()].forward(object); });
-    return object;
-  }
-
-  void drain(Worker& worker) override {
-    auto& evacuator = evacuators_[worker.index()];
-    detail::Unhurried<Codec> unhurried{evacuator};
-    if (breadth_first_) {
-      takes_census_ ? detail::drain_breadth_first(worker, unhurried)
-                    : detail::drain_breadth_first(worker, evacuator);
-    } else if (takes_census_) {
-      detail::drain_depth_first(worker, unhurried);
-    } else {
-      instructions_.run([&] { detail::drain_depth_first(worker, evacuator); });
-    }
-  }
-
- private:
-  template <class Push>
-  void push_in_copy_order(Worker& worker, Push push) const {
-    if (breadth_first_) {
-      detail::push_in_slot_order(worker.queue(), push);
-    } else {
-      push();
-    }
-  }
-
-  void trace_from_roots_and_cards() {
-    const RootSet roots = pause_.roots();
-    std::vector<std::vector<Task>> gathered(fills_holes_ ? stripes_.count() : 0);
-    workers_.for_each({"gather slots", evacuation_.staff}, gathered.size(),
-                      [&](Worker& worker, std::size_t stripe) {
-                        scan_cards(worker, stripe);
-                        worker.queue().take_all(gathered[stripe]);
-                      });
-
-    const auto queue_slots = [&](Worker& worker, std::size_t stripe) {
-      if (!fills_holes_) return scan_cards(worker, stripe);
-      for (const Task slot : std::exchange(gathered[stripe], {})) worker.push(slot);
-    };
-    const auto scan = [&](Worker& worker, std::size_t task) {
-      if (task < roots.task_count()) {
-        roots.visit(task, [&](Ref& root) { scan_root(worker, root); });
-      } else {
-        push_in_copy_order(worker, [&] { queue_slots(worker, task - roots.task_count()); });
-      }
-      if (!breadth_first_) drain(worker);
-    };
-    workers_.trace({"evacuate", evacuation_.staff}, roots.task_count() + stripes_.count(), scan,
-                   [this](Worker& worker) { drain(worker); });
-  }
-
-  void scan_root(Worker& worker, Ref& root) {
-    if (evacuation_.condemned.contains(root.address())) root = keep_alive(worker, root);
-  }
-
-  void scan_cards(Worker& worker, std::size_t index) {
-    const CardStripes::Stripe stripe = stripes_[index];
-    const auto& condemned = evacuators_[worker.index()].condemned();
-    instructions_.run([&] {
-      detail::CardScanner<Codec>{*evacuation_.old, stripe.bottom, condemned, worker.queue()}.scan(
-          stripe.cards);
-    });
-  }
-
-  Pause& pause_;
-  Workers& workers_;
-  Evacuation evacuation_;
-  detail::Instructions instructions_;
-  bool breadth_first_;
-  bool takes_census_;
-  ReferenceProcessor references_;
-  CardStripes stripes_;
-  OldAllocator* allocator_;
-  bool fills_holes_;
-  std::vector<detail::Evacuator<Codec>> evacuators_;
-};
-
 }  // namespace
 
 Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuation& evacuation) {
-  Pause& pause = collection.pause();
+  const HeapContext& heap = collection.pause().heap();
   workers.begin(collection);
-  const Evacuated result = pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
-    return EvacuationRun<Codec>{codec, pause, workers, evacuation}.run();
+  OldSpace* const old = evacuation.old;
+  const CardStripes stripes{evacuation, heap.memory};
+  OldAllocator* const allocator = old != nullptr ? old->allocator() : nullptr;
+
+  const auto stripe = [&](std::size_t index) { return stripes[index]; };
+  const auto buffers = [&](unsigned worker) {
+    const Bytes alignment = heap.sizes.object_alignment;
+    return detail::CopyBuffers{
+        {&evacuation.survivors, nullptr, align_down(survivor_buffer_for(evacuation, workers), alignment)},
+        {old != nullptr ? &old->space() : nullptr, allocator != nullptr ? &allocator->promoter(worker) : old,
+         align_down(evacuation.promotion_buffer, alignment)}};
+  };
+  const detail::EvacuationJob job{
+      .copying = old != nullptr ? detail::Copying{evacuation.condemned, old->barrier(), &old->starts(),
+                                                  evacuation.tenuring_threshold}
+                                : detail::Copying{evacuation.condemned},
+      .buffers = buffers,
+      .cards = old != nullptr ? &old->cards() : nullptr,
+      .stripe_count = stripes.count(),
+      .stripe = stripe,
+      .fills_holes = allocator != nullptr && allocator->begin_promotion(workers.active()),
+      .staff = evacuation.staff};
+  const Evacuated result = heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
+    return detail::EvacuationRun{codec, detail::InRange{codec, evacuation.condemned}, collection, workers,
+                                 job}
+        .run();
   });
-  collection.event().promotion_failed = result.failed;
+  if (allocator != nullptr) allocator->end_promotion();
   collection.event().workers = workers.take_figures();
   return result;
+}
+
+unsigned Evacuated::next_threshold(Bytes desired_survivors, unsigned max_threshold,
+                                   CollectionEvent& event) const {
+  unsigned age = 1;
+  for (Bytes total; age < survivors_by_age.size(); ++age) {
+    total += survivors_by_age[age];
+    if (total > desired_survivors) break;
+  }
+  event.tenuring = {desired_survivors, max_threshold, {survivors_by_age.begin(), survivors_by_age.end()}};
+  return event.tenuring_threshold.emplace(std::min(age, max_threshold));
 }
 
 void repair_after_failure(const Space& space) {

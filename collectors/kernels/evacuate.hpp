@@ -37,11 +37,17 @@ struct Evacuation {
   Staff staff = Staff::kAll;
 };
 
-struct Evacuated {
+struct GCLAB_API Evacuated {
   /// Some objects found no room and were kept in place: call repair_after_failure() on their spaces.
   bool failed = false;
   bool overflowed = false;  ///< Some below the threshold did not fit in the survivor space.
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age{};
+  std::size_t cards = 0;    ///< Scanned.
+  double card_seconds = 0;  ///< The workers' mean time for that; measured only among regions.
+
+  /// The tenuring threshold that keeps the survivors within the desired size (Ungar and Jackson, OOPSLA
+  /// 1988). The event gets it too, with the ages.
+  unsigned next_threshold(Bytes desired_survivors, unsigned max_threshold, CollectionEvent& event) const;
 };
 
 /// Also gives the collection its workers' figures.

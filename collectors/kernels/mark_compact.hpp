@@ -38,6 +38,16 @@ struct Compaction {
   Overflow overflow = Overflow::kNextSpace;
 };
 
+/// The same for a heap of regions, in which all that survives becomes old.
+struct RegionCompaction {
+  std::vector<Space*> spaces;  ///< Ascending. No object will reach from one into the next.
+  std::vector<Span> pinned;    ///< Each is one live object that stays, outside those spaces.
+};
+
+namespace detail {
+struct Recording;
+}
+
 class GCLAB_API MarkCompact {
  public:
   explicit MarkCompact(HeapMemory& memory) : live_{memory}, plan_{memory, live_} {}
@@ -47,9 +57,17 @@ class GCLAB_API MarkCompact {
 
   /// Also gives the collection its workers' figures.
   void collect(CollectionScope& collection, Workers& workers, const Compaction& compaction);
+  /// `choose` is called after marking. The cards are the caller's to clean.
+  void collect(CollectionScope& collection, Workers& workers, const ObjectStarts& starts,
+               FunctionRef<RegionCompaction()> choose);
 
  private:
-  void move(Pause& pause, Workers& workers, const Compaction& compaction, std::span<const Address> regions);
+  void count(Pause& pause, Workers& workers, Staff staff, std::span<const Address> regions);
+  /// Steps 4 and 5.
+  void carry_out(CollectionScope& collection, Workers& workers, Staff staff,
+                 const detail::Recording& recording, std::span<const Address> regions);
+  void move(Pause& pause, Workers& workers, Staff staff, const detail::Recording& recording,
+            std::span<const Address> regions);
 
   LiveMap live_;
   detail::CompactionPlan plan_;

@@ -22,11 +22,11 @@ std::string type_name(Kind kind, Tag tag, const TagNames& names) {
 
 }  // namespace
 
-Histogram take_histogram(const HeapUsage& usage, const TagNames& names) {
+Histogram take_histogram(std::span<const Span> runs, const TagNames& names) {
   const Clock::time_point start = Clock::now();
   std::array<std::vector<TypeCount>, kKindNames.size()> by_kind;  // Each by tag.
-  for (const SpaceUsage& space : usage.spaces) {
-    for_each_object({space.range.start, space.top}, [&](Ref object, Header header) {
+  for (const Span objects : runs) {
+    for_each_object(objects, [&](Ref object, Header header) {
       if (header.kind() == Kind::kFiller) return;
       std::vector<TypeCount>& by_tag = by_kind[static_cast<std::size_t>(header.kind())];
       if (header.tag() >= by_tag.size()) by_tag.resize(header.tag() + 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include <gclab/core/events.hpp>
 #include <gclab/core/header.hpp>
@@ -10,6 +11,6 @@ namespace gclab::detail {
 
 using TagNames = std::map<Tag, std::string>;
 
-Histogram take_histogram(const HeapUsage& usage, const TagNames& names);
+Histogram take_histogram(std::span<const Span> runs, const TagNames& names);
 
 }  // namespace gclab::detail

@@ -4,12 +4,12 @@
 
 #include <span>
 
-#include <gclab/core/barrier.hpp>
 #include <gclab/core/check.hpp>
 #include <gclab/core/detail/atomics.hpp>
 #include <gclab/core/detail/mapping.hpp>
 #include <gclab/core/detail/safepoint.hpp>
 #include <gclab/core/detail/tlab.hpp>
+#include <gclab/core/object_access.hpp>
 
 namespace gclab::detail {
 
@@ -42,7 +42,7 @@ struct MutatorState {
   Tlab tlab;
   LocalStack locals;
   SafepointState<HardwareAtomics> safepoint;
-  Barrier* barrier = nullptr;  ///< Its own copy of the collector's.
+  ObjectAccess* access = nullptr;  ///< It has its own copy of the collector's barrier.
   unsigned critical_depth = 0;
   bool collection_deferred = false;  ///< A collection waits for the critical sections to end.
 

@@ -76,11 +76,11 @@ void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef
 
 void Runtime::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {
   const std::scoped_lock tables{tables_};
-  for (MutatorState* mutator : world_.mutators()) mutator->tlab.retire();
+  for (MutatorState* mutator : world_.mutators()) retire_buffers(*mutator);
   work(pause);
   ++collections_;
   barrier_ = collector_->barrier();
-  for (MutatorState* mutator : world_.mutators()) *mutator->barrier = barrier_;
+  for (MutatorState* mutator : world_.mutators()) mutator->access->barrier_ = barrier_;
 }
 
 bool Runtime::in_critical_section() const {

@@ -57,7 +57,7 @@ Runtime::~Runtime() {
 void Runtime::attach(MutatorState& mutator) {
   World::Lock lock{world_, nullptr};
   lock.attach(mutator);
-  *mutator.barrier = barrier_;
+  mutator.access->barrier_ = barrier_;
   mutator.collection_deferred = collection_deferred_;
   tlab_policy_.start(mutator, world_.mutators().size());
 }
@@ -65,8 +65,13 @@ void Runtime::attach(MutatorState& mutator) {
 void Runtime::detach(MutatorState& mutator) {
   GCLAB_CHECK(mutator.locals.slots().empty(), "a Mutator is destroyed before its Locals");
   World::Lock lock{world_, &mutator.safepoint};
-  mutator.tlab.retire();
+  retire_buffers(mutator);
   lock.detach(mutator);
+}
+
+void Runtime::retire_buffers(MutatorState& mutator) {
+  mutator.tlab.retire();
+  mutator.access->hand_in_log();
 }
 
 void Runtime::name_tag(Tag tag, std::string name) {
@@ -80,11 +85,20 @@ HeapUsage Runtime::usage() const {
   return usage;
 }
 
+std::vector<Span> Runtime::object_runs() const {
+  const HeapUsage all = usage();
+  if (all.regions) return collector_->regions_in_use();
+  std::vector<Span> runs;
+  runs.reserve(all.spaces.size());
+  for (const SpaceUsage& space : all.spaces) runs.push_back({space.range.start, space.top});
+  return runs;
+}
+
 std::optional<Histogram> Runtime::histogram(const CollectionEvent& collection,
                                             Flag<bool> LogFlags::*wanted) const {
   if (collection.kind != CollectionKind::kFull || !*(context_.flags.get<LogFlags>().*wanted))
     return std::nullopt;
-  return take_histogram(usage(), tag_names_);
+  return take_histogram(object_runs(), tag_names_);
 }
 
 void Runtime::note_reclaimed(const HeapUsage& usage) {

@@ -90,6 +90,7 @@ class Runtime {
 
  private:
   void start_background(ConcurrentWork& work);
+  static void retire_buffers(MutatorState& mutator);
   bool refill_tlab(MutatorState& mutator, Bytes size);
   Served allocate_or_collect(MutatorState& mutator, Allocation request);
 
@@ -103,6 +104,8 @@ class Runtime {
   void run_on_vm_thread(FunctionRef<void()> work);
   void set_collection_deferred(World::Lock& lock, bool deferred);
   RootSet embedder_roots() const;
+  /// Each is objects and filler, end to end.
+  std::vector<Span> object_runs() const;
   std::uint64_t verify(std::string_view when, const CollectionEvent& collection,
                        std::optional<FunctionRef<bool(Ref)>> is_marked = {});
   [[noreturn]] void fail_verification(std::string_view when, const CollectionEvent& collection,

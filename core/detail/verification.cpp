@@ -31,9 +31,12 @@ std::uint64_t Runtime::verify(std::string_view when, const CollectionEvent& coll
                               std::optional<FunctionRef<bool(Ref)>> is_marked) {
   RootSet queued;
   weak_tables_.list(queued);
+  const auto is_remembered = [this](Address slot, Ref target) {
+    return collector_->accounts_for(slot, target);
+  };
   try {
-    return verify_heap(
-        {usage(), context_.memory.format(), collector_->barrier(), embedder_roots(), queued, is_marked});
+    return verify_heap({usage(), object_runs(), context_.memory.format(), collector_->barrier(),
+                        embedder_roots(), queued, is_marked, is_remembered});
   } catch (const HeapFault& fault) {
     fail_verification(when, collection, fault.what());
   }

@@ -19,10 +19,13 @@ std::string describe(Ref object) {
 class Verifier {
  public:
   explicit Verifier(const StoppedHeap& heap) : heap_{heap} {
-    std::vector<SpaceUsage> spaces = heap.usage.spaces;
-    std::sort(spaces.begin(), spaces.end(),
-              [](const auto& a, const auto& b) { return a.range.start < b.range.start; });
-    for (const SpaceUsage& space : spaces) walk(space);
+    for (const SpaceUsage& space : heap.usage.spaces) {
+      if (space.top < space.range.start || space.top > space.range.end)
+        throw HeapFault{"a space's top is outside it"};
+    }
+    std::vector<Span> runs = heap.runs;
+    std::ranges::sort(runs, {}, &Span::start);
+    for (const Span run : runs) walk(run);
     visits_.resize(objects_.size());
   }
 
@@ -41,18 +44,15 @@ class Verifier {
     Ref holder;              ///< Null if a root reached it first.
   };
 
-  void walk(const SpaceUsage& space) {
-    if (space.top < space.range.start || space.top > space.range.end)
-      throw HeapFault{"a space's top is outside it"};
-    for (Address at = space.range.start; at < space.top;) {
+  void walk(Span run) {
+    for (Address at = run.start; at < run.end;) {
       const Ref object = Ref::at(at);
       const Header header = header_of(object);
       if (header.is_forwarded() || header.is_kept() || header.is_watched()) {
         throw HeapFault{describe(object) + " is left in a collector's state"};
       }
       if (header.size() < kWord + heap_.format.slot_size() * slot_count(object) ||
-          header.size() > space.top - at ||
-          header.size().count % heap_.format.object_alignment().count != 0) {
+          header.size() > run.end - at || header.size().count % heap_.format.object_alignment().count != 0) {
         throw HeapFault{describe(object) + " has an impossible size"};
       }
       if (header.kind() != Kind::kFiller) objects_.push_back(at);
@@ -141,6 +141,8 @@ class Verifier {
       } else if (slot < heap_.barrier.holders_end && target.address() >= heap_.barrier.holders_end &&
                  *heap_.barrier.card_of(slot) == Card::kClean) {
         throw fault("but its card is clean");
+      } else if (!heap_.is_remembered(slot, target)) {
+        throw fault("but is not remembered");
       }
     }
   }

@@ -2,7 +2,8 @@
 //
 // - every space is objects from bottom to top, and no header is left in a collector's state;
 // - every root, and every slot of a reachable object, holds null or the start of an object;
-// - no such slot that leads from the old generation to the young one lies on a clean card;
+// - no such slot that leads from the old generation to the young one lies on a clean card, and a
+//   collector that has remembered sets finds in them what they should hold;
 // - at the end of concurrent marking, every reachable object is marked.
 #pragma once
 
@@ -25,11 +26,13 @@ class HeapFault : public std::runtime_error {
 
 struct StoppedHeap {
   HeapUsage usage;
+  std::vector<Span> runs;  ///< Of objects.
   ReferenceFormat format;
   Barrier barrier;
   RootSet roots;
   RootSet queued;  ///< In reference queues, which a collection adds to.
   std::optional<FunctionRef<bool(Ref)>> is_marked;
+  FunctionRef<bool(Address slot, Ref target)> is_remembered;
 };
 
 /// Throws HeapFault. Returns a hash of the shape and contents of all that `roots` reach strongly. It

@@ -13,18 +13,16 @@ struct Pace {
   double pause_ms;
   double now = 0;
   bool in_collection = false;
-  std::thread::id mutator_thread = std::this_thread::get_id();
 
-  double read() {
-    if (std::this_thread::get_id() != mutator_thread) return now;
-    return now += (std::exchange(in_collection, !in_collection) ? pause_ms : run_ms) / 1000;
-  }
+  double read() { return now += (std::exchange(in_collection, !in_collection) ? pause_ms : run_ms) / 1000; }
 };
 
 class PacedHeap : public Pace, public TestHeap {
  public:
   PacedHeap(const std::string& flags, const Pace& pace)
-      : Pace{pace}, TestHeap{flags, {.policy_clock = [this] { return read(); }}} {}
+      : Pace{pace}, TestHeap{flags, {.policy_clock = [this, mutator = std::this_thread::get_id()] {
+                               return std::this_thread::get_id() == mutator ? read() : now;
+                             }}} {}
 
   /// Makes garbage until eden has filled so many times. Under CMS no cycle may be running.
   void fill_eden(std::size_t times = 1) {

@@ -18,17 +18,23 @@
 
 namespace gclab::detail {
 
-template <class Codec>
+template <class Codec, class Condemned>
 class CardScanner {
  public:
   using Slot = typename Codec::Slot;
 
-  /// It scans the space that starts at `bottom`, which has the tables of `old`.
-  CardScanner(const OldSpace& old, Address bottom, const CondemnedRange<Codec>& condemned, WorkQueue& queue)
-      : old_{old}, condemned_{condemned}, queue_{queue}, object_end_{bottom} {}
+  CardScanner(const CardTable& cards, const ObjectStarts& starts, Span objects, const Condemned& condemned,
+              WorkQueue& queue)
+      : cards_{cards},
+        starts_{starts},
+        condemned_{condemned},
+        queue_{queue},
+        end_{objects.end},
+        object_end_{objects.start} {}
 
-  /// Queues the slots so that the lowest comes off first. `range` is whole cards.
-  void scan(Span range) {
+  /// Queues the slots so that the lowest comes off first, and counts the dirty cards. `range` is whole cards.
+  std::size_t scan(Span range) {
+    std::size_t total = 0;
     for (Address start = range.start; start < range.end; start += kBatchSize) {
       const std::size_t count = take_dirty({start, std::min(start + kBatchSize, range.end)});
       Task* const first = queue_.top();
@@ -41,7 +47,9 @@ class CardScanner {
       std::reverse(first, top);
       queue_.set_top(top);
       if (top > queue_.limit()) queue_.spill();
+      total += count;
     }
+    return total;
   }
 
  private:
@@ -54,7 +62,7 @@ class CardScanner {
 
   /// Lists the dirty cards in `dirty_`, and cleans them.
   std::size_t take_dirty(Span range) {
-    Card* const cards = old_.cards().card_of(range.start);
+    Card* const cards = cards_.card_of(range.start);
     const std::size_t total = range.size() / kCardSize;
     std::size_t count = 0;
     for (std::size_t group = 0; group < total; group += 8) {
@@ -79,9 +87,13 @@ class CardScanner {
     for (Address part = card; part < card + kCardSize; part += kMaskSize) {
       for (std::uint64_t mask = condemned_.mask_of(part.as<Slot>()); mask != 0; mask &= mask - 1) {
         const Address candidate = part + Bytes{sizeof(Slot)} * std::countr_zero(mask);
-        if (candidate >= object_end_) advance_to(card, candidate);
+        if (candidate >= object_end_) {
+          if (candidate >= end_) return top;
+          advance_to(card, candidate);
+        }
         *top = candidate.bits;
-        top += static_cast<std::size_t>(slots_.contains(candidate));
+        top += static_cast<std::size_t>(slots_.contains(candidate) &&
+                                        condemned_.is_due_on_card(candidate.as<Slot>()));
       }
     }
     return top;
@@ -89,7 +101,7 @@ class CardScanner {
 
   void advance_to(Address card, Address candidate) {
     Address next = object_end_;
-    if (next + kCacheLine < card) next = std::max(next, old_.starts().object_before(card).address());
+    if (next + kCacheLine < card) next = std::max(next, starts_.object_before(card).address());
     Ref object;
     Header header;
     do {
@@ -101,9 +113,11 @@ class CardScanner {
     slots_ = Span::of(payload_of(object), Bytes{slots_of<Codec>(object, header).size_bytes()});
   }
 
-  const OldSpace& old_;
-  CondemnedRange<Codec> condemned_;
+  const CardTable& cards_;
+  const ObjectStarts& starts_;
+  Condemned condemned_;
   WorkQueue& queue_;
+  Address end_;
   // The object that the walk has reached.
   Address object_end_;
   Span slots_;

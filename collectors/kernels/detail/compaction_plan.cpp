@@ -7,10 +7,11 @@ namespace gclab::detail {
 void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* const> spaces,
                              std::size_t dense_prefix, Overflow overflow) {
   for (Space* const space : spaces) space->clear();
+  stationary_end_ = heap_end_;
+  anything_moves_ = false;
+  if (spaces.empty()) return;
   auto target = spaces.begin();
   Address next = (*target)->bottom();
-  stationary_end_ = next;
-  anything_moves_ = false;
 
   for (std::size_t index = 0; index < regions.size(); ++index) {
     const Address start = regions[index];
@@ -41,8 +42,8 @@ void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* 
         bases_[start] == start && (region.tail == 0_B || region.tail_destination == start);
     region.moves = !region.in_dense_prefix && !(starts_in_place && region.dense == region.live);
     region.unread = region.moves;
-    if (starts_in_place && start == stationary_end_ && target == spaces.begin())
-      stationary_end_ += region.moves ? region.dense : region.live;
+    if (region.moves)
+      stationary_end_ = std::min(stationary_end_, starts_in_place ? start + region.dense : start);
     anything_moves_ |= region.moves;
   }
   (*target)->set_top(next);
@@ -51,7 +52,11 @@ void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* 
 void CompactionPlan::lay_out_apart(std::span<const Address> regions, Space& space) {
   const Address top = space.top();
   lay_out(regions, std::array{&space}, 0, Overflow::kOwnSpace);
-  moving_apart_ = stationary_end_ == space.top() ? Span{} : Span{stationary_end_, top};
+  moving_apart_ = anything_moves_ ? Span{stationary_end_, top} : Span{};
+}
+
+void CompactionPlan::pin(std::span<const Address> regions) const {
+  for (const Address start : regions) bases_[start] = start;
 }
 
 }  // namespace gclab::detail

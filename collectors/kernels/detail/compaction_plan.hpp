@@ -39,6 +39,7 @@ class GCLAB_API CompactionPlan {
 
   CompactionPlan(HeapMemory& memory, const LiveMap& live)
       : live_{live},
+        heap_end_{memory.reserved().end - kWord},
         regions_{memory.add_side_table<Region, kRegionSize.count>()},
         bases_{memory.add_side_table<Address, kRegionSize.count>()},
         words_before_{memory.add_side_table<std::uint16_t, LiveMap::kBlockSize.count>()} {}
@@ -69,6 +70,8 @@ class GCLAB_API CompactionPlan {
                Overflow overflow);
   /// Before that: the same for a space further down, which is compacted within itself.
   void lay_out_apart(std::span<const Address> regions, Space& space);
+  /// For counted regions that are left out of that. Their live words come first, and stay.
+  void pin(std::span<const Address> regions) const;
 
   bool anything_moves() const { return anything_moves_ || !moving_apart_.empty(); }
   /// No object below this moves, but for those in moving_apart().
@@ -91,6 +94,7 @@ class GCLAB_API CompactionPlan {
 
  private:
   LiveMap live_;
+  Address heap_end_;  ///< Or nearly: the end itself may have no encoding.
   SideTable<Region, kRegionSize.count> regions_;
   SideTable<Address, kRegionSize.count> bases_;  ///< Apart, so that forwarding misses the cache less.
   SideTable<std::uint16_t, LiveMap::kBlockSize.count> words_before_;

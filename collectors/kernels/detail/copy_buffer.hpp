@@ -7,7 +7,7 @@ namespace gclab::detail {
 
 class CopyBuffer {
  public:
-  /// If there is a `promoter`, the room in `space` comes from that.
+  /// If there is a `promoter`, the room comes from that. With neither there is none.
   CopyBuffer(Space* space, Promoter* promoter, Bytes size)
       : space_{space}, promoter_{promoter}, size_{size} {}
 
@@ -19,8 +19,8 @@ class CopyBuffer {
   /// as the buffer's rest is worth keeping.
   Address allocate(Bytes object) {
     if (!has_room(object)) {
-      if (space_ == nullptr) return {};
-      const bool takes_whole_space = size_ >= space_->capacity();
+      if (space_ == nullptr && promoter_ == nullptr) return {};
+      const bool takes_whole_space = space_ != nullptr && size_ >= space_->capacity();
       if (!takes_whole_space && (object > size_ / 2 || end_ - top_ > size_ / kWasteFraction)) {
         return claim(object, object).start;
       }
@@ -55,6 +55,11 @@ class CopyBuffer {
   Space* space_;
   Promoter* promoter_;
   Bytes size_;
+};
+
+struct CopyBuffers {
+  CopyBuffer survivors;
+  CopyBuffer promoted;
 };
 
 }  // namespace gclab::detail

@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
-#include <gclab/collectors/kernels/detail/condemned_range.hpp>
 #include <gclab/collectors/kernels/detail/copy_buffer.hpp>
 #include <gclab/collectors/kernels/detail/copy_census.hpp>
 #include <gclab/collectors/kernels/evacuate.hpp>
@@ -50,27 +49,33 @@ inline void copy_payload(Ref from, Ref to, Bytes size) {
   }
 }
 
-template <class Codec>
+struct Copying {
+  Span hull;  ///< It encloses what is condemned.
+  Barrier barrier = Barrier::none();
+  const ObjectStarts* starts = nullptr;  ///< Null if nothing can be promoted.
+  unsigned tenuring_threshold = Evacuation::kNeverTenure;
+};
+
+/// `Condemned` is one of condemned.hpp.
+template <class Codec, class Condemned>
 class alignas(64) Evacuator {
  public:
   using Slot = typename Codec::Slot;
 
-  Evacuator(const Codec& codec, const Evacuation& evacuation, Promoter* promoter,
-            ReferenceProcessor& references, Worker& worker)
+  Evacuator(const Codec& codec, const Condemned& condemned, const Copying& copying,
+            const CopyBuffers& buffers, ReferenceProcessor& references, Worker& worker)
       : codec_{codec},
-        condemned_{codec, evacuation.condemned},
-        barrier_{evacuation.old != nullptr ? evacuation.old->barrier() : Barrier::none()},
-        threshold_{evacuation.old != nullptr ? evacuation.tenuring_threshold : Evacuation::kNeverTenure},
-        survivors_{&evacuation.survivors, nullptr, evacuation.survivor_buffer},
-        promoted_{evacuation.old != nullptr ? &evacuation.old->space() : nullptr, promoter,
-                  evacuation.promotion_buffer},
-        evacuation_{evacuation},
+        condemned_{condemned},
+        barrier_{copying.barrier},
+        threshold_{copying.tenuring_threshold},
+        survivors_{buffers.survivors},
+        promoted_{buffers.promoted},
+        hull_start_{copying.hull.start},
         references_{references},
         worker_{worker} {
-    if (evacuation.old != nullptr) starts_.emplace(evacuation.old->starts());
+    if (copying.starts != nullptr) starts_.emplace(*copying.starts);
   }
 
-  const CondemnedRange<Codec>& condemned() const { return condemned_; }
   /// Of the copies that forward() makes.
   void start_census() { census_ = std::make_unique<CopyCensus>(); }
 
@@ -87,7 +92,7 @@ class alignas(64) Evacuator {
     const Header header = load_header(object);
     if (header.is_plain()) [[likely]] {
       const Ref copy =
-          header.age() < threshold_ ? try_copy<false>(object, header) : try_copy<true>(object, header);
+          stays_young(object, header) ? try_copy<false>(object, header) : try_copy<true>(object, header);
       if (copy) [[likely]] {
         update(slot, copy);
         return push_slots(first_slot<Codec>(object), first_slot<Codec>(copy), header.short_references(), top);
@@ -107,7 +112,7 @@ class alignas(64) Evacuator {
 
   /// A long array is copied leaf by leaf too, and each leaf is scanned while it is in the cache.
   [[gnu::noinline]] void visit_slice(Task slice) {
-    const Ref array = ArraySlice::array_of(evacuation_.condemned.start, slice);
+    const Ref array = ArraySlice::array_of(hull_start_, slice);
     const Header forwarding = load_header(array);
     const Ref copy = forwarding.is_forwarded() ? forwarding.forwardee() : array;
     const Header header = load_header(copy);
@@ -119,6 +124,11 @@ class alignas(64) Evacuator {
 
   /// The general case: returns where a condemned object lives from now on, and queues its slots.
   [[gnu::noinline]] Ref forward(Ref object) {
+    if (condemned_.is_pinned(object)) {
+      if (condemned_.note_kept(object) && load_header(object).is_watched())
+        references_.note_reached(worker_, object);
+      return object;
+    }
     // A null address claims the object first, so that racing workers do not each take room for a large one.
     constexpr Header kClaimed = Header::forwarding_to({});
     for (unsigned round = 0;; ++round) {
@@ -167,6 +177,10 @@ class alignas(64) Evacuator {
     return atomic_header(object).compare_exchange_strong(bits, desired.bits(), std::memory_order_relaxed);
   }
 
+  bool stays_young(Ref object, Header header) const {
+    return header.age() < threshold_ && !condemned_.is_old(object);
+  }
+
   /// Null if the buffer is full, or another worker came first.
   template <bool kTenured>
   Ref try_copy(Ref object, Header header) {
@@ -205,7 +219,7 @@ class alignas(64) Evacuator {
   /// Pushes those of `slots` whose `values` are condemned, the last first.
   Task* push_slots(const Slot* values, Slot* slots, std::size_t count, Task* top) const {
     while (count-- > 0) {
-      if (condemned_.contains(values[count])) *top++ = Address::of(slots + count).bits;
+      if (condemned_.is_due(values[count], slots + count)) *top++ = Address::of(slots + count).bits;
     }
     return top;
   }
@@ -217,9 +231,9 @@ class alignas(64) Evacuator {
   }
 
   /// Null if there is no room anywhere.
-  Ref allocate(Header header, bool& tenured) {
+  Ref allocate(Ref object, Header header, bool& tenured) {
     const Bytes size = header.size();
-    if (header.age() < threshold_) {
+    if (stays_young(object, header)) {
       if (const Address copy = survivors_.allocate(size)) return Ref::at(copy);
       overflowed_ = true;
       // The survivor space is as good as full, so stop trying it for every object.
@@ -232,7 +246,7 @@ class alignas(64) Evacuator {
   /// For the worker that has claimed the object.
   Ref relocate(Ref object, Header header) {
     bool tenured = false;
-    Ref copy = allocate(header, tenured);
+    Ref copy = allocate(object, header, tenured);
     if (copy) {
       store_header(object, Header::forwarding_to(copy));
       if (!header.is_long()) copy_payload(object, copy, header.size());
@@ -240,6 +254,7 @@ class alignas(64) Evacuator {
       if (census_) census_->count(worker_, object, copy);
     } else {
       store_header(object, header.with_kept(true));
+      condemned_.note_kept(object);
       failed_ = true;
       tenured = false;
       copy = object;
@@ -247,7 +262,7 @@ class alignas(64) Evacuator {
 
     if (header.is_watched()) references_.note_reached(worker_, object);
     if (header.is_long()) {
-      worker_.queue().push(ArraySlice::whole(evacuation_.condemned.start, object, header.size() - kWord));
+      worker_.queue().push(ArraySlice::whole(hull_start_, object, header.size() - kWord));
     } else if (!header.is_reference_object() || tenured || !references_.discover(worker_, copy)) {
       queue_slots(first_slot<Codec>(copy), header.short_references());
     }
@@ -255,7 +270,7 @@ class alignas(64) Evacuator {
   }
 
   Codec codec_;
-  CondemnedRange<Codec> condemned_;
+  Condemned condemned_;
   Barrier barrier_;
   std::optional<ObjectStarts> starts_;
   unsigned threshold_;
@@ -266,21 +281,21 @@ class alignas(64) Evacuator {
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age_{};
   bool failed_ = false;
   bool overflowed_ = false;
-  const Evacuation& evacuation_;
+  Address hull_start_;
   ReferenceProcessor& references_;
   Worker& worker_;
   std::unique_ptr<CopyCensus> census_;
 };
 
 /// An Evacuator without its fast path, which so needs no test for a census.
-template <class Codec>
+template <class Kernel>
 struct Unhurried {
   Ref object_of(Task slot) const { return evacuator.object_of(slot); }
   void prefetch(Ref object) const { evacuator.prefetch(object); }
   Task* visit(Task slot, Ref object, Task* top) { return evacuator.visit_any(slot, object, top); }
   void visit_slice(Task slice) { evacuator.visit_slice(slice); }
 
-  Evacuator<Codec>& evacuator;
+  Kernel& evacuator;
 };
 
 }  // namespace gclab::detail

@@ -16,16 +16,24 @@
 
 namespace gclab::detail {
 
+/// Which objects go into the table of starts.
+struct Recording {
+  const ObjectStarts& starts;
+  Address old_end;    ///< Those that land below this.
+  bool anew = false;  ///< Even if nothing moves.
+};
+
 template <class Codec>
 class RegionMover {
  public:
   using Slot = typename Codec::Slot;
 
-  RegionMover(const Codec& codec, const CompactionPlan& plan, const OldSpace& old, Squeeze squeeze)
+  RegionMover(const Codec& codec, const CompactionPlan& plan, const Recording& recording, Squeeze squeeze)
       : codec_{codec},
         plan_{plan},
-        starts_{old.starts()},
-        old_end_{old.reserved().end},
+        starts_{recording.starts},
+        old_end_{recording.old_end},
+        records_anew_{recording.anew},
         stationary_end_{codec.encode(Ref::at(plan.stationary_end()))},
         moving_apart_{codec, plan.moving_apart()},
         squeeze_{squeeze} {}
@@ -44,7 +52,7 @@ class RegionMover {
     if (!region.moves) {
       const bool has_gaps = region.dense != region.live;
       if (has_gaps) fill_gaps(start);
-      if (has_gaps || plan_.anything_moves()) update(start, region, start);
+      if (has_gaps || records_anew_ || plan_.anything_moves()) update(start, region, start);
       return;
     }
     squeeze_(&plan_.live().bits(start), Span::of(start, kRegionSize), buffer);
@@ -108,6 +116,7 @@ class RegionMover {
   CompactionPlan plan_;
   ObjectStarts starts_;
   Address old_end_;
+  bool records_anew_;
   Slot stationary_end_;
   CondemnedRange<Codec> moving_apart_;
   Squeeze squeeze_;

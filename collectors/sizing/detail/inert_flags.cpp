@@ -44,11 +44,8 @@ struct InertIncrementalFlags : InertGroup {
 };
 
 struct InertG1Flags : InertGroup {
-  InertG1Flags() : InertGroup{"G1", "gclab does not run G1"} {
-    accept<Count>(this, {{"InitiatingHeapOccupancyPercent", 45}, {"G1RSetUpdatingPauseTimePercent", 10},
-                         {"G1ReservePercent", 10}, {"G1MixedGCCountTarget", 8}, {"G1HeapWastePercent", 5}});
-    accept<Count>({this, Dialect::kJdk8, /*needs_unlocking=*/true},
-                  {{"G1NewSizePercent", 5}, {"G1MaxNewSizePercent", 60}});
+  InertG1Flags() : InertGroup{"G1's variants", "gclab's G1 refines without a budget, and knows no strings"} {
+    accept<Count>(this, {{"G1RSetUpdatingPauseTimePercent", 10}});
     accept<bool>({this, Dialect::kJdk8}, {{"UseStringDeduplication", false}});
   }
 };

@@ -81,6 +81,8 @@ HeapCounters::HeapCounters(const HeapSizes& sizes, const HeapUsage& initial,
   last_cause_ = data_.add_text("sun.gc.lastCause", "No GC", kLongestCause);
   young_collector_ = add_collector(0, sizes.young_name.empty() ? sizes.collector : sizes.young_name);
   old_collector_ = add_collector(1, sizes.old_name.empty() ? sizes.collector : sizes.old_name);
+  // Remarks and cleanups, which later JDKs show as CGC.
+  if (initial.regions) cycle_collector_ = add_collector(2, sizes.collector + " concurrent cycle pauses");
 
   const Layout layout{initial};
   add_spaces(sizes, layout);
@@ -127,8 +129,8 @@ HeapCounters::OfCollector HeapCounters::add_collector(unsigned index, const std:
 }
 
 void HeapCounters::add_spaces(const HeapSizes& sizes, const Layout& initial) {
-  // A plug-in's whole collector lays the heap out as it likes, whatever the sizes say.
-  const bool as_sized = !sizes.young_name.empty();
+  // G1 and a plug-in's whole collector lay the heap out as they like, whatever the sizes say.
+  const bool as_sized = !sizes.young_name.empty() && sizes.region_size == 0_B;
   const auto minimum = [&](const SizeRange& range, const Extent& generation) {
     return as_sized ? std::min(range.minimum, generation.capacity) : generation.capacity;
   };
@@ -226,9 +228,11 @@ void HeapCounters::record(const PauseEvent& pause) {
 }
 
 void HeapCounters::count(const CollectionEvent& collection, double skipped_seconds) {
-  // As in JDK 8, an initial mark and a remark each count as a collection of the old generation.
-  const OfCollector& collector =
-      collection.kind == CollectionKind::kYoung ? young_collector_ : old_collector_;
+  // As in JDK 8, the initial mark and the remark of CMS each count as a collection of the old generation.
+  const bool counts_apart = cycle_collector_ && collection.kind != CollectionKind::kFull;
+  const OfCollector& collector = empties_eden(collection.kind) ? young_collector_
+                                 : counts_apart                ? *cycle_collector_
+                                                               : old_collector_;
   data_.set(collector.invocations, data_.get(collector.invocations) + 1);
   data_.set(collector.time, data_.get(collector.time) + ticks_of(skipped_seconds + collection.seconds));
   data_.set(collector.last_entry, ticks_of(collection.start_seconds - skipped_seconds));

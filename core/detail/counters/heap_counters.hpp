@@ -71,6 +71,7 @@ class HeapCounters {
   std::array<OfSpace, 2> survivors_{};
   Number metaspace_used_{};
   OfCollector young_collector_{}, old_collector_{};
+  std::optional<OfCollector> cycle_collector_;
   OfPolicy policy_{};
   std::vector<Number> bytes_by_age_;
 };

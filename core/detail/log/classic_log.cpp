@@ -24,12 +24,6 @@ std::string heap_change(LogRecord record) {
   return change(whole_of(record.front().before), whole_of(record.back().after));
 }
 
-std::string closing(double seconds) { return fmt::format(", {:.7f} secs]", seconds); }
-
-std::string times(double user, double system, double real) {
-  return fmt::format(" [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n", user, system, real);
-}
-
 std::string_view takeover(const CollectionEvent& collection) {
   if (!collection.interrupted_cycle) return {};
   return collection.cause == Cause::kExplicit ? " (concurrent mode interrupted)"
@@ -40,7 +34,15 @@ std::string level(Occupancy occupancy) {
   return fmt::format("{}K({}K)", occupancy.used / 1_KiB, occupancy.capacity / 1_KiB);
 }
 
-std::string closing_with_times(LogRecord record) {
+}  // namespace
+
+std::string ClassicLog::closing(double seconds) { return fmt::format(", {:.7f} secs]", seconds); }
+
+std::string ClassicLog::times(double user, double system, double real) {
+  return fmt::format(" [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n", user, system, real);
+}
+
+std::string ClassicLog::closing_with_times(LogRecord record) {
   Lap sum{};
   for (const CollectionEvent& collection : record) {
     sum.seconds += collection.seconds;
@@ -49,8 +51,6 @@ std::string closing_with_times(LogRecord record) {
   }
   return closing(sum.seconds) + times(sum.user_seconds, sum.system_seconds, sum.seconds);
 }
-
-}  // namespace
 
 bool ClassicLog::is_wanted(const LogFlags& flags) {
   return !flags.file.empty() || *flags.print_gc || *flags.print_gc_details || *flags.print_heap_at_gc ||
@@ -70,8 +70,8 @@ ClassicLog::ClassicLog(const FlagSet& flags, LogStyle style, LogClock clock, Log
 void ClassicLog::on_pause(const PauseEvent& pause) {
   std::string text = application_time(pause.start_seconds);
   for (const LogRecord record : records_of(pause, style_.layout)) {
-    if (only_marks(record.front())) {
-      text += marking(record.front());
+    if (is_of_cycle(record.front())) {
+      text += has_regions() ? among_regions(record.front()) : marking(record.front());
       if (record.front().kind == CollectionKind::kInitialMark) ++full_invocations_;
       continue;
     }
@@ -97,12 +97,14 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
 }
 
 void ClassicLog::on_phase_start(const ConcurrentPhase& phase) {
+  if (has_regions()) return output_.write(among_regions(phase, /*has_ended=*/false));
   if (!*flags_.print_gc_details || (jdk7_ && !*flags_.print_gc_time_stamps)) return;
   output_.write(
       fmt::format("{}[{}-concurrent-{}-start]\n", stamp(phase.start_seconds), style_.old.record, phase.name));
 }
 
 void ClassicLog::on_phase_end(const ConcurrentPhase& phase) {
+  if (has_regions()) return output_.write(among_regions(phase, /*has_ended=*/true));
   if (const std::string text = sizing(phase.sizing, phase.start_seconds + phase.seconds); !text.empty())
     output_.write(text);
   if (!*flags_.print_gc_details) return;
@@ -118,6 +120,7 @@ void ClassicLog::on_shutdown(const HeapUsage& usage) {
 }
 
 std::string ClassicLog::record_text(LogRecord record) const {
+  if (has_regions()) return among_regions(record.front());
   if (*flags_.print_gc_details) {
     return style_.layout == LogLayout::kNested ? nested(record) : flat(record.front());
   }

@@ -32,6 +32,14 @@ class ClassicLog final : public EventSink {
   std::string flat(const CollectionEvent& collection) const;
   std::string marking(const CollectionEvent& collection) const;
 
+  // In classic_regions.cpp.
+  bool has_regions() const { return style_.layout == LogLayout::kRegions; }
+  std::string among_regions(const CollectionEvent& collection) const;
+  std::string among_regions(const ConcurrentPhase& phase, bool has_ended) const;
+
+  static std::string closing(double seconds);
+  static std::string times(double user, double system, double real);
+  static std::string closing_with_times(LogRecord record);
   std::string stamp(double seconds) const;
   std::string opening(bool full, Cause cause, double seconds) const;
   std::string tenuring(const CollectionEvent& collection) const;

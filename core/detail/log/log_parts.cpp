@@ -61,6 +61,16 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
   }
 }
 
+std::vector<std::string> region_rows(const RegionUsage& regions, Occupancy heap) {
+  const auto& [start, end] = regions.reserved;
+  const std::size_t young = regions.eden + regions.survivor;
+  return {
+      fmt::format(" garbage-first heap   total {}K, used {}K {}", heap.capacity / 1_KiB, heap.used / 1_KiB,
+                  bounds({start, start + heap.capacity, end}, ", ")),
+      fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)", regions.size / 1_KiB, young,
+                  regions.size * young / 1_KiB, regions.survivor, regions.size * regions.survivor / 1_KiB)};
+}
+
 }  // namespace
 
 std::vector<LogRecord> records_of(const PauseEvent& pause, LogLayout layout) {
@@ -118,6 +128,7 @@ std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_t
 }
 
 std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style) {
+  if (usage.regions) return region_rows(*usage.regions, whole_of(usage));
   std::vector<std::string> rows;
   add_generation(rows, usage, style, style.young, SpaceRole::kEden, SpaceRole::kTo);
   add_generation(rows, usage, style, style.old, SpaceRole::kOld, SpaceRole::kOld);

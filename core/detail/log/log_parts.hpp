@@ -15,9 +15,9 @@ using LogRecord = std::span<const CollectionEvent>;
 
 std::vector<LogRecord> records_of(const PauseEvent& pause, LogLayout layout);
 
-/// An initial mark or a remark, which frees nothing.
-inline bool only_marks(const CollectionEvent& collection) {
-  return collection.kind == CollectionKind::kInitialMark || collection.kind == CollectionKind::kRemark;
+/// An initial mark, a remark or a cleanup.
+inline bool is_of_cycle(const CollectionEvent& collection) {
+  return !empties_eden(collection.kind) && collection.kind != CollectionKind::kFull;
 }
 
 /// The heap as the collection left it, with the resize that followed.

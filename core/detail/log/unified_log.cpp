@@ -33,6 +33,8 @@ std::vector<std::string> configuration_of(const HeapContext& heap) {
       "Heap Initial Capacity: " + in_largest_exact_unit(sizes.heap.initial),
       "Heap Max Capacity: " + in_largest_exact_unit(sizes.heap.maximum),
       *heap.flags.get<MemoryFlags>().always_pre_touch ? "Pre-touch: Enabled" : "Pre-touch: Disabled"};
+  if (sizes.region_size != 0_B)
+    lines.insert(lines.begin() + 1, "Heap Region Size: " + in_largest_exact_unit(sizes.region_size));
   if (sizes.parallel_gc_threads > 0) {
     lines.push_back(fmt::format("Parallel Workers: {}", sizes.parallel_gc_threads));
   }
@@ -45,9 +47,15 @@ std::string change(std::string_view name, Occupancy before, Occupancy after) {
 }
 
 std::string title_of(const CollectionEvent& collection) {
-  constexpr std::array kNames{"Young", "Full", "Initial Mark", "Remark"};
-  const std::string title = fmt::format("Pause {}", kNames.at(static_cast<std::size_t>(collection.kind)));
-  return only_marks(collection) ? title : fmt::format("{} ({})", title, name_of(collection.cause));
+  constexpr std::array kNames{"Young", "Full", "Initial Mark", "Remark", "Young", "Cleanup"};
+  std::string title = fmt::format("Pause {}", kNames.at(static_cast<std::size_t>(collection.kind)));
+  if (collection.collection_set) {
+    title += collection.kind == CollectionKind::kMixed   ? " (Mixed)"
+             : collection.trigger != nullptr             ? " (Concurrent Start)"
+             : collection.collection_set->prepares_mixed ? " (Prepare Mixed)"
+                                                         : " (Normal)";
+  }
+  return is_of_cycle(collection) ? title : fmt::format("{} ({})", title, name_of(collection.cause));
 }
 
 /// Such as "Concurrent Abortable Preclean".
@@ -86,15 +94,20 @@ void UnifiedLog::on_pause(const PauseEvent& pause) {
 
 void UnifiedLog::on_phase_start(const ConcurrentPhase& phase) {
   number_ = cycle_number_;
-  add_numbered(TagSet::kGc, phase.start_seconds, title_of(phase));
+  has_regions() ? add_marking(phase, /*has_ended=*/false)
+                : add_numbered(TagSet::kGc, phase.start_seconds, title_of(phase));
   flush();
 }
 
 void UnifiedLog::on_phase_end(const ConcurrentPhase& phase) {
   const double end = phase.start_seconds + phase.seconds;
   number_ = cycle_number_;
-  add_numbered(TagSet::kGc, end, fmt::format("{} {:.3f}ms", title_of(phase), phase.seconds * 1000));
-  add_cpu(end, phase.user_seconds, phase.system_seconds, phase.seconds);
+  if (has_regions()) {
+    add_marking(phase, /*has_ended=*/true);
+  } else {
+    add_numbered(TagSet::kGc, end, fmt::format("{} {:.3f}ms", title_of(phase), phase.seconds * 1000));
+    add_cpu(end, phase.user_seconds, phase.system_seconds, phase.seconds);
+  }
   flush();
 }
 
@@ -106,7 +119,8 @@ void UnifiedLog::on_shutdown(const HeapUsage& usage) {
 }
 
 void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord record) {
-  number_ = collection.kind == CollectionKind::kRemark ? cycle_number_ : numbers_given_++;
+  const bool goes_on_with_cycle = is_of_cycle(collection) && collection.kind != CollectionKind::kInitialMark;
+  number_ = goes_on_with_cycle ? cycle_number_ : numbers_given_++;
   if (collection.kind == CollectionKind::kInitialMark) cycle_number_ = number_;
   const std::string title = title_of(collection);
   const double end = collection.start_seconds + collection.seconds;
@@ -116,13 +130,17 @@ void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord rec
   if (collection.tenuring && collection.tenuring_threshold) {
     add_ages(*collection.tenuring, *collection.tenuring_threshold, end);
   }
-  if (collection.promotion_failed) add_numbered(TagSet::kPromotion, end, "Promotion failed");
-  if (&collection == &record.back() && !only_marks(collection))
-    add_generations(record.front().before, settled(collection), end);
+  if (collection.promotion_failed && !has_regions())
+    add_numbered(TagSet::kPromotion, end, "Promotion failed");
+  if (&collection == &record.back() && !is_of_cycle(collection))
+    has_regions() ? add_regions(collection, end)
+                  : add_generations(record.front().before, settled(collection), end);
   add_numbered(TagSet::kGc, end,
                fmt::format("{} {}M->{}M({}M) {:.3f}ms", title, whole_of(collection.before).used / 1_MiB,
                            after.used / 1_MiB, after.capacity / 1_MiB, collection.seconds * 1000));
   add_cpu(end, collection.user_seconds, collection.system_seconds, collection.seconds);
+  if (collection.interrupted_cycle) end_cycle(end);
+  if (has_regions() && collection.trigger != nullptr) start_cycle(end);
 }
 
 void UnifiedLog::add_cpu(double end, double user, double system, double real) {

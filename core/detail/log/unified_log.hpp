@@ -30,6 +30,13 @@ class UnifiedLog final : public EventSink {
   void add_ages(const Tenuring& tenuring, unsigned threshold, double seconds);
   void add_generations(const HeapUsage& before, const HeapUsage& after, double seconds);
 
+  // In unified_regions.cpp.
+  bool has_regions() const { return style_.layout == LogLayout::kRegions; }
+  void add_regions(const CollectionEvent& collection, double seconds);
+  void add_marking(const ConcurrentPhase& phase, bool has_ended);
+  void start_cycle(double seconds);
+  void end_cycle(double seconds);
+
   /// As add(), for a line about the current collection.
   void add_numbered(TagSet tags, double seconds, std::string_view message, LogLevel level = LogLevel::kInfo);
   void add(TagSet tags, double seconds, std::string_view message, LogLevel level = LogLevel::kInfo);
@@ -43,8 +50,9 @@ class UnifiedLog final : public EventSink {
 
   std::string text_;
   std::uint64_t numbers_given_ = 0;
-  std::uint64_t number_ = 0;                 ///< Of the collection or cycle that is being logged.
-  std::uint64_t cycle_number_ = 0;           ///< A cycle's pauses and phases share one.
+  std::uint64_t number_ = 0;        ///< Of the collection or cycle that is being logged.
+  std::uint64_t cycle_number_ = 0;  ///< A cycle's pauses and phases share one.
+  std::optional<double> cycle_start_seconds_;
   std::map<Decorator, std::size_t> widths_;  ///< A decoration is padded to the widest so far.
 };
 

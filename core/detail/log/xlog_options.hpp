@@ -16,19 +16,32 @@ inline constexpr std::array<std::string_view, 6> kLevelNames{"off",  "error", "w
                                                              "info", "debug", "trace"};
 
 /// The sets of tags under which gclab has something to say.
-enum class TagSet : std::uint8_t { kGc, kInit, kStart, kHeap, kPromotion, kCpu, kExit, kAge };
+enum class TagSet : std::uint8_t {
+  kGc,
+  kInit,
+  kStart,
+  kHeap,
+  kPromotion,
+  kCpu,
+  kExit,
+  kAge,
+  kPhases,
+  kMarking
+};
 struct TagSetRow {
   std::string_view tags;
   LogLevel first_level = LogLevel::kInfo;  ///< The lowest that shows a line.
 };
-inline constexpr std::array<TagSetRow, 8> kTagSets{{{"gc"},
-                                                    {"gc,init"},
-                                                    {"gc,start"},
-                                                    {"gc,heap"},
-                                                    {"gc,promotion"},
-                                                    {"gc,cpu"},
-                                                    {"gc,heap,exit"},
-                                                    {"gc,age", LogLevel::kDebug}}};
+inline constexpr std::array<TagSetRow, 10> kTagSets{{{"gc"},
+                                                     {"gc,init"},
+                                                     {"gc,start"},
+                                                     {"gc,heap"},
+                                                     {"gc,promotion"},
+                                                     {"gc,cpu"},
+                                                     {"gc,heap,exit"},
+                                                     {"gc,age", LogLevel::kDebug},
+                                                     {"gc,phases"},
+                                                     {"gc,marking"}}};
 
 /// In the order in which a line shows them.
 enum class Decorator : std::uint8_t {

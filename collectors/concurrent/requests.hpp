@@ -1,4 +1,4 @@
-// How the background thread is woken, and how a mutator waits for the cycle that it asked for. Any thread.
+// How a background thread is woken, and how a mutator waits for the cycle that it asked for. Any thread.
 //
 // A request is served by a cycle that begins after it, or by a full collection.
 #pragma once
@@ -8,9 +8,9 @@
 #include <mutex>
 #include <stop_token>
 
-namespace gclab::cms {
+namespace gclab {
 
-class Requests {
+class CycleRequests {
  public:
   void request() {
     change([this] { wanted_ = begun_ + 1; });
@@ -63,4 +63,4 @@ class Requests {
   bool woken_ = false;
 };
 
-}  // namespace gclab::cms
+}  // namespace gclab

@@ -1,5 +1,5 @@
-// Marking's tasks while no worker holds them: after the initial mark, and across each pause that interrupts
-// it. Old objects do not move meanwhile, so they stay good. Any thread.
+// Marking's tasks while no worker holds them: after its first pause, and across each that interrupts
+// it. Their objects do not move meanwhile, so they stay good. Any thread.
 #pragma once
 
 #include <mutex>
@@ -7,12 +7,12 @@
 
 #include <gclab/workers/detail/work_queue.hpp>
 
-namespace gclab::cms {
+namespace gclab::detail {
 
 class GreySet {
  public:
   /// Empties the queue.
-  void take_over(detail::WorkQueue& queue) {
+  void take_over(WorkQueue& queue) {
     while (true) {
       std::vector<Task> batch;
       queue.take_all(batch);
@@ -23,7 +23,7 @@ class GreySet {
   }
 
   /// Gives the queue some of the newest. False if there are none.
-  bool hand_out(detail::WorkQueue& queue) {
+  bool hand_out(WorkQueue& queue) {
     const std::scoped_lock lock{mutex_};
     if (batches_.empty()) return false;
     std::vector<Task>& batch = batches_.back();
@@ -45,4 +45,4 @@ class GreySet {
   std::vector<std::vector<Task>> batches_;  ///< None is empty.
 };
 
-}  // namespace gclab::cms
+}  // namespace gclab::detail

@@ -1,0 +1,18 @@
+// A young or mixed collection:
+//
+//   1. The collection set is condemned, and so is each humongous array that is remembered; those are pinned.
+//   2. The remembered sets of its old regions are merged into the card table.
+//   3. The kernel copies what the roots and the cards lead to.
+//   4. A region in which something found no room becomes old, with filler around what stayed. The others are
+//      free, and so is each of those arrays that was not reached.
+#pragma once
+
+#include <gclab/collectors/g1/parts.hpp>
+
+namespace gclab::g1 {
+
+/// `may_reclaim_arrays` is false while their cards are being found.
+Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSet& set,
+                   bool may_reclaim_arrays);
+
+}  // namespace gclab::g1

@@ -1,0 +1,106 @@
+// The classic log of a heap of regions, in the words of JDK 8's G1.
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <gclab/core/detail/log/classic_log.hpp>
+#include <gclab/core/detail/log/region_words.hpp>
+
+namespace gclab::detail {
+namespace {
+
+/// In the largest unit that leaves three digits.
+std::string rounded(Bytes size, int decimals = 0) {
+  for (const auto& [unit, letter] : {std::pair{1_GiB, 'G'}, {1_MiB, 'M'}, {1_KiB, 'K'}}) {
+    if (size < unit * 100) continue;
+    return decimals == 0
+               ? fmt::format("{}{}", size / unit, letter)
+               : fmt::format("{:.1f}{}", static_cast<double>(size.count) / static_cast<double>(unit.count),
+                             letter);
+  }
+  return fmt::format("{:.{}f}B", static_cast<double>(size.count), decimals);
+}
+
+std::string heap_sizes(const CollectionEvent& collection) {
+  const Occupancy after = whole_of(settled(collection));
+  return fmt::format(" {}->{}({})", rounded(whole_of(collection.before).used), rounded(after.used),
+                     rounded(after.capacity));
+}
+
+std::string space_sizes(const CollectionEvent& collection) {
+  const auto level = [](Occupancy one) {
+    return fmt::format("{}({})", rounded(one.used, 1), rounded(one.capacity, 1));
+  };
+  const HeapUsage& before = collection.before;
+  const HeapUsage& after = settled(collection);
+  return fmt::format("   [Eden: {}->{} Survivors: {}->{} Heap: {}->{}]\n",
+                     level(spaces_of(before, SpaceRole::kEden)), level(spaces_of(after, SpaceRole::kEden)),
+                     rounded(before.used(SpaceRole::kFrom), 1), rounded(after.used(SpaceRole::kFrom), 1),
+                     level(whole_of(before)), level(whole_of(after)));
+}
+
+std::string spread(std::string_view name, const CollectionEvent& collection,
+                   double (*seconds)(const WorkerFigures&)) {
+  std::vector<double> times;
+  times.reserve(collection.workers.size());
+  for (const WorkerFigures& worker : collection.workers) times.push_back(seconds(worker) * 1000);
+  if (times.empty()) return {};
+  const auto [least, most] = std::ranges::minmax(times);
+  const double sum = std::accumulate(times.begin(), times.end(), 0.0);
+  return fmt::format("      [{} (ms): Min: {:.1f}, Avg: {:.1f}, Max: {:.1f}, Diff: {:.1f}, Sum: {:.1f}]\n",
+                     name, least, sum / static_cast<double>(times.size()), most, most - least, sum);
+}
+
+/// Roots, cards and copying are interleaved here, so all count as copying.
+std::string phase_tree(const CollectionEvent& collection) {
+  const double parallel = step_seconds(collection, kMergeStep) + step_seconds(collection, kEvacuateStep);
+  return fmt::format(
+      "   [Parallel Time: {:.1f} ms, GC Workers: {}]\n{}{}   [Other: {:.1f} ms]\n      [Free CSet: {:.1f} "
+      "ms]\n",
+      parallel * 1000, collection.workers.size(),
+      spread("Object Copy", collection, [](const WorkerFigures& worker) { return worker.work_seconds; }),
+      spread("Termination", collection,
+             [](const WorkerFigures& worker) { return worker.steal_seconds + worker.termination_seconds; }),
+      (collection.seconds - parallel) * 1000, step_seconds(collection, kFreeStep) * 1000);
+}
+
+}  // namespace
+
+std::string ClassicLog::among_regions(const CollectionEvent& collection) const {
+  const bool details = *flags_.print_gc_details;
+  if (!details && !*flags_.print_gc) return tenuring(collection);
+  const std::string cause = prints_cause_ ? fmt::format(" ({})", name_of(collection.cause)) : "";
+  std::string text = stamp(collection.start_seconds);
+  std::string below;
+  if (collection.kind == CollectionKind::kRemark) {
+    text += "[GC remark";
+    for (const auto& [name, start_seconds, seconds] : collection.steps)
+      text += details ? fmt::format(" {}[{}{}", stamp(start_seconds), name, closing(seconds)) : "";
+  } else if (collection.kind == CollectionKind::kCleanup) {
+    text += "[GC cleanup" + heap_sizes(collection);
+  } else if (collection.kind == CollectionKind::kFull) {
+    text += fmt::format("[Full GC{}{}{}", cause, jdk7_ ? "" : " ", heap_sizes(collection));
+    below = space_sizes(collection);
+  } else {
+    text += fmt::format("[GC pause{} ({}){}{}", cause, name_of(collection.kind),
+                        collection.trigger != nullptr ? " (initial-mark)" : "", tenuring(collection));
+    if (collection.promotion_failed) text += details ? " (to-space exhausted)" : "--";
+    if (!details) text += heap_sizes(collection);
+    below = phase_tree(collection) + space_sizes(collection);
+  }
+  text += closing(collection.seconds) + '\n';
+  if (details) text += below + times(collection.user_seconds, collection.system_seconds, collection.seconds);
+  if (collection.interrupted_cycle)
+    text += stamp(collection.start_seconds + collection.seconds) + "[GC concurrent-mark-abort]\n";
+  return text;
+}
+
+std::string ClassicLog::among_regions(const ConcurrentPhase& phase, bool has_ended) const {
+  const std::string_view name = names_of(phase).classic;
+  if ((!*flags_.print_gc_details && !*flags_.print_gc) || name.empty() || phase.abandoned) return {};
+  return fmt::format("{}[GC concurrent-{}{}\n", stamp(phase.start_seconds + phase.seconds), name,
+                     has_ended ? "-end" + closing(phase.seconds) : "-start]");
+}
+
+}  // namespace gclab::detail

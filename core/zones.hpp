@@ -1,0 +1,63 @@
+// For a heap of regions: what each MiB is to the barrier and the kernels. One byte, so that they can ask
+// about every reference. A region is one zone or several.
+//
+// All accesses are relaxed. Set a zone's traits before an object in it is published, or in a pause.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include <gclab/core/units.hpp>
+
+namespace gclab {
+
+class Zones {
+ public:
+  static constexpr Bytes kSize = 1_MiB;
+
+  using Traits = unsigned;
+  /// The barrier watches the stores into its objects, and those that are evacuated stay old.
+  static constexpr Traits kOld = 1;
+  /// The barrier dirties a card for each reference to it from another zone that is old.
+  static constexpr Traits kRemembered = 2;
+  /// Concurrent marking decides which of its objects live.
+  static constexpr Traits kInSnapshot = 4;
+  /// The evacuation under way decides that.
+  static constexpr Traits kCondemned = 8;
+  /// One object starts in it, which an evacuation neither moves nor scans.
+  static constexpr Traits kPinned = 16;
+  /// The evacuation reached an object in it and left that in place: pinned, or for want of room.
+  static constexpr Traits kKept = 32;
+
+  Zones() = default;
+  /// Of `memory.add_side_table<std::uint8_t, Zones::kSize.count>()`.
+  explicit Zones(Address table_base) : base_{table_base} {}
+
+  explicit operator bool() const { return static_cast<bool>(base_); }
+
+  Traits traits(Address at) const { return entry(at).load(std::memory_order_relaxed); }
+  /// All of them.
+  bool is(Address at, Traits wanted) const { return (traits(at) & wanted) == wanted; }
+  static bool are_same(Address a, Address b) { return (a.bits ^ b.bits) < kSize.count; }
+
+  /// Of each zone that starts in the range. One thread at a time.
+  void change(Span range, Traits added, Traits removed = 0) const {
+    for (Address at = range.start; at < range.end; at += kSize)
+      entry(at).store(static_cast<std::uint8_t>((traits(at) & ~removed) | added), std::memory_order_relaxed);
+  }
+  void set(Span range, Traits all) const { change(range, all, ~Traits{0}); }
+  /// True for the one caller that gives the zone that trait.
+  bool try_add(Address at, Traits trait) const {
+    return !is(at, trait) &&
+           (entry(at).fetch_or(static_cast<std::uint8_t>(trait), std::memory_order_relaxed) & trait) == 0;
+  }
+
+ private:
+  std::atomic_ref<std::uint8_t> entry(Address at) const {
+    return std::atomic_ref{*(base_ + Bytes{at.bits / kSize.count}).as<std::uint8_t>()};
+  }
+
+  Address base_;
+};
+
+}  // namespace gclab
