@@ -24,10 +24,12 @@ class Zones {
   static constexpr Traits kInSnapshot = 4;
   /// The evacuation under way decides that.
   static constexpr Traits kCondemned = 8;
-  /// One object starts in it, which an evacuation neither moves nor scans.
+  /// One object starts in it, which an evacuation does not move. Its cards stand in for its slots.
   static constexpr Traits kPinned = 16;
   /// The evacuation reached an object in it and left that in place: pinned, or for want of room.
   static constexpr Traits kKept = 32;
+  /// Its pinned array of references has clean cards, and is scanned whole if the evacuation reaches it.
+  static constexpr Traits kUnscanned = 64;
 
   Zones() = default;
   /// Of `memory.add_side_table<std::uint8_t, Zones::kSize.count>()`.

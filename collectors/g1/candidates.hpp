@@ -23,7 +23,8 @@ class Candidates {
     const std::size_t committed = regions_.census().committed;
     fewest_ = divide_up(marked.size(), std::max(*flags_.mixed_count, 1U));
     most_ = std::max(fewest_, divide_up(committed * *flags_.max_old_regions, 100));
-    for (Bytes waste; !marked.empty(); marked.pop_back()) {
+    // As in JDK 17, the first collection's are kept however little they gain.
+    for (Bytes waste; marked.size() > fewest_; marked.pop_back()) {
       waste += size - marked.back()->live();
       if (waste * 100 > size * committed * *flags_.heap_waste) break;
     }

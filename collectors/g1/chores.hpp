@@ -19,7 +19,9 @@ class Chores {
     }
   }
 
-  bool done() const { return chores_.empty(); }
+  void forget_free_regions() {
+    std::erase_if(chores_, [](const Chore& chore) { return chore.region->role == Role::kFree; });
+  }
 
   /// Makes some progress, and more until `must_yield()`. True when all is done.
   bool step(Workers& workers, const char* name, FunctionRef<bool()> must_yield, Advance advance) {
@@ -29,7 +31,7 @@ class Chores {
         rest.start = advance(worker, *region, rest);
     });
     std::erase_if(chores_, [](const Chore& chore) { return chore.rest.empty(); });
-    return done();
+    return chores_.empty();
   }
 
   static Span little_of(Span rest) { return {rest.start, std::min(rest.start + kLittle, rest.end)}; }

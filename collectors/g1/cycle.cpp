@@ -7,6 +7,7 @@ namespace {
 
 /// Mutators never stop logging. With no more than this left, the remark is short.
 constexpr std::size_t kFewBuffers = 8;
+constexpr std::size_t kFewRootTasks = 8;
 constexpr unsigned kHolesAtOnce = 256;
 
 }  // namespace
@@ -24,7 +25,7 @@ void Cycle::start(Pause& pause) {
 
   const auto tracer = ConcurrentTracer::in_pause(marking_, parts_.workers, pause);
   const RootSet roots = pause.roots();
-  parts_.workers.for_each({"initial mark", roots.task_count() > kFewBuffers ? Staff::kAll : Staff::kOne},
+  parts_.workers.for_each({"initial mark", roots.task_count() > kFewRootTasks ? Staff::kAll : Staff::kOne},
                           roots.task_count(), [&](Worker& worker, std::size_t task) {
                             roots.visit(task, [&](Ref root) { tracer->keep_alive(worker, root); });
                             marking_.put_aside(worker);
@@ -104,21 +105,21 @@ Address Cycle::scrub_a_little(Region& region, Span rest) const {
 
 void Cycle::clean_up() {
   std::vector<Region*> marked;
-  bool has_new_arrays = false;
   for (Region* const region : std::exchange(snapshot_, {})) {
     regions_.zones().change(region->zones(), 0, Zones::kInSnapshot);
     if (region->live() == 0_B) {
       if (region == parts_.promotion.current()) parts_.promotion.go_on_in(nullptr);
       regions_.release(*region);
     } else if (region->role == Role::kHumongous) {
-      has_new_arrays |=
+      region->awaits_rebuild =
           *parts_.flags.eager_reclaim && regions_.zones().try_add(region->space.bottom(), Zones::kRemembered);
+      if (region->awaits_rebuild) awaiting_rebuild_.push_back(region);
     } else if (region != parts_.promotion.current()) {
       marked.push_back(region);
     }
   }
   parts_.candidates.choose_among(std::move(marked));
-  if (has_new_arrays || !parts_.candidates.waiting().empty())
+  if (!awaiting_rebuild_.empty() || !parts_.candidates.waiting().empty())
     chores_ = Chores{regions_.select(&RememberedSets::has_slots)};
   stage_ = Stage::kRebuild;
 }
@@ -130,8 +131,10 @@ bool Cycle::rebuild(Workers& workers, const Pacer& pacer) {
         parts_.remembered_sets.rebuild(region, Chores::little_of(rest));
         return Chores::little_of(rest).end;
       });
-  if (done) stage_ = Stage::kIdle;
-  return done;
+  if (!done) return false;
+  for (Region* const array : std::exchange(awaiting_rebuild_, {})) array->awaits_rebuild = false;
+  stage_ = Stage::kIdle;
+  return true;
 }
 
 void Cycle::abandon() {
@@ -139,10 +142,9 @@ void Cycle::abandon() {
     regions_.zones().change(region->zones(), 0, Zones::kInSnapshot);
     live_.clear(region->space.range());
   }
-  if (stage_ == Stage::kRebuild) {
-    // Some of their cards may not have been found yet.
-    for (const Region* region : regions_.select(std::mem_fn(&Region::is_old)))
-      regions_.zones().change(region->zones(), 0, Zones::kRemembered);
+  for (Region* const array : std::exchange(awaiting_rebuild_, {})) {
+    regions_.zones().change(array->zones(), 0, Zones::kRemembered);
+    array->awaits_rebuild = false;
   }
   parts_.candidates.drop_all();
   marking_.abandon();

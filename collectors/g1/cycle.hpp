@@ -44,6 +44,8 @@ class Cycle {
   void start(Pause& pause);
   /// Before survivors move.
   void finish_root_regions(Pause& pause);
+  /// After an evacuation, which may have freed humongous arrays.
+  void forget_free_regions() { chores_.forget_free_regions(); }
   void remark(CollectionScope& collection);
   void clean_up();
   void abandon();
@@ -69,7 +71,8 @@ class Cycle {
   std::atomic<Stage> stage_{Stage::kIdle};
   std::uint64_t number_ = 0;
   std::vector<Region*> snapshot_;
-  Chores chores_;  ///< Of the present stage.
+  std::vector<Region*> awaiting_rebuild_;  ///< Humongous.
+  Chores chores_;                          ///< Of the present stage.
 };
 
 }  // namespace gclab::g1

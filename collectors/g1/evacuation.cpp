@@ -10,6 +10,45 @@ constexpr Bytes kStripeSize = 512_KiB;
 /// cards.
 constexpr std::size_t kMostReferences = 256;
 
+std::vector<Region*> condemn_arrays(Parts& parts) {
+  const Regions& regions = parts.regions;
+  std::vector<Region*> arrays;
+  for (Region* const array :
+       regions.select([](const Region& region) { return region.role == Role::kHumongous; })) {
+    const bool is_new = std::exchange(array->is_new, false);
+    // Marking may hold an array of the snapshot among its tasks.
+    const Zones::Traits traits = regions.zones().traits(array->space.bottom());
+    if ((traits & (Zones::kRemembered | Zones::kInSnapshot)) != Zones::kRemembered || array->awaits_rebuild)
+      continue;
+    regions.zones().change(array->zones(), Zones::kCondemned);
+    array->references = 0;
+    arrays.push_back(array);
+    // Reading all of a larger one might take longer than the rest of the pause.
+    if (is_new && RememberedSets::has_slots(*array) &&
+        regions.needed_for(array->space.used()) <= parts.policy.eden_target()) {
+      regions.zones().change(array->zones(), Zones::kUnscanned);
+      regions.cards().set(array->space.range(), Card::kClean);
+    }
+  }
+  return arrays;
+}
+
+/// Returns how many.
+std::size_t free_dead_arrays(Regions& regions, const std::vector<Region*>& arrays) {
+  std::size_t freed = 0;
+  for (Region* const array : arrays) {
+    if (regions.zones().is(array->space.bottom(), Zones::kKept)) {
+      const Zones::Traits if_popular = array->references > kMostReferences ? Zones::kRemembered : 0;
+      regions.zones().change(array->zones(), 0,
+                             Zones::kCondemned | Zones::kKept | Zones::kUnscanned | if_popular);
+    } else {
+      regions.release(*array);
+      ++freed;
+    }
+  }
+  return freed;
+}
+
 /// The cards of the old regions that stay.
 std::vector<CardStripe> stripes_of(Parts& parts) {
   // No card that is scanned may gain promoted objects.
@@ -20,7 +59,9 @@ std::vector<CardStripe> stripes_of(Parts& parts) {
   std::vector<CardStripe> stripes;
   for (const Region* region : parts.regions.select(&RememberedSets::has_slots)) {
     const Span objects = region->space.used_span();
-    if (region->role == Role::kOld && parts.regions.zones().is(objects.start, Zones::kCondemned)) continue;
+    if (parts.regions.zones().is(objects.start,
+                                 region->role == Role::kOld ? Zones::kCondemned : Zones::kUnscanned))
+      continue;
     const Address end = align_up(objects.end, kCardSize);
     for (Address start = objects.start; start < end; start += kStripeSize)
       stripes.push_back({objects, {start, std::min(start + kStripeSize, end)}});
@@ -96,22 +137,11 @@ void free_or_keep(Parts& parts, std::vector<Region*> condemned) {
 
 }  // namespace
 
-Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSet& set,
-                   bool may_reclaim_arrays) {
-  const Zones& zones = parts.regions.zones();
+Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSet& set) {
   std::vector<Region*> condemned = set.young;
   condemned.insert(condemned.end(), set.old.begin(), set.old.end());
-  for (const Region* region : condemned) zones.change(region->zones(), Zones::kCondemned);
-  // Marking may hold an array of the snapshot among its tasks.
-  const std::vector<Region*> arrays = parts.regions.select([&](const Region& region) {
-    const Address at = region.space.bottom();
-    return may_reclaim_arrays && zones.is(at, Zones::kPinned | Zones::kRemembered) &&
-           !zones.is(at, Zones::kInSnapshot);
-  });
-  for (Region* const array : arrays) {
-    zones.change(array->zones(), Zones::kCondemned);
-    array->references = 0;
-  }
+  for (const Region* region : condemned) parts.regions.zones().change(region->zones(), Zones::kCondemned);
+  const std::vector<Region*> arrays = condemn_arrays(parts);
 
   const std::vector<CardStripe> stripes = stripes_of(parts);
   collection.time_step(kMergeStep, [&] { merge_remembered_sets(parts, set, stripes); });
@@ -119,18 +149,8 @@ Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSe
   collection.time_step(kEvacuateStep, [&] { evacuated = copy(parts, collection, stripes); });
   collection.time_step(kFreeStep, [&] { free_or_keep(parts, std::move(condemned)); });
 
-  CollectionSetFigures figures{set.old.size(), set.predicted_seconds, evacuated.cards};
-  for (Region* const array : arrays) {
-    if (zones.is(array->space.bottom(), Zones::kKept)) {
-      const bool is_popular = array->references > kMostReferences;
-      zones.change(array->zones(), 0,
-                   Zones::kCondemned | Zones::kKept | (is_popular ? Zones::kRemembered : 0));
-    } else {
-      parts.regions.release(*array);
-      ++figures.humongous_reclaimed;
-    }
-  }
-  collection.event().collection_set = figures;
+  collection.event().collection_set = {set.old.size(), set.predicted_seconds, evacuated.cards,
+                                       free_dead_arrays(parts.regions, arrays)};
   return evacuated;
 }
 

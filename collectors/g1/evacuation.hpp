@@ -1,6 +1,7 @@
 // A young or mixed collection:
 //
 //   1. The collection set is condemned, and so is each humongous array that is remembered; those are pinned.
+//      A new one keeps its elements alive only if it is reached itself, as if it were young.
 //   2. The remembered sets of its old regions are merged into the card table.
 //   3. The kernel copies what the roots and the cards lead to.
 //   4. A region in which something found no room becomes old, with filler around what stayed. The others are
@@ -11,8 +12,6 @@
 
 namespace gclab::g1 {
 
-/// `may_reclaim_arrays` is false while their cards are being found.
-Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSet& set,
-                   bool may_reclaim_arrays);
+Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSet& set);
 
 }  // namespace gclab::g1

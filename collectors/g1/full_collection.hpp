@@ -2,6 +2,8 @@
 // left is old, and nothing is remembered.
 #pragma once
 
+#include <functional>
+
 #include <gclab/collectors/g1/parts.hpp>
 
 namespace gclab::g1 {

@@ -43,8 +43,10 @@ class G1Collector final : public Collector {
   bool accounts_for(Address slot, Ref target) const override {
     const Region& to = regions_.at(target.address());
     if (regions_.at(slot).is_young() || &regions_.at(slot) == &to) return true;
-    const bool is_due = to.is_young() || (cycle_.stage() != Stage::kRebuild &&
-                                          regions_.zones().is(target.address(), Zones::kRemembered));
+    const bool is_being_rebuilt =
+        to.role == Role::kOld ? cycle_.stage() == Stage::kRebuild : to.awaits_rebuild;
+    const bool is_due =
+        to.is_young() || (!is_being_rebuilt && regions_.zones().is(target.address(), Zones::kRemembered));
     return !is_due || parts_.remembered_sets.holds(slot, target);
   }
 
@@ -141,7 +143,8 @@ class G1Collector final : public Collector {
       parts_.workers.begin(collection);
       cycle_.finish_root_regions(pause);
       set = policy_.choose();
-      evacuated = evacuate(parts_, collection, set, cycle_.stage() != Stage::kRebuild);
+      evacuated = evacuate(parts_, collection, set);
+      cycle_.forget_free_regions();
       if (trigger != nullptr) cycle_.start(pause);
       collection.event().trigger = trigger;
       collection.event().workers = parts_.workers.take_figures();

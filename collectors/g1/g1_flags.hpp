@@ -20,7 +20,7 @@ struct G1Flags : FlagGroup {
   Flag<unsigned> live_threshold{experimental(), "G1MixedGCLiveThresholdPercent", 85, between(0, 100),
                                 "Mixed collections take only regions with less than this percentage live"};
   Flag<unsigned> heap_waste{this, "G1HeapWastePercent", 5, between(0, 100),
-                            "They end when they could gain no more than this percentage of the heap"};
+                            "Percentage of the heap that they leave as garbage, in the fullest regions"};
   Flag<unsigned> mixed_count{this, "G1MixedGCCountTarget", 8, "The most that follow one cycle, as a rule"};
   Flag<unsigned> max_old_regions{experimental(), "G1OldCSetRegionThresholdPercent", 10, between(0, 100),
                                  "The most old regions in one, as a percentage of the heap"};

@@ -103,6 +103,7 @@ Region* Regions::take_humongous(Bytes object) {
   starts_.record(region.space.claim(object).start, object);
   zones_.set(region.space.range(), Zones::kOld);
   zones_.change(region.zones(), Zones::kPinned);
+  region.is_new = true;
   return &region;
 }
 

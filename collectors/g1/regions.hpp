@@ -30,7 +30,12 @@ struct Region {
   Role role = Role::kFree;
   std::uint8_t remembered_set = 0;  ///< Of a candidate for mixed collections.
   Bytes dead;                       ///< As the last cycle found.
-  /// To a humongous object, from the cards that this pause has scanned. Relaxed: it is read after the trace.
+
+  // Of a humongous object.
+
+  bool is_new = false;          ///< It has seen no collection.
+  bool awaits_rebuild = false;  ///< It is remembered, but its cards have yet to be found.
+  /// To it, from the cards that this pause has scanned. Relaxed: it is read after the trace.
   std::atomic<std::size_t> references{0};
 };
 

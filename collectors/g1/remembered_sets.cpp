@@ -1,6 +1,11 @@
 #include <gclab/collectors/g1/remembered_sets.hpp>
 
 namespace gclab::g1 {
+namespace {
+
+constexpr std::size_t kCardsAhead = 4;
+
+}  // namespace
 
 void RememberedSets::scan(const Region& region, Span part, bool only_dirty) const {
   CardWalk walk{region.space.used_span(), regions_.starts()};
@@ -14,6 +19,7 @@ void RememberedSets::scan(const Region& region, Span part, bool only_dirty) cons
       } else if (only_dirty) {
         continue;
       }
+      CardWalk::prefetch(only_dirty ? card : card + kCardSize * kCardsAhead);
       scan_card(codec, walk, card);
     }
   });

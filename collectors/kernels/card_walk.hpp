@@ -13,6 +13,13 @@ class CardWalk {
   CardWalk(Span objects, const ObjectStarts& starts)
       : starts_{starts}, next_{objects.start}, end_{objects.end} {}
 
+  /// From the line before, where the object that reaches into the card usually starts.
+  static void prefetch(Address card) {
+    constexpr Bytes kCacheLine = 64_B;
+    for (Address line = card - kCacheLine; line < card + kCardSize; line += kCacheLine)
+      __builtin_prefetch(line.as<void>());
+  }
+
   /// Calls `visit(Ref, Header)` for each object that touches the card. Cards must come in ascending order.
   template <class Visitor>
   void visit(Address card, Visitor visit) {

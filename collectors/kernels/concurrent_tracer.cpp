@@ -117,7 +117,7 @@ class TracerFor final : public ConcurrentTracer {
   }
 
   void prefetch_card(Address card, const ObjectStarts& starts) const {
-    for (Bytes line; line <= kCardSize; line += 64_B) __builtin_prefetch((card + line - 64_B).as<void>());
+    CardWalk::prefetch(card);
     live_.prefetch(Ref::at(card));
     starts.prefetch(card);
   }

@@ -18,9 +18,9 @@ struct RegionEvacuation {
   const CardTable& cards;
   const ObjectStarts& starts;
 
-  /// Of the old regions that are not condemned, or are pinned. Their cards that are not clean are roots.
-  /// Afterwards those that lead to a young or pinned object are precleaned, and the others clean; a copy's
-  /// card is dirty if it leads to an old zone that is remembered.
+  /// Of the old regions that are not condemned, or are pinned and not unscanned. Their cards that are not
+  /// clean are roots. Afterwards those that lead to a young or pinned object are precleaned, and the others
+  /// clean; a copy's card is dirty if it leads to an old zone that is remembered.
   std::span<const CardStripe> stripes;
   /// Hears of each slot on those cards that leads to an old zone that is remembered, and is not being
   /// emptied.

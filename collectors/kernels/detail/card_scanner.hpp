@@ -12,6 +12,7 @@
 #include <bit>
 #include <cstring>
 
+#include <gclab/collectors/kernels/card_walk.hpp>
 #include <gclab/collectors/kernels/detail/condemned_range.hpp>
 #include <gclab/collectors/kernels/old_space.hpp>
 #include <gclab/workers/detail/work_queue.hpp>
@@ -39,9 +40,10 @@ class CardScanner {
       const std::size_t count = take_dirty({start, std::min(start + kBatchSize, range.end)});
       Task* const first = queue_.top();
       Task* top = first;
-      for (std::size_t card = 0; card < std::min(count, kCardsAhead); ++card) prefetch(dirty_[card]);
+      for (std::size_t card = 0; card < std::min(count, kCardsAhead); ++card)
+        CardWalk::prefetch(dirty_[card]);
       for (std::size_t card = 0; card < count; ++card) {
-        if (card + kCardsAhead < count) prefetch(dirty_[card + kCardsAhead]);
+        if (card + kCardsAhead < count) CardWalk::prefetch(dirty_[card + kCardsAhead]);
         top = scan_card(dirty_[card], top);
       }
       std::reverse(first, top);
@@ -75,12 +77,6 @@ class CardScanner {
       }
     }
     return count;
-  }
-
-  /// From the line before, where the object that reaches into the card usually starts.
-  void prefetch(Address card) const {
-    for (Address line = card - kCacheLine; line < card + kCardSize; line += kCacheLine)
-      __builtin_prefetch(line.as<void>());
   }
 
   Task* scan_card(Address card, Task* top) {

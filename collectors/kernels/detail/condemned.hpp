@@ -4,7 +4,7 @@
 //   bool is_due(Slot value, Slot*)   whether a copy's slot is a task
 //   mask_of(Slot*)                   as in CondemnedRange; it may set more bits
 //   bool is_due_on_card(Slot*)       whether a slot that the mask has let through is a task
-//   bool is_old(Ref), is_pinned(Ref)
+//   bool is_old(Ref), is_pinned(Ref), is_unscanned(Ref)
 //   bool note_kept(Ref), is_kept(Ref)
 #pragma once
 
@@ -25,6 +25,7 @@ class InRange : public CondemnedRange<Codec> {
   static bool is_due_on_card(const Slot* /*slot*/) { return true; }
   static bool is_old(Ref /*object*/) { return false; }
   static bool is_pinned(Ref /*object*/) { return false; }
+  static bool is_unscanned(Ref /*object*/) { return false; }
   static bool note_kept(Ref /*object*/) { return true; }
   static bool is_kept(Ref /*object*/) { return false; }
 
@@ -73,6 +74,7 @@ class InZones {
 
   bool is_old(Ref object) const { return barrier_.zones.is(object.address(), Zones::kOld); }
   bool is_pinned(Ref object) const { return barrier_.zones.is(object.address(), Zones::kPinned); }
+  bool is_unscanned(Ref object) const { return barrier_.zones.is(object.address(), Zones::kUnscanned); }
   /// True for the first in its zone.
   bool note_kept(Ref object) const { return barrier_.zones.try_add(object.address(), Zones::kKept); }
   /// Of a pinned object. Its header says nothing, since the scanners of its cards read that meanwhile.

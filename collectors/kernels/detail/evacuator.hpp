@@ -124,11 +124,7 @@ class alignas(64) Evacuator {
 
   /// The general case: returns where a condemned object lives from now on, and queues its slots.
   [[gnu::noinline]] Ref forward(Ref object) {
-    if (condemned_.is_pinned(object)) {
-      if (condemned_.note_kept(object) && load_header(object).is_watched())
-        references_.note_reached(worker_, object);
-      return object;
-    }
+    if (condemned_.is_pinned(object)) return keep_pinned(object);
     // A null address claims the object first, so that racing workers do not each take room for a large one.
     constexpr Header kClaimed = Header::forwarding_to({});
     for (unsigned round = 0;; ++round) {
@@ -241,6 +237,15 @@ class alignas(64) Evacuator {
     }
     tenured = true;
     return Ref::at(promoted_.allocate(size));
+  }
+
+  Ref keep_pinned(Ref object) {
+    if (!condemned_.note_kept(object)) return object;
+    const Header header = load_header(object);
+    if (header.is_watched()) references_.note_reached(worker_, object);
+    if (condemned_.is_unscanned(object))
+      worker_.queue().push(ArraySlice::whole(hull_start_, object, header.size() - kWord));
+    return object;
   }
 
   /// For the worker that has claimed the object.
