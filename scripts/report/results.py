@@ -21,8 +21,11 @@ USAGE = ("peak_rss", "page_faults", "involuntary_context_switches")
 
 
 def kind_of(collection: Json) -> str:
-    """As the summary has it: CMS's initial marks and remarks go with the full collections."""
-    return "young" if collection["kind"] in ("young", "mixed") else "full"
+    """As the summary has it: CMS's initial marks and remarks go with the full collections, and G1's
+    remarks and cleanups with neither."""
+    if collection["kind"] in ("young", "mixed"):
+        return "young"
+    return "cycle" if "regions" in collection and collection["kind"] != "full" else "full"
 
 
 def account_of(collections: list[Json], workers: int) -> Account:

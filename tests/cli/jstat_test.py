@@ -102,6 +102,14 @@ class JstatTest(CliTest):
         self.assert_columns("-gcutil", YGC=1, FGC=2, FGCT=result["summary"]["full_seconds"])
         self.assertRegex(self.output_of("-gccause", self.file.as_uri())[1], r" CMS Final Remark +No GC *$")
 
+    def test_the_remarks_and_cleanups_of_g1_count_apart(self):
+        result = self.json_of("replay", self.scenario("list a 100 8k\nalloc b 3m\ngc\n"), "--collector", "g1",
+                              "-Xms40m", "-Xmx40m", "-XX:+ExplicitGCInvokesConcurrent", self.flag)
+        summary, last = result["summary"], result["collections"][-1]
+        self.assert_columns("-gc", YGC=1, FGC=0, CGC=2, GCT=summary["pause_seconds"], S0C=0, S1C=1024,
+                            S1U=kib(last["young_after"]), EC=kib(last["eden_capacity"]),
+                            OU=kib(last["old_after"]), OC=kib(last["old_capacity"]))
+
     def test_capacities_follow_the_sizes_and_a_resize(self):
         flags = ("-XX:+UseSerialGC", "-Xms12m", "-Xmx96m")
         sizes = self.json_of("sizes", *flags)

@@ -4,12 +4,14 @@ import re
 
 from support import FIXTURES, CliTest, gclab
 
-# What gclab has no figures for: classes, the phases of HotSpot's compaction, and the JVM's own start.
+# What gclab has no figures for: classes, the phases of HotSpot's compaction, G1's finer phases, and the
+# JVM's own start.
 UNMEASURED_PARTS = re.compile(r", \[Metaspace: [^]]*\]"
                               r"|(\d+\.\d+: )?\[(class unloading|scrub \w+ table), [^]]*\]"
                               r"|CMS: Large block .*\n")
 UNMEASURED_LINES = re.compile(
     r"^Tree +Height: .*\n"
+    r"|^ {3,}\[(?!Parallel Time|Object Copy|Termination \(|Other|Free CSet|Eden).*\n"
     r"|^.*(Metaspace|class space|CDS archive|Narrow klass|gc,phases).*\n"
     r"|^(.*\] )?(Version|CPUs|Memory|Large Page Support|NUMA Support|Alignments): .*\n", re.M)
 RECORDER_LINES = re.compile(r"^(outcome:|probe) .*\n", re.M)

@@ -149,6 +149,14 @@ std::string with_cycles(std::size_t variant) {
 INSTANTIATE_TEST_SUITE_P(Cms, RandomMutation, testing::Values(with_cycles(0), with_cycles(1), with_cycles(2)),
                          [](const auto& variant) { return kCmsVariants.at(variant.index).first; });
 
+INSTANTIATE_TEST_SUITE_P(
+    G1, RandomMutation,
+    testing::Values(
+        "-XX:+UseG1GC -XX:ParallelGCThreads=3 -XX:InitiatingHeapOccupancyPercent=0 -XX:+VerifyDuringGC ",
+        "-XX:+UseG1GC -XX:ConcGCThreads=2 -XX:ParallelGCThreads=2 -XX:-UseCompressedOops "
+        "-XX:+ExplicitGCInvokesConcurrent "),
+    name_after_flags);
+
 TEST_P(RandomMutation, KeepsTheGraphInAHeapThatGrows) {
   TestHeap heap{GetParam() + "-Xms4m -Xmx64m -XX:MaxTenuringThreshold=2"};
   EXPECT_EQ(mutate(heap.mutator(), 1, 80'000), 0);

@@ -45,6 +45,19 @@ std::size_t free_huge_pages() {
   return pages;
 }
 
+TEST(NumaRegions, EachThreadTakesEdenRegionsOnItsNode) {
+  for (const char* pages : {"", "-XX:+UseTransparentHugePages"}) {
+    TestHeap heap{kHeap + "-XX:+UseG1GC -XX:+UseNUMA -XX:-UseTLAB -Xmn8m " + pages};
+    for (const auto& [cpu, node] : std::map<unsigned, unsigned>{{1, 0}, {6, 1}, {9, 0}, {11, 3}}) {
+      const RestrictedTo there{{cpu}};
+      for (int blob = 0; blob < 120; ++blob)
+        ASSERT_THAT(bytes_by_node(Span::of(heap.new_blob(128_KiB).address(), 128_KiB)),
+                    ElementsAre(Key(node)));
+    }
+    EXPECT_FALSE(heap.recorder().collections.empty());
+  }
+}
+
 class Numa : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Collectors, Numa,
                          testing::Values(kSerial, kParNew, kParallel, kParallel + "-XX:+UseLargePages ",

@@ -97,6 +97,16 @@ class Package(unittest.TestCase):
             ROOT / "examples" / "marksweep" / "marksweep.cpp", *shlex.split(flags))
         self.assert_runs_the_main_job(self.prefix, library, "marksweep")
 
+    def test_g1_builds_and_links_on_the_installed_interface_alone(self):
+        own = self.scratch / "g1"
+        sources = shutil.copytree(ROOT / "collectors" / "g1", own / "gclab" / "collectors" / "g1")
+        for path in sources.iterdir():
+            self.assertNotRegex(path.read_text(), r"detail|#include <gclab/(?!plugin\.hpp|collectors/g1/)")
+        whole = own / "whole.cpp"
+        whole.write_text("".join(f'#include "{path}"\n' for path in sources.glob("*.cpp")))
+        run("c++", "-std=c++20", "-shared", "-fPIC", "-Wl,--no-undefined", "-I", own, "-I",
+            self.prefix / "include", "-o", own / "libg1.so", whole, self.library)
+
     def test_nothing_installed_leads_back_to_the_source_or_the_first_prefix(self):
         self.assertIn(str(self.prefix), run("ldd", self.prefix / "bin" / "gclab"))
         for path in (*self.prefix.rglob("*.cmake"), *self.prefix.rglob("*.pc")):
@@ -106,7 +116,7 @@ class Package(unittest.TestCase):
     def test_the_internals_are_hidden(self):
         symbols = run("nm", "--dynamic", "--demangle", "--defined-only", self.library)
         self.assertIn("gclab::Heap::Heap", symbols)
-        self.assertNotRegex(symbols, r"gclab::(cms::|sizing::|SerialPolicy::|detail::Runtime::)")
+        self.assertNotRegex(symbols, r"gclab::(cms::|g1::|sizing::|SerialPolicy::|detail::Runtime::)")
         self.assertFalse((self.prefix / "include" / "gclab" / "collectors" / "cms").exists())
 
     @EVERYTHING

@@ -10,10 +10,10 @@
 namespace gclab::detail {
 namespace {
 
-/// In the largest unit that leaves three digits.
-std::string rounded(Bytes size, int decimals = 0) {
+/// In the largest unit of which there are at least so many.
+std::string in_units(Bytes size, std::size_t least, int decimals) {
   for (const auto& [unit, letter] : {std::pair{1_GiB, 'G'}, {1_MiB, 'M'}, {1_KiB, 'K'}}) {
-    if (size < unit * 100) continue;
+    if (size < unit * least) continue;
     return decimals == 0
                ? fmt::format("{}{}", size / unit, letter)
                : fmt::format("{:.1f}{}", static_cast<double>(size.count) / static_cast<double>(unit.count),
@@ -22,21 +22,23 @@ std::string rounded(Bytes size, int decimals = 0) {
   return fmt::format("{:.{}f}B", static_cast<double>(size.count), decimals);
 }
 
-std::string heap_sizes(const CollectionEvent& collection) {
+std::string heap_sizes(const CollectionEvent& collection, std::size_t least) {
+  const auto rounded = [=](Bytes size) { return in_units(size, least, 0); };
   const Occupancy after = whole_of(settled(collection));
   return fmt::format(" {}->{}({})", rounded(whole_of(collection.before).used), rounded(after.used),
                      rounded(after.capacity));
 }
 
-std::string space_sizes(const CollectionEvent& collection) {
-  const auto level = [](Occupancy one) {
-    return fmt::format("{}({})", rounded(one.used, 1), rounded(one.capacity, 1));
+std::string space_sizes(const CollectionEvent& collection, std::size_t least) {
+  const auto rounded = [=](Bytes size) { return in_units(size, least, 1); };
+  const auto level = [&](Occupancy one) {
+    return fmt::format("{}({})", rounded(one.used), rounded(one.capacity));
   };
   const HeapUsage& before = collection.before;
   const HeapUsage& after = settled(collection);
   return fmt::format("   [Eden: {}->{} Survivors: {}->{} Heap: {}->{}]\n",
                      level(spaces_of(before, SpaceRole::kEden)), level(spaces_of(after, SpaceRole::kEden)),
-                     rounded(before.used(SpaceRole::kFrom), 1), rounded(after.used(SpaceRole::kFrom), 1),
+                     rounded(before.used(SpaceRole::kFrom)), rounded(after.used(SpaceRole::kFrom)),
                      level(whole_of(before)), level(whole_of(after)));
 }
 
@@ -73,21 +75,22 @@ std::string ClassicLog::among_regions(const CollectionEvent& collection) const {
   const std::string cause = prints_cause_ ? fmt::format(" ({})", name_of(collection.cause)) : "";
   std::string text = stamp(collection.start_seconds);
   std::string below;
+  const std::size_t least = jdk7_ ? 10 : 100;
   if (collection.kind == CollectionKind::kRemark) {
     text += "[GC remark";
     for (const auto& [name, start_seconds, seconds] : collection.steps)
       text += details ? fmt::format(" {}[{}{}", stamp(start_seconds), name, closing(seconds)) : "";
   } else if (collection.kind == CollectionKind::kCleanup) {
-    text += "[GC cleanup" + heap_sizes(collection);
+    text += "[GC cleanup" + heap_sizes(collection, least);
   } else if (collection.kind == CollectionKind::kFull) {
-    text += fmt::format("[Full GC{}{}{}", cause, jdk7_ ? "" : " ", heap_sizes(collection));
-    below = space_sizes(collection);
+    text += fmt::format("[Full GC{}{}{}", cause, jdk7_ ? "" : " ", heap_sizes(collection, least));
+    below = space_sizes(collection, least);
   } else {
     text += fmt::format("[GC pause{} ({}){}{}", cause, name_of(collection.kind),
                         collection.trigger != nullptr ? " (initial-mark)" : "", tenuring(collection));
     if (collection.promotion_failed) text += details ? " (to-space exhausted)" : "--";
-    if (!details) text += heap_sizes(collection);
-    below = phase_tree(collection) + space_sizes(collection);
+    if (!details) text += heap_sizes(collection, least);
+    below = phase_tree(collection) + space_sizes(collection, least);
   }
   text += closing(collection.seconds) + '\n';
   if (details) text += below + times(collection.user_seconds, collection.system_seconds, collection.seconds);

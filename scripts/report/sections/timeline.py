@@ -94,7 +94,7 @@ def breakdown(document: Json, result: Result, subtitle: str) -> Chart:
                 [
                     Point(index, Estimate(1e3 * (each["seconds"] + above)))
                     for index, each in enumerate(collections, 1)
-                    if kind_of(each) == "full"
+                    if kind_of(each) != "young"
                 ],
                 "marks",
             )

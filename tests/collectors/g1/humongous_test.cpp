@@ -1,0 +1,120 @@
+// Objects of more than half a region, and their eager reclaim.
+#include <gmock/gmock.h>
+
+#include "support/g1_heap.hpp"
+
+namespace gclab::test {
+namespace {
+
+TEST(Humongous, StartsAboveHalfARegionAndTakesWholeOnes) {
+  G1Heap heap{"-XX:G1HeapRegionSize=2m"};
+  heap.new_blob(1_MiB);
+  EXPECT_EQ(heap.regions().humongous, 0U);
+  heap.new_blob(1_MiB + kWord);
+  heap.new_blob(4_MiB + kWord);
+  EXPECT_EQ(heap.regions().humongous, 4U);
+}
+
+TEST(Humongous, NeverMoves) {
+  G1Heap heap;
+  heap.new_blob(3_MiB);
+  const Local array{heap.mutator(), heap.mutator().allocate_references(300'000)};
+  const Ref before = array.get();
+  heap.mutator().store(array, 299'999, heap.new_node(7));
+  heap.collect_full();
+  heap.collect_young();
+  EXPECT_EQ(array.get(), before);
+  EXPECT_EQ(heap.value_of(heap.mutator().load(array, 299'999)), 7);
+  EXPECT_EQ(heap.regions().humongous, 2U);
+}
+
+TEST(EagerReclaim, FreesAnArrayOnceNoRootYoungOrOldObjectHoldsIt) {
+  G1Heap heap{"-XX:MaxTenuringThreshold=2"};
+  const Local holder{heap.mutator(), heap.new_node(0)};
+  heap.mutator().store(holder, kLeft, heap.new_blob(3_MiB));
+  for (int age = 0; age < 5; ++age) heap.collect_young();
+  ASSERT_EQ(heap.regions().humongous, 3U);
+  heap.mutator().store(holder, kLeft, Ref{});
+  heap.collect_young();
+  EXPECT_EQ(heap.regions().humongous, 0U);
+}
+
+TEST(EagerReclaim, SparesFullCollectionsUnlessItIsOff) {
+  for (const bool on : {true, false}) {
+    G1Heap heap{on ? "" : "-XX:-G1EagerReclaimHumongousObjects -XX:InitiatingHeapOccupancyPercent=100"};
+    for (int blob = 0; blob < 3; ++blob) heap.new_blob(10_MiB);
+    heap.collect_young();
+    EXPECT_EQ(heap.regions().humongous, on ? 0U : 30U);
+  }
+}
+
+TEST(EagerReclaim, LetsTheElementsOfANewArrayDieWithIt) {
+  G1Heap heap;
+  const auto new_array = [&] {
+    const Local array{heap.mutator(), heap.mutator().allocate_references(200'000)};
+    heap.mutator().store(array, 0, array);
+    heap.mutator().store(array, 199'999, heap.new_list(1000));
+    return array.get();
+  };
+  new_array();
+  const Local kept{heap.mutator(), new_array()};
+  heap.collect_young();
+  EXPECT_EQ(heap.last().objects(), 1000U);
+  EXPECT_EQ(heap.regions().humongous, 1U);
+  EXPECT_TRUE(heap.is_list(heap.mutator().load(kept, 199'999), 1000));
+}
+
+TEST(EagerReclaim, TreatsReferencesAndFinalizationAsForAnyObject) {
+  G1Heap heap{"-XX:MaxTenuringThreshold=15"};
+  Mutator& mutator = heap.mutator();
+  ReferenceQueue queue{heap.heap()};
+  const Local weak{mutator, make_weak_reference(mutator, heap.new_blob(2_MiB))};
+  queue.finalize(mutator, heap.new_blob(3_MiB));
+  heap.collect_young();
+  EXPECT_TRUE(is_cleared(mutator, weak));
+  EXPECT_EQ(heap.regions().humongous, 3U);
+  EXPECT_EQ(Mutator::size(queue.poll(mutator)), 3_MiB);
+  heap.collect_young();
+  EXPECT_EQ(heap.regions().humongous, 0U);
+}
+
+TEST(EagerReclaim, StopsScanningTheCardsOfAPopularArray) {
+  G1Heap heap{kExplicitCycles};
+  Local popular{heap.mutator(), heap.new_blob(2_MiB)};
+  const Local holders{heap.mutator(), heap.mutator().allocate_references(10'000)};
+  heap.collect_young();
+  for (std::size_t index = 0; index < 10'000; ++index) heap.mutator().store(holders, index, popular);
+  const auto cards_scanned = [&] {
+    heap.collect_young();
+    return heap.last().collection_set.value_or(CollectionSetFigures{}).cards;
+  };
+  EXPECT_GT(cards_scanned(), 70U);
+  cards_scanned();
+  EXPECT_EQ(cards_scanned(), 0U);
+
+  for (std::size_t index = 0; index < 10'000; ++index) heap.mutator().store(holders, index, Ref{});
+  popular.set(Ref{});
+  heap.collect_full();
+  EXPECT_EQ(heap.regions().humongous, 0U);
+}
+
+TEST(EagerReclaim, ResumesAfterACycleForWhatAFullCollectionLeft) {
+  G1Heap heap{"-XX:InitiatingHeapOccupancyPercent=1"};
+  const Local holder{heap.mutator(), heap.new_node(0)};
+  heap.mutator().store(holder, kLeft, heap.new_blob(3_MiB));
+  heap.collect_full();
+  const std::ptrdiff_t cycles = heap.journal().count("rebuild");
+  heap.collect_young();
+  heap.await([&] { return heap.journal().count("rebuild") > cycles; });
+  heap.mutator().store(holder, kLeft, Ref{});
+  heap.collect_young();
+  EXPECT_EQ(heap.journal()
+                .collections(CollectionKind::kYoung)
+                .back()
+                .after.regions.value_or(RegionUsage{})
+                .humongous,
+            0U);
+}
+
+}  // namespace
+}  // namespace gclab::test

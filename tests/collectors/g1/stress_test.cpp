@@ -1,0 +1,45 @@
+// See support/chains.hpp. Mixed collections follow the cycles, so the remembered sets are tried too.
+#include "support/chains.hpp"
+#include "support/g1_heap.hpp"
+
+namespace gclab::test {
+namespace {
+
+void rewire(const std::string& flags, const g1::Hooks& hooks) {
+  G1Heap heap{
+      "-XX:InitiatingHeapOccupancyPercent=0 -XX:G1HeapWastePercent=0 -XX:-VerifyBeforeGC "
+      "-XX:-VerifyAfterGC -XX:TLABSize=2k -XX:-ResizeTLAB " +
+          flags,
+      hooks};
+  // Keeps the open region full, so that the chains' regions become candidates.
+  const Local ballast{heap.mutator(), heap.new_blobs_of(64_KiB, 15)};
+  rewire_chains(heap, 1000, 512);
+  EXPECT_GT(heap.journal().count("mixed"), 0);
+}
+
+/// Marking so small a heap would else be over before a mutator has woken.
+g1::Hooks in_short_steps(g1::Hooks hooks = {}) {
+  hooks.between_steps = [](g1::Stage) { std::this_thread::yield(); };
+  return hooks;
+}
+
+TEST(G1Stress, NoReachableObjectIsLeftUnmarkedInAThousandCycles) { rewire("", in_short_steps()); }
+
+TEST(G1Stress, NorWithSeveralMarkersThatYieldOnlyToPauses) {
+  rewire("-XX:ConcGCThreads=2 -XX:MaxTenuringThreshold=1 -XX:-UseCompressedOops", {});
+}
+
+TEST(G1StressDeathTest, FailsWithoutThePreBarrier) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(rewire("", in_short_steps({.pre_barrier = false})),
+               "during a remark .* reachable but not marked");
+}
+
+TEST(G1StressDeathTest, FailsWithoutThePostBarrier) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(rewire("-XX:+VerifyBeforeGC", in_short_steps({.post_barrier = false})),
+               "but is not remembered");
+}
+
+}  // namespace
+}  // namespace gclab::test
