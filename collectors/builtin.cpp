@@ -45,7 +45,9 @@ LogStyle parallel_log(const std::string& old_name) {
           .promotion_failed = "--"};
 }
 
-CollectorTraits classic(LogStyle style) { return {.log_style = std::move(style), .has_lower_spaces = true}; }
+CollectorTraits classic(LogStyle style) {
+  return {.log_style = std::move(style), .has_permanent_generation = true, .maps_archives = true};
+}
 
 void add_builtin_flags(FlagSet& flags) {
   add_sizing_flags(flags);

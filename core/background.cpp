@@ -34,7 +34,7 @@ void Background::run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)>
   const double cpu_at_start = detail::thread_cpu_seconds();
   ConcurrentPhase phase{.name = name, .start_seconds = stopwatch.lap_start_seconds()};
   seconds_aside_ = 0;
-  stand_aside([&] { runtime_.events().emit(&EventSink::on_phase_start, phase); });
+  stand_aside([&] { runtime_.report_phase(&EventSink::on_phase_start, phase); });
 
   work(phase);
 
@@ -45,7 +45,7 @@ void Background::run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)>
   phase.system_seconds = lap.system_seconds;
   phase.cpu_seconds += detail::thread_cpu_seconds() - cpu_at_start;
   if (phase.completes_cycle) runtime_.note_reclaimed(runtime_.usage());
-  stand_aside([&] { runtime_.events().emit(&EventSink::on_phase_end, phase); });
+  stand_aside([&] { runtime_.report_phase(&EventSink::on_phase_end, phase); });
 }
 
 }  // namespace gclab

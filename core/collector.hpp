@@ -26,9 +26,11 @@ struct CollectorTraits {
   /// If not, `gclab check` skips the cases that need memory back.
   bool reclaims = true;
   LogStyle log_style{};
-  /// It manages HeapMemory::permanent(), takes the shared archive's writable objects as roots, and leaves the
-  /// archive alone. If not, its heaps have neither.
-  bool has_lower_spaces = false;
+  /// It manages HeapMemory::permanent(). If not, its heaps have none.
+  bool has_permanent_generation = false;
+  /// It takes a shared archive's writable objects as roots, and leaves the archive alone. If not, it runs
+  /// unshared.
+  bool maps_archives = false;
 };
 
 class Collector : public Part<Collector, HeapContext, CollectorTraits> {

@@ -13,8 +13,8 @@ FlagSet parse_flags(const Registry& registry, const HeapOptions& options) {
 }
 
 /// Refuses an unknown collector, before any memory is reserved.
-bool has_lower_spaces(const Registry& registry, const HeapSizes& sizes) {
-  return registry.find<Collector>(sizes.built_as).traits.has_lower_spaces;
+const CollectorTraits& traits_of(const Registry& registry, const HeapSizes& sizes) {
+  return registry.find<Collector>(sizes.built_as).traits;
 }
 
 }  // namespace
@@ -25,10 +25,11 @@ HeapContext::HeapContext(Registry parts, const HeapOptions& options)
       sizes{registry.size(flags)},
       warnings{sizes.warnings},
       archive{std::make_shared<detail::SharedArchive>(flags.get<SharingFlags>(), sizes,
-                                                      has_lower_spaces(registry, sizes),
+                                                      traits_of(registry, sizes).maps_archives,
                                                       options.archive_identity, warnings)},
       memory{sizes, flags.get<MemoryFlags>(), warnings,
-             archive->lower_spaces(has_lower_spaces(registry, sizes) ? sizes.permanent.maximum : 0_B)},
+             archive->lower_spaces(
+                 traits_of(registry, sizes).has_permanent_generation ? sizes.permanent.maximum : 0_B)},
       wiring{options.pin_workers, options.record_timelines} {
   registry.rules_.set_up(*this);
   archive->map(memory);

@@ -114,7 +114,7 @@ bool HeapMemory::commit(Span part) {
 }
 
 bool HeapMemory::commit_entries(const Table& table, Span part) const {
-  const Span entries = enclosing(entries_of(table, part), table_page_size());
+  const Span entries = enclosing(entries_of(table, enclosing(part, table.grain)), table_page_size());
   return detail::protect(entries, Access::kWrite) &&
          (!pre_touch_ || detail::pre_touch(entries, table_page_size(), touching_threads_));
 }

@@ -52,7 +52,7 @@ class GCLAB_API HeapMemory {
   /// The heap proper.
   Span reserved() const { return reserved_; }
 
-  // These are empty, or the same as reserved(), unless CollectorTraits::has_lower_spaces.
+  // These are empty, or the same as reserved(), unless the CollectorTraits ask for them.
 
   Span permanent() const { return {permanent_start_, reserved_.start}; }
   Span shared() const { return {whole().start, permanent_start_}; }

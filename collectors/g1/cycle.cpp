@@ -30,7 +30,7 @@ void Cycle::start(Pause& pause) {
                             roots.visit(task, [&](Ref root) { tracer->keep_alive(worker, root); });
                             marking_.put_aside(worker);
                           });
-  chores_ = Chores{regions_.select(std::mem_fn(&Region::is_young))};
+  chores_ = Chores{regions_.select_with_archive(std::mem_fn(&Region::is_young))};
   stage_ = Stage::kRootRegions;
 }
 
@@ -120,7 +120,7 @@ void Cycle::clean_up() {
   }
   parts_.candidates.choose_among(std::move(marked));
   if (!awaiting_rebuild_.empty() || !parts_.candidates.waiting().empty())
-    chores_ = Chores{regions_.select(&RememberedSets::has_slots)};
+    chores_ = Chores{regions_.select_with_archive(&RememberedSets::has_slots)};
   stage_ = Stage::kRebuild;
 }
 

@@ -57,7 +57,7 @@ std::vector<CardStripe> stripes_of(Parts& parts) {
     parts.regions.starts().fill(open->space.claim(align_up(top, kCardSize) - top));
   }
   std::vector<CardStripe> stripes;
-  for (const Region* region : parts.regions.select(&RememberedSets::has_slots)) {
+  for (const Region* region : parts.regions.select_with_archive(&RememberedSets::has_slots)) {
     const Span objects = region->space.used_span();
     if (parts.regions.zones().is(objects.start,
                                  region->role == Role::kOld ? Zones::kCondemned : Zones::kUnscanned))

@@ -11,6 +11,7 @@ namespace gclab::g1 {
 /// No cycle may be under way.
 inline void compact(Parts& parts, CollectionScope& collection) {
   Regions& regions = parts.regions;
+  regions.cards().set(regions.archive().space.range(), Card::kClean);
   std::vector<Region*> filled;
   parts.mark_compact.collect(collection, parts.workers, regions.starts(), [&] {
     RegionCompaction compaction;

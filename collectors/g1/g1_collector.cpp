@@ -41,8 +41,11 @@ class G1Collector final : public Collector {
 
   /// By the regions' roles, and not by the zones that the barrier trusts.
   bool accounts_for(Address slot, Ref target) const override {
+    const Span heap = parts_.heap.memory.reserved();
+    if (!heap.contains(target.address())) return true;
+    const Region& from = heap.contains(slot) ? regions_.at(slot) : regions_.archive();
     const Region& to = regions_.at(target.address());
-    if (regions_.at(slot).is_young() || &regions_.at(slot) == &to) return true;
+    if (from.is_young() || &from == &to) return true;
     const bool is_being_rebuilt =
         to.role == Role::kOld ? cycle_.stage() == Stage::kRebuild : to.awaits_rebuild;
     const bool is_due =
@@ -207,7 +210,7 @@ void add_to(Registry& registry) {
   registry.add_factory<Collector>(
       "g1", "All workers copy regions, the most garbage first; marking runs beside the mutators",
       [](HeapContext& heap) { return make_collector(heap); },
-      {.log_style = {.title = "G1", .layout = LogLayout::kRegions}});
+      {.log_style = {.title = "G1", .layout = LogLayout::kRegions}, .maps_archives = true});
 }
 
 }  // namespace gclab::g1

@@ -23,6 +23,13 @@ Regions::Regions(HeapContext& heap)
   const std::size_t initial = std::clamp<std::size_t>(needed_for(heap.sizes.heap.initial), 1, table_.size());
   heap.memory.commit_initial(Span::of(reserved_.start, size_ * initial));
   add_committed(initial);
+
+  const Span writable = heap.memory.shared_writable();
+  archive_.role = Role::kOld;
+  archive_.space.reset(writable);
+  archive_.space.set_top(writable.end);
+  zones_.set(enclosing(writable, Zones::kSize), Zones::kOld);
+  starts_.record_all(writable);
 }
 
 Regions::Census Regions::census() const {
@@ -66,6 +73,12 @@ std::vector<Region*> Regions::select(FunctionRef<bool(const Region&)> wanted) co
   for (const auto& region : std::span{table_}.first(census_.committed)) {
     if (wanted(*region)) selected.push_back(region.get());
   }
+  return selected;
+}
+
+std::vector<Region*> Regions::select_with_archive(FunctionRef<bool(const Region&)> wanted) {
+  std::vector<Region*> selected = select(wanted);
+  if (!archive_.space.empty()) selected.push_back(&archive_);
   return selected;
 }
 

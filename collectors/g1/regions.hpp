@@ -70,6 +70,10 @@ class Regions {
   /// Ascending.
   std::vector<Region*> select(FunctionRef<bool(const Region&)> wanted) const;
 
+  /// The same, and then a shared archive's writable objects as if they were an old region.
+  std::vector<Region*> select_with_archive(FunctionRef<bool(const Region&)> wanted);
+  const Region& archive() const { return archive_; }
+
   // These grow the heap if they must, and return null if it cannot.
 
   /// On that node, if it has one free.
@@ -97,6 +101,7 @@ class Regions {
   bool grow(std::size_t count);
   void add_committed(std::size_t count);
 
+  Region archive_;
   HeapContext& heap_;
   Span reserved_;
   Bytes size_;

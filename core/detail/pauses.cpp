@@ -74,6 +74,13 @@ void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef
   });
 }
 
+void Runtime::report_phase(void (EventSink::*event)(const ConcurrentPhase&), const ConcurrentPhase& phase) {
+  // A pause is reported under this lock once the world has resumed. The one that began a cycle must come
+  // first.
+  const World::Lock lock{world_, nullptr};
+  events_.emit(event, phase);
+}
+
 void Runtime::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {
   const std::scoped_lock tables{tables_};
   for (MutatorState* mutator : world_.mutators()) retire_buffers(*mutator);

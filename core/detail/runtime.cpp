@@ -87,10 +87,10 @@ HeapUsage Runtime::usage() const {
 
 std::vector<Span> Runtime::object_runs() const {
   const HeapUsage all = usage();
-  if (all.regions) return collector_->regions_in_use();
-  std::vector<Span> runs;
-  runs.reserve(all.spaces.size());
-  for (const SpaceUsage& space : all.spaces) runs.push_back({space.range.start, space.top});
+  std::vector<Span> runs = collector_->regions_in_use();
+  for (const SpaceUsage& space : all.spaces) {
+    if (!all.regions || space.role > SpaceRole::kOld) runs.push_back({space.range.start, space.top});
+  }
   return runs;
 }
 

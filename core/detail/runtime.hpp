@@ -66,6 +66,8 @@ class Runtime {
 
   // For the background thread.
   World::Safepoint& background_safepoint() { return world_.background(); }
+  /// While it is blocked.
+  void report_phase(void (EventSink::*event)(const ConcurrentPhase&), const ConcurrentPhase& phase);
   void pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
                             FunctionRef<void(Pause&)> work);
 

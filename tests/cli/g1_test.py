@@ -6,8 +6,8 @@ import re
 from support import SMALL, VERIFY, WORKLOADS, CliTest, checksum_of, parse_json, sampled
 
 # Half of what is promoted dies, and a cycle and mixed collections follow.
-SCENARIO = """flags -XX:+UseG1GC -Xms64m -Xmx64m -Xmn4m -XX:MaxTenuringThreshold=0 -XX:ParallelGCThreads=1
-flags -XX:+ExplicitGCInvokesConcurrent
+SCENARIO = """flags -XX:+UseG1GC -Xms64m -Xmx64m -Xmn4m -XX:MaxTenuringThreshold=0 -XX:ParallelGCThreads=1 \
+-XX:+ExplicitGCInvokesConcurrent
 refs table 64
 refs doomed 64
 """ + "".join(f"list a 10 8k\nset table {i} a\nlist a 10 8k\nset doomed {i} a\n" for i in range(64)) + """

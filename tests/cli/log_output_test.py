@@ -91,7 +91,7 @@ class XlogTest(CliTest):
 
     def test_tags_without_lines_get_a_note(self):
         for flag, idle in (("-Xlog:gc*,gc+age=trace,safepoint::utctime,pid,tags", ["safepoint"]),
-                           ("-Xlog:gc+age,gcc,gc+phases=debug", ["gc+age", "gcc", "gc+phases=debug"]),
+                           ("-Xlog:gc+age,gcc,gc+ergo=debug", ["gc+age", "gcc", "gc+ergo=debug"]),
                            ("-Xlog:async", ["-Xlog:async"]),
                            ("-Xlog:all=warning:stderr", []),
                            ("-Xlog:gc:gc.log::filecount=0", []),

@@ -55,7 +55,8 @@ class Scenarios(SharingTest):
                                       "--collector", collector)
                 self.assertEqual(result["config"]["shared_archive"], written | {"mode": "mapped"})
                 self.assertEqual(result["probes"], {"w": "live"})
-                self.assertEqual(result["collections"][0]["perm_before"], 0)
+                self.assertEqual(result["collections"][0].get("perm_before"),
+                                 None if collector == "g1" else 0)
 
     def test_the_heap_summary_shows_both_spaces(self):
         scenario = self.scenario(START_UP)

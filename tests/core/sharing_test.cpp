@@ -59,6 +59,12 @@ class Sharing : public testing::Test {
 class SharingPair : public Sharing, public testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Each, SharingPair, every_pair(), name_after_flags);
 
+INSTANTIATE_TEST_SUITE_P(G1, SharingPair,
+                         testing::Values("-XX:+UseG1GC -XX:ParallelGCThreads=2 ",
+                                         "-XX:+UseG1GC -XX:ParallelGCThreads=2 -XX:+VerifyDuringGC " +
+                                             kExplicitCycles),
+                         name_after_flags);
+
 TEST_P(SharingPair, KeepsWhatOnlyTheWritablePartReaches) {
   dump(GetParam());
   for (const Dialect dialect : {Dialect::kJdk8, Dialect::kJdk7}) {

@@ -128,10 +128,13 @@ std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_t
 }
 
 std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style) {
-  if (usage.regions) return region_rows(*usage.regions, whole_of(usage));
   std::vector<std::string> rows;
-  add_generation(rows, usage, style, style.young, SpaceRole::kEden, SpaceRole::kTo);
-  add_generation(rows, usage, style, style.old, SpaceRole::kOld, SpaceRole::kOld);
+  if (usage.regions) {
+    rows = region_rows(*usage.regions, whole_of(usage));
+  } else {
+    add_generation(rows, usage, style, style.young, SpaceRole::kEden, SpaceRole::kTo);
+    add_generation(rows, usage, style, style.old, SpaceRole::kOld, SpaceRole::kOld);
+  }
   add_generation(rows, usage, style, style.permanent, SpaceRole::kPermanent, SpaceRole::kPermanent);
   for (const SpaceUsage& space : usage.spaces) {
     if (space.role > SpaceRole::kPermanent)

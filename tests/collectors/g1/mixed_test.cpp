@@ -30,7 +30,8 @@ TEST(Mixed, TakesItsShareOfTheCountTargetWhateverThePauseGoal) {
 
 TEST(Mixed, LeavesFullRegionsAndTheWasteThatIsAllowed) {
   EXPECT_THAT(mixed_collections("-XX:G1MixedGCLiveThresholdPercent=20"), IsEmpty());
-  EXPECT_THAT(mixed_collections("-XX:G1HeapWastePercent=20"), ElementsAre(7, 1));
+  EXPECT_THAT(mixed_collections("-XX:G1HeapWastePercent=10"), ElementsAre(7, 7, 2));
+  EXPECT_THAT(mixed_collections("-XX:G1HeapWastePercent=100"), ElementsAre(3));
 }
 
 TEST(Mixed, TakesTheMostGarbageFirst) {
