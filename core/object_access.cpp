@@ -6,7 +6,9 @@ void ObjectAccess::log_for_snapshot(Ref object) const {
   if (!barrier_.logs(object)) return;
   if (logged_.empty()) logged_.reserve(SnapshotLog::kBufferSize);
   logged_.push_back(object);
-  if (logged_.size() == SnapshotLog::kBufferSize) hand_in_log();
+  if (logged_.size() < SnapshotLog::kBufferSize) return;
+  barrier_.snapshot_log->drop_marked(logged_);
+  if (logged_.size() > SnapshotLog::kBufferSize / 2) hand_in_log();
 }
 
 void ObjectAccess::log_overwritten(Ref object, std::size_t index) const {

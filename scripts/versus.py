@@ -17,6 +17,7 @@ from typing import Any
 
 from comparison import (ROOT, Failure, Jvm, comparable, execute, fair_flags, find_jvms, names_from,
                         parse_options, positive, write_report)
+from g1_log import pauses_in
 
 WORKLOADS: dict[str, Any] = json.loads((ROOT / "bench/workloads/workloads.json").read_text())
 DEFAULT_MUTATORS = {"requests": 4}
@@ -24,6 +25,8 @@ MIN_HEAP_MB = 32
 MIN_YOUNG_MB = 4
 TIMES = ("young_seconds", "full_seconds", "wall_seconds")
 COUNTS = ("young_count", "full_count")
+# G1's, which are in neither the young nor the full pauses.
+CYCLE_PAUSES = ("remark", "cleanup")
 GCLAB = "gclab"
 
 Figures = dict[str, float]
@@ -43,7 +46,7 @@ class Row:
     ratios: Figures = field(default_factory=dict)
 
     def conclude(self) -> None:
-        self.medians = {side: {key: statistics.median(run[key] for run in runs) for key in TIMES + COUNTS}
+        self.medians = {side: {key: statistics.median(run[key] for run in runs) for key in runs[0]}
                         for side, runs in self.runs.items() if side not in self.errors}
         rivals = [side for side in self.medians if side != GCLAB]
         for key in TIMES if rivals else ():
@@ -76,10 +79,12 @@ def scaled_flags(flags: list[str], scale: float) -> list[str]:
             if flag[:4] in sizes else flag for flag in flags]
 
 
-def measure(name: str, collector: str, classes: dict[Jvm, Path], options: argparse.Namespace) -> Row:
+def measure(name: str, collector: str, classes: dict[Jvm, Path], log: Path,
+            options: argparse.Namespace) -> Row:
     """Takes the sides in turn, so that a drift in the machine's speed falls on all of them."""
     mutators = options.mutators or DEFAULT_MUTATORS.get(name, 1)
     flags = scaled_flags(WORKLOADS[name]["flags"], options.scale) + fair_flags(collector, options.threads)
+    flags += [f"-Xloggc:{log}"] if collector == "g1" else []
     arguments = [name, "--scale", f"{options.scale:g}", "--mutators", mutators, "--seed", options.seed]
     sides = [(jvm.label, [jvm.home / "bin/java", *jvm.adapt(flags), "-cp", folder, "Workloads", *arguments])
              for jvm, folder in classes.items() if jvm.has(collector)]
@@ -101,6 +106,9 @@ def measure(name: str, collector: str, classes: dict[Jvm, Path], options: argpar
                     expected = checksum
                 if checksum != expected:
                     raise Failure(f"checksum {checksum}, expected {expected}")
+                if collector == "g1":
+                    pauses = pauses_in(log.read_text())
+                    figures |= {f"{kind}_seconds": sum(pauses[kind]) for kind in CYCLE_PAUSES}
                 row.runs[side].append(figures)
             except Failure as error:
                 row.errors[side] = str(error)
@@ -110,8 +118,9 @@ def measure(name: str, collector: str, classes: dict[Jvm, Path], options: argpar
 
 
 def print_line(*cells: str) -> None:
-    padded = cells + ("",) * (8 - len(cells))
-    print("{:<9} {:<9} {:<10} {:>10} {:>10} {:>10} {:>7} {:>6}".format(*padded).rstrip(), flush=True)
+    padded = cells + ("",) * (10 - len(cells))
+    form = "{:<9} {:<9} {:<10} {:>10} {:>10} {:>10} {:>7} {:>6} {:>8} {:>8}"
+    print(form.format(*padded).rstrip(), flush=True)
 
 
 def ratio_cells(ratios: Figures) -> list[str]:
@@ -125,7 +134,8 @@ def print_row(row: Row) -> None:
             continue
         median = row.medians[side]
         times = [f"{median[key]:.3f}" + ("*" if row.best.get(key) == side else " ") for key in TIMES]
-        print_line(row.workload, row.collector, side, *times, *(f"{median[key]:g}" for key in COUNTS))
+        cycle = [f"{median[f'{kind}_seconds']:.4f}" for kind in CYCLE_PAUSES if row.collector == "g1"]
+        print_line(row.workload, row.collector, side, *times, *(f"{median[key]:g}" for key in COUNTS), *cycle)
     print_line(row.workload, row.collector, "gclab/best", *ratio_cells(row.ratios))
 
 
@@ -152,11 +162,12 @@ def compare(options: argparse.Namespace, scratch: Path) -> int:
 
     print(f"scale {options.scale:g}, {options.threads} GC threads, median of {options.runs};"
           " seconds; * best JVM; c compact headers")
-    print_line("workload", "collector", "side", "young ", "full ", "wall ", "#young", "#full")
+    print_line("workload", "collector", "side", "young ", "full ", "wall ", "#young", "#full",
+               *(CYCLE_PAUSES if "g1" in collectors else ()))
     rows = []
     for name in options.workloads:
         for collector in collectors:
-            rows.append(measure(name, collector, classes, options))
+            rows.append(measure(name, collector, classes, scratch / "gc.log", options))
             print_row(rows[-1])
 
     print()

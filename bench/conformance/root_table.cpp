@@ -1,18 +1,20 @@
 #include <fmt/core.h>
 
 #include <gclab/bench/conformance/root_table.hpp>
+#include <gclab/core/detail/runtime.hpp>
 
 namespace gclab::bench::conformance {
 
 RootTable::RootTable(Mutator& mutator, SharedSlots shared)
     : mutator_{mutator}, shared_{shared}, source_{mutator.heap(), [this](RootSource::Visitor visit) {
-                                                    listed_.store(true, std::memory_order_relaxed);
                                                     visit(std::span{sourced_}.first(kEachKind / 3));
                                                     visit(std::span{sourced_}.subspan(kEachKind / 3));
                                                   }} {
   for (std::optional<Local>& local : locals_) local.emplace(mutator);
   while (globals_.size() < kEachKind) globals_.emplace_back(mutator.heap());
 }
+
+std::uint64_t RootTable::pauses() const { return detail::Internals::runtime(mutator_).collections(); }
 
 Ref RootTable::get(std::size_t index) const {
   const std::size_t place = index % kEachKind;

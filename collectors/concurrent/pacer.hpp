@@ -24,7 +24,14 @@ class Pacer {
   bool goes_on() const { return cycle_goes_on_() && !background_.ending().stop_requested(); }
   /// A step asks this every few microseconds, once it has made some progress. Any of its workers may.
   bool must_yield() const {
-    return background_.pause_wanted() || background_.ending().stop_requested() || between_steps_;
+    return background_.pause_wanted() || background_.ending().stop_requested() || between_steps_ ||
+           (is_interrupted_ && is_interrupted_());
+  }
+  /// One that must also yield while `condition()` holds.
+  Pacer interrupted_by(std::function<bool()> condition) const {
+    Pacer copy = *this;
+    copy.is_interrupted_ = std::move(condition);
+    return copy;
   }
 
   /// Calls `step` until it says that it is done. False if the cycle ended first.
@@ -47,6 +54,7 @@ class Pacer {
   Background& background_;
   std::function<bool()> cycle_goes_on_;
   std::function<void()> between_steps_;
+  std::function<bool()> is_interrupted_;
 };
 
 }  // namespace gclab

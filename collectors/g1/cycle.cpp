@@ -7,6 +7,8 @@ namespace {
 
 /// Mutators never stop logging. With no more than this left, the remark is short.
 constexpr std::size_t kFewBuffers = 8;
+/// With more than this, the log goes before the rest of the trace.
+constexpr std::size_t kManyBuffers = 64;
 constexpr std::size_t kFewRootTasks = 8;
 constexpr unsigned kHolesAtOnce = 256;
 
@@ -59,24 +61,26 @@ bool Cycle::scan_root_regions(ConcurrentTracer& tracer, Workers& workers, Functi
   return done;
 }
 
-std::size_t Cycle::trace(ConcurrentTracer& tracer) {
-  const std::vector<SnapshotLog::Buffer> buffers = log_.take_all();
+void Cycle::trace(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield) {
+  std::vector<SnapshotLog::Buffer> buffers = log_.take_all();
   tracer.trace({"mark", Staff::kAll}, buffers.size(), [&](Worker& worker, std::size_t index) {
+    if (index > 0 && must_yield()) return log_.add(std::move(buffers[index]));
     for (const Ref object : buffers[index]) tracer.keep_alive(worker, object);
   });
-  return buffers.size();
 }
 
 bool Cycle::mark(Workers& workers, const Pacer& pacer) {
-  return trace(*ConcurrentTracer::concurrent(marking_, workers, pacer)) <= kFewBuffers &&
-         !marking_.has_work();
+  const Pacer until_log_is_long = pacer.interrupted_by([this] { return log_.count() > kManyBuffers; });
+  trace(*ConcurrentTracer::concurrent(marking_, workers, until_log_is_long),
+        [&] { return pacer.must_yield(); });
+  return log_.count() <= kFewBuffers && !marking_.has_work();
 }
 
 void Cycle::remark(CollectionScope& collection) {
   Pause& pause = collection.pause();
   parts_.workers.begin(collection);
   const auto tracer = ConcurrentTracer::in_pause(marking_, parts_.workers, pause);
-  collection.time_step("Finalize Marking", [&] { trace(*tracer); });
+  collection.time_step("Finalize Marking", [&] { trace(*tracer, [] { return false; }); });
   collection.time_step("GC ref-proc", [&] { tracer->finish(pause, Staff::kAll); });
   collection.event().workers = parts_.workers.take_figures();
   collection.verify_marks([this](Ref object) { return marking_.is_live(object); });

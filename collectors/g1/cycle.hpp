@@ -1,15 +1,11 @@
 // A cycle finds out how much of each old region is garbage. It moves nothing:
 //
-//   1. start (in a young pause)  Takes the snapshot: the old regions, as they are. Notes what the roots point
-//   to.
-//   2. root-region scan          Notes what the survivors point to. The next young pause would first finish
-//   it.
-//   3. mark                      Traces from those, and from the references that the barrier logs as
-//   overwritten.
+//   1. start (in a young pause)  Takes the old regions as its snapshot, and notes what the roots point to.
+//   2. root-region scan          Likewise the survivors and an archive. A young pause first finishes it.
+//   3. mark                      Traces from those, and from what the barrier logs as overwritten.
 //   4. remark (pause)            Traces from the last of the log, and processes references.
 //   5. scrub                     Turns the unmarked objects into filler, counts them, and clears the marks.
-//   6. cleanup (pause)           Frees the regions with nothing live, and picks the candidates among the
-//   others.
+//   6. cleanup (pause)           Frees the regions with nothing live, and picks candidates among the others.
 //   7. rebuild                   Scans the old generation for the candidates' remembered sets.
 //
 // Invariant, from 1 to 4: all that was reachable in the snapshot is marked, or reachable through unmarked
@@ -59,15 +55,14 @@ class Cycle {
 
  private:
   bool scan_root_regions(ConcurrentTracer& tracer, Workers& workers, FunctionRef<bool()> must_yield);
-  /// Returns how many buffers of the log it took.
-  std::size_t trace(ConcurrentTracer& tracer);
+  void trace(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield);
   Address scrub_a_little(Region& region, Span rest) const;
 
   Parts& parts_;
   Regions& regions_ = parts_.regions;
   const LiveMap& live_ = parts_.mark_compact.live();
   Marking marking_{{live_, parts_.heap.memory.format(), parts_.heap.memory.reserved(), regions_.zones()}};
-  mutable SnapshotLog log_;
+  mutable SnapshotLog log_{[this](Ref object) { return live_.is_marked(object); }};
   std::atomic<Stage> stage_{Stage::kIdle};
   std::uint64_t number_ = 0;
   std::vector<Region*> snapshot_;

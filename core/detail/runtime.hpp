@@ -35,6 +35,7 @@ class Runtime {
   const Barrier& barrier() const { return barrier_; }
   ObjectAccess object_access() const { return {context_.memory.format(), barrier_}; }
   double uptime_seconds() const { return seconds_between(born_, Clock::now()); }
+  std::uint64_t collections() const { return collections_; }
   EventStream& events() { return events_; }
   RootRegistry& root_registry() { return root_registry_; }
   WeakTables& weak_tables() { return weak_tables_; }

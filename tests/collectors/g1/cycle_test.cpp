@@ -116,6 +116,22 @@ TEST(G1Cycle, HearsOfTheStoresOfAMutatorThatLeavesAndOfAnOperation) {
   EXPECT_EQ(heap.value_of(tails[1]), 4001);
 }
 
+TEST(SnapshotLog, DoesNotGrowWithStoresOverWhatIsMarked) {
+  TestHeap heap{kQuietG1};
+  const Local holder{heap.mutator(), heap.new_list(2)};
+  const Ref second = heap.mutator().load(holder, kLeft);
+  const Barrier& own = detail::Internals::runtime(heap.heap()).barrier();
+  own.zones.change(Span::of(align_down(second.address(), Zones::kSize), Zones::kSize), Zones::kInSnapshot);
+  for (const bool marked : {true, false}) {
+    SnapshotLog log{[=](Ref) { return marked; }};
+    const ObjectAccess access{detail::Internals::runtime(heap.heap()).context().memory.format(),
+                              {.zones = own.zones, .snapshot_log = &log}};
+    for (std::size_t store = 0; store < 10 * SnapshotLog::kBufferSize; ++store)
+      access.store(holder, kLeft, second);
+    EXPECT_EQ(log.count(), marked ? 0U : 10U);
+  }
+}
+
 class G1Stage : public testing::TestWithParam<Stage> {
  protected:
   /// Several steps' worth of survivors, and of old objects both live and dead.
