@@ -28,8 +28,7 @@ struct CollectorTraits {
   LogStyle log_style{};
   /// It manages HeapMemory::permanent(). If not, its heaps have none.
   bool has_permanent_generation = false;
-  /// It takes a shared archive's writable objects as roots, and leaves the archive alone. If not, it runs
-  /// unshared.
+  /// It leaves a shared archive alone, and takes its writable objects as roots. If not, it runs unshared.
   bool maps_archives = false;
 };
 

@@ -6,9 +6,7 @@ void ObjectAccess::log_for_snapshot(Ref object) const {
   if (!barrier_.logs(object)) return;
   if (logged_.empty()) logged_.reserve(SnapshotLog::kBufferSize);
   logged_.push_back(object);
-  if (logged_.size() < SnapshotLog::kBufferSize) return;
-  barrier_.snapshot_log->drop_marked(logged_);
-  if (logged_.size() > SnapshotLog::kBufferSize / 2) hand_in_log();
+  if (logged_.size() == SnapshotLog::kBufferSize) hand_in_log(SnapshotLog::kBufferSize / 2);
 }
 
 void ObjectAccess::log_overwritten(Ref object, std::size_t index) const {
@@ -16,8 +14,10 @@ void ObjectAccess::log_overwritten(Ref object, std::size_t index) const {
   log_for_snapshot(format_.read(object, index));
 }
 
-void ObjectAccess::hand_in_log() const {
-  if (!logged_.empty()) barrier_.snapshot_log->add(std::exchange(logged_, {}));
+void ObjectAccess::hand_in_log(std::size_t most_kept) const {
+  if (logged_.empty()) return;
+  barrier_.snapshot_log->drop_marked(logged_);
+  if (logged_.size() > most_kept) barrier_.snapshot_log->add(std::exchange(logged_, {}));
 }
 
 }  // namespace gclab

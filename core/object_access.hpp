@@ -98,7 +98,7 @@ class GCLAB_API ObjectAccess {
   friend class detail::Runtime;
 
   void log_overwritten(Ref object, std::size_t index) const;
-  void hand_in_log() const;
+  void hand_in_log(std::size_t most_kept = 0) const;
 
   bool has_slot(Ref object, std::size_t index) const {
     return object && !header_of(object).is_reference_object() && index < reference_count(object);

@@ -17,8 +17,7 @@ class GCLAB_API HomeNodes {
   unsigned count() const { return are_used() ? static_cast<unsigned>(numbers_.size()) : 1; }
   /// The system's, if they are used.
   unsigned number(std::size_t node) const { return numbers_[node]; }
-  /// For the calling thread, which may be elsewhere by the time it looks. A CPU that the topology lacks gets
-  /// 0.
+  /// For the calling thread, which may be elsewhere by the time it looks. An unknown CPU gets 0.
   unsigned here() const;
 
  private:

@@ -64,7 +64,7 @@ bool Cycle::scan_root_regions(ConcurrentTracer& tracer, Workers& workers, Functi
 void Cycle::trace(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield) {
   std::vector<SnapshotLog::Buffer> buffers = log_.take_all();
   tracer.trace({"mark", Staff::kAll}, buffers.size(), [&](Worker& worker, std::size_t index) {
-    if (index > 0 && must_yield()) return log_.add(std::move(buffers[index]));
+    if (index >= kFewBuffers && must_yield()) return log_.add(std::move(buffers[index]));
     for (const Ref object : buffers[index]) tracer.keep_alive(worker, object);
   });
 }

@@ -6,8 +6,7 @@ namespace gclab::g1 {
 namespace {
 
 constexpr Bytes kStripeSize = 512_KiB;
-/// An array with more references from old objects is left to marking, since each pause would scan their
-/// cards.
+/// An array with more references from old objects is left to marking: each pause would scan their cards.
 constexpr std::size_t kMostReferences = 256;
 
 std::vector<Region*> condemn_arrays(Parts& parts) {

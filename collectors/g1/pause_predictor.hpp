@@ -1,5 +1,4 @@
-// How long an evacuation will pause, from how long the recent ones did. It is told the times and reads no
-// clock.
+// How long an evacuation will pause, from how long the recent ones did. It reads no clock.
 //
 //   pause = fixed + eden * card rate + young * survival rate * copy rate + live old bytes * old rate
 //

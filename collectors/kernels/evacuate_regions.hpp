@@ -22,8 +22,7 @@ struct RegionEvacuation {
   /// clean are roots. Afterwards those that lead to a young or pinned object are precleaned, and the others
   /// clean; a copy's card is dirty if it leads to an old zone that is remembered.
   std::span<const CardStripe> stripes;
-  /// Hears of each slot on those cards that leads to an old zone that is remembered, and is not being
-  /// emptied.
+  /// Hears of each slot on those cards that leads to an old, remembered zone that is not being emptied.
   FunctionRef<void(Address slot, Ref target)> remember;
 
   Promoter& survivors;  ///< All workers share these two.

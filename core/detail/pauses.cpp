@@ -75,8 +75,7 @@ void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef
 }
 
 void Runtime::report_phase(void (EventSink::*event)(const ConcurrentPhase&), const ConcurrentPhase& phase) {
-  // A pause is reported under this lock once the world has resumed. The one that began a cycle must come
-  // first.
+  // A pause is reported under this lock, after the world has resumed, and must come before what it began.
   const World::Lock lock{world_, nullptr};
   events_.emit(event, phase);
 }
