@@ -193,8 +193,9 @@ bool Grid::needs_minimum_heaps() const {
 }
 
 Setup Grid::setup_of(const Input& input, const std::string& collector) const {
-  // A given NewRatio keeps CMS from deriving the young generation from the number of workers.
-  Setup setup{registry_, input.dump.value_or(input.name), plugins_, study_.dialect, {"-XX:NewRatio=2"}};
+  Setup setup{registry_, input.dump.value_or(input.name), plugins_, study_.dialect, {}};
+  // It keeps CMS from deriving the young generation from the number of workers, but G1 from its pause goal.
+  if (collector != "g1") setup.flags.emplace_back("-XX:NewRatio=2");
   setup.flags.insert(setup.flags.end(), flags_.begin(), flags_.end());
   setup.flags.push_back("-XX:GCCollector=" + collector);
   if (!input.dump) {

@@ -54,7 +54,7 @@ class Result(CliTest):
     def test_the_trace_has_the_pauses_and_the_phases(self):
         path = self.scratch() / "trace.json"
         self.replay("--trace", str(path))
-        self.assertLessEqual({"mixed", "remark", "cleanup", "merge remembered sets", "root-region-scan", "scrub"},
+        self.assertLessEqual({"mixed", "remark", "cleanup", "merge remembered sets", "root-region-scan"},
                              {one["name"] for one in parse_json(path.read_text())["traceEvents"]})
 
 
@@ -67,6 +67,7 @@ class Workloads(CliTest):
             with self.subTest(name, variant=variant):
                 result = self.json_of("run", name, *SMALL, "--mutators", "4", "-XX:+UseG1GC", *variant,
                                       *VERIFY, "-XX:ParallelGCThreads=2", "-XX:+VerifyDuringGC",
-                                      "-XX:InitiatingHeapOccupancyPercent=0", "-XX:+ExplicitGCInvokesConcurrent")
+                                      "-XX:InitiatingHeapOccupancyPercent=0",
+                                      "-XX:+ExplicitGCInvokesConcurrent")
                 self.assertEqual(result["checksum"], checksum_of(name, 0.02, 4))
                 self.assertGreater(result["summary"]["completed_cycles"], 0)

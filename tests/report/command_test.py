@@ -16,7 +16,7 @@ class Files(ReportTest):
     def test_a_real_sweep_gives_a_page_a_table_and_three_files_a_figure(self):
         out = self.scratch() / "out"
         self.enterContext(mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.scratch())))
-        self.succeed("sweep", "--workloads", "requests", "--collectors", "serial,parallel,cms",
+        self.succeed("sweep", "--workloads", "requests", "--collectors", "serial,parallel,cms,g1",
                      "--threads", "1,2", "--heaps", "2m,8m,12m", "--scale", "0.01", "--invocations", "2",
                      "--out", str(out))
         self.assertIn(f"The report is {out / 'report.html'}", self.report(out))
