@@ -62,7 +62,7 @@ class GCLAB_API Registry {
   /// Every heap then accepts the FlagGroup's flags, and its parts read them with `flags.get<Group>()`.
   template <class Group>
   void add_flags() {
-    flag_groups_.push_back([](FlagSet& flags) { flags.add<Group>(); });
+    flag_groups_.push_back(&add_group<Group>);
   }
 
   /// Ignores letter case. Throws ConfigError, which lists the names that there are.
@@ -94,6 +94,11 @@ class GCLAB_API Registry {
     std::string name;
     std::shared_ptr<const void> part;  ///< The Registered<> of the interface of that kind.
   };
+
+  template <class Group>
+  static void add_group(FlagSet& flags) {
+    flags.add<Group>();
+  }
 
   void add_slot(Slot slot);
   const Slot& find_slot(std::string_view kind, std::string_view name) const;

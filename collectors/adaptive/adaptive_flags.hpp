@@ -11,11 +11,11 @@ struct AdaptiveFlags : FlagGroup {
   static constexpr std::uint64_t kNoGoal = std::numeric_limits<std::uint64_t>::max();
 
   Flag<std::uint64_t> pause_goal_ms{this, "MaxGCPauseMillis", kNoGoal,
-                                    "The first goal: pauses no longer than this"};
+                                    "The first goal: pauses no longer than this; 200 under G1"};
   Flag<std::uint64_t> young_pause_goal_ms{this, "MaxGCMinorPauseMillis", kNoGoal,
                                           "The same for young collections alone"};
-  Flag<std::uint64_t> time_ratio{this, "GCTimeRatio", 99,
-                                 "The second goal: mutators run this many times as long as pauses"};
+  Flag<std::uint64_t> time_ratio{
+      this, "GCTimeRatio", 99, "The second goal: mutators run this many times as long as pauses; 9 under G1"};
   Flag<unsigned> initial_threshold{this, "InitialTenuringThreshold", 7, between(0, 15),
                                    "The adaptive policy's first tenuring threshold"};
 

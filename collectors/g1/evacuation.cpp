@@ -32,7 +32,7 @@ std::vector<Region*> condemn_arrays(Parts& parts) {
   return arrays;
 }
 
-/// Returns how many.
+/// Returns how many it freed.
 std::size_t free_dead_arrays(Regions& regions, const std::vector<Region*>& arrays) {
   std::size_t freed = 0;
   for (Region* const array : arrays) {

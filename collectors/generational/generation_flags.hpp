@@ -10,7 +10,7 @@ struct GenerationFlags : FlagGroup {
 
   Flag<unsigned> target_survivor_ratio{
       this, "TargetSurvivorRatio", 50, between(0, 100),
-      "DefNew and ParNew tenure early when survivors fill this percentage of their space"};
+      "DefNew, ParNew and G1 tenure early when survivors fill this percentage of their space"};
   Flag<Bytes> pretenure_size_threshold{
       this, "PretenureSizeThreshold", 0_B,
       "Under DefNew and ParNew, allocate objects this large in the old generation; 0 is off"};

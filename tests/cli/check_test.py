@@ -6,7 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from support import GCLAB, CliTest, await_result, parse_json, plugin
+from support import GCLAB, IS_SAMPLED, CliTest, await_result, parse_json, plugin
 
 # The timeout allows for sanitizers on a busy machine.
 QUICK = ("--scale", "0.02", "--timeout", "200")
@@ -36,7 +36,8 @@ def child_of(process):
 
 class Collectors(CliTest):
     def test_every_built_in_one_passes_every_case(self):
-        for collector in self.collectors():
+        # Between them, these three run every kernel.
+        for collector in ("parallel", "cms", "g1") if IS_SAMPLED else self.collectors():
             with self.subTest(collector):
                 done = subprocess.run([GCLAB, "check", collector, *QUICK], capture_output=True, text=True,
                                       timeout=500, check=False)

@@ -18,11 +18,12 @@ SMALL = ("--scale", "0.02", "-Xms32m", "-Xmx32m", "-Xmn4m")
 WIDTHS = ("-XX:+UseCompressedOops", "-XX:-UseCompressedOops")
 VERIFY = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC")
 WORKLOADS = json.loads((ROOT / "bench" / "workloads" / "workloads.json").read_text())
+IS_SAMPLED = bool(os.environ.get("GCLAB_TEST_SAMPLE"))
 
 
 def sampled(cases):
     """Every fifth of many like cases where GCLAB_TEST_SAMPLE is set, as it is under the sanitizers."""
-    return list(cases)[::5 if os.environ.get("GCLAB_TEST_SAMPLE") else 1]
+    return list(cases)[::5 if IS_SAMPLED else 1]
 
 
 def plugin(name):

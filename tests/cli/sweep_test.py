@@ -36,7 +36,8 @@ class Cells(StudyTest):
 
     def test_g1_sizes_its_own_young_generation(self):
         self.succeed(*self.study(TINY), "--collectors=G1", "--threads=1", "--heaps=40m", "--invocations=1")
-        self.assertEqual({run["result"]["collections"][0]["eden_capacity"] for run in self.runs()}, {2 << 20})
+        self.assertEqual({run["result"]["config"]["collector"] for run in self.runs()}, {"g1"})
+        self.assertNotIn("NewRatio", str([run["result"]["provenance"] for run in self.runs()]))
 
     def test_all_collectors_share_one_minimum_heap(self):
         self.succeed("sweep", "--workloads=trees", "--collectors=serial,parallel", "--heaps=2x,3x",

@@ -114,7 +114,11 @@ class RandomGraph {
 int mutate(Mutator& mutator, unsigned seed, int steps) {
   SCOPED_TRACE("seed " + std::to_string(seed));
   RandomGraph graph{mutator, seed};
-  for (int step = 0; step < steps; ++step) graph.step();
+  // Under the sanitizers a quarter, unless that has yet to fill a heap that is meant to be filled.
+  const int enough = std::getenv("GCLAB_TEST_SAMPLE") != nullptr ? steps / 4 : steps;
+  const bool is_tight = mutator.heap().sizes().heap.maximum <= 2_MiB;
+  for (int step = 0; step < enough || (step < steps && is_tight && graph.out_of_memory_count() == 0); ++step)
+    graph.step();
   graph.expect_equal_to_model();
   return graph.out_of_memory_count();
 }

@@ -57,8 +57,9 @@ std::set<unsigned> expect_workers_where_pinned(const Json& result) {
 }
 
 TEST(Workloads, GiveTheirChecksumsOnPinnedWorkersAndBoundChunks) {
+  // The adaptive policy may leave eden fewer large pages than there are nodes.
   constexpr std::array kCollectors{"parallel", "parnew", "parallel-serial-old",
-                                   "parallel -XX:+UseLargePages"};
+                                   "parallel -XX:+UseLargePages -XX:-UseAdaptiveSizePolicy"};
   constexpr std::array kExecutors{"gang", "tasks", "tbb"};
   std::size_t turn = 0;
   for (const char* workload : {"trees", "lru", "splay", "graph", "list", "arrays", "fragment", "requests"}) {

@@ -61,6 +61,14 @@ class Chains {
   Local table_{mutator_, mutator_.allocate_references(kChains)};
 };
 
+/// Marking so small a heap would else be over before a mutator has woken.
+template <class Stage>
+std::function<void(Stage)> yield_as_marking_begins() {
+  return [before = Stage::kIdle](Stage stage) mutable {
+    if (std::exchange(before, stage) != stage && stage == Stage::kMark) std::this_thread::yield();
+  };
+}
+
 /// Each mutator asks for a young collection once in `young_period` steps.
 inline void rewire_chains(ConcurrentHeap& heap, std::ptrdiff_t cycles, unsigned young_period) {
   const BlockingRegion waiting{heap.mutator()};

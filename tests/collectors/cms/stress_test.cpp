@@ -14,11 +14,8 @@ void rewire(const std::string& flags, const cms::Hooks& hooks, std::ptrdiff_t cy
   rewire_chains(heap, cycles, 2048);
 }
 
-/// Marking so small a heap would else be over before a mutator has woken.
 cms::Hooks in_short_steps(cms::Hooks hooks = {}) {
-  hooks.between_steps = [](cms::Stage stage) {
-    if (stage == cms::Stage::kMark) std::this_thread::yield();
-  };
+  hooks.between_steps = yield_as_marking_begins<cms::Stage>();
   return hooks;
 }
 

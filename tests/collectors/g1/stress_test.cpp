@@ -17,11 +17,8 @@ void rewire(const std::string& flags, const g1::Hooks& hooks) {
   EXPECT_GT(heap.journal().count("mixed"), 0);
 }
 
-/// Marking so small a heap would else be over before a mutator has woken.
 g1::Hooks in_short_steps(g1::Hooks hooks = {}) {
-  hooks.between_steps = [](g1::Stage stage) {
-    if (stage == g1::Stage::kMark) std::this_thread::yield();
-  };
+  hooks.between_steps = yield_as_marking_begins<g1::Stage>();
   return hooks;
 }
 
