@@ -1,4 +1,4 @@
-#include <functional>
+#include <algorithm>
 
 #include <gclab/collectors/g1/evacuation.hpp>
 
@@ -126,12 +126,12 @@ void free_or_keep(Parts& parts, std::vector<Region*> condemned) {
     }
     return false;
   };
-  const auto failed = std::ranges::partition(condemned, std::not_fn(has_kept));
-  parts.workers.for_each({"keep in place", Staff::kAll}, failed.size(), [&](Worker&, std::size_t index) {
-    keep_in_place(parts.regions, *failed[static_cast<std::ptrdiff_t>(index)]);
-  });
+  const auto first_empty = std::partition(condemned.begin(), condemned.end(), has_kept);
+  const std::span failed{condemned.begin(), first_empty};
+  parts.workers.for_each({"keep in place", Staff::kAll}, failed.size(),
+                         [&](Worker&, std::size_t index) { keep_in_place(parts.regions, *failed[index]); });
   for (Region* const region : failed) parts.regions.make_old(*region);
-  for (Region* const region : std::span{condemned.begin(), failed.begin()}) parts.regions.release(*region);
+  for (Region* const region : std::span{first_empty, condemned.end()}) parts.regions.release(*region);
 }
 
 }  // namespace

@@ -127,8 +127,9 @@ TEST(PermanentPolicy, ElsewhereCollectsOnlyAtItsMaximumAndUnderJdk7sCauses) {
   const Outline parallel{"young Allocation Failure", "full Allocation Failure", "young Allocation Failure",
                          "full Allocation Failure"};
   const Outline cms{"full Permanent Generation Full", "full Last ditch collection"};
+  const std::string sizes = kSmall + kPermanentSizes + "-XX:MaxPermHeapExpansion=1m";
   for (const auto& [collector, outline] : {std::pair{kParallel, parallel}, {kCms, cms}}) {
-    TestHeap heap{collector + kSmall + kPermanentSizes + "-XX:MaxPermHeapExpansion=1m", kJdk7};
+    TestHeap heap{collector + sizes, kJdk7};
     const Local held{heap.mutator(), new_permanent_blobs(heap, 4_MiB)};
     EXPECT_THROW(heap.new_permanent_node(1), OutOfMemory);
     EXPECT_EQ(heap.take_outline(), outline);
@@ -162,7 +163,7 @@ TEST(PermanentUnderCms, IsSweptByCyclesWithClassUnloadingAndItsHolesAreFilled) {
 }
 
 TEST(PermanentUnderCms, StartsACycleByItsOwnOccupancy) {
-  for (const std::string limit : {"-XX:CMSInitiatingPermOccupancyFraction=60", "-XX:CMSTriggerPermRatio=0"}) {
+  for (const char* const limit : {"-XX:CMSInitiatingPermOccupancyFraction=60", "-XX:CMSTriggerPermRatio=0"}) {
     CmsHeap heap{kPermanentSizes + kUnloading + limit, {}, kJdk7};
     new_permanent_blobs(heap, 768_KiB);
     heap.collect_young();

@@ -48,7 +48,7 @@ TEST_P(AdaptivePair, TenuresAtThePolicysThreshold) {
 }
 
 TEST_P(AdaptivePair, KeepsEveryObjectWhileAllSizesSwing) {
-  for (const std::string more : {"", "-XX:+UseNUMA -XX:+UseAdaptiveGCBoundary"}) {
+  for (const char* const more : {"", "-XX:+UseNUMA -XX:+UseAdaptiveGCBoundary"}) {
     std::mt19937 random{1};
     PacedHeap heap{GetParam() + kAdaptive +
                        "-XX:InitialHeapSize=8m -Xmx36m -XX:MaxGCMinorPauseMillis=20 "
