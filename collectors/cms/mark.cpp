@@ -11,9 +11,10 @@ bool mark(Cycle& cycle, Pacer& pacer, Workers& workers) {
   });
 }
 
-std::size_t rescan_stripe(Cycle& cycle, ConcurrentTracer& tracer, Worker& worker, std::size_t index) {
+std::size_t rescan_stripe(Cycle& cycle, ConcurrentTracer& tracer, Worker& worker, std::size_t index,
+                          std::vector<Address>& cards) {
   const Span stripe = cycle.stripe(index);
-  std::vector<Address> cards;
+  cards.clear();
   cycle.mod_union.take(cycle.old.cards(), stripe, cards);
   tracer.rescan(worker, cards, cycle.space_at(stripe.start).space().used_span(), cycle.old.starts());
   return cards.size();

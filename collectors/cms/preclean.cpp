@@ -16,11 +16,12 @@ constexpr auto kNap = 1ms;
 std::size_t preclean_once(Cycle& cycle, Pacer& pacer, Workers& workers) {
   std::size_t stripe = 0;
   std::size_t cards = 0;
+  std::vector<Address> scratch;
   pacer.repeat([&] {
     const auto tracer = ConcurrentTracer::concurrent(cycle.marking, workers, pacer);
     const std::array held{cycle.space.lock_politely(), cycle.permanent.lock_politely()};
     while (stripe < cycle.stripe_count()) {
-      cards += rescan_stripe(cycle, *tracer, workers[0], stripe++);
+      cards += rescan_stripe(cycle, *tracer, workers[0], stripe++, scratch);
       if (pacer.must_yield() || cycle.space.lock_wanted() || cycle.permanent.lock_wanted()) break;
     }
     cycle.marking.put_aside(workers[0]);

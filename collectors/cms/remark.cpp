@@ -15,9 +15,10 @@ void remark(Cycle& cycle, CollectionScope& collection, Staff staff) {
   collection.time_step(parallel ? "Rescan (parallel) " : "Rescan (non-parallel) ", [&] {
     const RootTasks roots{cycle, pause};
     const std::size_t stripes = cycle.is_marking() ? cycle.stripe_count() : 0;
+    std::vector<std::vector<Address>> scratch(workers.active());
     tracer->trace({"rescan", staff}, roots.count() + stripes, [&](Worker& worker, std::size_t task) {
       if (task < roots.count()) return roots.scan(*tracer, worker, task);
-      rescan_stripe(cycle, *tracer, worker, task - roots.count());
+      rescan_stripe(cycle, *tracer, worker, task - roots.count(), scratch[worker.index()]);
     });
   });
   collection.time_step("weak refs processing", [&] { tracer->finish(pause, staff); });

@@ -18,9 +18,8 @@ void BackgroundThread::run_cycle(Background& background) {
   std::function<void()> between_steps;
   if (hooks_.between_steps) between_steps = [this] { hooks_.between_steps(phase_); };
   // Another cycle may have started by the time that this thread finds its own abandoned.
-  const auto is_mine = [this, number = cycle_.number()] {
-    return cycle_.number() == number && cycle_.stage() != Stage::kIdle;
-  };
+  const std::uint64_t number = cycle_.number();
+  const auto is_mine = [this, number] { return cycle_.number() == number && cycle_.stage() != Stage::kIdle; };
   Pacer pacer{background, is_mine, between_steps};
   const auto pause_for = [&](CollectionKind kind, FunctionRef<void(CollectionScope&)> work) {
     background.pause(
@@ -36,7 +35,6 @@ void BackgroundThread::run_cycle(Background& background) {
   pause_for(CollectionKind::kRemark, [this](CollectionScope& collection) { cycle_.remark(collection); });
   if (!run_phase(pacer, "scrub", Stage::kScrub, &Cycle::scrub)) return;
   pause_for(CollectionKind::kCleanup, [this](CollectionScope&) { cycle_.clean_up(); });
-  const std::uint64_t number = cycle_.number();
   // If the next has begun meanwhile, its end serves the requests.
   if (run_phase(pacer, "rebuild", Stage::kRebuild, &Cycle::rebuild) && cycle_.number() == number)
     requests_.note_finished();

@@ -124,7 +124,6 @@ void Regions::release(Region& region) {
   const Span range = region.space.range();
   if (region.is_old()) cards_.set(range, Card::kClean);
   zones_.set(range, Zones::kRemembered);
-  region.dead = 0_B;
   const std::size_t first = index_of(region);
   for (std::size_t index = first; index < first + range.size() / size_; ++index) {
     table_[index]->space.reset(range_of(index));
@@ -135,7 +134,6 @@ void Regions::release(Region& region) {
 void Regions::make_old(Region& region) {
   set_role(region, Role::kOld);
   zones_.set(region.space.range(), Zones::kOld);
-  region.dead = 0_B;
 }
 
 void Regions::resize(std::size_t count) {

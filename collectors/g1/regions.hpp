@@ -29,7 +29,7 @@ struct Region {
   alignas(64) Space space;
   Role role = Role::kFree;
   std::uint8_t remembered_set = 0;  ///< Of a candidate for mixed collections.
-  Bytes dead;                       ///< As the last cycle found.
+  Bytes dead;                       ///< Only of a cycle's snapshot and its candidates.
 
   // Of a humongous object.
 

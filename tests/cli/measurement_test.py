@@ -24,7 +24,8 @@ class Window(CliTest):
         for collector in self.collectors():
             result = self.json_of(*TREES, "--collector", collector, "--window", "run", "--warmup", "1")
             self.assertEqual((result["window"], result["checksum"]), ("run", checksum_of("trees", 0.02, 1)))
-            self.assertGreater(result["summary"]["young_count"], 0)
+            self.assertIn("G1 Evacuation Pause" if collector == "g1" else "Allocation Failure",
+                          causes(result))
             self.assertNotIn("System.gc()", causes(result))
 
     def test_a_warm_up_is_not_measured_and_leaves_nothing_behind(self):

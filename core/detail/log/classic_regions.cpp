@@ -84,13 +84,16 @@ std::string ClassicLog::among_regions(const CollectionEvent& collection) const {
     text += "[GC cleanup" + heap_sizes(collection, least);
   } else if (collection.kind == CollectionKind::kFull) {
     text += fmt::format("[Full GC{}{}{}", cause, jdk7_ ? "" : " ", heap_sizes(collection, least));
-    below = space_sizes(collection, least);
+    if (details) below = space_sizes(collection, least);
   } else {
     text += fmt::format("[GC pause{} ({}){}{}", cause, name_of(collection.kind),
                         collection.trigger != nullptr ? " (initial-mark)" : "", tenuring(collection));
     if (collection.promotion_failed) text += details ? " (to-space exhausted)" : "--";
-    if (!details) text += heap_sizes(collection, least);
-    below = phase_tree(collection) + space_sizes(collection, least);
+    if (details) {
+      below = phase_tree(collection) + space_sizes(collection, least);
+    } else {
+      text += heap_sizes(collection, least);
+    }
   }
   text += closing(collection.seconds) + '\n';
   if (details) text += below + times(collection.user_seconds, collection.system_seconds, collection.seconds);
