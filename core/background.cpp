@@ -20,6 +20,7 @@ void Background::stand_aside(FunctionRef<void()> wait) {
   const double start = uptime_seconds();
   safepoint_.block();
   wait();
+  runtime_.context().forced.delay(RaceWindow::kConcurrentStep);
   safepoint_.unblock();
   seconds_aside_ += uptime_seconds() - start;
 }

@@ -5,7 +5,6 @@
 #include <stop_token>
 
 #include <gclab/core/api.hpp>
-#include <gclab/core/detail/atomics.hpp>
 #include <gclab/core/detail/safepoint.hpp>
 #include <gclab/core/function_ref.hpp>
 #include <gclab/core/pause.hpp>
@@ -39,7 +38,7 @@ class GCLAB_API Background {
 
  private:
   detail::Runtime& runtime_;
-  detail::SafepointState<detail::HardwareAtomics>& safepoint_;
+  detail::SafepointState& safepoint_;
   std::stop_token ending_;
   double seconds_aside_ = 0;
 };

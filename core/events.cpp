@@ -24,10 +24,19 @@ std::string_view name_of(CollectionKind kind) {
 }
 
 std::string_view name_of(Cause cause) {
-  constexpr std::array kNames{"Allocation Failure",        "System.gc()",           "Ergonomics",
-                              "GCLocker Initiated GC",     "CMS Initial Mark",      "CMS Final Remark",
-                              "Permanent Generation Full", "Last ditch collection", "G1 Evacuation Pause",
-                              "G1 Humongous Allocation",   "G1 Concurrent Cycle"};
+  constexpr std::array kNames{"Allocation Failure",
+                              "System.gc()",
+                              "Ergonomics",
+                              "GCLocker Initiated GC",
+                              "CMS Initial Mark",
+                              "CMS Final Remark",
+                              "Permanent Generation Full",
+                              "Last ditch collection",
+                              "G1 Evacuation Pause",
+                              "G1 Humongous Allocation",
+                              "G1 Concurrent Cycle",
+                              "ScavengeAlot",
+                              "FullGCAlot"};
   return kNames.at(static_cast<std::size_t>(cause));
 }
 

@@ -31,7 +31,9 @@ enum class Cause : std::uint8_t {
   kLastDitch,
   kEvacuationPause,
   kHumongousAllocation,
-  kConcurrentCycle
+  kConcurrentCycle,
+  kScavengeALot,
+  kFullGcALot
 };
 
 /// As in the JSON: "young", "full", "initial_mark", "remark", "mixed" or "cleanup".

@@ -136,6 +136,15 @@ inline std::atomic_ref<std::uint64_t> atomic_header(Ref object) {
   return std::atomic_ref{*object.address().as<std::uint64_t>()};
 }
 
+/// Release, paired with published_header(): a thread that walks the space beside the mutators, and finds this
+/// header in place of filler, also finds the slots zeroed.
+inline void publish_header(Ref object, Header header) {
+  atomic_header(object).store(header.bits(), std::memory_order_release);
+}
+inline Header published_header(Ref object) {
+  return Header{atomic_header(object).load(std::memory_order_acquire)};
+}
+
 constexpr Address payload_of(Ref object) { return object.address() + kWord; }
 
 /// Calls `visit(Ref, Header)` for the objects and filler that lie end to end in the range.

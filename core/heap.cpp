@@ -54,6 +54,10 @@ Obtained Heap::obtained() const {
 
 std::vector<std::string> Heap::warnings() const { return runtime_->context().warnings.all(); }
 
+std::map<std::string, std::uint64_t> Heap::forced_paths() const {
+  return runtime_->context().forced.counts();
+}
+
 Bytes Heap::reference_size() const { return runtime_->context().memory.format().slot_size(); }
 
 double Heap::uptime_seconds() const { return runtime_->uptime_seconds(); }

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <functional>
 #include <future>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -73,6 +74,8 @@ class GCLAB_API Heap {
   Obtained obtained() const;
   /// Those that the flags gave rise to, and then what the machine has refused so far.
   std::vector<std::string> warnings() const;
+  /// How often each path that the flags force has run, by name.
+  std::map<std::string, std::uint64_t> forced_paths() const;
   /// 4 or 8 bytes.
   Bytes reference_size() const;
   /// On the clock of the events.

@@ -1,5 +1,6 @@
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/sharing/shared_archive.hpp>
+#include <gclab/core/flags/forced_flags.hpp>
 #include <gclab/core/heap.hpp>
 #include <gclab/core/heap_context.hpp>
 
@@ -24,12 +25,14 @@ HeapContext::HeapContext(Registry parts, const HeapOptions& options)
       flags{parse_flags(registry, options)},
       sizes{registry.size(flags)},
       warnings{sizes.warnings},
+      forced{flags.get<ForcedFlags>()},
       archive{std::make_shared<detail::SharedArchive>(flags.get<SharingFlags>(), sizes,
                                                       traits_of(registry, sizes).maps_archives,
                                                       options.archive_identity, warnings)},
       memory{sizes, flags.get<MemoryFlags>(), warnings,
              archive->lower_spaces(
-                 traits_of(registry, sizes).has_permanent_generation ? sizes.permanent.maximum : 0_B)},
+                 traits_of(registry, sizes).has_permanent_generation ? sizes.permanent.maximum : 0_B),
+             forced},
       wiring{options.pin_workers, options.record_timelines} {
   registry.rules_.set_up(*this);
   archive->map(memory);

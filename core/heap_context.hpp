@@ -37,6 +37,7 @@ struct HeapContext {
   FlagSet flags;
   HeapSizes sizes;
   Warnings warnings;
+  ForcedPaths forced;
   std::shared_ptr<detail::SharedArchive> archive;
   HeapMemory memory;
   std::shared_ptr<Placement> placement;  ///< See numa/placement.hpp.

@@ -36,8 +36,9 @@ Bytes choose_pool(Bytes wanted, Warnings& warnings) {
 }  // namespace
 
 HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings,
-                       const LowerSpaces& lower)
+                       const LowerSpaces& lower, const ForcedPaths& forced)
     : warnings_{warnings},
+      forced_{forced},
       page_size_{detail::base_page_size()},
       pre_touch_{*flags.always_pre_touch},
       touching_threads_{sizes.parallel_gc_threads},
@@ -96,6 +97,10 @@ void HeapMemory::set_shared_writable(Span objects) {
 }
 
 bool HeapMemory::commit(Span part) {
+  return !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part);
+}
+
+bool HeapMemory::ask_system_for(Span part) {
   const std::scoped_lock lock{committing_};
   // The kernel would grant it, and then kill the process for touching it.
   if (pre_touch_ && page_kind_ != PageKind::kHugetlb && committed_ + part.size() > machine_memory_)
@@ -138,7 +143,7 @@ bool HeapMemory::back(Span pages) {
 }
 
 Span HeapMemory::commit_initial(Span part) {
-  if (!commit(part)) {
+  if (!ask_system_for(part)) {
     throw ConfigError{
         fmt::format("Could not commit {}KB of the initial heap; lower -Xms", part.size() / 1_KiB)};
   }

@@ -13,6 +13,7 @@
 #include <gclab/core/api.hpp>
 #include <gclab/core/detail/reservation.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
+#include <gclab/core/forced_paths.hpp>
 
 namespace gclab {
 
@@ -47,7 +48,7 @@ class GCLAB_API HeapMemory {
   /// Reserves the maximum heap and commits none of it. It leaves out an archive that it cannot place. Throws
   /// ConfigError.
   HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings,
-             const LowerSpaces& lower = {});
+             const LowerSpaces& lower = {}, const ForcedPaths& forced = ForcedPaths::none());
 
   /// The heap proper.
   Span reserved() const { return reserved_; }
@@ -97,6 +98,7 @@ class GCLAB_API HeapMemory {
   };
 
   bool reserve(const HeapSizes& sizes, const MemoryFlags& flags, const LowerSpaces& lower);
+  bool ask_system_for(Span part);
   bool commit_entries(const Table& table, Span part) const;
   bool back(Span pages);
   Bytes commit_grain() const;
@@ -105,6 +107,7 @@ class GCLAB_API HeapMemory {
   Span entries_of(const Table& table, Span part) const;
 
   Warnings& warnings_;
+  const ForcedPaths& forced_;
   PageKind page_kind_ = PageKind::kBase;
   Bytes page_size_;
   detail::Reservation reservation_;

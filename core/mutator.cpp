@@ -27,11 +27,11 @@ std::uint32_t Mutator::identity_hash(Operand object) {
 
 Ref Mutator::allocate_slowly(Header header, bool throws, bool permanent) {
   poll();
-  const auto [memory, shortage] =
-      Internals::runtime(heap_).allocate(state_, {.size = header.size(), .permanent = permanent});
+  detail::Runtime& runtime = Internals::runtime(heap_);
+  const auto [memory, shortage] = runtime.allocate(state_, {.size = header.size(), .permanent = permanent});
   if (memory.empty()) return throws ? throw OutOfMemory{shortage} : Ref{};
-  // Release: a concurrent collector that walks the space and finds this header also finds the slots zeroed.
-  atomic_header(Ref::at(memory.start)).store(header.bits(), std::memory_order_release);
+  runtime.context().forced.delay(RaceWindow::kAllocation);
+  publish_header(Ref::at(memory.start), header);
   return Ref::at(memory.start);
 }
 

@@ -9,9 +9,19 @@ void ObjectAccess::log_for_snapshot(Ref object) const {
   if (logged_.size() == SnapshotLog::kBufferSize) hand_in_log(SnapshotLog::kBufferSize / 2);
 }
 
-void ObjectAccess::log_overwritten(Ref object, std::size_t index) const {
+void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
+  barrier_ = barrier;
+  forced_ = &forced;
+  stores_slowly_ = barrier.snapshot_log != nullptr || forced.delays(RaceWindow::kStore);
+}
+
+void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const {
   // Two threads may both log this value and neither the other's. Only the snapshot's own value matters.
   log_for_snapshot(format_.read(object, index));
+  forced_->delay(RaceWindow::kStore);
+  const Address slot = format_.write(object, index, value);
+  forced_->delay(RaceWindow::kStore);
+  barrier_.after_store(slot, value);
 }
 
 void ObjectAccess::hand_in_log(std::size_t most_kept) const {

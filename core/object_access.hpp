@@ -8,6 +8,7 @@
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/check.hpp>
 #include <gclab/core/codec.hpp>
+#include <gclab/core/forced_paths.hpp>
 #include <gclab/core/record.hpp>
 
 namespace gclab {
@@ -60,9 +61,9 @@ class GCLAB_API ObjectAccess {
 
   void store(Operand object, std::size_t index, Operand value) const {
     GCLAB_ASSERT(has_slot(object.get(), index), "store() to a slot that the object does not have");
-    if (barrier_.snapshot_log != nullptr) [[unlikely]]
-      log_overwritten(object.get(), index);
     const Ref stored = value.get();
+    if (stores_slowly_) [[unlikely]]
+      return store_slowly(object.get(), index, stored);
     barrier_.after_store(format_.write(object.get(), index, stored), stored);
   }
 
@@ -97,7 +98,8 @@ class GCLAB_API ObjectAccess {
  private:
   friend class detail::Runtime;
 
-  void log_overwritten(Ref object, std::size_t index) const;
+  void adopt(const Barrier& barrier, const ForcedPaths& forced);
+  void store_slowly(Ref object, std::size_t index, Ref value) const;
   void hand_in_log(std::size_t most_kept = 0) const;
 
   bool has_slot(Ref object, std::size_t index) const {
@@ -106,6 +108,8 @@ class GCLAB_API ObjectAccess {
 
   ReferenceFormat format_;
   Barrier barrier_;
+  bool stores_slowly_ = barrier_.snapshot_log != nullptr;
+  const ForcedPaths* forced_ = &ForcedPaths::none();
   mutable SnapshotLog::Buffer logged_;
 };
 

@@ -36,6 +36,7 @@ detail::Clock::time_point Pause::clock_origin() const { return runtime_.born(); 
 
 CollectionScope::CollectionScope(Pause& pause, CollectionKind kind, Cause cause)
     : pause_{pause}, event_{.kind = kind, .cause = cause, .before = pause.runtime_.usage()} {
+  runs_to_zap_ = pause_.runtime_.runs_to_zap();
   graph_hash_ = pause_.runtime_.verify_before(event_);
   event_.histogram_before = pause_.runtime_.histogram(event_, &LogFlags::print_histogram_before);
   policy_start_ = pause_.runtime_.read_policy_clock();
@@ -54,6 +55,7 @@ void CollectionScope::verify_marks(FunctionRef<bool(Ref)> is_marked) const {
 CollectionScope::~CollectionScope() {
   detail::Runtime& runtime = pause_.runtime_;
   event_.after = runtime.usage();
+  runtime.zap_freed(runs_to_zap_);
   runtime.verify_after(event_, graph_hash_);
   event_.histogram_after = runtime.histogram(event_, &LogFlags::print_histogram_after);
 

@@ -106,6 +106,7 @@ class [[nodiscard]] GCLAB_API CollectionScope {
   Pause& pause_;
   CollectionEvent event_;
   std::optional<std::uint64_t> graph_hash_;
+  std::vector<Span> runs_to_zap_;
   std::optional<double> policy_start_;
 };
 

@@ -9,6 +9,7 @@
 #include <gclab/core/detail/tlab_policy.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/counter_flags.hpp>
+#include <gclab/core/flags/forced_flags.hpp>
 #include <gclab/core/flags/log_flags.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
@@ -59,6 +60,7 @@ FlagSet Registry::flags(Dialect dialect) const {
   flags.add<MemoryFlags>();
   flags.add<detail::TlabFlags>();
   flags.add<detail::RuntimeFlags>();
+  flags.add<ForcedFlags>();
   flags.add<SharingFlags>();
   flags.add<LogFlags>();
   flags.add<CounterFlags>();

@@ -37,11 +37,16 @@ endif()
 
 # Relacy replaces operator new and switches stacks, so it has an executable to itself and no sanitizer.
 if(NOT GCLAB_SANITIZE)
-  file(GLOB models CONFIGURE_DEPENDS relacy/*_test.cpp)
-  add_executable(relacy_tests ${models})
-  gclab_unite_directories(relacy_tests)
-  target_compile_options(relacy_tests PRIVATE -O1)
-  target_link_libraries(relacy_tests PRIVATE gclab_workers_headers GTest::gtest_main)
+  file(GLOB models CONFIGURE_DEPENDS relacy/*.cpp)
+  set(modelled core/object_access.cpp collectors/g1/regions.cpp collectors/g1/remembered_sets.cpp
+               collectors/kernels/detail/compaction_plan.cpp)
+  list(TRANSFORM modelled PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_executable(relacy_tests ${modelled} ${models})
+  set_target_properties(relacy_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # Relacy replaces only the operator delete that takes no size.
+  target_compile_options(relacy_tests PRIVATE -O1 -fno-sized-deallocation
+                                              -include ${CMAKE_CURRENT_SOURCE_DIR}/relacy/stand_ins.hpp)
+  target_link_libraries(relacy_tests PRIVATE gclab::gclab GTest::gtest_main)
   gtest_discover_tests(relacy_tests DISCOVERY_MODE PRE_TEST)
 endif()
 

@@ -17,7 +17,7 @@ bool Worker::others_want_work() const { return trace_->others_want_work(*this); 
 
 void Worker::balance() { trace_->balance(*this); }
 
-Workers::Workers(HeapContext& heap) {
+Workers::Workers(HeapContext& heap) : forced_{heap.forced} {
   const unsigned threads = heap.sizes.parallel_gc_threads;
   const bool fit = threads <= usable_cpu_count();
   const detail::WorkerPlan plan{heap.flags, heap.registry, heap.wiring.pin_workers && fit && threads > 0};
@@ -33,7 +33,8 @@ Workers::Workers(HeapContext& heap) {
       [this](Obtained& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
 }
 
-Workers::Workers(HeapContext& heap, Concurrent /*concurrent*/) : pinning_{std::in_place} {
+Workers::Workers(HeapContext& heap, Concurrent /*concurrent*/)
+    : forced_{heap.forced}, pinning_{std::in_place} {
   const unsigned threads = std::max(heap.sizes.conc_gc_threads, 1U);
   const auto& stealing = heap.registry.find<StealPolicy>(*heap.flags.get<WorkerFlags>().steal_policy);
   hire(threads, [&](unsigned thief) { return stealing.make({heap.flags, thief}); });
@@ -47,7 +48,7 @@ Workers::Workers(HeapContext& heap, Concurrent /*concurrent*/) : pinning_{std::i
 
 Workers::Workers(unsigned count, std::unique_ptr<Executor> executor, MakeStealPolicy stealing,
                  std::unique_ptr<TerminationPolicy> termination)
-    : termination_{std::move(termination)}, executor_{std::move(executor)} {
+    : forced_{ForcedPaths::none()}, termination_{std::move(termination)}, executor_{std::move(executor)} {
   hire(count, stealing);
 }
 
@@ -93,8 +94,13 @@ void Workers::for_each(Phase phase, std::size_t tasks, TaskFunction run_task) {
 
 void Workers::trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots,
                     FunctionRef<void(Worker&)> drain) {
-  detail::Trace trace{std::span{workers_}.first(staffed(phase)), *termination_, root_tasks, scan_roots,
-                      drain};
+  detail::Trace trace{std::span{workers_}.first(staffed(phase)),
+                      *termination_,
+                      root_tasks,
+                      scan_roots,
+                      drain,
+                      forced_,
+                      phase.overflow};
   const auto run_tasks = [&](unsigned index, std::size_t count) {
     detail::Timesheet timesheet = clock_in(*workers_[index], phase);
     trace.run_tasks(*workers_[index], timesheet, count);
@@ -107,6 +113,7 @@ void Workers::trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots
 }
 
 detail::Timesheet Workers::clock_in(Worker& worker, Phase phase) const {
+  forced_.delay(RaceWindow::kArrival);
   if (const std::optional<Whereabouts> here = whereabouts()) {
     worker.figures_.cpu = here->cpu;
     worker.figures_.node = here->node;

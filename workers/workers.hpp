@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gclab/core/api.hpp>
+#include <gclab/core/forced_paths.hpp>
 #include <gclab/core/function_ref.hpp>
 #include <gclab/core/pause.hpp>
 #include <gclab/workers/detail/work_queue.hpp>
@@ -83,6 +84,7 @@ enum class Staff : std::uint8_t { kOne, kAll };
 struct Phase {
   const char* name;  ///< For timelines: a literal, such as "mark".
   Staff staff;
+  ForcedPath overflow = ForcedPath::kQueueOverflow;  ///< Which flags make a trace's stacks overflow.
 };
 
 class GCLAB_API Workers {
@@ -126,6 +128,7 @@ class GCLAB_API Workers {
   void run(Phase phase, const Job& job);
 
   std::vector<std::unique_ptr<Worker>> workers_;
+  const ForcedPaths& forced_;
   unsigned active_ = 0;
   bool has_begun_ = false;
   std::atomic<double> helpers_cpu_seconds_{0};

@@ -1,7 +1,7 @@
 // What a mutator or a worker pays for each object or task: allocation, the barrier and the deque.
 #include <benchmark/benchmark.h>
 
-#include <gclab/core/detail/atomics.hpp>
+#include <gclab/core/detail/waiting.hpp>
 #include <gclab/gclab.hpp>
 #include <gclab/workers/detail/deque.hpp>
 
@@ -40,7 +40,7 @@ BENCHMARK_CAPTURE(barrier, old_to_young, true);
 /// A push and the removal of that task, without contention.
 void deque(benchmark::State& state, bool stolen) {
   constexpr std::int64_t kTasks = 1024;
-  detail::Deque<detail::HardwareAtomics, kTasks> tasks;
+  detail::Deque<kTasks> tasks;
   while (state.KeepRunningBatch(kTasks)) {
     for (std::int64_t task = 0; task < kTasks; ++task) tasks.push(task);
     for (std::int64_t task = 0; task < kTasks; ++task)

@@ -248,6 +248,7 @@ Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained
                 {"concurrent_phases", phases_json(measurement.phases)},
                 {"latency", latency_json(result.latency)},
                 {"probes", result.probes},
+                {"forced_paths", heap.forced_paths()},
                 {"provenance", provenance_json(heap.flags(), measurement, command_line)}};
   if (result.add_json) result.add_json(document);
   return document;

@@ -106,6 +106,8 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
          fmt::format("{} {} objects: {} read-only, {} read-write", archive->mapped ? "mapped" : "wrote",
                      archive->objects, rounded_size(archive->read_only), rounded_size(archive->read_write))});
   }
+  for (const auto& [name, count] : heap.forced_paths())
+    lines.push_back({"forced", fmt::format("{} {}", name, count)});
   lines.push_back({"result", describe_outcome(result, totals)});
   for (const auto& [name, state] : result.probes)
     lines.push_back({"probe", fmt::format("{} {}", name, state)});

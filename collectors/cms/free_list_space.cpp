@@ -12,6 +12,7 @@ constexpr std::size_t kHolesWorthFilling = 256;
 
 FreeListSpace::FreeListSpace(Generations& generations, OldSpace& old, const ModUnion& mod_union)
     : old_{old},
+      forced_{generations.heap().forced},
       live_{generations.live()},
       mod_union_{mod_union},
       largest_promotion_{generations.young().reserved().size()},
@@ -29,8 +30,7 @@ std::unique_lock<std::mutex> FreeListSpace::lock() const {
 }
 
 std::unique_lock<std::mutex> FreeListSpace::lock_politely() const {
-  for (unsigned round = 0; lock_wanted() && round < detail::HardwareAtomics::kSpinRounds; ++round)
-    detail::HardwareAtomics::back_off(round);
+  for (unsigned round = 0; lock_wanted() && round < detail::kSpinRounds; ++round) detail::back_off(round);
   return std::unique_lock{mutex_};
 }
 

@@ -34,6 +34,7 @@ class FreeListSpace final : public OldAllocator {
   bool lock_wanted() const { return waiting_.load(std::memory_order_relaxed) != 0; }
 
   const Space& space() const { return old_.space(); }
+  const ForcedPaths& forced() const { return forced_; }
   FreeLists& lists() { return lists_; }
   void treat_new_objects(NewObjects treatment) { new_objects_ = treatment; }
   /// Frees whole blocks, none of them listed, as one. At the top, that lowers it.
@@ -64,6 +65,7 @@ class FreeListSpace final : public OldAllocator {
   Span take(Bytes minimum, Bytes preferred, Growth growth);
 
   OldSpace& old_;
+  const ForcedPaths& forced_;
   const LiveMap& live_;
   const ModUnion& mod_union_;
   Bytes largest_promotion_;

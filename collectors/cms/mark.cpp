@@ -16,6 +16,7 @@ std::size_t rescan_stripe(Cycle& cycle, ConcurrentTracer& tracer, Worker& worker
   const Span stripe = cycle.stripe(index);
   cards.clear();
   cycle.mod_union.take(cycle.old.cards(), stripe, cards);
+  if (!cards.empty()) cycle.generations.heap().forced.delay(RaceWindow::kCardTaking);
   tracer.rescan(worker, cards, cycle.space_at(stripe.start).space().used_span(), cycle.old.starts());
   return cards.size();
 }

@@ -60,6 +60,7 @@ Address sweep_range(FreeListSpace& space, const LiveMap& live, Span range, Coale
     __builtin_prefetch((at + kWalkAhead).as<void>());
     const Header header = header_of(Ref::at(at));
     const Span block = Span::of(at, header.size());
+    if (header.kind() != Kind::kFiller) space.forced().zap({at + kWord, block.end});
     coalescer.add(block, header.kind() == Kind::kFiller && space.lists().contains(block));
     at = block.end;
   }

@@ -99,6 +99,7 @@ Address Cycle::scrub_a_little(Region& region, Span rest) const {
     const Span hole = live_.next_hole(rest);
     rest.start = hole.end;
     region.dead += hole.size();
+    parts_.heap.forced.zap(hole);
     regions_.starts().fill(hole);
     // The card in which the hole ends may have named one of its objects.
     if (hole.end < region.space.top()) regions_.starts().record(hole.end, kWord);

@@ -119,7 +119,8 @@ class G1Collector final : public Collector {
   }
 
   void collect_for_request(Pause& pause) {
-    if (!*pause.heap().flags.get<ConcurrentFlags>().explicit_is_concurrent)
+    if (pause.cause() != Cause::kExplicit ||
+        !*pause.heap().flags.get<ConcurrentFlags>().explicit_is_concurrent)
       return collect_full(pause, /*escalated=*/false);
     // One that is under way would keep what has died since its snapshot.
     cycle_.abandon();

@@ -16,6 +16,7 @@ class RegionFiller final : public Promoter {
   /// `minimum` is not humongous.
   Span claim(Bytes minimum, Bytes preferred) override {
     if (const Span memory = claim_in_current(minimum, preferred); !memory.empty()) return memory;
+    regions_.forced().delay(RaceWindow::kExpansion);
     const std::scoped_lock lock{replacing_};
     if (const Span memory = claim_in_current(minimum, preferred); !memory.empty()) return memory;
     Region* const next = take_();

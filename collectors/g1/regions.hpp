@@ -51,6 +51,7 @@ class Regions {
   const CardTable& cards() const { return cards_; }
   const ObjectStarts& starts() const { return starts_; }
   const HomeNodes& nodes() const { return nodes_; }
+  const ForcedPaths& forced() const { return heap_.forced; }
 
   // Any thread.
 

@@ -16,6 +16,7 @@ void RememberedSets::scan(const Region& region, Span part, bool only_dirty) cons
       if (state.load(std::memory_order_relaxed) == Card::kDirty) {
         // Acquire, paired with the barrier: a store that the scan does not see dirties the card again.
         state.exchange(Card::kClean, std::memory_order_acquire);
+        regions_.forced().delay(RaceWindow::kCardTaking);
       } else if (only_dirty) {
         continue;
       }

@@ -7,7 +7,7 @@ namespace gclab {
 Generations::Generations(HeapContext& heap)
     : heap_{heap},
       mark_compact_{heap.memory},
-      old_{heap.memory, heap.sizes, *flags().min_heap_delta},
+      old_{heap, *flags().min_heap_delta},
       permanent_{old_, *flags().min_permanent_expansion},
       young_{heap},
       workers_{heap} {

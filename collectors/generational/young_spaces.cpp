@@ -1,21 +1,8 @@
 #include <gclab/collectors/generational/young_spaces.hpp>
+#include <gclab/core/detail/spans.hpp>
 
 namespace gclab {
 namespace {
-
-/// What `parts` cover and `others` do not. Both lists ascend.
-std::vector<Span> without(const std::vector<Span>& parts, const std::vector<Span>& others) {
-  std::vector<Span> rest;
-  for (Span part : parts) {
-    for (const Span other : others) {
-      if (other.empty() || other.end <= part.start || other.start >= part.end) continue;
-      if (other.start > part.start) rest.push_back({part.start, other.start});
-      part.start = std::min(other.end, part.end);
-    }
-    if (!part.empty()) rest.push_back(part);
-  }
-  return rest;
-}
 
 bool commit_all(HeapMemory& memory, const std::vector<Span>& parts) {
   const auto refused = std::ranges::find_if_not(parts, [&](Span part) { return memory.commit(part); });
@@ -73,10 +60,10 @@ bool YoungSpaces::reshape(Address bottom, Bytes size, Bytes survivor) {
 
   const std::vector before{eden_.space().range(), survivors_[0].range(), survivors_[1].range()};
   const std::vector after{bottom > reserved_.start ? objects : Span{}, eden, survivors[0], survivors[1]};
-  if (!commit_all(memory_, without(after, before))) return false;
+  if (!commit_all(memory_, detail::without(after, before))) return false;
   reserved_.start = bottom;
   eden_.set_range(eden);
-  for (const Span part : without(before, after)) memory_.uncommit(part);
+  for (const Span part : detail::without(before, after)) memory_.uncommit(part);
 
   if (from().empty()) from_ = 0;
   for (const unsigned index : {0, 1}) {

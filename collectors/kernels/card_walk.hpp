@@ -26,8 +26,8 @@ class CardWalk {
     if (card >= end_) return;
     if (next_ + kCardSize < card) next_ = std::max(next_, starts_.object_before(card).address());
     for (const Address card_end = std::min(card + kCardSize, end_);;) {
-      // Acquire, paired with allocation, which may be turning this filler into an object of the same size.
-      const Header header{atomic_header(Ref::at(next_)).load(std::memory_order_acquire)};
+      // Allocation may be turning this filler into an object of the same size.
+      const Header header = published_header(Ref::at(next_));
       const Address end = next_ + header.size();
       if (end > card) visit(Ref::at(next_), header);
       if (end >= card_end) return;

@@ -177,6 +177,7 @@ void ConcurrentTracer::trace(Phase phase, std::size_t tasks, std::optional<Worke
       if (must_yield()) return;
     }
   };
+  phase.overflow = ForcedPath::kMarkStackOverflow;
   workers_.trace(phase, tasks + (marking_.has_work() ? workers_.active() : 0), run,
                  [this](Worker& worker) { drain(worker); });
   flush();

@@ -69,7 +69,8 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuati
       .stripe_count = stripes.count(),
       .stripe = stripe,
       .fills_holes = allocator != nullptr && allocator->begin_promotion(workers.active()),
-      .staff = evacuation.staff};
+      .staff = evacuation.staff,
+      .failure = old != nullptr ? std::optional{ForcedPath::kPromotionFailure} : std::nullopt};
   const Evacuated result = heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
     return detail::EvacuationRun{codec, detail::InRange{codec, evacuation.condemned}, collection, workers,
                                  job}

@@ -44,7 +44,8 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const RegionEv
                                   .cards = &evacuation.cards,
                                   .stripe_count = evacuation.stripes.size(),
                                   .stripe = stripe,
-                                  .times_cards = true};
+                                  .times_cards = true,
+                                  .failure = ForcedPath::kEvacuationFailure};
   return heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
     return detail::EvacuationRun{codec, detail::InZones{codec, evacuation, young, old}, collection, workers,
                                  job}

@@ -58,8 +58,8 @@ class MarkingRun final : public Tracer {
       }
       drain(worker);
     };
-    workers_.trace({"mark", staff_}, holders.size() + roots.task_count(), scan,
-                   [this](Worker& worker) { drain(worker); });
+    workers_.trace({"mark", staff_, ForcedPath::kMarkStackOverflow}, holders.size() + roots.task_count(),
+                   scan, [this](Worker& worker) { drain(worker); });
     references_.process(*this);
     for (auto& marker : markers_) marker.finish();
   }

@@ -135,6 +135,7 @@ void MarkCompact::move(Pause& pause, Workers& workers, Staff staff, const detail
       }
       std::vector<std::uint64_t>& buffer = region_buffers_[worker.index()];
       buffer.resize((kRegionSize + detail::kSqueezeOverrun) / kWord);
+      pause.heap().forced.delay(RaceWindow::kCompaction);
       instructions.run([&] {
         // A copy on the stack, which the compiler knows that no slot aliases.
         const detail::RegionMover<Codec> mover = shared;

@@ -2,17 +2,19 @@
 
 namespace gclab {
 
-OldSpace::OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step)
-    : memory_{memory},
-      reserved_{Span::of(memory.reserved().start, sizes.old.maximum)},
-      alignment_{sizes.alignment},
-      min_step_{align_up(std::min(min_step, sizes.old.maximum), sizes.alignment)},
-      cards_{memory},
-      starts_{memory},
+OldSpace::OldSpace(HeapContext& heap, Bytes min_step)
+    : memory_{heap.memory},
+      forced_{heap.forced},
+      reserved_{Span::of(memory_.reserved().start, heap.sizes.old.maximum)},
+      alignment_{heap.sizes.alignment},
+      min_step_{align_up(std::min(min_step, reserved_.size()), alignment_)},
+      cards_{memory_},
+      starts_{memory_},
       space_{Span::of(reserved_.start, 0_B)} {}
 
 OldSpace::OldSpace(OldSpace& old, Bytes min_step)
     : memory_{old.memory_},
+      forced_{old.forced_},
       role_{SpaceRole::kPermanent},
       reserved_{memory_.permanent()},
       alignment_{old.alignment_},
@@ -39,6 +41,7 @@ Span OldSpace::allocate(Bytes size, Growth growth) {
 Span OldSpace::claim(Bytes minimum, Bytes preferred) {
   Span claimed = space_.claim(minimum, preferred);
   if (!claimed.empty()) return claimed;
+  forced_.delay(RaceWindow::kExpansion);
   const std::scoped_lock lock{expanding_};
   // Again and again, since threads that do not hold the lock take from each expansion too.
   do {

@@ -10,8 +10,8 @@
 #include <gclab/collectors/kernels/old_allocator.hpp>
 #include <gclab/core/api.hpp>
 #include <gclab/core/card_table.hpp>
+#include <gclab/core/heap_context.hpp>
 #include <gclab/core/object_starts.hpp>
-#include <gclab/core/sizes.hpp>
 #include <gclab/core/space.hpp>
 
 namespace gclab {
@@ -19,7 +19,7 @@ namespace gclab {
 class GCLAB_API OldSpace final : public Promoter {
  public:
   /// Commits nothing yet, so that other side tables can be added first. It grows by at least `min_step`.
-  OldSpace(HeapMemory& memory, const HeapSizes& sizes, Bytes min_step);
+  OldSpace(HeapContext& heap, Bytes min_step);
   /// The permanent generation of `old`. It has no room at all unless the heap has reserved some.
   OldSpace(OldSpace& old, Bytes min_step);
   void commit_initial(Bytes size) {
@@ -71,6 +71,7 @@ class GCLAB_API OldSpace final : public Promoter {
   Span allocate(Bytes size, Growth growth);
 
   HeapMemory& memory_;
+  const ForcedPaths& forced_;
   SpaceRole role_ = SpaceRole::kOld;
   Span reserved_;
   Bytes alignment_;

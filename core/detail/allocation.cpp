@@ -18,17 +18,29 @@ void check_placement(Span memory, const HeapContext& heap) {
 
 Runtime::Served Runtime::allocate(MutatorState& mutator, Allocation request) {
   const Bytes size = request.size;
+  if (counts_allocations_) collect_if_forced(mutator);
   if (!request.permanent && (size <= mutator.tlab.free() || refill_tlab(mutator, size))) {
-    mutator.tlab.zero_ahead(size);
+    counts_allocations_ ? mutator.tlab.zero_exactly(size) : mutator.tlab.zero_ahead(size);
     return {Span::of(mutator.tlab.take(size), size)};
   }
   const Served served = allocate_or_collect(mutator, request);
   if (served.memory.empty()) return served;
   check_placement(served.memory, context_);
   GCLAB_CHECK(served.memory.size() == size, "the collector handed out more or less than the object's size");
+  Poisoner::hand_out(served.memory);
   std::memset((served.memory.start + kWord).as<void>(), 0, (size - kWord).count);
   if (!request.permanent) mutator.allocated += size;
   return served;
+}
+
+void Runtime::collect_if_forced(MutatorState& mutator) {
+  const auto force = [&](ForcedPath path, CollectionKind kind, Cause cause) {
+    if (!context_.forced.is_due(path)) return;
+    World::Lock lock{world_, &mutator.safepoint};
+    collect(lock, kind, cause, {});
+  };
+  force(ForcedPath::kScavenge, CollectionKind::kYoung, Cause::kScavengeALot);
+  force(ForcedPath::kFullCollection, CollectionKind::kFull, Cause::kFullGcALot);
 }
 
 bool Runtime::refill_tlab(MutatorState& mutator, Bytes size) {
@@ -37,6 +49,7 @@ bool Runtime::refill_tlab(MutatorState& mutator, Bytes size) {
   if (buffer.empty()) return false;
   check_placement(buffer, context_);
   GCLAB_CHECK(buffer.size() >= size, "the collector handed out a TLAB that is too small for the object");
+  Poisoner::hand_out(buffer);
   mutator.tlab.replace(buffer);
   mutator.allocated += buffer.size();
   return true;
@@ -55,6 +68,7 @@ Runtime::Served Runtime::allocate_or_collect(MutatorState& mutator, Allocation r
       continue;
     }
     const std::uint64_t collections_seen = collections_;
+    context_.forced.delay(RaceWindow::kPauseRequest);
     World::Lock lock{world_, &mutator.safepoint};
     if (collections_ != collections_seen || collection_deferred_) continue;  // Another mutator asked first.
     // The allocation is made inside the pause, and this mutator is running when it ends. So no other can

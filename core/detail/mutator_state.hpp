@@ -5,7 +5,6 @@
 #include <span>
 
 #include <gclab/core/check.hpp>
-#include <gclab/core/detail/atomics.hpp>
 #include <gclab/core/detail/mapping.hpp>
 #include <gclab/core/detail/safepoint.hpp>
 #include <gclab/core/detail/tlab.hpp>
@@ -41,7 +40,7 @@ class LocalStack {
 struct MutatorState {
   Tlab tlab;
   LocalStack locals;
-  SafepointState<HardwareAtomics> safepoint;
+  SafepointState safepoint;
   ObjectAccess* access = nullptr;  ///< It has its own copy of the collector's barrier.
   unsigned critical_depth = 0;
   bool collection_deferred = false;  ///< A collection waits for the critical sections to end.

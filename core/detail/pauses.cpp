@@ -67,6 +67,7 @@ std::optional<Runtime::Served> Runtime::collect(World::Lock& lock, CollectionKin
 
 void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
                                    FunctionRef<void(Pause&)> work) {
+  context_.forced.delay(RaceWindow::kPauseRequest);
   World::Lock lock{world_, &world_.background()};
   if (!still_wanted()) return;
   pause(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
@@ -83,10 +84,12 @@ void Runtime::report_phase(void (EventSink::*event)(const ConcurrentPhase&), con
 void Runtime::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {
   const std::scoped_lock tables{tables_};
   for (MutatorState* mutator : world_.mutators()) retire_buffers(*mutator);
+  poisoner_.lift();
   work(pause);
+  if (context_.forced.is_on(ForcedPath::kZap)) poisoner_.impose(usage(), object_runs());
   ++collections_;
   barrier_ = collector_->barrier();
-  for (MutatorState* mutator : world_.mutators()) mutator->access->barrier_ = barrier_;
+  for (MutatorState* mutator : world_.mutators()) mutator->access->adopt(barrier_, context_.forced);
 }
 
 bool Runtime::in_critical_section() const {

@@ -57,7 +57,7 @@ Runtime::~Runtime() {
 void Runtime::attach(MutatorState& mutator) {
   World::Lock lock{world_, nullptr};
   lock.attach(mutator);
-  mutator.access->barrier_ = barrier_;
+  mutator.access->adopt(barrier_, context_.forced);
   mutator.collection_deferred = collection_deferred_;
   tlab_policy_.start(mutator, world_.mutators().size());
 }

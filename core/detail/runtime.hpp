@@ -12,6 +12,7 @@
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/event_stream.hpp>
 #include <gclab/core/detail/histogram.hpp>
+#include <gclab/core/detail/poisoner.hpp>
 #include <gclab/core/detail/root_registry.hpp>
 #include <gclab/core/detail/runtime_flags.hpp>
 #include <gclab/core/detail/service_thread.hpp>
@@ -66,7 +67,7 @@ class Runtime {
   std::vector<Ref> copy_roots();
 
   // For the background thread.
-  World::Safepoint& background_safepoint() { return world_.background(); }
+  SafepointState& background_safepoint() { return world_.background(); }
   /// While it is blocked.
   void report_phase(void (EventSink::*event)(const ConcurrentPhase&), const ConcurrentPhase& phase);
   void pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
@@ -89,11 +90,15 @@ class Runtime {
   /// Returns the graph's hash if it verified.
   std::optional<std::uint64_t> verify_before(const CollectionEvent& collection);
   void verify_after(const CollectionEvent& collection, std::optional<std::uint64_t> hash_before);
+  /// Under ZapUnusedHeapArea. The second takes what the first gave before the collection.
+  std::vector<Span> runs_to_zap() const;
+  void zap_freed(const std::vector<Span>& runs);
   void verify_marks(const CollectionEvent& collection, FunctionRef<bool(Ref)> is_marked);
 
  private:
   void start_background(ConcurrentWork& work);
   static void retire_buffers(MutatorState& mutator);
+  void collect_if_forced(MutatorState& mutator);
   bool refill_tlab(MutatorState& mutator, Bytes size);
   Served allocate_or_collect(MutatorState& mutator, Allocation request);
 
@@ -116,6 +121,9 @@ class Runtime {
 
   HeapContext context_;
   const RuntimeFlags& flags_;
+  const bool counts_allocations_ =
+      context_.forced.is_on(ForcedPath::kScavenge) || context_.forced.is_on(ForcedPath::kFullCollection);
+  Poisoner poisoner_;
   std::unique_ptr<Collector> collector_;
   Barrier barrier_;
   Clock::time_point born_ = Clock::now();

@@ -34,6 +34,12 @@ class Tlab {
       __builtin_prefetch((until + kZeroingStep + line).as<void>(), 1, 2);
   }
 
+  /// Zeroes nothing ahead, so that the next allocation takes the slow path too. Needs size <= free().
+  void zero_exactly(Bytes size) {
+    std::memset(top_.as<void>(), 0, size.count);
+    zeroed_ = top_ + size;
+  }
+
   /// Leaves what remains as filler, and goes on in `buffer`.
   void replace(Span buffer) {
     fill({top_, end_});

@@ -1,10 +1,11 @@
-// When the verifier runs, and what a fault does.
+// The checks around a collection: when the verifier runs, what a fault does, and what is zapped.
 #include <cstdio>
 #include <cstdlib>
 
 #include <fmt/core.h>
 
 #include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/detail/spans.hpp>
 #include <gclab/core/detail/verifier.hpp>
 
 namespace gclab::detail {
@@ -21,6 +22,17 @@ void Runtime::verify_after(const CollectionEvent& collection, std::optional<std:
     fail_verification("after", collection,
                       "the reachable objects, their contents or their links have changed");
   }
+}
+
+std::vector<Span> Runtime::runs_to_zap() const {
+  return context_.forced.is_on(ForcedPath::kZap) ? object_runs() : std::vector<Span>{};
+}
+
+void Runtime::zap_freed(const std::vector<Span>& runs) {
+  if (runs.empty()) return;
+  const std::vector<Span> freed = without(runs, object_runs());
+  for (const Span part : freed) context_.forced.zap(part);
+  poisoner_.add(freed);
 }
 
 void Runtime::verify_marks(const CollectionEvent& collection, FunctionRef<bool(Ref)> is_marked) {

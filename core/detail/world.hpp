@@ -14,14 +14,12 @@ namespace gclab::detail {
 
 class World {
  public:
-  using Safepoint = SafepointState<HardwareAtomics>;
-
   World() { background_.block(); }
 
   /// The pause lock. Its holder, which is null for a thread that pauses do not stop, is running.
   class Lock {
    public:
-    Lock(World& world, Safepoint* holder) : world_{world}, holder_{holder} {
+    Lock(World& world, SafepointState* holder) : world_{world}, holder_{holder} {
       blocked([&] { lock_.lock(); });
     }
 
@@ -36,11 +34,11 @@ class World {
     void detach(MutatorState& mutator) { std::erase(world_.mutators_, &mutator); }
 
     void stop_others() {
-      for_others([](Safepoint& other) { other.request_stop(); });
-      for_others([](Safepoint& other) { other.await_blocked(); });
+      for_others([](SafepointState& other) { other.request_stop(); });
+      for_others([](SafepointState& other) { other.await_blocked(); });
     }
     void resume_others() {
-      for_others([](Safepoint& other) { other.resume(); });
+      for_others([](SafepointState& other) { other.resume(); });
     }
 
    private:
@@ -60,20 +58,20 @@ class World {
     }
 
     World& world_;
-    Safepoint* holder_;
+    SafepointState* holder_;
     std::unique_lock<std::mutex> lock_{world_.mutex_, std::defer_lock};
   };
 
   /// For the holder of the lock.
   std::span<MutatorState* const> mutators() const { return mutators_; }
   /// Blocked, unless a collector has such a thread.
-  Safepoint& background() { return background_; }
+  SafepointState& background() { return background_; }
 
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<MutatorState*> mutators_;
-  alignas(64) Safepoint background_;
+  alignas(64) SafepointState background_;
 };
 
 }  // namespace gclab::detail

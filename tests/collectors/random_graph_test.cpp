@@ -199,6 +199,15 @@ TEST_P(RandomMutation, KeepsTheGraphsOfSeveralMutatorsOnSeveralNodes) {
   mutate_on_four_threads(heap);
 }
 
+TEST_P(RandomMutation, KeepsTheGraphsOfSeveralMutatorsOnEveryForcedPath) {
+  TestHeap heap{
+      GetParam() +
+      "-Xmx32m -Xmn2m -XX:+ScavengeALot -XX:ScavengeALotInterval=5000 -XX:+PromotionFailureALot "
+      "-XX:PromotionFailureALotCount=50 -XX:+G1EvacuationFailureALot -XX:+ParGCWorkQueueOverflowALot "
+      "-XX:+CMSMarkStackOverflowALot -XX:+ZapUnusedHeapArea -XX:GCDelayWindows=all"};
+  mutate_on_four_threads(heap);
+}
+
 TEST_P(RandomMutation, KeepsTheGraphsOfSeveralMutators) {
   TestHeap heap{GetParam() + "-Xmx32m -Xmn2m -XX:HeapBaseMinAddress=4g"};
   mutate_on_four_threads(heap);

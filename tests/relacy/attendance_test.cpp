@@ -4,13 +4,13 @@
 
 #include <gclab/workers/detail/executors/attendance.hpp>
 
-#include "simulated_atomics.hpp"
+#include "model.hpp"
 
-namespace gclab::test {
+namespace gclab::simulation {
 namespace {
 
 /// A caller and two threads go through a WorkGang's life: some jobs, then dismissal.
-struct SmallGang : rl::test_suite<SmallGang, 3> {
+struct SmallGang : Model<SmallGang, 3> {
   static constexpr int kJobs = 3;
 
   void thread(unsigned worker) { worker == 0 ? call() : serve(worker); }
@@ -43,7 +43,7 @@ struct SmallGang : rl::test_suite<SmallGang, 3> {
     attendance.leave();
   }
 
-  detail::Attendance<AtomicsUnderTest> attendance;
+  detail::Attendance attendance;
   Plain job;
   std::array<Plain, 3> last_job;
 };
@@ -51,16 +51,16 @@ struct SmallGang : rl::test_suite<SmallGang, 3> {
 TEST(AttendanceModel, AdmitsSomeThreadToEachJobAndNoneTwiceOrLate) { EXPECT_EQ(check<SmallGang>(), kHolds); }
 
 TEST(AttendanceModel, RacesOnTheJobWithoutRelease) {
-  EXPECT_EQ(check<SmallGang>(Weakening::kReleaseToRelaxed), kDataRace);
+  EXPECT_EQ(check<SmallGang>({Flaw::kNoRelease, "attendance.hpp"}), kDataRace);
 }
 
 TEST(AttendanceModel, RacesOnTheJobWithoutAcquire) {
-  EXPECT_EQ(check<SmallGang>(Weakening::kAcquireToRelaxed), kDataRace);
+  EXPECT_EQ(check<SmallGang>({Flaw::kNoAcquire, "attendance.hpp"}), kDataRace);
 }
 
 TEST(AttendanceModel, LosesAWakeUpIfParkingDoesNotCompare) {
-  EXPECT_EQ(check<SmallGang>(Weakening::kParkWithoutComparing), kDeadlock);
+  EXPECT_EQ(check<SmallGang>({Flaw::kParkWithoutComparing}), kDeadlock);
 }
 
 }  // namespace
-}  // namespace gclab::test
+}  // namespace gclab::simulation

@@ -1,13 +1,13 @@
 // The deque's invariant: every pushed task is returned exactly once, with what was written before the push.
 #include <gclab/workers/detail/deque.hpp>
 
-#include "simulated_atomics.hpp"
+#include "model.hpp"
 
-namespace gclab::test {
+namespace gclab::simulation {
 namespace {
 
 /// An owner and two thieves. There are more tasks than cells, so the deque fills up and wraps round.
-struct OwnerAndThieves : rl::test_suite<OwnerAndThieves, 3> {
+struct OwnerAndThieves : Model<OwnerAndThieves, 3> {
   static constexpr std::uint64_t kTasks = 6;
 
   void thread(unsigned index) {
@@ -37,7 +37,7 @@ struct OwnerAndThieves : rl::test_suite<OwnerAndThieves, 3> {
     for (std::uint64_t task = 1; task <= kTasks; ++task) RL_ASSERT(times_taken[task] == 1);
   }
 
-  detail::Deque<AtomicsUnderTest, 4> deque;
+  detail::Deque<4> deque;
   // Task 0 is what a cell holds before its first push.
   std::array<Plain, kTasks + 1> contents;
   std::array<int, kTasks + 1> times_taken{};
@@ -46,12 +46,12 @@ struct OwnerAndThieves : rl::test_suite<OwnerAndThieves, 3> {
 TEST(DequeModel, ReturnsEveryTaskExactlyOnce) { EXPECT_EQ(check<OwnerAndThieves>(), kHolds); }
 
 TEST(DequeModel, ReturnsATaskTwiceWithoutSequentialConsistency) {
-  EXPECT_EQ(check<OwnerAndThieves>(Weakening::kSeqCstToAcqRel), kAssertionFails);
+  EXPECT_EQ(check<OwnerAndThieves>({Flaw::kNoSeqCst, "deque.hpp"}), kAssertionFails);
 }
 
 TEST(DequeModel, HandsOverAnUnpublishedTaskWithoutRelease) {
-  EXPECT_NE(check<OwnerAndThieves>(Weakening::kReleaseToRelaxed), kHolds);
+  EXPECT_NE(check<OwnerAndThieves>({Flaw::kNoRelease, "deque.hpp"}), kHolds);
 }
 
 }  // namespace
-}  // namespace gclab::test
+}  // namespace gclab::simulation

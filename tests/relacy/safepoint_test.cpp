@@ -1,13 +1,13 @@
 // The safepoint's invariant: from await_blocked() until resume(), the mutator is blocked and cannot leave.
 #include <gclab/core/detail/safepoint.hpp>
 
-#include "simulated_atomics.hpp"
+#include "model.hpp"
 
-namespace gclab::test {
+namespace gclab::simulation {
 namespace {
 
 /// Two stoppers take turns under a lock, as in World, to stop a mutator that polls and blocks.
-struct MutatorAndStoppers : rl::test_suite<MutatorAndStoppers, 3> {
+struct MutatorAndStoppers : Model<MutatorAndStoppers, 3> {
   static constexpr int kSteps = 4;
   static constexpr int kPausesEach = 2;
 
@@ -28,22 +28,21 @@ struct MutatorAndStoppers : rl::test_suite<MutatorAndStoppers, 3> {
 
   void stop() {
     for (int pause = 0; pause < kPausesEach; ++pause) {
-      pause_lock.lock(Site{});
+      const std::scoped_lock lock{pause_lock};
       safepoint.request_stop();
-      safepoint.await_blocked();
+      safepoint.await_blocked(/*spin_rounds=*/1);
       in_pause = true;
       heap.increment();
-      SoundAtomics::back_off(0);
+      detail::back_off(0);
       in_pause = false;
       safepoint.resume();
-      pause_lock.unlock(Site{});
     }
   }
 
   void after() { RL_ASSERT(heap.read() == kSteps + 2 * kPausesEach); }
 
-  detail::SafepointState<AtomicsUnderTest> safepoint;
-  rl::mutex pause_lock;
+  detail::SafepointState safepoint;
+  std::mutex pause_lock;
   Plain heap;
   bool in_pause = false;
 };
@@ -51,16 +50,16 @@ struct MutatorAndStoppers : rl::test_suite<MutatorAndStoppers, 3> {
 TEST(SafepointModel, GivesTheHeapToOneSideAtATime) { EXPECT_EQ(check<MutatorAndStoppers>(), kHolds); }
 
 TEST(SafepointModel, RacesOnTheHeapWithoutRelease) {
-  EXPECT_EQ(check<MutatorAndStoppers>(Weakening::kReleaseToRelaxed), kDataRace);
+  EXPECT_EQ(check<MutatorAndStoppers>({Flaw::kNoRelease, "safepoint.hpp"}), kDataRace);
 }
 
 TEST(SafepointModel, RacesOnTheHeapWithoutAcquire) {
-  EXPECT_EQ(check<MutatorAndStoppers>(Weakening::kAcquireToRelaxed), kDataRace);
+  EXPECT_EQ(check<MutatorAndStoppers>({Flaw::kNoAcquire, "safepoint.hpp"}), kDataRace);
 }
 
 TEST(SafepointModel, HangsIfNobodyIsWoken) {
-  EXPECT_EQ(check<MutatorAndStoppers>(Weakening::kNoUnpark), kDeadlock);
+  EXPECT_EQ(check<MutatorAndStoppers>({Flaw::kNoUnpark}), kDeadlock);
 }
 
 }  // namespace
-}  // namespace gclab::test
+}  // namespace gclab::simulation

@@ -3,13 +3,13 @@
 #include <gclab/workers/detail/deque.hpp>
 #include <gclab/workers/detail/termination.hpp>
 
-#include "simulated_atomics.hpp"
+#include "model.hpp"
 
-namespace gclab::test {
+namespace gclab::simulation {
 namespace {
 
 /// Workers that arrive at any time, or never, trace a small forest as a Trace does.
-struct SmallTrace : rl::test_suite<SmallTrace, 3> {
+struct SmallTrace : Model<SmallTrace, 3> {
   static constexpr std::size_t kRoots = 2;
   static constexpr std::size_t kTasks = 5;
 
@@ -59,8 +59,8 @@ struct SmallTrace : rl::test_suite<SmallTrace, 3> {
     ++tasks_done;
   }
 
-  detail::Termination<AtomicsUnderTest> termination{kRoots};
-  std::array<detail::Deque<SoundAtomics, 2>, 3> deques;
+  detail::Termination termination{kRoots};
+  std::array<detail::Deque<2>, 3> deques;
   std::array<Plain, kTasks> visits;
   std::size_t tasks_done = 0;
 };
@@ -68,16 +68,16 @@ struct SmallTrace : rl::test_suite<SmallTrace, 3> {
 TEST(TerminationModel, EndsForEveryWorkerAndOnlyWhenNoWorkIsLeft) { EXPECT_EQ(check<SmallTrace>(), kHolds); }
 
 TEST(TerminationModel, LetsALoneWorkerRaceWithoutRelease) {
-  EXPECT_EQ(check<SmallTrace>(Weakening::kReleaseToRelaxed), kDataRace);
+  EXPECT_EQ(check<SmallTrace>({Flaw::kNoRelease, "termination.hpp"}), kDataRace);
 }
 
 TEST(TerminationModel, LetsALoneWorkerRaceWithoutAcquire) {
-  EXPECT_EQ(check<SmallTrace>(Weakening::kAcquireToRelaxed), kDataRace);
+  EXPECT_EQ(check<SmallTrace>({Flaw::kNoAcquire, "termination.hpp"}), kDataRace);
 }
 
 TEST(TerminationModel, LosesAWakeUpIfParkingDoesNotCompare) {
-  EXPECT_EQ(check<SmallTrace>(Weakening::kParkWithoutComparing), kDeadlock);
+  EXPECT_EQ(check<SmallTrace>({Flaw::kParkWithoutComparing}), kDeadlock);
 }
 
 }  // namespace
-}  // namespace gclab::test
+}  // namespace gclab::simulation

@@ -40,8 +40,10 @@ void Trace::drain(Worker& worker, Timesheet& timesheet) {
 }
 
 void Trace::balance(Worker& worker) {
+  if (forced_.is_due(overflow_, kTasksBetweenBalancing)) worker.queue_.spill(/*kept=*/0);
   if (workers_.size() == 1) return;
   if (others_want_work(worker)) worker.queue_.share();
+  forced_.delay(RaceWindow::kSharing);
   if (worker.queue_.offered() > 0) {
     worker.alone_ = false;
     if (!waiting_.has_lookout()) termination_.wake_sleepers();
@@ -55,6 +57,7 @@ bool Trace::steal(Worker& thief) {
     const unsigned victim = thief.stealing_->choose(*this, attempt);
     GCLAB_CHECK(victim < count() && victim != thief.index_, "a steal policy chose no other worker");
     const bool stolen = thief.queue_.steal_from(workers_[victim]->queue_);
+    forced_.delay(RaceWindow::kStealing);
     thief.stealing_->note_outcome(victim, stolen);
     ++thief.figures_.steal_attempts;
     if (stolen) {
@@ -67,8 +70,12 @@ bool Trace::steal(Worker& thief) {
 
 bool Trace::offer_to_stop(const Worker& worker) {
   const auto work_in_sight = [this] {
-    return std::ranges::any_of(workers_, [](const auto& other) { return other->queue_.offered() > 0; });
+    const bool seen =
+        std::ranges::any_of(workers_, [](const auto& other) { return other->queue_.offered() > 0; });
+    if (seen) forced_.delay(RaceWindow::kTermination);
+    return seen;
   };
+  forced_.delay(RaceWindow::kTermination);
   const bool over = termination_.offer(
       [&](unsigned round) { return waiting_.keeps_spinning(worker.index_, round); }, work_in_sight);
   waiting_.stop_waiting(worker.index_);

@@ -14,11 +14,14 @@ namespace gclab::detail {
 class Trace final : private Victims {
  public:
   Trace(std::span<const std::unique_ptr<Worker>> workers, TerminationPolicy& waiting, std::size_t root_tasks,
-        Workers::TaskFunction scan_roots, FunctionRef<void(Worker&)> drain)
+        Workers::TaskFunction scan_roots, FunctionRef<void(Worker&)> drain, const ForcedPaths& forced,
+        ForcedPath overflow)
       : workers_{workers},
         waiting_{waiting},
         scan_roots_{scan_roots},
         drain_{drain},
+        forced_{forced},
+        overflow_{overflow},
         termination_{root_tasks} {}
 
   // The two parts of a Job.
@@ -44,7 +47,9 @@ class Trace final : private Victims {
   TerminationPolicy& waiting_;
   Workers::TaskFunction scan_roots_;
   FunctionRef<void(Worker&)> drain_;
-  Termination<HardwareAtomics> termination_;
+  const ForcedPaths& forced_;
+  ForcedPath overflow_;
+  Termination termination_;
 };
 
 }  // namespace gclab::detail

@@ -6,8 +6,8 @@ namespace gclab::detail {
 
 void WorkQueue::drop_oldest(std::size_t count) { top_ = std::copy(base_ + count, top_, base_); }
 
-void WorkQueue::spill() {
-  const std::size_t count = static_cast<std::size_t>(top_ - base_) - kStackCapacity / 2;
+void WorkQueue::spill(std::size_t kept) {
+  const std::size_t count = static_cast<std::size_t>(top_ - base_) - kept;
   overflow_.insert(overflow_.end(), base_, base_ + count);
   overflow_pushes_ += count;
   drop_oldest(count);

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include <gclab/core/api.hpp>
-#include <gclab/core/detail/atomics.hpp>
 #include <gclab/core/detail/mapping.hpp>
 #include <gclab/core/header.hpp>
 #include <gclab/workers/detail/deque.hpp>
@@ -38,8 +37,8 @@ class GCLAB_API WorkQueue {
       spill();
   }
 
-  /// Brings the stack back within its limit.
-  void spill();
+  /// Moves all of the stack but its newest tasks to the overflow tier.
+  void spill(std::size_t kept = kStackCapacity / 2);
   /// Restocks an empty stack from the other tiers. False if the whole queue is empty.
   bool refill();
   /// Moves the older half of the private tasks to the deque, as far as it has room.
@@ -69,7 +68,7 @@ class GCLAB_API WorkQueue {
   Task* top_ = base_;
   std::vector<Task> overflow_;
   std::uint64_t overflow_pushes_ = 0;
-  Deque<HardwareAtomics, kDequeCapacity> deque_;
+  Deque<kDequeCapacity> deque_;
 };
 
 }  // namespace gclab::detail

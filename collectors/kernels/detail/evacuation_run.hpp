@@ -20,6 +20,7 @@ struct EvacuationJob {
   bool fills_holes = false;  ///< Objects may be promoted among the cards that are scanned.
   bool times_cards = false;
   Staff staff = Staff::kAll;
+  std::optional<ForcedPath> failure;  ///< Null if it must not fail.
 };
 
 template <class Codec, class Condemned>
@@ -33,14 +34,18 @@ class EvacuationRun final : public Tracer {
         job_{job},
         instructions_{pause_.heap().flags},
         breadth_first_{*pause_.heap().flags.template get<KernelFlags>().copy_order == "breadth"},
-        takes_census_{*pause_.heap().flags.template get<NumaFlags>().stats},
         references_{pause_, workers, job.staff, job.copying.hull},
         scanned_(workers.active()) {
+    const ForcedPaths& forced = pause_.heap().forced;
+    const bool takes_census = *pause_.heap().flags.template get<NumaFlags>().stats;
+    const bool fails = job.failure && forced.strikes_collection(*job.failure);
+    is_unhurried_ = takes_census || fails || forced.delays(RaceWindow::kForwarding);
     evacuators_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index) {
-      evacuators_.emplace_back(codec, condemned, job.copying, job.buffers(index), references_,
-                               workers[index]);
-      if (takes_census_) evacuators_.back().start_census();
+      evacuators_.emplace_back(codec, condemned, job.copying, job.buffers(index), references_, workers[index],
+                               forced);
+      if (fails) evacuators_.back().fail_when_due(*job.failure);
+      if (takes_census) evacuators_.back().start_census();
     }
   }
 
@@ -76,8 +81,8 @@ class EvacuationRun final : public Tracer {
     auto& evacuator = evacuators_[worker.index()];
     Unhurried<Evacuator<Codec, Condemned>> unhurried{evacuator};
     if (breadth_first_) {
-      takes_census_ ? drain_breadth_first(worker, unhurried) : drain_breadth_first(worker, evacuator);
-    } else if (takes_census_) {
+      is_unhurried_ ? drain_breadth_first(worker, unhurried) : drain_breadth_first(worker, evacuator);
+    } else if (is_unhurried_) {
       drain_depth_first(worker, unhurried);
     } else {
       instructions_.run([&] { drain_depth_first(worker, evacuator); });
@@ -144,7 +149,7 @@ class EvacuationRun final : public Tracer {
   const EvacuationJob& job_;
   Instructions instructions_;
   bool breadth_first_;
-  bool takes_census_;
+  bool is_unhurried_;
   ReferenceProcessor references_;
   std::vector<Scanned> scanned_;  ///< These two by worker.
   std::vector<Evacuator<Codec, Condemned>> evacuators_;

@@ -1,8 +1,4 @@
 // One worker's part in an evacuation. Its tasks are slots that refer to condemned objects.
-//
-// Whoever swings an object's header to a forwarding address copies it, and nobody else does. The swap is
-// relaxed: until the phase ends the others only store that address, and the deque publishes the copy to
-// whoever steals one of its slots.
 #pragma once
 
 #include <cstring>
@@ -10,44 +6,12 @@
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
 #include <gclab/collectors/kernels/detail/copy_buffer.hpp>
 #include <gclab/collectors/kernels/detail/copy_census.hpp>
+#include <gclab/collectors/kernels/detail/copy_payload.hpp>
+#include <gclab/collectors/kernels/detail/forwarding.hpp>
 #include <gclab/collectors/kernels/evacuate.hpp>
 #include <gclab/collectors/kernels/reference_processor.hpp>
 
 namespace gclab::detail {
-
-using WordPair [[gnu::vector_size(16)]] = std::uint64_t;
-
-inline WordPair load_pair(Address at) {
-  WordPair pair;
-  std::memcpy(&pair, at.as<void>(), sizeof pair);
-  return pair;
-}
-inline void store_pair(Address at, WordPair pair) { std::memcpy(at.as<void>(), &pair, sizeof pair); }
-
-/// Copies all but the header, which other workers may still be trying to swap.
-inline void copy_payload(Ref from, Ref to, Bytes size) {
-  const auto copy = [&]<std::size_t kCount>(Bytes offset) {
-    std::memcpy((to.address() + offset).as<void>(), (from.address() + offset).as<void>(), kCount);
-  };
-  // Overlapping moves take one branch for all the common sizes.
-  if (size - 24_B <= 32_B) [[likely]] {
-    const Bytes last = size - 16_B;
-    const Bytes middle = std::min(24_B, last);
-    // All loads first: one that follows a store to the same offset in another page would wait for it.
-    const std::array pairs{load_pair(payload_of(from)), load_pair(from.address() + middle),
-                           load_pair(from.address() + last)};
-    store_pair(to.address() + last, pairs[2]);
-    store_pair(to.address() + middle, pairs[1]);
-    store_pair(payload_of(to), pairs[0]);
-  } else if (size > 256_B) {
-    std::memcpy(payload_of(to).as<void>(), payload_of(from).as<void>(), (size - kWord).count);
-  } else if (size > 56_B) {
-    for (Bytes offset = kWord; offset + 32_B < size; offset += 32_B) copy.operator()<32>(offset);
-    copy.operator()<32>(size - 32_B);
-  } else if (size > kWord) {
-    copy.operator()<8>(kWord);
-  }
-}
 
 struct Copying {
   Span hull;  ///< It encloses what is condemned.
@@ -63,7 +27,8 @@ class alignas(64) Evacuator {
   using Slot = typename Codec::Slot;
 
   Evacuator(const Codec& codec, const Condemned& condemned, const Copying& copying,
-            const CopyBuffers& buffers, ReferenceProcessor& references, Worker& worker)
+            const CopyBuffers& buffers, ReferenceProcessor& references, Worker& worker,
+            const ForcedPaths& forced)
       : codec_{codec},
         condemned_{condemned},
         barrier_{copying.barrier},
@@ -72,11 +37,13 @@ class alignas(64) Evacuator {
         promoted_{buffers.promoted},
         hull_start_{copying.hull.start},
         references_{references},
-        worker_{worker} {
+        worker_{worker},
+        forced_{forced} {
     if (copying.starts != nullptr) starts_.emplace(*copying.starts);
   }
 
-  /// Of the copies that forward() makes.
+  // These two need Unhurried.
+  void fail_when_due(ForcedPath failure) { failure_ = failure; }
   void start_census() { census_ = std::make_unique<CopyCensus>(); }
 
   // What drain.hpp asks of a kernel.
@@ -88,8 +55,16 @@ class alignas(64) Evacuator {
     __builtin_prefetch((object.address() + 40_B).as<void>());
   }
 
-  Task* visit(Task slot, Ref object, Task* top) {
+  Task* visit(Task slot, Ref object, Task* top) { return visit_with(load_header(object), slot, object, top); }
+
+  [[gnu::noinline]] Task* visit_unhurried(Task slot, Ref object, Task* top) {
     const Header header = load_header(object);
+    forced_.delay(RaceWindow::kForwarding);
+    return census_ || failure_ ? visit_any(slot, object, top) : visit_with(header, slot, object, top);
+  }
+
+  /// The header may be stale.
+  Task* visit_with(Header header, Task slot, Ref object, Task* top) {
     if (header.is_plain()) [[likely]] {
       const Ref copy =
           stays_young(object, header) ? try_copy<false>(object, header) : try_copy<true>(object, header);
@@ -125,19 +100,7 @@ class alignas(64) Evacuator {
   /// The general case: returns where a condemned object lives from now on, and queues its slots.
   [[gnu::noinline]] Ref forward(Ref object) {
     if (condemned_.is_pinned(object)) return keep_pinned(object);
-    // A null address claims the object first, so that racing workers do not each take room for a large one.
-    constexpr Header kClaimed = Header::forwarding_to({});
-    for (unsigned round = 0;; ++round) {
-      const Header header = load_header(object);
-      if (header.is_kept()) return object;
-      if (header == kClaimed) {
-        HardwareAtomics::back_off(round);
-      } else if (header.is_forwarded()) {
-        return header.forwardee();
-      } else if (swap_header(object, header, kClaimed)) {
-        return relocate(object, header);
-      }
-    }
+    return claim_or_follow(object, worker_.alone(), [&](Header header) { return relocate(object, header); });
   }
 
   /// After the last phase.
@@ -157,22 +120,6 @@ class alignas(64) Evacuator {
  private:
   static constexpr Bytes kCopyAhead = 512_B;
 
-  static Header load_header(Ref object) {
-    return Header{atomic_header(object).load(std::memory_order_relaxed)};
-  }
-  static void store_header(Ref object, Header header) {
-    atomic_header(object).store(header.bits(), std::memory_order_relaxed);
-  }
-
-  bool swap_header(Ref object, Header expected, Header desired) const {
-    if (worker_.alone()) {
-      store_header(object, desired);
-      return true;
-    }
-    std::uint64_t bits = expected.bits();
-    return atomic_header(object).compare_exchange_strong(bits, desired.bits(), std::memory_order_relaxed);
-  }
-
   bool stays_young(Ref object, Header header) const {
     return header.age() < threshold_ && !condemned_.is_old(object);
   }
@@ -183,7 +130,8 @@ class alignas(64) Evacuator {
     CopyBuffer& buffer = kTenured ? promoted_ : survivors_;
     const Bytes size = header.short_size();
     const Ref copy = Ref::at(buffer.top());
-    if (!buffer.has_room(size) || !swap_header(object, header, Header::forwarding_to(copy))) [[unlikely]]
+    if (!buffer.has_room(size) || !swap_header(object, header, Header::forwarding_to(copy), worker_.alone()))
+        [[unlikely]]
       return {};
     buffer.bump(size);
     __builtin_prefetch((copy.address() + kCopyAhead).as<void>(), 1);
@@ -226,9 +174,12 @@ class alignas(64) Evacuator {
     if (queue.top() > queue.limit()) queue.spill();
   }
 
+  bool must_fail(ForcedPath path) const { return failure_ == path && forced_.is_due(path); }
+
   /// Null if there is no room anywhere.
   Ref allocate(Ref object, Header header, bool& tenured) {
     const Bytes size = header.size();
+    if (must_fail(ForcedPath::kEvacuationFailure)) return {};
     if (stays_young(object, header)) {
       if (const Address copy = survivors_.allocate(size)) return Ref::at(copy);
       overflowed_ = true;
@@ -236,7 +187,7 @@ class alignas(64) Evacuator {
       if (size <= Header::kMaxShortArraySize && starts_) threshold_ = 0;
     }
     tenured = true;
-    return Ref::at(promoted_.allocate(size));
+    return must_fail(ForcedPath::kPromotionFailure) ? Ref{} : Ref::at(promoted_.allocate(size));
   }
 
   Ref keep_pinned(Ref object) {
@@ -250,6 +201,7 @@ class alignas(64) Evacuator {
 
   /// For the worker that has claimed the object.
   Ref relocate(Ref object, Header header) {
+    forced_.delay(RaceWindow::kForwarding);
     bool tenured = false;
     Ref copy = allocate(object, header, tenured);
     if (copy) {
@@ -289,15 +241,17 @@ class alignas(64) Evacuator {
   Address hull_start_;
   ReferenceProcessor& references_;
   Worker& worker_;
+  const ForcedPaths& forced_;
   std::unique_ptr<CopyCensus> census_;
+  std::optional<ForcedPath> failure_;
 };
 
-/// An Evacuator without its fast path, which so needs no test for a census.
+/// An Evacuator that counts, fails or dawdles. Its own fast path so needs no test for any of that.
 template <class Kernel>
 struct Unhurried {
   Ref object_of(Task slot) const { return evacuator.object_of(slot); }
   void prefetch(Ref object) const { evacuator.prefetch(object); }
-  Task* visit(Task slot, Ref object, Task* top) { return evacuator.visit_any(slot, object, top); }
+  Task* visit(Task slot, Ref object, Task* top) { return evacuator.visit_unhurried(slot, object, top); }
   void visit_slice(Task slice) { evacuator.visit_slice(slice); }
 
   Kernel& evacuator;

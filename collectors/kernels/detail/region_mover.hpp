@@ -12,7 +12,7 @@
 #include <gclab/collectors/kernels/detail/condemned_range.hpp>
 #include <gclab/collectors/kernels/detail/squeeze.hpp>
 #include <gclab/collectors/kernels/old_space.hpp>
-#include <gclab/core/detail/atomics.hpp>
+#include <gclab/core/detail/waiting.hpp>
 
 namespace gclab::detail {
 
@@ -106,8 +106,7 @@ class RegionMover {
     for (Address under = align_down(destination.start, kRegionSize); under < destination.end;
          under += kRegionSize) {
       const std::atomic_ref unread{plan_.region(under).unread};
-      for (unsigned round = 0; unread.load(std::memory_order_acquire); ++round)
-        HardwareAtomics::back_off(round);
+      for (unsigned round = 0; unread.load(std::memory_order_acquire); ++round) back_off(round);
     }
     std::memcpy(destination.start.as<void>(), contents.as<void>(), destination.size().count);
   }

@@ -5,11 +5,10 @@
 // invite sleeps on a word of its own, so that later jobs do not wake it.
 #pragma once
 
-#include <cstdint>
+#include <gclab/core/detail/waiting.hpp>
 
 namespace gclab::detail {
 
-template <class Atomics>
 class Attendance {
  public:
   // The caller's side.
@@ -17,7 +16,7 @@ class Attendance {
   /// Invites the workers below that number.
   void open(unsigned workers) {
     // Release, paired with try_enter(): publishes the job.
-    door_.store(workers << kInvitedShift, Atomics::kRelease);
+    door_.store(workers << kInvitedShift, std::memory_order_release);
     call(workers);
   }
 
@@ -34,54 +33,55 @@ class Attendance {
   bool await_call(unsigned worker, std::uint32_t& heard, unsigned spin_rounds) {
     await(on_duty_, 0, [worker](std::uint32_t on_duty) { return worker < on_duty; });
     heard = await(calls_, spin_rounds, [heard](std::uint32_t calls) { return calls != heard; });
-    return on_duty_.load(Atomics::kRelaxed) != kDismissed;
+    return on_duty_.load(std::memory_order_relaxed) != kDismissed;
   }
 
   bool try_enter(unsigned worker) {
-    std::uint32_t door = door_.load(Atomics::kRelaxed);
+    std::uint32_t door = door_.load(std::memory_order_relaxed);
     while (worker < door >> kInvitedShift) {
-      if (door_.compare_exchange_weak(door, door + 1, Atomics::kAcquire, Atomics::kRelaxed)) return true;
+      if (door_.compare_exchange_weak(door, door + 1, std::memory_order_acquire, std::memory_order_relaxed))
+        return true;
     }
     return false;
   }
 
   void leave() {
-    door_.fetch_and((1U << kInvitedShift) - 1, Atomics::kRelaxed);
-    if (door_.fetch_sub(1, Atomics::kRelease) == 1) Atomics::unpark_all(door_);
+    door_.fetch_and((1U << kInvitedShift) - 1, std::memory_order_relaxed);
+    if (door_.fetch_sub(1, std::memory_order_release) == 1) unpark_all(door_);
   }
 
  private:
-  using Word = typename Atomics::template Atomic<std::uint32_t>;
+  using Word = std::atomic<std::uint32_t>;
   static constexpr unsigned kInvitedShift = 16;
   static constexpr std::uint32_t kDismissed = ~0U;
 
   void call(std::uint32_t on_duty) {
-    if (on_duty_.load(Atomics::kRelaxed) != on_duty) {
-      on_duty_.store(on_duty, Atomics::kRelaxed);
-      Atomics::unpark_all(on_duty_);
+    if (on_duty_.load(std::memory_order_relaxed) != on_duty) {
+      on_duty_.store(on_duty, std::memory_order_relaxed);
+      unpark_all(on_duty_);
     }
     // Release, paired with await_call(): whoever hears it sees the open door, or the dismissal.
-    calls_.fetch_add(1, Atomics::kRelease);
-    Atomics::unpark_all(calls_);
+    calls_.fetch_add(1, std::memory_order_release);
+    unpark_all(calls_);
   }
 
   template <class Predicate>
   static std::uint32_t await(Word& word, unsigned spin_rounds, Predicate done) {
     for (unsigned round = 0;; ++round) {
-      const std::uint32_t seen = word.load(Atomics::kAcquire);
+      const std::uint32_t seen = word.load(std::memory_order_acquire);
       if (done(seen)) return seen;
       if (round < spin_rounds) {
-        Atomics::back_off(round);
+        back_off(round);
       } else {
-        Atomics::park(word, seen);
+        park(word, seen);
       }
     }
   }
 
   alignas(64) Word calls_{0};
   Word on_duty_{0};
-  alignas(64) Word door_{
-      0};  ///< How many are invited, which is none once it is shut; and how many are inside.
+  /// How many are invited, which is none once it is shut; and how many are inside.
+  alignas(64) Word door_{0};
 };
 
 }  // namespace gclab::detail

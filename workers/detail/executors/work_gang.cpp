@@ -1,6 +1,6 @@
 // The default executor. It wakes its threads, and each runs the job to its end. No lock is taken, and the
 // caller does not wait for a thread that has not woken.
-#include <gclab/core/detail/atomics.hpp>
+#include <gclab/core/detail/waiting.hpp>
 #include <gclab/workers/detail/executors/attendance.hpp>
 #include <gclab/workers/detail/executors/executors.hpp>
 #include <gclab/workers/detail/executors/worker_threads.hpp>
@@ -14,7 +14,7 @@ class WorkGang final : public Executor {
   /// The caller is worker 0, unless the workers are pinned: the embedder's thread never is.
   explicit WorkGang(const Setup& setup)
       : caller_works_{!setup.pinning.wanted()},
-        spin_rounds_{setup.may_spin ? HardwareAtomics::kSpinRounds : 0},
+        spin_rounds_{setup.may_spin ? kSpinRounds : 0},
         threads_{setup, caller_works_ ? 1U : 0U, [this](unsigned worker) { serve(worker); },
                  [this] { attendance_.dismiss(); }} {}
 
@@ -39,7 +39,7 @@ class WorkGang final : public Executor {
 
   bool caller_works_;
   unsigned spin_rounds_;
-  Attendance<HardwareAtomics> attendance_;
+  Attendance attendance_;
   const Job* job_ = nullptr;
   WorkerThreads threads_;
 };

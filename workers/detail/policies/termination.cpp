@@ -1,4 +1,4 @@
-#include <gclab/core/detail/atomics.hpp>
+#include <gclab/core/detail/waiting.hpp>
 #include <gclab/workers/detail/policies/builtin_policies.hpp>
 #include <gclab/workers/policies.hpp>
 
@@ -8,7 +8,7 @@ namespace {
 class Park final : public TerminationPolicy {
  public:
   /// A spinning worker that has no CPU of its own only delays the one it waits for.
-  explicit Park(Setup& setup) : rounds_{setup.may_spin ? HardwareAtomics::kSpinRounds : 0} {}
+  explicit Park(Setup& setup) : rounds_{setup.may_spin ? kSpinRounds : 0} {}
   bool keeps_spinning(unsigned /*worker*/, unsigned round) override { return round < rounds_; }
 
  private:

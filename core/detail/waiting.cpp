@@ -5,11 +5,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <gclab/core/detail/atomics.hpp>
+#include <gclab/core/detail/waiting.hpp>
 
 namespace gclab::detail {
 
-void HardwareAtomics::back_off(unsigned round) {
+void back_off(unsigned round) {
   constexpr unsigned kBusyRounds = 16;
   constexpr unsigned kPausesPerRound = 4;
   if (round >= kBusyRounds) {
@@ -26,11 +26,11 @@ void HardwareAtomics::back_off(unsigned round) {
 }
 
 // Not std::atomic::wait, which spins on its own terms and shares a process-wide table of waiters.
-void HardwareAtomics::park(Atomic<std::uint32_t>& word, std::uint32_t expected) {
+void park(std::atomic<std::uint32_t>& word, std::uint32_t expected) {
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, nullptr, nullptr, 0);
 }
 
-void HardwareAtomics::unpark_all(Atomic<std::uint32_t>& word) {
+void unpark_all(std::atomic<std::uint32_t>& word) {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
 }
 
