@@ -1,6 +1,7 @@
 #include <bit>
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/detail/runtime.hpp>
@@ -45,8 +46,11 @@ const HeapSizes& Heap::sizes() const { return runtime_->context().sizes; }
 
 Obtained Heap::obtained() const {
   const HeapContext& context = runtime_->context();
-  const detail::Backing backing = detail::backing_of(context.memory.reserved());
+  const detail::Backing backing = detail::backing_of(context.memory.collected());
   Obtained obtained{backing.page_size, backing.in_large_pages, context.memory.format().mode()};
+  const struct mallinfo2 arenas = mallinfo2();
+  obtained.native = {backing.anonymous_elsewhere, Bytes{arenas.uordblks + arenas.hblkhd},
+                     context.memory.side_table_bytes()};
   obtained.archive = context.archive->obtained();
   for (const auto& report : context.wiring.reporters) report(obtained);
   return obtained;

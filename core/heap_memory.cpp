@@ -96,6 +96,13 @@ void HeapMemory::set_shared_writable(Span objects) {
   ever_committed_ = enclosing(objects, 64_KiB);
 }
 
+Bytes HeapMemory::side_table_bytes() const {
+  const std::scoped_lock lock{committing_};
+  Bytes sum;
+  for (const Table& table : tables_) sum += table.entry_size * (committed_ / table.grain);
+  return sum;
+}
+
 bool HeapMemory::commit(Span part) {
   return !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part);
 }
@@ -158,6 +165,7 @@ void HeapMemory::uncommit(Span part) {
   release(enclosed(part, commit_grain()), Access::kNone);
   for (const Table& table : tables_)
     release(enclosed(entries_of(table, part), detail::base_page_size()), Access::kRead);
+  const std::scoped_lock lock{committing_};
   committed_ -= part.size();
 }
 

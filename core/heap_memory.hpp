@@ -68,6 +68,9 @@ class GCLAB_API HeapMemory {
   PageKind page_kind() const { return page_kind_; }
   Bytes page_size() const { return page_size_; }
 
+  /// Their entries for what is committed.
+  Bytes side_table_bytes() const;
+
   /// Makes a part usable; its ends are multiples of 64 KiB. False if the system refuses.
   [[nodiscard]] bool commit(Span part);
   /// The same for a collector's constructor: throws ConfigError, and returns the part.
@@ -117,7 +120,7 @@ class GCLAB_API HeapMemory {
   bool pre_touch_;
   unsigned touching_threads_;
   Bytes machine_memory_;
-  std::mutex committing_;  ///< Each generation expands under a lock of its own.
+  mutable std::mutex committing_;  ///< Each generation expands under a lock of its own.
   Bytes committed_;
   Span ever_committed_;  ///< The hull.
   std::function<void(Span)> place_;

@@ -118,6 +118,8 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
                      totals.completed_cycles, totals.interrupted_cycles, totals.concurrent_cpu_seconds)});
   }
   if (result.latency) lines.push_back({"latency", describe_latency(*result.latency)});
+  lines.push_back({"native", fmt::format("{} resident outside the heap at the end",
+                                         rounded_size(obtained.native.resident))});
   lines.push_back({"cost", describe_cost(result.measurement, totals)});
 
   std::string table;

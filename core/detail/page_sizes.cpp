@@ -46,6 +46,7 @@ Backing backing_of(Span range) {
   Bytes resident;  // Leaves out hugetlb pages.
   Bytes transparent;
   Bytes pooled;
+  Bytes elsewhere;
   bool inside = false;
   std::ifstream maps{"/proc/self/smaps"};
   for (std::string line; std::getline(maps, line);) {
@@ -57,9 +58,11 @@ Backing backing_of(Span range) {
       resident += field(line, "Rss:");
       transparent += field(line, "AnonHugePages:");
       pooled += field(line, "Private_Hugetlb:");
+    } else {
+      elsewhere += field(line, "Anonymous:");
     }
   }
-  Backing backing{base_page_size(), transparent + pooled};
+  Backing backing{base_page_size(), transparent + pooled, elsewhere};
   if (transparent > resident - transparent) backing.page_size = transparent_huge_page_size();
   if (pooled > resident) backing.page_size = largest_page;
   return backing;

@@ -16,6 +16,7 @@ std::vector<Bytes> pool_page_sizes();
 struct Backing {
   Bytes page_size;  ///< Of the pages that hold most of what is resident.
   Bytes in_large_pages;
+  Bytes anonymous_elsewhere;  ///< Resident, in the rest of the process.
 };
 
 /// From /proc/self/smaps, for the mappings that overlap the range.

@@ -59,6 +59,9 @@ std::optional<Runtime::Served> Runtime::collect(World::Lock& lock, CollectionKin
     if (collection_deferred_) return;
     run_collector({*this, event, stopwatch, wanted, cause}, [&](Pause& view) {
       served = Served{collector_->collect(view, pending), view.shortage()};
+      if (pending.size == 0_B || !thrash_limit_.is_exceeded(event, !served->memory.empty())) return;
+      fill(served->memory);
+      served = Served{{}, Shortage::kOverheadLimit};
     });
     tlab_policy_.after_collection(world_.mutators(), usage().spaces.front().range.size());
   });

@@ -17,6 +17,7 @@
 #include <gclab/core/detail/runtime_flags.hpp>
 #include <gclab/core/detail/service_thread.hpp>
 #include <gclab/core/detail/soft_reference_policy.hpp>
+#include <gclab/core/detail/thrash_limit.hpp>
 #include <gclab/core/detail/tlab_policy.hpp>
 #include <gclab/core/detail/weak_tables.hpp>
 #include <gclab/core/detail/world.hpp>
@@ -133,6 +134,7 @@ class Runtime {
 
   World world_;
   TlabPolicy tlab_policy_;
+  ThrashLimit thrash_limit_{*flags_.thrash_limit, context_.sizes.heap.maximum};
   std::uint64_t collections_ = 0;  ///< Pauses in which the collector ran.
   bool collection_deferred_ = false;
   bool deferred_for_permanent_ = false;  ///< Under the pause lock.

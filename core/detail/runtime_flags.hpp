@@ -13,6 +13,9 @@ struct RuntimeFlags : FlagGroup {
                                     "Milliseconds per free MB for which an unused soft reference is kept"};
   Flag<unsigned> gc_locker_retries{this, "GCLockerRetryAllocationCount", 2,
                                    "How often an allocation retries after waiting for critical sections"};
+  Flag<unsigned> thrash_limit{
+      this, "GCThrashLimit", 1000,
+      "Fail an allocation after so many full collections for one heap's worth; 0 is never"};
   Flag<bool> use_vm_thread{this, "UseVMThread", false,
                            "Run pauses on a thread of their own, not on the one that asks"};
   Flag<bool> verify_before_gc{this, "VerifyBeforeGC", false, "Check the heap before each collection"};

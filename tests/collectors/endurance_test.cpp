@@ -1,0 +1,99 @@
+// What must hold however long a heap runs: its native memory levels off, and thrashing ends.
+#include <malloc.h>
+
+#include "support/test_heap.hpp"
+
+namespace gclab::test {
+namespace {
+
+class Endurance : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(
+    Collectors, Endurance,
+    testing::Values(kSerial, kParallel + "-XX:GCExecutor=tasks ", kCms + "-XX:CMSTriggerInterval=0 ",
+                    "-XX:+UseG1GC -XX:ParallelGCThreads=2 -XX:InitiatingHeapOccupancyPercent=0 "),
+    name_after_flags);
+
+/// Replaces some of the table's entries, with all that a heap keeps outside itself for an object.
+void churn(Mutator& mutator, const Local& table, ReferenceQueue& queue, int round) {
+  for (std::size_t index = round % 8; index < mutator.reference_count(table); index += 8) {
+    const Local object{mutator, mutator.allocate_array<std::byte>(index % 500)};
+    mutator.identity_hash(object);
+    const Global held{mutator, object};
+    if (index % 3 == 0) queue.finalize(mutator, object);
+    mutator.store(table, index, index % 2 == 0 ? object.get() : make_weak_reference(mutator, object, &queue));
+  }
+  mutator.collect(round % 10 == 0 ? Collection::kFull : Collection::kYoung);
+  while (queue.poll(mutator)) continue;
+}
+
+TEST_P(Endurance, NativeMemoryLevelsOff) {
+  if (mallinfo2().uordblks == 0 || std::getenv("GCLAB_TEST_SAMPLE") != nullptr)
+    GTEST_SKIP() << "a sanitizer has replaced malloc";
+  Heap heap{builtin_collectors(), GetParam() + kSmall + "-XX:MaxTenuringThreshold=1"};
+  Mutator main{heap};
+  const Local table{main, main.allocate_references(2000)};
+  ReferenceQueue queue{heap};
+  const auto native_after = [&](int rounds) {
+    for (int round = 1; round <= rounds; ++round) {
+      churn(main, table, queue, round);
+      const BlockingRegion waiting{main};
+      std::jthread{[&] { Mutator{heap}.allocate_references(1); }}.join();
+    }
+    return heap.obtained().native;
+  };
+  const Obtained::Native early = native_after(200);
+  const Obtained::Native late = native_after(1800);
+  EXPECT_GT(early.resident, early.allocated / 2);
+  EXPECT_GT(late.side_tables, 16_MiB / 64);
+  EXPECT_LT(late.side_tables, 16_MiB / 20);
+  // A leak of 64 bytes in each round would show.
+  EXPECT_LT(late.allocated, early.allocated + 112_KiB);
+  EXPECT_LT(late.resident, early.resident + 2_MiB);
+}
+
+/// Fills the heap, and then leaves room for a few objects.
+void all_but_fill(TestHeap& heap, Local& head) {
+  const RecordType type = heap.heap().define_record(2, 1, 1000_B);
+  while (const Ref object = heap.mutator().try_allocate(type)) {
+    heap.mutator().store(object, 0, head);
+    head.set(object);
+  }
+  for (int dropped = 0; dropped < 8; ++dropped) head.set(heap.mutator().load(head, 0));
+  heap.take_outline();
+}
+
+const std::string kUnwatched = "-Xmx4m -XX:-UseGCOverheadLimit -XX:-VerifyBeforeGC -XX:-VerifyAfterGC ";
+
+TEST(Thrashing, EndsInOutOfMemoryFromWhichTheHeapRecovers) {
+  for (const std::string& collector : {kSerial, kParallel, kCms}) {
+    TestHeap heap{collector + kUnwatched + "-XX:GCThrashLimit=20"};
+    Local head{heap.mutator()};
+    all_but_fill(heap, head);
+    try {
+      heap.make_garbage(64_MiB);
+      ADD_FAILURE() << collector;
+    } catch (const OutOfMemory& error) {
+      EXPECT_EQ(error.shortage(), Shortage::kOverheadLimit) << collector;
+    }
+    head.set(Ref{});
+    heap.make_garbage(16_MiB);
+  }
+}
+
+TEST(Thrashing, GoesOnAsInHotSpotWithoutTheLimit) {
+  TestHeap heap{kSerial + kUnwatched + "-XX:GCThrashLimit=0"};
+  Local head{heap.mutator()};
+  all_but_fill(heap, head);
+  heap.make_garbage(400_KiB);
+  EXPECT_GT(heap.take_outline().size(), 40U);
+}
+
+TEST(Thrashing, IsNotAHeapThatIsMerelyTight) {
+  TestHeap heap{kSerial + kUnwatched + "-XX:GCThrashLimit=20"};
+  const Local live{heap.mutator(), heap.new_blobs(3_MiB)};
+  heap.make_garbage(64_MiB);
+  EXPECT_GT(std::ranges::count(heap.take_outline(), "full Allocation Failure"), 40);
+}
+
+}  // namespace
+}  // namespace gclab::test
