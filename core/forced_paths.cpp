@@ -36,6 +36,8 @@ constexpr std::array<WindowKind, 12> kWindowKinds{{{"allocation", 256},
                                                    {"card_taking", 16},
                                                    {"concurrent_step", 2}}};
 
+/// So a window's delays grow as the root of its passes, and no run drags on for them.
+constexpr std::uint64_t kDelaysBeforeThinning = 128;
 constexpr std::uint64_t kLongestDelayMicroseconds = 200;
 
 }  // namespace
@@ -100,7 +102,8 @@ void ForcedPaths::hold_up(RaceWindow window) const {
   const std::array pass{static_cast<std::uint64_t>(window),
                         tally.chances.fetch_add(1, std::memory_order_relaxed)};
   const std::uint64_t random = XXH3_64bits_withSeed(pass.data(), sizeof pass, seed_);
-  if (random % tally.period != 0) return;
+  const std::uint64_t thinning = 1 + tally.taken.load(std::memory_order_relaxed) / kDelaysBeforeThinning;
+  if (random % (tally.period * thinning) != 0) return;
   tally.taken.fetch_add(1, std::memory_order_relaxed);
   if (const std::uint64_t draw = (random >> 32) % (2 * kLongestDelayMicroseconds);
       draw < kLongestDelayMicroseconds) {

@@ -33,7 +33,8 @@ struct HeapOptions {
   /// Give each worker's figures a timeline.
   bool record_timelines = false;
   std::FILE* log = stdout;  ///< Where GC logs go, unless a flag names a file.
-  /// Hears, once for each log, why a write failed; it must not use the heap. If empty, standard error does.
+  /// Hears once why a log or the counters failed to be written; it must not use the heap. If empty,
+  /// standard error does.
   std::function<void(std::string_view message)> on_log_failure{};
   /// Replaces real time for the size policy and the overhead limit, which makes them repeatable. It gives the
   /// seconds since the heap was made, and is read at the start and at the end of each collection.

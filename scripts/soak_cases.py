@@ -107,6 +107,8 @@ def workload_case(random: Random, collector: str) -> Case:
     flags += draw(random, (("-XX:+FullGCALot -XX:FullGCALotInterval={}", (allocations // 10,)),
                            ("-XX:+CommitFailureALot -XX:CommitFailureALotInterval={}", (2, 5)),
                            ("-XX:{}", ("+UseNUMA",))), 0.15)
+    if "-XX:GCTerminationPolicy=spin" in flags:
+        flags.append("-XX:ParallelGCThreads=3")  # Dozens that spin on a few CPUs only take long.
     machine = {"HWLOC_SYNTHETIC": "numa:3 pu:1"} if "-XX:+UseNUMA" in flags else {}
     return Case(job, flags, machine, may_run_out=heap < ROOMY_MIB * max(1, scale / ROOMY_SCALE)
                 or "-XX:+CommitFailureALot" in flags)

@@ -47,7 +47,10 @@ class CopyBuffer {
   static constexpr std::size_t kWasteFraction = 10;
 
   Span claim(Bytes minimum, Bytes preferred) {
-    return promoter_ != nullptr ? promoter_->claim(minimum, preferred) : space_->claim(minimum, preferred);
+    if (minimum >= refused_) return {};
+    const Span room = promoter_ != nullptr ? promoter_->claim(minimum, preferred) : space_->claim(minimum, preferred);
+    if (room.empty()) refused_ = minimum;
+    return room;
   }
 
   Address top_;
@@ -55,6 +58,8 @@ class CopyBuffer {
   Space* space_;
   Promoter* promoter_;
   Bytes size_;
+  /// The least that found no room. Asking again would take the promoter's lock for every object that is left.
+  Bytes refused_{SIZE_MAX};
 };
 
 struct CopyBuffers {
