@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <gclab/core/detail/counters/heap_counters.hpp>
+#include <gclab/core/detail/log/log_parts.hpp>
 #include <gclab/core/header.hpp>
 
 namespace gclab::detail {
@@ -28,10 +29,6 @@ std::vector<const SpaceUsage*> spaces_in(const HeapUsage& usage, std::initialize
   }
   std::ranges::sort(spaces, {}, [](const SpaceUsage* space) { return space->range.start; });
   return spaces;
-}
-
-const HeapUsage& final_usage(const CollectionEvent& collection) {
-  return collection.resized ? *collection.resized : collection.after;
 }
 
 }  // namespace
@@ -224,7 +221,7 @@ void HeapCounters::record(const PauseEvent& pause) {
     record_tenuring(collection);
     record(collection.sizing);
   }
-  if (!pause.collections.empty()) record(final_usage(pause.collections.back()));
+  if (!pause.collections.empty()) record(settled(pause.collections.back()));
 }
 
 void HeapCounters::count(const CollectionEvent& collection, double skipped_seconds) {
@@ -245,7 +242,7 @@ void HeapCounters::record_tenuring(const CollectionEvent& collection) {
   data_.set(policy_.tenuring_threshold, *collection.tenuring_threshold);
   if (!collection.tenuring) {
     // Without an age table, all of a survivor space is there to be filled.
-    data_.set(policy_.desired_survivor_size, final_usage(collection).capacity(SpaceRole::kTo).count);
+    data_.set(policy_.desired_survivor_size, settled(collection).capacity(SpaceRole::kTo).count);
     return;
   }
   data_.set(policy_.desired_survivor_size, collection.tenuring->desired_survivor_size.count);
