@@ -1,8 +1,12 @@
 """Starts the report, from wherever this folder lies."""
 
 import os
+import signal
 import sys
 
+# Ctrl-C ends it as it ends the other commands, with no traceback, also during the slow imports.
+if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 # Python put this folder first on the path, where statistics.py would hide the standard library's.
 sys.path[0] = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # The arrays are small, and the report forks.

@@ -1,15 +1,13 @@
 """The command: what it writes and where, and the one place where errors become an exit status."""
 
-import os
 import re
-import signal
 import sys
 import textwrap
 from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
-from . import page, reading, spreadsheet, wording
+from . import drafts, page, reading, spreadsheet, wording
 from .content import Chart, Finding
 from .documents import BadInput
 from .drawing import draw
@@ -20,31 +18,19 @@ FORMATS = ("svg", "pdf", "csv")
 LEDGER = ".written"  # In figures/: the names that a report put there, and so may remove.
 
 
-def write(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, path) from None
-
-
-def write_figures(folder: Path, charts: list[Chart]) -> dict[str, bytes]:
-    """Returns each one's SVG."""
-    folder.mkdir(parents=True, exist_ok=True)
-    ledger, names = folder / LEDGER, [chart.name for chart in charts]
-    for stale in set(ledger.read_text(errors="replace").split() if ledger.exists() else []) - set(names):
-        for suffix in FORMATS if re.fullmatch("[a-z0-9_-]+", stale) else ():
-            (folder / f"{stale}.{suffix}").unlink(missing_ok=True)
-    write(ledger, "".join(f"{name}\n" for name in names).encode())
-    images = {}
+def figure_files(folder: Path, charts: list[Chart]) -> dict[Path, bytes]:
+    files = {folder / LEDGER: "".join(f"{chart.name}\n" for chart in charts).encode()}
     for chart, (svg, pdf) in zip(charts, spread(draw, charts)):
         for suffix, content in zip(FORMATS, (svg, pdf, spreadsheet.chart_csv(chart))):
-            write(folder / f"{chart.name}.{suffix}", content)
-        images[chart.name] = svg
-    return images
+            files[folder / f"{chart.name}.{suffix}"] = content
+    return files
+
+
+def earlier_figures(folder: Path) -> set[Path]:
+    ledger = folder / LEDGER
+    names = ledger.read_text(errors="replace").split() if ledger.exists() else []
+    own = [name for name in names if re.fullmatch("[a-z0-9_-]+", name)]
+    return {folder / f"{name}.{suffix}" for name in own for suffix in FORMATS}
 
 
 def as_text(found: Iterable[Finding]) -> list[str]:
@@ -63,10 +49,16 @@ def report(source: Path, out: Path | None) -> str:
     """Returns what to print."""
     studies = reading.read(source)
     out = out or (source if source.is_dir() else source.with_name(f"{source.stem}-report"))
+    figures = out / "figures"
+    figures.mkdir(parents=True, exist_ok=True)
+    drafts.try_out([figures / LEDGER, out / "results.csv", out / "report.html"])
     parts = page.parts_of(studies)
-    images = write_figures(out / "figures", [chart for part in parts for chart in part.charts])
-    write(out / "results.csv", spreadsheet.results_csv(studies))
-    write(out / "report.html", page.render(studies, parts, images))
+    charts = [chart for part in parts for chart in part.charts]
+    files = figure_files(figures, charts)
+    images = {chart.name: files[figures / f"{chart.name}.svg"] for chart in charts}
+    files[out / "results.csv"] = spreadsheet.results_csv(studies)
+    files[out / "report.html"] = page.render(studies, parts, images)
+    drafts.replace_all(files, stale=earlier_figures(figures) - set(files))
     lines = as_text(alerts.warnings(studies))
     for part in parts:
         if part.machine:
@@ -77,7 +69,6 @@ def report(source: Path, out: Path | None) -> str:
 
 def main(source: str, out: str = "") -> int:
     """The gclab executable has parsed the command line."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         text = report(Path(source), Path(out) if out else None)
         with open(sys.stdout.fileno(), "w", errors="replace", closefd=False) as output:
