@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/check_command.hpp>
+#include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/conformance/isolation.hpp>
 #include <gclab/bench/conformance/registry_use.hpp>
 #include <gclab/bench/conformance/report.hpp>
@@ -79,6 +80,7 @@ ExitStatus run_check(const Invocation& invocation, Output& output) {
     return ExitStatus::kSuccess;
   }
   try_flags_of_cases(subject, cases);
+  refuse_overwriting(invocation);
 
   const auto deliver = [&](std::vector<CaseResult> results) {
     for (std::size_t index = 0; index < results.size(); ++index) {

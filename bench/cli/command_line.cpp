@@ -2,6 +2,7 @@
 // their own, so they are set aside before CLI11 sees the rest.
 #include <algorithm>
 #include <cctype>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -136,7 +137,10 @@ ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
     std::reverse(words.begin(), words.end());  // As CLI11 takes them.
     app.parse(words);
   } catch (const CLI::Success& request) {
-    return static_cast<ExitStatus>(app.exit(request));
+    std::ostringstream text;
+    app.exit(request, text);
+    print(text.str());
+    return ExitStatus::kSuccess;
   } catch (const CLI::ParseError& error) {
     if (command != nullptr) {
       throw ConfigError{fmt::format(R"({}; see "gclab {} --help")", error.what(), command->name)};

@@ -26,14 +26,18 @@ void refuse_overwriting(const Invocation& invocation, const std::optional<std::s
   const FlagSet flags = invocation.parsed_flags();
   std::vector<std::string> logs{flags.get<LogFlags>().file};
   for (const auto& unified : flags.get<LogFlags>().unified) logs.push_back(unified.path);
+  const FileRole archive{"the shared archive", *flags.get<SharingFlags>().file};
+  const FileRole counters{"the counters", *flags.get<CounterFlags>().file};
   // Logs may share a file.
-  for (const std::string& log : logs) {
+  for (const std::string& path : logs) {
+    const FileRole log{"a GC log", path};
     keep_apart({{"the input", input},
                 {"the result", invocation.text("--json")},
                 {"the trace", invocation.text("--trace")},
-                {"the shared archive", *flags.get<SharingFlags>().file},
-                {"the counters", *flags.get<CounterFlags>().file},
-                {"a GC log", log}});
+                archive,
+                counters,
+                log});
+    for (const FileRole& file : {archive, counters, log}) keep_from_standard_output(file);
   }
 }
 
@@ -58,8 +62,10 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
     return result.outcome;
   };
   return with_heap(invocation, output, measure, [&] {
-    output.deliver(std::move(document), table);
-    if (invocation.text("--trace")) trace.deliver(trace_json(result.measurement), "");
+    deliver_both([&] { output.deliver(std::move(document), table); },
+                 [&] {
+                   if (invocation.text("--trace")) trace.deliver(trace_json(result.measurement), "");
+                 });
   });
 }
 

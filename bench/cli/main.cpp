@@ -1,5 +1,4 @@
 // The gclab executable: its list of commands, and the one place where errors become an exit status.
-#include <csignal>
 #include <exception>
 
 #include <gclab/bench/cli/check_command.hpp>
@@ -12,6 +11,7 @@
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/cli/shape_command.hpp>
 #include <gclab/bench/cli/sizes_command.hpp>
+#include <gclab/bench/cli/surroundings.hpp>
 #include <gclab/bench/cli/sweep_command.hpp>
 #include <gclab/bench/cli/topology_command.hpp>
 #include <gclab/bench/cli/workloads_command.hpp>
@@ -24,9 +24,7 @@
 
 int main(int argc, char** argv) {
   using namespace gclab::bench;
-  // A closed pipe or a file size limit makes the write fail, not the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  prepare_surroundings();
   try {
     const std::vector<Command> commands{
         run_command(),      replay_command(),     sweep_command(),     report_command(),

@@ -38,6 +38,7 @@ study::Grid grid_of_one_input(const Invocation& invocation) {
 ExitStatus show_minimum_heap(const Invocation& invocation, Output& output) {
   const study::Grid grid = grid_of_one_input(invocation);
   const study::Input& input = grid.inputs().front();
+  keep_apart({{"the input", input.dump}, {"the result", invocation.text("--json")}});
   const std::string& collector = grid.study().reference.text;
   Json document{{"workload", input.name}, {"collector", collector}};
   document.update(study::find_minimum_heap(grid.reference_setup(input), grid.study().timeout,

@@ -8,6 +8,7 @@
 
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/core/detail/draft_file.hpp>
+#include <gclab/core/detail/writable.hpp>
 #include <gclab/core/errors.hpp>
 
 namespace gclab::bench {
@@ -22,10 +23,13 @@ constexpr int kSchema = 1;
   throw std::system_error{cause, std::generic_category(), fmt::format("cannot write {}", name)};
 }
 
-void write(std::FILE* file, std::string_view name, std::string_view text) {
-  const bool written =
-      std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-  if (!written && errno != EPIPE) fail_to_write(name);
+bool write_all(std::FILE* file, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+}
+
+bool names_a_descriptor(const std::string& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/");
 }
 
 bool is_standard_output(const std::string& path) {
@@ -37,32 +41,63 @@ bool is_standard_output(const std::string& path) {
 
 /// A descriptor's name may lead to a regular file, but its owner would not see a replacement.
 bool is_replaceable(const std::string& path) {
-  if (path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with("/proc/")) return false;
+  if (names_a_descriptor(path)) return false;
   std::error_code reported_on_opening;
   const fs::file_type type = fs::status(path, reported_on_opening).type();
   return type == fs::file_type::regular || type == fs::file_type::not_found;
 }
 
+/// Its path, or nothing if it is absent or stands for a descriptor.
+std::string own_name(const FileRole& file) {
+  return file.path && !names_a_descriptor(*file.path) ? *file.path : "";
+}
+
 /// Devices and pipes can be shared.
 bool is_same_file(const fs::path& one, const fs::path& other) {
+  if (one.empty() || other.empty()) return false;
   std::error_code reported_on_opening;
   if (fs::exists(one, reported_on_opening)) {
     return fs::is_regular_file(one, reported_on_opening) && fs::equivalent(one, other, reported_on_opening);
   }
-  return fs::weakly_canonical(fs::absolute(one), reported_on_opening) ==
-         fs::weakly_canonical(fs::absolute(other), reported_on_opening);
+  const fs::path place = fs::weakly_canonical(fs::absolute(one), reported_on_opening);
+  return !place.empty() && place == fs::weakly_canonical(fs::absolute(other), reported_on_opening);
 }
 
-std::string text_of(Json document) {
+}  // namespace
+
+std::string document_text(Json document) {
   Json versioned{{"schema", kSchema}};
   for (const auto& field : document.items()) versioned[field.key()] = std::move(field.value());
   // Arguments and file names need not be UTF-8.
   return versioned.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace
+void replace_file(const std::string& path, std::string_view text) {
+  detail::DraftFile draft{path};
+  draft.write(text);
+  draft.publish();
+}
+
+void print(std::string_view text) {
+  if (!write_all(stdout, text) && errno != EPIPE) fail_to_write("standard output");
+}
+
+void deliver_both(FunctionRef<void()> first, FunctionRef<void()> second) {
+  try {
+    first();
+  } catch (const std::system_error&) {
+    try {
+      second();
+    } catch (const std::system_error& error) {
+      complain(error.what());
+    }
+    throw;
+  }
+  second();
+}
 
 Output::Output(const std::optional<std::string>& json_target) : target_{json_target.value_or("")} {
+  if (!detail::is_writable(STDOUT_FILENO)) fail_to_write("standard output");
   if (!json_target) return;
   if (target_ == "-" || is_standard_output(target_)) {
     json_on_stdout_ = true;
@@ -70,33 +105,34 @@ Output::Output(const std::optional<std::string>& json_target) : target_{json_tar
     const detail::DraftFile trial{target_};
     replaces_ = true;
   } else {
-    stream_.reset(std::fopen(target_.c_str(), "a"));
-    if (!stream_) fail_to_write(target_);
+    stream_.reset(std::fopen(target_.c_str(), "ae"));
+    if (!stream_ || !detail::is_writable(fileno(stream_.get()))) fail_to_write(target_);
   }
 }
 
 void Output::deliver(Json document, std::string_view text) {
-  const std::string json = target_.empty() ? "" : text_of(std::move(document));
-  if (stream_) write(stream_.get(), target_, json);
-  if (replaces_) {
-    detail::DraftFile draft{target_};
-    draft.write(json);
-    draft.publish();
-  }
-  write(stdout, "standard output", json_on_stdout_ ? json : text);
+  const std::string json = target_.empty() ? "" : document_text(std::move(document));
+  const auto store = [&] {
+    if (stream_ && !write_all(stream_.get(), json)) fail_to_write(target_);
+    if (replaces_) replace_file(target_, json);
+  };
+  deliver_both(store, [&] { print(json_on_stdout_ ? json : text); });
 }
 
 void keep_apart(const std::vector<FileRole>& files) {
-  const auto counts = [](const FileRole& file) {
-    return file.path && !file.path->empty() && *file.path != "-" && !file.path->starts_with("/dev/");
-  };
   for (auto one = files.begin(); one != files.end(); ++one) {
     for (auto earlier = files.begin(); earlier != one; ++earlier) {
-      if (!counts(*one) || !counts(*earlier) || !is_same_file(*one->path, *earlier->path)) continue;
-      throw ConfigError{fmt::format("{} is both {} and {}; give each a file of its own", *one->path,
+      if (!is_same_file(own_name(*one), own_name(*earlier))) continue;
+      throw ConfigError{fmt::format("{} is both {} and {}; give each a file of its own", own_name(*one),
                                     one->role, earlier->role)};
     }
   }
+}
+
+void keep_from_standard_output(const FileRole& file) {
+  if (!is_same_file(own_name(file), "/dev/stdout")) return;
+  throw ConfigError{fmt::format("{} is both {} and standard output; give each a file of its own",
+                                own_name(file), file.role)};
 }
 
 void complain(std::string_view message) { std::fputs(fmt::format("gclab: {}\n", message).c_str(), stderr); }

@@ -12,18 +12,19 @@
 #include <vector>
 
 #include <gclab/bench/run/json.hpp>
+#include <gclab/core/function_ref.hpp>
 
 namespace gclab::bench {
 
 class Output {
  public:
-  /// Throws if the JSON could not be written there, so that no run is wasted.
+  /// Throws if the JSON or standard output could not be written, so that no run is wasted.
   explicit Output(const std::optional<std::string>& json_target);
 
   /// For GC logs: standard output, unless the JSON has that to itself.
   std::FILE* log() const { return json_on_stdout_ ? stderr : stdout; }
 
-  /// Adds "schema" to the document. Throws if a write fails, unless its reader has merely left.
+  /// Adds "schema" to the document. Throws if a write fails, but only after it has tried the other.
   void deliver(Json document, std::string_view text);
 
  private:
@@ -37,6 +38,18 @@ class Output {
   bool replaces_ = false;                     ///< Otherwise a file, which is replaced whole.
 };
 
+/// With "schema".
+std::string document_text(Json document);
+
+/// Whole or not at all. Throws if it cannot.
+void replace_file(const std::string& path, std::string_view text);
+
+/// On standard output. Throws if that fails, unless its reader has merely left.
+void print(std::string_view text);
+
+/// Calls both even if the first throws, so that one bad output does not cost the other.
+void deliver_both(FunctionRef<void()> first, FunctionRef<void()> second);
+
 struct FileRole {
   std::string_view role;
   std::optional<std::string> path;
@@ -44,6 +57,9 @@ struct FileRole {
 
 /// Throws ConfigError if two of them are one file.
 void keep_apart(const std::vector<FileRole>& files);
+
+/// Throws ConfigError if standard output was redirected to it.
+void keep_from_standard_output(const FileRole& file);
 
 /// Prints "gclab: MESSAGE" on standard error.
 void complain(std::string_view message);

@@ -5,6 +5,7 @@
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
 #include <gclab/bench/study/slurm.hpp>
+#include <gclab/core/detail/draft_file.hpp>
 #include <gclab/core/errors.hpp>
 
 namespace gclab::bench {
@@ -33,7 +34,15 @@ study::Grid grid_of(const Invocation& invocation) {
   for (const Parameter& parameter : study_parameters())
     overrides[parameter.name.substr(2)] = invocation.texts(parameter.name);
   overrides["dialect"] = invocation.texts("--dialect");
-  return {study::read_study(invocation.text("STUDY"), overrides), invocation.registry, invocation.plugins};
+  study::Grid grid{study::read_study(invocation.text("STUDY"), overrides), invocation.registry,
+                   invocation.plugins};
+
+  const FileRole result{"the result", invocation.text("--json")};
+  keep_apart({{"the study", invocation.text("STUDY")}, result});
+  for (const study::Input& input : grid.inputs()) keep_apart({{"a dump", input.dump}, result});
+  if (const auto out = invocation.text("--out"))
+    keep_apart({{"the study", *out + "/study.toml"}, {"the plan", *out + "/study.json"}, result});
+  return grid;
 }
 
 std::string size_of(const study::Grid& grid) {
@@ -61,11 +70,11 @@ study::Folder open_or_plan(const study::Grid& grid, const study::fs::path& path,
   if (!exists(path / "study.json")) {
     if (exists(path / "runs"))
       throw ConfigError{fmt::format(R"({} has "runs" but no study.json; give another --out)", path.string())};
+    { const detail::DraftFile trial{path / "study.json"}; }  // Planning may take long.
     complain(size_of(grid) + "; first each workload runs under " + grid.study().reference.text);
     Json plan = study::make_plan(grid, invocation.command_line);
-    if (!exists(path / "study.toml")) study::write_text(path / "study.toml", grid.study().as_toml);
+    if (!exists(path / "study.toml")) replace_file(path / "study.toml", grid.study().as_toml);
     study::write_json(path / "study.json", std::move(plan));
-    study::flush_to_disk(path / "study.json");
     return study::Folder{path};
   }
   study::Folder folder{path};

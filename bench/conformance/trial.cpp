@@ -111,10 +111,15 @@ void run_trial(const Subject& subject, const Case& test, Witness& witness) {
       test.delays_workers ? with_delayed_workers(subject.registry, options, seed) : subject.registry;
   const std::shared_ptr<void> any_number_of_threads = lift_tbb_thread_limit();
   TrialSink sink{witness};
-  Heap heap{registry, options};
-  heap.subscribe(sink);
-  const Stage stage{test, seed, subject.scale, subject.reclaims, collects_fully(heap), witness};
-  failing_on_exception(witness, [&] { run_mutators(stage, heap); });
+  std::string failed_write;
+  options.on_log_failure = [&](std::string_view message) { failed_write = message; };
+  {
+    Heap heap{registry, options};
+    heap.subscribe(sink);
+    const Stage stage{test, seed, subject.scale, subject.reclaims, collects_fully(heap), witness};
+    failing_on_exception(witness, [&] { run_mutators(stage, heap); });
+  }
+  if (!failed_write.empty()) throw ConfigError{failed_write};
 }
 
 }  // namespace gclab::bench::conformance

@@ -7,6 +7,7 @@
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/process.hpp>
+#include <gclab/core/errors.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -24,6 +25,18 @@ std::pair<Ending, std::string> failure_of(const Ended& ended, const fs::path& ou
   const bool check_failed = ended.status == static_cast<int>(ExitStatus::kCheckFailed);
   return {check_failed ? Ending::kWrongResult : Ending::kCrash,
           fmt::format("exit status {}: {}", ended.status, last_words)};
+}
+
+void stop_at_failed_write(const Ended& ended, const fs::path& output) {
+  // A log that fails leaves the status of an exhausted heap as it is.
+  const bool may_have_failed = ended.status == static_cast<int>(ExitStatus::kBadInput) ||
+                               ended.status == static_cast<int>(ExitStatus::kOutOfMemory);
+  if (!may_have_failed) return;
+  const std::string text = read_text(output);
+  const std::size_t start = text.find("cannot write ");
+  if (start == std::string::npos) return;
+  throw ConfigError{fmt::format("the run in {} {}", output.parent_path().string(),
+                                text.substr(start, text.find('\n', start) - start))};
 }
 
 }  // namespace
@@ -44,6 +57,7 @@ Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folde
   const Ended ended = run_process(done.command, folder / "output.txt", timeout);
   done.seconds = ended.seconds;
   if (!ended.succeeded()) {
+    stop_at_failed_write(ended, folder / "output.txt");
     std::tie(done.ending, done.detail) = failure_of(ended, folder / "output.txt", timeout);
     return done;
   }

@@ -24,7 +24,7 @@ struct Attempt {
 };
 
 /// Empties the folder, and leaves result.json and output.txt there. The checksum must be `expected`, if
-/// there is one.
+/// there is one. Throws if the process could not write its files, since that says nothing of the collector.
 Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folder, double timeout,
                 const std::optional<std::string>& expected = {});
 

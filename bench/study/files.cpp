@@ -2,7 +2,6 @@
 #include <sstream>
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
@@ -30,7 +29,7 @@ Json read_json(const fs::path& path) {
 }
 
 void write_json(const fs::path& path, Json document) {
-  Output{path.string()}.deliver(std::move(document), "");
+  replace_file(path, document_text(std::move(document)));
 }
 
 std::string read_text(const fs::path& path) {
@@ -46,17 +45,6 @@ std::string last_line(const fs::path& path) {
     if (!line.empty()) last = line;
   }
   return last;
-}
-
-void write_text(const fs::path& path, std::string_view text) {
-  if (!(std::ofstream{path} << text << std::flush)) fail_to("write", path);
-}
-
-void flush_to_disk(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return;
-  fdatasync(file);
-  close(file);
 }
 
 std::string hash_of_text(std::string_view text) { return spell(XXH3_128bits(text.data(), text.size())); }

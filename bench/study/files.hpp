@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gclab/bench/run/json.hpp>
+#include <gclab/core/detail/held_interrupts.hpp>
 
 namespace gclab::bench::study {
 
@@ -18,10 +19,6 @@ void write_json(const fs::path& path, Json document);
 /// Both give what there is, or nothing.
 std::string read_text(const fs::path& path);
 std::string last_line(const fs::path& path);
-/// Throws if it cannot.
-void write_text(const fs::path& path, std::string_view text);
-/// Returns once the disk has it.
-void flush_to_disk(const fs::path& path);
 
 std::string hash_of_text(std::string_view text);
 /// Throws if it cannot be read.
@@ -31,7 +28,7 @@ std::string hash_of_file(const fs::path& path);
 std::vector<std::string> files_of_this_build();
 std::string hash_of_this_build();
 
-/// Removed with all that it holds.
+/// Removed with all that it holds. Interrupts wait for that, so run nothing long but run_process() meanwhile.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -42,6 +39,7 @@ class ScratchFolder {
   const fs::path& path() const { return path_; }
 
  private:
+  detail::HeldInterrupts held_;
   fs::path path_;
 };
 

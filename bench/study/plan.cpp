@@ -69,7 +69,7 @@ bool extends(const Json& whole, const Json& part) {
 }
 
 /// A failure here is no error: the cells will show it too.
-void measure(const Grid& grid, const Input& input, Json& entry) {
+void run_reference(const Grid& grid, const Input& input, Json& entry) {
   const double timeout = grid.study().timeout;
   const Setup setup = grid.reference_setup(input);
   const ScratchFolder scratch;
@@ -92,8 +92,14 @@ void measure(const Grid& grid, const Input& input, Json& entry) {
     complain(fmt::format("warning: {} has no checksum to compare with, since under {}: {}", input.name,
                          grid.study().reference.text, run.detail));
   }
+}
+
+void measure(const Grid& grid, const Input& input, Json& entry) {
+  run_reference(grid, input, entry);
   entry["minimum_heap"] =
-      grid.needs_minimum_heaps() ? find_minimum_heap(setup, timeout, /*use_cache=*/true) : Json();
+      grid.needs_minimum_heaps()
+          ? find_minimum_heap(grid.reference_setup(input), grid.study().timeout, /*use_cache=*/true)
+          : Json();
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <stdexcept>
 #include <system_error>
-#include <thread>
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #include <gclab/bench/study/process.hpp>
+#include <gclab/core/detail/held_interrupts.hpp>
+#include <gclab/core/detail/writable.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -37,6 +39,16 @@ namespace {
   _exit(127);
 }
 
+/// Waits for one of the held signals. An interrupt ends the child, if there is one, and is pending again.
+void await_signal(const sigset_t& signals, std::time_t seconds, pid_t child) {
+  const timespec patience{.tv_sec = seconds};
+  const int signal = sigtimedwait(&signals, nullptr, &patience);
+  if (signal < 0 || signal == SIGCHLD) return;
+  if (child != 0 && kill(child, SIGKILL) == 0) waitpid(child, nullptr, 0);
+  raise(signal);
+  throw std::runtime_error{"interrupted"};
+}
+
 }  // namespace
 
 Ended run_process(const std::vector<std::string>& command, const std::filesystem::path& output,
@@ -45,24 +57,31 @@ Ended run_process(const std::vector<std::string>& command, const std::filesystem
   std::vector<char*> words(copies.size() + 1);
   std::ranges::transform(copies, words.begin(), [](std::string& word) { return word.data(); });
   const int file = open(output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (file < 0) throw std::system_error{errno, std::generic_category(), "cannot write " + output.string()};
+  // With room for its first block, the child can at least say that the disk is full.
+  if (file < 0 || !detail::is_writable(file))
+    throw std::system_error{errno, std::generic_category(), "cannot write " + output.string()};
 
   std::signal(SIGCHLD, SIG_DFL);  // If it were inherited as ignored, there would be no status to wait for.
+  sigset_t awaited = detail::heeded_interrupts();
+  sigaddset(&awaited, SIGCHLD);
+  const detail::HeldInterrupts held{awaited};
   const auto start = std::chrono::steady_clock::now();
   const pid_t parent = getpid();
   const pid_t child = fork();
   if (child == 0) become(words, file, output.parent_path(), timeout, parent);
   close(file);
   int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) < 0)
-    throw std::system_error{errno, std::generic_category(), "cannot run " + command[0]};
+  pid_t ended = child;
+  // A plug-in's thread may take the SIGCHLD, so each wait is short.
+  while (child > 0 && (ended = waitpid(child, &status, WNOHANG)) == 0) await_signal(awaited, 1, child);
+  if (ended < 0) throw std::system_error{errno, std::generic_category(), "cannot run " + command[0]};
   const std::chrono::duration<double> life = std::chrono::steady_clock::now() - start;
 
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   // Whoever cancels a job signals its processes one by one. Give this one's signal time to come, so that a
   // cancellation is not recorded as a crash.
-  if (signal == SIGTERM || signal == SIGINT || signal == SIGHUP)
-    std::this_thread::sleep_for(std::chrono::seconds{2});
+  const bool was_interrupted = std::ranges::count(detail::kInterrupts, signal) > 0;
+  await_signal(detail::heeded_interrupts(), was_interrupted ? 2 : 0, 0);
   return {signal == SIGALRM, signal, WEXITSTATUS(status), life.count()};
 }
 

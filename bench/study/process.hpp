@@ -17,6 +17,7 @@ struct Ended {
 };
 
 /// It runs in the folder of the file that gets its standard output and error. A timeout of 0 is none.
+/// An interrupt ends the child and throws, so that the caller clears up before the signal takes effect.
 Ended run_process(const std::vector<std::string>& command, const std::filesystem::path& output,
                   double timeout);
 

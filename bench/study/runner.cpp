@@ -98,7 +98,6 @@ void run_here(const Folder& folder, std::span<const Turn> turns) {
     record["machine"] = id;
     ingredients.check();
     const fs::path path = folder.path_of(turn);
-    flush_to_disk(path / "result.json");  // Or a power cut could leave a record without its result.
     write_json(path / "invocation.json", record);
     if (record["outcome"] == name_of(Ending::kCrash) || record["outcome"] == name_of(Ending::kWrongResult))
       progress.warn(fmt::format("{}: {}", path.string(), record["detail"].get<std::string>()));

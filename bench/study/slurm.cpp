@@ -85,7 +85,7 @@ void submit(const Folder& folder, const std::set<std::size_t>& tasks,
 
   const fs::path script = folder.path() / "slurm" / "job.sh";
   fs::create_directories(script.parent_path());
-  write_text(script, kJobScript);
+  replace_file(script, kJobScript);
   for (const auto& [first, indices] : arrays) {
     std::vector<std::string> command{"sbatch",      "--parsable", "--nodes=1",
                                      "--exclusive", "--mem=0",    "--open-mode=append"};

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <gclab/core/detail/draft_file.hpp>
+#include <gclab/core/detail/writable.hpp>
 
 namespace gclab::detail {
 
@@ -29,9 +30,15 @@ DraftFile::DraftFile(std::string target)
   descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
   require(descriptor_ >= 0);
   if (exists) fchmod(descriptor_, earlier.st_mode & ACCESSPERMS);
+  if (is_writable(descriptor_)) return;
+  const int cause = errno;
+  discard();
+  fail(cause);
 }
 
-DraftFile::~DraftFile() {
+DraftFile::~DraftFile() { discard(); }
+
+void DraftFile::discard() const {
   close(descriptor_);
   if (!draft_.empty()) unlink(draft_.c_str());
 }
@@ -44,11 +51,12 @@ void DraftFile::write(std::string_view bytes) const {
   }
 }
 
-void DraftFile::flush() const { require(fdatasync(descriptor_) == 0); }
-
 void DraftFile::publish() {
+  // A network file system may report a full disk no sooner than this.
+  require(fdatasync(descriptor_) == 0 || errno == EINVAL);
   require(rename(draft_.c_str(), target_.c_str()) == 0);
   draft_.clear();
+  held_.reset();
 }
 
 void DraftFile::require(bool succeeded) const {

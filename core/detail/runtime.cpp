@@ -21,16 +21,17 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
       collector_{registry.find<Collector>(context_.sizes.built_as).make(context_)},
       barrier_{collector_->barrier()},
       policy_clock_{options.policy_clock},
-      logs_{open_logs(context_, options, log_style_of(context_), born_)},
       tlab_policy_{context_.flags.get<TlabFlags>(), usage().spaces.at(0).range.size(),
                    context_.sizes.object_alignment},
       soft_references_{*flags_.soft_ref_ms_per_mb, context_.sizes.heap.maximum} {
-  for (const auto& log : logs_) events_.subscribe(*log);
+  PendingLogs logs{context_, options, born_};
   const auto sample = [this](FunctionRef<void(const std::optional<HeapUsage>&)> use) {
     const World::Lock lock{world_, nullptr};
     use(collector_->sample_usage());
   };
-  counters_ = open_counters({context_, born_, usage(), sample});
+  counters_ = open_counters({context_, born_, usage(), sample, options.on_log_failure});
+  logs_ = std::move(logs).begin(log_style_of(context_));
+  for (const auto& log : logs_) events_.subscribe(*log);
   if (counters_) events_.subscribe(*counters_);
   if (ConcurrentWork* const work = collector_->concurrent_work()) start_background(*work);
 }

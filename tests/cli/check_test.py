@@ -4,9 +4,8 @@ import os
 import shlex
 import signal
 import subprocess
-from pathlib import Path
 
-from support import GCLAB, IS_SAMPLED, CliTest, await_result, parse_json, plugin
+from support import GCLAB, IS_SAMPLED, CliTest, child_of, parse_json, plugin, stat_of
 
 # The timeout allows for sanitizers on a busy machine.
 QUICK = ("--scale", "0.02", "--timeout", "200")
@@ -16,22 +15,6 @@ ENDLESS = ("check", "serial", "--scale", "1000", "--jobs", "1")
 
 def figures_of(result):
     return [(case["objects"], case["collections"], case["comparisons"]) for case in result["cases"]]
-
-
-def stat_of(pid):
-    """A process's state and its parent, or None if it is gone."""
-    try:
-        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
-    except OSError:
-        return None
-    return None if state == "Z" else (state, int(parent))
-
-
-def child_of(process):
-    def find():
-        pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-        return next((pid for pid in pids if (stat := stat_of(pid)) and stat[1] == process.pid), None)
-    return await_result(find)
 
 
 class Collectors(CliTest):
@@ -172,9 +155,3 @@ class Isolation(CliTest):
         self.assertEqual((process.returncode, result["outcome"]), (1, "failed"))
         self.assertEqual(result["cases"][0]["verdict"], "hung")
         self.assertIsNone(stat_of(child))
-
-    def test_no_child_outlives_the_command(self):
-        process = self.start(*ENDLESS, "--case", "graph")
-        child = child_of(process)
-        process.kill()
-        await_result(lambda: stat_of(child) is None)

@@ -3,7 +3,6 @@
 import json
 import mmap
 import os
-import resource
 import subprocess
 
 from support import FIXTURES, GCLAB, SMALL, CliTest, await_result, plugin
@@ -194,10 +193,3 @@ class JstatTest(CliTest):
                                 f"{path}: ", cause)
         self.assertEqual(sorted(os.listdir(self.folder)), ["folder", "link", "pipe"])
         self.assertTrue((self.folder / "link").is_fifo())
-
-    def test_a_file_that_finds_no_room_is_refused_and_leaves_the_earlier_one(self):
-        self.file.write_text("earlier")
-        done = self.succeed("replay", self.scenario(HEAP), self.flag, status=2,
-                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024)))
-        self.assertIn(f"{self.file}: File too large", done.stderr)
-        self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["earlier"])

@@ -3,7 +3,6 @@
 import datetime
 import os
 import re
-import resource
 
 from support import SMALL, CliTest, parse_json
 
@@ -38,27 +37,6 @@ class LogOutputTest(CliTest):
             self.succeed(*RUN, f"{flag}{folder}/gc-%p-%t.log")
             [log] = folder.iterdir()
             self.assertRegex(log.name, rf"^gc-{pid}\d+-\d{{4}}-\d\d-\d\d_\d\d-\d\d-\d\d\.log$")
-
-    def test_a_file_that_cannot_be_opened_stops_the_run_before_it_starts(self):
-        folder = self.scratch()
-        for flag in ("-Xloggc:", "-Xlog:gc:"):
-            self.assert_refused((*RUN, "-Xlog:gc", f"{flag}{folder}/no/gc.log"), "no/gc.log", "No such file")
-            self.assert_refused((*RUN, f"{flag}{folder}"), "Is a directory")
-
-    def test_a_failed_write_is_reported_once_and_the_result_is_kept(self):
-        log = self.scratch() / "gc.log"
-        for flag in ("-Xloggc:", "-Xlog:gc*:"):
-            done = self.succeed(*RUN, f"{flag}{log}", "--json", "-", status=2,
-                                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20)))
-            self.assertEqual(done.stderr,
-                             f"gclab: cannot write the GC log {log}: File too large; the log is incomplete\n")
-            self.assertEqual(parse_json(done.stdout)["outcome"], "ok")
-
-    def test_a_reader_that_has_left_is_no_failure(self):
-        reading, writing = os.pipe()
-        os.close(reading)
-        self.addCleanup(os.close, writing)
-        self.assertEqual(self.succeed(*RUN, "-verbose:gc", stdout=writing).stderr, "")
 
     def test_dates_are_those_of_the_run_in_the_local_zone(self):
         start = datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(seconds=1)

@@ -58,6 +58,24 @@ def await_result(probe):
     raise AssertionError("waited in vain")
 
 
+def stat_of(pid):
+    """A process's state and its parent, or None if it is gone."""
+    try:
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return None
+    return None if state == "Z" else (state, int(parent))
+
+
+def children_of(process):
+    pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+    return [pid for pid in pids if (stat := stat_of(pid)) and stat[1] == process.pid]
+
+
+def child_of(process):
+    return await_result(lambda: children_of(process))[0]
+
+
 def parse_json(text):
     """As json.loads, which by itself would let NaN and Infinity pass."""
     def refuse(constant):

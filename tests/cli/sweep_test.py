@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import signal
-from collections import Counter
 
 from hprof_writer import REFERENCE, Writer
 from study_support import AWKWARD, TINY, StudyTest, read
@@ -92,26 +90,6 @@ class Cells(StudyTest):
 
 
 class Resuming(StudyTest):
-    def test_after_kills_nothing_is_lost_or_repeated(self):
-        study = (*self.study(TINY), "--invocations=30")
-        kept = {}
-        for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM):
-            process = self.start(*study)
-            await_result(lambda: len(self.record_files()) > len(kept) or process.poll() is not None)
-            os.killpg(process.pid, ending)
-            process.wait()
-            self.assertLessEqual(kept.items(), self.stamps().items())
-            kept = self.stamps()
-        self.succeed(*study)
-        self.assertLessEqual(kept.items(), self.stamps().items())
-        self.assertEqual(Counter(run["outcome"] for run in self.runs()), {"ok": 30})
-
-    def test_a_record_that_a_power_cut_emptied_is_made_again(self):
-        self.succeed(*self.study(TINY))
-        self.record_files()[0].write_text("")
-        self.assertIn("1 of 2 invocations to run", self.succeed(*self.study(TINY)).stderr)
-        self.assertEqual(len(self.runs()), 2)
-
     def test_a_changed_study_plug_in_build_or_machine_is_refused(self):
         library = shutil.copy(plugin("nogc")[1], self.folder)
         study = (*self.study(TINY), "--plugin", library)

@@ -28,6 +28,7 @@ class LiveCounters final : public EventSink {
  public:
   LiveCounters(CounterSources sources, const CounterFlags& flags)
       : sample_{std::move(sources.sample)},
+        on_failure_{std::move(sources.on_failure)},
         clock_{sources.born},
         interval_{*flags.sampling_interval_ms},
         counters_{sources.heap.sizes, sources.initial, clock_.system_time(0)},
@@ -40,13 +41,13 @@ class LiveCounters final : public EventSink {
   void on_pause(const PauseEvent& pause) override {
     const std::scoped_lock lock{mutex_};
     counters_.record(pause);
-    publish();
+    publish_event();
   }
 
   void on_phase_end(const ConcurrentPhase& phase) override {
     const std::scoped_lock lock{mutex_};
     counters_.record(phase.sizing);
-    publish();
+    publish_event();
     // The event does not say what the phase freed.
     sample_wanted_ = true;
     woken_.notify_one();
@@ -56,7 +57,7 @@ class LiveCounters final : public EventSink {
     sampler_ = {};  // No thread is left to pause the world, so it cannot be waiting for long.
     const std::scoped_lock lock{mutex_};
     counters_.record(usage);
-    publish();
+    publish_event();
   }
 
  private:
@@ -87,9 +88,14 @@ class LiveCounters final : public EventSink {
     try {
       write();
     } catch (const std::system_error& error) {
-      if (!std::exchange(has_failed_, true))
-        fmt::print(stderr, "gclab: {}; the counters may be out of date\n", error.what());
+      failure_ = fmt::format("{}; the counters may be out of date", error.what());
     }
+  }
+
+  /// The sampler's failures wait for an event too, so that the embedder hears of one thing at a time.
+  void publish_event() {
+    publish();
+    if (!failure_.empty() && !std::exchange(has_reported_, true)) report_failed_write(on_failure_, failure_);
   }
 
   void write() const {
@@ -98,13 +104,15 @@ class LiveCounters final : public EventSink {
   }
 
   decltype(CounterSources::sample) sample_;
+  decltype(CounterSources::on_failure) on_failure_;
   LogClock clock_;
   std::chrono::milliseconds interval_;
 
   std::mutex mutex_;
   HeapCounters counters_;
   DraftFile file_;
-  bool has_failed_ = false;
+  std::string failure_;
+  bool has_reported_ = false;
   bool sample_wanted_ = false;
   std::condition_variable_any woken_;
   std::jthread sampler_;  ///< Last, so that it ends before the rest.

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <string_view>
 
 #include <gclab/core/collector.hpp>
 
@@ -15,6 +16,7 @@ struct CounterSources {
   /// Waits for any pause to end, and holds off the next one while it hands Collector::sample_usage() to its
   /// argument. For a thread of the sink's own, until on_shutdown() returns.
   std::function<void(FunctionRef<void(const std::optional<HeapUsage>&)>)> sample;
+  std::function<void(std::string_view)> on_failure;  ///< HeapOptions::on_log_failure.
 };
 
 /// Null if the flags ask for no counters. Throws ConfigError if the file cannot be written.

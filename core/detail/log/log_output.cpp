@@ -1,11 +1,11 @@
 #include <cerrno>
 #include <system_error>
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <gclab/core/detail/log/log_output.hpp>
+#include <gclab/core/detail/writable.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/heap.hpp>
 
@@ -23,20 +23,6 @@ bool replace_mark(std::string& path, std::string_view mark, std::string_view tex
 }
 
 std::string reason_for(int error) { return std::generic_category().message(error); }
-
-/// Appending and unbuffered: each event is one system call, which lands whole if logs share the file.
-std::FILE* open_file(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "we");
-  if (file == nullptr) {
-    const int error = errno;
-    throw ConfigError{
-        fmt::format("cannot write the GC log {}: {}; name a file in a folder that exists and is writable",
-                    path, reason_for(error))};
-  }
-  fcntl(fileno(file), F_SETFL, O_APPEND);
-  std::setvbuf(file, nullptr, _IONBF, 0);
-  return file;
-}
 
 }  // namespace
 
@@ -58,6 +44,14 @@ std::string expand_file_pattern(std::string_view pattern, std::string_view pid_p
   return path;
 }
 
+void report_failed_write(const std::function<void(std::string_view)>& listener, std::string_view message) {
+  if (listener) {
+    listener(message);
+  } else {
+    std::fputs(fmt::format("gclab: {}\n", message).c_str(), stderr);
+  }
+}
+
 LogOutput::LogOutput(const std::string& path, const HeapOptions& options)
     : on_failure_{options.on_log_failure} {
   // Opening these two by name would empty a file behind them, and write at an offset of its own.
@@ -67,25 +61,47 @@ LogOutput::LogOutput(const std::string& path, const HeapOptions& options)
     stream_ = stderr;
   } else {
     name_ = " " + path;
-    file_.reset(open_file(path));
+    open_file(path);
     stream_ = file_.get();
   }
 }
 
+/// Appending and unbuffered: each event is one system call, which lands whole if logs share the file.
+void LogOutput::open_file(const std::string& path) {
+  file_ = {std::fopen(path.c_str(), "axe"), Close{path}};
+  if (!file_) file_ = {std::fopen(path.c_str(), "ae"), Close{}};
+  if (!file_ || !is_writable(fileno(file_.get()))) {
+    const int error = errno;
+    throw ConfigError{
+        fmt::format("cannot write the GC log {}: {}; name a file in a folder that exists and is writable",
+                    path, reason_for(error))};
+  }
+  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+}
+
+void LogOutput::Close::operator()(std::FILE* file) const {
+  std::fclose(file);
+  if (!unused_file.empty()) unlink(unused_file.c_str());
+}
+
+void LogOutput::begin() {
+  if (!file_) return;
+  file_.get_deleter().unused_file.clear();
+  // A pipe or a device has nothing to empty.
+  if (ftruncate(fileno(stream_), 0) != 0 && errno != EINVAL) fail(errno);
+}
+
 void LogOutput::write(std::string_view text) {
   if (stream_ == nullptr || text.empty()) return;
-  if (std::fwrite(text.data(), 1, text.size(), stream_) == text.size() && std::fflush(stream_) == 0) return;
+  if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size() || std::fflush(stream_) != 0)
+    fail(errno);
+}
 
-  const int error = errno;
+void LogOutput::fail(int error) {
   stream_ = nullptr;
   if (error == EPIPE && !file_) return;  // Its reader, such as `head`, has seen enough.
-  const std::string message =
-      fmt::format("cannot write the GC log{}: {}; the log is incomplete", name_, reason_for(error));
-  if (on_failure_) {
-    on_failure_(message);
-  } else {
-    std::fputs(fmt::format("gclab: {}\n", message).c_str(), stderr);
-  }
+  report_failed_write(on_failure_, fmt::format("cannot write the GC log{}: {}; the log is incomplete", name_,
+                                               reason_for(error)));
 }
 
 }  // namespace gclab::detail

@@ -27,28 +27,32 @@ std::string describe_compression(const HeapMemory& memory) {
 
 }  // namespace
 
-std::vector<std::unique_ptr<EventSink>> open_logs(const HeapContext& heap, const HeapOptions& options,
-                                                  const LogStyle& style, Clock::time_point born) {
+PendingLogs::PendingLogs(const HeapContext& heap, const HeapOptions& options, Clock::time_point born)
+    : heap_{heap}, clock_{born}, standard_{std::string{kStandardOutput}, options} {
   const LogFlags& flags = heap.flags.get<LogFlags>();
-  const LogClock clock{born};
-  std::vector<std::unique_ptr<EventSink>> logs;
   if (ClassicLog::is_wanted(flags)) {
-    const std::string path =
-        flags.file.empty() ? std::string{kStandardOutput} : expand_file_pattern(flags.file, "pid", clock);
-    logs.push_back(std::make_unique<ClassicLog>(heap.flags, style, clock, LogOutput{path, options}));
+    classic_.emplace(
+        flags.file.empty() ? std::string{kStandardOutput} : expand_file_pattern(flags.file, "pid", clock_),
+        options);
   }
+  unified_.reserve(flags.unified.size());
+  for (const XlogOutput& wanted : flags.unified)
+    unified_.emplace_back(expand_file_pattern(wanted.path, "", clock_), options);
+}
 
-  // Every file is open before the first line is written, so a refused heap has logged nothing.
-  std::vector<LogOutput> outputs;
-  outputs.reserve(flags.unified.size());
-  for (const XlogOutput& wanted : flags.unified) {
-    outputs.emplace_back(expand_file_pattern(wanted.path, "", clock), options);
+std::vector<std::unique_ptr<EventSink>> PendingLogs::begin(const LogStyle& style) && {
+  // Logs may share a file, so all are emptied before the first line is written.
+  for (LogOutput& output : unified_) output.begin();
+  std::vector<std::unique_ptr<EventSink>> logs;
+  if (classic_) {
+    classic_->begin();
+    logs.push_back(std::make_unique<ClassicLog>(heap_.flags, style, clock_, std::move(*classic_)));
   }
-  if (*flags.print_compressed_oops_mode)
-    LogOutput{std::string{kStandardOutput}, options}.write(describe_compression(heap.memory));
-  for (std::size_t index = 0; index < outputs.size(); ++index) {
+  const LogFlags& flags = heap_.flags.get<LogFlags>();
+  if (*flags.print_compressed_oops_mode) standard_.write(describe_compression(heap_.memory));
+  for (std::size_t index = 0; index < unified_.size(); ++index) {
     logs.push_back(
-        std::make_unique<UnifiedLog>(heap, flags.unified[index], style, clock, std::move(outputs[index])));
+        std::make_unique<UnifiedLog>(heap_, flags.unified[index], style, clock_, std::move(unified_[index])));
   }
   return logs;
 }

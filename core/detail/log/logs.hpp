@@ -2,15 +2,29 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <gclab/core/collector.hpp>
+#include <gclab/core/detail/log/log_output.hpp>
 #include <gclab/core/heap.hpp>
 
 namespace gclab::detail {
 
-/// `born` is when the events' clock started. Throws ConfigError if a file cannot be written.
-std::vector<std::unique_ptr<EventSink>> open_logs(const HeapContext& heap, const HeapOptions& options,
-                                                  const LogStyle& style, Clock::time_point born);
+/// Logs that are open but have not begun, so that a heap which is then refused leaves earlier ones alone.
+class PendingLogs {
+ public:
+  /// `born` is when the events' clock started. Throws ConfigError if a file cannot be written.
+  PendingLogs(const HeapContext& heap, const HeapOptions& options, Clock::time_point born);
+
+  std::vector<std::unique_ptr<EventSink>> begin(const LogStyle& style) &&;
+
+ private:
+  const HeapContext& heap_;
+  LogClock clock_;
+  LogOutput standard_;
+  std::optional<LogOutput> classic_;
+  std::vector<LogOutput> unified_;
+};
 
 }  // namespace gclab::detail

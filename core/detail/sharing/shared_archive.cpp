@@ -151,7 +151,6 @@ void SharedArchive::write(const ReferenceFormat& format, const std::vector<Share
   const Obtained::Archive written = summary_of(read_archive(file), /*mapped=*/false);
   with_draft(*flags_.file, [&](DraftFile& draft) {
     draft.write(file);
-    draft.flush();
     draft.publish();
   });
   const std::scoped_lock lock{mutex_};
