@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from support import FIXTURES, SMALL, WORKLOADS, CliTest, checksum_of, parse_json
+from support import FIXTURES, SMALL, WORKLOADS, CliTest, checksum_of, parse_json, sampled
 
 CYCLE = ("replay", str(FIXTURES / "scenarios" / "cycle-cms.gcs"))
 FRAGMENTED = ("replay", str(FIXTURES / "scenarios" / "fragment-alloc-cms.gcs"))
@@ -33,6 +33,23 @@ class Result(CliTest):
         self.assertGreater(before["fragmentation"], 0.9)
         self.assertEqual((after["count"], after["fragmentation"]), (1, 0))
         self.assertIn(f" free={before['bytes'] // 8} frag={before['fragmentation']:.4f}\n", done.stderr)
+
+    def test_promotion_behind_a_huge_array_is_the_same_work_on_either_side_of_a_power_of_two(self):
+        scenario = self.scratch() / "behind.gcs"
+
+        def work(heap, array):
+            scenario.write_text(f"alloc big {array}m\nrepeat 3\nlist small 20000 16\ngarbage 12m 16k\nend")
+            result = self.json_of("replay", scenario, "--collector", "cms", f"-Xms{heap}m", f"-Xmx{heap}m",
+                                  "-Xmn16m", "-XX:MaxTenuringThreshold=0", "-XX:SurvivorRatio=6",
+                                  "-XX:+UseCMSInitiatingOccupancyOnly")
+            self.assertGreater(result["collections"][0]["old_before"], array << 20)
+            return [(one["kind"], sum(worker["objects"] for worker in one["workers"]))
+                    for one in result["collections"]]
+
+        for heap, power in sampled(((400, 32), (1500, 512))):
+            below = work(heap, power - 1)
+            self.assertEqual([kind for kind, objects in below if objects > 20000], ["young"] * 3)
+            self.assertEqual(below, work(heap, power + 1))
 
     def test_other_collectors_have_neither(self):
         result = self.json_of("run", "lru", *SMALL, "-XX:PrintFLSStatistics=1")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 
 from support import FIXTURES, CliTest
 
@@ -42,6 +43,21 @@ class LogFiguresTest(CliTest):
                 self.assertAlmostEqual(float(stopped), seconds, delta=1e-7)
                 self.assertAlmostEqual(sum(float(record[3]) for record in RECORD.findall(log)), seconds,
                                        delta=2e-7)
+
+    def test_a_promotion_failure_is_one_whole_pause_under_a_concurrent_collector_too(self):
+        scenario = self.scratch() / "failing.gcs"
+        scenario.write_text(FAILING)
+        for collector, phrase in (("cms", "promotion failed"), ("g1", "to-space exhausted")):
+            with self.subTest(collector):
+                result, log = self.replay(scenario, "--collector", collector, *SPLITTING,
+                                          "-XX:+PrintGCApplicationStoppedTime")
+                pauses = Counter()
+                for collection in result["collections"]:
+                    pauses[collection["pause"]] += collection["seconds"]
+                [failed] = [c["pause"] for c in result["collections"] if c["promotion_failed"]]
+                self.assertEqual((failed, log.count(phrase)), (0, 1))
+                self.assertAlmostEqual(float(STOPPED.findall(log)[0]), pauses[0], delta=1e-7)
+                self.assertAlmostEqual(result["summary"]["max_pause_seconds"], max(pauses.values()), places=9)
 
     def test_every_format_gives_the_sizes_and_times_of_the_json(self):
         scenario = FIXTURES / "scenarios" / "system-gc-pc.gcs"

@@ -2,7 +2,7 @@
 
 import math
 
-from support import SMALL, CliTest, checksum_of, plugin
+from support import SMALL, CliTest, checksum_of, plugin, sampled
 
 TREES = ("run", "trees", *SMALL)
 REQUESTS = ("run", "requests", *SMALL)
@@ -37,6 +37,19 @@ class Window(CliTest):
         self.assertEqual(causes(warm).count("System.gc()"), 3)
         self.assertEqual(warm["collections"][0]["old_before"], 0)
         self.assertEqual(warm["latency"]["count"], cold["latency"]["count"])
+
+    def test_collections_just_before_an_empty_window_leave_zeros_and_nulls(self):
+        log = self.scratch() / "gc.log"
+        for collector in sampled(self.collectors()):
+            result = self.json_of("run", "lru", "--scale", "0.001", "-Xms96m", "-Xmx96m", "-Xmn64m",
+                                  "--collector", collector, "--warmup", "1", "--window", "run",
+                                  "-XX:ParallelGCThreads=8", f"-Xloggc:{log}")
+            self.assertIn("System.gc()", log.read_text())
+            self.assertEqual(result["collections"], [])
+            summary = result["summary"]
+            self.assertEqual({key: value for key, value in summary.items() if value}, {}, collector)
+            self.assertEqual([summary[f"{key}_pause_seconds"] for key in ("min", "mean", "max")],
+                             [None, None, 0])
 
     def test_a_warm_up_that_runs_out_of_memory_measures_nothing(self):
         result = self.json_of("run", "arrays", "-Xmx8m", "--warmup", "1", status=3)

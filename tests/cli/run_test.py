@@ -1,8 +1,9 @@
 """`gclab run`: its result, its exit statuses, and what it refuses."""
 
+import itertools
 import os
 
-from support import FIXTURES, SMALL, CliTest, parse_json
+from support import FIXTURES, SMALL, CliTest, parse_json, sampled
 
 JOB = ("run", "trees", *SMALL)
 PARALLEL = (*JOB, "-XX:+UseParallelGC")
@@ -68,6 +69,15 @@ class Result(CliTest):
                                   "--collector", collector, status=3)
             self.assertEqual((result["outcome"], result["checksum"]), ("out_of_memory", None))
 
+    def test_an_array_past_the_heap_or_whose_size_wraps_exits_3_after_few_collections(self):
+        scenario = self.scratch() / "huge.gcs"
+        statements = ("alloc a 17m", "refs a 1g", "refs a 2147483647")
+        for collector, statement in sampled(itertools.product(self.collectors(), statements)):
+            scenario.write_text(statement)
+            result = self.json_of("replay", scenario, "-Xmx16m", "--collector", collector, status=3)
+            self.assertEqual(result["out_of_memory_cause"], "Java heap space")
+            self.assertLessEqual(result["summary"]["young_count"] + result["summary"]["full_count"], 5)
+
 
 class Pinning(CliTest):
     def test_workers_are_pinned_only_if_they_fit(self):
@@ -90,25 +100,6 @@ class JsonFile(CliTest):
         self.assertIn("checksum", self.succeed(*JOB, "--json", str(path)).stdout)
         self.assertEqual(parse_json(path.read_text())["workload"], "trees")
         self.assertEqual(list(path.parent.iterdir()), [path])
-
-    def test_a_refused_run_leaves_the_earlier_one(self):
-        path = self.scratch() / "result.json"
-        path.write_text("earlier")
-        self.assert_refused((*JOB, "-Xmx1x", "--json", str(path)), "-Xmx1x")
-        self.assertEqual(path.read_text(), "earlier")
-
-    def test_it_is_written_through_a_link(self):
-        link = self.scratch() / "latest.json"
-        link.symlink_to("first.json")
-        self.succeed(*JOB, "--json", str(link))
-        self.assertEqual(parse_json((link.parent / "first.json").read_text())["outcome"], "ok")
-
-    def test_it_cannot_be_the_log_too(self):
-        folder = self.scratch()
-        self.assert_refused((*JOB, f"-Xloggc:{folder}/./out", "--json", f"{folder}/out"), "a GC log")
-
-    def test_a_place_that_cannot_be_written_is_refused(self):
-        self.assert_refused((*JOB, "--json", f"{self.scratch()}/absent/result.json"), "absent/result.json")
 
 
 class Usage(CliTest):

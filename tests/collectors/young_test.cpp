@@ -202,7 +202,8 @@ TEST(CardStrides, OfParNewAreEachTracedToTheEndBeforeTheNext) {
 class HugeOldArray : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Workers, HugeOldArray,
                          testing::Values(kParallel + "-XX:ParallelGCThreads=1",
-                                         kParallel + "-XX:ParallelGCThreads=4", kParNew),
+                                         kParallel + "-XX:ParallelGCThreads=4", kParNew,
+                                         kCms + "-XX:CMSInitiatingOccupancyFraction=100"),
                          name_after_flags);
 
 TEST_P(HugeOldArray, HasItsCardsSharedAmongAllWorkersAndEachScannedOnce) {

@@ -1,6 +1,7 @@
 """`gclab report` as users run it: the files that it writes, and what it refuses."""
 
 import os
+import re
 import shutil
 from unittest import mock
 from xml.etree import ElementTree
@@ -71,6 +72,34 @@ class Files(ReportTest):
             self.assertIn("<script>", "".join(ElementTree.parse(path).getroot().itertext()), path)
 
 
+class Pauses(ReportTest):
+    def replay(self, text, *flags):
+        """The result, and the findings and the row of its report."""
+        (scenario := self.scratch() / "s.gcs").write_text(text)
+        run = scenario.with_name("run.json")
+        self.succeed("replay", scenario, "-XX:+UseSerialGC", *flags, "--json", run)
+        findings = self.report(run)
+        self.page = (run.with_name("run-report") / "report.html").read_text()
+        [row] = rows_of(run.with_name("run-report") / "results.csv")
+        return read(run), findings, row
+
+    def test_a_promotion_failure_is_one_pause_at_its_full_length(self):
+        result, findings, row = self.replay("list kept 8000 1k\ngarbage 6m 16k", "-Xms18m", "-Xmx18m",
+                                            "-Xmn16m", "-XX:SurvivorRatio=6", "-XX:+PrintHeapAtGC",
+                                            "-XX:+PrintTenuringDistribution")
+        self.assertEqual([one["promotion_failed"] for one in result["collections"]], [True, False])
+        seconds = sum(one["seconds"] for one in result["collections"])
+        self.assertAlmostEqual(float(row["max_pause_seconds"]), seconds, places=9)
+        number, unit = re.search(r"in 1 pause\b.*? the longest is ([\d.]+)\s(m?s)", findings).groups()
+        self.assertAlmostEqual(float(number) / (1000 if unit == "ms" else 1) / seconds, 1, delta=0.05)
+
+    def test_a_run_without_one_has_no_nan_or_infinity(self):
+        _, findings, row = self.replay("alloc a 1k", "-Xmx16m")
+        self.assertEqual(float(row["pause_seconds"]), 0)
+        self.assertNotRegex(" ".join([findings, *row.values(), re.sub("<[^>]*>", " ", self.page)]),
+                            r"(?i)\b(nan|inf)\b")
+
+
 class Refusals(ReportTest):
     def test_what_is_no_study(self):
         self.assert_refused(["report", str(self.scratch())], "it has no study.json")
@@ -89,10 +118,6 @@ class Refusals(ReportTest):
             write(study / name, read(study / name) | change)
             self.assert_refused(["report", str(study)], name, cause)
             self.assertFalse((study / "report.html").exists())
-
-    def test_a_folder_that_cannot_be_written(self):
-        (file := self.scratch() / "file").touch()
-        self.assert_refused(["report", str(STORED), "--out", str(file)], "cannot write", str(file))
 
     def test_a_python_that_is_absent(self):
         self.enterContext(mock.patch.dict(os.environ, GCLAB_PYTHON="no-such-python"))

@@ -1,4 +1,5 @@
 // The free lists alone, and the space that is made of them.
+#include <bit>
 #include <map>
 #include <random>
 
@@ -87,6 +88,33 @@ TEST_F(Lists, ACardInAHugeBlockLeadsStraightToItsStartAfterEverySplit) {
       ASSERT_EQ(starts_.object_before(align_down(inside, kCardSize)).address(), rest.start) << size.count;
     }
   }
+}
+
+/// Plants an object in each card from the lowest up: a search finds it only if it looks at that card.
+/// That spoils the block's entries.
+std::size_t cards_searched(const ObjectStarts& starts, Span block) {
+  const Address last = align_down(block.end, kCardSize);
+  std::size_t searched = 0;
+  for (Address card = align_up(block.start, kCardSize); card < last; card += kCardSize) {
+    starts.record(card, kWord);
+    if (starts.object_before(last).address() == card) ++searched;
+  }
+  return searched;
+}
+
+class HugeBlock : public Lists, public testing::WithParamInterface<std::tuple<int, int>> {};
+INSTANTIATE_TEST_SUITE_P(MebibytesAndSplits, HugeBlock,
+                         testing::Combine(testing::Values(31, 33), testing::Values(0, 1, 1000)));
+
+TEST_P(HugeBlock, IsSearchedInLogarithmicallyManySteps) {
+  const auto [mebibytes, splits] = GetParam();
+  Span rest = add(1_MiB * mebibytes);
+  for (int split = 0; split < splits; ++split) rest.end = lists_.take_large(4_KiB, 4_KiB).start;
+
+  const std::size_t searched = cards_searched(starts_, rest);
+
+  EXPECT_GT(searched, 0U);
+  EXPECT_LE(searched, std::bit_width(rest.size() / kCardSize) + 1);
 }
 
 TEST_F(Lists, AgreeWithAModelThroughRandomUse) {
