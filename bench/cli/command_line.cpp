@@ -2,6 +2,7 @@
 // their own, so they are set aside before CLI11 sees the rest.
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/errors.hpp>
+#include <gclab/core/flags/detail/typography.hpp>
 #include <gclab/core/plugin_library.hpp>
 
 namespace gclab::bench {
@@ -118,10 +120,8 @@ void read_parameters(const Command& command, const CLI::App& parser, Invocation&
   if (const auto name = invocation.text("--dialect")) invocation.dialect = dialect_named(*name);
 }
 
-}  // namespace
-
-ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
-                    const std::vector<std::string>& command_line) {
+ExitStatus parse_and_run(std::span<const Command> commands, const Registry& registry,
+                         const std::vector<std::string>& command_line) {
   Invocation invocation{registry, command_line};
   std::vector<std::string> words;
   for (const std::string& word : std::span{command_line}.subspan(1)) {
@@ -149,6 +149,35 @@ ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
   load_plugins(parser, invocation);
   Output output{invocation.text("--json")};
   return command->run(invocation, output);
+}
+
+/// The words in which typography is a slip: all but the names of files that exist.
+std::vector<std::string> words_with_typography(std::span<const std::string> words) {
+  std::vector<std::string> found;
+  for (const std::string& word : words) {
+    std::error_code ignored;
+    if (!detail::advise_on_typography(word).empty() && !std::filesystem::exists(word, ignored))
+      found.push_back(word);
+  }
+  return found;
+}
+
+}  // namespace
+
+ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
+                    const std::vector<std::string>& command_line) {
+  const std::vector<std::string> suspects = words_with_typography(std::span{command_line}.subspan(1));
+  for (const std::string& word : suspects) detail::refuse_pasted(word);
+  try {
+    return parse_and_run(commands, registry, command_line);
+  } catch (const ConfigError& error) {
+    const std::string_view refusal = error.what();
+    for (const std::string& word : suspects) {
+      if (refusal.find(word.substr(word.find('=') + 1)) != refusal.npos)
+        throw ConfigError{detail::explain_typography(refusal, word)};
+    }
+    throw;
+  }
 }
 
 }  // namespace gclab::bench

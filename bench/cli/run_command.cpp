@@ -7,6 +7,7 @@
 #include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/study/files.hpp>
 #include <gclab/bench/workloads/driver.hpp>
+#include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
 
 namespace gclab::bench {
@@ -14,7 +15,7 @@ namespace {
 
 WindowExtent window_named(const std::string& name) {
   for (const WindowExtent extent : {WindowExtent::kAll, WindowExtent::kRun}) {
-    if (name == name_of(extent)) return extent;
+    if (detail::equal_ignoring_case(name, name_of(extent))) return extent;
   }
   throw ConfigError{fmt::format(R"(--window takes all or run, not "{}")", name)};
 }

@@ -10,8 +10,9 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/replay/parser.hpp>
-#include <gclab/bench/replay/source_lines.hpp>
+#include <gclab/bench/replay/source_text.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/flags/detail/typography.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 
 namespace gclab::bench::replay {
@@ -41,10 +42,6 @@ constexpr std::array kForms{
     Form{Verb::kRepeat, "repeat", "COUNT"},
 };
 
-/// Characters that pasted text brings along. They look like a space or like nothing, and would join a name.
-constexpr std::array<std::string_view, 6> kInvisible{"\u00A0", "\u2009", "\u200B",
-                                                     "\u202F", "\u3000", "\uFEFF"};
-
 using Words = std::vector<std::string>;
 
 Words words_of(std::string_view text) {
@@ -63,13 +60,13 @@ std::string shown(std::string_view word) {
   return fmt::format(R"("{}{}")", start, word.size() > kLongest ? "..." : "");
 }
 
-/// Its members throw a bare cause; read_scenario() adds the place.
+/// Its members throw a bare cause; parse_scenario() adds the place.
 class Parser {
  public:
   explicit Parser(Scenario& scenario) : scenario_{scenario} {}
 
   void read_line(std::string_view text, std::size_t line) {
-    if (std::ranges::any_of(kInvisible, [&](auto mark) { return text.find(mark) != text.npos; })) {
+    if (detail::holds_invisible(text)) {  // It would join a name.
       throw ConfigError{"the line holds a non-breaking or invisible space; retype it with plain spaces"};
     }
     const Words words = words_of(text);
@@ -224,15 +221,17 @@ class Parser {
 
 }  // namespace
 
-Scenario read_scenario(const std::string& path) {
+Scenario read_scenario(const std::string& path) { return parse_scenario(read_source(path), path); }
+
+Scenario parse_scenario(std::string_view text, const std::string& path) {
   Scenario scenario{.path = path};
   Parser parser{scenario};
-  std::size_t line = 0;
-  for (const std::string& text : read_source_lines(path)) {
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
     try {
-      parser.read_line(text, ++line);
+      parser.read_line(line, number);
     } catch (const ConfigError& cause) {
-      throw scenario.error_at(line, cause.what());
+      throw scenario.error_at(number, detail::explain_typography(cause.what(), line));
     }
   }
   parser.finish();

@@ -8,4 +8,7 @@ namespace gclab::bench::replay {
 /// Throws an error that names the file, the line and the cause.
 Scenario read_scenario(const std::string& path);
 
+/// The same for a file that has been read.
+Scenario parse_scenario(std::string_view text, const std::string& path);
+
 }  // namespace gclab::bench::replay

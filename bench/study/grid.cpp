@@ -16,16 +16,6 @@
 namespace gclab::bench::study {
 namespace {
 
-/// Puts the item's place before any refusal.
-template <class Check>
-auto checked_at(const Item& item, Check check) {
-  try {
-    return check();
-  } catch (const ConfigError& error) {
-    item.refuse(error.what());
-  }
-}
-
 HeapChoice heap_named(const Item& item) {
   const std::string& text = item.text;
   if (text.ends_with('x') || text.ends_with('X'))
@@ -151,13 +141,19 @@ std::string Grid::flag_for(const Item& name, const Item& value) const {
 }
 
 void Grid::span_cells() {
+  if (study_.vary.size() > kMaxVariedFlags) {
+    study_.vary.back().name.refuse(
+        fmt::format(R"(a study varies at most {} flags; one that has a single value can go in "flags")",
+                    kMaxVariedFlags));
+  }
   double invocations = study_.invocations;
   for (const auto* dimension : {&study_.workloads, &study_.collectors, &study_.threads, &study_.heaps})
     invocations *= static_cast<double>(dimension->size());
   for (const VariedFlag& flag : study_.vary) invocations *= static_cast<double>(flag.values.size());
   if (invocations > kMaxInvocations || invocations / study_.invocations > kMaxCells) {
-    throw ConfigError{fmt::format("the study has {:.0f} invocations; the limit is {}, in {} cells",
-                                  invocations, kMaxInvocations, kMaxCells)};
+    throw ConfigError{fmt::format("{} has {:.0f} invocations in {:.0f} cells; the limit is {}, in {} cells",
+                                  study_.file.value_or("the study"), invocations,
+                                  invocations / study_.invocations, kMaxInvocations, kMaxCells)};
   }
 
   for (std::size_t input = 0; input < inputs_.size(); ++input) cells_.push_back({input});

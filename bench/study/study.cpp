@@ -11,12 +11,24 @@
 #include <gclab/bench/study/study.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/errors.hpp>
+#include <gclab/core/flags/detail/typography.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 
 namespace gclab::bench::study {
 namespace {
 
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t kLargestFile = 64 << 10;
+/// toml++ recurses once for each part of a dotted key, with no limit of its own.
+constexpr std::ptrdiff_t kMostDots = 8192;
+
+/// Counted from 1, and without its end.
+std::string line_of(const std::string& text, std::size_t number) {
+  std::istringstream lines{text};
+  std::string line;
+  for (; number > 0; --number) std::getline(lines, line);
+  return line;
+}
 
 toml::table parse_file(const std::string& path) {
   std::ifstream file{path, std::ios::binary};
@@ -26,10 +38,16 @@ toml::table parse_file(const std::string& path) {
     throw ConfigError{fmt::format("{} is past the limit of {} KiB for a study", path, kLargestFile >> 10)};
   if (!file.eof()) throw std::system_error{errno, std::generic_category(), "cannot read " + path};
   if (text.find('\0') != std::string::npos) throw ConfigError{path + " is not UTF-8 text; save it as that"};
+  if (std::ranges::count(text, '.') > kMostDots)
+    throw ConfigError{fmt::format("{} is past the limit of {} dots for a study", path, kMostDots)};
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  for (std::size_t at = 0; (at = text.find('\r', at)) != std::string::npos;)
+    text.replace(at, text[at + 1] == '\n' ? 2 : 1, "\n");
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {
-    throw ConfigError{fmt::format("{}:{}: {}", path, error.source().begin.line, error.description())};
+    const std::size_t line = error.source().begin.line;
+    Item{line_of(text, line), fmt::format("{}:{}", path, line)}.refuse(error.description());
   }
 }
 
@@ -140,7 +158,8 @@ std::vector<Item> flags_of(const toml::node* node) {
   std::vector<Item> flags;
   for (const Item& line : list_of(node, "flags")) {
     const bool is_typed_on_its_own = line.place.starts_with("--");
-    for (const std::string& flag : is_typed_on_its_own ? std::vector{line.text} : split_flags(line.text))
+    const auto split = [&] { return split_flags(line.text); };
+    for (const std::string& flag : is_typed_on_its_own ? std::vector{line.text} : checked_at(line, split))
       flags.push_back({flag, is_typed_on_its_own ? "the command line" : line.place});
   }
   return flags;
@@ -154,6 +173,7 @@ std::vector<std::string> sbatch_options_of(toml::table& section) {
     if (key != "options") options.push_back(fmt::format("--{}={}", key.str(), scalar_of(node, key).text));
   }
   for (const Item& option : list_of(section.get("options"), "options")) {
+    checked_at(option, [&] { detail::refuse_pasted(option.text); });
     if (!option.text.starts_with("--"))
       option.refuse("write each of sbatch's options as --name or --name=value");
     options.push_back(option.text);
@@ -186,14 +206,16 @@ void read_settings(const toml::table& table, Study& study) {
 
 }  // namespace
 
-void Item::refuse(std::string_view cause) const { throw ConfigError{fmt::format("{}: {}", place, cause)}; }
+void Item::refuse(std::string_view cause) const {
+  throw ConfigError{fmt::format("{}: {}", place, detail::explain_typography(cause, text))};
+}
 
 std::int64_t Item::integer(std::string_view what, std::int64_t low, std::int64_t high) const {
-  return parse_number(fmt::format("{}: {}", place, what), text, low, high);
+  return checked_at(*this, [&] { return parse_number(what, text, low, high); });
 }
 
 double Item::real(std::string_view what, double low, double high) const {
-  return parse_number(fmt::format("{}: {}", place, what), text, low, high);
+  return checked_at(*this, [&] { return parse_number(what, text, low, high); });
 }
 
 Study read_study(const std::optional<std::string>& file, const Overrides& overrides) {

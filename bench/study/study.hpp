@@ -8,12 +8,14 @@
 #include <string>
 #include <vector>
 
+#include <gclab/core/errors.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab::bench::study {
 
 inline constexpr std::size_t kMaxInvocations = 1'000'000;
 inline constexpr std::size_t kMaxCells = 20'000;
+inline constexpr std::size_t kMaxVariedFlags = 64;
 
 /// One value, and where it stands.
 struct Item {
@@ -28,6 +30,16 @@ struct Item {
   std::int64_t integer(std::string_view what, std::int64_t low, std::int64_t high) const;
   double real(std::string_view what, double low, double high) const;
 };
+
+/// Puts the item's place before any refusal.
+template <class Check>
+auto checked_at(const Item& item, Check check) {
+  try {
+    return check();
+  } catch (const ConfigError& error) {
+    item.refuse(error.what());
+  }
+}
 
 struct VariedFlag {
   Item name;

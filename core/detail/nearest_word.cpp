@@ -44,7 +44,7 @@ std::optional<std::string> nearest_word(std::string_view word, std::span<const s
   std::optional<std::string> nearest;
   std::size_t too_far = (word.size() < 4 ? 1 : std::max<std::size_t>(2, word.size() / 5)) + 1;
   for (const std::string& candidate : candidates) {
-    if (word.size() >= candidate.size() + too_far) continue;
+    if (word.size() >= candidate.size() + too_far || candidate.size() >= word.size() + too_far) continue;
     if (const std::size_t distance = edit_distance(word, candidate); distance < too_far) {
       too_far = distance;
       nearest = candidate;

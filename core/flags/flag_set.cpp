@@ -8,12 +8,14 @@
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/detail/advice.hpp>
 #include <gclab/core/flags/detail/jvm_flags.hpp>
+#include <gclab/core/flags/detail/typography.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 
 namespace gclab {
 namespace {
 
 constexpr std::string_view kOptionPrefix = "-XX:";
+constexpr Bytes kMaxArgumentsSize = 128_KiB;
 
 struct ParsingFlags : FlagGroup {
   ParsingFlags() : FlagGroup{"Parsing"} {}
@@ -49,6 +51,13 @@ std::string_view give(FlagBase& flag, const Option& option) {
   }
   if (!option.sign) return "Missing +/- setting for";
   return !option.value && flag.give_text(*option.sign ? "true" : "false") ? "" : kMalformed;
+}
+
+void check_size(std::span<const std::string> arguments) {
+  Bytes size;
+  for (const std::string& argument : arguments) size += Bytes{argument.size() + 1};
+  if (size <= kMaxArgumentsSize) return;
+  throw ConfigError{fmt::format("the flags are past the limit of {} KiB in all", kMaxArgumentsSize / 1_KiB)};
 }
 
 }  // namespace
@@ -103,6 +112,7 @@ FlagBase* FlagSet::find_undeclared(std::string_view name) {
 }
 
 void FlagSet::parse(std::span<const std::string> arguments) {
+  check_size(arguments);
   // This flag also covers the arguments before it, so it is read first.
   const Flag<bool>& ignore = get<ParsingFlags>().ignore_unrecognized;
   for (const std::string& argument : arguments) {
@@ -111,8 +121,15 @@ void FlagSet::parse(std::span<const std::string> arguments) {
   const bool lenient = *ignore;
 
   for (const std::string& argument : arguments) {
-    const std::string refusal = apply(argument);
-    if (!refusal.empty() && !lenient) throw ConfigError{refusal};
+    detail::refuse_pasted(argument);
+    try {
+      // A flag that was mangled in pasting is one that the user wants, so it is never dropped.
+      const std::string refusal = apply(argument);
+      if (!refusal.empty() && (!lenient || !detail::advise_on_typography(argument).empty()))
+        throw ConfigError{refusal};
+    } catch (const ConfigError& error) {
+      throw ConfigError{detail::explain_typography(error.what(), argument)};
+    }
   }
   check_limits();
 }
@@ -144,8 +161,10 @@ std::string FlagSet::apply_option(std::string_view argument) {
     return {};
   }
   if (flag == nullptr || !flag->scope().exists_in(dialect_)) {
-    return fmt::format("Unrecognized VM option '{}'\n{}", option.text,
-                       detail::advise_on_name(*this, option.name));
+    // The search for a near name is slow, and nobody reads the refusal of a flag that is dropped.
+    const bool dropped = *get<ParsingFlags>().ignore_unrecognized;
+    return fmt::format("Unrecognized VM option '{}'{}", option.text,
+                       dropped ? "" : "\n" + detail::advise_on_name(*this, option.name));
   }
   if (flag->scope().experimental && !*get<ParsingFlags>().unlock_experimental) {
     return fmt::format(

@@ -104,6 +104,20 @@ TEST(Flags, SuggestWhatASlipWasMeantToBe) {
   EXPECT_THAT(refusal("\u2013XX:+EagerCopy"), HasSubstr("typographic dash"));
 }
 
+TEST(Flags, NameWhatPastingDidToThemAndAreNeverDroppedOrMisreadForIt) {
+  for (const auto& [line, cause] : {std::pair{"\u2013Xloggc:a", "typographic dash"},
+                                    {"-XX:\u2212EagerCopy", "typographic dash"},
+                                    {"-XX:Offset=\u22121", "typographic dash"},
+                                    {"-XX:Weight=\u201C1\u201D", "curly quotes"},
+                                    {"-Xlog:gc\u00A0*", "no-break space"},
+                                    {"-Xloggc:a.log\u00A0-XX:+EagerCopy", "no-break space"},
+                                    {"'-Xloggc:a.log\r'", "carriage return"}}) {
+    EXPECT_THAT(refusal(line), HasSubstr(cause));
+    EXPECT_THAT(refusal(std::string{"-XX:+IgnoreUnrecognizedVMOptions "} + line), HasSubstr(cause));
+  }
+  EXPECT_EQ(parsed("-Xloggc:a\u2013b\u00A0c.log").get<LogFlags>().file, "a\u2013b\u00A0c.log");
+}
+
 TEST(Flags, DropUnknownOnesIfToldToAnywhereOnTheLine) {
   const FlagSet flags = parsed("-Xfoo -XX:+Nope -XX:Weight=x -XX:+OldOnly -XX:+IgnoreUnrecognizedVMOptions");
   EXPECT_FALSE(flags.get<SampleFlags>().weight.given());

@@ -135,9 +135,11 @@ class XlogArgument {
     }
     // Below info, a selection asks for quiet, and gets it.
     if (shows_a_line || selection.level < LogLevel::kInfo) return;
+    // Each selection may earn a note, so quoting all of a long argument would take quadratic space.
+    constexpr std::size_t kLongestQuote = 200;
     notes_.push_back(fmt::format(
-        "{} in {} has no effect: gclab has no such lines; gc*,gc+age=trace selects all that it has", text,
-        argument_));
+        "{} in {}{} has no effect: gclab has no such lines; gc*,gc+age=trace selects all that it has", text,
+        argument_.substr(0, kLongestQuote), argument_.size() > kLongestQuote ? "..." : ""));
   }
 
   std::set<Decorator> decorators_of(const std::string& text) const {

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -7,26 +6,12 @@
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/flags/detail/advice.hpp>
 #include <gclab/core/flags/detail/jvm_flags.hpp>
+#include <gclab/core/flags/detail/typography.hpp>
 
 namespace gclab::detail {
 namespace {
 
 constexpr std::string_view kSeeList = R"("gclab flags" lists the flags.)";
-
-/// What word processors and web pages put in the place of plain characters.
-std::string advise_on_typography(std::string_view text) {
-  const auto holds = [&](std::initializer_list<std::string_view> marks) {
-    return std::ranges::any_of(marks, [&](auto mark) { return text.find(mark) != std::string_view::npos; });
-  };
-  if (holds({"\u2010", "\u2011", "\u2012", "\u2013", "\u2014", "\u2212"})) {
-    return "It holds a typographic dash, as pasted from a document; type a plain '-' instead.";
-  }
-  if (holds({"\u00A0", "\u200B", "\uFEFF", "\r"})) {
-    return "It holds an invisible character (a no-break space, byte-order mark or carriage return); retype "
-           "it.";
-  }
-  return {};
-}
 
 std::string suggest(std::string_view usage) { return fmt::format("Did you mean '{}'?", usage); }
 
@@ -38,7 +23,7 @@ std::string usage_of(const FlagBase& flag) {
 }
 
 std::string advise_on_argument(const FlagSet& flags, std::string_view argument) {
-  if (std::string advice = advise_on_typography(argument); !advice.empty()) return advice;
+  if (const auto advice = advise_on_typography(argument); !advice.empty()) return std::string{advice};
 
   // A known name behind a mistyped prefix, as in -xx:+UseTLAB.
   std::string_view name = argument.substr(0, argument.find('='));
@@ -57,7 +42,7 @@ std::string advise_on_argument(const FlagSet& flags, std::string_view argument) 
 }
 
 std::string advise_on_name(const FlagSet& flags, std::string_view name) {
-  if (std::string advice = advise_on_typography(name); !advice.empty()) return advice;
+  if (const auto advice = advise_on_typography(name); !advice.empty()) return std::string{advice};
   if (flags.find(name) != nullptr) return fmt::format("The {} dialect lacks it.", name_of(flags.dialect()));
 
   const std::unique_ptr<FlagGroup> jvm_flags = all_jvm_flags(flags.dialect());

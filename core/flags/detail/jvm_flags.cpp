@@ -1,5 +1,6 @@
+#include <sstream>
+
 #include <gclab/core/flags/detail/jvm_flags.hpp>
-#include <gclab/core/flags/flag_set.hpp>
 
 namespace gclab::detail {
 namespace {
@@ -16,7 +17,8 @@ class JvmFlags final : public FlagGroup {
 
  private:
   void declare(std::string_view list) {
-    for (const std::string& word : split_flags(list)) {
+    std::istringstream words{std::string{list}};
+    for (std::string word; words >> word;) {
       if (word.starts_with('+')) {
         owned_.push_back(std::make_unique<Flag<bool>>(this, word.substr(1), false, ""));
       } else {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <gclab/bench/replay/source_lines.hpp>
+#include <gclab/bench/replay/source_text.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/units.hpp>
 
@@ -14,7 +14,9 @@ namespace {
 constexpr Bytes kMaxFileSize = 4_MiB;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-std::string read_text(const std::string& path) {
+}  // namespace
+
+std::string read_source(const std::string& path) {
   std::ifstream file{path, std::ios::binary};
   std::string text(kMaxFileSize.count + 1, '\0');
   if (!file || file.read(text.data(), std::ssize(text)).bad()) {
@@ -32,19 +34,12 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
-}  // namespace
-
-std::vector<std::string> read_source_lines(const std::string& path) {
-  const std::string text = read_text(path);
-  std::vector<std::string> lines;
-  for (std::string_view rest = text; !rest.empty();) {
-    std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    rest.remove_prefix(line.size());
-    if (!rest.empty()) rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    lines.emplace_back(line.substr(0, line.find('#')));
-  }
-  return lines;
+std::string_view take_line(std::string_view& rest) {
+  std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  rest.remove_prefix(line.size());
+  if (!rest.empty()) rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return line.substr(0, line.find('#'));
 }
 
 }  // namespace gclab::bench::replay
