@@ -81,6 +81,7 @@ void apply_rules(Plan& plan) {
   } else {
     size_generations(plan);
   }
+  confirm_reference_width(plan);
   count_concurrent_workers(plan);
   check_limit("maximum heap", plan.heap.maximum);
   check_limit("permanent generation", plan.permanent.maximum);

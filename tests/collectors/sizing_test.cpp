@@ -11,6 +11,8 @@
 #include <gclab/collectors/sizing/sizing_flags.hpp>
 #include <gclab/plugin.hpp>
 
+#include "support/sound_sizes.hpp"
+
 namespace gclab {
 namespace {
 
@@ -155,6 +157,15 @@ TEST(Sizing, RefusesWhatMakesHotSpotWrapRound) {
               StartsWith("Incompatible minimum and initial"));
 }
 
+TEST(Sizing, WidensReferencesIfAnotherFlagRaisesTheHeapPastTheirReach) {
+  EXPECT_FALSE(sized("-XX:NewSize=40g").compressed_refs);
+  EXPECT_FALSE(sized("-XX:OldSize=40g").compressed_refs);
+  EXPECT_FALSE(sized("-Xms50g", Dialect::kJdk7).compressed_refs);
+  EXPECT_FALSE(sized("-Xmx31g -XX:PermSize=2g", Dialect::kJdk7).compressed_refs);
+  EXPECT_THAT(sized("-XX:NewSize=40g -XX:+UseCompressedOops").warnings, Contains(HasSubstr("too large for")));
+  EXPECT_TRUE(sized("-XX:NewSize=31g").compressed_refs);
+}
+
 TEST(Sizing, RefusesWhatIsPastItsLimits) {
   EXPECT_EQ(sized("-Xmx4t").heap.maximum, 4096_GiB);
   EXPECT_THAT(refusal("-Xmx5t"), HasSubstr("at most 4t"));
@@ -164,11 +175,13 @@ TEST(Sizing, RefusesWhatIsPastItsLimits) {
 
 /// Sizes from a byte to the largest that parses, most of them plausible.
 std::string random_flag_line(std::mt19937_64& random) {
-  constexpr std::array kCollectors{"serial", "parnew", "parallel", "cms", "DefNew+CMS", "g1", "plug-in"};
+  constexpr std::array kCollectors{"serial", "parnew",     "parallel", "parallel-serial-old",
+                                   "cms",    "DefNew+CMS", "g1",       "plug-in"};
   std::string line = fmt::format("-XX:GCCollector={}", kCollectors.at(random() % kCollectors.size()));
-  for (const char* flag : {"-Xms", "-Xmx", "-Xmn", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:OldSize=",
-                           "-XX:InitialHeapSize=", "-XX:MaxRAM=", "-XX:CMSYoungGenPerWorker=",
-                           "-XX:PermSize=", "-XX:G1HeapRegionSize=", "-XX:InitialSurvivorRatio="}) {
+  for (const char* flag :
+       {"-Xms", "-Xmx", "-Xmn", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:OldSize=", "-XX:InitialHeapSize=",
+        "-XX:MaxRAM=", "-XX:CMSYoungGenPerWorker=", "-XX:PermSize=", "-XX:MaxPermSize=",
+        "-XX:G1HeapRegionSize=", "-XX:InitialSurvivorRatio="}) {
     if (random() % 4 != 0) continue;
     const std::uint64_t dropped_bits = random() % 8 == 0 ? random() % 64 : 32 + random() % 12;
     const std::uint64_t size = random() >> dropped_bits;
@@ -177,29 +190,11 @@ std::string random_flag_line(std::mt19937_64& random) {
   for (const char* flag : {"NewRatio", "SurvivorRatio", "MinSurvivorRatio", "ParallelGCThreads"}) {
     if (random() % 4 == 0) line += fmt::format(" -XX:{}={}", flag, random() % 12);
   }
-  return line + (random() % 4 == 0 ? " -XX:+UseTransparentHugePages" : "");
-}
-
-void expect_sound(const HeapSizes& sizes) {
-  const auto aligned = [&](Bytes size) { return size.count % sizes.alignment.count == 0; };
-  EXPECT_EQ(sizes.alignment.count % (64_KiB).count, 0U);
-  for (const SizeRange& range : {sizes.heap, sizes.young, sizes.old, sizes.permanent}) {
-    EXPECT_TRUE(range.minimum <= range.initial && range.initial <= range.maximum &&
-                range.maximum <= 4096_GiB);
-    EXPECT_TRUE(aligned(range.minimum) && aligned(range.initial) && aligned(range.maximum));
+  for (const char* flag : {"+UseTransparentHugePages", "+ForceAdaptiveSizePolicy", "-UseAdaptiveSizePolicy",
+                           "-UseCompressedOops", "ObjectAlignmentInBytes=64", "MaxRAMFraction=1"}) {
+    if (random() % 4 == 0) line += fmt::format(" -XX:{}", flag);
   }
-  if (sizes.young_name.empty() || sizes.young_name == "G1") return;
-
-  EXPECT_EQ(sizes.young.initial + sizes.old.initial, sizes.heap.initial);
-  EXPECT_EQ(sizes.young.maximum + sizes.old.maximum, sizes.heap.maximum);
-  EXPECT_EQ(sizes.eden_initial + sizes.survivor_initial * 2, sizes.young.initial);
-  for (const Bytes space : {sizes.eden_initial, sizes.eden_max, sizes.survivor_initial, sizes.survivor_max}) {
-    EXPECT_TRUE(aligned(space) && space < sizes.young.maximum);
-  }
-  EXPECT_GT(sizes.survivor_initial, 0_B);
-  if (sizes.eden_initial == 0_B) {
-    EXPECT_THAT(sizes.warnings, Contains(HasSubstr("no room for eden")));
-  }
+  return line;
 }
 
 TEST(Sizing, YieldsASoundGeometryOrRefusesWhateverTheFlags) {
@@ -209,9 +204,11 @@ TEST(Sizing, YieldsASoundGeometryOrRefusesWhateverTheFlags) {
   for (int i = 0; i < kLines && !HasFailure(); ++i) {
     const Dialect dialect = i % 2 == 0 ? Dialect::kJdk8 : Dialect::kJdk7;
     const std::string line = random_flag_line(random);
-    SCOPED_TRACE(fmt::format("{} {}", name_of(dialect), line));
+    const Machine machine{1U << random() % 9, 256_MiB * (1 + random() % 1000)};
+    SCOPED_TRACE(fmt::format("{} on {} CPUs and {} bytes: {}", name_of(dialect), machine.cpus,
+                             machine.memory.count, line));
     try {
-      expect_sound(sized(line, dialect));
+      EXPECT_EQ(test::flaw_in(sized(line, dialect, machine)), "");
       ++accepted;
     } catch (const ConfigError& error) {
       EXPECT_STRNE(error.what(), "");

@@ -14,11 +14,13 @@ constexpr Size kModestHeap = 130862280;
 /// The addresses left to the rest of the process below a heap of the default size.
 constexpr Size kBelowHeap = 2 * kGiB;
 
+Size compressed_reach(const Plan& plan) { return 4 * kGiB * stated(plan.flags.object_alignment); }
+
 /// The largest heap that compressed references span, less the guard below it.
 Size compressed_limit(const Plan& plan) {
   const Size guard = plan.collector.young == Young::kG1 ? 32 * kMiB : kHeapGrain;
   const Size permanent = plan.jdk7() ? stated(plan.flags.max_perm_size).count : 0;
-  return 4 * kGiB * stated(plan.flags.object_alignment) - guard - permanent;
+  return compressed_reach(plan) - guard - permanent;
 }
 
 Setting share_of_ram(const Plan& plan, const Flag<unsigned>& fraction, const Flag<double>& percentage) {
@@ -49,13 +51,23 @@ Setting default_maximum(const Plan& plan) {
   return maximum;
 }
 
+void widen_references(Plan& plan) {
+  if (*plan.compressed_refs == 0) return;
+  if (plan.compressed_refs.given()) plan.warnings.emplace_back("Max heap size too large for Compressed Oops");
+  plan.compressed_refs.derive(0, "the heap is beyond the reach of compressed references");
+}
+
 }  // namespace
 
 void choose_reference_width(Plan& plan) {
   const Size largest = std::max(*plan.heap.maximum, plan.jdk7() ? 0 : *plan.heap.initial);
-  if (*plan.compressed_refs == 0 || largest <= compressed_limit(plan)) return;
-  if (plan.compressed_refs.given()) plan.warnings.emplace_back("Max heap size too large for Compressed Oops");
-  plan.compressed_refs.derive(0, "the heap is beyond the reach of compressed references");
+  if (largest > compressed_limit(plan)) widen_references(plan);
+}
+
+/// NewSize, OldSize, PermSize or jdk7's -Xms may have raised the heap since the width was chosen.
+void confirm_reference_width(Plan& plan) {
+  if (*plan.heap.maximum + *plan.permanent.maximum > compressed_reach(plan) - kHeapGrain)
+    widen_references(plan);
 }
 
 void choose_heap_bounds(Plan& plan) {

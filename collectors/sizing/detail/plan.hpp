@@ -109,6 +109,7 @@ void count_concurrent_workers(Plan& plan);
 // heap_bounds.cpp
 void choose_reference_width(Plan& plan);
 void choose_heap_bounds(Plan& plan);
+void confirm_reference_width(Plan& plan);  ///< Once the generations are sized.
 
 // collector_defaults.cpp
 void apply_collector_defaults(Plan& plan);
