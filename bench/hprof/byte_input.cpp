@@ -13,6 +13,10 @@ namespace {
 
 constexpr unsigned kBufferSize = 256 << 10;
 
+/// A real dump inflates about fourfold, and gzip -1 packs even zeros less than this. Other levels reach 1000.
+constexpr std::uint64_t kMaxInflation = 250;
+constexpr Bytes kAlwaysInflated = 1_GiB;
+
 }  // namespace
 
 void ByteInput::Close::operator()(gzFile_s* file) const { gzclose(file); }
@@ -63,11 +67,13 @@ void ByteInput::refuse(std::string_view cause, std::uint64_t at) const {
 bool ByteInput::refill() {
   buffer_offset_ += filled_;
   next_ = filled_ = 0;
+  check_inflation();
   const int count = gzread(file_.get(), buffer_.data(), kBufferSize);
   if (count > 0) {
     filled_ = count;
+    file_offset_ = gzoffset(file_.get());
     if (listener_ && file_size_ > 0)
-      listener_(static_cast<double>(gzoffset(file_.get())) / static_cast<double>(file_size_));
+      listener_(static_cast<double>(file_offset_) / static_cast<double>(file_size_));
     return true;
   }
 
@@ -78,6 +84,14 @@ bool ByteInput::refill() {
   const std::string_view reason = message.substr(message.rfind(':') + 1);  // zlib puts the path first.
   if (code == Z_ERRNO) refuse(fmt::format("cannot read it:{}", reason), offset());
   refuse(fmt::format("the gzip data is corrupt:{}; copy it or dump the heap again", reason), offset());
+}
+
+void ByteInput::check_inflation() const {
+  if (offset() <= kAlwaysInflated.count + kMaxInflation * file_size_) return;
+  refuse(fmt::format("the file inflates past the limit of {} GiB plus {} times its size; if it is a real "
+                     "dump, gunzip it first",
+                     kAlwaysInflated / 1_GiB, kMaxInflation),
+         offset());
 }
 
 std::span<const std::byte> ByteInput::take(std::uint64_t at_most) {

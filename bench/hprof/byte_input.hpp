@@ -38,6 +38,8 @@ class ByteInput {
 
   void rewind();
   std::uint64_t offset() const { return buffer_offset_ + next_; }
+  /// How much of the file on the disk has been read.
+  std::uint64_t file_offset() const { return file_offset_; }
   bool at_end() { return next_ == filled_ && !refill(); }
 
   /// `width` is from 1 to 8 bytes.
@@ -63,6 +65,7 @@ class ByteInput {
   };
 
   bool refill();
+  void check_inflation() const;
   std::span<const std::byte> take(std::uint64_t at_most);
   std::uint64_t number_across_buffers(unsigned width);
 
@@ -70,6 +73,7 @@ class ByteInput {
   Listener listener_;
   std::unique_ptr<gzFile_s, Close> file_;
   std::uint64_t file_size_ = 0;
+  std::uint64_t file_offset_ = 0;
   std::vector<std::byte> buffer_;
   std::uint64_t buffer_offset_ = 0;
   std::size_t next_ = 0;

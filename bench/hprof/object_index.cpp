@@ -16,6 +16,10 @@ constexpr std::size_t kMaxObjects = std::numeric_limits<ObjectNumber>::max();
 /// Nothing in the file backs the lengths of arrays without values. No Android heap is this large.
 constexpr Bytes kMaxOmittedValues = 1_GiB;
 
+/// Each record costs memory. Only records that repeat an id can be packed tighter than this.
+constexpr std::uint64_t kMaxRecordsPerByte = 4;
+constexpr std::uint64_t kAlwaysIndexed = 1'000'000;
+
 }  // namespace
 
 struct FormHash {
@@ -40,6 +44,13 @@ class ObjectIndex::Builder final : public DumpVisitor {
   void on_object(const ObjectRecord& record) override {
     if (index_.entries_.size() == kMaxObjects)
       input_.refuse(fmt::format("the dump is past the limit of {} objects", kMaxObjects), record.offset);
+    if (index_.entries_.size() >= kAlwaysIndexed + kMaxRecordsPerByte * input_.file_offset()) {
+      input_.refuse(
+          fmt::format("the file inflates past the limit of {} objects plus {} for each of its bytes; "
+                      "if it is a real dump, gunzip it first",
+                      kAlwaysIndexed, kMaxRecordsPerByte),
+          record.offset);
+    }
     if (!record.has_values && (omitted_values_ += record.form.data) > kMaxOmittedValues) {
       input_.refuse(fmt::format("arrays without values are past the limit of {} GiB in all; dump the heap "
                                 "with their values",
