@@ -24,6 +24,10 @@ TEST_PACKAGES=(
 )
 # The tests that need these skip without them, since Debian starts their services.
 SLURM_PACKAGES=(slurmctld:/usr/sbin/slurmctld slurmd:/usr/sbin/slurmd slurm-client:sbatch munge:munge)
+# Its header is one of clang's own, so look for it with CXX=clang++.
+FUZZ_PACKAGES=(
+  clang:clang++ 'libclang-rt-14-dev:<fuzzer/FuzzedDataProvider.h>' llvm:llvm-symbolizer python3:python3
+)
 LINT_PACKAGES=(clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck)
 
 is_present() {

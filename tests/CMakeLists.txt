@@ -22,6 +22,7 @@ endforeach()
 target_link_libraries(workers_tests PRIVATE TBB::tbb)
 target_sources(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/run/latency.cpp)
 target_link_libraries(bench_tests PRIVATE gclab_bench_headers)
+add_subdirectory(fuzz)
 
 # These need real NUMA nodes, a hugetlb pool and control groups, so one emulated guest runs them all.
 if(NOT GCLAB_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -1,0 +1,31 @@
+# The targets make the fuzzer under the preset fuzz, and a test in every other build.
+find_package(ZLIB REQUIRED)
+find_program(python NAMES $ENV{GCLAB_PYTHON} /usr/bin/python3 REQUIRED)
+
+set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
+add_custom_target(gclab_fuzz_seeds VERBATIM COMMENT "Writing the fuzzer's seeds"
+                  COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
+
+# The library hides the archive's reader, so that is compiled again.
+file(GLOB sources CONFIGURE_DEPENDS *_target.cpp ${PROJECT_SOURCE_DIR}/core/detail/sharing/archive_[fr]*.cpp)
+if(GCLAB_SANITIZE MATCHES fuzzer)
+  set(target gclab_fuzzer)
+  set(bench ${PROJECT_SOURCE_DIR}/bench)
+  file(GLOB readers CONFIGURE_DEPENDS ${bench}/hprof/*.cpp ${bench}/replay/*.cpp ${bench}/shape/dump_shape.cpp
+                                      ${bench}/run/data_parallel.cpp ${bench}/run/window.cpp)
+  add_executable(${target} ${CMAKE_CURRENT_SOURCE_DIR}/fuzzer.cpp ${sources} ${readers})
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${target} PRIVATE gclab_bench_headers gclab::gclab fmt::fmt ZLIB::ZLIB TBB::tbb)
+  gclab_unite_directories(${target})
+else()
+  set(target fuzz_tests)
+  add_executable(${target} targets_test.cpp ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GCLAB_UNITY})
+  target_compile_options(${target} PRIVATE -O0)
+  target_compile_definitions(${target} PRIVATE GCLAB_SEEDS="${seeds}")
+  target_link_libraries(${target} PRIVATE gclab_bench GTest::gtest_main)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST)
+endif()
+target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(${target} PRIVATE PkgConfig::xxhash)
+add_dependencies(${target} gclab_fuzz_seeds)

@@ -1,0 +1,94 @@
+"""Writes the fuzzer's first inputs from the project's samples: FOLDER/TARGET/*, and FOLDER/TARGET.dict."""
+
+import gzip
+import json
+import re
+import struct
+import sys
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+FIXTURES = TESTS / "fixtures"
+sys.path.append(str(TESTS / "cli"))
+
+from hprof_writer import (CHAR, END_OF_DUMP, INT, LONG, REFERENCE, SEGMENT, STRING, WHOLE_DUMP,  # noqa: E402
+                          Writer, record)
+
+
+def flags():
+    lines = (FIXTURES / "sizing.jsonl").read_text().splitlines()
+    yield from (" ".join(json.loads(line)["flags"]).encode() + b"\n" for line in lines)
+    yield b"-Xlog:gc*,gc+age=trace:file=gc-%p.log:time,tags:filecount=2,filesize=1m -Xlog:disable -Xlog:async"
+    yield b"""'-Xlog:all=warning:"a:b":none' -Xloggc:"a b" \\\r\n -verbose:gc -Xshare:auto"""
+    yield b"-XX:GCCollector=DefNew+CMS -XX:+IgnoreUnrecognizedVMOptions -XX:+Novelty -XX:MaxRAMPercentage=7.5"
+
+
+def flag_words():
+    for name, kind in re.findall(r"(?m)^\| `(\w+)` \| (\w+) ", (TESTS.parent / "docs/flags.md").read_text()):
+        yield f" -XX:+{name} " if kind == "bool" else f" -XX:{name}="
+    yield from (" -Xms", " -Xmx", " -Xmn", " -Xlog:", "4294967295", "18446744073709551615", "4t", "32g", "1m")
+
+
+def scenarios():
+    yield from (path.read_bytes() for path in sorted(FIXTURES.glob("*/*.gcs")))
+
+
+def dumps():
+    for hprof in (Writer(4), Writer(8)):
+        parts = [hprof.root(0x30), hprof.root(0x20, 0x03, 8), hprof.root(0x50, 0x01, hprof.id_size),
+                 hprof.class_dump(0x08, fields=[INT], constants=[(REFERENCE, 0x40)]),
+                 hprof.class_dump(0x10, 0x08, [LONG, REFERENCE], statics=[(INT, 7), (REFERENCE, 0x20)]),
+                 hprof.instance(0x20, 0x10, (LONG, 9), (REFERENCE, 0x40), (INT, 1)),
+                 hprof.object_array(0x30, 0x20, 0, 0x30), hprof.primitive_array(0x40, CHAR, b"\0h\0i")]
+        android = b"\xfe" + bytes(4) + hprof.ids(0) + hprof.primitive_array(0x50, INT, length=9, tag=0xC3)
+        segments = b"".join(record(SEGMENT, part) + record(STRING, b"name") for part in [*parts, android])
+        plain = hprof.dump(*parts)
+        yield plain
+        yield hprof.header("1.0.1") + record(WHOLE_DUMP, b"".join(parts))
+        yield hprof.header("1.0.3") + segments + record(END_OF_DUMP)
+        yield gzip.compress(plain[:50], mtime=0) + gzip.compress(plain[50:], mtime=0)
+
+
+def small_archive(slot, alignment):
+    """A byte array that is read-only, and a record and an array of references that are not."""
+    def thing(kind, references, data=b""):
+        payload = b"".join(((origin + to) // scale).to_bytes(slot, "little") for to in references) + data
+        size = -(-(8 + len(payload)) // alignment) * alignment
+        slack = (size - 8 - len(payload)) % (256 if kind else 8)
+        header = len(references) << 48 | size // 8 << 32 | slack << 12 | kind << 9
+        return (struct.pack("<Q", header) + payload).ljust(size, b"\0")
+
+    capacity = 1 << 16
+    origin, scale = (512 << 20, 1) if slot == 8 else (2 << 20, alignment)
+    read_only = thing(2, [], b"text")
+    writable = thing(0, [0, capacity], b"data")
+    roots = struct.pack("<QQcQQc", capacity, 1, b"a", capacity + len(writable), 1, b"b")
+    writable += thing(1, [capacity, 0, 0])
+    writable += thing(3, [], bytes(512 - len(writable) - 8))
+    return struct.pack("<8s11Q", b"gclab-sa", 1, 0, slot, alignment, origin, capacity, len(read_only),
+                       capacity, len(writable), 0, len(roots)) + roots + read_only + writable
+
+
+def archives():
+    """Without their padding, as archive_target.cpp takes them."""
+    for path in sorted(FIXTURES.glob("archives/*.gsa.gz")):
+        file = gzip.decompress(path.read_bytes())
+        _, read_only, _, writable, identity, roots = struct.unpack_from("<6Q", file, 48)
+        parts = b""
+        for size in (96 + identity + roots, read_only, writable):
+            parts += file[:size]
+            file = file[size + -size % (1 << 16):]
+        yield parts
+    yield from (small_archive(slot, alignment) for slot in (4, 8) for alignment in (8, 32))
+
+
+def main(folder):
+    for target, seeds in {"flags": flags, "scenario": scenarios, "hprof": dumps, "archive": archives}.items():
+        (folder / target).mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(seeds()):
+            (folder / target / str(number)).write_bytes(seed)
+    (folder / "flags.dict").write_text("".join(f'"{word}"\n' for word in flag_words()))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,39 @@
+// What the targets share.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <gclab/core/check.hpp>
+#include <gclab/gclab.hpp>
+
+namespace gclab::fuzz {
+
+inline const Registry& collectors() {
+  static const Registry registry = builtin_collectors();
+  return registry;
+}
+
+/// On one thread, so that an input does the same in every run.
+inline const std::string kVerifiedSerial = "-XX:+UseSerialGC -XX:+VerifyBeforeGC -XX:+VerifyAfterGC ";
+
+/// For the readers that want a path.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view bytes) : descriptor_{memfd_create("input", MFD_CLOEXEC)} {
+    GCLAB_CHECK(write(descriptor_, bytes.data(), bytes.size()) == std::ssize(bytes), "no file for the input");
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace gclab::fuzz
