@@ -21,7 +21,7 @@ struct Barrier {
   Address holders_end;
   Address targets_start;
   Address card_base;  ///< Where the card of address 0 would be.
-  /// If given, only from an old zone to another that is remembered.
+  /// If given, only from an old zone to another that is remembered, or is not old.
   Zones zones{};
   /// If given, it gets each overwritten reference to a zone that is in the snapshot.
   SnapshotLog* snapshot_log = nullptr;
@@ -31,8 +31,11 @@ struct Barrier {
   bool remembers(Address slot, Ref value) const {
     const Address target = value.address();
     if (slot >= holders_end || target < targets_start) return false;
-    return !zones || (zones.is(slot, Zones::kOld) && zones.is(target, Zones::kRemembered) &&
-                      !Zones::are_same(slot, target));
+    if (!zones) return true;
+    // A zone without traits counts too: a worker may follow a copy into one before it sees that committed.
+    return zones.is(slot, Zones::kOld) &&
+           (zones.traits(target) & (Zones::kOld | Zones::kRemembered)) != Zones::kOld &&
+           !Zones::are_same(slot, target);
   }
   bool logs(Ref value) const {
     return snapshot_log != nullptr && value && zones.is(value.address(), Zones::kInSnapshot);

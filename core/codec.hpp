@@ -41,6 +41,12 @@ std::span<typename Codec::Slot> slots_of(Ref object, Header header) {
   return {first_slot<Codec>(object), header.references(Bytes{sizeof(typename Codec::Slot)})};
 }
 
+/// Acquire, paired with ReferenceFormat::write(): whoever finds an object also finds it initialised.
+template <class Slot>
+Slot load_slot(Slot& slot) {
+  return std::atomic_ref{slot}.load(std::memory_order_acquire);
+}
+
 enum class ReferenceMode : std::uint8_t { kUnscaled, kZeroBased, kHeapBased, kWide };
 
 class ReferenceFormat {
@@ -67,14 +73,13 @@ class ReferenceFormat {
     return visitor(Wide{});
   }
 
-  /// Acquire, paired with write(): a mutator that finds an object also finds it initialised.
   Ref read(Ref object, std::size_t index) const {
     return visit([&]<class Codec>(const Codec& codec) {
-      return codec.decode(std::atomic_ref{first_slot<Codec>(object)[index]}.load(std::memory_order_acquire));
+      return codec.decode(load_slot(first_slot<Codec>(object)[index]));
     });
   }
 
-  /// Runs no barrier, and returns the slot's address for one. Release, paired with read().
+  /// Runs no barrier, and returns the slot's address for one. Release, paired with load_slot().
   Address write(Ref object, std::size_t index, Ref value) const {
     return visit([&]<class Codec>(const Codec& codec) {
       auto* const slot = first_slot<Codec>(object) + index;

@@ -53,7 +53,7 @@ class Space {
   /// Growing is safe beside claims; shrinking needs a pause.
   void set_end(Address end) { end_.store(end.bits, std::memory_order_release); }
 
-  // Only in a pause, with no worker claiming.
+  // Only while no thread claims.
   void set_top(Address top) { top_.store(top.bits, std::memory_order_relaxed); }
   void clear() { set_top(bottom_); }
   void reset(Span range) {

@@ -33,8 +33,8 @@ void RememberedSets::scan_card(const Codec& codec, CardWalk& walk, Address card)
   bool needs_card = false;
   walk.visit(card, [&](Ref object, Header header) {
     for (auto& slot : slots_within<Codec>(Span::of(card, kCardSize), object, header)) {
-      // Acquire, paired with a mutator's store: a new humongous object's region is found set up.
-      const Address target = codec.decode(std::atomic_ref{slot}.load(std::memory_order_acquire)).address();
+      // A new humongous object's region is found set up, as the object is.
+      const Address target = codec.decode(load_slot(slot)).address();
       if (!target || Zones::are_same(card, target)) continue;
       const Zones::Traits traits = zones.traits(target);
       if ((traits & Zones::kRemembered) == 0) continue;

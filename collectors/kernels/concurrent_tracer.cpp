@@ -70,8 +70,7 @@ class TracerFor final : public ConcurrentTracer {
   static constexpr std::size_t kRecentTargets = 4093;  ///< A prime, so that evenly spaced objects spread out.
 
   struct Scope {
-    /// Acquire, paired with a mutator's store: an object that is found is also found initialised.
-    static Slot load(Slot& slot) { return std::atomic_ref{slot}.load(std::memory_order_acquire); }
+    static Slot load(Slot& slot) { return load_slot(slot); }
     bool covers(Slot value) const {
       return range.contains(value) &&
              (!zones || zones.is(codec.decode_non_null(value).address(), Zones::kInSnapshot));

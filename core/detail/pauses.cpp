@@ -59,13 +59,23 @@ std::optional<Runtime::Served> Runtime::collect(World::Lock& lock, CollectionKin
     if (collection_deferred_) return;
     run_collector({*this, event, stopwatch, wanted, cause}, [&](Pause& view) {
       served = Served{collector_->collect(view, pending), view.shortage()};
-      if (pending.size == 0_B || !thrash_limit_.is_exceeded(event, !served->memory.empty())) return;
-      fill(served->memory);
-      served = Served{{}, Shortage::kOverheadLimit};
     });
+    if (served) limit_thrashing(event, cause, pending, *served);
     tlab_policy_.after_collection(world_.mutators(), usage().spaces.front().range.size());
   });
   return served;
+}
+
+void Runtime::limit_thrashing(const PauseEvent& event, Cause cause, const Allocation& pending,
+                              Served& served) {
+  ThrashLimit& concerned = thrash_limits_[cause == Cause::kPermanentFull ? 1 : 0];
+  for (ThrashLimit& limit : thrash_limits_) limit.note(event, pending.size != 0_B && &limit == &concerned);
+  if (pending.size == 0_B) return;
+  if (!served.memory.empty() && concerned.is_exceeded()) {
+    fill(served.memory);
+    served = {{}, Shortage::kOverheadLimit};
+  }
+  if (served.memory.empty()) concerned.forget();
 }
 
 void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,

@@ -2,8 +2,8 @@
 // runtime.cpp has its life cycle, allocation.cpp the retry loop, pauses.cpp what stops the world, and
 // verification.cpp the checks around a collection.
 //
-// Locks, in order: the pause lock (World), then `tables_`. Members that no lock guards change only in a
-// pause, so a running mutator reads them freely.
+// Locks, in order: the pause lock (World), then `tables_`. What mutators read without a lock changes only
+// in a pause.
 #pragma once
 
 #include <memory>
@@ -106,6 +106,7 @@ class Runtime {
   /// Null if critical sections defer the collection; else what the collector gave for `pending`.
   std::optional<Served> collect(World::Lock& lock, CollectionKind wanted, Cause cause,
                                 const Allocation& pending);
+  void limit_thrashing(const PauseEvent& event, Cause cause, const Allocation& pending, Served& served);
   /// With the world stopped.
   void run_collector(Pause pause, FunctionRef<void(Pause&)> work);
   /// Stops the world around `work`, and reports the pause.
@@ -134,7 +135,9 @@ class Runtime {
 
   World world_;
   TlabPolicy tlab_policy_;
-  ThrashLimit thrash_limit_{*flags_.thrash_limit, context_.sizes.heap.maximum};
+  std::array<ThrashLimit, 2> thrash_limits_{
+      ThrashLimit{*flags_.thrash_limit, context_.sizes.heap.maximum, /*permanent=*/false},
+      ThrashLimit{*flags_.thrash_limit, context_.memory.permanent().size(), /*permanent=*/true}};
   std::uint64_t collections_ = 0;  ///< Pauses in which the collector ran.
   bool collection_deferred_ = false;
   bool deferred_for_permanent_ = false;  ///< Under the pause lock.

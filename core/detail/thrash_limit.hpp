@@ -1,7 +1,7 @@
 // Bounds the time that a nearly full heap can spend collecting, under any collector. HotSpot's overhead limit
 // covers only two, and its others go on for as long as each collection frees one object.
 //
-// It counts bytes and reads no clock, so it strikes at the same allocation in every run.
+// It counts bytes and reads no clock.
 #pragma once
 
 #include <algorithm>
@@ -12,30 +12,38 @@ namespace gclab::detail {
 
 class ThrashLimit {
  public:
-  /// `most` full collections for each `heap` of allocation; zero is any number.
-  ThrashLimit(unsigned most, Bytes heap) : most_{most}, heap_{heap} {}
+  /// At `most` so many full collections for each `capacity` of allocation; zero is any number. It watches the
+  /// heap proper, or else the permanent generation.
+  ThrashLimit(unsigned most, Bytes capacity, bool permanent)
+      : most_{most}, capacity_{capacity}, permanent_{permanent} {}
 
-  /// After each pause that an allocation asked for. True if that must fail, though it was `served`.
-  bool is_exceeded(const PauseEvent& pause, bool served) {
+  /// After each pause of the collector's. `for_room`: an allocation here asked for it.
+  void note(const PauseEvent& pause, bool for_room) {
     for (const CollectionEvent& collection : pause.collections) {
       allocated_ += std::max(used(collection.before), left_) - left_;
       left_ = used(collection.after);
-      // A heap with more room than this is growing, or is badly divided, but is not nearly full.
-      if (collection.kind == CollectionKind::kFull && left_ > heap_ / 2) ++strikes_;
+      if (for_room && collection.kind == CollectionKind::kFull) ++strikes_;
     }
-    const bool exceeded = served && most_ != 0 && strikes_ >= most_ && allocated_ < heap_;
-    if (exceeded || !served || allocated_ >= heap_ || left_ <= heap_ / 2) {
-      strikes_ = 0;
-      allocated_ = 0_B;
-    }
-    return exceeded;
+    // A heap with that much room is growing, or is badly divided, but is not nearly full.
+    if (allocated_ >= capacity_ || left_ <= capacity_ / 2) forget();
+  }
+
+  bool is_exceeded() const { return most_ != 0 && strikes_ >= most_; }
+
+  /// When an allocation fails, for whatever reason.
+  void forget() {
+    strikes_ = 0;
+    allocated_ = 0_B;
   }
 
  private:
-  static Bytes used(const HeapUsage& usage) { return usage.young_used() + usage.old_used(); }
+  Bytes used(const HeapUsage& usage) const {
+    return permanent_ ? usage.used(SpaceRole::kPermanent) : usage.young_used() + usage.old_used();
+  }
 
   unsigned most_;
-  Bytes heap_;
+  Bytes capacity_;
+  bool permanent_;
   Bytes left_;  ///< By the last collection.
   Bytes allocated_;
   unsigned strikes_ = 0;

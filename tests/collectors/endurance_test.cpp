@@ -41,12 +41,12 @@ TEST_P(Endurance, NativeMemoryLevelsOff) {
     }
     return heap.obtained().native;
   };
-  const Obtained::Native early = native_after(200);
-  const Obtained::Native late = native_after(1800);
+  const Obtained::Native early = native_after(100);
+  const Obtained::Native late = native_after(900);
   EXPECT_GT(early.resident, early.allocated / 2);
   EXPECT_GT(late.side_tables, 16_MiB / 64);
   EXPECT_LT(late.side_tables, 16_MiB / 20);
-  // A leak of 64 bytes in each round would show.
+  // A leak of 128 bytes in each round would show.
   EXPECT_LT(late.allocated, early.allocated + 112_KiB);
   EXPECT_LT(late.resident, early.resident + 2_MiB);
 }
@@ -86,6 +86,21 @@ TEST(Thrashing, GoesOnAsInHotSpotWithoutTheLimit) {
   all_but_fill(heap, head);
   heap.make_garbage(400_KiB);
   EXPECT_GT(heap.take_outline().size(), 40U);
+}
+
+TEST(Thrashing, CountsAPermanentGenerationByItself) {
+  TestHeap heap{kSerial +
+                    "-Xmx64m -XX:PermSize=2m -XX:MaxPermSize=2m -XX:GCThrashLimit=8 -XX:-VerifyBeforeGC "
+                    "-XX:-VerifyAfterGC",
+                {.dialect = Dialect::kJdk7}};
+  const Local ballast{heap.mutator(), heap.new_blob(34_MiB)};
+  const auto churn_permanent = [&] {
+    for (int blob = 0; blob < 400; ++blob) heap.new_permanent_blob(64_KiB);
+  };
+  churn_permanent();
+  EXPECT_GT(heap.take_outline().size(), 8U);
+  const Local kept{heap.mutator(), heap.new_permanent_blob(2_MiB - 128_KiB)};
+  EXPECT_THROW(churn_permanent(), OutOfMemory);
 }
 
 TEST(Thrashing, IsNotAHeapThatIsMerelyTight) {

@@ -46,17 +46,20 @@ struct SmallTrace : Model<SmallTrace, 3> {
     return std::any_of(deques.begin(), deques.end(), [](const auto& deque) { return deque.size() > 0; });
   }
 
-  /// Task n leads to task n + kRoots.
-  void visit(unsigned worker, std::uint64_t task) {
+  /// Task n leads to task n + kRoots, which the worker shares or keeps. It stays alone until it shares.
+  // NOLINTNEXTLINE(misc-no-recursion)
+  void visit(unsigned worker, std::uint64_t task, bool alone = false) {
     visits[task].increment();
-    if (deques[worker].size() == 0 && termination.alone()) {
+    // As in Trace::balance, which is called only now and then.
+    if (rl::rand(2) == 0) alone = deques[worker].size() == 0 && termination.alone();
+    if (alone) {
       for (const Plain& others : visits) others.read();
     }
-    if (task + kRoots < kTasks) {
-      RL_ASSERT(deques[worker].push(task + kRoots));
-      if (rl::rand(2) == 0) termination.wake_sleepers();
-    }
     ++tasks_done;
+    if (task + kRoots >= kTasks) return;
+    if (rl::rand(3) == 0) return visit(worker, task + kRoots, alone);
+    RL_ASSERT(deques[worker].push(task + kRoots));
+    if (rl::rand(2) == 0) termination.wake_sleepers();
   }
 
   detail::Termination termination{kRoots};

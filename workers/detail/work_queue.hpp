@@ -47,7 +47,7 @@ class GCLAB_API WorkQueue {
   void share(Task task) { deque_.push(task); }
   /// Moves up to half of the victim's deque to this queue's empty stack. False if it got nothing.
   bool steal_from(WorkQueue& victim);
-  /// Moves out all the tasks, oldest first.
+  /// Moves out the private tasks, oldest first, or else some of the deque's. None only if it has none.
   void take_all(std::vector<Task>& tasks);
 
   /// Any thread.
