@@ -158,6 +158,8 @@ def workload_case(random: Random, collector: str) -> Case:
     )
     if "-XX:GCTerminationPolicy=spin" in flags:
         flags.append("-XX:ParallelGCThreads=3")  # Dozens that spin on a few CPUs only take long.
+    if any(flag.startswith("-XX:MaxGCPauseMillis") for flag in flags):
+        flags += ["-XX:-VerifyBeforeGC", "-XX:-VerifyAfterGC"]  # Their time would shrink eden to nothing.
     machine = {"HWLOC_SYNTHETIC": "numa:3 pu:1"} if "-XX:+UseNUMA" in flags else {}
     return Case(
         job,
@@ -182,4 +184,5 @@ def random_case(random: Random, conformance_cases: Sequence[str]) -> Case:
         "--timeout",
         "120",
     )
-    return Case(job, common_flags(random, collector), {})
+    # Some cases are under jdk7, which lacks a few of the flags.
+    return Case(job, ["-XX:+IgnoreUnrecognizedVMOptions", *common_flags(random, collector)], {})
