@@ -22,7 +22,11 @@ endforeach()
 target_link_libraries(workers_tests PRIVATE TBB::tbb)
 target_sources(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/run/latency.cpp)
 target_link_libraries(bench_tests PRIVATE gclab_bench_headers)
-add_subdirectory(fuzz)
+
+# The fuzzer's targets start no workers, and so have nothing for ThreadSanitizer.
+if(NOT GCLAB_SANITIZE MATCHES thread)
+  add_subdirectory(fuzz)
+endif()
 
 # These need real NUMA nodes, a hugetlb pool and control groups, so one emulated guest runs them all.
 if(NOT GCLAB_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t kLargestFile = 64 << 10;
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
-constexpr std::ptrdiff_t kMostDots = 8192;
+constexpr std::ptrdiff_t kMostDots = 4096;
 
 /// Counted from 1, and without its end.
 std::string line_of(const std::string& text, std::size_t number) {

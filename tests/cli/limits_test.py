@@ -92,10 +92,10 @@ class Study(LimitTest):
 
     def test_nesting(self):
         self.assert_past(self.study("a = " + "[" * 60_000), "study.toml:1: ", "depth of 256")
-        self.assert_past(self.study("a." * 30_000 + "a = 1"), "study.toml", "8192 dots")
-        for text in ("a." * 8192 + "a = 1", "[" + "a." * 8192 + "a]"):
+        self.assert_past(self.study("a." * 30_000 + "a = 1"), "study.toml", "4096 dots")
+        for text in ("a." * 4096 + "a = 1", "[" + "a." * 4096 + "a]"):
             self.assert_past(self.study(text), 'study.toml:1: unknown key "a"')
-        self.assert_past(self.study(TINY + "name." + "a." * 8000 + "a = 1"), "study.toml:6: ", "needs a word")
+        self.assert_past(self.study(TINY + "name." + "a." * 4000 + "a = 1"), "study.toml:6: ", "needs a word")
 
     def test_cells_and_invocations(self):
         values = list(range(1, 1001))

@@ -1,4 +1,4 @@
-# The targets make the fuzzer under the preset fuzz, and a test in every other build.
+# The targets make the fuzzer under the preset fuzz, and a test in the other builds.
 find_package(ZLIB REQUIRED)
 find_program(python NAMES $ENV{GCLAB_PYTHON} /usr/bin/python3 REQUIRED)
 
