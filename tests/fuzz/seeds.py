@@ -44,6 +44,7 @@ def dumps():
         segments = b"".join(record(SEGMENT, part) + record(STRING, b"name") for part in [*parts, android])
         plain = hprof.dump(*parts)
         yield plain
+        yield plain + record(WHOLE_DUMP, parts[0])
         yield hprof.header("1.0.1") + record(WHOLE_DUMP, b"".join(parts))
         yield hprof.header("1.0.3") + segments + record(END_OF_DUMP)
         yield gzip.compress(plain[:50], mtime=0) + gzip.compress(plain[50:], mtime=0)
