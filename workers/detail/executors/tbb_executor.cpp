@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <latch>
 #include <map>
 #include <mutex>
 
@@ -119,6 +120,15 @@ class Arena {
   std::vector<HandOver> turns_{static_cast<std::size_t>(arena_.max_concurrency())};
 };
 
+/// oneTBB starts its threads from one another, and ends the process if one is refused. This throws ConfigError
+/// beforehand, as the other executors do.
+void try_out_threads(const Executor::Setup& setup, unsigned workers) {
+  Pinning unpinned;
+  std::latch all_started{1};
+  const WorkerThreads trial{{setup.flags, workers, setup.may_spin, unpinned, setup.warnings}, 1,
+                            [&](unsigned /*worker*/) { all_started.wait(); }, [&] { all_started.count_down(); }};
+}
+
 class TbbExecutor final : public Executor {
  public:
   explicit TbbExecutor(const Setup& setup)
@@ -129,14 +139,17 @@ class TbbExecutor final : public Executor {
           fmt::format("oneTBB runs only {} of the {} workers; tbb::global_control raises its limit", limit_,
                       setup.workers));
     }
+    try_out_threads(setup, slots_for(setup.workers));
     arena_for(setup.workers);
   }
 
   void run(const Job& job) override { arena_for(job.workers).run(job); }
 
  private:
+  unsigned slots_for(unsigned workers) const { return static_cast<unsigned>(std::min<std::size_t>(workers, limit_)); }
+
   Arena& arena_for(unsigned workers) {
-    const auto slots = static_cast<unsigned>(std::min<std::size_t>(workers, limit_));
+    const unsigned slots = slots_for(workers);
     return arenas_.try_emplace(slots, slots, pinning_).first->second;
   }
 
