@@ -127,7 +127,7 @@ def workload_case(random: Random, collector: str) -> Case:
         "--mutators",
         str(random.choice((1, 1, 2, 5, 16))),
     )
-    heap = max(4, round(random.choice((6, 8, 10, 12, 16, 24, ROOMY_MIB)) * scale / ROOMY_SCALE))
+    heap = max(3, round(random.choice((3, 4, 5, 6, 8, 12, 24, ROOMY_MIB)) * scale / ROOMY_SCALE))
     flags = [
         "--collector",
         collector,

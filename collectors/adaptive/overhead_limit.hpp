@@ -5,8 +5,6 @@
 // young one that succeeds, ends the series.
 #pragma once
 
-#include <utility>
-
 #include <gclab/collectors/adaptive/collection_times.hpp>
 #include <gclab/collectors/generational/generations.hpp>
 
@@ -23,7 +21,11 @@ class OverheadLimit {
   /// The next collection must clear all soft references, since it may be the last.
   bool is_near() const { return strikes_ >= kStrikes - 1; }
   /// True if the series has reached the limit, which ends it.
-  bool take_exceeded() { return strikes_ >= kStrikes && std::exchange(strikes_, 0) != 0; }
+  bool take_exceeded() {
+    const bool exceeded = strikes_ >= kStrikes;
+    if (exceeded) strikes_ = 0;
+    return exceeded;
+  }
 
  private:
   static constexpr unsigned kStrikes = 5;

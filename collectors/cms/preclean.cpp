@@ -6,7 +6,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr unsigned kMostPasses = 4;
 /// Fewer than this are not worth another pass.
 constexpr std::size_t kFewCards = 1000;
 constexpr auto kNap = 1ms;
@@ -35,13 +34,12 @@ std::size_t preclean_once(Cycle& cycle, Pacer& pacer, Workers& workers) {
 }  // namespace
 
 bool preclean(Cycle& cycle, Pacer& pacer, Workers& workers) {
-  std::size_t before = SIZE_MAX;
-  for (unsigned pass = 0; pass < kMostPasses; ++pass) {
+  for (std::size_t before = SIZE_MAX;;) {
     const std::size_t cards = preclean_once(cycle, pacer, workers);
-    // Unless a pass gains a third on the mutators, the next will not gain much either.
-    if (cards < kFewCards || cards > std::exchange(before, cards) / 3 * 2) break;
+    // Unless a pass gains a third on the mutators, the next will not gain much either. So all
+    // passes together take at most three times the first.
+    if (cards < kFewCards || cards > std::exchange(before, cards) / 3 * 2) return pacer.goes_on();
   }
-  return pacer.goes_on();
 }
 
 bool wants_abortable_preclean(Cycle& cycle) {

@@ -33,7 +33,7 @@ const char* Trigger::reason(const Facts& facts) const {
   if (interval_ms >= 0 && (facts.now - cycle_start_) * 1000 >= interval_ms) return "interval";
   if (*flags_.occupancy_only) return nullptr;
 
-  if (!cycle_seconds_ || !young_interval_ || !bytes_per_interval_) {
+  if (!cycle_seconds_ || !young_interval_) {
     if (percent >= *flags_.bootstrap_occupancy) return "bootstrap";
   } else {
     // The next chance to decide is a young collection away, and a cycle that starts then must end before the

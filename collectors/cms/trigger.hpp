@@ -45,7 +45,7 @@ class Trigger {
   // Decaying averages.
   std::optional<double> cycle_seconds_;
   std::optional<double> young_interval_;
-  std::optional<double> bytes_per_interval_;
+  std::optional<double> bytes_per_interval_;  ///< Set with the one above.
 };
 
 }  // namespace gclab::cms

@@ -24,8 +24,8 @@ class Pacer {
   bool goes_on() const { return cycle_goes_on_() && !background_.ending().stop_requested(); }
   /// A step asks this every few microseconds, once it has made some progress. Any of its workers may.
   bool must_yield() const {
-    return background_.pause_wanted() || background_.ending().stop_requested() || between_steps_ ||
-           (is_interrupted_ && is_interrupted_());
+    return background_.pause_wanted() || background_.ending().stop_requested() ||
+           (is_interrupted_ && is_interrupted_()) || between_steps_;
   }
   /// One that must also yield while `condition()` holds.
   Pacer interrupted_by(std::function<bool()> condition) const {

@@ -58,7 +58,7 @@ void BackgroundThread::refine(Background& background) {
   background.run_phase("refine", [&](ConcurrentPhase& phase) {
     // One step: a pause would take the cards itself.
     Chores{parts_.regions.select_with_archive(std::mem_fn(&Region::is_old))}.step(
-        workers_, "refine", [&] { return background.pause_wanted() || background.ending().stop_requested(); },
+        workers_, "refine", [&] { return background.pause_wanted(); },
         [this](Worker&, Region& region, Span rest) {
           parts_.remembered_sets.refine(region, Chores::little_of(rest));
           return Chores::little_of(rest).end;

@@ -14,9 +14,7 @@ class Chores {
   Chores() = default;
   /// All that they now hold.
   explicit Chores(const std::vector<Region*>& regions) {
-    for (Region* const region : regions) {
-      if (!region->space.empty()) chores_.push_back({region, region->space.used_span()});
-    }
+    for (Region* const region : regions) chores_.push_back({region, region->space.used_span()});
   }
 
   void forget_free_regions() {

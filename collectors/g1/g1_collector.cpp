@@ -23,11 +23,8 @@ class G1Collector final : public Collector {
 
   HeapUsage usage() const override {
     HeapUsage usage = regions_.usage(policy_.eden_target());
-    if (usage.regions) {
-      usage.regions->survivor_limit = policy_.survivor_limit();
-      usage.regions->remembered_sets =
-          RememberedSets::size_for(usage.young_capacity() + usage.old_capacity());
-    }
+    usage.regions->survivor_limit = policy_.survivor_limit();
+    usage.regions->remembered_sets = RememberedSets::size_for(usage.young_capacity() + usage.old_capacity());
     return usage;
   }
   std::optional<HeapUsage> sample_usage() const override { return usage(); }
@@ -134,7 +131,7 @@ class G1Collector final : public Collector {
                            wants_cycle(regions_.needed_for(size)) ? "humongous_allocation" : nullptr);
     }
     collect_young(pause, pause.cause() == Cause::kAllocationFailure ? Cause::kEvacuationPause : pause.cause(),
-                  cycle_is_due_ && wants_cycle() ? "occupancy" : nullptr);
+                  cycle_is_due_ ? "occupancy" : nullptr);
   }
 
   /// `trigger` is why it starts a cycle, or null.
@@ -156,8 +153,7 @@ class G1Collector final : public Collector {
     policy_.learn(set, evacuated, pause);
     sizer_.after_evacuation(pause.last_interval());
     start_eden_afresh(pause);
-    if (auto& figures = pause.last_collection().collection_set)
-      figures->prepares_mixed = set.old.empty() && policy_.next_is_mixed();
+    pause.last_collection().collection_set->prepares_mixed = set.old.empty() && policy_.next_is_mixed();
     if (trigger == nullptr) return;
     background_.requests().note_begun();
     background_.requests().wake();

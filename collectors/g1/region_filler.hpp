@@ -13,7 +13,7 @@ class RegionFiller final : public Promoter {
   /// `take` gives an empty region, or null.
   RegionFiller(Regions& regions, std::function<Region*()> take) : regions_{regions}, take_{std::move(take)} {}
 
-  /// `minimum` is not humongous.
+  /// Neither size is over half a region, so a new one is left with more room than the last had.
   Span claim(Bytes minimum, Bytes preferred) override {
     if (const Span memory = claim_in_current(minimum, preferred); !memory.empty()) return memory;
     regions_.forced().delay(RaceWindow::kExpansion);
@@ -23,8 +23,7 @@ class RegionFiller final : public Promoter {
     if (next == nullptr) return {};
     const Span memory = next->space.claim(minimum, preferred);
     // Release, paired with current(): whoever finds the region finds its role and zones set.
-    if (current() == nullptr || next->space.free() > current()->space.free())
-      current_.store(next, std::memory_order_release);
+    current_.store(next, std::memory_order_release);
     return memory;
   }
 

@@ -167,7 +167,7 @@ std::unique_ptr<ConcurrentTracer> ConcurrentTracer::concurrent(Marking& marking,
 
 void ConcurrentTracer::trace(Phase phase, std::size_t tasks, std::optional<Workers::TaskFunction> scan) {
   const auto run = [&](Worker& worker, std::size_t task) {
-    if (task < tasks && scan) {
+    if (task < tasks) {
       (*scan)(worker, task);
       return drain(worker);
     }

@@ -73,7 +73,7 @@ class GCLAB_API ConcurrentTracer : public Tracer {
   virtual void rescan(Worker& worker, std::span<const Address> cards, Span objects,
                       const ObjectStarts& starts) = 0;
 
-  /// Runs each task, and marks from what they queue and from what was put aside.
+  /// Runs `scan` for each task, and marks from what they queue and from what was put aside.
   void trace(Phase phase, std::size_t tasks = 0, std::optional<Workers::TaskFunction> scan = {});
   /// Ends the marking, in a pause: processes references, and updates the weak tables.
   void finish(Pause& pause, Staff staff);

@@ -81,10 +81,6 @@ Staff ReferenceProcessor::staff_for(std::size_t items) const {
   return items > kItemsPerTask ? staff_ : Staff::kOne;
 }
 
-Ref ReferenceProcessor::survivor(const Tracer& tracer, Ref object) const {
-  return condemned_.contains(object.address()) ? tracer.survivor(object) : object;
-}
-
 void ReferenceProcessor::trace_from(Tracer& tracer, std::size_t items,
                                     FunctionRef<void(Worker&, std::size_t)> start) {
   const auto drain = [&](Worker& worker) {
@@ -113,7 +109,7 @@ void ReferenceProcessor::trace_ephemerons(Tracer& tracer) {
     std::vector<Ref> with_live_keys;
     for (const Ref ephemeron : found) {
       const Ref key = format_.read(ephemeron, kReferentSlot);
-      if (survivor(tracer, key)) {
+      if (tracer.survivor(key)) {
         with_live_keys.push_back(ephemeron);
       } else {
         set_header(key, header_of(key).with_watched(true));
@@ -149,7 +145,7 @@ void ReferenceProcessor::clear_dead(const Tracer& tracer, const std::vector<Ref>
                     [&](Worker& worker, std::size_t task) {
                       for_items_of(task, references.size(), [&](std::size_t item) {
                         const Ref reference = references[item];
-                        const Ref referent = survivor(tracer, format_.read(reference, kReferentSlot));
+                        const Ref referent = tracer.survivor(format_.read(reference, kReferentSlot));
                         format_.write(reference, kReferentSlot, referent);
                         if (referent) return;
                         format_.write(reference, kValueSlot, {});

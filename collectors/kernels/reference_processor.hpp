@@ -59,7 +59,6 @@ class GCLAB_API ReferenceProcessor {
 
   std::vector<Ref> gather(std::vector<Ref> Lists::*list);
   Staff staff_for(std::size_t items) const;
-  Ref survivor(const Tracer& tracer, Ref object) const;
 
   void trace_from(Tracer& tracer, std::size_t items, FunctionRef<void(Worker&, std::size_t item)> start);
   void keep_value(Tracer& tracer, Worker& worker, Ref ephemeron);

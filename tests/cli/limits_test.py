@@ -52,8 +52,13 @@ class CommandLine(LimitTest):
     def test_what_is_within_the_limits_but_past_the_cap_is_named_too(self):
         self.assert_past(("run", "trees", "-Xmx4t"), "Could not reserve")
         self.assert_past(("run", "trees", *HEAP, "--mutators", "1024"), "fewer --mutators")
-        self.assert_past(("run", "trees", "-Xmx16m", "-XX:+UseParNewGC", "-XX:ParallelGCThreads=1024"),
-                         "worker")
+        for executor in ("gang", "tasks", "tbb"):
+            self.assert_past(("run", "trees", "-Xmx16m", "-XX:+UseParNewGC", "-XX:ParallelGCThreads=128",
+                              f"-XX:GCExecutor={executor}"), "Cannot create worker GC thread")
+
+    def test_concurrent_threads_past_the_cap_are_named_by_their_flag(self):
+        self.assert_past(("run", "trees", "-Xmx16m", "--collector=cms", "-XX:ConcGCThreads=128"),
+                         "lower -XX:ConcGCThreads")
 
     def test_the_length_of_the_flags(self):
         self.assert_past(("sizes", *["-XX:+UseTLAB"] * 11_000), "flags are past the limit of 128 KiB")

@@ -149,5 +149,24 @@ TEST(UseCPUExtensions, TurnedOffChoosesThePortableKernels) {
 #endif
 }
 
+TEST(ParallelCompact, ReclaimsItsDensePrefixOnceInTwentyCollections) {
+  TestHeap heap{kParallel + kSmall +
+                "-XX:+FullGCALot -XX:FullGCALotInterval=5000 -XX:SurvivorRatio=1 -XX:-VerifyBeforeGC "
+                "-XX:-VerifyAfterGC"};
+  const Local blobs{heap.mutator(), heap.new_blobs(3_MiB)};
+  for (int explicit_ones = 0; explicit_ones < 3; ++explicit_ones) heap.collect_full();
+  for (std::size_t index = 0; index < 3000; index += 100) heap.mutator().store(blobs, index, Ref{});
+  heap.take_outline();
+  // Garbage above the prefix makes leaving that worth while.
+  for (int allocation = 0; allocation < 21 * 5000; ++allocation)
+    heap.new_blob(allocation % 5000 == 0 ? 3_MiB + 512_KiB : 16_B);
+  std::vector<Bytes> used;
+  for (const CollectionEvent& collection : heap.recorder().collections) {
+    if (collection.kind == CollectionKind::kFull) used.push_back(collection.after.old_used());
+  }
+  EXPECT_EQ(used.at(19), used.at(0));
+  EXPECT_LT(used.at(20), used.at(0));
+}
+
 }  // namespace
 }  // namespace gclab::test

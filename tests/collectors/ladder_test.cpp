@@ -161,5 +161,31 @@ TEST_P(Exhaustion, ComesOnlyAfterDeadWoodIsReclaimed) {
   EXPECT_NO_THROW(heap.new_blob(7_MiB));
 }
 
+TEST(ParallelLadder, ServesFromEdenWhatClearingSoftReferencesFreesThere) {
+  TestHeap heap{kParallel + kSmall + "-XX:SoftRefLRUPolicyMSPerMB=1000000"};
+  const Local filling{heap.mutator(), heap.new_blob(8_MiB - 4_KiB)};
+  const Local soft{heap.mutator(), make_soft_reference(heap.mutator(), heap.new_blobs(5_MiB))};
+  const Local blob{heap.mutator(), heap.new_blob(2_MiB)};
+  EXPECT_TRUE(is_cleared(heap.mutator(), soft));
+  EXPECT_TRUE(heap.is_in(SpaceRole::kEden, blob));
+}
+
+TEST(SerialLadder, ExpandsForAPretenuredObjectInACriticalSection) {
+  TestHeap heap{kSerial + "-Xms10m -Xmx32m -Xmn8m -XX:PretenureSizeThreshold=1m"};
+  const CriticalSection critical{heap.mutator()};
+  EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.new_blob(4_MiB)));
+}
+
+TEST(SerialResizing, GivesNothingBackIfAllMayBeFreeOrTooLittleIs) {
+  for (const char* ratios :
+       {"-XX:MaxHeapFreeRatio=100", "-XX:MinHeapFreeRatio=60 -XX:MinHeapDeltaBytes=12m"}) {
+    TestHeap heap{kSerial + "-Xms10m -Xmx64m -Xmn2m " + ratios};
+    Local blob{heap.mutator(), heap.new_blob(9_MiB)};
+    const Bytes grown = heap.usage().old_capacity();
+    for (int round = 0; round < 5; ++round) heap.collect_full();
+    EXPECT_GE(heap.usage().old_capacity(), grown) << ratios;
+  }
+}
+
 }  // namespace
 }  // namespace gclab::test

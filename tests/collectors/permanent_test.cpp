@@ -173,6 +173,30 @@ TEST(PermanentUnderCms, StartsACycleByItsOwnOccupancy) {
   }
 }
 
+TEST(PermanentUnderCms, IsSweptByAFullCollectionThatNeedNotCompact) {
+  CmsHeap heap{kPermanentSizes + kUnloading +
+                   "-XX:CMSFullGCsBeforeCompaction=5 -XX:CMSInitiatingPermOccupancyFraction=100",
+               {},
+               kJdk7};
+  for (int blob = 0; blob < 5; ++blob) heap.new_permanent_blob(1_MiB - 64_KiB);
+  EXPECT_TRUE(heap.journal().collections(CollectionKind::kFull).at(0).swept);
+}
+
+TEST(PermanentUnderCms, TakesObjectsWhilePrecleaningHoldsItsLock) {
+  CmsHeap heap{kPermanentSizes + kUnloading +
+                   "-XX:CMSInitiatingOccupancyFraction=0 -XX:CMSWaitDuration=1 "
+                   "-XX:GCDelayWindows=card_taking -XX:-VerifyBeforeGC -XX:-VerifyAfterGC",
+               {},
+               kJdk7};
+  const Local table{heap.mutator(), heap.mutator().allocate_references(1'000'000, 0)};
+  heap.collect_young();
+  std::size_t index = 0;
+  const auto delays = [&] { return heap.heap().forced_paths().at("delay_card_taking"); };
+  for (int value = 0; value % 100 != 0 || delays() < 10; ++value)
+    heap.mutator().store(table, index = (index + 62'500) % 1'000'000, heap.new_permanent_node(7));
+  EXPECT_EQ(heap.value_of(heap.mutator().load(table, index)), 7);
+}
+
 class PermanentDuringCycle : public testing::TestWithParam<cms::Stage> {};
 INSTANTIATE_TEST_SUITE_P(Each, PermanentDuringCycle,
                          testing::Values(cms::Stage::kMark, cms::Stage::kPreclean, cms::Stage::kSweep,

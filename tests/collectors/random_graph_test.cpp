@@ -180,7 +180,8 @@ TEST_P(RandomMutation, KeepsTheGraphWithTinyBuffersAndPortableInstructions) {
 
 TEST_P(RandomMutation, KeepsTheGraphBreadthFirstAboveAHeapBase) {
   TestHeap heap{GetParam() +
-                "-Xmx32m -Xmn2m -XX:GCCopyOrder=breadth -XX:HeapBaseMinAddress=40g -XX:+UseVMThread"};
+                "-Xmx32m -Xmn2m -XX:GCCopyOrder=breadth -XX:HeapBaseMinAddress=40g -XX:+UseVMThread "
+                "-XX:GCDelayWindows=forwarding"};
   EXPECT_EQ(mutate(heap.mutator(), 4, 60'000), 0);
 }
 
@@ -211,6 +212,24 @@ TEST_P(RandomMutation, KeepsTheGraphsOfSeveralMutatorsOnEveryForcedPath) {
 TEST_P(RandomMutation, KeepsTheGraphsOfSeveralMutators) {
   TestHeap heap{GetParam() + "-Xmx32m -Xmn2m -XX:HeapBaseMinAddress=4g"};
   mutate_on_four_threads(heap);
+}
+
+class RandomResizing : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Collectors, RandomResizing,
+                         testing::Values(kSerial, kParallel + "-XX:+UseAdaptiveGCBoundary ",
+                                         kParallelSerialOld +
+                                             "-XX:+UseAdaptiveGCBoundary -XX:SurvivorRatio=1 "),
+                         name_after_flags);
+
+TEST_P(RandomResizing, KeepsTheGraphThoughCommitsAndPromotionsFail) {
+  for (const unsigned interval : {2, 3, 7}) {
+    TestHeap heap{
+        GetParam() +
+        "-Xms1m -Xmx2m -XX:-VerifyBeforeGC -XX:+PromotionFailureALot -XX:PromotionFailureALotCount=20 "
+        "-XX:+CommitFailureALot -XX:CommitFailureALotInterval=" +
+        std::to_string(interval)};
+    EXPECT_GT(mutate(heap.mutator(), interval, 60'000), 0);
+  }
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ constexpr Machine kServer{8, 16_GiB};
 const Registry& known() {
   static const Registry registry = [] {
     Registry all = builtin_collectors();
-    for (const char* name : {"SemiSpace", "plug-in"}) all.add_factory<Collector>(name, "", nullptr);
+    for (const char* name : {"SemiSpace", "plug-in", "C++"}) all.add_factory<Collector>(name, "", nullptr);
     all.add_factory<Young>("Nursery", "", nullptr);
     all.add_factory<Old>("Attic", "", nullptr);
     return all;
@@ -215,6 +215,28 @@ TEST(Sizing, YieldsASoundGeometryOrRefusesWhateverTheFlags) {
     }
   }
   EXPECT_GT(accepted, kLines / 3);
+}
+
+TEST(Sizing, NamesWhatIsWrongWithARatioOrAMachine) {
+  EXPECT_EQ(refusal("-XX:MinHeapFreeRatio=101"), "MinHeapFreeRatio must have a value between 0 and 100");
+  EXPECT_EQ(refusal("-XX:NewRatio=-x", Dialect::kJdk7), "Improperly specified VM option 'NewRatio=-x'");
+  EXPECT_THROW(sized("", Dialect::kJdk8, {0, 1_GiB}), ConfigError);
+}
+
+TEST(Sizing, WarnsOfAGoalThatParallelIsToldNotToPursue) {
+  EXPECT_THAT(sized("-XX:-UseAdaptiveSizePolicy -XX:GCTimeRatio=9").warnings,
+              Contains(HasSubstr("needs -XX:+UseAdaptiveSizePolicy")));
+}
+
+TEST(Sizing, FallsBackToSerialUnderJdk7OnlyForBuiltInParts) {
+  EXPECT_EQ(sized("-XX:-UseParallelGC", Dialect::kJdk7).collector, "serial");
+  EXPECT_EQ(sized("-XX:GCCollector=ParNew+Attic", Dialect::kJdk7, {1, 1_GiB}).young_name, "ParNew");
+  EXPECT_THAT(refusal("-XX:GCCollector=ParNew+Attic -XX:ParallelGCThreads=0"),
+              StartsWith(R"(The collector "ParNew+Attic")"));
+}
+
+TEST(Sizing, TakesAWholeCollectorWhoseNameLooksLikeAPair) {
+  EXPECT_EQ(sized("-XX:GCCollector=c++").collector, "C++");
 }
 
 }  // namespace

@@ -157,5 +157,25 @@ TEST(Registry, RunsAPolicyOfTheEmbeddersOwnAndRefusesASecondOfItsName) {
   EXPECT_THROW(registry.add_factory<StealPolicy>("Neighbour", "Again", make), ConfigError);
 }
 
+TEST(Stealing, ForgetsALastVictimThatThisPhaseLacks) {
+  const auto policy = builtin<StealPolicy>("last-successful", 1U);
+  policy->note_outcome(6, true);
+  EXPECT_LT(policy->choose(SixWorkers{}, 0), 6U);
+}
+
+TEST(PinOrder, SpreadGoesOnInThePartsThatHaveCpusLeft) {
+  const Topology topology = Topology::from_xml(GCLAB_FIXTURES "/topologies/uneven.xml");
+  EXPECT_THAT(order_of("spread", topology), ElementsAre(0, 2, 1));
+}
+
+TEST(PinOrder, PinsNobodyIfItIsEmptyOrThereAreNoWorkers) {
+  for (const std::string& flags : {kParallel + "-XX:GCPinPolicy=none", kSerial + "-XX:GCPinPolicy=compact"})
+    EXPECT_THAT(TestHeap{flags + " -Xmx8m"}.heap().obtained().pinned_cpus, testing::IsEmpty());
+  Registry registry = builtin_collectors();
+  registry.add_factory<PinPolicy>("nowhere", "", registry.find<PinPolicy>("none").make);
+  EXPECT_THAT(TestHeap(kParallel + "-Xmx8m -XX:GCPinPolicy=nowhere", registry).heap().obtained().pinned_cpus,
+              testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace gclab::test

@@ -121,5 +121,14 @@ TEST(WorkQueue, OverflowsInARealCollectionAndLosesNoObject) {
   }
 }
 
+TEST(WorkQueue, GivesUpItsOverflowWhenTheStackIsEmpty) {
+  WorkQueue queue;
+  for (const Task task : first_tasks(10)) queue.push(task);
+  queue.spill(/*kept=*/0);
+  Tasks taken;
+  queue.take_all(taken);
+  EXPECT_EQ(taken, first_tasks(10));
+}
+
 }  // namespace
 }  // namespace gclab::test

@@ -38,8 +38,7 @@ void CompactionPlan::lay_out(std::span<const Address> regions, std::span<Space* 
     bases_[start] = next - region.tail;
     next += own;
 
-    const bool starts_in_place =
-        bases_[start] == start && (region.tail == 0_B || region.tail_destination == start);
+    const bool starts_in_place = bases_[start] == start;
     region.moves = !region.in_dense_prefix && !(starts_in_place && region.dense == region.live);
     region.unread = region.moves;
     if (region.moves)

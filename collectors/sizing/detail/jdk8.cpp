@@ -52,13 +52,8 @@ void apply_old_size(Plan& plan) {
   warn_of_old_size(plan);
 
   const Size heap = *plan.heap.initial;
-  if (*young.initial + *old.initial <= heap) return;
-  const Size beside_old = heap - *old.minimum;
-  if (kYoungSpaces * plan.grain <= beside_old && beside_old < *young.initial) {
-    young.initial.cap_at(beside_old, "leave room for OldSize");
-  } else {
+  if (*young.initial + *old.initial > heap)
     old.initial.cap_at(whole_grains(heap - *young.initial, plan.grain), "the heap less young");
-  }
 }
 
 }  // namespace

@@ -243,5 +243,27 @@ TEST(SizePolicy, LeavesRoomForTheNextPromotionWithinGivenFreeRatios) {
   EXPECT_EQ(tight.young(10, 90) + tight.survivor * 2, 125_MiB);
 }
 
+TEST(SizePolicy, KeepsYoungToItsRatioOfOldUnderAMinimumFreeRatio) {
+  Model model{"-XX:MinHeapFreeRatio=10"};
+  const Bytes eden = model.young(90, 10);
+  EXPECT_EQ(eden + model.survivor * 2, model.old / 2);
+}
+
+TEST(SizePolicy, LeavesTheOldRoomAloneWhileYoungPausesAreTooLong) {
+  Model model{"-XX:MaxGCPauseMillis=10"};
+  model.young(1000, 50);
+  model.full(1000, 1);
+  EXPECT_EQ(model.reason("old_room"), "young_pause");
+}
+
+TEST(SizePolicy, GrowsNoEdenThatCostsNothingEvenOnAClockThatStandsStill) {
+  Model model;
+  model.young(0, 0);
+  model.full(10, 90);
+  const Bytes before = model.eden;
+  EXPECT_EQ(model.young(0, 0), before);
+  EXPECT_EQ(model.reason("eden"), "throughput");
+}
+
 }  // namespace
 }  // namespace gclab::test

@@ -265,5 +265,46 @@ TEST_F(AbortablePreclean, IsLeftOutIfEdenHoldsLittle) {
   EXPECT_EQ(heap().journal().count("abortable-preclean"), 0);
 }
 
+TEST(Precleaning, KeepsUpWithManyCardsUntilEdenHasBeenRoundTwice) {
+  constexpr std::size_t kSlots = 1'000'000;
+  Gate gate;
+  CmsHeap heap{kCycleAfterEachPause +
+                   "-XX:CMSMaxAbortablePrecleanTime=1000000 -XX:CMSScheduleRemarkEdenPenetration=100 "
+                   "-XX:CMSScheduleRemarkEdenSizeThreshold=1 -XX:-VerifyBeforeGC -XX:-VerifyAfterGC",
+               gate.hooks()};
+  Mutator& mutator = heap.mutator();
+  const Local array{mutator, mutator.allocate_references(kSlots)};
+  const auto dirty_all = [&] {
+    const Local node{mutator, heap.new_node(7)};
+    for (std::size_t index = 0; index < kSlots; index += 128) mutator.store(array, index, node);
+  };
+  heap.run_to(gate, cms::Stage::kPreclean);
+  dirty_all();
+  gate.close_at(cms::Stage::kAbortablePreclean);
+  heap.await([&] { return gate.is_holding(cms::Stage::kAbortablePreclean); });
+  dirty_all();
+  heap.collect_young();
+  heap.collect_young();
+  gate.open();
+  heap.await_cycles(1);
+  EXPECT_EQ(heap.value_of(mutator.load(array, 128)), 7);
+}
+
+TEST(ModUnion, IsFilledByAllWorkersInALargeGeneration) {
+  if (std::getenv("GCLAB_TEST_SAMPLE") != nullptr) GTEST_SKIP() << "a sanitizer would shadow 600 MiB";
+  Gate gate;
+  CmsHeap heap{kCycleAfterEachPause + "-Xms640m -Xmx640m -XX:-VerifyBeforeGC -XX:-VerifyAfterGC",
+               gate.hooks()};
+  Mutator& mutator = heap.mutator();
+  heap.new_blob(520_MiB);
+  const Local list{mutator, heap.new_list(20'000)};
+  heap.run_to(gate, cms::Stage::kMark);
+  mutator.store(list, kRight, heap.new_node(7));
+  heap.collect_young();
+  gate.open();
+  heap.await_cycles(1);
+  EXPECT_EQ(heap.value_of(mutator.load(list, kRight)), 7);
+}
+
 }  // namespace
 }  // namespace gclab::test

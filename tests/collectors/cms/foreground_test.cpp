@@ -177,5 +177,23 @@ TEST(Foreground, UsesAllWorkersOnlyUnderCMSParallelFullGC) {
   EXPECT_TRUE(eventually([&] { return uses_a_second_worker("-XX:+CMSParallelFullGC"); }));
 }
 
+TEST(Foreground, CompactsAfterAFailedPromotionThoughItMaySweep) {
+  CmsHeap heap{
+      "-XX:CMSFullGCsBeforeCompaction=5 -XX:+PromotionFailureALot -XX:PromotionFailureALotInterval=1"};
+  const Local list{heap.mutator(), heap.new_list(2000)};
+  heap.make_garbage(6_MiB);
+  EXPECT_FALSE(heap.journal().collections(CollectionKind::kFull).at(0).swept);
+  EXPECT_TRUE(heap.is_list(list, 2000));
+}
+
+TEST(Foreground, ThatOnlySweepsShrinksNothingUnderTheAdaptivePolicy) {
+  CmsHeap heap{
+      "-Xms12m -XX:+ForceAdaptiveSizePolicy -XX:+UseAdaptiveSizePolicyWithSystemGC "
+      "-XX:-UseCMSCompactAtFullCollection -XX:MinHeapFreeRatio=0 -XX:MaxHeapFreeRatio=10"};
+  heap.new_blob(20_MiB);
+  heap.collect_full();
+  EXPECT_GE(heap.usage().old_capacity(), 20_MiB);
+}
+
 }  // namespace
 }  // namespace gclab::test

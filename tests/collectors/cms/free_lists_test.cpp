@@ -212,5 +212,16 @@ TEST(FreeListSpace, PromotionFillsHolesOfTheObjectsOwnSizeBeforeItRaisesTheTop) 
   }
 }
 
+TEST(FreeListSpace, PromotesObjectsTooSmallForAnyListBesideItsHoles) {
+  CmsHeap heap{kExplicitCycles};
+  const Local blobs{heap.mutator(), heap.new_blobs_of(64_B, 20'000)};
+  heap.collect_young();
+  heap.thin(blobs, 2);
+  heap.collect_full();
+  const Local empty_ones{heap.mutator(), heap.new_blobs_of(kWord, 1000)};
+  heap.collect_young();
+  EXPECT_TRUE(heap.is_in(SpaceRole::kOld, heap.mutator().load(empty_ones, 999)));
+}
+
 }  // namespace
 }  // namespace gclab::test

@@ -116,5 +116,38 @@ TEST(CycleReference, ThatIsReadDuringMarkingKeepsItsTarget) {
   EXPECT_EQ(heap.value_of(referent(mutator, weak)), 42);
 }
 
+TEST_P(CycleReferences, AChainOfEphemeronsLivesByItsFirstKey) {
+  const Local first{mutator_, heap_.new_node(0)};
+  Local key{mutator_, first.get()};
+  for (std::size_t index = 0; index < kMany; ++index) {
+    const Local value{mutator_, heap_.new_node(1)};
+    mutator_.store(made_, index, make_ephemeron(mutator_, key, value));
+    key.set(value);
+  }
+  key.set(Ref{});
+  heap_.collect_full();
+  EXPECT_EQ(heap_.value_of(ephemeron_value(mutator_, mutator_.load(made_, kMany - 1))), 1);
+}
+
+TEST(CycleReference, ThatIsSoftAndDueIsClearedUnlessItIsUsedBeforeTheRemark) {
+  Gate gate;
+  CmsHeap heap{kCycleAfterEachPause + "-XX:SoftRefLRUPolicyMSPerMB=0", gate.hooks()};
+  Mutator& mutator = heap.mutator();
+  const Local ballast{mutator, heap.new_list(20'000)};
+  Local targets{mutator, heap.new_list(2)};
+  const Local unused{mutator, make_soft_reference(mutator, targets)};
+  const Local used{mutator, make_soft_reference(mutator, mutator.load(targets, kLeft))};
+  // The clock counts milliseconds, and moves at collections.
+  std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  heap.run_to(gate, cms::Stage::kReset);
+  targets.set(Ref{});
+  heap.run_to(gate, cms::Stage::kPreclean);
+  referent(mutator, used);
+  gate.open();
+  heap.await_cycles(2);
+  EXPECT_TRUE(is_cleared(mutator, unused));
+  EXPECT_EQ(heap.value_of(referent(mutator, used)), 1);
+}
+
 }  // namespace
 }  // namespace gclab::test

@@ -125,5 +125,21 @@ TEST(Cycle, FollowsAPromotionThatExpandsWhereTenuredWouldCollectFullyAndThenGrow
   EXPECT_GE(heap.space(SpaceRole::kOld).range.size(), 5_MiB);
 }
 
+TEST(Trigger, PredictsNothingBeforeAYoungCollection) {
+  Rules rules{""};
+  rules->note_cycle_end(1);
+  EXPECT_EQ(rules.at(500), "bootstrap");
+}
+
+TEST(Trigger, FiresWhenAPermanentGenerationThatIsSweptHasGrown) {
+  EXPECT_EQ(Rules{""}.at(0, {.permanent_has_grown = true}), "permanent_expansion");
+}
+
+TEST(Trigger, IsStillAskedWithoutACollectionIfTheWaitIsNegative) {
+  CmsHeap heap{kCycleAfterEachPause + "-XX:CMSWaitDuration=-1"};
+  heap.await_cycles(1);
+  EXPECT_EQ(heap.journal().count("young"), 0);
+}
+
 }  // namespace
 }  // namespace gclab::test

@@ -185,5 +185,53 @@ TEST_P(G1Stage, IsAbandonedForAnotherRequestWhoseCycleServesBoth) {
   EXPECT_EQ(heap_.journal().count("rebuild"), 1);
 }
 
+TEST(G1Cycle, StartsFromThousandsOfRoots) {
+  G1Heap heap{kExplicitCycles};
+  std::vector<Global> roots;
+  for (int value = 0; value < 20'000; ++value) roots.emplace_back(heap.mutator(), heap.new_node(value));
+  heap.collect_full();
+  heap.run_mixed_collections();
+  for (int value = 0; value < 20'000; ++value) ASSERT_EQ(heap.value_of(roots[value]), value);
+}
+
+TEST(G1Cycle, CatchesUpWithALongLogBeforeTheRemark) {
+  constexpr std::size_t kNodes = 100 * SnapshotLog::kBufferSize;
+  GatedHeap heap{kExplicitCycles};
+  Mutator& mutator = heap.mutator();
+  const Local old{mutator, mutator.allocate_references(kNodes)};
+  for (std::size_t index = 0; index < kNodes; ++index) mutator.store(old, index, heap.new_node(7));
+  heap.start_cycle_and_hold_at(Stage::kMark);
+  const Local unscanned{mutator, mutator.allocate_references(kNodes)};
+  for (std::size_t index = 0; index < kNodes; ++index) {
+    mutator.store(unscanned, index, mutator.load(old, index));
+    mutator.store(old, index, Ref{});
+  }
+  heap.finish_cycle();
+  EXPECT_LT(heap.journal().collections(CollectionKind::kRemark).at(0).objects(), kNodes / 10);
+  EXPECT_EQ(heap.value_of(mutator.load(unscanned, kNodes - 1)), 7);
+}
+
+TEST(G1Cycle, LetsNoArrayBeReclaimedEagerlyWhileItsCardsAreYetToBeFound) {
+  for (const bool is_abandoned : {false, true}) {
+    GatedHeap heap{kExplicitCycles};
+    Mutator& mutator = heap.mutator();
+    const Local ballast{mutator, heap.new_sparse_regions(3, 1)};
+    const Local holders{mutator, mutator.allocate_references(1000)};
+    mutator.store(holders, 0, heap.new_blob(2_MiB));
+    for (std::size_t index = 1; index < 1000; ++index)
+      mutator.store(holders, index, mutator.load(holders, 0));
+    // So many references make it popular, and its cards are forgotten.
+    for (int round = 0; round < 3; ++round) heap.collect_young();
+    heap.start_cycle_and_hold_at(Stage::kRebuild);
+    heap.collect_young();
+    if (is_abandoned) {
+      EXPECT_THROW(heap.new_blob(63_MiB), OutOfMemory);
+    }
+    heap.finish_cycle();
+    heap.collect_young();
+    EXPECT_EQ(heap.regions().humongous, 2U);
+  }
+}
+
 }  // namespace
 }  // namespace gclab::test

@@ -116,5 +116,93 @@ TEST(EagerReclaim, ResumesAfterACycleForWhatAFullCollectionLeft) {
             0U);
 }
 
+TEST(EagerReclaim, StaysOffForAnArrayThatACycleHasMarked) {
+  G1Heap heap{kExplicitCycles + "-XX:-G1EagerReclaimHumongousObjects"};
+  Local array{heap.mutator(), heap.new_blob(2_MiB)};
+  heap.collect_full();
+  array.set(Ref{});
+  heap.collect_young();
+  EXPECT_EQ(heap.regions().humongous, 2U);
+}
+
+TEST(EagerReclaim, LeavesReferencesToWhatLivesAsTheyAre) {
+  G1Heap heap{"-XX:MaxTenuringThreshold=1"};
+  Mutator& mutator = heap.mutator();
+  const Local array{mutator, heap.new_blob(2_MiB)};
+  const Local old{mutator, heap.new_node(1)};
+  heap.collect_full();
+  // Only the first's value keeps the second's key, which is new and so condemned.
+  const Local first{mutator, make_ephemeron(mutator, old, heap.new_blob(1_MiB))};
+  const Local key{mutator, heap.new_node(2)};
+  const Local middle{mutator, make_ephemeron(mutator, key, heap.new_blob(1_MiB))};
+  const Local last{mutator, make_ephemeron(mutator, ephemeron_value(mutator, middle), old)};
+  const Local weak{mutator, make_weak_reference(mutator, ephemeron_value(mutator, first))};
+  const Local dead{mutator, make_weak_reference(mutator, heap.new_blob(1_MiB))};
+  heap.collect_young();
+  EXPECT_EQ(ephemeron_value(mutator, last), old.get());
+  EXPECT_EQ(referent(mutator, weak), ephemeron_value(mutator, first));
+  EXPECT_TRUE(is_cleared(mutator, dead));
+  EXPECT_EQ(heap.regions().humongous, 4U);
+}
+
+TEST(EagerReclaim, KeepsWhatLeadsToAnOldObjectAboveACondemnedArray) {
+  G1Heap heap{"-XX:MaxTenuringThreshold=1"};
+  Mutator& mutator = heap.mutator();
+  const Local array{mutator, heap.new_blob(2_MiB)};
+  const Local old{mutator, heap.new_node(1)};
+  heap.collect_young();
+  heap.collect_young();
+  const Local weak{mutator, make_weak_reference(mutator, old)};
+  const Local ephemeron{mutator, make_ephemeron(mutator, array, old)};
+  heap.collect_young();
+  EXPECT_EQ(referent(mutator, weak), old.get());
+  EXPECT_EQ(ephemeron_value(mutator, ephemeron), old.get());
+}
+
+TEST(Humongous, IsNotReadPastItsEndWhereALongerOneLay) {
+  G1Heap heap{"-XX:-G1EagerReclaimHumongousObjects"};
+  Mutator& mutator = heap.mutator();
+  for (const std::size_t length : {200'040, 200'002}) {
+    heap.collect_full();
+    const Local array{mutator, mutator.allocate_references(length)};
+    const Local node{mutator, heap.new_node(7)};
+    for (std::size_t index = 200'000; index < length; ++index) mutator.store(array, index, node);
+    if (length > 200'002) continue;
+    heap.collect_young();
+    EXPECT_EQ(mutator.load(array, 200'001), node.get());
+  }
+}
+
+TEST(Humongous, GoesOutsideEvenATlabThatWouldHoldIt) {
+  G1Heap heap{"-XX:TLABSize=4m"};
+  heap.new_blob(1_MiB);
+  EXPECT_EQ(heap.regions().humongous, 1U);
+}
+
+TEST(Humongous, EndsEdenEarlyWhenItLeavesOnlyTheReserve) {
+  G1Heap heap;
+  const Local array{heap.mutator(), heap.new_blob(54_MiB)};
+  heap.make_garbage(5_MiB);
+  EXPECT_EQ(heap.journal().count("young"), 1);
+}
+
+TEST(Humongous, KeepsTheHeapFromShrinkingBelowIt) {
+  G1Heap heap{"-Xms8m"};
+  Local low{heap.mutator(), heap.new_blob(40_MiB)};
+  const Local high{heap.mutator(), heap.new_blob(1_MiB)};
+  low.set(Ref{});
+  heap.collect_full();
+  EXPECT_EQ(heap.usage().young_capacity() + heap.usage().old_capacity(), 41_MiB);
+}
+
+TEST(Humongous, AndSmallObjectsTakeAnyFreeRegionInACriticalSection) {
+  G1Heap heap{"-XX:InitiatingHeapOccupancyPercent=1"};
+  const CriticalSection critical{heap.mutator()};
+  const Local small{heap.mutator(), heap.new_blobs(20_MiB)};
+  const Local large{heap.mutator(), heap.new_blob(20_MiB)};
+  EXPECT_THAT(heap.journal().outline(), testing::IsEmpty());
+  EXPECT_GE(heap.regions().eden, 20U);
+}
+
 }  // namespace
 }  // namespace gclab::test

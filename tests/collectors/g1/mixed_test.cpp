@@ -12,7 +12,8 @@ using testing::IsEmpty;
 
 /// After a cycle over 25 old regions, of which 24 or so are a quarter live.
 std::vector<std::size_t> mixed_collections(const std::string& flags) {
-  G1Heap heap{kExplicitCycles + "-XX:ParallelGCThreads=1 -XX:G1HeapWastePercent=0 " + flags};
+  G1Heap heap{kExplicitCycles +
+              "-XX:ParallelGCThreads=1 -XX:G1HeapWastePercent=0 -XX:MaxGCPauseMillis=1000000 " + flags};
   const Local blobs{heap.mutator(), heap.new_sparse_regions(24, 4)};
   heap.collect_full();
   return heap.run_mixed_collections();
@@ -103,6 +104,28 @@ TEST(LastResort, IsAFullCollectionAndThenOneThatClearsSoftReferences) {
   ASSERT_EQ(full.size(), 2U);
   EXPECT_EQ(full[0].workers.size(), 2U);
   EXPECT_THROW(heap.new_blob(64_MiB), OutOfMemory);
+}
+
+TEST(Mixed, TakesNoMoreRegionsThanItHasRoomToCopy) {
+  G1Heap heap{kExplicitCycles +
+              "-XX:ParallelGCThreads=1 -XX:G1HeapWastePercent=0 -XX:G1MixedGCCountTarget=1"};
+  const Local blobs{heap.mutator(), heap.new_sparse_regions(24, 2)};
+  heap.collect_full();
+  const Local ballast{heap.mutator(), heap.new_blob(33_MiB)};
+  const std::vector<std::size_t> taken = heap.run_mixed_collections();
+  EXPECT_THAT(taken, testing::AllOf(testing::SizeIs(testing::Gt(1)), Each(testing::Lt(24))));
+  for (const CollectionEvent& mixed : heap.journal().collections(CollectionKind::kMixed))
+    EXPECT_FALSE(mixed.promotion_failed);
+}
+
+TEST(Mixed, IsDroppedForARequestedCycle) {
+  G1Heap heap{kExplicitCycles + "-XX:G1HeapWastePercent=0"};
+  const Local blobs{heap.mutator(), heap.new_sparse_regions(24, 4)};
+  heap.collect_full();
+  heap.collect_young();
+  heap.collect_full();
+  EXPECT_EQ(heap.journal().count("mixed"), 0);
+  EXPECT_THAT(heap.run_mixed_collections(), testing::Not(IsEmpty()));
 }
 
 }  // namespace

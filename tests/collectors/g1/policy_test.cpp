@@ -92,5 +92,32 @@ TEST(PausePredictor, ErrsHighWhenPausesVary) {
   EXPECT_GT(predictor.seconds({.eden = 100_MiB}), 0.011);
 }
 
+TEST(G1HeapSize, GrowsByWhatAnEvacuationLacks) {
+  for (const char* ageing :
+       {"-XX:MaxTenuringThreshold=0", "-XX:MaxTenuringThreshold=3 -XX:SurvivorRatio=1"}) {
+    G1Heap heap{std::string{"-Xms8m -XX:GCTimeRatio=0 "} + ageing};
+    const Local list{heap.mutator(), heap.new_list(800'000)};
+    EXPECT_TRUE(heap.is_list(list, 800'000));
+    EXPECT_EQ(heap.journal().count("full"), 0);
+    for (const CollectionEvent& young : heap.journal().collections(CollectionKind::kYoung))
+      EXPECT_FALSE(young.promotion_failed);
+  }
+}
+
+TEST(G1HeapSize, NeverShrinksIfAllOfItMayBeFree) {
+  G1Heap heap{"-Xms8m -XX:MaxHeapFreeRatio=100"};
+  heap.new_blob(40_MiB);
+  heap.collect_full();
+  EXPECT_GE(heap.usage().young_capacity() + heap.usage().old_capacity(), 40_MiB);
+}
+
+TEST(G1Nodes, PromotionGoesOnWhenOneNodeHasNoRegionLeft) {
+  const DescribedMachine machine{"numa:2 pu:1"};
+  G1Heap heap{"-Xms12m -Xmx12m -Xmn2m -XX:+UseNUMA"};
+  const Local list{heap.mutator(), heap.new_list(380'000)};
+  heap.collect_young();
+  EXPECT_TRUE(heap.is_list(list, 380'000));
+}
+
 }  // namespace
 }  // namespace gclab::test
