@@ -31,7 +31,7 @@ target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tom
                                                               PkgConfig::xxhash ${CMAKE_DL_LIBS})
 gclab_unite_directories(gclab_commands)
 # Nothing that is timed runs in these, and a first build is the sooner done.
-target_compile_options(gclab_commands PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(gclab_commands PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
