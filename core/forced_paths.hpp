@@ -28,7 +28,7 @@ enum class ForcedPath : std::uint8_t {
   kZap,
 };
 
-/// Two steps of one thread, between which another thread's matter. docs/testing.md names the steps.
+/// The gap between two steps of a thread, in which another may come first. docs/testing.md names the steps.
 enum class RaceWindow : std::uint8_t {
   kAllocation,
   kStore,
@@ -63,8 +63,7 @@ class GCLAB_API ForcedPaths {
       hold_up(window);
   }
 
-  /// For memory that is freed in the midst of a space. What a collection frees otherwise, the heap zaps
-  /// itself.
+  /// For what is freed in the midst of a space. The heap itself zaps all else that a collection frees.
   void zap(Span freed) const {
     if (is_due(ForcedPath::kZap)) [[unlikely]]
       overwrite(freed);

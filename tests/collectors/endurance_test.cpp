@@ -59,7 +59,6 @@ void all_but_fill(TestHeap& heap, Local& head) {
     head.set(object);
   }
   for (int dropped = 0; dropped < 8; ++dropped) head.set(heap.mutator().load(head, 0));
-  heap.take_outline();
 }
 
 const std::string kUnwatched = "-Xmx4m -XX:-UseGCOverheadLimit -XX:-VerifyBeforeGC -XX:-VerifyAfterGC ";
@@ -84,6 +83,7 @@ TEST(Thrashing, GoesOnAsInHotSpotWithoutTheLimit) {
   TestHeap heap{kSerial + kUnwatched + "-XX:GCThrashLimit=0"};
   Local head{heap.mutator()};
   all_but_fill(heap, head);
+  heap.take_outline();
   heap.make_garbage(400_KiB);
   EXPECT_GT(heap.take_outline().size(), 40U);
 }

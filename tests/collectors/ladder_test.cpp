@@ -1,6 +1,5 @@
 // What each policy tries for a request that eden refuses, up to and including out-of-memory.
 #include <algorithm>
-#include <limits>
 
 #include "support/test_heap.hpp"
 
@@ -102,56 +101,10 @@ TEST_P(ParallelLadder, ClimbsAllFiveLevels) {
             (Outline{kYoungForRoom, kYoungForRoom, kFullForRoom, kYoungForRoom, kFullForRoom}));
 }
 
-class Exhaustion : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Collectors, Exhaustion, every_collector(), name_after_flags);
+class LastStep : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Collectors, LastStep, every_collector(), name_after_flags);
 
-TEST_P(Exhaustion, AnswersARequestPastTheHeapOrWhoseSizeWrapsAfterFewCollections) {
-  constexpr std::size_t kMost = std::numeric_limits<std::size_t>::max();
-  TestHeap heap{GetParam() + "-Xms8m -Xmx16m"};
-  Mutator& mutator = heap.mutator();
-  const Local list{mutator, heap.new_list(100)};
-  for (const std::size_t length : {(16_MiB).count, (512_MiB).count, (1_GiB).count, (4_GiB).count - 1,
-                                   (4_GiB).count, (Header::kMaxSize - kWord).count, Header::kMaxSize.count,
-                                   kMost / 8 + 1, kMost / 4 + 1, kMost / 2 + 1, kMost - 7, kMost}) {
-    EXPECT_FALSE(mutator.try_allocate_array<char>(length)) << length;
-    EXPECT_LE(heap.take_outline().size(), 5U);
-    EXPECT_FALSE(mutator.try_allocate_references(length)) << length;
-    EXPECT_THROW(mutator.allocate_references(length), OutOfMemory) << length;
-    EXPECT_THROW(mutator.allocate_array<std::uint64_t>(length), OutOfMemory) << length;
-    heap.take_outline();
-  }
-  EXPECT_TRUE(heap.is_list(heap.new_list(100), 100));
-  EXPECT_TRUE(heap.is_list(list, 100));
-}
-
-TEST_P(Exhaustion, LeavesTheHeapAsGoodAsNewAHundredTimesOver) {
-  TestHeap heap{GetParam() + "-Xms4m -Xmx4m -Xmn2m -XX:-VerifyBeforeGC"};
-  const RecordType type = heap.heap().define_record(2, 1, 32_KiB);
-  Mutator& mutator = heap.mutator();
-  const auto allocate = [&](bool throwing) {
-    if (!throwing) return mutator.try_allocate(type);
-    try {
-      return mutator.allocate(type);
-    } catch (const OutOfMemory&) {
-      return Ref{};
-    }
-  };
-  for (int round = 0; round < 100; ++round) {
-    Local chain{mutator};
-    Bytes held;
-    while (const Ref link = allocate(round % 2 == 0)) {
-      mutator.store(link, 0, chain);
-      chain.set(link);
-      held += Mutator::size(link);
-    }
-    ASSERT_GT(held, 2816_KiB) << "round " << round;
-    heap.take_outline();
-  }
-  { const CriticalSection nothing_is_pending{mutator}; }
-  EXPECT_TRUE(heap.recorder().pauses.empty());
-}
-
-TEST_P(Exhaustion, ComesOnlyAfterDeadWoodIsReclaimed) {
+TEST_P(LastStep, ReclaimsDeadWood) {
   TestHeap heap{GetParam() + kSmall +
                 "-XX:MarkSweepDeadRatio=50 -XX:MarkSweepAlwaysCompactCount=100 -XX:-ScavengeBeforeFullGC"};
   Local below{heap.mutator(), heap.new_blob(1_MiB)};

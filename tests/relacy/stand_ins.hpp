@@ -1,5 +1,4 @@
-// Puts gclab's own code on simulated memory, unchanged. The compiler reads this before each file of the
-// models.
+// Puts gclab's own code on simulated memory, unchanged. The compiler reads this before each model.
 //
 // Inside namespace gclab, `std::` then finds the atomics and the mutex below before the standard ones. They
 // have the same layout, so the library can make the objects around them. What no model has asked to simulate

@@ -48,7 +48,8 @@ class CopyBuffer {
 
   Span claim(Bytes minimum, Bytes preferred) {
     if (minimum >= refused_) return {};
-    const Span room = promoter_ != nullptr ? promoter_->claim(minimum, preferred) : space_->claim(minimum, preferred);
+    const Span room =
+        promoter_ != nullptr ? promoter_->claim(minimum, preferred) : space_->claim(minimum, preferred);
     if (room.empty()) refused_ = minimum;
     return room;
   }

@@ -1,4 +1,6 @@
 // Objects of more than half a region, and their eager reclaim.
+#include <set>
+
 #include <gmock/gmock.h>
 
 #include "support/g1_heap.hpp"
@@ -202,6 +204,31 @@ TEST(Humongous, AndSmallObjectsTakeAnyFreeRegionInACriticalSection) {
   const Local large{heap.mutator(), heap.new_blob(20_MiB)};
   EXPECT_THAT(heap.journal().outline(), testing::IsEmpty());
   EXPECT_GE(heap.regions().eden, 20U);
+}
+
+TEST(HumongousArray, HasItsCardsSharedAmongAllWorkersAndEachSlotFollowedOnce) {
+  constexpr std::size_t kSlots = 16 << 20;
+  constexpr std::size_t kStep = 512;
+  TestHeap heap{
+      "-XX:+UseG1GC -XX:ParallelGCThreads=2 "
+      "-Xms128m -Xmx128m -Xmn16m -XX:InitiatingHeapOccupancyPercent=100 "
+      "-XX:-UseDynamicNumberOfGCThreads -XX:-VerifyBeforeGC -XX:-VerifyAfterGC"};
+  const Local array{heap.mutator(), heap.mutator().allocate_references(kSlots)};
+
+  // A busy machine may wake a worker too late for any one collection.
+  std::set<std::size_t> scanners;
+  for (int round = 0; round < 1000 && scanners.size() < 2; ++round) {
+    for (std::size_t slot = 0; slot < kSlots; slot += kStep)
+      heap.mutator().store(array, slot, heap.new_node(round));
+    heap.collect_young();
+    ASSERT_EQ(heap.last().objects(), kSlots / kStep);
+    for (std::size_t worker = 0; worker < heap.last().workers.size(); ++worker) {
+      // The nodes have no children, and one theft takes at most 128 slots: the rest came from its own cards.
+      const WorkerFigures& figures = heap.last().workers[worker];
+      if (figures.objects > 128 * figures.steals) scanners.insert(worker);
+    }
+  }
+  EXPECT_EQ(scanners.size(), 2U);
 }
 
 }  // namespace

@@ -120,13 +120,15 @@ class Arena {
   std::vector<HandOver> turns_{static_cast<std::size_t>(arena_.max_concurrency())};
 };
 
-/// oneTBB starts its threads from one another, and ends the process if one is refused. This throws ConfigError
-/// beforehand, as the other executors do.
+/// oneTBB starts its threads from one another, and ends the process if one is refused. This throws
+/// ConfigError beforehand, as the other executors do.
 void try_out_threads(const Executor::Setup& setup, unsigned workers) {
   Pinning unpinned;
   std::latch all_started{1};
-  const WorkerThreads trial{{setup.flags, workers, setup.may_spin, unpinned, setup.warnings}, 1,
-                            [&](unsigned /*worker*/) { all_started.wait(); }, [&] { all_started.count_down(); }};
+  const WorkerThreads trial{{setup.flags, workers, setup.may_spin, unpinned, setup.warnings},
+                            1,
+                            [&](unsigned /*worker*/) { all_started.wait(); },
+                            [&] { all_started.count_down(); }};
 }
 
 class TbbExecutor final : public Executor {
@@ -146,7 +148,9 @@ class TbbExecutor final : public Executor {
   void run(const Job& job) override { arena_for(job.workers).run(job); }
 
  private:
-  unsigned slots_for(unsigned workers) const { return static_cast<unsigned>(std::min<std::size_t>(workers, limit_)); }
+  unsigned slots_for(unsigned workers) const {
+    return static_cast<unsigned>(std::min<std::size_t>(workers, limit_));
+  }
 
   Arena& arena_for(unsigned workers) {
     const unsigned slots = slots_for(workers);

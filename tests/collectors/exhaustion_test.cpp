@@ -1,14 +1,11 @@
-// Exhaustion and huge arrays under the collectors that have a thread of their own.
+// Running out of memory, under every collector.
 #include <atomic>
 #include <limits>
-#include <set>
 
 #include "support/test_heap.hpp"
 
 namespace gclab::test {
 namespace {
-
-const std::string kG1WithTwoWorkers = "-XX:+UseG1GC -XX:ParallelGCThreads=2 ";
 
 /// Leaves out a cycle's pauses. Unlike the recorder, it may be read while one runs.
 struct CollectionCounter final : EventSink {
@@ -20,33 +17,35 @@ struct CollectionCounter final : EventSink {
   std::atomic<int> count = 0;
 };
 
-class ConcurrentExhaustion : public testing::TestWithParam<std::string> {
+class Exhaustion : public testing::TestWithParam<std::string> {
  protected:
   CollectionCounter collections_;
 };
-INSTANTIATE_TEST_SUITE_P(Collectors, ConcurrentExhaustion, testing::Values(kCms, kG1WithTwoWorkers),
-                         name_after_flags);
+INSTANTIATE_TEST_SUITE_P(Collectors, Exhaustion, every_collector(), name_after_flags);
+INSTANTIATE_TEST_SUITE_P(Concurrent, Exhaustion,
+                         testing::Values(kCms, "-XX:+UseG1GC -XX:ParallelGCThreads=2 "), name_after_flags);
 
-TEST_P(ConcurrentExhaustion, AnswersARequestPastTheHeapOrWhoseSizeWrapsAfterFewCollections) {
+TEST_P(Exhaustion, AnswersARequestPastTheHeapOrWhoseSizeWrapsAfterFewCollections) {
   constexpr std::size_t kMost = std::numeric_limits<std::size_t>::max();
   TestHeap heap{GetParam() + "-Xms8m -Xmx16m"};
   heap.heap().subscribe(collections_);
   Mutator& mutator = heap.mutator();
   const Local list{mutator, heap.new_list(100)};
-  for (const std::size_t length :
-       {(16_MiB).count, (1_GiB).count, (4_GiB).count - 1, (4_GiB).count, (Header::kMaxSize - kWord).count,
-        Header::kMaxSize.count, kMost / 8 + 1, kMost / 4 + 1, kMost / 2 + 1, kMost - 7, kMost}) {
+  for (const std::size_t length : {(16_MiB).count, (512_MiB).count, (1_GiB).count, (4_GiB).count - 1,
+                                   (4_GiB).count, (Header::kMaxSize - kWord).count, Header::kMaxSize.count,
+                                   kMost / 8 + 1, kMost / 4 + 1, kMost / 2 + 1, kMost - 7, kMost}) {
     collections_.count = 0;
     EXPECT_FALSE(mutator.try_allocate_array<char>(length)) << length;
     EXPECT_LE(collections_.count, 5) << length;
     EXPECT_FALSE(mutator.try_allocate_references(length)) << length;
+    EXPECT_THROW(mutator.allocate_references(length), OutOfMemory) << length;
     EXPECT_THROW(mutator.allocate_array<std::uint64_t>(length), OutOfMemory) << length;
   }
   EXPECT_TRUE(heap.is_list(heap.new_list(100), 100));
   EXPECT_TRUE(heap.is_list(list, 100));
 }
 
-TEST_P(ConcurrentExhaustion, LeavesTheHeapAsGoodAsNewAHundredTimesOver) {
+TEST_P(Exhaustion, LeavesTheHeapAsGoodAsNewAHundredTimesOver) {
   TestHeap heap{GetParam() + "-Xms4m -Xmx4m -Xmn2m -XX:-VerifyBeforeGC"};
   heap.heap().subscribe(collections_);
   const RecordType type = heap.heap().define_record(2, 1, 32_KiB);
@@ -71,30 +70,6 @@ TEST_P(ConcurrentExhaustion, LeavesTheHeapAsGoodAsNewAHundredTimesOver) {
   collections_.count = 0;
   { const CriticalSection nothing_is_pending{mutator}; }
   EXPECT_EQ(collections_.count, 0);
-}
-
-TEST(HumongousArray, HasItsCardsSharedAmongAllWorkersAndEachSlotFollowedOnce) {
-  constexpr std::size_t kSlots = 16 << 20;
-  constexpr std::size_t kStep = 512;
-  TestHeap heap{kG1WithTwoWorkers +
-                "-Xms128m -Xmx128m -Xmn16m -XX:InitiatingHeapOccupancyPercent=100 "
-                "-XX:-UseDynamicNumberOfGCThreads -XX:-VerifyBeforeGC -XX:-VerifyAfterGC"};
-  const Local array{heap.mutator(), heap.mutator().allocate_references(kSlots)};
-
-  // A busy machine may wake a worker too late for any one collection.
-  std::set<std::size_t> scanners;
-  for (int round = 0; round < 1000 && scanners.size() < 2; ++round) {
-    for (std::size_t slot = 0; slot < kSlots; slot += kStep)
-      heap.mutator().store(array, slot, heap.new_node(round));
-    heap.collect_young();
-    ASSERT_EQ(heap.last().objects(), kSlots / kStep);
-    for (std::size_t worker = 0; worker < heap.last().workers.size(); ++worker) {
-      // The nodes have no children, and one theft takes at most 128 slots: the rest came from its own cards.
-      const WorkerFigures& figures = heap.last().workers[worker];
-      if (figures.objects > 128 * figures.steals) scanners.insert(worker);
-    }
-  }
-  EXPECT_EQ(scanners.size(), 2U);
 }
 
 }  // namespace
