@@ -139,7 +139,7 @@ Span Ergonomics::allocate_at_any_cost(Pause& pause, Bytes size) {
   if (young_.eden().used() + size + grain * 2 > largest || !young_.resize(largest, grain)) return {};
   survivor_ = grain;
   pause.report_resize();
-  return young_.eden().free() >= size ? young_.eden().claim(size) : Span{};
+  return young_.eden().claim(size);
 }
 
 Span Ergonomics::unless_over_limit(Pause& pause, const Allocation& pending, Span memory) {

@@ -83,6 +83,15 @@ TEST(Boundary, HandsEdensObjectsToTheOldGenerationWhereTheyLie) {
   EXPECT_EQ(heap.value_of(heap.mutator().load(table, 500'000)), 42);
 }
 
+TEST(Boundary, StopsIfTheRoomLostBelowEdensObjectsLeavesTooLittle) {
+  TestHeap heap{kParallel + kMoving + "-Xms16m -Xmx16m -Xmn8m -XX:-UseAdaptiveSizePolicy"};
+  const Local old{heap.mutator(), heap.new_blob(5_MiB)};
+  heap.collect_full();
+  const Local young{heap.mutator(), heap.new_blob(4_MiB)};
+  EXPECT_THROW(heap.new_blob(4_MiB + 512_KiB), OutOfMemory);
+  EXPECT_TRUE(heap.is_in(SpaceRole::kOld, young));
+}
+
 TEST(Boundary, LetsACostlyYoungGenerationOutgrowItsMaximum) {
   PacedHeap heap{kParallel + kMoving + "-Xms48m -Xmx48m -Xmn8m", {.run_ms = 90, .pause_ms = 10}};
   heap.fill_eden(3);

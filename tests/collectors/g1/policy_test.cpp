@@ -113,8 +113,9 @@ TEST(G1HeapSize, NeverShrinksIfAllOfItMayBeFree) {
 
 TEST(G1Nodes, PromotionGoesOnWhenOneNodeHasNoRegionLeft) {
   const DescribedMachine machine{"numa:2 pu:1"};
-  G1Heap heap{"-Xms12m -Xmx12m -Xmn2m -XX:+UseNUMA"};
+  G1Heap heap{"-Xms24m -Xmx24m -Xmn14m -XX:G1ReservePercent=0 -XX:+UseNUMA"};
   const Local list{heap.mutator(), heap.new_list(380'000)};
+  heap.make_garbage(4_MiB);
   heap.collect_young();
   EXPECT_TRUE(heap.is_list(list, 380'000));
 }
