@@ -185,4 +185,6 @@ def random_case(random: Random, conformance_cases: Sequence[str]) -> Case:
         "120",
     )
     # Some cases are under jdk7, which lacks a few of the flags.
-    return Case(job, ["-XX:+IgnoreUnrecognizedVMOptions", *common_flags(random, collector)], {})
+    flags = ["-XX:+IgnoreUnrecognizedVMOptions", *common_flags(random, collector)]
+    # The kit compares the whole heap after each pause, and would do little else under cycles on a timer.
+    return Case(job, [flag for flag in flags if not flag.startswith("-XX:CMSWaitDuration")], {})
