@@ -126,8 +126,7 @@ void Ergonomics::make_room_in_old(Pause& pause, Bytes size) {
     return;
   old_.expand(old_.reserved().size());
   boundary_->absorb_eden(report);
-  if (old_.used() + size <= boundary_->old_limit())
-    boundary_->give_to_old(old_.used() + size, "allocation", report);
+  boundary_->give_to_old(old_.used() + size, "allocation", report);
   pause.report_resize();
 }
 

@@ -83,12 +83,12 @@ TEST(Boundary, HandsEdensObjectsToTheOldGenerationWhereTheyLie) {
   EXPECT_EQ(heap.value_of(heap.mutator().load(table, 500'000)), 42);
 }
 
-TEST(Boundary, StopsIfTheRoomLostBelowEdensObjectsLeavesTooLittle) {
+TEST(Boundary, WinsBackTheRoomThatItLeftBelowEdensObjects) {
   TestHeap heap{kParallel + kMoving + "-Xms16m -Xmx16m -Xmn8m -XX:-UseAdaptiveSizePolicy"};
   const Local old{heap.mutator(), heap.new_blob(5_MiB)};
   heap.collect_full();
   const Local young{heap.mutator(), heap.new_blob(4_MiB)};
-  EXPECT_THROW(heap.new_blob(4_MiB + 512_KiB), OutOfMemory);
+  EXPECT_NO_THROW(heap.new_blob(4_MiB + 512_KiB));
   EXPECT_TRUE(heap.is_in(SpaceRole::kOld, young));
 }
 
