@@ -111,11 +111,15 @@ Input Grid::input_named(const Item& item) const {
   return {item.text, item.as_path()};
 }
 
+HeapSizes Grid::default_sizes_of(const std::string& collector) const {
+  FlagSet flags = registry_.flags(study_.dialect);
+  flags.parse(std::vector{"-XX:GCCollector=" + collector});
+  return registry_.size(flags);
+}
+
 std::string Grid::collector_named(const Item& item) const {
   return checked_at(item, [&] {
-    FlagSet flags = registry_.flags(study_.dialect);
-    flags.parse(std::vector{"-XX:GCCollector=" + item.text});
-    const HeapSizes sizes = registry_.size(flags);
+    const HeapSizes sizes = default_sizes_of(item.text);
     registry_.find<Collector>(sizes.built_as);
     return sizes.collector;
   });
@@ -190,8 +194,9 @@ bool Grid::needs_minimum_heaps() const {
 
 Setup Grid::setup_of(const Input& input, const std::string& collector) const {
   Setup setup{registry_, input.dump.value_or(input.name), plugins_, study_.dialect, {}};
-  // It keeps CMS from deriving the young generation from the number of workers, but G1 from its pause goal.
-  if (collector != "g1") setup.flags.emplace_back("-XX:NewRatio=2");
+  // Or CMS would derive the young generation from the number of workers. A heap of regions is left to size
+  // its own, for its pause goal.
+  if (default_sizes_of(collector).region_size == 0_B) setup.flags.emplace_back("-XX:NewRatio=2");
   setup.flags.insert(setup.flags.end(), flags_.begin(), flags_.end());
   setup.flags.push_back("-XX:GCCollector=" + collector);
   if (!input.dump) {
