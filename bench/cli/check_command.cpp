@@ -18,7 +18,7 @@ namespace {
 /// The command that runs one case again. Every option that bears on a case belongs here.
 std::string repeat_command(const Invocation& invocation, const conformance::Subject& subject,
                            const std::string& case_name) {
-  std::vector<std::string> words{invocation.command_line.front(), "check", invocation.values.at("COLLECTOR")};
+  std::vector<std::string> words{invocation.command_line.front(), "check", invocation.required("COLLECTOR")};
   for (const std::string& path : invocation.plugins) words.insert(words.end(), {"--plugin", path});
   words.insert(words.end(), {"--case", case_name, "--seed", std::to_string(subject.seed)});
   for (const std::string option : {"--scale", "--timeout", "--dialect"}) {
@@ -33,7 +33,7 @@ conformance::Subject subject_of(const Invocation& invocation, const Output& outp
   if (invocation.text("--collector"))
     throw ConfigError{R"("gclab check" takes the collector as its first argument; drop --collector)"};
   conformance::Subject subject{invocation.registry, invocation.flags, invocation.dialect};
-  subject.flags.push_back("-XX:GCCollector=" + invocation.values.at("COLLECTOR"));
+  subject.flags.push_back("-XX:GCCollector=" + invocation.required("COLLECTOR"));
   subject.seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(subject.seed);
   subject.scale = invocation.real("--scale", 0.001, 1000).value_or(subject.scale);
   subject.log = output.log();

@@ -29,10 +29,6 @@ double parse_number(std::string_view what, const std::string& text, double low, 
   return number_within(what, text, low, high);
 }
 
-std::vector<std::string> Invocation::texts(const std::string& name) const {
-  return all_values.contains(name) ? all_values.at(name) : std::vector<std::string>{};
-}
-
 FlagSet Invocation::parsed_flags() const {
   FlagSet parsed = registry.flags(dialect);
   parsed.parse(flags);
@@ -40,20 +36,23 @@ FlagSet Invocation::parsed_flags() const {
 }
 
 std::optional<std::string> Invocation::text(const std::string& name) const {
-  const auto found = values.find(name);
-  if (found == values.end()) return std::nullopt;
-  return found->second;
+  if (!values.contains(name)) return std::nullopt;
+  return required(name);
+}
+
+std::vector<std::string> Invocation::texts(const std::string& name) const {
+  return values.contains(name) ? values.at(name) : std::vector<std::string>{};
 }
 
 std::optional<std::int64_t> Invocation::integer(const std::string& name, std::int64_t low,
                                                 std::int64_t high) const {
   if (!values.contains(name)) return std::nullopt;
-  return parse_number(name, values.at(name), low, high);
+  return parse_number(name, required(name), low, high);
 }
 
 std::optional<double> Invocation::real(const std::string& name, double low, double high) const {
   if (!values.contains(name)) return std::nullopt;
-  return parse_number(name, values.at(name), low, high);
+  return parse_number(name, required(name), low, high);
 }
 
 }  // namespace gclab::bench

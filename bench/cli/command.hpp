@@ -21,9 +21,8 @@ enum class ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMem
 struct Invocation {
   Registry registry;                      ///< With the plug-ins loaded.
   std::vector<std::string> command_line;  ///< Whole, as typed.
-  std::map<std::string, std::string>
-      values;  ///< Of the parameters that were given, by name: the last of each.
-  std::map<std::string, std::vector<std::string>> all_values;
+  /// Of the parameters that were given, by name and in order. No list is empty.
+  std::map<std::string, std::vector<std::string>> values;
   std::vector<std::string> flags;  ///< HotSpot's, in order, and then what --collector stands for.
   Dialect dialect = Dialect::kJdk8;
   std::vector<std::string> plugins;  ///< Their paths, as typed.
@@ -32,6 +31,9 @@ struct Invocation {
   /// Throws ConfigError.
   FlagSet parsed_flags() const;
 
+  /// Of a parameter that must be given.
+  const std::string& required(const std::string& name) const { return values.at(name).back(); }
+  /// The last value wins, here and in the numbers.
   std::optional<std::string> text(const std::string& name) const;
   std::vector<std::string> texts(const std::string& name) const;
   /// These two throw ConfigError unless the value is a decimal number from `low` to `high`.
@@ -45,8 +47,8 @@ std::int64_t parse_number(std::string_view what, const std::string& text, std::i
 double parse_number(std::string_view what, const std::string& text, double low, double high);
 
 struct Parameter {
-  std::string
-      name;  ///< "--scale" is an option; "WORKLOAD" is positional and required, and "[STUDY]" optional.
+  /// "--scale" is an option; "INPUT" is positional and required, and "[STUDY]" optional.
+  std::string name;
   std::string value_name;  ///< For an option, such as "N". Without one it is a switch.
   std::string help;
 };

@@ -110,7 +110,7 @@ void read_parameters(const Command& command, const CLI::App& parser, Invocation&
   for (const Parameter& parameter : parameters_of(command)) {
     const std::string name = bare(parameter.name);
     for (const std::string& word : parser.get_option(name)->results())
-      invocation.all_values[name].push_back(invocation.values[name] = value_of(name, word));
+      invocation.values[name].push_back(value_of(name, word));
   }
   if (!command.takes_heap_flags && !invocation.flags.empty()) {
     throw ConfigError{

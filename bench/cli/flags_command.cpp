@@ -153,8 +153,7 @@ Json document_of(const std::vector<Section>& sections) {
 }
 
 ExitStatus list_flags(const Invocation& invocation, Output& output) {
-  FlagSet flags = invocation.registry.flags(invocation.dialect);
-  flags.parse(invocation.flags);
+  FlagSet flags = invocation.parsed_flags();
   for (const std::string& warning : invocation.registry.size(flags).warnings) complain("warning: " + warning);
 
   const std::vector<Section> sections = sections_of(flags, invocation.dialect);

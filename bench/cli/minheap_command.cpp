@@ -12,7 +12,7 @@ namespace {
 
 /// As a study of one cell, so that the answer is the one that a sweep uses.
 study::Grid grid_of_one_input(const Invocation& invocation) {
-  const std::string& input = invocation.values.at("INPUT");
+  const std::string& input = invocation.required("INPUT");
   if (names_a_file(input)) refuse_workload_options(invocation);
   const WorkloadSettings settings = workload_settings(invocation);
   study::Study study{.workloads = {{input, "INPUT"}},
@@ -22,8 +22,7 @@ study::Grid grid_of_one_input(const Invocation& invocation) {
                      .dialect = invocation.dialect};
   study.timeout = invocation.real("--timeout", 0.01, 1e6).value_or(study.timeout);
 
-  FlagSet flags = invocation.registry.flags(invocation.dialect);
-  flags.parse(invocation.flags);
+  FlagSet flags = invocation.parsed_flags();
   if (flags.find("MaxHeapSize")->given() || flags.find("InitialHeapSize")->given())
     throw ConfigError{R"("gclab minheap" sets -Xms and -Xmx itself)"};
   const HeapSizes sizes = invocation.registry.size(flags);

@@ -44,7 +44,7 @@ std::vector<std::string> merged_flags(const replay::Scenario& scenario, const In
 }
 
 ExitStatus run_scenario(Invocation invocation, Output& output) {
-  const std::string& path = invocation.values.at("FILE");
+  const std::string& path = invocation.required("FILE");
   const replay::Scenario scenario = replay::read_scenario(path);
   invocation.flags = merged_flags(scenario, invocation);
   invocation.archive_identity = replay::archive_identity(scenario);

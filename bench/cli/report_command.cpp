@@ -21,7 +21,7 @@ ExitStatus become_report(const Invocation& invocation, Output& /*output*/) {
   if (!exists(package))
     throw ConfigError{fmt::format("{} is missing; install gclab again", package.string())};
 
-  execlp(python, python, "-B", package.c_str(), invocation.values.at("INPUT").c_str(),
+  execlp(python, python, "-B", package.c_str(), invocation.required("INPUT").c_str(),
          invocation.text("--out").value_or("").c_str(), nullptr);
   throw std::system_error{errno, std::generic_category(),
                           fmt::format("a report needs Python, which GCLAB_PYTHON can name: {}", python)};

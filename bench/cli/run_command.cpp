@@ -48,7 +48,7 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
 }
 
 ExitStatus run(const Invocation& invocation, Output& output) {
-  const std::string& name = invocation.values.at("INPUT");
+  const std::string& name = invocation.required("INPUT");
   if (names_a_file(name)) return run_dump(name, invocation, output);
   const auto& workload = invocation.registry.find<Workload>(name);
   const WorkloadSettings settings = workload_settings(invocation);

@@ -102,7 +102,7 @@ ExitStatus show_dump_shape(const std::string& path, const Invocation& invocation
 }
 
 ExitStatus show_shape(const Invocation& invocation, Output& output) {
-  const std::string& name = invocation.values.at("INPUT");
+  const std::string& name = invocation.required("INPUT");
   if (names_a_file(name)) return show_dump_shape(name, invocation, output);
   const auto& workload = invocation.registry.find<Workload>(name);
   const WorkloadSettings settings = workload_settings(invocation);

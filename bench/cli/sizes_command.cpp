@@ -89,8 +89,7 @@ std::string text_of(const HeapSizes& sizes) {
 ExitStatus show_sizes(const Invocation& invocation, Output& output) {
   Machine machine = this_machine();
   machine.cpus = static_cast<unsigned>(invocation.integer("--cpus", 1, kMostCpus).value_or(machine.cpus));
-  FlagSet flags = invocation.registry.flags(invocation.dialect);
-  flags.parse(invocation.flags);
+  FlagSet flags = invocation.parsed_flags();
   const HeapSizes sizes = size_heap(invocation.registry, flags, machine);
 
   // Refuses a misspelt executor or policy, as a run would.

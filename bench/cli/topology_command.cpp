@@ -119,8 +119,7 @@ std::string text_of(const Topology& topology, const MachinePlan& plan) {
 
 ExitStatus show_topology(const Invocation& invocation, Output& output) {
   const Topology topology = chosen_topology(invocation);
-  FlagSet flags = invocation.registry.flags(invocation.dialect);
-  flags.parse(invocation.flags);
+  FlagSet flags = invocation.parsed_flags();
   const MachinePlan plan = plan_for(topology, flags, invocation.registry);
   for (const std::string& warning : plan.warnings) complain("warning: " + warning);
   output.deliver(document_of(topology, plan), text_of(topology, plan));
