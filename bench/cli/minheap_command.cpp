@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/minheap_command.hpp>
 #include <gclab/bench/study/grid.hpp>

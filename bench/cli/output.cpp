@@ -1,4 +1,5 @@
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -6,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/core/detail/draft_file.hpp>
 #include <gclab/core/detail/writable.hpp>
-#include <gclab/core/errors.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -27,11 +28,6 @@ bool write_all(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
-bool names_a_descriptor(const std::string& path) {
-  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
-         path.starts_with("/proc/");
-}
-
 bool is_standard_output(const std::string& path) {
   struct stat named {};
   struct stat output {};
@@ -45,22 +41,6 @@ bool is_replaceable(const std::string& path) {
   std::error_code reported_on_opening;
   const fs::file_type type = fs::status(path, reported_on_opening).type();
   return type == fs::file_type::regular || type == fs::file_type::not_found;
-}
-
-/// Its path, or nothing if it is absent or stands for a descriptor.
-std::string own_name(const FileRole& file) {
-  return file.path && !names_a_descriptor(*file.path) ? *file.path : "";
-}
-
-/// Devices and pipes can be shared.
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  if (one.empty() || other.empty()) return false;
-  std::error_code reported_on_opening;
-  if (fs::exists(one, reported_on_opening)) {
-    return fs::is_regular_file(one, reported_on_opening) && fs::equivalent(one, other, reported_on_opening);
-  }
-  const fs::path place = fs::weakly_canonical(fs::absolute(one), reported_on_opening);
-  return !place.empty() && place == fs::weakly_canonical(fs::absolute(other), reported_on_opening);
 }
 
 }  // namespace
@@ -117,22 +97,6 @@ void Output::deliver(Json document, std::string_view text) {
     if (replaces_) replace_file(target_, json);
   };
   deliver_both(store, [&] { print(json_on_stdout_ ? json : text); });
-}
-
-void keep_apart(const std::vector<FileRole>& files) {
-  for (auto one = files.begin(); one != files.end(); ++one) {
-    for (auto earlier = files.begin(); earlier != one; ++earlier) {
-      if (!is_same_file(own_name(*one), own_name(*earlier))) continue;
-      throw ConfigError{fmt::format("{} is both {} and {}; give each a file of its own", own_name(*one),
-                                    one->role, earlier->role)};
-    }
-  }
-}
-
-void keep_from_standard_output(const FileRole& file) {
-  if (!is_same_file(own_name(file), "/dev/stdout")) return;
-  throw ConfigError{fmt::format("{} is both {} and standard output; give each a file of its own",
-                                own_name(file), file.role)};
 }
 
 void complain(std::string_view message) { std::fputs(fmt::format("gclab: {}\n", message).c_str(), stderr); }

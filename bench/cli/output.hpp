@@ -4,12 +4,10 @@
 #pragma once
 
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <gclab/bench/run/json.hpp>
 #include <gclab/core/function_ref.hpp>
@@ -49,17 +47,6 @@ void print(std::string_view text);
 
 /// Calls both even if the first throws, so that one bad output does not cost the other.
 void deliver_both(FunctionRef<void()> first, FunctionRef<void()> second);
-
-struct FileRole {
-  std::string_view role;
-  std::optional<std::string> path;
-};
-
-/// Throws ConfigError if two of them are one file.
-void keep_apart(const std::vector<FileRole>& files);
-
-/// Throws ConfigError if standard output was redirected to it.
-void keep_from_standard_output(const FileRole& file);
 
 /// Prints "gclab: MESSAGE" on standard error.
 void complain(std::string_view message);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/cli/shape_command.hpp>

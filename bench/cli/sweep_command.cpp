@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/sweep_command.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>

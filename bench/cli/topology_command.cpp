@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/topology_command.hpp>
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/bench/run/run_result.hpp>

@@ -1,0 +1,53 @@
+#include <filesystem>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/cli/file_roles.hpp>
+#include <gclab/core/errors.hpp>
+
+namespace gclab::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Its path, or nothing if it is absent or stands for a descriptor.
+std::string own_name(const FileRole& file) {
+  return file.path && !names_a_descriptor(*file.path) ? *file.path : "";
+}
+
+/// Devices and pipes can be shared.
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  if (one.empty() || other.empty()) return false;
+  std::error_code reported_on_opening;
+  if (fs::exists(one, reported_on_opening)) {
+    return fs::is_regular_file(one, reported_on_opening) && fs::equivalent(one, other, reported_on_opening);
+  }
+  const fs::path place = fs::weakly_canonical(fs::absolute(one), reported_on_opening);
+  return !place.empty() && place == fs::weakly_canonical(fs::absolute(other), reported_on_opening);
+}
+
+}  // namespace
+
+void keep_apart(const std::vector<FileRole>& files) {
+  for (auto one = files.begin(); one != files.end(); ++one) {
+    for (auto earlier = files.begin(); earlier != one; ++earlier) {
+      if (!is_same_file(own_name(*one), own_name(*earlier))) continue;
+      throw ConfigError{fmt::format("{} is both {} and {}; give each a file of its own", own_name(*one),
+                                    one->role, earlier->role)};
+    }
+  }
+}
+
+void keep_from_standard_output(const FileRole& file) {
+  if (!is_same_file(own_name(file), "/dev/stdout")) return;
+  throw ConfigError{fmt::format("{} is both {} and standard output; give each a file of its own",
+                                own_name(file), file.role)};
+}
+
+bool names_a_descriptor(const std::string& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/");
+}
+
+}  // namespace gclab::bench
