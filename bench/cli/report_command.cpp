@@ -1,12 +1,13 @@
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <gclab/bench/cli/report_command.hpp>
-#include <gclab/bench/study/files.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/core/errors.hpp>
 
 namespace gclab::bench {

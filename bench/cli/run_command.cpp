@@ -5,7 +5,7 @@
 #include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
-#include <gclab/bench/study/files.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>

@@ -6,6 +6,7 @@
 
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/process.hpp>
 #include <gclab/core/errors.hpp>
 

@@ -1,12 +1,10 @@
-// Reading, writing and recognising the files of a study.
+// Reads and writes the files of a study.
 #pragma once
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include <gclab/bench/run/json.hpp>
-#include <gclab/core/detail/held_interrupts.hpp>
 
 namespace gclab::bench::study {
 
@@ -19,28 +17,5 @@ void write_json(const fs::path& path, Json document);
 /// Both give what there is, or nothing.
 std::string read_text(const fs::path& path);
 std::string last_line(const fs::path& path);
-
-std::string hash_of_text(std::string_view text);
-/// Throws if it cannot be read.
-std::string hash_of_file(const fs::path& path);
-
-/// The gclab command, and then its library.
-std::vector<std::string> files_of_this_build();
-std::string hash_of_this_build();
-
-/// Removed with all that it holds. Interrupts wait for that, so run nothing long but run_process() meanwhile.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  const fs::path& path() const { return path_; }
-
- private:
-  detail::HeldInterrupts held_;
-  fs::path path_;
-};
 
 }  // namespace gclab::bench::study

@@ -7,6 +7,7 @@
 
 #include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/study/files.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/cgroup.hpp>

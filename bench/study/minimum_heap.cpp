@@ -5,9 +5,11 @@
 
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/heap_search.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/progress.hpp>
+#include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
 #include <gclab/core/errors.hpp>
 

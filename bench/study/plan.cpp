@@ -4,10 +4,12 @@
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/heap_search.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>
+#include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/core/errors.hpp>
 
 namespace gclab::bench::study {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>

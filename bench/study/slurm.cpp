@@ -5,9 +5,11 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/process.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
+#include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/bench/study/slurm.hpp>
 #include <gclab/core/errors.hpp>
 

@@ -1,0 +1,19 @@
+// Recognises a text, a file or this build of gclab by its XXH128 hash, in hexadecimal.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gclab::bench::study {
+
+std::string hash_of_text(std::string_view text);
+/// Throws if it cannot be read.
+std::string hash_of_file(const std::filesystem::path& path);
+
+/// The gclab command, and then its library.
+std::vector<std::string> files_of_this_build();
+std::string hash_of_this_build();
+
+}  // namespace gclab::bench::study
