@@ -10,6 +10,7 @@
 #include <gclab/bench/conformance/isolation.hpp>
 #include <gclab/bench/conformance/registry_use.hpp>
 #include <gclab/bench/conformance/report.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/numa/cpus.hpp>
 
 namespace gclab::bench {
@@ -25,7 +26,7 @@ std::string repeat_command(const Invocation& invocation, const conformance::Subj
     if (const auto value = invocation.text(option)) words.insert(words.end(), {option, *value});
   }
   words.insert(words.end(), invocation.flags.begin(), invocation.flags.end());
-  return conformance::shell_command(words);
+  return shell_command(words);
 }
 
 conformance::Subject subject_of(const Invocation& invocation, const Output& output) {
@@ -58,9 +59,9 @@ void try_flags_of_cases(const conformance::Subject& subject, std::span<const con
     try {
       if (!subject.skips(test)) conformance::selected_collector(subject.registry, options_for(subject, test));
     } catch (const ConfigError& error) {
-      throw ConfigError{fmt::format(
-          "case {}, whose own flags are {}: {}", test.name,
-          conformance::shell_command(flags_of(test, subject.reclaims, subject.dialect)), error.what())};
+      throw ConfigError{fmt::format("case {}, whose own flags are {}: {}", test.name,
+                                    shell_command(flags_of(test, subject.reclaims, subject.dialect)),
+                                    error.what())};
     }
   }
 }

@@ -10,6 +10,7 @@
 
 #include <gclab/bench/cli/command_line.hpp>
 #include <gclab/bench/run/build_info.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/detail/typography.hpp>
@@ -83,9 +84,8 @@ const Command& find_command(std::span<const Command> commands, const std::string
     if (command.name == name) return command;
     names.push_back(command.name);
   }
-  const std::optional<std::string> nearest = detail::nearest_word(name, names);
-  throw ConfigError{fmt::format(R"(unknown command "{}"; {}"gclab --help" lists them)", name,
-                                nearest ? fmt::format(R"(did you mean "{}"? )", *nearest) : "")};
+  throw ConfigError{
+      fmt::format(R"(unknown command "{}"; {}"gclab --help" lists them)", name, did_you_mean(name, names))};
 }
 
 Dialect dialect_named(const std::string& name) {

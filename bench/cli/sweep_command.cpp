@@ -2,6 +2,7 @@
 
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/sweep_command.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
@@ -49,8 +50,8 @@ study::Grid grid_of(const Invocation& invocation) {
 std::string size_of(const study::Grid& grid) {
   const std::size_t cells = grid.cells().size();
   const int rounds = grid.study().invocations;
-  return fmt::format("{} cell{} x {} round{} = {} invocation{}", cells, cells == 1 ? "" : "s", rounds,
-                     rounds == 1 ? "" : "s", cells * rounds, cells * rounds == 1 ? "" : "s");
+  return fmt::format("{} x {} = {}", counted(cells, "cell"), counted(rounds, "round"),
+                     counted(cells * rounds, "invocation"));
 }
 
 ExitStatus list_cells(const study::Grid& grid, Output& output) {

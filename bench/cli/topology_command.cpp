@@ -7,6 +7,7 @@
 #include <gclab/bench/cli/topology_command.hpp>
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/bench/run/run_result.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/numa/cpus.hpp>
 
@@ -72,10 +73,6 @@ Json document_of(const Topology& topology, const MachinePlan& plan) {
             {"worker_cpus", worker_cpu_numbers(plan)},
             {"eden_chunks", chunks}}},
           {"warnings", plan.warnings}};
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string describe_machine(const Topology& topology, const MachinePlan& plan) {

@@ -3,7 +3,7 @@
 #include <gclab/bench/conformance/cases.hpp>
 #include <gclab/bench/conformance/mutation.hpp>
 #include <gclab/bench/conformance/scripts.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 
@@ -114,9 +114,8 @@ Case find_case(const std::string& name) {
     if (test.name == name) return test;
     names.push_back(test.name);
   }
-  const std::optional<std::string> nearest = detail::nearest_word(name, names);
-  throw ConfigError{fmt::format(R"(unknown case "{}"; {}--list lists them)", name,
-                                nearest ? fmt::format(R"(did you mean "{}"? )", *nearest) : "")};
+  throw ConfigError{
+      fmt::format(R"(unknown case "{}"; {}--list lists them)", name, did_you_mean(name, names))};
 }
 
 std::vector<std::string> flags_of(const Case& test, bool reclaims, Dialect dialect) {

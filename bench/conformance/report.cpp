@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <sstream>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/conformance/report.hpp>
+#include <gclab/bench/run/wording.hpp>
 
 namespace gclab::bench::conformance {
 namespace {
@@ -52,17 +52,6 @@ std::string account_of(const CaseResult& failure) {
 }
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view{"_-+=:,./@%"}.find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
-  return quoted + "'";
-}
 
 }  // namespace
 
@@ -123,12 +112,6 @@ Json case_list_json(const Subject& subject, std::span<const Case> cases) {
                     {"skipped", subject.skips(test)}});
   }
   return {{"cases", std::move(list)}};
-}
-
-std::string shell_command(std::span<const std::string> words) {
-  std::vector<std::string> quoted;
-  for (const std::string& word : words) quoted.push_back(shell_word(word));
-  return fmt::format("{}", fmt::join(quoted, " "));
 }
 
 }  // namespace gclab::bench::conformance

@@ -24,7 +24,4 @@ Json json_of(const Report& report);
 std::string case_list_text(const Subject& subject, std::span<const Case> cases);
 Json case_list_json(const Subject& subject, std::span<const Case> cases);
 
-/// One line that a POSIX shell splits into these words.
-std::string shell_command(std::span<const std::string> words);
-
 }  // namespace gclab::bench::conformance

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/core/collector.hpp>
 #include <gclab/core/flags/log_flags.hpp>
@@ -230,8 +231,8 @@ std::vector<std::string> Grid::arguments_of(const Cell& cell, Bytes heap) const 
 }
 
 std::string Grid::describe(const Cell& cell) const {
-  std::string text = fmt::format("{}, {}, {} thread{}, heap {}", inputs_[cell.input].name, cell.collector,
-                                 cell.threads, cell.threads == 1 ? "" : "s", cell.heap.label);
+  std::string text = fmt::format("{}, {}, {}, heap {}", inputs_[cell.input].name, cell.collector,
+                                 counted(cell.threads, "thread"), cell.heap.label);
   for (const std::string& flag : cell.varied_flags) text += ", " + flag;
   return text;
 }
