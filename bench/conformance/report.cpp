@@ -51,8 +51,6 @@ std::string account_of(const CaseResult& failure) {
   return text + fmt::format("  flags:    {}\n  repeat:   {}\n", shell_command(failure.flags), failure.repeat);
 }
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
-
 }  // namespace
 
 bool Report::passed() const { return std::ranges::none_of(cases, &CaseResult::is_failure); }
@@ -74,8 +72,8 @@ Json json_of(const Report& report) {
   for (const CaseResult& result : report.cases) {
     cases.push_back({{"name", result.name},
                      {"verdict", word_for(result.verdict)},
-                     {"reason", text_or_null(result.reason)},
-                     {"output", text_or_null(result.output)},
+                     {"reason", null_if_empty(result.reason)},
+                     {"output", null_if_empty(result.output)},
                      {"seconds", result.seconds},
                      {"objects", result.objects},
                      {"collections", result.collections},
@@ -108,7 +106,7 @@ Json case_list_json(const Subject& subject, std::span<const Case> cases) {
                     {"description", test.description},
                     {"mutators", test.mutators},
                     {"flags", options_for(subject, test).flags},
-                    {"needs_reclamation", text_or_null(test.needs_reclamation)},
+                    {"needs_reclamation", null_if_empty(test.needs_reclamation)},
                     {"skipped", subject.skips(test)}});
   }
   return {{"cases", std::move(list)}};

@@ -11,8 +11,6 @@
 namespace gclab::bench {
 namespace {
 
-Json null_if_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
-
 Json flags_from(FlagOrigin origin, const FlagSet& flags) {
   Json values = Json::object();
   for (const FlagGroup* group : flags.groups()) {

@@ -16,10 +16,7 @@
 namespace gclab::bench::study {
 namespace {
 
-Json kernel_setting(const fs::path& path) {
-  const std::string text = last_line(path);
-  return text.empty() ? Json() : Json(text);
-}
+Json kernel_setting(const fs::path& path) { return null_if_empty(last_line(path)); }
 
 Json kernel_switch(const fs::path& path, std::string_view on) {
   const std::string text = last_line(path);

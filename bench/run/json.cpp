@@ -1,0 +1,9 @@
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/run/json.hpp>
+
+namespace gclab::bench {
+
+Json null_if_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+}  // namespace gclab::bench
