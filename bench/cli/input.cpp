@@ -18,8 +18,9 @@ std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own) {
 WorkloadSettings workload_settings(const Invocation& invocation) {
   using Seed = std::numeric_limits<std::int64_t>;
   const WorkloadSettings defaults;
-  return {.scale = invocation.real("--scale", 0.001, 100).value_or(defaults.scale),
-          .mutators = static_cast<int>(invocation.integer("--mutators", 1, 1024).value_or(defaults.mutators)),
+  return {.scale = invocation.real("--scale", kMinScale, kMaxScale).value_or(defaults.scale),
+          .mutators =
+              static_cast<int>(invocation.integer("--mutators", 1, kMaxMutators).value_or(defaults.mutators)),
           .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed)};
 }
 

@@ -9,6 +9,12 @@
 
 namespace gclab::bench {
 
+// For the options and a study's keys alike.
+inline constexpr double kMinScale = 0.001;
+inline constexpr double kMaxScale = 100;
+inline constexpr int kMaxMutators = 1024;
+inline constexpr int kMaxWarmups = 100;
+
 /// INPUT, --scale, --mutators and --seed, and then the command's own.
 std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own = {});
 

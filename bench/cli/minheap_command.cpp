@@ -21,7 +21,8 @@ study::Grid grid_of_one_input(const Invocation& invocation) {
                      .mutators = settings.mutators,
                      .seed = settings.seed,
                      .dialect = invocation.dialect};
-  study.timeout = invocation.real("--timeout", 0.01, 1e6).value_or(study.timeout);
+  study.timeout = invocation.real("--timeout", study::kMinTimeoutSeconds, study::kMaxTimeoutSeconds)
+                      .value_or(study.timeout);
 
   FlagSet flags = invocation.parsed_flags();
   if (flags.find("MaxHeapSize")->given() || flags.find("InitialHeapSize")->given())

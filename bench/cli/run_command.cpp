@@ -21,7 +21,7 @@ WindowExtent window_named(const std::string& name) {
 }
 
 MeasurementSettings measurement_settings(const Invocation& invocation) {
-  return {.warmup = static_cast<int>(invocation.integer("--warmup", 0, 100).value_or(0)),
+  return {.warmup = static_cast<int>(invocation.integer("--warmup", 0, kMaxWarmups).value_or(0)),
           .window = window_named(invocation.text("--window").value_or("all")),
           .latency = !invocation.text("--no-latency")};
 }

@@ -8,6 +8,7 @@
 #include <toml++/toml.h>
 
 #include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/study/study.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/errors.hpp>
@@ -191,13 +192,14 @@ void read_settings(const toml::table& table, Study& study) {
     if (const auto item = given(key)) value = static_cast<T>(item->integer(key, low, high));
   };
   read_integer("invocations", study.invocations, 1, kMaxInvocations);
-  read_integer("mutators", study.mutators, 1, 1024);
+  read_integer("mutators", study.mutators, 1, kMaxMutators);
   read_integer("seed", study.seed, Seed::min(), Seed::max());
   read_integer("shuffle_seed", study.shuffle_seed, 0, Seed::max());
-  read_integer("warmup", study.warmup, 0, 100);
+  read_integer("warmup", study.warmup, 0, kMaxWarmups);
   if (const auto item = given("name")) study.name = item->text;
-  if (const auto item = given("scale")) study.scale = item->real("scale", 0.001, 100);
-  if (const auto item = given("timeout")) study.timeout = item->real("timeout", 0.01, 1e6);
+  if (const auto item = given("scale")) study.scale = item->real("scale", kMinScale, kMaxScale);
+  if (const auto item = given("timeout"))
+    study.timeout = item->real("timeout", kMinTimeoutSeconds, kMaxTimeoutSeconds);
   if (const auto item = given("window")) study.window = choose(*item, "window", {"all", "run"});
   if (const auto item = given("reference")) study.reference = *item;
   if (const auto item = given("dialect"); item && choose(*item, "dialect", {"jdk8", "jdk7"}) == "jdk7")

@@ -16,6 +16,8 @@ namespace gclab::bench::study {
 inline constexpr std::size_t kMaxInvocations = 1'000'000;
 inline constexpr std::size_t kMaxCells = 20'000;
 inline constexpr std::size_t kMaxVariedFlags = 64;
+inline constexpr double kMinTimeoutSeconds = 0.01;
+inline constexpr double kMaxTimeoutSeconds = 1e6;
 
 /// One value, and where it stands.
 struct Item {
