@@ -1,4 +1,4 @@
-// `gclab run`: runs a job on a heap, and reports its collections.
+// `gclab run`: runs a workload or rebuilds a heap dump, and reports its collections.
 #pragma once
 
 #include <gclab/bench/cli/command.hpp>

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <list>
 #include <system_error>
+#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>

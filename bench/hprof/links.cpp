@@ -15,7 +15,7 @@ class LinkReader final : public DumpVisitor {
         sink_{sink},
         id_size_{read_id_size(input)},
         seen_(index.size()),
-        links_{.is_root = seen_} {}
+        links_{.is_root = std::vector<bool>(index.size())} {}
 
   Links read() && {
     parse_dump(input_, *this);

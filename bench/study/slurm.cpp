@@ -80,8 +80,8 @@ std::string output_pattern(const std::string& folder) {
 void submit(const Folder& folder, const std::set<std::size_t>& tasks,
             const std::vector<std::string>& options) {
   if (tasks.empty()) return;
-  const std::size_t size =
-      std::min<std::size_t>(max_array_size(), 1000);  // Keeps each list of indices short.
+  constexpr std::size_t kLongestListOfIndices = 1000;
+  const std::size_t size = std::min(max_array_size(), kLongestListOfIndices);
   std::map<std::size_t, std::vector<std::size_t>> arrays;
   for (const std::size_t task : tasks) arrays[task / size * size].push_back(task % size);
 
