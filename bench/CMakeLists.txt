@@ -1,3 +1,4 @@
+# The gclab command, the library of what it runs, and the microbenchmarks.
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -1,3 +1,4 @@
+# The test executables, the plug-ins that they load, and the tests in Python.
 find_package(GTest REQUIRED)
 include(GoogleTest)
 

@@ -1,3 +1,4 @@
+# Builds the Lisp against an installed gclab.
 cmake_minimum_required(VERSION 3.25)
 project(lisp LANGUAGES CXX)
 

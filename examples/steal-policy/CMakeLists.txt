@@ -1,3 +1,4 @@
+# Builds the plug-in against an installed gclab.
 cmake_minimum_required(VERSION 3.25)
 project(steal-policy LANGUAGES CXX)
 

@@ -1,3 +1,4 @@
+// The search for a minimum heap and its multiples, without running a process.
 #include <gmock/gmock.h>
 
 #include <gclab/bench/study/heap_search.hpp>

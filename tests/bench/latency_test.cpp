@@ -1,3 +1,4 @@
+// Simple and metered latency, and their percentiles, from made-up requests.
 #include <cmath>
 #include <numeric>
 
