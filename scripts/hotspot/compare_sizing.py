@@ -6,11 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from record_sizing import Case
-
-
-def read_cases(path: Path) -> list[Case]:
-    return [json.loads(line) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
+from record_sizing import Case, read_cases
 
 
 def mismatches(gclab: str, case: Case) -> list[str]:

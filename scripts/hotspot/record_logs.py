@@ -8,6 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from record_behaviour import scenario_flags
+
 HERE = Path(__file__).resolve().parent
 FIXTURES = HERE.parents[1] / "tests" / "fixtures"
 JDKS = ("jdk7", "jdk8", "jdk17")
@@ -16,8 +18,7 @@ JDKS = ("jdk7", "jdk8", "jdk17")
 def command_for(heading: str, homes: dict[str, Path], classes: str) -> list[str]:
     _, jdk, name, *log_flags = heading.split()
     scenario = FIXTURES / "scenarios" / f"{name}.gcs"
-    statements = (line.split("#")[0].split() for line in scenario.read_text().splitlines())
-    flags = next(words[1:] for words in statements if words[:1] == ["flags"])
+    flags = scenario_flags(scenario)
     if jdk == "jdk17":
         flags = [flag for flag in flags if flag != "-XX:+UseParallelOldGC"]
         flags.append("--add-opens=java.base/java.lang.ref=ALL-UNNAMED")

@@ -93,6 +93,10 @@ class Recorder:
         return case
 
 
+def read_cases(path: Path) -> list[Case]:
+    return [json.loads(line) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
+
+
 def refusal(output: str) -> str:
     failure = NOT_A_REFUSAL.search(output)
     if failure or "[Global flags]" in output:  # the flags are printed once the heap exists
@@ -147,10 +151,7 @@ def main() -> int:
         parser.error("give --java-home or set JAVA_HOME")
     if args.check and not args.cases:
         parser.error("--check needs --cases")
-    if args.cases:
-        cases = [json.loads(line) for line in args.cases.read_text().splitlines() if line.strip()]
-    else:
-        cases = [{"cpus": args.cpus, "flags": args.flags}]
+    cases = read_cases(args.cases) if args.cases else [{"cpus": args.cpus, "flags": args.flags}]
 
     failures = 0
     with tempfile.TemporaryDirectory() as workdir:
