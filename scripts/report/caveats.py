@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .model import Cell, Json, Metric
+from .model import PAUSE, WALL, Cell, Json, Metric
 from .wording import listing
 
 MEANINGS = {
@@ -28,6 +28,10 @@ def caution(flags: Iterable[str]) -> str:
 def flags_of_point(cell: Cell, metric: Metric) -> frozenset[str]:
     found = cell.estimate(metric)
     return frozenset(cell.flags) | ({"noisy"} if found and found.noisy else set())
+
+
+def flags_of_cell(cell: Cell) -> frozenset[str]:
+    return flags_of_point(cell, WALL) | flags_of_point(cell, PAUSE)
 
 
 def flags_of_result(document: Json, machine: Json, mutators: int, throttled: bool) -> dict[str, str]:

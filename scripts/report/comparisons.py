@@ -43,11 +43,7 @@ class Field:
     ) -> None:
         self.selection, self.metric = selection, metric
         done = {
-            variant: {
-                workload.name
-                for workload in workloads
-                if min(selection.cell(workload, variant).samples(metric).values(), default=0) > 0
-            }
+            variant: {each.name for each in workloads if selection.cell(each, variant).always_has(metric)}
             for variant in variants
         }
         self.variants = [variant for variant in done if done[variant]]

@@ -41,6 +41,9 @@ class Row(NamedTuple):
     group: str  # Written above the first of its rows.
     label: str = ""
 
+    def __str__(self) -> str:
+        return f"{self.group} {self.label}".strip()
+
 
 @dataclass
 class Chart:
@@ -59,7 +62,7 @@ class Chart:
     def gaps(self) -> list[str]:
         def where(series: Series, x: float) -> str:
             if self.rows:
-                return " ".join(self.rows[int(x)]).strip()
+                return str(self.rows[int(x)])
             return f"{series.label} at {(self.x.ticks or {}).get(x, f'{x:g}')}"
 
         return list(

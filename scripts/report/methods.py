@@ -8,9 +8,9 @@ from pathlib import Path
 import jinja2
 
 from . import wording
-from .caveats import MEANINGS, flags_of_point
+from .caveats import MEANINGS, flags_of_cell
 from .content import Table
-from .model import PAUSE, WALL, Cell, Json, Study
+from .model import Cell, Json, Study
 from .scaling import Curve
 
 SYSTEM = {
@@ -52,7 +52,7 @@ def paragraph(study: Study) -> str:
 def flag_table(study: Study, curves: list[Curve]) -> Table:
     flagged: dict[str, set[Cell]] = defaultdict(set)
     for cell in study.cells:
-        for flag in flags_of_point(cell, WALL) | flags_of_point(cell, PAUSE):
+        for flag in flags_of_cell(cell):
             flagged[flag].add(cell)
     for step in (step for curve in curves for step in curve.steps):
         for flag in step.flags:

@@ -142,6 +142,10 @@ class Cell:
     def samples(self, metric: Metric) -> dict[int, float]:
         return {number: metric(result) for number, result in self.results.items()}
 
+    def always_has(self, metric: Metric) -> bool:
+        """Whether it is above zero in every round, as a ratio needs. False for a gap."""
+        return min(self.samples(metric).values(), default=0) > 0
+
     def estimate(self, metric: Metric) -> Estimate | None:
         return estimate(self.samples(metric).values())
 

@@ -91,6 +91,10 @@ class Curve:
         return sound[-1] if sound and not self.steps[0].flags & SPOILING else None
 
 
+def drawn_curves(selection: Selection, curves: list[Curve]) -> list[Curve]:
+    return [curve for curve in curves if curve.heap == selection.heap and curve.variant in selection.drawn]
+
+
 def step_of(cell: Cell, alone: Cell, serial: Cell, kind: str) -> Step:
     metric, flags = figure(f"{kind}_seconds"), set()
     own, first = cell.account(kind), alone.account(kind)

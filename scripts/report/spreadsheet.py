@@ -73,7 +73,7 @@ def chart_csv(chart: Chart) -> bytes:
             *(
                 [
                     series.label,
-                    " ".join(chart.rows[int(point.x)]).strip() if chart.rows else rounded(point.x),
+                    str(chart.rows[int(point.x)]) if chart.rows else rounded(point.x),
                     *map(rounded, point.y or (None,) * 3),
                     " ".join(sorted(point.flags)),
                     "" if point.y else point.gap,

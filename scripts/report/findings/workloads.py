@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..caveats import SPOILING, caution
 from ..content import Finding
 from ..model import CPU, KINDS, PAUSE, STATES, WALL, Workload, figure
-from ..scaling import Curve, Step
+from ..scaling import Curve, Step, drawn_curves
 from ..selection import Selection, describe
 from ..wording import count, digits, listing, mean_time, time, times
 from .diagnosis import EFFICIENT, diagnose, forecast
@@ -30,7 +30,7 @@ def explanation(curve: Curve, step: Step) -> str:
 
 def scaling(selection: Selection, workload: Workload, curves: list[Curve]) -> Iterator[Finding]:
     """Of the parallel collector that pauses least. The workload's table has the others."""
-    curves = [curve for curve in curves if curve.heap == selection.heap and curve.variant in selection.drawn]
+    curves = drawn_curves(selection, curves)
     sound = [(curve, step) for curve in curves if (step := curve.last_sound)]
     if sound:
         lead, last = min(sound, key=lambda each: (-each[1].p, each[1].cell.mean(PAUSE)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .. import comparisons, wording
-from ..caveats import flags_of_point
+from ..caveats import flags_of_cell, flags_of_point
 from ..content import Axis, Chart, Point, Row, Section, Series, Table, slug
 from ..model import CPU, KINDS, PAUSE, WALL, Cell, Metric, Workload, figure
 from ..selection import Selection
@@ -129,12 +129,11 @@ def pause_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> 
 
 def cell_row(cell: Cell) -> list[str]:
     counts = [f"{round(cell.mean(figure(f'{kind}_count')), 1):g}" for kind in KINDS]
-    flags = {flag for metric in (WALL, PAUSE) for flag in flags_of_point(cell, metric)}
     return [
         *(wording.mean_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE)),
         " + ".join(counts) if cell.results else wording.NOTHING,
         str(len(cell.runs)),
-        ", ".join(filter(None, [cell.gap, *sorted(flags)])),
+        ", ".join(filter(None, [cell.gap, *sorted(flags_of_cell(cell))])),
     ]
 
 

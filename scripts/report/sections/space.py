@@ -61,7 +61,7 @@ class Grid:
 
     def best(self, workload: Workload, metric: Metric) -> Samples:
         cells = [self.selection.cell(workload, v, heap) for v in self.selection.drawn for heap in self.heaps]
-        timed = [cell for cell in cells if min(cell.samples(metric).values(), default=0) > 0]
+        timed = [cell for cell in cells if cell.always_has(metric)]
         return min(timed, key=lambda cell: cell.mean(metric)).samples(metric) if timed else {}
 
     def time_chart(self, name: str, x: Axis, subtitle: str) -> Chart:

@@ -10,17 +10,9 @@ from ..caveats import HOLLOW
 from ..content import Axis, Chart, Point, Role, Section, Series, Table
 from ..findings.diagnosis import diagnose
 from ..model import KINDS, Workload, figure
-from ..scaling import FEWEST_TO_FIT, Curve, Step
+from ..scaling import FEWEST_TO_FIT, Curve, Step, drawn_curves
 from ..selection import Selection
 from ..statistics import Estimate, estimate
-
-
-def shown(selection: Selection, curves: list[Curve], kind: str) -> list[Curve]:
-    return [
-        curve
-        for curve in curves
-        if curve.kind == kind and curve.heap == selection.heap and curve.variant in selection.drawn
-    ]
 
 
 def guide(
@@ -187,7 +179,7 @@ def section(selection: Selection, workload: Workload, curves: list[Curve]) -> Se
         )
         return made
     for kind in KINDS:
-        drawn = shown(selection, curves, kind)
+        drawn = [curve for curve in drawn_curves(selection, curves) if curve.kind == kind]
         if not drawn:
             made.notes.append(
                 f"No figures of {kind} pauses: at heap {selection.heap}, no parallel collector "
