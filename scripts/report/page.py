@@ -11,7 +11,7 @@ from . import findings, methods, wording
 from .content import Chapter, Chart, Finding, Table, slug
 from .findings import alerts
 from .model import Study
-from .scaling import curves_of
+from .scaling import Curve, curves_of
 from .sections import costs, mutator, space, speedup, tails, timeline, workers
 from .selection import Selection
 
@@ -33,38 +33,40 @@ class Part:
         ]
 
 
-def part_of(study: Study, number: int | None) -> Part:
-    """`number` tells several machines apart."""
-    selection, prefix = Selection(study), f"machine{number}-" if number else ""
-    curves = {workload.name: curves_of(selection, workload) for workload in study.workloads}
-    chapters = []
-    if len(study.workloads) > 1:
-        chapters.append(
-            Chapter("All workloads", f"{prefix}all", [costs.overview(selection), space.overview(selection)])
-        )
-    for index, workload in enumerate(study.workloads, 1):
-        chapters.append(
-            Chapter(
-                workload.name,
-                f"{prefix}{index}-{slug(workload.name) or 'workload'}",
-                [
-                    costs.section(selection, workload),
-                    speedup.section(selection, workload, curves[workload.name]),
-                    *(
-                        family.section(selection, workload)
-                        for family in (workers, space, tails, mutator, timeline)
-                    ),
-                ],
-            )
-        )
-    unfit, names = alerts.unfit_for_timing(study), set()
+def chapters_of(selection: Selection, curves: dict[str, list[Curve]], prefix: str) -> list[Chapter]:
+    workloads, chapters = selection.study.workloads, []
+    if len(workloads) > 1:
+        sections = [costs.overview(selection), space.overview(selection)]
+        chapters.append(Chapter("All workloads", f"{prefix}all", sections))
+    for index, workload in enumerate(workloads, 1):
+        sections = [
+            costs.section(selection, workload),
+            speedup.section(selection, workload, curves[workload.name]),
+            *(family.section(selection, workload) for family in (workers, space, tails, mutator, timeline)),
+        ]
+        name = f"{prefix}{index}-{slug(workload.name) or 'workload'}"
+        chapters.append(Chapter(workload.name, name, sections))
+    return chapters
+
+
+def label_charts(chapters: list[Chapter], banner: str) -> None:
+    """Gives each the banner, and a file name that no other has."""
+    names = set()
     for chapter in chapters:
         for chart in (chart for section in chapter.sections for chart in section.charts):
             chart.name = f"{chapter.name}-{chart.name}"
             while chart.name in names:
                 chart.name += "_"
             names.add(chart.name)
-            chart.banner = unfit and f"Not for timing: {unfit}"
+            chart.banner = banner
+
+
+def part_of(study: Study, number: int | None) -> Part:
+    """`number` tells several machines apart."""
+    selection, unfit = Selection(study), alerts.unfit_for_timing(study)
+    curves = {workload.name: curves_of(selection, workload) for workload in study.workloads}
+    chapters = chapters_of(selection, curves, f"machine{number}-" if number else "")
+    label_charts(chapters, unfit and f"Not for timing: {unfit}")
     return Part(
         f"Machine {number}: {study.machine.get('cpu_model')}, {study.machine_id}" if number else "",
         findings.of(selection, curves),

@@ -112,7 +112,7 @@ def read_study(folder: Path) -> list[Study]:
     for result in results:
         if result.build != results[0].build:
             raise BadInput(
-                f"{result.path}: it is from another build than {results[0].path}; " "a study cannot mix them"
+                f"{result.path}: it is from another build than {results[0].path}; a study cannot mix them"
             )
     studies = {
         name: replace(

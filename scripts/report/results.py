@@ -47,24 +47,8 @@ def account_of(collections: list[Json], workers: int) -> Account:
         busiest += most
     workers = max(1, workers)
     idle = max(0.0, workers * seconds - work - steal - termination)
-    return Account(
-        *map(
-            number,
-            (
-                workers,
-                len(collections),
-                seconds,
-                size,
-                work,
-                steal,
-                termination,
-                idle,
-                busiest,
-                steals,
-                attempts,
-            ),
-        )
-    )
+    sums = (seconds, size, work, steal, termination, idle, busiest, steals, attempts)
+    return Account(*map(number, (workers, len(collections), *sums)))
 
 
 def pauses_of(collections: list[Json]) -> Array:

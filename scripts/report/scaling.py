@@ -95,18 +95,17 @@ def drawn_curves(selection: Selection, curves: list[Curve]) -> list[Curve]:
     return [curve for curve in curves if curve.heap == selection.heap and curve.variant in selection.drawn]
 
 
+def work_differs(own: Account, alone: Account) -> bool:
+    pairs = ((own.collections, alone.collections), (own.bytes, alone.bytes))
+    return any(abs(amount - base) > 0.05 * base for amount, base in pairs)
+
+
 def step_of(cell: Cell, alone: Cell, serial: Cell, kind: str) -> Step:
     metric, flags = figure(f"{kind}_seconds"), set()
     own, first = cell.account(kind), alone.account(kind)
     if own and own.collections < 5:
         flags.add("few_gcs")
-    if (
-        own
-        and first
-        and any(
-            abs(a - b) > 0.05 * b for a, b in ((own.collections, first.collections), (own.bytes, first.bytes))
-        )
-    ):
+    if own and first and work_differs(own, first):
         flags.add("unequal_work")
     samples = cell.samples(metric)
     return Step(

@@ -56,20 +56,39 @@ def label_rows(axes: Any, chart: Chart, places: list[float]) -> None:
             write(0.01, at, plain(points[0].gap, 60), size=8, color=GREY, bbox=backing)
 
 
+def footer_of(chart: Chart) -> list[str]:
+    """The lines that explain hollow points and gaps."""
+    flags = {flag for series in chart.series for point in series.points if point.y for flag in point.flags}
+    notes = []
+    if flags & HOLLOW:
+        notes.append(f"○ Hollow: {wording.listing(sorted(flags & HOLLOW)).replace(' and ', ' or ')}.")
+    if chart.gaps and not chart.rows:
+        notes.append(f"Gaps: {wording.listing(chart.gaps, 3)}.")
+    return textwrap.wrap(plain(" ".join(notes), 300), 76)
+
+
+def draw_rules(axes: Any, chart: Chart) -> None:
+    for x, text in chart.rules:
+        axes.axvline(x, color=GREY, linewidth=0.7, linestyle="-" if chart.rows else (0, (2, 2)), zorder=1.6)
+        axes.annotate(
+            text,
+            (x, 1),
+            (2, -1),
+            axes.get_xaxis_transform(),
+            "offset points",
+            rotation=90,
+            va="top",
+            size=7,
+            color=GREY,
+        )
+
+
 def figure_of(chart: Chart) -> Any:
     entries, places = legend_of(chart), row_places(chart)
     labels = [plain(label, 60) for label in entries]
     longest = max(map(len, labels), default=1)
     across = max(1, min(len(labels), 4, int((WIDTH - 0.2) / (0.5 + 0.06 * longest))))
-    flags = {flag for series in chart.series for point in series.points if point.y for flag in point.flags}
-    notes = (
-        [f"○ Hollow: {wording.listing(sorted(flags & HOLLOW)).replace(' and ', ' or ')}."]
-        if flags & HOLLOW
-        else []
-    )
-    notes += [f"Gaps: {wording.listing(chart.gaps, 3)}."] if chart.gaps and not chart.rows else []
-    footer = textwrap.wrap(plain(" ".join(notes), 300), 76)
-    banner = textwrap.wrap(chart.banner, 62)
+    banner, footer = textwrap.wrap(chart.banner, 62), footer_of(chart)
 
     head = 0.56 + LINE * len(banner)
     panel = ROW * (places[-1] + 0.8) if places else PANEL
@@ -118,19 +137,7 @@ def figure_of(chart: Chart) -> Any:
     else:
         xs = [point.x for series in chart.series for point in series.points]
         set_scale(axes, "x", chart.x, padded(chart.x, xs))
-    for x, text in chart.rules:
-        axes.axvline(x, color=GREY, linewidth=0.7, linestyle="-" if places else (0, (2, 2)), zorder=1.6)
-        axes.annotate(
-            text,
-            (x, 1),
-            (2, -1),
-            axes.get_xaxis_transform(),
-            "offset points",
-            rotation=90,
-            va="top",
-            size=7,
-            color=GREY,
-        )
+    draw_rules(axes, chart)
     draw_series(axes, chart, places)
     return figure
 

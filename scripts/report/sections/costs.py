@@ -67,17 +67,12 @@ def ratio_chart(
         ]
         for row, pair in enumerate(pairs)
     ]
-    return chart, Table(
-        f"Against {base}",
-        ["", *(label.replace("pause", "Pause").replace("wall", "Wall") for label in METRICS)],
-        rows,
-    )
+    return chart, Table(chart.title, ["", *(label[0].upper() + label[1:] for label in METRICS)], rows)
 
 
 def ratios(selection: Selection, workloads: Sequence[Workload]) -> list[tuple[Chart, Table]]:
-    groups = {selection.reference.collector: comparisons.of_collectors(selection)} | comparisons.of_flags(
-        selection
-    )
+    groups = {selection.reference.collector: comparisons.of_collectors(selection)}
+    groups |= comparisons.of_flags(selection)
     made = [ratio_chart(selection, workloads, base, pairs) for base, pairs in groups.items() if pairs]
     return [
         (chart, table)

@@ -107,7 +107,7 @@ def charts(selection: Selection, curves: list[Curve]) -> list[Chart]:
             chart(
                 "karp-flatt",
                 "Serial fraction",
-                "Flat means a serial section. Rising means overhead " "that grows with the workers.",
+                "Flat means a serial section. Rising means overhead that grows with the workers.",
                 Axis("Karp-Flatt serial fraction", low=0),
                 lambda step: step.serial_fraction,
                 first=1,
@@ -118,7 +118,7 @@ def charts(selection: Selection, curves: list[Curve]) -> list[Chart]:
             chart(
                 "per-byte",
                 "Time per byte",
-                "The work changed with the workers, so this is the " "fairer comparison.",
+                "The work changed with the workers, so this is the fairer comparison.",
                 Axis("ns per byte copied or marked", low=0),
                 partial(per_byte, kind),
             )
@@ -163,20 +163,19 @@ def fit_row(curve: Curve) -> list[str]:
     ]
 
 
+def why_no_curves(thread_counts: set[int | None]) -> str:
+    if len(thread_counts) == 1:
+        return "there is one thread count"
+    if 1 not in thread_counts:
+        return "speed-up needs runs with one worker"
+    return "no parallel collector both completed and collected with one worker"
+
+
 def section(selection: Selection, workload: Workload, curves: list[Curve]) -> Section:
     made, causes = Section("Scaling with workers"), []
     counts = {cell.threads for cell in selection.all_cells(workload)}
     if not curves:
-        made.notes.append(
-            "No scaling figures: "
-            + (
-                "there is one thread count."
-                if len(counts) == 1
-                else "speed-up needs runs with one worker."
-                if 1 not in counts
-                else "no parallel collector both completed and collected with one worker."
-            )
-        )
+        made.notes.append(f"No scaling figures: {why_no_curves(counts)}.")
         return made
     for kind in KINDS:
         drawn = [curve for curve in drawn_curves(selection, curves) if curve.kind == kind]
