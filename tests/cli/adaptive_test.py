@@ -9,10 +9,8 @@ from support import SMALL, VERIFY, WORKLOADS, CliTest, checksum_of, parse_json, 
 class AdaptiveTest(CliTest):
     def replay(self, text, *arguments, status=0):
         """The result and the log."""
-        path = self.scratch() / "s.gcs"
-        path.write_text(text)
-        done = self.succeed("replay", str(path), "-XX:+UseParallelGC", *arguments, "--json", "-",
-                            status=status)
+        path = self.saved("s.gcs", text)
+        done = self.succeed("replay", path, "-XX:+UseParallelGC", *arguments, "--json", "-", status=status)
         return parse_json(done.stdout), done.stderr
 
     def test_the_log_and_the_result_give_each_decision_and_its_reason(self):

@@ -30,9 +30,7 @@ def sample(hprof: Writer) -> list[bytes]:
 
 class DumpTest(CliTest):
     def save(self, content: bytes, name: str = "test.hprof") -> str:
-        path = self.scratch() / name
-        path.write_bytes(content)
-        return str(path)
+        return self.saved(name, content)
 
     def run_dump(self, content: bytes, *flags: str) -> Any:
         result = self.json_of("run", self.save(content), "-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC", *flags)

@@ -22,9 +22,7 @@ garbage 16m 1k
 
 class Result(CliTest):
     def replay(self, *arguments):
-        path = self.scratch() / "mixed.gcs"
-        path.write_text(SCENARIO)
-        done = self.succeed("replay", str(path), *arguments, "--json", "-")
+        done = self.succeed("replay", self.saved("mixed.gcs", SCENARIO), *arguments, "--json", "-")
         return parse_json(done.stdout), done.stderr
 
     def test_mixed_collections_count_as_young_and_the_pauses_of_a_cycle_as_neither(self):

@@ -48,9 +48,7 @@ class JstatTest(CliTest):
         return row
 
     def scenario(self, text):
-        path = self.scratch() / "scenario.gcs"
-        path.write_text(text)
-        return str(path)
+        return self.saved("scenario.gcs", text)
 
     def await_while_running(self, process, probe):
         await_result(lambda: process.poll() is not None or probe())

@@ -27,10 +27,6 @@ class LimitTest(StudyTest):
         for phrase in phrases:
             self.assertIn(phrase, message)
 
-    def saved(self, name, content):
-        (self.folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return self.folder / name
-
 
 class CommandLine(LimitTest):
     def test_threads(self):

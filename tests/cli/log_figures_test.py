@@ -27,8 +27,7 @@ class LogFiguresTest(CliTest):
         return json.loads(done.stdout), done.stderr
 
     def test_a_promotion_failure_is_one_whole_pause_in_the_json_the_maximum_and_the_log(self):
-        scenario = self.scratch() / "failing.gcs"
-        scenario.write_text(FAILING)
+        scenario = self.saved("failing.gcs", FAILING)
         for collector in ("serial", "parnew", "parallel", "parallel-serial-old"):
             with self.subTest(collector):
                 result, log = self.replay(scenario, "--collector", collector, *SPLITTING,
@@ -45,8 +44,7 @@ class LogFiguresTest(CliTest):
                                        delta=2e-7)
 
     def test_a_promotion_failure_is_one_whole_pause_under_a_concurrent_collector_too(self):
-        scenario = self.scratch() / "failing.gcs"
-        scenario.write_text(FAILING)
+        scenario = self.saved("failing.gcs", FAILING)
         for collector, phrase in (("cms", "promotion failed"), ("g1", "to-space exhausted")):
             with self.subTest(collector):
                 result, log = self.replay(scenario, "--collector", collector, *SPLITTING,

@@ -26,27 +26,24 @@ class CommandLine(StudyTest):
 
 
 class Scenario(StudyTest):
-    def saved(self, text, name="s.gcs"):
-        (self.folder / name).write_text(text, encoding="utf-8")
-        return self.folder / name
-
     def test_a_pasted_character_is_named_with_its_line(self):
         for line, cause in (("flags \u2013Xmx1g", DASH), ("flags \u201c-Xmx1g\u201d", QUOTES),
                             ("flags -XX:+IgnoreUnrecognizedVMOptions \u2013Xmx1g", DASH),
                             ("alloc a \u20181m\u2019", QUOTES), ("flags -Xmx1g\u00a0-Xms1g", "non-breaking"),
                             ("drop a\u2060", "invisible")):
             with self.subTest(line):
-                self.assert_refused(("replay", self.saved(f"gc\r\n{line}\r\n")), "s.gcs:2: ", cause)
+                self.assert_refused(("replay", self.saved("s.gcs", f"gc\r\n{line}\r\n")), "s.gcs:2: ", cause)
 
     def test_names_comments_and_paths_may_be_in_any_script(self):
         name = "\u2013" + ODD_NAME + ".GCS"
-        self.saved(f"alloc \u00e9 1 # {ODD_NAME}\nweak \u65e5 \u00e9\ngc\nprobe \u65e5", name)
+        text = f"alloc \u00e9 1 # {ODD_NAME}\nweak \u65e5 \u00e9\ngc\nprobe \u65e5"
+        (self.folder / name).write_text(text, encoding="utf-8")
         result = self.json_of("replay", name, "-Xmx16m", f"-Xloggc:{ODD_NAME}.log", cwd=self.folder)
         self.assertEqual((result["scenario"], result["probes"]), (name, {"\u65e5": "live"}))
         self.assertIn("Full GC", (self.folder / f"{ODD_NAME}.log").read_text())
 
     def test_another_fault_is_not_blamed_on_the_path(self):
-        self.assertNotIn(DASH, self.succeed("replay", self.saved("aloc", ODD_NAME), status=2).stderr)
+        self.assertNotIn(DASH, self.succeed("replay", self.saved(ODD_NAME, "aloc"), status=2).stderr)
 
 
 class Study(StudyTest):

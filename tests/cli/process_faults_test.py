@@ -57,8 +57,7 @@ class FaultTest(StudyTest):
 
     def scenario(self, text):
         """The arguments that run it."""
-        (path := self.scratch() / "s.gcs").write_text("flags -Xmx8m -XX:+UseSerialGC\n" + text)
-        return "replay", str(path)
+        return "replay", self.saved("s.gcs", "flags -Xmx8m -XX:+UseSerialGC\n" + text)
 
     def earlier(self, *names):
         """The arguments that overwrite earlier files."""

@@ -7,16 +7,11 @@ SAMPLE = FLAGS + "alloc x 1m  # a comment\nweak w x\nrepeat 2\n  gc\nend\nprobe 
 
 
 class ReplayTest(CliTest):
-    def saved(self, content):
-        path = self.scratch() / "s.gcs"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return str(path)
-
     def replay(self, content, *arguments, status=0):
-        return self.json_of("replay", self.saved(content), *arguments, status=status)
+        return self.json_of("replay", self.saved("s.gcs", content), *arguments, status=status)
 
     def assert_fault(self, content, *phrases):
-        self.assert_refused(["replay", self.saved(content)], *phrases)
+        self.assert_refused(["replay", self.saved("s.gcs", content)], *phrases)
 
 
 class Language(ReplayTest):
@@ -31,7 +26,7 @@ class Language(ReplayTest):
         self.assertEqual(self.replay(SAMPLE, "--collector", "parallel")["config"]["young"], "PSScavenge")
 
     def test_the_result_does_not_overwrite_the_scenario(self):
-        path = self.saved(SAMPLE)
+        path = self.saved("s.gcs", SAMPLE)
         self.assert_refused(["replay", path, "--json", path], "the input")
 
     def test_repeats_nest(self):
@@ -102,8 +97,9 @@ class Errors(ReplayTest):
 
     def test_a_bad_flag_is_blamed_on_its_source(self):
         self.assert_fault("\nflags -XX:NewRation=2", "s.gcs:2: Unrecognized VM option", "NewRatio=")
-        self.assert_refused(["replay", self.saved(FLAGS), "-XX:NewRation=2"], "gclab: Unrecognized VM option")
-        self.assert_refused(["replay", self.saved(FLAGS), "-XX:+UseParallelGC"],
+        self.assert_refused(["replay", self.saved("s.gcs", FLAGS), "-XX:NewRation=2"],
+                            "gclab: Unrecognized VM option")
+        self.assert_refused(["replay", self.saved("s.gcs", FLAGS), "-XX:+UseParallelGC"],
                             "s.gcs:1: with the command line's flags")
 
     def test_a_later_version_is_refused(self):

@@ -39,13 +39,8 @@ def tangle(hprof, seed, count):
 
 
 class Dumps(CliTest):
-    def save(self, content):
-        path = self.scratch() / "test.hprof"
-        path.write_bytes(content)
-        return str(path)
-
     def test_a_level_ends_before_the_next_starts(self):
-        shape = self.json_of("shape", self.save(DIAMOND))
+        shape = self.json_of("shape", self.saved("test.hprof", DIAMOND))
         self.assertEqual([shape[key] for key in WALKED], [1, 5, 7, 3])
         self.assertEqual((shape["objects"], shape["dangling_references"], shape["prediction"]), (6, 1, True))
         self.assertEqual(list(shape["utilization"]), WORKERS)
@@ -53,7 +48,7 @@ class Dumps(CliTest):
         self.assertEqual(shape["speedup_ceiling"]["1024"], 1.666667)
 
     def test_the_text_has_the_facts_and_is_labelled_a_prediction(self):
-        text = self.succeed("shape", self.save(DIAMOND)).stdout
+        text = self.succeed("shape", self.saved("test.hprof", DIAMOND)).stdout
         for pattern in (r"\nreachable objects +5\n", "prediction", r"\n +2 +0\.625 +1\.25\n"):
             self.assertRegex(text, pattern)
 
@@ -68,18 +63,18 @@ class Dumps(CliTest):
                  "gzip, 4-byte ids": gzip.compress(tangle(Writer(4), 2, 500))}
         for name, content in dumps.items():
             with self.subTest(name):
-                path = self.save(content)
+                path = self.saved("test.hprof", content)
                 facts = parse_json(subprocess.check_output(["java", "-cp", classes, "HprofFacts", path]))
                 self.assert_shape(path, facts)
 
     def test_heap_flags_have_no_effect(self):
-        self.assertIn("no effect", self.succeed("shape", self.save(DIAMOND), "-Xmx1").stderr)
+        self.assertIn("no effect", self.succeed("shape", self.saved("test.hprof", DIAMOND), "-Xmx1").stderr)
 
     def test_bad_input_is_refused(self):
-        path = self.save(DIAMOND)
+        path = self.saved("test.hprof", DIAMOND)
         self.assert_refused(("shape", path, "--scale", "2"), "--scale")
         self.assert_refused(("shape", path, "--json", path), "the input")
-        self.assert_refused(("shape", self.save(DIAMOND[:-20])), "offset")
+        self.assert_refused(("shape", self.saved("test.hprof", DIAMOND[:-20])), "offset")
         self.assert_refused(("shape", "absent.hprof"), "absent.hprof")
 
 

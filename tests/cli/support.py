@@ -118,3 +118,9 @@ class CliTest(unittest.TestCase):
     def scratch(self):
         """A folder that lasts as long as the test."""
         return Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def saved(self, name, content):
+        """The path of a new file that holds the text or the bytes, in a folder of its own."""
+        path = self.scratch() / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return str(path)
