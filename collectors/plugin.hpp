@@ -16,7 +16,7 @@
 // CycleRequests: between a background thread and those who wake it.
 #include <gclab/collectors/concurrent/requests.hpp>
 // DecayingAverage: HotSpot's predictor.
-#include <gclab/collectors/generational/padded_average.hpp>
+#include <gclab/collectors/adaptive/decaying_average.hpp>
 // Young and Old: one generation, to pair with a built-in one.
 #include <gclab/collectors/generational/parts.hpp>
 // CardWalk: the objects on a card, beside the mutators.

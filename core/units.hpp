@@ -1,6 +1,7 @@
 // Sizes, addresses and references as types of their own, so that they do not mix by accident.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -34,6 +35,10 @@ inline constexpr Bytes kWord = 8_B;
 
 constexpr Bytes align_down(Bytes size, Bytes grain) { return grain * (size / grain); }
 constexpr Bytes align_up(Bytes size, Bytes grain) { return align_down(size + grain - 1_B, grain); }
+
+constexpr double real(Bytes size) { return static_cast<double>(size.count); }
+/// Rounded down, and far enough from wrapping that a few may be added.
+constexpr Bytes whole_bytes(double count) { return {static_cast<std::size_t>(std::min(count, 0x1p60))}; }
 
 struct Address {
   std::uintptr_t bits = 0;

@@ -21,7 +21,7 @@ void NodeShares::sample(std::span<const Bytes> allocated) {
   // The first samples weigh more, or the even start would linger.
   const double weight = std::max(weight_percent_ / 100.0, 1 / static_cast<double>(++samples_ + 1));
   for (std::size_t node = 0; node < shares_.size(); ++node) {
-    const double latest = static_cast<double>(allocated[node].count) / static_cast<double>(total.count);
+    const double latest = real(allocated[node]) / real(total);
     shares_[node] += weight * (latest - shares_[node]);
   }
 }

@@ -1,5 +1,4 @@
 #include <gclab/collectors/adaptive/boundary.hpp>
-#include <gclab/collectors/generational/padded_average.hpp>
 
 namespace gclab {
 

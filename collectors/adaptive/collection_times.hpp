@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <gclab/collectors/adaptive/adaptive_flags.hpp>
-#include <gclab/collectors/generational/padded_average.hpp>
+#include <gclab/collectors/adaptive/decaying_average.hpp>
 #include <gclab/core/pause.hpp>
 
 namespace gclab {

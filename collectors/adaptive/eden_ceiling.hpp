@@ -8,7 +8,8 @@
 
 #include <optional>
 
-#include <gclab/collectors/generational/padded_average.hpp>
+#include <gclab/collectors/adaptive/decaying_average.hpp>
+#include <gclab/core/units.hpp>
 
 namespace gclab {
 

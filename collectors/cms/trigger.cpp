@@ -1,7 +1,6 @@
 #include <utility>
 
 #include <gclab/collectors/cms/trigger.hpp>
-#include <gclab/collectors/generational/padded_average.hpp>
 #include <gclab/collectors/sizing/sizing_flags.hpp>
 
 namespace gclab::cms {

@@ -7,10 +7,6 @@ constexpr std::uint64_t kFirstCompleteCollection = 3;
 constexpr std::uint64_t kMostCollectionsBetweenComplete = 20;
 constexpr std::size_t kRegionsPerPrefixStep = 512_KiB / Liveness::kRegionSize;
 
-double ratio(Bytes part, Bytes whole) {
-  return static_cast<double>(part.count) / static_cast<double>(whole.count);
-}
-
 /// Among the prefixes that hold no more dead bytes than allowed, the one above which each byte moved
 /// reclaims the most.
 std::size_t best_dense_prefix(const Liveness& liveness, Bytes used, Bytes allowance) {
@@ -21,7 +17,7 @@ std::size_t best_dense_prefix(const Liveness& liveness, Bytes used, Bytes allowa
        live_below += liveness.old_regions[regions++]) {
     const Bytes dead_below = Liveness::kRegionSize * regions - live_below;
     if (dead_below > allowance) break;
-    const double yield = ratio(used - liveness.old - dead_below, liveness.old - live_below + kWord);
+    const double yield = real(used - liveness.old - dead_below) / real(liveness.old - live_below + kWord);
     if (regions % kRegionsPerPrefixStep == 0 && yield > best_yield) {
       best = regions;
       best_yield = yield;
@@ -53,10 +49,9 @@ void ParallelCompact::collect(CollectionScope& collection, DeadWood dead_wood) {
 Bytes ParallelCompact::dead_allowance(const Liveness& liveness) const {
   const Flag<unsigned>& dead_ratio = generations_.flags().dead_ratio;
   const Bytes capacity = generations_.old().space().capacity();
-  const double density = ratio(liveness.old, capacity);
+  const double density = real(liveness.old) / real(capacity);
   const double percent = (dead_ratio.given() ? *dead_ratio : 1) + 9 * 4 * density * (1 - density);
-  return std::min(Bytes{static_cast<std::size_t>(static_cast<double>(capacity.count) * percent / 100)},
-                  capacity - liveness.old - liveness.young);
+  return std::min(whole_bytes(real(capacity) * percent / 100), capacity - liveness.old - liveness.young);
 }
 
 }  // namespace gclab

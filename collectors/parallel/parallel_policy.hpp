@@ -14,6 +14,7 @@
 #include <mutex>
 
 #include <gclab/collectors/adaptive/ergonomics.hpp>
+#include <gclab/collectors/generational/padded_average.hpp>
 #include <gclab/collectors/generational/permanent_policy.hpp>
 
 namespace gclab {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <gclab/collectors/adaptive/ergonomics.hpp>
+#include <gclab/collectors/generational/padded_average.hpp>
 #include <gclab/collectors/generational/permanent_policy.hpp>
 #include <gclab/collectors/serial/resizer.hpp>
 

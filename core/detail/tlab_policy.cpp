@@ -20,7 +20,7 @@ void TlabPolicy::after_collection(std::span<MutatorState* const> mutators, Bytes
   for (const MutatorState* mutator : mutators) total += mutator->allocated;
   if (!*flags_.resize_tlab || total == 0_B) return;
   for (MutatorState* mutator : mutators) {
-    const double share = static_cast<double>(mutator->allocated.count) / static_cast<double>(total.count);
+    const double share = real(mutator->allocated) / real(total);
     mutator->allocation_share += kLatestShareWeight * (share - mutator->allocation_share);
     mutator->tlab_size = size_for(mutator->allocation_share);
     mutator->allocated = 0_B;
@@ -28,7 +28,7 @@ void TlabPolicy::after_collection(std::span<MutatorState* const> mutators, Bytes
 }
 
 Bytes TlabPolicy::size_for(double share) const {
-  return bounded({static_cast<std::size_t>(static_cast<double>(eden_.count) * share / kTargetRefills)});
+  return bounded(whole_bytes(real(eden_) * share / kTargetRefills));
 }
 
 Bytes TlabPolicy::bounded(Bytes size) const {

@@ -14,12 +14,10 @@ namespace {
 std::string in_units(Bytes size, std::size_t least, int decimals) {
   for (const auto& [unit, letter] : {std::pair{1_GiB, 'G'}, {1_MiB, 'M'}, {1_KiB, 'K'}}) {
     if (size < unit * least) continue;
-    return decimals == 0
-               ? fmt::format("{}{}", size / unit, letter)
-               : fmt::format("{:.1f}{}", static_cast<double>(size.count) / static_cast<double>(unit.count),
-                             letter);
+    return decimals == 0 ? fmt::format("{}{}", size / unit, letter)
+                         : fmt::format("{:.1f}{}", real(size) / real(unit), letter);
   }
-  return fmt::format("{:.{}f}B", static_cast<double>(size.count), decimals);
+  return fmt::format("{:.{}f}B", real(size), decimals);
 }
 
 std::string heap_sizes(const CollectionEvent& collection, std::size_t least) {
