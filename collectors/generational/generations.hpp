@@ -32,7 +32,6 @@ class GCLAB_API Generations {
   HeapContext& heap() { return heap_; }
   const HeapContext& heap() const { return heap_; }
   const GenerationFlags& flags() const { return heap_.flags.get<GenerationFlags>(); }
-  unsigned worker_count() const { return workers_.active(); }
   Workers& workers() { return workers_; }
   const LiveMap& live() const { return mark_compact_.live(); }
   OldSpace& old() { return old_; }
@@ -46,14 +45,18 @@ class GCLAB_API Generations {
   Evacuated scavenge(CollectionScope& collection, const Scavenge& settings);
   /// What the last scavenge added to the old generation.
   Bytes promoted() const { return promoted_; }
-  bool survivors_overflowed() const { return overflowed_; }
-  bool threshold_was_negotiable() const { return negotiable_; }
-  /// For the adaptive policy.
-  void propose_tenuring_threshold(unsigned threshold) { proposed_threshold_ = threshold; }
+
+  /// Marks and compacts the whole heap. `dense_prefix` says how many old regions stay where they are.
   void compact(CollectionScope& collection, Staff staff, Overflow overflow,
                FunctionRef<std::size_t(const Liveness&)> dense_prefix);
 
  private:
+  friend class Ergonomics;
+
+  bool survivors_overflowed() const { return overflowed_; }
+  bool threshold_was_negotiable() const { return negotiable_; }
+  void propose_tenuring_threshold(unsigned threshold) { proposed_threshold_ = threshold; }
+
   HeapContext& heap_;
   // The side tables come first, so that they commit nothing for the gap between the generations.
   MarkCompact mark_compact_;

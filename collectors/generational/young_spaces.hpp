@@ -35,14 +35,17 @@ class GCLAB_API YoungSpaces {
   /// short until the next call; so may eden, if it has objects. False, with nothing changed, if the to-space
   /// is not empty or the system refuses memory.
   bool resize(Bytes size, Bytes survivor) { return reshape(reserved_.start, size, survivor); }
-  /// The same, with another start for the reservation. Eden's objects, if it has any, must lie below that:
+
+ private:
+  friend class Boundary;
+
+  using Survivors = std::array<Span, 2>;  ///< The lower one first.
+
+  /// resize(), with another start for the reservation. Eden's objects, if it has any, must lie below that:
   /// their memory stays committed, and is the caller's.
   bool reshape(Address bottom, Bytes size, Bytes survivor);
   /// The highest start that leaves room for three spaces.
   Address highest_bottom() const;
-
- private:
-  using Survivors = std::array<Span, 2>;  ///< The lower one first.
   Survivors place_survivors(Address floor, Bytes size) const;
 
   HeapMemory& memory_;

@@ -36,8 +36,9 @@ class ParNew final : public Young {
 
   void resize_survivor_buffer() {
     survived_.add(generations_.young().from().used());
-    survivor_buffer_ = std::max(
-        kMinBuffer, align_down(survived_.padded() / (generations_.worker_count() * kTargetRefills), kWord));
+    survivor_buffer_ =
+        std::max(kMinBuffer,
+                 align_down(survived_.padded() / (generations_.workers().active() * kTargetRefills), kWord));
   }
 
   Generations& generations_;
