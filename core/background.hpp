@@ -13,7 +13,6 @@ namespace gclab {
 
 class GCLAB_API Background {
  public:
-  Background(detail::Runtime& runtime, std::stop_token ending);
   Background(const Background&) = delete;
   Background& operator=(const Background&) = delete;
   ~Background();
@@ -37,6 +36,10 @@ class GCLAB_API Background {
   void run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)> work);
 
  private:
+  friend class detail::Runtime;
+
+  Background(detail::Runtime& runtime, std::stop_token ending);
+
   detail::Runtime& runtime_;
   detail::SafepointState& safepoint_;
   std::stop_token ending_;

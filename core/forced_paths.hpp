@@ -46,8 +46,6 @@ enum class RaceWindow : std::uint8_t {
 
 class GCLAB_API ForcedPaths {
  public:
-  /// Throws ConfigError.
-  explicit ForcedPaths(const ForcedFlags& flags);
   static const ForcedPaths& none();
 
   bool is_on(ForcedPath path) const { return of(path).period != 0; }
@@ -69,10 +67,10 @@ class GCLAB_API ForcedPaths {
       overwrite(freed);
   }
 
-  /// By name, for each path and window that is on.
-  std::map<std::string, std::uint64_t> counts() const;
-
  private:
+  friend class Heap;
+  friend struct HeapContext;
+
   static constexpr std::size_t kPaths = static_cast<std::size_t>(ForcedPath::kZap) + 1;
   static constexpr std::size_t kWindows = static_cast<std::size_t>(RaceWindow::kConcurrentStep) + 1;
 
@@ -85,6 +83,12 @@ class GCLAB_API ForcedPaths {
   };
 
   ForcedPaths() = default;
+  /// Throws ConfigError.
+  explicit ForcedPaths(const ForcedFlags& flags);
+
+  /// By name, for each path and window that is on.
+  std::map<std::string, std::uint64_t> counts() const;
+
   const Tally& of(ForcedPath path) const { return paths_[static_cast<std::size_t>(path)]; }
   const Tally& of(RaceWindow window) const { return windows_[static_cast<std::size_t>(window)]; }
   void open_windows(const std::string& names);

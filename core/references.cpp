@@ -20,9 +20,8 @@ Ref make_reference(Mutator& mutator, Kind kind, Ref target, Ref value, const Ref
 
   detail::Runtime& runtime = Internals::runtime(mutator);
   // First: concurrent marking reads this once it has seen a referent.
-  detail::reference_data(reference, format.slot_size()) = {
-      .queue = queue != nullptr ? queue->id() : detail::kNoQueue,
-      .last_use_ms = runtime.soft_references().now_ms()};
+  detail::reference_data(reference, format.slot_size()) = {.queue = detail::id_of(queue),
+                                                           .last_use_ms = runtime.soft_references().now_ms()};
   const auto store = [&](std::size_t slot, Ref stored) {
     runtime.barrier().after_store(format.write(reference, slot, stored), stored);
   };
@@ -43,6 +42,8 @@ Ref strengthened(Mutator& mutator, Ref object) {
 }
 
 }  // namespace
+
+std::uint64_t detail::id_of(const ReferenceQueue* queue) { return queue != nullptr ? queue->id_ : kNoQueue; }
 
 ReferenceQueue::ReferenceQueue(Heap& heap)
     : tables_{Internals::runtime(heap).weak_tables()}, id_{tables_.open_queue()} {}

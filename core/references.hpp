@@ -9,9 +9,13 @@
 
 namespace gclab {
 
+class ReferenceQueue;
+
 namespace detail {
 class WeakTables;
-}
+/// What a reference object knows its queue by. `queue` may be null.
+std::uint64_t id_of(const ReferenceQueue* queue);
+}  // namespace detail
 
 /// Collections put objects here, and the embedder takes them out when it likes: no finalizer or other
 /// embedder's code runs in a pause. What waits in a queue is alive.
@@ -28,9 +32,9 @@ class GCLAB_API ReferenceQueue {
   /// Once only weak references reach `object`, they are cleared, and it is revived and put here, once.
   void finalize(Mutator& mutator, Operand object);
 
-  std::uint64_t id() const { return id_; }
-
  private:
+  friend std::uint64_t detail::id_of(const ReferenceQueue* queue);
+
   detail::WeakTables& tables_;
   std::uint64_t id_;
 };

@@ -21,8 +21,6 @@ class SnapshotLog {
   /// Mutators ask `is_marked` too, so that rewriting a few slots for ever logs next to nothing.
   explicit SnapshotLog(std::function<bool(Ref)> is_marked) : is_marked_{std::move(is_marked)} {}
 
-  void drop_marked(Buffer& buffer) const { std::erase_if(buffer, std::cref(is_marked_)); }
-
   void add(Buffer buffer) {
     const std::scoped_lock lock{mutex_};
     buffers_.push_back(std::move(buffer));
@@ -37,6 +35,10 @@ class SnapshotLog {
   std::size_t count() const { return count_.load(std::memory_order_relaxed); }
 
  private:
+  friend class ObjectAccess;
+
+  void drop_marked(Buffer& buffer) const { std::erase_if(buffer, std::cref(is_marked_)); }
+
   std::function<bool(Ref)> is_marked_;
   std::mutex mutex_;
   std::vector<Buffer> buffers_;

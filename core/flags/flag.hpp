@@ -178,10 +178,12 @@ class GCLAB_API FlagSpelling {
   const std::string& syntax() const { return syntax_; }
   const std::string& help() const { return help_; }
 
+ private:
+  friend class FlagSet;
+
   /// Acts on `argument` and returns true, if it is spelled this way.
   bool apply(std::string_view argument, Dialect dialect, std::vector<std::string>& notes) const;
 
- private:
   FlagScope scope_;
   std::string syntax_;
   std::string help_;
