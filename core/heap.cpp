@@ -51,7 +51,7 @@ Obtained Heap::obtained() const {
   const struct mallinfo2 arenas = mallinfo2();
   obtained.native = {backing.anonymous_elsewhere, Bytes{arenas.uordblks + arenas.hblkhd},
                      context.memory.side_table_bytes()};
-  obtained.archive = context.archive->obtained();
+  obtained.archive = context.wiring.archive->obtained();
   for (const auto& report : context.wiring.reporters) report(obtained);
   return obtained;
 }

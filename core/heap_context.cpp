@@ -1,6 +1,7 @@
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/sharing/shared_archive.hpp>
 #include <gclab/core/flags/forced_flags.hpp>
+#include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/heap.hpp>
 #include <gclab/core/heap_context.hpp>
 
@@ -26,16 +27,16 @@ HeapContext::HeapContext(Registry parts, const HeapOptions& options)
       sizes{registry.size(flags)},
       warnings{sizes.warnings},
       forced{flags.get<ForcedFlags>()},
-      archive{std::make_shared<detail::SharedArchive>(flags.get<SharingFlags>(), sizes,
-                                                      traits_of(registry, sizes).maps_archives,
-                                                      options.archive_identity, warnings)},
+      wiring{std::make_shared<detail::SharedArchive>(flags.get<SharingFlags>(), sizes,
+                                                     traits_of(registry, sizes).maps_archives,
+                                                     options.archive_identity, warnings),
+             options.pin_workers, options.record_timelines},
       memory{sizes, flags.get<MemoryFlags>(), warnings,
-             archive->lower_spaces(
+             wiring.archive->lower_spaces(
                  traits_of(registry, sizes).has_permanent_generation ? sizes.permanent.maximum : 0_B),
-             forced},
-      wiring{options.pin_workers, options.record_timelines} {
+             forced} {
   registry.rules_.set_up(*this);
-  archive->map(memory);
+  wiring.archive->map(memory);
 }
 
 }  // namespace gclab

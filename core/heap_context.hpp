@@ -17,10 +17,9 @@ struct HeapOptions;
 
 namespace detail {
 
-class SharedArchive;
-
-/// Between a Heap and its workers and eden.
+/// What the library's own parts pass each other through a HeapContext.
 struct Wiring {
+  std::shared_ptr<SharedArchive> archive;
   bool pin_workers;
   bool record_timelines;
   /// Each fills in its part of Heap::obtained(), on any thread. Added while the collector is built.
@@ -38,10 +37,9 @@ struct HeapContext {
   HeapSizes sizes;
   Warnings warnings;
   ForcedPaths forced;
-  std::shared_ptr<detail::SharedArchive> archive;
+  detail::Wiring wiring;  ///< Before the memory, which the archive places.
   HeapMemory memory;
   std::shared_ptr<Placement> placement;  ///< See numa/placement.hpp.
-  detail::Wiring wiring;
 };
 
 }  // namespace gclab

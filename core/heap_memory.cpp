@@ -5,6 +5,7 @@
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/detail/pre_touch.hpp>
 #include <gclab/core/errors.hpp>
+#include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/heap_memory.hpp>
 #include <gclab/core/sizes.hpp>
 #include <gclab/core/warnings.hpp>
@@ -13,6 +14,7 @@ namespace gclab {
 namespace {
 
 using detail::Access;
+using detail::LowerSpaces;
 
 /// For a collection's own lists and buffers. It cannot recover if one is refused.
 constexpr Bytes kHeadroom = 8_MiB;

@@ -12,13 +12,27 @@
 
 #include <gclab/core/api.hpp>
 #include <gclab/core/detail/reservation.hpp>
-#include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/forced_paths.hpp>
+#include <gclab/core/page_kind.hpp>
 
 namespace gclab {
 
 class Warnings;
 struct HeapSizes;
+struct MemoryFlags;
+
+namespace detail {
+
+class SharedArchive;
+
+/// What a heap wants reserved below itself. Both sizes are multiples of 2 MiB.
+struct LowerSpaces {
+  Bytes permanent{};
+  Bytes shared{};
+  Address shared_origin{};  ///< See Reservation::Request.
+};
+
+}  // namespace detail
 
 /// One T for every `kGrain` bytes of the heap, zero at first. A view: the HeapMemory owns the storage.
 template <class T, std::size_t kGrain>
@@ -35,21 +49,9 @@ class SideTable {
   Address base_;
 };
 
-/// What a heap wants reserved below itself. Both sizes are multiples of 2 MiB.
-struct LowerSpaces {
-  Bytes permanent{};
-  Bytes shared{};
-  Address shared_origin{};  ///< See Reservation::Request.
-};
-
 /// Any thread may commit. The other changes need the heap to itself.
 class GCLAB_API HeapMemory {
  public:
-  /// Reserves the maximum heap and commits none of it. It leaves out an archive that it cannot place. Throws
-  /// ConfigError.
-  HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings,
-             const LowerSpaces& lower = {}, const ForcedPaths& forced = ForcedPaths::none());
-
   /// The heap proper.
   Span reserved() const { return reserved_; }
 
@@ -68,9 +70,6 @@ class GCLAB_API HeapMemory {
   PageKind page_kind() const { return page_kind_; }
   Bytes page_size() const { return page_size_; }
 
-  /// Their entries for what is committed.
-  Bytes side_table_bytes() const;
-
   /// Makes a part usable; its ends are multiples of 64 KiB. False if the system refuses.
   [[nodiscard]] bool commit(Span part);
   /// The same for a collector's constructor: throws ConfigError, and returns the part.
@@ -81,12 +80,6 @@ class GCLAB_API HeapMemory {
   /// policy takes effect.
   void renew(Span part);
 
-  /// Before any side table is added.
-  void set_shared_writable(Span objects);
-
-  /// Calls `place` on the reservation now, and on each side table before it is touched.
-  void place_with(std::function<void(Span)> place);
-
   /// It is committed in step with the heap. Throws ConfigError if the system refuses.
   template <class T, std::size_t kGrain>
   SideTable<T, kGrain> add_side_table() {
@@ -94,13 +87,30 @@ class GCLAB_API HeapMemory {
   }
 
  private:
+  friend class Heap;
+  friend struct HeapContext;
+  friend class Placement;
+  friend class detail::SharedArchive;
+
   struct Table {
     detail::Mapping storage;
     Bytes grain;
     Bytes entry_size;
   };
 
-  bool reserve(const HeapSizes& sizes, const MemoryFlags& flags, const LowerSpaces& lower);
+  /// Reserves the maximum heap and commits none of it. It leaves out an archive that it cannot place. Throws
+  /// ConfigError.
+  HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings,
+             const detail::LowerSpaces& lower, const ForcedPaths& forced);
+
+  /// The side tables' entries for what is committed.
+  Bytes side_table_bytes() const;
+  /// Before any side table is added.
+  void set_shared_writable(Span objects);
+  /// Calls `place` on the reservation now, and on each side table before it is touched.
+  void place_with(std::function<void(Span)> place);
+
+  bool reserve(const HeapSizes& sizes, const MemoryFlags& flags, const detail::LowerSpaces& lower);
   bool ask_system_for(Span part);
   bool commit_entries(const Table& table, Span part) const;
   bool back(Span pages);

@@ -4,10 +4,12 @@
 
 namespace gclab {
 
-bool runs_shared(Heap& heap) { return detail::Internals::runtime(heap).context().archive->is_mapped(); }
+bool runs_shared(Heap& heap) {
+  return detail::Internals::runtime(heap).context().wiring.archive->is_mapped();
+}
 
 Ref find_shared(Heap& heap, std::string_view name) {
-  return detail::Internals::runtime(heap).context().archive->find(name);
+  return detail::Internals::runtime(heap).context().wiring.archive->find(name);
 }
 
 bool wants_archive(const Heap& heap) { return *heap.flags().get<SharingFlags>().dump; }
@@ -15,7 +17,7 @@ bool wants_archive(const Heap& heap) { return *heap.flags().get<SharingFlags>().
 void write_archive(Mutator& mutator, const std::vector<SharedRoot>& roots,
                    FunctionRef<bool(Ref)> is_immutable) {
   const HeapContext& heap = detail::Internals::runtime(mutator).context();
-  heap.archive->write(heap.memory.format(), roots, is_immutable);
+  heap.wiring.archive->write(heap.memory.format(), roots, is_immutable);
 }
 
 }  // namespace gclab

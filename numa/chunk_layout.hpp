@@ -5,7 +5,8 @@
 #include <vector>
 
 #include <gclab/core/api.hpp>
-#include <gclab/core/flags/memory_flags.hpp>
+#include <gclab/core/page_kind.hpp>
+#include <gclab/core/units.hpp>
 
 namespace gclab {
 

@@ -5,6 +5,14 @@
 
 namespace gclab {
 
+void detail::set_up_placement(HeapContext& heap) { heap.placement.reset(new Placement{heap}); }
+
+Placement::Placement(HeapContext& heap) : heap_{heap} {
+  const NumaFlags& flags = heap.flags.get<NumaFlags>();
+  if (*flags.use_numa || *flags.use_interleaving)
+    heap.memory.place_with([this](Span pages) { interleave(pages); });
+}
+
 const Topology& Placement::topology() {
   if (!topology_) topology_ = Topology::load();
   return *topology_;
@@ -33,13 +41,6 @@ Span Placement::pages_of(Span part) const {
 
 void Placement::check(std::error_code refusal) {
   if (refusal) heap_.warnings.add("memory is not placed on NUMA nodes: mbind failed: " + refusal.message());
-}
-
-void detail::set_up_placement(HeapContext& heap) {
-  heap.placement = std::make_shared<Placement>(heap);
-  const NumaFlags& flags = heap.flags.get<NumaFlags>();
-  if (*flags.use_numa || *flags.use_interleaving)
-    heap.memory.place_with([&heap](Span pages) { heap.placement->interleave(pages); });
 }
 
 }  // namespace gclab

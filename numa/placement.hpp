@@ -15,6 +15,11 @@ namespace gclab {
 
 struct HeapContext;
 
+namespace detail {
+/// Gives the heap its Placement.
+void set_up_placement(HeapContext& heap);
+}  // namespace detail
+
 struct NumaFlags : FlagGroup {
   NumaFlags() : FlagGroup{"NUMA"} {}
 
@@ -33,8 +38,6 @@ struct NumaFlags : FlagGroup {
 /// For whoever builds the collector, and then for pauses.
 class GCLAB_API Placement {
  public:
-  explicit Placement(HeapContext& heap) : heap_{heap} {}
-
   /// Loaded on first use.
   const Topology& topology();
 
@@ -44,6 +47,10 @@ class GCLAB_API Placement {
   void interleave(Span part);
 
  private:
+  friend void detail::set_up_placement(HeapContext& heap);
+
+  explicit Placement(HeapContext& heap);
+
   bool is_possible();
   Span pages_of(Span part) const;
   void check(std::error_code refusal);
@@ -51,10 +58,5 @@ class GCLAB_API Placement {
   HeapContext& heap_;
   std::optional<Topology> topology_;
 };
-
-namespace detail {
-/// Gives the heap its Placement.
-void set_up_placement(HeapContext& heap);
-}  // namespace detail
 
 }  // namespace gclab

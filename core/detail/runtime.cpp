@@ -82,7 +82,7 @@ void Runtime::name_tag(Tag tag, std::string name) {
 
 HeapUsage Runtime::usage() const {
   HeapUsage usage = collector_->usage();
-  context_.archive->describe(usage);
+  context_.wiring.archive->describe(usage);
   return usage;
 }
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <gclab/core/flags/flag.hpp>
+#include <gclab/core/page_kind.hpp>
 
 namespace gclab {
-
-enum class PageKind : std::uint8_t { kBase, kTransparentHuge, kHugetlb };
 
 struct MemoryFlags : FlagGroup {
   MemoryFlags() : FlagGroup{"Memory"} {}

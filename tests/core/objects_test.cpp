@@ -133,8 +133,8 @@ TEST_P(Objects, ARecordPastTheLimitsIsRefused) {
 }
 
 TEST(ObjectStarts, LeadFromEachCardToAnObjectThatReachesTheCardBefore) {
-  Warnings warnings{{}};
-  HeapMemory memory{{.heap = {.maximum = 16_MiB}}, MemoryFlags{}, warnings};
+  HeapContext heap{builtin_collectors(), {.flags = {"-Xmx16m"}}};
+  HeapMemory& memory = heap.memory;
   const ObjectStarts starts{memory};
   memory.commit_initial(memory.reserved());
   std::mt19937 random{1};
