@@ -16,7 +16,7 @@
 #include <gclab/core/events.hpp>
 #include <gclab/core/heap_context.hpp>
 #include <gclab/core/space.hpp>
-#include <gclab/numa/chunk_layout.hpp>
+#include <gclab/numa/detail/node_shares.hpp>
 #include <gclab/numa/home_nodes.hpp>
 
 namespace gclab {
@@ -88,7 +88,7 @@ class GCLAB_API Eden {
   HeapContext& heap_;
   HomeNodes nodes_;
   std::deque<Chunk> chunks_;  ///< Empty without UseNUMA.
-  std::optional<NodeShares> shares_;
+  std::optional<detail::NodeShares> shares_;
 
   // These change only in a pause.
   bool joined_ = true;

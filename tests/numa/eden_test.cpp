@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <gclab/numa/chunk_layout.hpp>
+#include <gclab/numa/detail/node_shares.hpp>
 #include <gclab/numa/eden.hpp>
 
 #include "support/test_heap.hpp"
@@ -19,7 +19,7 @@ TEST(ChunkLayout, CoversEdenOnPageBoundariesWhateverTheShares) {
   std::mt19937 random{1};
   for (int round = 0; round < 2000; ++round) {
     std::vector<Bytes> allocated(1 + random() % 64);
-    NodeShares shares{allocated.size(), static_cast<unsigned>(random() % 101)};
+    detail::NodeShares shares{allocated.size(), static_cast<unsigned>(random() % 101)};
     for (int sample = 0; sample < 4; ++sample) {
       for (Bytes& bytes : allocated) bytes = {random() % 3 == 0 ? random() : 0};
       shares.sample(allocated);
@@ -59,7 +59,10 @@ TEST(NumaEden, KeepsObjectsThatLieInWhatItHasGainedBelowItsChunks) {
 
 TEST(ChunkLayout, SplitsTransparentPagesOnlyInASmallEden) {
   const auto first_of_three = [](Bytes eden) {
-    return NodeShares{3, 20}.divide(Span::of({}, eden), PageKind::kTransparentHuge, 2_MiB).front().size();
+    return detail::NodeShares{3, 20}
+        .divide(Span::of({}, eden), PageKind::kTransparentHuge, 2_MiB)
+        .front()
+        .size();
   };
   EXPECT_EQ(first_of_three(3_MiB), 1_MiB);
   EXPECT_EQ(first_of_three(63_MiB), 20_MiB);

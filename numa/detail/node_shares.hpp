@@ -8,7 +8,7 @@
 #include <gclab/core/page_kind.hpp>
 #include <gclab/core/units.hpp>
 
-namespace gclab {
+namespace gclab::detail {
 
 /// Equal at first, and then a decaying mean of each node's part in the allocation.
 class GCLAB_API NodeShares {
@@ -30,4 +30,4 @@ class GCLAB_API NodeShares {
   std::uint64_t samples_ = 0;
 };
 
-}  // namespace gclab
+}  // namespace gclab::detail

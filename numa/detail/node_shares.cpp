@@ -3,9 +3,9 @@
 #include <numeric>
 #include <utility>
 
-#include <gclab/numa/chunk_layout.hpp>
+#include <gclab/numa/detail/node_shares.hpp>
 
-namespace gclab {
+namespace gclab::detail {
 namespace {
 
 /// A sixteenth of eden is divided evenly, and the rest by the shares.
@@ -50,4 +50,4 @@ std::vector<Span> NodeShares::divide(Span eden, PageKind kind, Bytes page) const
   return chunks;
 }
 
-}  // namespace gclab
+}  // namespace gclab::detail
