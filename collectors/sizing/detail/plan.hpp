@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/collectors/sizing/collector_flags.hpp>
 #include <gclab/collectors/sizing/detail/setting.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
 #include <gclab/collectors/sizing/sizing_flags.hpp>
