@@ -5,7 +5,8 @@
 
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
-#include <gclab/numa/chunk_layout.hpp>
+#include <gclab/core/flags/memory_flags.hpp>
+#include <gclab/numa/detail/node_shares.hpp>
 #include <gclab/numa/placement.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 
@@ -33,7 +34,7 @@ std::map<unsigned, Bytes> eden_chunks(const Topology& topology, const HeapSizes&
   }
   const Bytes page = kind == PageKind::kHugetlb ? std::max(*flags.large_page_size, 2_MiB) : 2_MiB;
   const std::vector<unsigned> nodes = topology.home_nodes();
-  const std::vector<Span> ranges = NodeShares{nodes.size(), 0}.divide(
+  const std::vector<Span> ranges = detail::NodeShares{nodes.size(), 0}.divide(
       Span::of(Address{} + sizes.old.maximum, sizes.eden_initial), kind, page);
   std::map<unsigned, Bytes> chunks;
   for (std::size_t index = 0; index < nodes.size(); ++index) chunks[nodes[index]] = ranges[index].size();
