@@ -15,18 +15,18 @@ double seconds_of(const Flag<std::uint64_t>& milliseconds) {
   return static_cast<double>(*milliseconds) / 1000;
 }
 
-std::optional<unsigned> fixed_threshold(const FlagSet& flags) {
-  if (*flags.get<SizingFlags>().always_tenure) return 0;
-  if (*flags.get<GenerationFlags>().never_tenure) return Evacuation::kNeverTenure;
-  return std::nullopt;
-}
-
 /// Beside `used`, so much free room makes up that percentage.
 Bytes room_for(Bytes used, unsigned free_percent) {
   return whole_bytes(free_percent < 100 ? real(used) * free_percent / (100 - free_percent) : HUGE_VAL);
 }
 
 }  // namespace
+
+std::optional<unsigned> fixed_tenuring_threshold(const FlagSet& flags) {
+  if (*flags.get<SizingFlags>().always_tenure) return 0;
+  if (*flags.get<GenerationFlags>().never_tenure) return Evacuation::kNeverTenure;
+  return std::nullopt;
+}
 
 SizePolicy::SizePolicy(const FlagSet& flags, const HeapSizes& sizes, const CollectionTimes& times)
     : flags_{flags.get<AdaptiveFlags>()},
@@ -37,8 +37,9 @@ SizePolicy::SizePolicy(const FlagSet& flags, const HeapSizes& sizes, const Colle
       young_pause_goal_{std::min(pause_goal_, seconds_of(flags_.young_pause_goal_ms))},
       throughput_goal_{1 - 1 / (1 + static_cast<double>(*flags_.time_ratio))},
       max_threshold_{sizes.max_tenuring_threshold},
-      threshold_is_fixed_{fixed_threshold(flags).has_value()},
-      threshold_{fixed_threshold(flags).value_or(std::min(*flags_.initial_threshold, max_threshold_))},
+      threshold_is_fixed_{fixed_tenuring_threshold(flags).has_value()},
+      threshold_{
+          fixed_tenuring_threshold(flags).value_or(std::min(*flags_.initial_threshold, max_threshold_))},
       young_supplement_{*flags_.young_supplement},
       old_supplement_{*flags_.old_supplement},
       old_room_{std::min(sizes.eden_initial, sizes.old.initial)},

@@ -16,6 +16,9 @@
 
 namespace gclab {
 
+/// The one that AlwaysTenure or NeverTenure asks for, if either does.
+std::optional<unsigned> fixed_tenuring_threshold(const FlagSet& flags);
+
 class SizePolicy {
  public:
   struct YoungFacts {

@@ -13,8 +13,12 @@ void PermanentPolicy::reset_limit() {
   limit_ = rules_.grows_in_stages ? space_.space().capacity() + stage : largest;
 }
 
-Span PermanentPolicy::allocate(const Allocation& request) {
-  if (!owns(request)) return generations_.old().allocate_expanding(request.size);
+std::optional<Span> PermanentPolicy::allocate(const Allocation& request) {
+  if (!request.permanent) return std::nullopt;
+  if (!owns(request)) {
+    const Span memory = generations_.old().allocate_expanding(request.size);
+    return memory.empty() ? std::nullopt : std::optional{memory};
+  }
   const bool may_expand = space_.space().capacity() < limit_ || request.collection_deferred;
   return may_expand ? space_.allocate_expanding(request.size) : space_.allocate(request.size);
 }

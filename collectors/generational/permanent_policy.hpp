@@ -25,8 +25,8 @@ class PermanentPolicy {
   /// The request is for the permanent generation, and there is one.
   bool owns(const Allocation& request) const { return request.permanent && !space_.reserved().empty(); }
 
-  /// For a permanent object. Any thread.
-  Span allocate(const Allocation& request);
+  /// As Collector::allocate(), or null for a request that is left to the usual ladder. Any thread.
+  std::optional<Span> allocate(const Allocation& request);
   /// For a request that it owns. `collect_full` is told whether this is the last try.
   Span collect(Pause& pause, Bytes size, FunctionRef<void(DeadWood)> collect_full);
   void resize_after_full();

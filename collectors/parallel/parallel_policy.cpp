@@ -10,10 +10,7 @@ ParallelPolicy::ParallelPolicy(Generations& generations, Young& young, Old& old)
       direct_allocation_{promotion_} {}
 
 Span ParallelPolicy::allocate(const Allocation& request) {
-  if (request.permanent) {
-    if (const Span memory = permanent_.allocate(request); !memory.empty() || permanent_.owns(request))
-      return memory;
-  }
+  if (const std::optional<Span> memory = permanent_.allocate(request)) return *memory;
   Eden& eden = generations_.young().eden();
   const Span memory = request.collection_deferred ? eden.claim_anywhere(request.size)
                                                   : eden.claim(request.size, request.tlab_size);

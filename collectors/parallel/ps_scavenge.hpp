@@ -2,8 +2,8 @@
 // policy moves its tenuring threshold.
 #pragma once
 
+#include <gclab/collectors/adaptive/size_policy.hpp>
 #include <gclab/collectors/generational/parts.hpp>
-#include <gclab/collectors/sizing/sizing_flags.hpp>
 
 namespace gclab {
 
@@ -11,7 +11,8 @@ class PSScavenge final : public Young {
  public:
   explicit PSScavenge(Generations& generations)
       : generations_{generations},
-        settings_{.tenuring_threshold = threshold_of(generations),
+        settings_{.tenuring_threshold = fixed_tenuring_threshold(generations.heap().flags)
+                                            .value_or(generations.heap().sizes.max_tenuring_threshold),
                   .threshold_is_negotiable = true,
                   .survivor_buffer = kWord * *generations.flags().young_plab_words,
                   .promotion_buffer = kWord * *generations.flags().old_plab_words,
@@ -25,12 +26,6 @@ class PSScavenge final : public Young {
 
  private:
   static constexpr std::size_t kCardsPerStripe = 128;
-
-  static unsigned threshold_of(const Generations& generations) {
-    if (*generations.heap().flags.get<SizingFlags>().always_tenure) return 0;
-    if (*generations.flags().never_tenure) return Evacuation::kNeverTenure;
-    return generations.heap().sizes.max_tenuring_threshold;
-  }
 
   Generations& generations_;
   Generations::Scavenge settings_;

@@ -21,10 +21,7 @@ SerialPolicy::SerialPolicy(Generations& generations, Young& young, Old& old, con
       permanent_{generations, rules.permanent} {}
 
 Span SerialPolicy::allocate(const Allocation& request) {
-  if (request.permanent) {
-    if (const Span memory = permanent_.allocate(request); !memory.empty() || permanent_.owns(request))
-      return memory;
-  }
+  if (const std::optional<Span> memory = permanent_.allocate(request)) return *memory;
   Eden& eden = generations_.young().eden();
   if (request.is_tlab()) return eden.claim(request.size, request.tlab_size);
 
