@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/detail/pre_touch.hpp>
@@ -24,14 +24,13 @@ Bytes choose_pool(Bytes wanted, Warnings& warnings) {
   const std::vector<Bytes> sizes = detail::pool_page_sizes();
   if (wanted == 0_B && !sizes.empty()) return sizes.front();
   if (std::ranges::count(sizes, wanted) > 0) return wanted;
-  std::string offered;
-  for (const Bytes size : sizes)
-    offered += fmt::format("{}{}k", offered.empty() ? "" : " and ", size / 1_KiB);
-  warnings.add(sizes.empty()
-                   ? "UseLargePages: the kernel has no hugetlb pools; using base pages"
-                   : fmt::format("LargePageSizeInBytes={}: the kernel's large pages are {}; using base "
-                                 "pages",
-                                 wanted.count, offered));
+  std::vector<std::size_t> kibibytes(sizes.size());
+  std::ranges::transform(sizes, kibibytes.begin(), [](Bytes size) { return size / 1_KiB; });
+  warnings.add(
+      sizes.empty()
+          ? "UseLargePages: the kernel has no hugetlb pools; using base pages"
+          : fmt::format("LargePageSizeInBytes={}: the kernel's large pages are {}k; using base pages",
+                        wanted.count, fmt::join(kibibytes, "k and ")));
   return 0_B;
 }
 
@@ -86,8 +85,7 @@ bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const
     if (origin) return false;  // Large pages come before sharing.
     warnings_.add(
         fmt::format("Failed to reserve large pages memory: the heap needs {} free pages of {}k in the "
-                    "hugetlb pool; using "
-                    "base pages",
+                    "hugetlb pool; using base pages",
                     align_up(size, page) / page, page / 1_KiB));
   }
   return attempt(0_B);

@@ -23,8 +23,8 @@ struct SizeOrigin {
 
 struct HeapSizes {
   std::string collector;  ///< Such as "parallel", or "MyYoung+Tenured".
-  std::string
-      built_as;  ///< In the Registry: the same, or the built-in collector that takes a plug-in's part.
+  /// In the Registry: the same, or the built-in collector that takes a plug-in's part.
+  std::string built_as;
   std::string young_name;  ///< Such as "PSScavenge". Both names are empty for a plug-in's whole collector.
   std::string old_name;
 

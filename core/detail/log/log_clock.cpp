@@ -1,7 +1,7 @@
 #include <cstdlib>
 #include <ctime>
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <gclab/core/detail/log/log_clock.hpp>
 
@@ -19,17 +19,11 @@ std::tm fields_of(system_clock::time_point time, Calendar calendar) {
   return fields;
 }
 
-std::string day_and_time(const std::tm& fields, char after_day, char within_time) {
-  return fmt::format("{0:04}-{1:02}-{2:02}{6}{3:02}{7}{4:02}{7}{5:02}", fields.tm_year + 1900,
-                     fields.tm_mon + 1, fields.tm_mday, fields.tm_hour, fields.tm_min, fields.tm_sec,
-                     after_day, within_time);
-}
-
 std::string date_of(system_clock::time_point time, Calendar calendar) {
   const std::tm fields = fields_of(time, calendar);
   const auto milliseconds = time.time_since_epoch() / std::chrono::milliseconds{1} % 1000;
   const long offset_minutes = std::labs(fields.tm_gmtoff) / 60;
-  return fmt::format("{}.{:03}{}{:02}{:02}", day_and_time(fields, 'T', ':'), milliseconds,
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}{}{:02}{:02}", fields, milliseconds,
                      fields.tm_gmtoff < 0 ? '-' : '+', offset_minutes / 60, offset_minutes % 60);
 }
 
@@ -49,7 +43,7 @@ std::string LogClock::local_date(double seconds) const { return date_of(system_t
 std::string LogClock::utc_date(double seconds) const { return date_of(system_time(seconds), gmtime_r); }
 
 std::string LogClock::start_for_file_name() const {
-  return day_and_time(fields_of(system_time(0), localtime_r), '_', '-');
+  return fmt::format("{:%Y-%m-%d_%H-%M-%S}", fields_of(system_time(0), localtime_r));
 }
 
 }  // namespace gclab::detail
