@@ -6,10 +6,8 @@
 #include <cstdint>
 #include <string>
 
+#include <gclab/core/detail/log/classic_layout.hpp>
 #include <gclab/core/detail/log/log_output.hpp>
-#include <gclab/core/detail/log/log_parts.hpp>
-#include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/flags/log_flags.hpp>
 
 namespace gclab::detail {
 
@@ -26,35 +24,14 @@ class ClassicLog final : public EventSink {
   void on_shutdown(const HeapUsage& usage) override;
 
  private:
-  std::string record_text(LogRecord record) const;
-  std::string brief(LogRecord record) const;
-  std::string nested(LogRecord record) const;
-  std::string flat(const CollectionEvent& collection) const;
-  std::string marking(const CollectionEvent& collection) const;
-
-  // In classic_regions.cpp.
-  bool has_regions() const { return style_.layout == LogLayout::kRegions; }
-  std::string among_regions(const CollectionEvent& collection) const;
-  std::string among_regions(const ConcurrentPhase& phase, bool has_ended) const;
-
-  static std::string closing(double seconds);
-  static std::string times(double user, double system, double real);
-  static std::string closing_with_times(LogRecord record);
-  std::string stamp(double seconds) const;
-  std::string opening(bool full, Cause cause, double seconds) const;
-  std::string tenuring(const CollectionEvent& collection) const;
-  std::string permanent(const CollectionEvent& collection) const;
   std::string sizing(const SizingReport& report, double seconds) const;
-  std::string free_lists(std::string_view heading, const HeapUsage& usage) const;
   std::string application_time(double until_seconds) const;
   std::string heap_at_gc(std::string_view heading, const HeapUsage& usage) const;
   void count(LogRecord record);
 
-  const LogFlags& flags_;
-  bool jdk7_;
-  bool prints_cause_;
+  ClassicWords words_;
   LogStyle style_;
-  LogClock clock_;
+  std::unique_ptr<ClassicLayout> layout_;
   LogOutput output_;
 
   std::uint64_t invocations_ = 0;

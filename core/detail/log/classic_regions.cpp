@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <gclab/core/detail/log/classic_log.hpp>
+#include <gclab/core/detail/log/classic_layout.hpp>
 #include <gclab/core/detail/log/region_words.hpp>
 
 namespace gclab::detail {
@@ -65,27 +65,44 @@ std::string phase_tree(const CollectionEvent& collection) {
       (collection.seconds - parallel) * 1000, step_seconds(collection, kFreeStep) * 1000);
 }
 
-}  // namespace
+class ClassicRegions final : public ClassicLayout {
+ public:
+  explicit ClassicRegions(const ClassicWords& words) : words_{words} {}
 
-std::string ClassicLog::among_regions(const CollectionEvent& collection) const {
-  const bool details = *flags_.print_gc_details;
-  if (!details && !*flags_.print_gc) return tenuring(collection);
-  const std::string cause = prints_cause_ ? fmt::format(" ({})", name_of(collection.cause)) : "";
-  std::string text = stamp(collection.start_seconds);
+  std::string record_text(LogRecord record) const override;
+  std::string phase_start(const ConcurrentPhase& phase) const override {
+    return phase_line(phase, /*has_ended=*/false);
+  }
+  std::string phase_end(const ConcurrentPhase& phase, const std::string& /*sizing*/) const override {
+    return phase_line(phase, /*has_ended=*/true);
+  }
+
+ private:
+  std::string phase_line(const ConcurrentPhase& phase, bool has_ended) const;
+
+  const ClassicWords& words_;
+};
+
+std::string ClassicRegions::record_text(LogRecord record) const {
+  const CollectionEvent& collection = record.front();
+  const bool details = *words_.flags.print_gc_details;
+  if (!details && !*words_.flags.print_gc) return words_.tenuring(collection);
+  const std::string cause = words_.because(collection.cause);
+  std::string text = words_.stamp(collection.start_seconds);
   std::string below;
-  const std::size_t least = jdk7_ ? 10 : 100;
+  const std::size_t least = words_.jdk7 ? 10 : 100;
   if (collection.kind == CollectionKind::kRemark) {
     text += "[GC remark";
     for (const auto& [name, start_seconds, seconds] : collection.steps)
-      text += details ? fmt::format(" {}[{}{}", stamp(start_seconds), name, closing(seconds)) : "";
+      text += details ? fmt::format(" {}[{}{}", words_.stamp(start_seconds), name, closing(seconds)) : "";
   } else if (collection.kind == CollectionKind::kCleanup) {
     text += "[GC cleanup" + heap_sizes(collection, least);
   } else if (collection.kind == CollectionKind::kFull) {
-    text += fmt::format("[Full GC{}{}{}", cause, jdk7_ ? "" : " ", heap_sizes(collection, least));
+    text += fmt::format("[Full GC{}{}{}", cause, words_.jdk7 ? "" : " ", heap_sizes(collection, least));
     if (details) below = space_sizes(collection, least);
   } else {
     text += fmt::format("[GC pause{} ({}){}{}", cause, name_of(collection.kind),
-                        collection.trigger != nullptr ? " (initial-mark)" : "", tenuring(collection));
+                        collection.trigger != nullptr ? " (initial-mark)" : "", words_.tenuring(collection));
     if (collection.promotion_failed) text += details ? " (to-space exhausted)" : "--";
     if (details) {
       below = phase_tree(collection) + space_sizes(collection, least);
@@ -94,17 +111,25 @@ std::string ClassicLog::among_regions(const CollectionEvent& collection) const {
     }
   }
   text += closing(collection.seconds) + '\n';
-  if (details) text += below + times(collection.user_seconds, collection.system_seconds, collection.seconds);
+  if (details)
+    text += below + cpu_times(collection.user_seconds, collection.system_seconds, collection.seconds);
   if (collection.interrupted_cycle)
-    text += stamp(collection.start_seconds + collection.seconds) + "[GC concurrent-mark-abort]\n";
+    text += words_.stamp(collection.start_seconds + collection.seconds) + "[GC concurrent-mark-abort]\n";
   return text;
 }
 
-std::string ClassicLog::among_regions(const ConcurrentPhase& phase, bool has_ended) const {
+std::string ClassicRegions::phase_line(const ConcurrentPhase& phase, bool has_ended) const {
   const std::string_view name = names_of(phase).classic;
-  if ((!*flags_.print_gc_details && !*flags_.print_gc) || name.empty() || phase.abandoned) return {};
-  return fmt::format("{}[GC concurrent-{}{}\n", stamp(phase.start_seconds + phase.seconds), name,
+  if ((!*words_.flags.print_gc_details && !*words_.flags.print_gc) || name.empty() || phase.abandoned)
+    return {};
+  return fmt::format("{}[GC concurrent-{}{}\n", words_.stamp(phase.start_seconds + phase.seconds), name,
                      has_ended ? "-end" + closing(phase.seconds) : "-start]");
+}
+
+}  // namespace
+
+std::unique_ptr<ClassicLayout> classic_regions(const ClassicWords& words) {
+  return std::make_unique<ClassicRegions>(words);
 }
 
 }  // namespace gclab::detail

@@ -15,9 +15,11 @@ using LogRecord = std::span<const CollectionEvent>;
 
 std::vector<LogRecord> records_of(const PauseEvent& pause, LogLayout layout);
 
+inline bool is_full(const CollectionEvent& collection) { return collection.kind == CollectionKind::kFull; }
+
 /// An initial mark, a remark or a cleanup.
 inline bool is_of_cycle(const CollectionEvent& collection) {
-  return !empties_eden(collection.kind) && collection.kind != CollectionKind::kFull;
+  return !empties_eden(collection.kind) && !is_full(collection);
 }
 
 /// The heap as the collection left it, with the resize that followed.

@@ -1,0 +1,35 @@
+// The pieces of the classic log that are the same under every layout.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gclab/core/detail/log/log_clock.hpp>
+#include <gclab/core/events.hpp>
+#include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/flags/log_flags.hpp>
+
+namespace gclab::detail {
+
+std::string as_lines(const std::vector<std::string>& rows);
+/// Such as ", 0.0012345 secs]".
+std::string closing(double seconds);
+/// The "[Times: ...]" that ends a line.
+std::string cpu_times(double user, double system, double real);
+
+/// Those that depend on the flags. Each is empty unless they ask for it.
+struct ClassicWords {
+  ClassicWords(const FlagSet& all_flags, LogClock log_clock)
+      : flags{all_flags.get<LogFlags>()}, jdk7{all_flags.dialect() == Dialect::kJdk7}, clock{log_clock} {}
+
+  std::string stamp(double seconds) const;
+  /// Such as " (Allocation Failure)".
+  std::string because(Cause cause) const;
+  std::string tenuring(const CollectionEvent& collection) const;
+
+  const LogFlags& flags;
+  bool jdk7;
+  LogClock clock;
+};
+
+}  // namespace gclab::detail
