@@ -1,0 +1,26 @@
+// The lines of the unified log that differ between generations and regions.
+#pragma once
+
+#include <memory>
+
+#include <gclab/core/detail/log/log_parts.hpp>
+#include <gclab/core/detail/log/unified_lines.hpp>
+
+namespace gclab::detail {
+
+class UnifiedLayout {
+ public:
+  virtual ~UnifiedLayout() = default;
+
+  /// Before the line that sums up a collection of the record, which ended at `end`.
+  virtual void add_details(const CollectionEvent& collection, LogRecord record, double end) = 0;
+  /// After all of a collection's lines.
+  virtual void after_collection(const CollectionEvent& /*collection*/, double /*end*/) {}
+  virtual void add_phase(const ConcurrentPhase& phase, bool has_ended) = 0;
+};
+
+// The arguments outlive the result.
+std::unique_ptr<UnifiedLayout> unified_generations(UnifiedLines& lines, const LogStyle& style);
+std::unique_ptr<UnifiedLayout> unified_regions(UnifiedLines& lines);
+
+}  // namespace gclab::detail
