@@ -3,9 +3,9 @@
 #include <numeric>
 #include <utility>
 
-#include <gclab/numa/chunk_layout.hpp>
+#include <gclab/numa/detail/node_shares.hpp>
 
-namespace gclab {
+namespace gclab::detail {
 namespace {
 
 /// A sixteenth of eden is divided evenly, and the rest by the shares.
@@ -21,7 +21,7 @@ void NodeShares::sample(std::span<const Bytes> allocated) {
   // The first samples weigh more, or the even start would linger.
   const double weight = std::max(weight_percent_ / 100.0, 1 / static_cast<double>(++samples_ + 1));
   for (std::size_t node = 0; node < shares_.size(); ++node) {
-    const double latest = static_cast<double>(allocated[node].count) / static_cast<double>(total.count);
+    const double latest = real(allocated[node]) / real(total);
     shares_[node] += weight * (latest - shares_[node]);
   }
 }
@@ -50,4 +50,4 @@ std::vector<Span> NodeShares::divide(Span eden, PageKind kind, Bytes page) const
   return chunks;
 }
 
-}  // namespace gclab
+}  // namespace gclab::detail
