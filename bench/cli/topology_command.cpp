@@ -94,14 +94,24 @@ std::string describe_workers(const MachinePlan& plan) {
                      format_cpu_list(worker_cpu_numbers(plan)), plan.pin_policy);
 }
 
+std::string describe_eden(const MachinePlan& plan) {
+  if (plan.sizes.region_size != 0_B) {
+    return fmt::format(
+        "regions of {}{}", rounded_size(plan.sizes.region_size),
+        plan.uses_numa ? ", dealt out to the nodes in turn" : "; -XX:+UseNUMA deals them out to the nodes");
+  }
+  if (plan.sizes.young.maximum == 0_B) return fmt::format("left to {}", plan.sizes.collector);
+  return fmt::format(
+      "{}, {}", rounded_size(plan.sizes.eden_initial),
+      plan.uses_numa ? "in these chunks at the start" : "in one piece; -XX:+UseNUMA gives each node a chunk");
+}
+
 std::string text_of(const Topology& topology, const MachinePlan& plan) {
   constexpr std::string_view kRow = "{:<5} {:>12} {:>12}   {:<16} {}\n";
   const auto or_dash = [](const std::string& text) { return text.empty() ? "-" : text; };
   std::string text =
-      fmt::format("machine    {}\nworkers    {}\neden       {}, {}\n\n", describe_machine(topology, plan),
-                  describe_workers(plan), rounded_size(plan.sizes.eden_initial),
-                  plan.eden_chunks.empty() ? "in one piece; -XX:+UseNUMA gives each node a chunk"
-                                           : "in these chunks at the start");
+      fmt::format("machine    {}\nworkers    {}\neden       {}\n\n", describe_machine(topology, plan),
+                  describe_workers(plan), describe_eden(plan));
   text += fmt::format(kRow, "node", "memory", "eden chunk", "workers", "CPUs");
   for (const auto& [node, memory] : topology.nodes()) {
     const auto chunk = plan.eden_chunks.find(node);

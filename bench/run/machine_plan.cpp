@@ -55,7 +55,8 @@ MachinePlan plan_for(const Topology& topology, FlagSet& flags, const Registry& r
            threads, [&]() -> const Topology& { return topology; }, warnings))
     plan.worker_cpus.push_back(*std::ranges::find(topology.cpus(), number, &Topology::Cpu::number));
 
-  if (*flags.get<NumaFlags>().use_numa)
+  plan.uses_numa = *flags.get<NumaFlags>().use_numa;
+  if (plan.uses_numa && plan.sizes.young.maximum != 0_B)
     plan.eden_chunks = eden_chunks(topology, plan.sizes, flags.get<MemoryFlags>(), warnings);
   plan.warnings = warnings.all();
   return plan;

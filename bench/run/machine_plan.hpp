@@ -13,7 +13,8 @@ struct MachinePlan {
   HeapSizes sizes;
   std::string pin_policy;
   std::vector<Topology::Cpu> worker_cpus;  ///< By worker; empty if they are not pinned.
-  std::map<unsigned, Bytes> eden_chunks;   ///< By node; empty without UseNUMA.
+  std::map<unsigned, Bytes> eden_chunks;   ///< By node; empty without UseNUMA or a sized eden.
+  bool uses_numa = false;
   std::vector<std::string> warnings;
 };
 

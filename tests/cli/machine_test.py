@@ -10,7 +10,7 @@ import resource
 import struct
 import unittest
 
-from support import FIXTURES, SMALL, VERIFY, WORKLOADS, CliTest, checksum_of, parse_json
+from support import FIXTURES, SMALL, VERIFY, WORKLOADS, CliTest, checksum_of, parse_json, plugin
 
 JOB = ("run", "lru", *SMALL)
 MEMORYLESS = FIXTURES / "topologies" / "memoryless-node.xml"
@@ -57,6 +57,16 @@ class Topology(CliTest):
         self.assertEqual(shown["plan"]["parallel_gc_threads"], 323)
         self.assertEqual(shown["plan"]["worker_cpus"][:4], [0, 256, 64, 320])
         self.assertEqual(shown["plan"]["eden_chunks"], [{"node": node, "size": 1 << 30} for node in range(8)])
+
+    def test_a_collector_without_a_sized_eden_has_no_chunks(self):
+        machine = ("topology", "--synthetic", "numa:2 pu:2")
+        g1 = (*machine, "--collector", "g1", "-XX:G1HeapRegionSize=2m")
+        semispace = (*machine, *plugin("semispace"), "--collector", "semispace")
+        for command, eden in (((*g1, "-XX:+UseNUMA"), "regions of 2 MiB, dealt out to the nodes in turn"),
+                              (g1, "regions of 2 MiB; -XX:+UseNUMA deals them out to the nodes"),
+                              ((*semispace, "-XX:+UseNUMA"), "left to semispace")):
+            self.assertIn(f"\neden       {eden}\n", self.succeed(*command).stdout)
+            self.assertEqual(self.json_of(*command)["plan"]["eden_chunks"], [])
 
     def test_fewer_workers_take_a_prefix_of_the_same_order(self):
         for policy in ("compact", "spread"):
