@@ -7,6 +7,7 @@
 #include <gclab/bench/cli/sizes_command.hpp>
 #include <gclab/bench/run/sizes_json.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/core/collector.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 
 namespace gclab::bench {
@@ -27,7 +28,7 @@ struct Part {
   Bytes reserved;
 };
 
-std::vector<Part> parts_of(const HeapSizes& sizes) {
+std::vector<Part> parts_of(const HeapSizes& sizes, bool has_permanent) {
   std::vector<Part> parts{{"heap", sizes.heap.initial, sizes.heap.maximum}};
   if (sizes.young.maximum != 0_B) {
     parts = {{"eden", sizes.eden_initial, sizes.young.maximum - sizes.survivor_max * 2},
@@ -35,17 +36,16 @@ std::vector<Part> parts_of(const HeapSizes& sizes) {
              {"to", sizes.survivor_initial, sizes.survivor_max},
              {"old", sizes.old.initial, sizes.old.maximum}};
   }
-  if (sizes.permanent.maximum != 0_B)
-    parts.push_back({"perm", sizes.permanent.initial, sizes.permanent.maximum});
+  if (has_permanent) parts.push_back({"perm", sizes.permanent.initial, sizes.permanent.maximum});
   return parts;
 }
 
 /// To scale, except that each part has room for its name.
-std::string drawing_of(const HeapSizes& sizes) {
-  const Bytes whole = sizes.heap.maximum + sizes.permanent.maximum;
+std::string drawing_of(const HeapSizes& sizes, bool has_permanent) {
+  const Bytes whole = sizes.heap.maximum + (has_permanent ? sizes.permanent.maximum : 0_B);
   std::string names;
   std::string bar;
-  for (const auto& [name, committed, reserved] : parts_of(sizes)) {
+  for (const auto& [name, committed, reserved] : parts_of(sizes, has_permanent)) {
     const std::size_t width = std::max(name.size(), reserved * kDrawingWidth / whole);
     const Bytes grain = std::max(reserved, 1_B);
     const std::size_t filled = std::min(width, align_up(committed * width, grain) / grain);
@@ -56,7 +56,9 @@ std::string drawing_of(const HeapSizes& sizes) {
   return fmt::format("{}\n{}|\n # committed at start   . reserved\n", names, bar);
 }
 
-std::string text_of(const HeapSizes& sizes) {
+std::string text_of(const HeapSizes& sizes, const CollectorTraits& traits) {
+  // Sizing follows JDK 7, which gives G1 a permanent generation too. The heap then reserves none.
+  const bool has_permanent = traits.has_permanent_generation && sizes.permanent.maximum != 0_B;
   std::map<std::string, std::string> reasons;
   for (const auto& [value, reason] : sizes.origins) reasons[value] = reason;
   const auto row = [&](std::string_view label, const auto& value, const std::string& key) {
@@ -70,14 +72,20 @@ std::string text_of(const HeapSizes& sizes) {
   std::string text = sizes.collector;
   if (sizes.young_name != sizes.old_name)
     text += fmt::format(": {} and {}", sizes.young_name, sizes.old_name);
-  text += fmt::format(" ({})\n\n{}\n", reasons["collector"], drawing_of(sizes));
+  text += fmt::format(" ({})\n\n{}\n", reasons["collector"], drawing_of(sizes, has_permanent));
   text += row("heap, at least", exact_size(sizes.heap.minimum), "heap_min");
   text += rows("heap", sizes.heap.initial, sizes.heap.maximum);
   text += rows("young", sizes.young.initial, sizes.young.maximum);
   text += rows("eden", sizes.eden_initial, sizes.eden_max);
   text += rows("survivor", sizes.survivor_initial, sizes.survivor_max);
   text += rows("old", sizes.old.initial, sizes.old.maximum);
-  text += rows("perm", sizes.permanent.initial, sizes.permanent.maximum);
+  if (has_permanent) {
+    text += rows("perm", sizes.permanent.initial, sizes.permanent.maximum);
+  } else if (sizes.permanent.maximum != 0_B) {
+    reasons["perm"] = fmt::format("{} has none here; JDK 7 would reserve {}", sizes.collector,
+                                  exact_size(sizes.permanent.maximum));
+    text += row("perm", "none", "perm");
+  }
   text += row("region", exact_size(sizes.region_size), "region_size");
   text += row("workers in a pause", sizes.parallel_gc_threads, "parallel_gc_threads");
   text += row("concurrent workers", sizes.conc_gc_threads, "conc_gc_threads");
@@ -101,7 +109,8 @@ ExitStatus show_sizes(const Invocation& invocation, Output& output) {
     if (document.contains(value)) document["origins"][value] = reason;
   }
   for (const std::string& warning : sizes.warnings) complain("warning: " + warning);
-  output.deliver(std::move(document), text_of(sizes));
+  const CollectorTraits& traits = invocation.registry.find<Collector>(sizes.built_as).traits;
+  output.deliver(std::move(document), text_of(sizes, traits));
   return ExitStatus::kSuccess;
 }
 

@@ -21,6 +21,14 @@ class Sizes(CliTest):
         self.assertRegex(text, r"young, at most +64 MiB +given MaxNewSize")
         self.assertRegex(text, r"survivor, at most +6\.375 MiB +1/10 of young \(default SurvivorRatio")
 
+    def test_draws_a_permanent_generation_only_where_the_heap_has_one(self) -> None:
+        line = ("sizes", "--dialect", "jdk7", "-XX:MaxPermSize=256m", "--collector")
+        self.assertRegex(self.succeed(*line, "serial").stdout, r"(?s) old +perm\n.*perm, at most +256 MiB")
+        text = self.succeed(*line, "g1").stdout
+        self.assertRegex(text, r"\n heap\n\|[#.]{72}\|\n")
+        self.assertRegex(text, r"\nperm +none +g1 has none here; JDK 7 would reserve 256 MiB\n")
+        self.assertEqual(self.json_of(*line, "g1")["perm_max"], 256 << 20)
+
     def test_notes_a_flag_that_has_no_effect(self) -> None:
         [note] = self.json_of("sizes", "-Xmx64m", "-XX:+CMSIncrementalMode")["warnings"]
         self.assertIn("-XX:+CMSIncrementalMode has no effect", note)
