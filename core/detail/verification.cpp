@@ -57,7 +57,7 @@ std::uint64_t Runtime::verify(std::string_view when, const CollectionEvent& coll
 void Runtime::fail_verification(std::string_view when, const CollectionEvent& collection,
                                 std::string_view why) {
   const std::string message = fmt::format("heap verification failed {} a {} collection (pause {}): {}", when,
-                                          name_of(collection.kind), collections_ + 1, why);
+                                          name_of(collection.kind), collections_, why);
   fmt::print(stderr, "gclab: {}\n", message);
   std::fflush(nullptr);
   events_.emit(&EventSink::on_verification_failure, message);

@@ -31,7 +31,12 @@ void store_without_barrier(TestHeap& heap, const Local& parent) {
 TEST_F(VerifierDeathTest, NamesADanglingRoot) {
   const Local root{mutator_, stale_reference()};
   EXPECT_DEATH(heap_.collect_young(),
-               "before a young collection .pause 2.: the root at .* where no object starts");
+               "before a young collection .pause 1.: the root at .* where no object starts");
+}
+
+TEST_F(VerifierDeathTest, CountsPausesFromZero) {
+  set_header(heap_.new_node(1), Header{});
+  EXPECT_DEATH(heap_.collect_young(), "before a young collection .pause 0.: ");
 }
 
 TEST_F(VerifierDeathTest, NamesADanglingSlot) {
