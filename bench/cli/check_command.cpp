@@ -117,6 +117,7 @@ Command check_command() {
                      {"--in-process", "",
                       "Start no child process, for a debugger; stop at the first failure"}},
       .takes_heap_flags = true,
+      .collector_help = "",
       .run = run_check};
 }
 

@@ -50,7 +50,7 @@ struct Parameter {
   /// "--scale" is an option; "INPUT" is positional and required, and "[STUDY]" optional.
   std::string name;
   std::string value_name;  ///< For an option, such as "N". Without one it is a switch.
-  std::string help;
+  std::string help;        ///< Without any, --help leaves the option out.
 };
 
 struct Command {
@@ -59,7 +59,9 @@ struct Command {
   std::vector<std::string> examples;
   std::vector<Parameter> parameters;  ///< Besides --plugin, which every command has.
   bool takes_heap_flags = false;      ///< HotSpot's flags, --collector and --dialect.
-  bool writes_json = true;            ///< --json.
+  /// Empty if the command refuses --collector, which it still receives so that it can say what to write.
+  std::string collector_help = R"(One of "gclab collectors"; the default is HotSpot's)";
+  bool writes_json = true;  ///< --json.
   std::function<ExitStatus(const Invocation&, Output&)> run;
 };
 

@@ -33,7 +33,7 @@ std::string bare(const std::string& name) {
 std::vector<Parameter> parameters_of(const Command& command) {
   std::vector<Parameter> all = command.parameters;
   if (command.takes_heap_flags) {
-    all.push_back({"--collector", "NAME", R"(One of "gclab collectors"; the default is HotSpot's)"});
+    all.push_back({"--collector", "NAME", command.collector_help});
     all.push_back({"--dialect", "jdk8|jdk7", "Whose flags, sizing rules and logs apply (default: jdk8)"});
   }
   if (command.writes_json)
@@ -57,6 +57,7 @@ void declare(CLI::App& app, const Command& command) {
     } else {
       parser.add_option(name)->description(help)->type_name(value_name)->take_last();
     }
+    if (help.empty()) parser.get_option(bare(name))->group("");  // CLI11 lists no nameless group.
   }
   parser.add_option("--plugin")
       ->description("Load collectors, policies or workloads from a library; repeatable")

@@ -57,15 +57,15 @@ ExitStatus show_minimum_heap(const Invocation& invocation, Output& output) {
 }  // namespace
 
 Command minheap_command() {
-  return {
-      .name = "minheap",
-      .summary = "Find the smallest heap in which a workload or a dump completes (default collector: serial)",
-      .examples = {"gclab minheap trees --scale 0.25", "gclab minheap app.hprof --collector cms"},
-      .parameters = input_parameters(
-          {{"--timeout", "SECONDS", "A run that takes longer has too small a heap (default: 600)"},
-           {"--no-cache", "", "Search again, even if the answer is known"}}),
-      .takes_heap_flags = true,
-      .run = show_minimum_heap};
+  return {.name = "minheap",
+          .summary = "Find the smallest heap in which a workload or a dump completes",
+          .examples = {"gclab minheap trees --scale 0.25", "gclab minheap app.hprof --collector cms"},
+          .parameters = input_parameters(
+              {{"--timeout", "SECONDS", "A run that takes longer has too small a heap (default: 600)"},
+               {"--no-cache", "", "Search again, even if the answer is known"}}),
+          .takes_heap_flags = true,
+          .collector_help = R"(One of "gclab collectors" (default: serial))",
+          .run = show_minimum_heap};
 }
 
 }  // namespace gclab::bench

@@ -158,6 +158,7 @@ Command sweep_command() {
                    "gclab sweep study.toml --out results --executor slurm"},
       .parameters = parameters,
       .takes_heap_flags = true,
+      .collector_help = "",
       .run = sweep};
 }
 

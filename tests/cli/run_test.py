@@ -108,6 +108,12 @@ class Usage(CliTest):
                         ("collectors",), ("workloads",), ("flags",), ("shape",)):
             self.assertIn("Examples:\n  gclab ", self.succeed(*command, "--help").stdout)
 
+    def test_help_offers_a_collector_only_where_one_is_taken_and_with_its_default(self):
+        for command in ("check", "sweep"):
+            self.assertNotIn("--collector ", self.succeed(command, "--help").stdout)
+        self.assertRegex(self.succeed("run", "--help").stdout, r"--collector NAME .*default is HotSpot's\n")
+        self.assertRegex(self.succeed("minheap", "--help").stdout, r"--collector NAME .*default: serial\)\n")
+
     def test_options_may_stand_in_any_order(self):
         result = self.json_of("-Xmx32m", "run", "--scale=0.02", "--collector", "DefNew+Tenured", "list")
         self.assertEqual((result["config"]["young"], result["config"]["heap_max"]), ("DefNew", 32 << 20))
