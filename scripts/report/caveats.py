@@ -85,6 +85,7 @@ def slowing(document: Json, machine: Json) -> list[str]:
         "heap verification": any(
             given.get(f"Verify{when}GC") == "true" for when in ("Before", "During", "After")
         ),
+        "forced paths": document.get("forced_paths"),
         "a synthetic topology": environment.get("HWLOC_SYNTHETIC")
         or environment.get("HWLOC_XMLFILE")
         or any("describes another machine" in line for line in document["config"].get("warnings") or []),

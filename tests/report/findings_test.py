@@ -85,6 +85,11 @@ class Findings(ReportTest):
         self.assertIn("not for publication", text)
         self.assertEqual({chart.banner for chart in self.parts[0].charts}, {"Not for timing: sanitizers"})
 
+    def test_a_forced_path_does_too_even_if_it_never_ran(self):
+        text = self.analyse(edit=lambda _, __, result: result.update(forced_paths={"scavenge": 0}))
+        self.assertIn("not for publication", text)
+        self.assertEqual({chart.banner for chart in self.parts[0].charts}, {"Not for timing: forced paths"})
+
     def test_an_interval_that_contains_one_is_no_difference(self):
         def level(cell, record, result):
             result["summary"]["pause_seconds"] = 1 + (record["round"] + len(cell["collector"])) % 3 / 10
