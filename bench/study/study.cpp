@@ -18,6 +18,7 @@
 namespace gclab::bench::study {
 namespace {
 
+constexpr std::int64_t kVersion = 1;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t kLargestFile = 64 << 10;
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
@@ -90,6 +91,18 @@ Item scalar_of(const toml::node& node, std::string_view key) {
   if (item.text.empty() || item.text.find('\0') != std::string::npos)
     item.refuse(fmt::format(R"("{}" needs a word or a number here)", key));
   return item;
+}
+
+/// Comes before the other keys are checked, since a later version may have new ones.
+void check_version(const toml::table& table) {
+  for (const auto& [key, node] : table) {
+    if (!detail::equal_ignoring_case(key.str(), "version")) continue;
+    if (const Item item = scalar_of(node, "version"); item.text != std::to_string(kVersion)) {
+      item.refuse(
+          fmt::format("this gclab reads studies of version {}, not {}; a later version needs a newer gclab",
+                      kVersion, item.text));
+    }
+  }
 }
 
 /// A single value counts as a list of one.
@@ -222,10 +235,12 @@ double Item::real(std::string_view what, double low, double high) const {
 
 Study read_study(const std::optional<std::string>& file, const Overrides& overrides) {
   toml::table table = file ? parse_file(*file) : toml::table{};
-  settle_keys(table, {"name", "workloads", "collectors", "threads", "heaps", "invocations", "scale",
-                      "mutators", "seed", "shuffle_seed", "warmup", "window", "timeout", "dialect",
-                      "reference", "flags", "plugins", "vary", "slurm"});
+  check_version(table);
+  settle_keys(table, {"version", "name",      "workloads", "collectors",   "threads", "heaps",  "invocations",
+                      "scale",   "mutators",  "seed",      "shuffle_seed", "warmup",  "window", "timeout",
+                      "dialect", "reference", "flags",     "plugins",      "vary",    "slurm"});
   merge(table, overrides);
+  table.insert_or_assign("version", kVersion);
   Study study{.name = file ? std::filesystem::path{*file}.stem().string() : "A quick look",
               .workloads = dimension_of(table.get("workloads"), "workloads"),
               .collectors = dimension_of(table.get("collectors"), "collectors"),

@@ -71,7 +71,7 @@ struct Study {
   std::vector<std::string> sbatch_options;
 
   std::optional<std::string> file;
-  std::string as_toml;  ///< With the options merged in.
+  std::string as_toml;  ///< With its version, and the options merged in.
 };
 
 /// What the command line says, by key. It replaces the file's value, but adds to its flags, plug-ins and

@@ -125,6 +125,21 @@ class StudyFile(StudyTest):
                      TINY.replace("collectors", "Collectors").replace("serial", "SERIAL"), TINY.rstrip()):
             self.assertEqual(self.json_of(*self.study(text), "--dry-run"), expected, text)
 
+    def test_a_file_of_version_1_is_still_read(self):
+        listed = self.json_of("sweep", FIXTURES / "studies" / "version-1.toml", "--dry-run")
+        self.assertEqual((len(listed["cells"]), listed["invocations"]), (4, 12))
+
+    def test_a_later_version_is_refused_before_its_new_keys(self):
+        self.assert_refused(self.study("added = 1\nVersion = 2\n" + TINY),
+                            ":2: this gclab reads studies of version 1, not 2", "needs a newer gclab")
+
+    def test_stating_the_version_leaves_it_the_same_study(self):
+        self.succeed(*self.study(TINY))
+        self.assertIn("version = 1\n", (self.out / "study.toml").read_text())
+        before = self.stamps(), read(self.out / "study.json")
+        self.succeed(*self.study("version = 1\n" + TINY))
+        self.assertEqual((self.stamps(), read(self.out / "study.json")), before)
+
     def test_flags_that_set_the_heap_or_the_threads_stand_for_those_keys(self):
         text = TINY.replace('heaps = ["16m"]', 'flags = ["-Xms32m -Xmx32m -XX:ParallelGCThreads=3"]')
         self.assertEqual(self.json_of(*self.study(text), "--dry-run")["cells"],
