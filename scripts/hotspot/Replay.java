@@ -1,3 +1,4 @@
+// Runs a scenario on a real JVM, so that its log can be recorded.
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;

@@ -1,3 +1,4 @@
+// How HotSpot's flags are split and parsed, and what is said of those that are wrong.
 #include <string>
 #include <utility>
 #include <vector>

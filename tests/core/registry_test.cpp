@@ -1,3 +1,4 @@
+// What a plug-in may not do: take a bad or used name, or hand out the wrong memory.
 #include <gmock/gmock.h>
 
 #include <gclab/plugin.hpp>
