@@ -6,8 +6,8 @@
 //   const Local pair{mutator, mutator.allocate(heap.define_record(/*tag=*/1, /*references=*/2))};
 //
 // Roots are precise: any allocation or poll may move objects, and only a Local, a Global or a RootSource
-// follows them. There is no read barrier. What stands in a namespace or folder `detail` may change in any
-// release; the rest stays.
+// follows them. There is no read barrier. What stands in a namespace or folder `detail`, or takes or
+// returns a type from there, may change in any release; the rest stays.
 #pragma once
 
 // builtin_collectors(): the Registry that a Heap chooses from.

@@ -6,7 +6,8 @@
 //
 // Core owns TLABs, roots, safepoints, logs and results. A collector hands out memory, and reclaims it with
 // the kernels or by itself. Nothing may move while mutators run, since there is no read barrier. What stands
-// in a namespace or folder `detail` may change in any release; the rest stays.
+// in a namespace or folder `detail`, or takes or returns a type from there, may change in any release; the
+// rest stays.
 #pragma once
 
 // AdaptiveFlags, ConcurrentFlags and SizingFlags: HotSpot's, for a collector that honours them too.

@@ -9,8 +9,8 @@
 //   bit 8       long       an array or filler whose shape is one 32-bit count of words
 //   bits 9-11   kind
 //   bits 12-14  slack      bytes at the end that are not payload
-//   bits 15-31  tag        the embedder's type number; an array's is in bits 20-31, and its slack has the
-//   rest bits 32-63  shape      16 bits of words and 16 of references, unless long
+//   bits 15-31  tag        the embedder's type number; an array's starts at bit 20, after more slack
+//   bits 32-63  shape      16 bits of words and 16 of references, unless long
 //
 // Short arrays have a record's shape, so tracing a mixed heap takes no branch on the kind. The size includes
 // the padding for ObjectAlignmentInBytes, so no collector needs to know of it.

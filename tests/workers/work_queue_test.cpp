@@ -10,7 +10,6 @@
 namespace gclab::test {
 namespace {
 
-using detail::Task;
 using detail::WorkQueue;
 using Tasks = std::vector<Task>;
 

@@ -12,10 +12,9 @@
 #include <gclab/core/detail/mapping.hpp>
 #include <gclab/core/header.hpp>
 #include <gclab/workers/detail/deque.hpp>
+#include <gclab/workers/task.hpp>
 
 namespace gclab::detail {
-
-using Task = std::uint64_t;
 
 inline constexpr unsigned kTasksBetweenBalancing = 128;
 

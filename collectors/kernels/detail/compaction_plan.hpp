@@ -5,7 +5,6 @@
 // own space. So a region's destination overlaps only itself and regions that come before it.
 #pragma once
 
-#include <atomic>
 #include <bit>
 #include <span>
 

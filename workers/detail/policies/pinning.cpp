@@ -1,3 +1,4 @@
+// The built-in policies for which CPU each worker is pinned to.
 #include <algorithm>
 #include <map>
 

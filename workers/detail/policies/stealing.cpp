@@ -1,3 +1,4 @@
+// The built-in policies for whom an idle worker steals from.
 #include <random>
 
 #include <gclab/workers/detail/policies/builtin_policies.hpp>
