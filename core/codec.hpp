@@ -41,10 +41,18 @@ std::span<typename Codec::Slot> slots_of(Ref object, Header header) {
   return {first_slot<Codec>(object), header.references(Bytes{sizeof(typename Codec::Slot)})};
 }
 
-/// Acquire, paired with ReferenceFormat::write(): whoever finds an object also finds it initialised.
+/// Acquire, paired with store_slot(): whoever finds an object also finds it initialised.
 template <class Slot>
 Slot load_slot(Slot& slot) {
   return std::atomic_ref{slot}.load(std::memory_order_acquire);
+}
+
+/// Release, paired with load_slot(). Returns the slot's address.
+template <class Codec>
+Address store_slot(const Codec& codec, Ref object, std::size_t index, Ref value) {
+  auto* const slot = first_slot<Codec>(object) + index;
+  std::atomic_ref{*slot}.store(codec.encode(value), std::memory_order_release);
+  return Address::of(slot);
 }
 
 enum class ReferenceMode : std::uint8_t { kUnscaled, kZeroBased, kHeapBased, kWide };
@@ -54,7 +62,10 @@ class ReferenceFormat {
   constexpr ReferenceFormat() = default;
   constexpr ReferenceFormat(Wide /*wide*/, Bytes object_alignment) : object_alignment_{object_alignment} {}
   constexpr ReferenceFormat(Narrow narrow, Bytes object_alignment)
-      : narrow_{narrow}, object_alignment_{object_alignment}, is_narrow_{true} {}
+      : narrow_{narrow},
+        object_alignment_{object_alignment},
+        is_narrow_{true},
+        has_no_base_{narrow.base == 0} {}
 
   constexpr ReferenceMode mode() const {
     if (!is_narrow_) return ReferenceMode::kWide;
@@ -74,24 +85,24 @@ class ReferenceFormat {
   }
 
   Ref read(Ref object, std::size_t index) const {
+    // Null needs no test here. The fewer instructions between two cache misses, the more they overlap.
+    if (has_no_base_) [[likely]]
+      return Narrow{0, narrow_.shift}.decode_non_null(load_slot(first_slot<Narrow>(object)[index]));
     return visit([&]<class Codec>(const Codec& codec) {
       return codec.decode(load_slot(first_slot<Codec>(object)[index]));
     });
   }
 
-  /// Runs no barrier, and returns the slot's address for one. Release, paired with load_slot().
+  /// Runs no barrier, and returns the slot's address for one.
   Address write(Ref object, std::size_t index, Ref value) const {
-    return visit([&]<class Codec>(const Codec& codec) {
-      auto* const slot = first_slot<Codec>(object) + index;
-      std::atomic_ref{*slot}.store(codec.encode(value), std::memory_order_release);
-      return Address::of(slot);
-    });
+    return visit([&](const auto& codec) { return store_slot(codec, object, index, value); });
   }
 
  private:
   Narrow narrow_;
   Bytes object_alignment_ = kWord;
   bool is_narrow_ = false;
+  bool has_no_base_ = false;  ///< And is narrow.
 };
 
 }  // namespace gclab

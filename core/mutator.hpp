@@ -118,7 +118,8 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
     return kIsPermanent ? allocate_slowly(header, kThrows, true) : new_object<kThrows>(header, size);
   }
 
-  [[gnu::cold]] Ref allocate_slowly(Header header, bool throws, bool permanent = false);
+  /// Not cold, which would compile it for size: it runs for every step of zeroing.
+  Ref allocate_slowly(Header header, bool throws, bool permanent = false);
   [[gnu::cold]] void yield_to_pause();
 
   detail::MutatorState state_;

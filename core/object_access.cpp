@@ -12,7 +12,12 @@ void ObjectAccess::log_for_snapshot(Ref object) const {
 void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
   barrier_ = barrier;
   forced_ = &forced;
-  stores_slowly_ = barrier.snapshot_log != nullptr || forced.delays(RaceWindow::kStore);
+  store_path_ = choose_store_path();
+}
+
+ObjectAccess::StorePath ObjectAccess::choose_store_path() const {
+  if (barrier_.snapshot_log != nullptr || forced_->delays(RaceWindow::kStore)) return StorePath::kSlow;
+  return format_.mode() == ReferenceMode::kWide ? StorePath::kWide : StorePath::kNarrow;
 }
 
 void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const {

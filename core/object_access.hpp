@@ -59,12 +59,19 @@ class GCLAB_API ObjectAccess {
     return format_.read(object.get(), index);
   }
 
-  void store(Operand object, std::size_t index, Operand value) const {
+  [[gnu::always_inline]] void store(Operand object, std::size_t index, Operand value) const {
     GCLAB_ASSERT(has_slot(object.get(), index), "store() to a slot that the object does not have");
+    const Ref holder = object.get();
     const Ref stored = value.get();
-    if (stores_slowly_) [[unlikely]]
-      return store_slowly(object.get(), index, stored);
-    barrier_.after_store(format_.write(object.get(), index, stored), stored);
+    Address slot;
+    if (store_path_ == StorePath::kNarrow) [[likely]] {
+      slot = store_slot(format_.narrow(), holder, index, stored);
+    } else if (store_path_ == StorePath::kWide) {
+      slot = store_slot(Wide{}, holder, index, stored);
+    } else {
+      return store_slowly(holder, index, stored);
+    }
+    barrier_.after_store(slot, stored);
   }
 
   // The three views below are stale after the next safepoint, unless a CriticalSection is open.
@@ -98,6 +105,10 @@ class GCLAB_API ObjectAccess {
  private:
   friend class detail::Runtime;
 
+  /// One value, so that the usual store makes one test before its barrier.
+  enum class StorePath : std::uint8_t { kNarrow, kWide, kSlow };
+
+  StorePath choose_store_path() const;
   void adopt(const Barrier& barrier, const ForcedPaths& forced);
   void store_slowly(Ref object, std::size_t index, Ref value) const;
   void hand_in_log(std::size_t most_kept = 0) const;
@@ -108,8 +119,8 @@ class GCLAB_API ObjectAccess {
 
   ReferenceFormat format_;
   Barrier barrier_;
-  bool stores_slowly_ = barrier_.snapshot_log != nullptr;
   const ForcedPaths* forced_ = &ForcedPaths::none();
+  StorePath store_path_ = choose_store_path();
   mutable SnapshotLog::Buffer logged_;
 };
 

@@ -22,7 +22,7 @@ class Graph final : public TwinWorkload {
       const int id = below(count_);
       const Ref fresh = new_vertex(m, id, step);
       const Ref old = m.load(vertices_, id);
-      for (const Edge edge : {kA, kB, kC}) m.store(old, edge, Ref{});
+      for_each_edge([&](Edge edge) { m.store(old, edge, Ref{}); });
       m.store(vertices_, id, fresh);
       wire(m, fresh);
 
@@ -50,10 +50,10 @@ class Graph final : public TwinWorkload {
       if (id % 5 == round) {
         m.store(vertices_, id, Ref{});
       } else if (const Ref vertex = m.load(vertices_, id)) {
-        for (const Edge edge : {kA, kB, kC}) {
+        for_each_edge([&](Edge edge) {
           const Ref target = m.load(vertex, edge);
           if (target && fields(target).id % 5 == round) m.store(vertex, edge, Ref{});
-        }
+        });
       }
     }
   }
@@ -63,10 +63,10 @@ class Graph final : public TwinWorkload {
       if (!vertex) return;
       const Vertex& own = fields(vertex);
       fold(own.weight + own.born + own.id + own.visits);
-      for (const Edge edge : {kA, kB, kC}) {
+      for_each_edge([&](Edge edge) {
         const Ref target = m.load(vertex, edge);
         fold(target ? fields(target).weight : 0);
-      }
+      });
     });
   }
 
@@ -79,6 +79,13 @@ class Graph final : public TwinWorkload {
     std::uint64_t born;
   };
 
+  /// Not a loop: the twin has three fields, and so no loop either.
+  [[gnu::flatten]] static void for_each_edge(auto visit) {
+    visit(kA);
+    visit(kB);
+    visit(kC);
+  }
+
   Vertex& fields(Ref vertex) const { return Mutator::data(vertex, vertex_); }
 
   Ref new_vertex(Mutator& m, int id, int step) {
@@ -90,7 +97,7 @@ class Graph final : public TwinWorkload {
   Ref pick(Mutator& m) { return m.load(vertices_, below(count_)); }
 
   void wire(Mutator& m, Ref vertex) {
-    for (const Edge edge : {kA, kB, kC}) m.store(vertex, edge, pick(m));
+    for_each_edge([&](Edge edge) { m.store(vertex, edge, pick(m)); });
   }
 
   const Record<Vertex> vertex_ = heap().define_record<Vertex>(named(1, "vertex"), kEdges);

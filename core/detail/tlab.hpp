@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <gclab/core/detail/cache_lines.hpp>
 #include <gclab/core/header.hpp>
 
 namespace gclab::detail {
@@ -30,8 +31,7 @@ class Tlab {
     std::memset(zeroed_.as<void>(), 0, (until - zeroed_).count);
     zeroed_ = until;
     // Fetches the step after the next while the mutator works, so that zeroing it will not wait for memory.
-    for (Bytes line; line < kZeroingStep; line += kCacheLine)
-      __builtin_prefetch((until + kZeroingStep + line).as<void>(), 1, 2);
+    prefetch_lines(Span::of(until + kZeroingStep, kZeroingStep));
   }
 
   /// Zeroes nothing ahead, so that the next allocation takes the slow path too. Needs size <= free().
@@ -50,7 +50,6 @@ class Tlab {
 
  private:
   static constexpr Bytes kZeroingStep = 1_KiB;
-  static constexpr Bytes kCacheLine = 64_B;
 
   Address top_;
   Address zeroed_;
