@@ -197,6 +197,7 @@ struct GCLAB_API CollectionEvent {
   double seconds = 0;
   double user_seconds = 0;  ///< CPU time of the whole process.
   double system_seconds = 0;
+  double executor_seconds = 0;  ///< In phases for all workers. More workers cannot shorten the rest.
 
   HeapUsage before;
   HeapUsage after;                   ///< Before any resize that follows.

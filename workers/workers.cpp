@@ -69,6 +69,11 @@ void Workers::begin(CollectionScope& collection) {
                                  (usage.young_capacity() + usage.old_capacity()) / *flags.heap_per_worker);
 }
 
+void Workers::end(CollectionScope& collection) {
+  collection.event().workers = take_figures();
+  collection.event().executor_seconds += std::exchange(executor_seconds_, 0);
+}
+
 std::vector<WorkerFigures> Workers::take_figures() {
   std::vector<WorkerFigures> figures;
   figures.reserve(active_);
@@ -125,7 +130,9 @@ detail::Timesheet Workers::clock_in(Worker& worker, Phase phase) const {
 void Workers::run(Phase phase, const Job& job) {
   if (job.tasks == 0) return;
   if (phase.staff == Staff::kAll && executor_) {
+    const detail::Clock::time_point start = detail::Clock::now();
     executor_->run(job);
+    executor_seconds_ += detail::seconds_between(start, detail::Clock::now());
   } else {
     job.finish(0);
   }

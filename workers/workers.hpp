@@ -21,9 +21,6 @@ class Timesheet;
 class Trace;
 }  // namespace detail
 
-/// A word whose meaning is up to whoever traces, such as an object's address or a slot's.
-using detail::Task;
-
 class GCLAB_API Worker {
  public:
   Worker(unsigned index, std::unique_ptr<StealPolicy> stealing)
@@ -109,7 +106,9 @@ class GCLAB_API Workers {
 
   /// Before a collection's first phase. Decides how many are active in it.
   void begin(CollectionScope& collection);
-  /// What each active worker has done since the last call.
+  /// After its last. Gives it the workers' figures, and the time that the executor ran.
+  void end(CollectionScope& collection);
+  /// What each active worker has done since the last call, or the last end().
   std::vector<WorkerFigures> take_figures();
   /// What concurrent workers other than the caller have used since the last call.
   double take_helpers_cpu_seconds() { return helpers_cpu_seconds_.exchange(0); }
@@ -131,6 +130,7 @@ class GCLAB_API Workers {
   const ForcedPaths& forced_;
   unsigned active_ = 0;
   bool has_begun_ = false;
+  double executor_seconds_ = 0;
   std::atomic<double> helpers_cpu_seconds_{0};
   std::optional<detail::Clock::time_point> timeline_origin_;
   std::unique_ptr<TerminationPolicy> termination_;

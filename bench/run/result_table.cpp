@@ -8,7 +8,7 @@
 namespace gclab::bench {
 namespace {
 
-constexpr std::string_view kPauseRow = "{:<10} {:>6} {:>10} {:>9} {:>11} {:>7} {:>6} {:>12} {:>5}\n";
+constexpr std::string_view kPauseRow = "{:<10} {:>6} {:>10} {:>9} {:>11} {:>7} {:>6} {:>12} {:>5} {:>7}\n";
 
 std::string milliseconds(double seconds) { return fmt::format("{:.2f}", seconds * 1000); }
 std::string percent(double part, double whole) {
@@ -78,13 +78,14 @@ std::string describe_latency(const Latency& latency) {
 }
 
 std::string pause_row(std::string_view label, const Tally& tally) {
-  if (tally.count == 0) return fmt::format(kPauseRow, label, 0, "-", "-", "-", "-", "-", "-", "-");
+  if (tally.count == 0) return fmt::format(kPauseRow, label, 0, "-", "-", "-", "-", "-", "-", "-", "-");
   const WorkerFigures& sum = tally.workers;
   const double whole = sum.work_seconds + sum.steal_seconds + sum.termination_seconds + sum.idle_seconds;
   return fmt::format(kPauseRow, label, tally.count, milliseconds(tally.seconds),
                      milliseconds(tally.mean_seconds().value_or(0)), milliseconds(tally.longest_seconds),
                      percent(sum.work_seconds, whole), percent(sum.steal_seconds, whole),
-                     percent(sum.termination_seconds, whole), percent(sum.idle_seconds, whole));
+                     percent(sum.termination_seconds, whole), percent(sum.idle_seconds, whole),
+                     percent(tally.serial_seconds, tally.seconds));
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
   for (const auto& [label, text] : lines) table += fmt::format("{:<10} {}\n", label, text);
   table += '\n';
   table += fmt::format(kPauseRow, "", "count", "total ms", "mean ms", "longest ms", "work", "steal",
-                       "termination", "idle");
+                       "termination", "idle", "serial");
   table += pause_row("young", totals.young);
   if (totals.has_regions) {
     table += pause_row("mixed", totals.mixed) + pause_row("remark", totals.remarks) +

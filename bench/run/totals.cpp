@@ -14,6 +14,7 @@ void add_event(Tally& tally, double seconds) {
 }
 
 void add_workers(Tally& tally, const CollectionEvent& collection) {
+  tally.serial_seconds += collection.seconds - collection.executor_seconds;
   for (const WorkerFigures& worker : collection.workers) {
     tally.workers.work_seconds += worker.work_seconds;
     tally.workers.steal_seconds += worker.steal_seconds;

@@ -10,6 +10,7 @@ namespace gclab::bench {
 struct Tally {
   std::size_t count = 0;
   double seconds = 0;
+  double serial_seconds = 0;  ///< Outside the executor.
   double longest_seconds = 0;
   std::optional<double> shortest_seconds;
   WorkerFigures workers;  ///< Only the four times, summed over all workers.

@@ -13,7 +13,7 @@ void initial_mark(Cycle& cycle, CollectionScope& collection, Staff staff) {
     roots.scan(*tracer, worker, task);
     cycle.marking.put_aside(worker);
   });
-  collection.event().workers = workers.take_figures();
+  workers.end(collection);
 
   cycle.stage = Stage::kMark;
   for (FreeListSpace* space : cycle.swept) space->treat_new_objects(NewObjects::kMarkedAndRescanned);

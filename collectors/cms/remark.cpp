@@ -22,7 +22,7 @@ void remark(Cycle& cycle, CollectionScope& collection, Staff staff) {
     });
   });
   collection.time_step("weak refs processing", [&] { tracer->finish(pause, staff); });
-  collection.event().workers = workers.take_figures();
+  workers.end(collection);
   collection.verify_marks([&](Ref object) { return cycle.marking.is_live(object); });
 
   cycle.stage = Stage::kSweep;

@@ -82,7 +82,7 @@ void Cycle::remark(CollectionScope& collection) {
   const auto tracer = ConcurrentTracer::in_pause(marking_, parts_.workers, pause);
   collection.time_step("Finalize Marking", [&] { trace(*tracer, [] { return false; }); });
   collection.time_step("GC ref-proc", [&] { tracer->finish(pause, Staff::kAll); });
-  collection.event().workers = parts_.workers.take_figures();
+  parts_.workers.end(collection);
   collection.verify_marks([this](Ref object) { return marking_.is_live(object); });
   chores_ = Chores{snapshot_};
   stage_ = Stage::kScrub;

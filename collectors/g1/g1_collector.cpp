@@ -148,7 +148,7 @@ class G1Collector final : public Collector {
       cycle_.forget_free_regions();
       if (trigger != nullptr) cycle_.start(pause);
       collection.event().trigger = trigger;
-      collection.event().workers = parts_.workers.take_figures();
+      parts_.workers.end(collection);
     }
     policy_.learn(set, evacuated, pause);
     sizer_.after_evacuation(pause.last_interval());

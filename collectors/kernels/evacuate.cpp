@@ -77,7 +77,7 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuati
         .run();
   });
   if (allocator != nullptr) allocator->end_promotion();
-  collection.event().workers = workers.take_figures();
+  workers.end(collection);
   return result;
 }
 

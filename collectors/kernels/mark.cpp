@@ -105,7 +105,7 @@ void mark(CollectionScope& collection, Workers& workers, const LiveMap& live, St
   detail::mark_only(collection, workers, staff, live, pause.heap().memory.reserved().start);
   pause.update_weak_tables(pause.heap().memory.reserved(),
                            [&](Ref object) { return live.is_marked(object) ? object : Ref{}; });
-  collection.event().workers = workers.take_figures();
+  workers.end(collection);
 }
 
 }  // namespace gclab

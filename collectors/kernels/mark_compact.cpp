@@ -113,7 +113,7 @@ void MarkCompact::carry_out(CollectionScope& collection, Workers& workers, Staff
   for_each_in_batches(workers, {"clear marks", staff}, regions, [&](Address region) {
     if (plan_.region(region).live != 0_B) live_.clear_region(region);
   });
-  collection.event().workers = workers.take_figures();
+  workers.end(collection);
 }
 
 void MarkCompact::move(Pause& pause, Workers& workers, Staff staff, const detail::Recording& recording,

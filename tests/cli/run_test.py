@@ -38,6 +38,20 @@ class Result(CliTest):
             for worker in collection["workers"]:
                 self.assertAlmostEqual(sum(worker[state] for state in WORKER_TIMES), collection["seconds"])
 
+    def test_the_serial_time_is_what_ran_outside_the_executor(self):
+        result = self.json_of(*PARALLEL, "-XX:ParallelGCThreads=2", "-XX:-UseParallelOldGC")
+        for collection in result["collections"]:
+            if collection["kind"] == "full":  # PSMarkSweep has one thread.
+                self.assertEqual(collection["serial_seconds"], collection["seconds"])
+            else:
+                busiest = max(worker["work_seconds"] for worker in collection["workers"])
+                self.assertGreater(collection["serial_seconds"], 0)
+                self.assertLess(collection["serial_seconds"], collection["seconds"] - busiest)
+        for kind in ("young", "full"):
+            times = [one["serial_seconds"] for one in result["collections"] if one["kind"] == kind]
+            self.assertAlmostEqual(result["summary"][f"{kind}_serial_seconds"], sum(times))
+            self.assertGreater(len(times), 0)
+
     def test_every_key_of_a_stored_result_is_still_written(self):
         stored = parse_json((FIXTURES / "results" / "run-schema-1.json").read_text())
         fresh = self.json_of(*stored["provenance"]["command"][1:-2])
