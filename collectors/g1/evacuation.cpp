@@ -88,8 +88,12 @@ Evacuated copy(Parts& parts, CollectionScope& collection, std::span<const CardSt
   const auto& flags = parts.heap.flags.get<GenerationFlags>();
   const auto buffer = [&](std::uint64_t words) { return std::min(kWord * words, regions.region_size() / 2); };
   const auto remember = [&](Address slot, Ref target) { parts.remembered_sets.add(slot, target); };
+  std::vector<Span> in_use;
+  for (const Region* region : regions.select([](const Region& one) { return one.role != Role::kTail; }))
+    in_use.push_back(region->space.range());
   return evacuate(collection, parts.workers,
                   RegionEvacuation{.heap = regions.committed(),
+                                   .regions = in_use,
                                    .barrier = parts.barrier(),
                                    .cards = regions.cards(),
                                    .starts = regions.starts(),

@@ -25,7 +25,7 @@ inline void compact(Parts& parts, CollectionScope& collection) {
         regions.release(*region);
       }
     }
-    filled = regions.select([](const Region& region) { return region.role < Role::kHumongous; });
+    filled = regions.movable();
     for (Region* const region : filled) compaction.spaces.push_back(&region->space);
     return compaction;
   });

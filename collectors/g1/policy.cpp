@@ -1,3 +1,4 @@
+#include <bit>
 #include <functional>
 
 #include <gclab/collectors/g1/policy.hpp>
@@ -86,10 +87,13 @@ void Policy::plan(bool mixed) {
   const auto is_affordable = [&](std::size_t eden) {
     return eden + reserve <= census.of(Role::kFree) && predictor_.seconds(set_with(eden)) <= goal_seconds_;
   };
+  // The largest that passes, by bisection: any smaller one passes too.
   std::size_t eden = 1;
-  while (eden + survivors < largest && has_room(eden + 1) &&
-         (eden + survivors < smallest || is_affordable(eden + 1)))
-    ++eden;
+  for (std::size_t step = std::bit_floor(largest); step > 0; step /= 2) {
+    const std::size_t young = eden + step + survivors;
+    if (young <= largest && has_room(eden + step) && (young <= smallest || is_affordable(eden + step)))
+      eden += step;
+  }
 
   eden_target_ = eden;
   kept_free_ = std::min(reserve, census.available() - std::min(eden, census.available()));

@@ -12,7 +12,8 @@ Regions::Regions(HeapContext& heap)
       nodes_{heap},
       stripe_{needed_for(heap.memory.page_size())},
       table_(reserved_.size() / size_),
-      free_(nodes_.count()),
+      free_(nodes_.count(), RegionSet{table_.size()}),
+      in_use_{table_.size()},
       census_{.reserved = table_.size()} {
   const Bytes stripe = size_ * stripe_;
   for (std::size_t index = 0; nodes_.are_used() && stripe * index < reserved_.size(); ++index) {
@@ -42,11 +43,12 @@ HeapUsage Regions::usage(std::size_t eden_target) const {
   Bytes eden_used;
   Bytes survivor_used;
   Bytes old_used;
-  for (const auto& region : std::span{table_}.first(census_.committed)) {
-    (region->role == Role::kEden       ? eden_used
-     : region->role == Role::kSurvivor ? survivor_used
-                                       : old_used) += region->space.used();
-  }
+  in_use_.for_each([&](std::size_t index) {
+    const Region& region = *table_[index];
+    (region.role == Role::kEden ? eden_used
+     : region.is_young()        ? survivor_used
+                                : old_used) += region.space.used();
+  });
   const std::size_t in_eden = census_.of(Role::kEden);
   const std::size_t eden = std::clamp(eden_target, in_eden, in_eden + census_.of(Role::kFree));
   const std::size_t survivors = census_.of(Role::kSurvivor);
@@ -70,9 +72,9 @@ HeapUsage Regions::usage(std::size_t eden_target) const {
 std::vector<Region*> Regions::select(FunctionRef<bool(const Region&)> wanted) const {
   const std::scoped_lock lock{mutex_};
   std::vector<Region*> selected;
-  for (const auto& region : std::span{table_}.first(census_.committed)) {
-    if (wanted(*region)) selected.push_back(region.get());
-  }
+  in_use_.for_each([&](std::size_t index) {
+    if (wanted(*table_[index])) selected.push_back(table_[index].get());
+  });
   return selected;
 }
 
@@ -85,17 +87,19 @@ std::vector<Region*> Regions::select_with_archive(FunctionRef<bool(const Region&
 Region* Regions::take_young(Role role, unsigned node, FunctionRef<bool(const Census&)> allowed) {
   const std::scoped_lock lock{mutex_};
   if (!allowed(census_) || (census_.of(Role::kFree) == 0 && !grow(1))) return nullptr;
-  while (free_[node].empty()) node = (node + 1) % nodes_.count();
-  Region& region = *table_[*free_[node].rbegin()];
-  set_role(region, role);
-  return &region;
+  for (;; node = (node + 1) % nodes_.count()) {
+    if (const std::optional<std::size_t> index = free_[node].highest()) {
+      set_role(*table_[*index], role);
+      return table_[*index].get();
+    }
+  }
 }
 
 Region* Regions::take_old() {
   const std::scoped_lock lock{mutex_};
   if (census_.of(Role::kFree) == 0 && !grow(1)) return nullptr;
   std::size_t lowest = SIZE_MAX;
-  for (const auto& indices : free_) lowest = indices.empty() ? lowest : std::min(lowest, *indices.begin());
+  for (const RegionSet& of_node : free_) lowest = std::min(lowest, of_node.lowest().value_or(lowest));
   make_old(*table_[lowest]);
   return table_[lowest].get();
 }
@@ -118,6 +122,14 @@ Region* Regions::take_humongous(Bytes object) {
   zones_.change(region.zones(), Zones::kPinned);
   region.is_new = true;
   return &region;
+}
+
+std::vector<Region*> Regions::movable() const {
+  std::vector<Region*> regions;
+  for (const auto& region : std::span{table_}.first(census_.committed)) {
+    if (region->role < Role::kHumongous) regions.push_back(region.get());
+  }
+  return regions;
 }
 
 void Regions::release(Region& region) {
@@ -149,8 +161,8 @@ void Regions::resize(std::size_t count) {
 
 void Regions::set_role(Region& region, Role role) {
   const std::size_t index = index_of(region);
-  if (region.role == Role::kFree) free_list_of(index).erase(index);
-  if (role == Role::kFree) free_list_of(index).insert(index);
+  (region.role == Role::kFree ? free_list_of(index) : in_use_).erase(index);
+  (role == Role::kFree ? free_list_of(index) : in_use_).insert(index);
   --census_.by_role[static_cast<std::size_t>(std::exchange(region.role, role))];
   ++census_.by_role[static_cast<std::size_t>(role)];
 }

@@ -8,8 +8,8 @@
 #pragma once
 
 #include <mutex>
-#include <set>
 
+#include <gclab/collectors/g1/region_set.hpp>
 #include <gclab/plugin.hpp>
 
 namespace gclab::g1 {
@@ -68,7 +68,7 @@ class Regions {
   Census census() const;
   /// With room for so many eden regions.
   HeapUsage usage(std::size_t eden_target) const;
-  /// Ascending.
+  /// Among those that are not free, ascending. So a pause pays nothing for an unused part of the heap.
   std::vector<Region*> select(FunctionRef<bool(const Region&)> wanted) const;
 
   /// The same, and then a shared archive's writable objects as if they were an old region.
@@ -86,6 +86,8 @@ class Regions {
   // In a pause.
 
   Span committed() const { return Span::of(reserved_.start, size_ * census_.committed); }
+  /// All that are committed, but for the humongous ones. Ascending.
+  std::vector<Region*> movable() const;
   void release(Region& region);
   /// Takes a region of any role but the humongous ones, with what it holds.
   void make_old(Region& region);
@@ -97,7 +99,7 @@ class Regions {
   std::size_t index_of(const Region& region) const {
     return (region.space.bottom() - reserved_.start) / size_;
   }
-  std::set<std::size_t>& free_list_of(std::size_t index) { return free_[index / stripe_ % free_.size()]; }
+  RegionSet& free_list_of(std::size_t index) { return free_[index / stripe_ % free_.size()]; }
   void set_role(Region& region, Role role);
   bool grow(std::size_t count);
   void add_committed(std::size_t count);
@@ -114,7 +116,8 @@ class Regions {
 
   mutable std::mutex mutex_;
   std::vector<std::unique_ptr<Region>> table_;  ///< Null until first committed.
-  std::vector<std::set<std::size_t>> free_;     ///< By node.
+  std::vector<RegionSet> free_;                 ///< By node.
+  RegionSet in_use_;
   Census census_;
 };
 

@@ -3,30 +3,33 @@
 namespace gclab {
 namespace {
 
-/// Encloses the zones whose traits, as far as `asked` goes, are `wanted`.
-Span hull_of(const Zones& zones, Span heap, Zones::Traits asked, Zones::Traits wanted) {
-  const auto matches = [&](Address zone) { return (zones.traits(zone) & asked) == wanted; };
-  while (!heap.empty() && !matches(heap.start)) heap.start += Zones::kSize;
-  while (!heap.empty() && !matches(heap.end - Zones::kSize)) heap.end = heap.end - Zones::kSize;
-  return heap;
+/// Encloses the regions whose traits, as far as `asked` goes, are `wanted`.
+Span hull_of(const RegionEvacuation& evacuation, Zones::Traits asked, Zones::Traits wanted) {
+  Span hull{evacuation.heap.end, evacuation.heap.end};
+  for (const Span region : evacuation.regions) {
+    if ((evacuation.barrier.zones.traits(region.start) & asked) == wanted)
+      hull = {std::min(hull.start, region.start), region.end};
+  }
+  return hull;
 }
 
-/// Also encloses the zones around them that are not old, where survivors are likely to go. The weak tables
-/// then find those among their recent entries.
-Span condemned_and_free(const Zones& zones, Span heap) {
-  Span hull{hull_of(zones, heap, Zones::kCondemned, Zones::kCondemned).start, heap.end};
-  while (hull.start > heap.start && !zones.is(hull.start - Zones::kSize, Zones::kOld))
-    hull.start = hull.start - Zones::kSize;
+/// Encloses the condemned regions, and the room around them that is not old, where survivors are likely to
+/// go. The weak tables then find those among their recent entries.
+Span condemned_and_free(const RegionEvacuation& evacuation) {
+  Span hull = evacuation.heap;
+  for (const Span region : evacuation.regions) {
+    if (evacuation.barrier.zones.is(region.start, Zones::kCondemned)) break;
+    if (evacuation.barrier.zones.is(region.start, Zones::kOld)) hull.start = region.end;
+  }
   return hull;
 }
 
 }  // namespace
 
 Evacuated evacuate(CollectionScope& collection, Workers& workers, const RegionEvacuation& evacuation) {
-  const Zones& zones = evacuation.barrier.zones;
-  const Span young = hull_of(zones, evacuation.heap, Zones::kCondemned | Zones::kOld, Zones::kCondemned);
+  const Span young = hull_of(evacuation, Zones::kCondemned | Zones::kOld, Zones::kCondemned);
   constexpr Zones::Traits kTracked = Zones::kOld | Zones::kRemembered;
-  const Span old = hull_of(zones, evacuation.heap, kTracked, kTracked);
+  const Span old = hull_of(evacuation, kTracked, kTracked);
 
   const HeapContext& heap = collection.pause().heap();
   const auto stripe = [&](std::size_t index) { return evacuation.stripes[index]; };
@@ -36,7 +39,7 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const RegionEv
         {nullptr, &evacuation.survivors, align_down(evacuation.survivor_buffer, alignment)},
         {nullptr, &evacuation.old, align_down(evacuation.promotion_buffer, alignment)}};
   };
-  const detail::EvacuationJob job{.copying = {.hull = condemned_and_free(zones, evacuation.heap),
+  const detail::EvacuationJob job{.copying = {.hull = condemned_and_free(evacuation),
                                               .barrier = evacuation.barrier,
                                               .starts = &evacuation.starts,
                                               .tenuring_threshold = evacuation.tenuring_threshold},

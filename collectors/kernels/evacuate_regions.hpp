@@ -12,7 +12,8 @@ struct CardStripe {
 };
 
 struct RegionEvacuation {
-  Span heap;  ///< What is committed.
+  Span heap;                      ///< What is committed.
+  std::span<const Span> regions;  ///< Those in use, ascending. Each goes by the traits of its first zone.
   /// With its zones. Each that is free must be remembered, and so must each old one that is condemned.
   Barrier barrier;
   const CardTable& cards;
@@ -32,8 +33,7 @@ struct RegionEvacuation {
   unsigned tenuring_threshold = Evacuation::kNeverTenure;
 };
 
-/// It adds Zones::kKept where objects are left in place. Call Workers::begin() first, and take the workers'
-/// figures afterwards.
+/// It adds Zones::kKept where objects are left in place. Call it between Workers::begin() and end().
 GCLAB_API Evacuated evacuate(CollectionScope& collection, Workers& workers,
                              const RegionEvacuation& evacuation);
 
