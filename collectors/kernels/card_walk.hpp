@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include <gclab/core/codec.hpp>
+#include <gclab/core/detail/cache_lines.hpp>
 #include <gclab/core/object_starts.hpp>
 
 namespace gclab {
@@ -15,9 +16,7 @@ class CardWalk {
 
   /// From the line before, where the object that reaches into the card usually starts.
   static void prefetch(Address card) {
-    constexpr Bytes kCacheLine = 64_B;
-    for (Address line = card - kCacheLine; line < card + kCardSize; line += kCacheLine)
-      __builtin_prefetch(line.as<void>());
+    detail::prefetch_lines({card - detail::kCacheLine, card + kCardSize});
   }
 
   /// Calls `visit(Ref, Header)` for each object that touches the card. Cards must come in ascending order.

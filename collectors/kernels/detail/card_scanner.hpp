@@ -40,11 +40,11 @@ class CardScanner {
       const std::size_t count = take_dirty({start, std::min(start + kBatchSize, range.end)});
       Task* const first = queue_.top();
       Task* top = first;
-      for (std::size_t card = 0; card < std::min(count, kCardsAhead); ++card)
-        CardWalk::prefetch(dirty_[card]);
+      const auto dirty = [&](std::size_t index) { return start + kCardSize * dirty_[index]; };
+      for (std::size_t card = 0; card < std::min(count, kCardsAhead); ++card) CardWalk::prefetch(dirty(card));
       for (std::size_t card = 0; card < count; ++card) {
-        if (card + kCardsAhead < count) CardWalk::prefetch(dirty_[card + kCardsAhead]);
-        top = scan_card(dirty_[card], top);
+        if (card + kCardsAhead < count) CardWalk::prefetch(dirty(card + kCardsAhead));
+        top = scan_card(dirty(card), top);
       }
       std::reverse(first, top);
       queue_.set_top(top);
@@ -58,7 +58,6 @@ class CardScanner {
   static constexpr std::size_t kCardsPerBatch = 256;
   static constexpr Bytes kBatchSize = kCardSize * kCardsPerBatch;
   static constexpr std::size_t kCardsAhead = 4;
-  static constexpr Bytes kCacheLine = 64_B;
   static constexpr Bytes kMaskSize{CondemnedRange<Codec>::kSlotsPerMask * sizeof(Slot)};
   static_assert(kBatchSize.count / sizeof(Slot) <= WorkQueue::kHeadroom);
 
@@ -72,7 +71,7 @@ class CardScanner {
       if (group + 8 <= total) std::memcpy(&eight, cards + group, sizeof eight);
       if (eight == 0) continue;
       for (std::size_t card = group; card < std::min(group + 8, total); ++card) {
-        dirty_[count] = range.start + kCardSize * card;
+        dirty_[count] = static_cast<std::uint8_t>(card);
         count += static_cast<std::size_t>(std::exchange(cards[card], Card::kClean) != Card::kClean);
       }
     }
@@ -117,7 +116,7 @@ class CardScanner {
   // The object that the walk has reached.
   Address object_end_;
   Span slots_;
-  std::array<Address, kCardsPerBatch> dirty_;
+  std::array<std::uint8_t, kCardsPerBatch> dirty_;  ///< Counted from the batch's first card.
 };
 
 }  // namespace gclab::detail

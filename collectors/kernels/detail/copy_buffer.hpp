@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gclab/collectors/kernels/old_space.hpp>
+#include <gclab/core/detail/cache_lines.hpp>
 
 namespace gclab::detail {
 
@@ -13,7 +14,10 @@ class CopyBuffer {
 
   bool has_room(Bytes object) const { return top_ + object <= end_; }
   Address top() const { return top_; }
-  void bump(Bytes object) { top_ += object; }
+  void bump(Bytes object) {
+    __builtin_prefetch((top_ + kAhead).as<void>(), 1);
+    top_ += object;
+  }
 
   /// Null if the space has no room. A large object goes beside the buffer, and so does a small one as long
   /// as the buffer's rest is worth keeping.
@@ -29,6 +33,8 @@ class CopyBuffer {
       if (buffer.empty()) return {};
       top_ = buffer.start;
       end_ = buffer.end;
+      // It follows another worker's buffer, so bump() has not fetched its start.
+      prefetch_lines(Span::of(top_, kAhead));
     }
     return std::exchange(top_, top_ + object);
   }
@@ -45,6 +51,7 @@ class CopyBuffer {
 
  private:
   static constexpr std::size_t kWasteFraction = 10;
+  static constexpr Bytes kAhead = 512_B;
 
   Span claim(Bytes minimum, Bytes preferred) {
     if (minimum >= refused_) return {};

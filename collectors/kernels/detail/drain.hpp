@@ -6,6 +6,7 @@
 // A kernel supplies:
 //   Ref object_of(Task)            the object that the task leads to
 //   void prefetch(Ref)
+//   Lookahead& lookahead()         its own, and Bytes traced() for that to go by
 //   Task* visit(Task, Ref, Task*)  does the work, pushes new tasks from that top, and returns the new top
 //   void visit_slice(Task)         the same for an ArraySlice, through the worker's queue
 //   bool must_stop()               ends the drain early, with the rest of its tasks in the queue; optional
@@ -17,6 +18,7 @@
 #include <vector>
 
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
+#include <gclab/collectors/kernels/detail/lookahead.hpp>
 #include <gclab/workers/workers.hpp>
 
 namespace gclab::detail {
@@ -65,13 +67,6 @@ bool continues_run(const Kernel& kernel, Ref last, PrefetchQueue::Entry& next, s
   return is_within(kNear * 4, next.object, last);
 }
 
-/// A run may go either way.
-inline void prefetch_run(Ref object) {
-  constexpr Bytes kAhead = 512_B;
-  __builtin_prefetch((object.address() + kAhead).as<void>());
-  __builtin_prefetch((object.address() - kAhead).as<void>());
-}
-
 /// If the kernel must stop, puts back what is waiting. The queue has its own top.
 template <class Kernel>
 bool stops(Kernel& kernel, PrefetchQueue& waiting, WorkQueue& queue) {
@@ -107,9 +102,10 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
       }
       next.object = kernel.object_of(next.task);
       if (continues_run(kernel, last, next, {base, top})) {
-        prefetch_run(next.object);
+        kernel.lookahead().fetch_run(next.object);
       } else {
         kernel.prefetch(next.object);
+        kernel.lookahead().fetch_cluster(next.object);
         waiting.add(next);
         if (!waiting.full()) continue;
         next = waiting.take();
@@ -118,6 +114,7 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
       next = waiting.take();
     } else {
       queue.set_top(top);
+      kernel.lookahead().adapt(kernel.traced());
       if (!queue.refill()) return;
       top = queue.top();
       continue;
@@ -128,6 +125,7 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
 
     if (--until_balancing == 0 || top > base + WorkQueue::kStackCapacity) [[unlikely]] {
       until_balancing = kTasksBetweenBalancing;
+      kernel.lookahead().adapt(kernel.traced());
       queue.set_top(top);
       if (top > queue.limit()) queue.spill();
       if (stops(kernel, waiting, queue)) return;

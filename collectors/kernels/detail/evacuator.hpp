@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstring>
+#include <numeric>
 
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
 #include <gclab/collectors/kernels/detail/copy_buffer.hpp>
 #include <gclab/collectors/kernels/detail/copy_census.hpp>
 #include <gclab/collectors/kernels/detail/copy_payload.hpp>
 #include <gclab/collectors/kernels/detail/forwarding.hpp>
+#include <gclab/collectors/kernels/detail/lookahead.hpp>
+#include <gclab/collectors/kernels/detail/starts_batch.hpp>
 #include <gclab/collectors/kernels/evacuate.hpp>
 #include <gclab/collectors/kernels/reference_processor.hpp>
 
@@ -53,6 +56,11 @@ class alignas(64) Evacuator {
   static void prefetch(Ref object) {
     __builtin_prefetch(object.address().as<void>(), 1);
     __builtin_prefetch((object.address() + 40_B).as<void>());
+  }
+
+  Lookahead& lookahead() { return lookahead_; }
+  Bytes traced() const {
+    return std::accumulate(survivors_by_age_.begin(), survivors_by_age_.end(), promoted_bytes_);
   }
 
   Task* visit(Task slot, Ref object, Task* top) { return visit_with(load_header(object), slot, object, top); }
@@ -105,21 +113,18 @@ class alignas(64) Evacuator {
 
   /// After the last phase.
   void finish(Evacuated& result) {
+    if (starts_) starts_->flush();
     survivors_.retire();
     promoted_.retire();
     result.failed |= failed_;
     result.overflowed |= overflowed_;
-    for (unsigned age = 0; age <= Header::kMaxAge; ++age) {
+    for (unsigned age = 0; age <= Header::kMaxAge; ++age)
       result.survivors_by_age[age] += survivors_by_age_[age];
-      worker_.figures().bytes += survivors_by_age_[age];
-    }
     worker_.figures().objects += objects_;
-    worker_.figures().bytes += promoted_bytes_;
+    worker_.figures().bytes += traced();
   }
 
  private:
-  static constexpr Bytes kCopyAhead = 512_B;
-
   bool stays_young(Ref object, Header header) const {
     return header.age() < threshold_ && !condemned_.is_old(object);
   }
@@ -134,7 +139,6 @@ class alignas(64) Evacuator {
         [[unlikely]]
       return {};
     buffer.bump(size);
-    __builtin_prefetch((copy.address() + kCopyAhead).as<void>(), 1);
     copy_payload(object, copy, size);
     settle(copy, header, size, kTenured);
     return copy;
@@ -229,10 +233,10 @@ class alignas(64) Evacuator {
   Codec codec_;
   Condemned condemned_;
   Barrier barrier_;
-  std::optional<ObjectStarts> starts_;
   unsigned threshold_;
   CopyBuffer survivors_;
   CopyBuffer promoted_;
+  Lookahead lookahead_;
   std::uint64_t objects_ = 0;
   Bytes promoted_bytes_;
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age_{};
@@ -244,6 +248,7 @@ class alignas(64) Evacuator {
   const ForcedPaths& forced_;
   std::unique_ptr<CopyCensus> census_;
   std::optional<ForcedPath> failure_;
+  std::optional<StartsBatch> starts_;
 };
 
 /// An Evacuator that counts, fails or dawdles. Its own fast path so needs no test for any of that.
@@ -251,6 +256,8 @@ template <class Kernel>
 struct Unhurried {
   Ref object_of(Task slot) const { return evacuator.object_of(slot); }
   void prefetch(Ref object) const { evacuator.prefetch(object); }
+  Lookahead& lookahead() { return evacuator.lookahead(); }
+  Bytes traced() const { return evacuator.traced(); }
   Task* visit(Task slot, Ref object, Task* top) { return evacuator.visit_unhurried(slot, object, top); }
   void visit_slice(Task slice) { evacuator.visit_slice(slice); }
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
+#include <gclab/collectors/kernels/detail/lookahead.hpp>
 #include <gclab/collectors/kernels/live_map.hpp>
 #include <gclab/core/codec.hpp>
 #include <gclab/workers/workers.hpp>
@@ -31,6 +32,9 @@ class alignas(64) Marker {
     __builtin_prefetch((object.address() + 16_B).as<void>());
     live_.prefetch(object);
   }
+
+  Lookahead& lookahead() { return lookahead_; }
+  Bytes traced() const { return bytes_; }
 
   Task* visit(Task /*task*/, Ref object, Task* top) {
     const Header header = header_of(object);
@@ -62,6 +66,7 @@ class alignas(64) Marker {
   void finish() {
     worker_.figures().objects += std::exchange(objects_, 0);
     worker_.figures().bytes += std::exchange(bytes_, 0_B);
+    lookahead_ = {};
   }
 
  private:
@@ -98,6 +103,7 @@ class alignas(64) Marker {
   Codec codec_;
   Address heap_start_;
   LiveMap live_;
+  Lookahead lookahead_;
   std::uint64_t objects_ = 0;
   Bytes bytes_;
   Scope scope_;
