@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times gclab's collectors beside HotSpot's, on the same object graphs, flags and thread counts.
 
-Ratios are gclab / best JVM, so below 1 is faster. Exits 1 if any run fails or any checksum is wrong.
+Ratios are gclab / best JVM, so below 1 is faster. "Outside" is the wall time less all pauses. Exits 1 if any
+run fails or any checksum is wrong.
 """
 
 import argparse
@@ -23,7 +24,8 @@ WORKLOADS: dict[str, Any] = json.loads((ROOT / "bench/workloads/workloads.json")
 DEFAULT_MUTATORS = {"requests": 4}
 MIN_HEAP_MB = 32
 MIN_YOUNG_MB = 4
-TIMES = ("young_seconds", "full_seconds", "wall_seconds")
+REPORTED_TIMES = ("young_seconds", "full_seconds", "wall_seconds")
+TIMES = (*REPORTED_TIMES, "outside_seconds")
 COUNTS = ("young_count", "full_count")
 # G1's, which are in neither the young nor the full pauses.
 CYCLE_PAUSES = ("remark", "cleanup")
@@ -55,12 +57,16 @@ class Row:
             if ours and theirs:  # The JVMs report whole milliseconds, so a total can be zero.
                 self.ratios[key] = ours / theirs
 
+    def ratio_in_turn(self, key: str, turn: int) -> float:
+        """Of gclab's one run to the median of the best JVM."""
+        return self.runs[GCLAB][turn][key] / self.medians[self.best[key]][key]
+
 
 def parse_result(text: str) -> tuple[str, Figures]:
     """The checksum and the figures. A JVM may print warnings first."""
     try:
         raw = json.loads(text[text.index("{"):])
-        figures = {key: float((raw | raw["summary"])[key]) for key in TIMES + COUNTS}
+        figures = {key: float((raw | raw["summary"])[key]) for key in REPORTED_TIMES + COUNTS}
         checksum = str(raw["checksum"])
     except (ValueError, KeyError, TypeError) as error:
         raise Failure(f"unreadable result ({error!r}): {text[:200]}") from None
@@ -109,7 +115,8 @@ def measure(name: str, collector: str, classes: dict[Jvm, Path], log: Path,
                 if collector == "g1":
                     pauses = pauses_in(log.read_text())
                     figures |= {f"{kind}_seconds": sum(pauses[kind]) for kind in CYCLE_PAUSES}
-                row.runs[side].append(figures)
+                paused = sum(figures.get(f"{kind}_seconds", 0) for kind in ("young", "full", *CYCLE_PAUSES))
+                row.runs[side].append(figures | {"outside_seconds": figures["wall_seconds"] - paused})
             except Failure as error:
                 row.errors[side] = str(error)
                 print(f"{name} {collector} {side}: {error}", file=sys.stderr, flush=True)
@@ -118,8 +125,8 @@ def measure(name: str, collector: str, classes: dict[Jvm, Path], log: Path,
 
 
 def print_line(*cells: str) -> None:
-    padded = cells + ("",) * (10 - len(cells))
-    form = "{:<9} {:<9} {:<10} {:>10} {:>10} {:>10} {:>7} {:>6} {:>8} {:>8}"
+    padded = cells + ("",) * (11 - len(cells))
+    form = "{:<9} {:<9} {:<10} {:>10} {:>10} {:>10} {:>10} {:>7} {:>6} {:>8} {:>8}"
     print(form.format(*padded).rstrip(), flush=True)
 
 
@@ -140,12 +147,21 @@ def print_row(row: Row) -> None:
 
 
 def geometric_means(rows: list[Row]) -> Figures:
-    """The mean ratios, and how many of the rows have all three."""
+    """The mean ratios, and how many of the rows have them all."""
     means: Figures = {"rows": len(rows), "complete": sum(len(row.ratios) == len(TIMES) for row in rows)}
     for key in TIMES:
         if ratios := [row.ratios[key] for row in rows if key in row.ratios]:
             means[key] = statistics.geometric_mean(ratios)
     return means
+
+
+def spread(rows: list[Row], key: str, turns: int) -> str:
+    """The lowest and the highest geometric mean that a single turn gives."""
+    rows = [row for row in rows if key in row.ratios]
+    if not rows:
+        return "n/a "
+    means = [statistics.geometric_mean(row.ratio_in_turn(key, turn) for row in rows) for turn in range(turns)]
+    return f"{min(means):.2f}-{max(means):.2f}"
 
 
 def compile_workloads(jdk: Path, folder: Path) -> None:
@@ -162,7 +178,7 @@ def compare(options: argparse.Namespace, scratch: Path) -> int:
 
     print(f"scale {options.scale:g}, {options.threads} GC threads, median of {options.runs};"
           " seconds; * best JVM; c compact headers")
-    print_line("workload", "collector", "side", "young ", "full ", "wall ", "#young", "#full",
+    print_line("workload", "collector", "side", "young ", "full ", "wall ", "outside ", "#young", "#full",
                *(CYCLE_PAUSES if "g1" in collectors else ()))
     rows = []
     for name in options.workloads:
@@ -171,10 +187,11 @@ def compare(options: argparse.Namespace, scratch: Path) -> int:
             print_row(rows[-1])
 
     print()
-    means = {group: geometric_means([row for row in rows if group in (row.collector, "all")])
-             for group in (*collectors, "all")}
+    groups = {name: [row for row in rows if name in (row.collector, "all")] for name in (*collectors, "all")}
+    means = {group: geometric_means(members) for group, members in groups.items()}
     for group, mean in means.items():
         print_line("geomean", group, "gclab/best", *ratio_cells(mean), f"{mean['complete']}/{mean['rows']}")
+        print_line("spread", group, "by turn", *(spread(groups[group], key, options.runs) for key in TIMES))
     write_report(options, scale=options.scale, seed=options.seed, results=[asdict(row) for row in rows],
                  geometric_means=means)
     return 1 if any(row.errors for row in rows) else 0
