@@ -31,7 +31,7 @@
 #include <gclab/collectors/kernels/mark.hpp>
 // MarkCompact: the sliding kernel.
 #include <gclab/collectors/kernels/mark_compact.hpp>
-// ReferenceProcessor: weak references and finalization, for a trace of your own.
+// ReferenceProcessor and Tracer: weak references and finalization, for a trace of your own.
 #include <gclab/collectors/kernels/reference_processor.hpp>
 // Collector, and the HeapContext, Pause and Background that it is given.
 #include <gclab/core/collector.hpp>

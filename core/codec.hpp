@@ -41,6 +41,11 @@ std::span<typename Codec::Slot> slots_of(Ref object, Header header) {
   return {first_slot<Codec>(object), header.references(Bytes{sizeof(typename Codec::Slot)})};
 }
 
+template <class Codec>
+Span slot_span(Ref object, Header header) {
+  return Span::of(payload_of(object), Bytes{slots_of<Codec>(object, header).size_bytes()});
+}
+
 /// Acquire, paired with store_slot(): whoever finds an object also finds it initialised.
 template <class Slot>
 Slot load_slot(Slot& slot) {

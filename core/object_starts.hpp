@@ -11,6 +11,7 @@
 
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/heap_memory.hpp>
+#include <gclab/core/space.hpp>
 
 namespace gclab {
 
@@ -36,6 +37,9 @@ class ObjectStarts {
     gclab::fill(unused);
     record_all(unused);
   }
+
+  /// Fills the space up to a card boundary, so that no card that is scanned gains promoted objects.
+  void seal(Space& space) const { fill(space.claim(align_up(space.top(), kCardSize) - space.top())); }
 
   /// An object that starts below `card`, which must not be its space's first. Logarithmic in the
   /// size of the object that covers it.

@@ -12,6 +12,14 @@
 #include <gclab/workers/workers.hpp>
 
 namespace gclab {
+namespace {
+
+WorkerFigures take_figures_of(Worker& worker) {
+  worker.figures().overflow_pushes = worker.queue().take_overflow_count();
+  return std::exchange(worker.figures(), {});
+}
+
+}  // namespace
 
 bool Worker::others_want_work() const { return trace_->others_want_work(*this); }
 
@@ -59,6 +67,10 @@ void Workers::hire(unsigned count, MakeStealPolicy stealing) {
 }
 
 void Workers::begin(CollectionScope& collection) {
+  if (std::exchange(in_collection_, true)) return;
+  for (const auto& worker : std::span{workers_}.first(active_)) take_figures_of(*worker);
+  executor_seconds_ = 0;
+
   const Pause& pause = collection.pause();
   if (pause.heap().wiring.record_timelines) timeline_origin_ = pause.clock_origin();
 
@@ -71,16 +83,14 @@ void Workers::begin(CollectionScope& collection) {
 
 void Workers::end(CollectionScope& collection) {
   collection.event().workers = take_figures();
-  collection.event().executor_seconds += std::exchange(executor_seconds_, 0);
+  collection.event().executor_seconds += executor_seconds_;
+  in_collection_ = false;
 }
 
 std::vector<WorkerFigures> Workers::take_figures() {
   std::vector<WorkerFigures> figures;
   figures.reserve(active_);
-  for (const auto& worker : std::span{workers_}.first(active_)) {
-    figures.push_back(std::exchange(worker->figures(), {}));
-    figures.back().overflow_pushes = worker->queue().take_overflow_count();
-  }
+  for (const auto& worker : std::span{workers_}.first(active_)) figures.push_back(take_figures_of(*worker));
   return figures;
 }
 

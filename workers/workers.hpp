@@ -104,7 +104,8 @@ class GCLAB_API Workers {
   unsigned active() const { return active_; }
   Worker& operator[](unsigned index) { return *workers_[index]; }
 
-  /// Before a collection's first phase. Decides how many are active in it.
+  /// Before a collection's first phase. Decides how many are active in it, and forgets what ran before.
+  /// Until end(), a second call does nothing.
   void begin(CollectionScope& collection);
   /// After its last. Gives it the workers' figures, and the time that the executor ran.
   void end(CollectionScope& collection);
@@ -129,7 +130,8 @@ class GCLAB_API Workers {
   std::vector<std::unique_ptr<Worker>> workers_;
   const ForcedPaths& forced_;
   unsigned active_ = 0;
-  bool has_begun_ = false;
+  bool has_begun_ = false;  ///< Ever.
+  bool in_collection_ = false;
   double executor_seconds_ = 0;
   std::atomic<double> helpers_cpu_seconds_{0};
   std::optional<detail::Clock::time_point> timeline_origin_;

@@ -2,6 +2,7 @@
 #include <gclab/collectors/cms/cms_collector.hpp>
 #include <gclab/collectors/cms/foreground.hpp>
 #include <gclab/collectors/concurrent/concurrent_flags.hpp>
+#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab::cms {
 namespace {
@@ -47,7 +48,7 @@ class CmsCollector final : public Collector, private Young {
 
  private:
   bool collect(CollectionScope& collection) override {
-    if (cycle_.is_marking() && cycle_.hooks.mod_union) save_dirty_cards();
+    if (cycle_.is_marking() && cycle_.hooks.mod_union) save_dirty_cards(collection);
     const bool succeeded = young_->collect(collection);
     cycle_.young_roots.forget();
     ++cycle_.young_collections;
@@ -55,16 +56,16 @@ class CmsCollector final : public Collector, private Young {
     return succeeded;
   }
 
-  void save_dirty_cards() {
-    const std::size_t stripes = cycle_.stripe_count();
-    const std::size_t tasks = (stripes + kStripesPerTask - 1) / kStripesPerTask;
-    cycle_.generations.workers().for_each(
-        {"save cards", tasks < kTasksWorthWaking ? Staff::kOne : Staff::kAll}, tasks,
-        [&](Worker&, std::size_t task) {
-          const std::size_t end = std::min((task + 1) * kStripesPerTask, stripes);
-          for (std::size_t index = task * kStripesPerTask; index < end; ++index)
-            cycle_.mod_union.save_dirty(cycle_.old.cards(), cycle_.stripe(index));
-        });
+  void save_dirty_cards(CollectionScope& collection) {
+    Workers& workers = cycle_.generations.workers();
+    workers.begin(collection);
+    const detail::Batches batches{.items = cycle_.stripe_count(), .size = kStripesPerTask};
+    const Staff staff = batches.count() < kTasksWorthWaking ? Staff::kOne : Staff::kAll;
+    workers.for_each({"save cards", staff}, batches.count(), [&](Worker&, std::size_t batch) {
+      batches.for_items_of(batch, [&](std::size_t index) {
+        cycle_.mod_union.save_dirty(cycle_.old.cards(), cycle_.stripe(index));
+      });
+    });
   }
 
   Cycle cycle_;

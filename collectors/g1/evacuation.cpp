@@ -50,11 +50,7 @@ std::size_t free_dead_arrays(Regions& regions, const std::vector<Region*>& array
 
 /// The cards of the old regions that stay.
 std::vector<CardStripe> stripes_of(Parts& parts) {
-  // No card that is scanned may gain promoted objects.
-  if (Region* const open = parts.promotion.current()) {
-    const Address top = open->space.top();
-    parts.regions.starts().fill(open->space.claim(align_up(top, kCardSize) - top));
-  }
+  if (Region* const open = parts.promotion.current()) parts.regions.starts().seal(open->space);
   std::vector<CardStripe> stripes;
   for (const Region* region : parts.regions.select_with_archive(&RememberedSets::has_slots)) {
     const Span objects = region->space.used_span();

@@ -1,9 +1,10 @@
 #include <gclab/collectors/kernels/card_walk.hpp>
 #include <gclab/collectors/kernels/concurrent_tracer.hpp>
 #include <gclab/collectors/kernels/detail/condemned_range.hpp>
-#include <gclab/collectors/kernels/detail/drain.hpp>
+#include <gclab/collectors/kernels/detail/depth_first.hpp>
 #include <gclab/collectors/kernels/detail/marker.hpp>
 #include <gclab/core/detail/reference_object.hpp>
+#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab {
 namespace {
@@ -183,19 +184,16 @@ void ConcurrentTracer::trace(Phase phase, std::size_t tasks, std::optional<Worke
 }
 
 void ConcurrentTracer::finish(Pause& pause, Staff staff) {
-  constexpr std::size_t kReferencesPerTask = 256;
   std::vector<Ref> undecided = std::exchange(marking_.undecided_, {});
   std::ranges::sort(undecided, {}, &Ref::address);
   undecided.erase(std::unique(undecided.begin(), undecided.end()), undecided.end());
 
   ReferenceProcessor references{pause, workers_, staff, marking_.scope().range};
   references_ = &references;
-  trace({"discover", staff}, (undecided.size() + kReferencesPerTask - 1) / kReferencesPerTask,
-        [&](Worker& worker, std::size_t task) {
-          const std::size_t end = std::min((task + 1) * kReferencesPerTask, undecided.size());
-          for (std::size_t index = task * kReferencesPerTask; index < end; ++index)
-            decide(worker, undecided[index]);
-        });
+  const detail::Batches batches{.items = undecided.size(), .size = 256};
+  trace({"discover", staff}, batches.count(), [&](Worker& worker, std::size_t batch) {
+    batches.for_items_of(batch, [&](std::size_t index) { decide(worker, undecided[index]); });
+  });
   references.process(*this);
   references_ = nullptr;
   flush();

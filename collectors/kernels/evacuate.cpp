@@ -3,12 +3,10 @@
 namespace gclab {
 namespace {
 
-/// Pads the old generation to a card boundary, so that no scanned card gains promoted objects.
 Span seal_cards(OldSpace* old) {
   if (old == nullptr) return {};
-  Space& space = old->space();
-  old->starts().fill(space.claim(align_up(space.top(), kCardSize) - space.top()));
-  return space.used_span();
+  old->starts().seal(old->space());
+  return old->space().used_span();
 }
 
 /// The spaces whose dirty cards are roots, cut into tasks.

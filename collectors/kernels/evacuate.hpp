@@ -4,7 +4,7 @@
 //   1. Workers claim the roots and the old generation's dirty cards, and trace from each as they go. If
 //      promotion may fill holes among those cards, a phase before this one gathers their slots.
 //   2. References are processed.
-//   3. The copy buffers are retired, and the weak tables follow the objects that moved.
+//   3. The weak tables follow the objects that moved, and the copy buffers are retired.
 #pragma once
 
 #include <array>
@@ -15,6 +15,12 @@
 #include <gclab/workers/workers.hpp>
 
 namespace gclab {
+
+/// Some cards of a region or space, as one task.
+struct CardStripe {
+  Span objects;  ///< All that the region holds. If it may be promoted into, it must end on a card.
+  Span cards;
+};
 
 struct Evacuation {
   static constexpr unsigned kNeverTenure = Header::kMaxAge + 1;

@@ -1,4 +1,5 @@
 #include <gclab/collectors/kernels/detail/evacuation_run.hpp>
+#include <gclab/core/check.hpp>
 
 namespace gclab {
 namespace {
@@ -13,8 +14,8 @@ Span hull_of(const RegionEvacuation& evacuation, Zones::Traits asked, Zones::Tra
   return hull;
 }
 
-/// Encloses the condemned regions, and the room around them that is not old, where survivors are likely to
-/// go. The weak tables then find those among their recent entries.
+/// From the last old region below the condemned ones to the heap's end. Survivors are likely to stay in that,
+/// so the weak tables find them among their recent entries.
 Span condemned_and_free(const RegionEvacuation& evacuation) {
   Span hull = evacuation.heap;
   for (const Span region : evacuation.regions) {
@@ -24,9 +25,19 @@ Span condemned_and_free(const RegionEvacuation& evacuation) {
   return hull;
 }
 
+/// Regions that are left out would have their references on cards ignored.
+bool covers_stripes(const RegionEvacuation& evacuation) {
+  const auto is_in_heap = [&](const CardStripe& stripe) {
+    return evacuation.heap.contains(stripe.cards.start);
+  };
+  if (evacuation.regions.empty()) return std::ranges::none_of(evacuation.stripes, is_in_heap);
+  return std::ranges::is_sorted(evacuation.regions, {}, &Span::start);
+}
+
 }  // namespace
 
 Evacuated evacuate(CollectionScope& collection, Workers& workers, const RegionEvacuation& evacuation) {
+  GCLAB_CHECK(covers_stripes(evacuation), "RegionEvacuation::regions lists the regions in use, ascending");
   const Span young = hull_of(evacuation, Zones::kCondemned | Zones::kOld, Zones::kCondemned);
   constexpr Zones::Traits kTracked = Zones::kOld | Zones::kRemembered;
   const Span old = hull_of(evacuation, kTracked, kTracked);

@@ -5,12 +5,6 @@
 
 namespace gclab {
 
-/// Some cards of a region or space, as one task.
-struct CardStripe {
-  Span objects;  ///< All that the region holds. If it may be promoted into, it must end on a card.
-  Span cards;
-};
-
 struct RegionEvacuation {
   Span heap;                      ///< What is committed.
   std::span<const Span> regions;  ///< Those in use, ascending. Each goes by the traits of its first zone.

@@ -1,4 +1,4 @@
-#include <gclab/collectors/kernels/detail/drain.hpp>
+#include <gclab/collectors/kernels/detail/depth_first.hpp>
 #include <gclab/collectors/kernels/detail/instructions.hpp>
 #include <gclab/collectors/kernels/detail/marker.hpp>
 #include <gclab/collectors/kernels/mark.hpp>

@@ -5,6 +5,7 @@
 #include <gclab/collectors/kernels/mark.hpp>
 #include <gclab/collectors/kernels/mark_compact.hpp>
 #include <gclab/core/collector.hpp>
+#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab {
 namespace {
@@ -25,15 +26,11 @@ void set_cards(const OldSpace& old, Card value) {
 /// For passes that touch only side tables, so that one region is too small a task.
 template <class Action>
 void for_each_in_batches(Workers& workers, Phase phase, std::span<const Address> regions, Action action) {
-  constexpr std::size_t kBatch = 64;
   constexpr std::size_t kBatchesWorthWaking = 8;
-  const std::size_t batches = (regions.size() + kBatch - 1) / kBatch;
-  if (batches < kBatchesWorthWaking) phase.staff = Staff::kOne;
-  workers.for_each(phase, batches, [&](Worker&, std::size_t batch) {
-    for (const Address region :
-         regions.subspan(batch * kBatch, std::min(kBatch, regions.size() - batch * kBatch))) {
-      action(region);
-    }
+  const detail::Batches batches{.items = regions.size(), .size = 64};
+  if (batches.count() < kBatchesWorthWaking) phase.staff = Staff::kOne;
+  workers.for_each(phase, batches.count(), [&](Worker&, std::size_t batch) {
+    batches.for_items_of(batch, [&](std::size_t index) { action(regions[index]); });
   });
 }
 

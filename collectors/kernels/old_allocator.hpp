@@ -1,11 +1,11 @@
-// How an old generation that has holes hands out its room. One that only bumps its top needs neither.
+// How room is handed out for copies, and how an old generation that has holes takes over its allocation.
 #pragma once
 
 #include <gclab/core/events.hpp>
 
 namespace gclab {
 
-/// One worker's source of room for the objects that it promotes. The worker records them.
+/// A source of room for the objects that workers copy, which they record themselves.
 class Promoter {
  public:
   virtual ~Promoter() = default;

@@ -2,7 +2,7 @@
 // table and object starts that let a young collection find its references. A permanent generation is one
 // too. It lies below the old one and uses its tables, and the kernels find it there.
 //
-// Invariant: every object and filler below the top is recorded in starts().
+// Invariant: except during an evacuation, starts() leads to an object before each card below the top.
 #pragma once
 
 #include <mutex>

@@ -5,6 +5,7 @@
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/reference_object.hpp>
 #include <gclab/core/detail/weak_tables.hpp>
+#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab {
 namespace {
@@ -15,14 +16,6 @@ using detail::kValueSlot;
 using detail::reference_data;
 
 constexpr std::size_t kItemsPerTask = 256;
-
-std::size_t tasks_for(std::size_t items) { return (items + kItemsPerTask - 1) / kItemsPerTask; }
-
-template <class Action>
-void for_items_of(std::size_t task, std::size_t items, Action action) {
-  for (std::size_t item = task * kItemsPerTask; item < std::min(items, (task + 1) * kItemsPerTask); ++item)
-    action(item);
-}
 
 }  // namespace
 
@@ -91,11 +84,12 @@ void ReferenceProcessor::trace_from(Tracer& tracer, std::size_t items,
       std::for_each(first, last, [&](const auto& entry) { keep_value(tracer, worker, entry.second); });
     }
   };
+  const detail::Batches batches{items, kItemsPerTask};
   const auto start_task = [&](Worker& worker, std::size_t task) {
-    for_items_of(task, items, [&](std::size_t item) { start(worker, item); });
+    batches.for_items_of(task, [&](std::size_t item) { start(worker, item); });
     drain(worker);
   };
-  workers_.trace({"revive", staff_for(items)}, tasks_for(items), start_task, drain);
+  workers_.trace({"revive", staff_for(items)}, batches.count(), start_task, drain);
 }
 
 void ReferenceProcessor::keep_value(Tracer& tracer, Worker& worker, Ref ephemeron) {
@@ -141,18 +135,18 @@ void ReferenceProcessor::stop_watching(const Tracer& tracer) {
 }
 
 void ReferenceProcessor::clear_dead(const Tracer& tracer, const std::vector<Ref>& references) {
-  workers_.for_each({"clear references", staff_for(references.size())}, tasks_for(references.size()),
+  const auto update = [&](Worker& worker, Ref reference) {
+    const Ref referent = tracer.survivor(format_.read(reference, kReferentSlot));
+    format_.write(reference, kReferentSlot, referent);
+    if (referent) return;
+    format_.write(reference, kValueSlot, {});
+    if (reference_data(reference, format_.slot_size()).queue != kNoQueue)
+      lists_[worker.index()].cleared.push_back(reference);
+  };
+  const detail::Batches batches{references.size(), kItemsPerTask};
+  workers_.for_each({"clear references", staff_for(references.size())}, batches.count(),
                     [&](Worker& worker, std::size_t task) {
-                      for_items_of(task, references.size(), [&](std::size_t item) {
-                        const Ref reference = references[item];
-                        const Ref referent = tracer.survivor(format_.read(reference, kReferentSlot));
-                        format_.write(reference, kReferentSlot, referent);
-                        if (referent) return;
-                        format_.write(reference, kValueSlot, {});
-                        if (reference_data(reference, format_.slot_size()).queue != kNoQueue) {
-                          lists_[worker.index()].cleared.push_back(reference);
-                        }
-                      });
+                      batches.for_items_of(task, [&](std::size_t item) { update(worker, references[item]); });
                     });
 }
 

@@ -14,25 +14,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include <gclab/collectors/kernels/tracer.hpp>
 #include <gclab/core/api.hpp>
 #include <gclab/core/codec.hpp>
 #include <gclab/core/pause.hpp>
 #include <gclab/workers/workers.hpp>
 
 namespace gclab {
-
-/// What reference processing needs of a trace. A collector that traces by itself implements it.
-class Tracer {
- public:
-  virtual ~Tracer() = default;
-
-  /// Where a condemned object now is, or null if it has not been reached. Only while nobody traces.
-  virtual Ref survivor(Ref object) const = 0;
-  /// Reaches a condemned object, queues its children, and returns where it now is.
-  virtual Ref keep_alive(Worker& worker, Ref object) = 0;
-  /// Traces from what the worker has queued, until its queue is empty.
-  virtual void drain(Worker& worker) = 0;
-};
 
 class GCLAB_API ReferenceProcessor {
  public:

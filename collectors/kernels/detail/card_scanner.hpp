@@ -59,6 +59,7 @@ class CardScanner {
   static constexpr Bytes kBatchSize = kCardSize * kCardsPerBatch;
   static constexpr std::size_t kCardsAhead = 4;
   static constexpr Bytes kMaskSize{CondemnedRange<Codec>::kSlotsPerMask * sizeof(Slot)};
+  static_assert(kCardsPerBatch <= 256, "a card's index in dirty_ is one byte");
   static_assert(kBatchSize.count / sizeof(Slot) <= WorkQueue::kHeadroom);
 
   /// Lists the dirty cards in `dirty_`, and cleans them.
@@ -96,6 +97,7 @@ class CardScanner {
 
   void advance_to(Address card, Address candidate) {
     Address next = object_end_;
+    // From nearer than that, walking on costs less than the table's cache miss.
     if (next + kCacheLine < card) next = std::max(next, starts_.object_before(card).address());
     Ref object;
     Header header;
@@ -105,7 +107,7 @@ class CardScanner {
       next += header.size();
     } while (next <= candidate);
     object_end_ = next;
-    slots_ = Span::of(payload_of(object), Bytes{slots_of<Codec>(object, header).size_bytes()});
+    slots_ = slot_span<Codec>(object, header);
   }
 
   const CardTable& cards_;

@@ -1,9 +1,10 @@
 // The phases of one evacuation, whatever it condemns.
 #pragma once
 
+#include <gclab/collectors/kernels/detail/breadth_first.hpp>
 #include <gclab/collectors/kernels/detail/card_scanner.hpp>
 #include <gclab/collectors/kernels/detail/condemned.hpp>
-#include <gclab/collectors/kernels/detail/drain.hpp>
+#include <gclab/collectors/kernels/detail/depth_first.hpp>
 #include <gclab/collectors/kernels/detail/evacuator.hpp>
 #include <gclab/collectors/kernels/detail/instructions.hpp>
 #include <gclab/core/collector.hpp>

@@ -49,7 +49,7 @@ class alignas(64) Evacuator {
   void fail_when_due(ForcedPath failure) { failure_ = failure; }
   void start_census() { census_ = std::make_unique<CopyCensus>(); }
 
-  // What drain.hpp asks of a kernel.
+  // What depth_first.hpp asks of a kernel.
 
   Ref object_of(Task slot) const { return codec_.decode_non_null(*Address{slot}.as<Slot>()); }
 

@@ -13,7 +13,7 @@ namespace gclab::detail {
 
 class Lookahead {
  public:
-  /// For a far object, whose first bytes the kernel fetches.
+  /// For a far object, whose first bytes the kernel fetches. Half a line rounds the rest to the nearest.
   void fetch_cluster(Ref head) {
     ++clusters_;
     prefetch_lines(Span::of(head.address() + kHead + kCacheLine / 2, reach_));

@@ -23,7 +23,7 @@ class alignas(64) Marker {
   Marker(const Codec& codec, Address heap_start, const LiveMap& live, Scope scope, Worker& worker)
       : codec_{codec}, heap_start_{heap_start}, live_{live}, scope_{scope}, worker_{worker} {}
 
-  // What drain.hpp asks of a kernel.
+  // What depth_first.hpp asks of a kernel.
 
   static Ref object_of(Task task) { return Ref::at({task}); }
 

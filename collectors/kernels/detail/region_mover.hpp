@@ -41,8 +41,7 @@ class RegionMover {
   /// For objects outside the compaction. It writes only the slots that may change.
   void update_in_place(Span objects) const {
     for_each_object(objects, [this](Ref object, Header header) {
-      update_slots(payload_of(object),
-                   payload_of(object) + Bytes{slots_of<Codec>(object, header).size_bytes()});
+      update_slots(payload_of(object), slot_span<Codec>(object, header).end);
     });
   }
 
@@ -76,7 +75,7 @@ class RegionMover {
     const Address end = contents + region.live;
     if (region.tail != 0_B) {
       const auto [object, header] = plan_.live().crossing(start);
-      const Address slots_end = payload_of(object) + Bytes{slots_of<Codec>(object, header).size_bytes()};
+      const Address slots_end = slot_span<Codec>(object, header).end;
       if (slots_end > start) update_slots(contents, std::min(contents + (slots_end - start), end));
     }
 
@@ -87,8 +86,8 @@ class RegionMover {
       const Ref object = Ref::at(at);
       const Header header = header_of(object);
       if (lands_in_old) starts_.record(at + to_destination, header.size());
-      const Address slots = payload_of(object);
-      update_slots(slots, std::min(slots + Bytes{slots_of<Codec>(object, header).size_bytes()}, end));
+      const Span slots = slot_span<Codec>(object, header);
+      update_slots(slots.start, std::min(slots.end, end));
       at += header.size();
     }
   }

@@ -32,8 +32,7 @@ constexpr auto kLanes = [] {
 
 /// Takes no branch on where objects start and end, which in a heap with scattered garbage is unpredictable.
 [[gnu::target("avx2,popcnt")]] void squeeze_by_vectors(const std::uint64_t* bits, Span from, Address to) {
-  constexpr Bytes kBlock = kWord * 64;
-  for (Address block = from.start; block < from.end; block += kBlock) {
+  for (Address block = from.start; block < from.end; block += LiveMap::kBlockSize) {
     std::uint64_t live = *bits++;
     if (live == 0) continue;
 #pragma GCC unroll 16

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include <gclab/core/units.hpp>
+#include <gclab/collectors/kernels/live_map.hpp>
 
 namespace gclab::detail {
 
@@ -14,7 +14,7 @@ void for_each_run(const std::uint64_t* bits, Span range, bool live, Visitor&& vi
   const std::uint64_t flip = live ? 0 : ~std::uint64_t{0};
   std::uint64_t inside = 0;
   Address start;
-  for (Address block = range.start; block < range.end; block += kWord * 64) {
+  for (Address block = range.start; block < range.end; block += LiveMap::kBlockSize) {
     const std::uint64_t wanted = *bits++ ^ flip;
     for (std::uint64_t edges = wanted ^ (wanted << 1 | inside); edges != 0; edges &= edges - 1) {
       const Address edge = block + kWord * std::countr_zero(edges);

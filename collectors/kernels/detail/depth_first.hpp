@@ -1,4 +1,4 @@
-// The inner loop of every trace: depth-first from the worker's stack, through a prefetch queue.
+// The inner loop of copying and marking: depth-first from the worker's stack, through a prefetch queue.
 //
 // An object near the one just visited is probably in the cache, and is visited at once. Any other is
 // prefetched and waits its turn in a short FIFO, so that many misses overlap (Cher et al., ASPLOS 2004).
@@ -6,7 +6,8 @@
 // A kernel supplies:
 //   Ref object_of(Task)            the object that the task leads to
 //   void prefetch(Ref)
-//   Lookahead& lookahead()         its own, and Bytes traced() for that to go by
+//   Lookahead& lookahead()         its own
+//   Bytes traced()                 all that it has copied or marked, for the lookahead to go by
 //   Task* visit(Task, Ref, Task*)  does the work, pushes new tasks from that top, and returns the new top
 //   void visit_slice(Task)         the same for an ArraySlice, through the worker's queue
 //   bool must_stop()               ends the drain early, with the rest of its tasks in the queue; optional
@@ -15,7 +16,6 @@
 #include <array>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include <gclab/collectors/kernels/detail/array_slice.hpp>
 #include <gclab/collectors/kernels/detail/lookahead.hpp>
@@ -133,36 +133,6 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
       if (top - base < 2 && !waiting.empty() && worker.others_want_work()) queue.share(waiting.take().task);
       worker.balance();
       top = queue.top();
-    }
-  }
-}
-
-/// Kernels push for a stack, the last slot first. This turns round what `push` adds, for a queue. Where the
-/// stack spills meanwhile, the order is only roughly right.
-template <class Push>
-void push_in_slot_order(WorkQueue& queue, Push push) {
-  Task* const top = queue.top();
-  push();
-  if (queue.top() > top) std::reverse(top, queue.top());
-}
-
-/// Cheney's order: level by level, and each object's slots from first to last.
-template <class Kernel>
-void drain_breadth_first(Worker& worker, Kernel& kernel) {
-  WorkQueue& queue = worker.queue();
-  std::vector<Task> level;
-  unsigned visits = 0;
-  for (queue.take_all(level); !level.empty(); queue.take_all(level)) {
-    for (const Task task : level) {
-      push_in_slot_order(queue, [&] {
-        if (ArraySlice::is_slice(task)) {
-          kernel.visit_slice(task);
-        } else {
-          queue.set_top(kernel.visit(task, kernel.object_of(task), queue.top()));
-        }
-      });
-      if (queue.top() > queue.limit()) queue.spill();
-      if (++visits % kTasksBetweenBalancing == 0) worker.balance();
     }
   }
 }
