@@ -52,6 +52,7 @@ class CommandLine(LimitTest):
             self.assert_past(("run", "trees", "-Xmx16m", "-XX:+UseParNewGC", "-XX:ParallelGCThreads=128",
                               f"-XX:GCExecutor={executor}"), "Cannot create worker GC thread")
 
+    @unittest.skipIf(IS_SAMPLED, "needs the cap")
     def test_concurrent_threads_past_the_cap_are_named_by_their_flag(self):
         self.assert_past(("run", "trees", "-Xmx16m", "--collector=cms", "-XX:ConcGCThreads=128"),
                          "lower -XX:ConcGCThreads")
