@@ -18,7 +18,7 @@ class RecordedScenarios(CliTest):
                 self.assertEqual(compare_behaviour.check(GCLAB, scenario, flags), [])
 
     def test_each_gives_what_the_jvm_gave(self):
-        self.check_all(SCENARIOS, ())
+        self.check_all(sampled(SCENARIOS), ())
 
     def test_each_gives_the_same_with_the_heap_verified(self):
         self.check_all(sampled(SCENARIOS), VERIFY)

@@ -77,8 +77,10 @@ TEST(Squeezing, GivesTheLiveWordsInOrderWithOrWithoutVectors) {
   std::iota(words.begin(), words.end(), 0);
   for (int trial = 0; trial < 50; ++trial) {
     std::array<std::uint64_t, kBlocks> bits{};
-    for (std::uint64_t& block : bits)
-      block = std::array{0UL, ~0UL, random(), random() & random()}.at(random() % 4);
+    for (std::uint64_t& block : bits) {
+      const std::uint64_t half = random();
+      block = std::array{0UL, ~0UL, half, half & random()}.at(random() % 4);
+    }
     std::vector<std::uint64_t> live;
     std::ranges::copy_if(words, std::back_inserter(live),
                          [&](auto word) { return bits.at(word / 64) >> word % 64 & 1; });

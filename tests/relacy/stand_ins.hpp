@@ -76,17 +76,19 @@ class Atomic {
     return swap(seen, value, false, success, failure, at);
   }
 
-  Location here() const { return {const_cast<T*>(&value_), sizeof(T)}; }
+  static constexpr std::size_t kSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+
+  Location here() const { return {const_cast<T*>(&value_), kSize}; }
 
  private:
   static Bits bits(T value) {
     Bits all = 0;
-    std::memcpy(&all, &value, sizeof value);
+    std::memcpy(&all, &value, kSize);
     return all;
   }
   static T from(Bits all) {
     T value;
-    std::memcpy(&value, &all, sizeof value);
+    std::memcpy(&value, &all, kSize);
     return value;
   }
   T apply(Change how, T value, Order order, Site at) const {

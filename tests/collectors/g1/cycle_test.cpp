@@ -188,6 +188,7 @@ TEST_P(G1Stage, IsAbandonedForAnotherRequestWhoseCycleServesBoth) {
 TEST(G1Cycle, StartsFromThousandsOfRoots) {
   G1Heap heap{kExplicitCycles};
   std::vector<Global> roots;
+  roots.reserve(20'000);
   for (int value = 0; value < 20'000; ++value) roots.emplace_back(heap.mutator(), heap.new_node(value));
   heap.collect_full();
   heap.run_mixed_collections();
