@@ -1,8 +1,8 @@
 #include <bit>
 
-#include <fmt/core.h>
-#include <malloc.h>
+#include <fmt/format.h>
 
+#include <gclab/core/detail/libc.hpp>
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/detail/runtime.hpp>
 #include <gclab/core/detail/sharing/shared_archive.hpp>
@@ -48,8 +48,7 @@ Obtained Heap::obtained() const {
   const HeapContext& context = runtime_->context();
   const detail::Backing backing = detail::backing_of(context.memory.collected());
   Obtained obtained{backing.page_size, backing.in_large_pages, context.memory.format().mode()};
-  const struct mallinfo2 arenas = mallinfo2();
-  obtained.native = {backing.anonymous_elsewhere, Bytes{arenas.uordblks + arenas.hblkhd},
+  obtained.native = {backing.anonymous_elsewhere, Bytes{detail::malloc_in_use()},
                      context.memory.side_table_bytes()};
   obtained.archive = context.wiring.archive->obtained();
   for (const auto& report : context.wiring.reporters) report(obtained);

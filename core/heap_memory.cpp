@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/detail/pre_touch.hpp>

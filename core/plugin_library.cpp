@@ -2,7 +2,7 @@
 #include <fstream>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 
 #include <gclab/core/errors.hpp>

@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/nearest_word.hpp>

@@ -3,8 +3,10 @@
 #include <bitset>
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <gclab/core/check.hpp>
 #include <gclab/numa/cpus.hpp>
@@ -56,7 +58,11 @@ unsigned usable_cpu_count() {
 
 std::optional<Whereabouts> whereabouts() {
   Whereabouts here{};
+#if __GLIBC_PREREQ(2, 29)  // Its getcpu does not enter the kernel.
   if (getcpu(&here.cpu, &here.node) != 0) return std::nullopt;
+#else
+  if (syscall(SYS_getcpu, &here.cpu, &here.node, nullptr) != 0) return std::nullopt;
+#endif
   return here;
 }
 

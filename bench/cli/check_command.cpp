@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/check_command.hpp>

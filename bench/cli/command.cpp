@@ -1,6 +1,6 @@
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/core/errors.hpp>

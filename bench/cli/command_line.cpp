@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/cli/command_line.hpp>
 #include <gclab/bench/run/build_info.hpp>

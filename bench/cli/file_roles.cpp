@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/core/errors.hpp>

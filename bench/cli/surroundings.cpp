@@ -1,18 +1,20 @@
 #include <csignal>
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <gclab/bench/cli/surroundings.hpp>
 #include <gclab/core/detail/held_interrupts.hpp>
+#include <gclab/core/detail/libc.hpp>
 
 namespace gclab::bench {
 namespace {
 
 /// Ends the process as the signal would, but on the main thread, whose HeldInterrupts then count for all.
 void end_on_main_thread(int signal) {
-  if (gettid() == getpid()) std::signal(signal, SIG_DFL);
-  tgkill(getpid(), getpid(), signal);
+  if (detail::kernel_thread_id() == getpid()) std::signal(signal, SIG_DFL);
+  syscall(SYS_tgkill, getpid(), getpid(), signal);
 }
 
 }  // namespace

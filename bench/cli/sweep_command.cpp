@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/sweep_command.hpp>

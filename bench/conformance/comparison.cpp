@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/conformance/comparison.hpp>
 #include <gclab/core/detail/reference_object.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/conformance/mirror.hpp>
 #include <gclab/core/detail/reference_object.hpp>

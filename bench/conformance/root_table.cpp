@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/conformance/root_table.hpp>
 #include <gclab/core/detail/runtime.hpp>

@@ -1,7 +1,7 @@
 #include <latch>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/conformance/registry_use.hpp>
 #include <gclab/bench/conformance/scripts.hpp>

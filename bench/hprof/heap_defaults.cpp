@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/hprof/heap_defaults.hpp>
 

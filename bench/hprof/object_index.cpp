@@ -3,7 +3,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/hprof/object_index.hpp>
 #include <gclab/bench/run/data_parallel.hpp>

@@ -1,7 +1,7 @@
 #include <cstring>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/hprof/links.hpp>
 #include <gclab/bench/hprof/rebuilt_graph.hpp>

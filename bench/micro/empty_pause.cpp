@@ -2,7 +2,7 @@
 #include <latch>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "graphs.hpp"
 

@@ -1,7 +1,7 @@
 // Invariant: the scenario's names are the only roots, and it alone allocates.
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/replay/interpreter.hpp>

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/replay/parser.hpp>
 #include <gclab/bench/replay/source_text.hpp>

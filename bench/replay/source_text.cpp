@@ -2,7 +2,7 @@
 #include <fstream>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/replay/source_text.hpp>
 #include <gclab/core/errors.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/collectors/sizing/sizing.hpp>

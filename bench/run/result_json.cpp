@@ -1,5 +1,5 @@
 // A RunResult as JSON. Scripts depend on these keys: add to them, and never rename one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/run/provenance.hpp>

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/core/detail/nearest_word.hpp>

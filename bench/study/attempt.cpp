@@ -1,7 +1,7 @@
 #include <array>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/command.hpp>
@@ -18,7 +18,7 @@ std::pair<Ending, std::string> failure_of(const Ended& ended, const fs::path& ou
   if (ended.timed_out) return {Ending::kTimeout, fmt::format("still running after {} s", timeout)};
   const std::string last_words = last_line(output);
   if (ended.signal != 0) {
-    return {Ending::kCrash, fmt::format("signal {} ({}){}{}", ended.signal, sigdescr_np(ended.signal),
+    return {Ending::kCrash, fmt::format("signal {} ({}){}{}", ended.signal, strsignal(ended.signal),
                                         last_words.empty() ? "" : " after: ", last_words)};
   }
   if (ended.status == static_cast<int>(ExitStatus::kOutOfMemory))

@@ -3,7 +3,7 @@
 #include <random>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <gclab/bench/study/folder.hpp>

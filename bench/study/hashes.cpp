@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <gclab/bench/study/hashes.hpp>

@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/hashes.hpp>

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/bench/study/hashes.hpp>

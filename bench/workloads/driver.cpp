@@ -1,7 +1,7 @@
 #include <future>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/workloads/driver.hpp>

@@ -2,7 +2,7 @@
 #include <bit>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <gclab/collectors/adaptive/adaptive_flags.hpp>

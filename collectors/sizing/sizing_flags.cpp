@@ -1,5 +1,5 @@
 // The spellings that set sizing flags, and HotSpot's words for a bad size in each.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/sizing/sizing_flags.hpp>
 #include <gclab/core/errors.hpp>

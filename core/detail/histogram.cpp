@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/histogram.hpp>
 #include <gclab/core/detail/stopwatch.hpp>

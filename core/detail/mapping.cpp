@@ -3,12 +3,13 @@
 #include <bit>
 #include <cerrno>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <gclab/core/detail/libc.hpp>
 #include <gclab/core/detail/mapping.hpp>
 #include <gclab/core/detail/page_sizes.hpp>
 #include <gclab/core/errors.hpp>

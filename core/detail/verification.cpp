@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/runtime.hpp>
 #include <gclab/core/detail/spans.hpp>

@@ -3,7 +3,7 @@
 #include <cctype>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/detail/advice.hpp>

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwloc.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

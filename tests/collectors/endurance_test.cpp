@@ -1,5 +1,6 @@
 // What must hold however long a heap runs: its native memory levels off, and thrashing ends.
-#include <malloc.h>
+
+#include <gclab/core/detail/libc.hpp>
 
 #include "support/test_heap.hpp"
 
@@ -27,7 +28,7 @@ void churn(Mutator& mutator, const Local& table, ReferenceQueue& queue, int roun
 }
 
 TEST_P(Endurance, NativeMemoryLevelsOff) {
-  if (mallinfo2().uordblks == 0 || std::getenv("GCLAB_TEST_SAMPLE") != nullptr)
+  if (detail::malloc_in_use() == 0 || std::getenv("GCLAB_TEST_SAMPLE") != nullptr)
     GTEST_SKIP() << "a sanitizer has replaced malloc";
   Heap heap{builtin_collectors(), GetParam() + kSmall + "-XX:MaxTenuringThreshold=1"};
   Mutator main{heap};

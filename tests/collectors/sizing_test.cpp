@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <gclab/collectors/sizing/sizing.hpp>

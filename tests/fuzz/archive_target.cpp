@@ -3,7 +3,7 @@
 #include <cstring>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/sharing/archive_reader.hpp>
 

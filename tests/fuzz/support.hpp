@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include <sys/mman.h>
+#include <linux/memfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <gclab/core/check.hpp>
@@ -23,7 +24,8 @@ inline const std::string kVerifiedSerial = "-XX:+UseSerialGC -XX:+VerifyBeforeGC
 /// For the readers that want a path.
 class MemoryFile {
  public:
-  explicit MemoryFile(std::string_view bytes) : descriptor_{memfd_create("input", MFD_CLOEXEC)} {
+  explicit MemoryFile(std::string_view bytes)
+      : descriptor_{static_cast<int>(syscall(SYS_memfd_create, "input", MFD_CLOEXEC))} {
     GCLAB_CHECK(write(descriptor_, bytes.data(), bytes.size()) == std::ssize(bytes), "no file for the input");
   }
   MemoryFile(const MemoryFile&) = delete;

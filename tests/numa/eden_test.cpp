@@ -1,7 +1,7 @@
 // Eden's chunks, on a described machine in which each real CPU is a node. tests/guest checks where pages go.
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <gclab/numa/detail/node_shares.hpp>

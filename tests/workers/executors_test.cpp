@@ -1,5 +1,5 @@
 // What every executor owes a heap: named, pinned workers, as many as are called on, and nothing left behind.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <oneapi/tbb/global_control.h>
 

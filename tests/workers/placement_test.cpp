@@ -1,5 +1,5 @@
 // How many workers a heap gets, and where the kernel says that they may run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <gclab/workers/worker_count.hpp>

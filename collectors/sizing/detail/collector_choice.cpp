@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/collectors/generational/parts.hpp>
 #include <gclab/collectors/sizing/detail/plan.hpp>

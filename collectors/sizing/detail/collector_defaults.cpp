@@ -1,7 +1,7 @@
 // The defaults that change with the collector.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/sizing/detail/plan.hpp>
 

@@ -1,7 +1,7 @@
 // The width of references, and the heap's minimum, initial and maximum where no flag gives them.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/sizing/detail/plan.hpp>
 

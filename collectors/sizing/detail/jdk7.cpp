@@ -2,7 +2,7 @@
 // permanent generation lies beside the heap.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/sizing/detail/generations.hpp>
 

@@ -1,5 +1,5 @@
 // The generations as JDK 8 sizes them: it bends flags that do not fit, and old gives way to young.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/sizing/detail/generations.hpp>
 

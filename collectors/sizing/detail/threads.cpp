@@ -1,5 +1,5 @@
 // How many workers a collector gets, in pauses and beside the mutators.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/sizing/detail/plan.hpp>
 #include <gclab/workers/worker_count.hpp>

@@ -11,7 +11,7 @@
 #include <thread>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <gclab/core/detail/counters/counters.hpp>

@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/counters/heap_counters.hpp>
 #include <gclab/core/detail/log/log_parts.hpp>

@@ -1,7 +1,7 @@
 // The classic log of a heap of generations, nested as Serial's or flat as Parallel's.
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/log/classic_layout.hpp>
 

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/log/classic_blocks.hpp>
 #include <gclab/core/detail/log/classic_log.hpp>

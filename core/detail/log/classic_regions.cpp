@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/log/classic_layout.hpp>
 #include <gclab/core/detail/log/region_words.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/log/classic_words.hpp>
 #include <gclab/core/detail/log/log_parts.hpp>

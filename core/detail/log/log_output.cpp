@@ -1,7 +1,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <gclab/core/detail/log/log_output.hpp>

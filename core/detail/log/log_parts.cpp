@@ -2,6 +2,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/detail/log/log_parts.hpp>

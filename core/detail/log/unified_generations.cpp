@@ -1,7 +1,7 @@
 // The unified log of a heap of generations.
 #include <locale>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/log/unified_layout.hpp>
 

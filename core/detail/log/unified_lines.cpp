@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <climits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <gclab/core/detail/libc.hpp>
 #include <gclab/core/detail/log/unified_lines.hpp>
 
 namespace gclab::detail {
@@ -58,7 +59,7 @@ std::string UnifiedLines::decoration(Decorator decorator, TagSet tags, double se
     case Decorator::kPid:
       return std::to_string(getpid());
     case Decorator::kTid:
-      return std::to_string(gettid());
+      return std::to_string(detail::kernel_thread_id());
     case Decorator::kLevel:
       return std::string{kLevelNames.at(static_cast<std::size_t>(level))};
     case Decorator::kTags:

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/log/unified_log.hpp>
 #include <gclab/core/flags/memory_flags.hpp>

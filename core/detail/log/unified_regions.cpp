@@ -1,7 +1,7 @@
 // The unified log of a heap of regions, in the words of JDK 17's G1.
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/log/region_words.hpp>
 #include <gclab/core/detail/log/unified_layout.hpp>

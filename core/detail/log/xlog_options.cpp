@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/core/detail/log/log_output.hpp>
 #include <gclab/core/detail/log/xlog_options.hpp>

@@ -2,7 +2,7 @@
 #include <cstring>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/barrier.hpp>
 #include <gclab/core/detail/reservation.hpp>

@@ -2,7 +2,7 @@
 #include <set>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/reservation.hpp>
 #include <gclab/core/detail/sharing/archive_writer.hpp>

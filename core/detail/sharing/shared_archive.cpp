@@ -1,6 +1,6 @@
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <gclab/core/detail/draft_file.hpp>

@@ -1,7 +1,7 @@
 #include <map>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/flags/detail/advice.hpp>

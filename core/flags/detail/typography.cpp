@@ -3,7 +3,7 @@
 #include <cctype>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/core/errors.hpp>
 #include <gclab/core/flags/detail/typography.hpp>

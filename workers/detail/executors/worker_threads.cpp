@@ -1,7 +1,7 @@
 #include <future>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <gclab/core/errors.hpp>
