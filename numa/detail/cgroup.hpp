@@ -14,7 +14,7 @@ struct CgroupLimits {
   std::uint64_t throttled_periods = 0;  ///< In which a quota has held back the group or an ancestor, so far.
 };
 
-/// The tightest of the group's own and its ancestors', in version 1 or 2, mounted below /sys/fs/cgroup.
+/// The tightest of the group's own and its ancestors', in version 1 or 2, wherever they are mounted.
 GCLAB_API CgroupLimits cgroup_limits(const std::filesystem::path& root = "/");
 
 }  // namespace gclab::detail
