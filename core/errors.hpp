@@ -17,30 +17,40 @@ class GCLAB_API ConfigError : public std::runtime_error {
 };
 
 /// Why an allocation failed.
-enum class Shortage : std::uint8_t { kHeap, kPermanent, kOverheadLimit };
+enum class Shortage : std::uint8_t {
+  kHeap,
+  kPermanent,
+  kOverheadLimit,
+  kThrashLimit,
+  kCriticalSection,  ///< It needed a collection, which the mutator's own open section forbade.
+  kSystem,           ///< The heap was allowed to grow, and the system refused it the memory.
+  kArraySize         ///< No header can describe it.
+};
 
-/// In a JVM's words.
+/// In a JVM's words, where it has any.
 constexpr const char* name_of(Shortage shortage) {
-  if (shortage == Shortage::kPermanent) return "PermGen space";
-  return shortage == Shortage::kOverheadLimit ? "GC overhead limit exceeded" : "Java heap space";
+  constexpr std::array kNames{"Java heap space",
+                              "PermGen space",
+                              "GC overhead limit exceeded",
+                              "GC thrash limit exceeded",
+                              "Collection needed inside a critical section",
+                              "System refused to commit memory",
+                              "Requested array size exceeds VM limit"};
+  return kNames.at(static_cast<std::size_t>(shortage));
 }
 
-/// The managed heap has no room, even after collecting. It stays usable.
+/// The managed heap could not serve an allocation. It stays usable.
 class GCLAB_API OutOfMemory : public std::bad_alloc {
  public:
-  OutOfMemory() = default;
-  explicit OutOfMemory(Shortage shortage) : shortage_{shortage} {}
+  OutOfMemory() : OutOfMemory{Shortage::kHeap} {}
+  explicit OutOfMemory(Shortage shortage);
 
   Shortage shortage() const { return shortage_; }
-  const char* what() const noexcept override {
-    constexpr std::array kMessages{"the managed heap is out of memory",
-                                   "the managed heap is out of memory: PermGen space",
-                                   "the managed heap is out of memory: GC overhead limit exceeded"};
-    return kMessages[static_cast<std::size_t>(shortage_)];
-  }
+  const char* what() const noexcept override { return message_.data(); }
 
  private:
-  Shortage shortage_ = Shortage::kHeap;
+  Shortage shortage_;
+  std::array<char, 96> message_{};  ///< Not a string, which could itself run out of memory.
 };
 
 }  // namespace gclab

@@ -105,7 +105,9 @@ Bytes HeapMemory::side_table_bytes() const {
 }
 
 bool HeapMemory::commit(Span part) {
-  return !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part);
+  const bool granted = !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part);
+  if (!granted) ++refusals_;
+  return granted;
 }
 
 bool HeapMemory::ask_system_for(Span part) {

@@ -37,8 +37,8 @@ Ref Mutator::allocate_slowly(Header header, bool throws, bool permanent) {
 
 void Mutator::yield_to_pause() { const BlockingRegion stopped{*this}; }
 
-void CriticalSection::await_deferred_collection() {
-  Internals::runtime(mutator_).await_deferred_collection(Internals::state(mutator_));
+void CriticalSection::await_open_gate() {
+  Internals::runtime(mutator_).await_open_gate(Internals::state(mutator_));
 }
 
 void CriticalSection::run_deferred_collection() {

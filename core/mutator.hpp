@@ -111,7 +111,7 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
     Bytes payload;
     if (__builtin_mul_overflow(length, element.count, &payload.count) || payload > Header::kMaxSize - kWord)
         [[unlikely]] {
-      return kThrows ? throw OutOfMemory{} : Ref{};
+      return kThrows ? throw OutOfMemory{Shortage::kArraySize} : Ref{};
     }
     const Bytes size = Header::size_for(payload, format().object_alignment());
     const Header header = Header::array(kind, tag, payload, kind == Kind::kReferenceArray ? length : 0, size);
@@ -157,26 +157,26 @@ class [[nodiscard]] BlockingRegion {
 };
 
 /// HotSpot's GC locker: while one lives, nothing moves, so raw pointers into objects stay good, even in a
-/// BlockingRegion. A collection that falls due waits for the last section to end, and new sections wait
-/// for it. Allocation inside one never waits: it expands the heap or fails. Sections nest.
+/// BlockingRegion. A collection that falls due or is asked for runs when the last section ends, and new
+/// sections wait for it. Allocation inside one never waits: it expands the heap or fails. Sections nest.
 class [[nodiscard]] GCLAB_API CriticalSection {
  public:
   explicit CriticalSection(Mutator& mutator) : mutator_{mutator} {
     detail::MutatorState& state = detail::Internals::state(mutator_);
-    if (state.collection_deferred && state.critical_depth == 0) [[unlikely]]
-      await_deferred_collection();
+    if (state.gate_closed && state.critical_depth == 0) [[unlikely]]
+      await_open_gate();
     ++state.critical_depth;
   }
   CriticalSection(const CriticalSection&) = delete;
   CriticalSection& operator=(const CriticalSection&) = delete;
   ~CriticalSection() {
     detail::MutatorState& state = detail::Internals::state(mutator_);
-    if (--state.critical_depth == 0 && state.collection_deferred) [[unlikely]]
+    if (--state.critical_depth == 0 && state.gate_closed) [[unlikely]]
       run_deferred_collection();
   }
 
  private:
-  void await_deferred_collection();
+  void await_open_gate();
   void run_deferred_collection();
 
   Mutator& mutator_;

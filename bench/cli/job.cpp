@@ -21,6 +21,24 @@ class ExitOnBrokenHeap final : public EventSink {
   }
 };
 
+std::string_view remedy_for(Shortage shortage) {
+  switch (shortage) {
+    case Shortage::kPermanent:
+      return "a larger -XX:MaxPermSize gives it more";
+    case Shortage::kCriticalSection:
+      return "allocate less inside the section";
+    case Shortage::kSystem:
+      return "the machine, the cgroup or ulimit allows less than -Xmx";
+    case Shortage::kArraySize:
+      return "no heap can hold that array";
+    case Shortage::kHeap:
+    case Shortage::kOverheadLimit:
+    case Shortage::kThrashLimit:
+      break;
+  }
+  return "a larger -Xmx gives it more";
+}
+
 }  // namespace
 
 void refuse_overwriting(const Invocation& invocation, const std::optional<std::string>& input) {
@@ -102,8 +120,7 @@ ExitStatus with_heap(const Invocation& invocation, const Output& output, Functio
 
   if (!outcome) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
   const std::string detail = outcome == Shortage::kHeap ? "" : fmt::format(" ({})", name_of(*outcome));
-  complain(fmt::format("the managed heap ran out of memory{}; a larger {} gives it more", detail,
-                       outcome == Shortage::kPermanent ? "-XX:MaxPermSize" : "-Xmx"));
+  complain(fmt::format("the managed heap ran out of memory{}; {}", detail, remedy_for(*outcome)));
   return ExitStatus::kOutOfMemory;
 }
 

@@ -1,5 +1,6 @@
 // Allocation's slow path: more of the TLAB, then a new TLAB, then the shared spaces, then a collection.
 #include <cstring>
+#include <utility>
 
 #include <gclab/core/detail/runtime.hpp>
 
@@ -37,7 +38,7 @@ void Runtime::collect_if_forced(MutatorState& mutator) {
   const auto force = [&](ForcedPath path, CollectionKind kind, Cause cause) {
     if (!context_.forced.is_due(path)) return;
     World::Lock lock{world_, &mutator.safepoint};
-    collect(lock, kind, cause, {});
+    collect(lock, {kind, cause}, {});
   };
   force(ForcedPath::kScavenge, CollectionKind::kYoung, Cause::kScavengeALot);
   force(ForcedPath::kFullCollection, CollectionKind::kFull, Cause::kFullGcALot);
@@ -58,24 +59,34 @@ bool Runtime::refill_tlab(MutatorState& mutator, Bytes size) {
 Runtime::Served Runtime::allocate_or_collect(MutatorState& mutator, Allocation request) {
   // Only a full collection frees anything in a permanent generation.
   const bool apart = request.permanent && !context_.memory.permanent().empty();
+  const CollectionRequest needed = apart
+                                       ? CollectionRequest{CollectionKind::kFull, Cause::kPermanentFull}
+                                       : CollectionRequest{CollectionKind::kYoung, Cause::kAllocationFailure};
+  const bool could_fit =
+      request.size <= (apart ? context_.memory.permanent() : context_.memory.reserved()).size();
+  const auto failure = [&](Shortage shortage) {
+    return Served{{}, could_fit ? shortage : apart ? Shortage::kPermanent : Shortage::kHeap};
+  };
   for (unsigned waits = 0;;) {
-    request.collection_deferred = collection_deferred_;
+    request.collection_deferred = gc_locker_.is_deferring();
     if (const Span memory = collector_->allocate(request); !memory.empty()) return {memory};
-    if (request.collection_deferred) {
-      if (mutator.critical_depth > 0 || waits++ > *flags_.gc_locker_retries)
-        return {{}, apart ? Shortage::kPermanent : Shortage::kHeap};
-      await_deferred_collection(mutator, apart);
-      continue;
-    }
+    if (request.collection_deferred && mutator.critical_depth > 0) return failure(Shortage::kCriticalSection);
+
     const std::uint64_t collections_seen = collections_;
     context_.forced.delay(RaceWindow::kPauseRequest);
     World::Lock lock{world_, &mutator.safepoint};
-    if (collections_ != collections_seen || collection_deferred_) continue;  // Another mutator asked first.
+    // Another mutator asked first.
+    if (collections_ != collections_seen || gc_locker_.is_deferring() != request.collection_deferred)
+      continue;
+    if (std::exchange(request.collection_deferred, false)) {
+      const bool insists = waits++ >= *flags_.gc_locker_retries;
+      gc_locker_.await_collection(lock, needed, insists);
+      if (!insists) continue;
+    }
     // The allocation is made inside the pause, and this mutator is running when it ends. So no other can
     // take the room, and no pause can find the object before it has a header.
-    const auto served = apart ? collect(lock, CollectionKind::kFull, Cause::kPermanentFull, request)
-                              : collect(lock, CollectionKind::kYoung, Cause::kAllocationFailure, request);
-    if (served) return *served;
+    if (const std::optional<Served> served = collect(lock, needed, request))
+      return served->memory.empty() ? failure(served->shortage) : *served;
   }
 }
 

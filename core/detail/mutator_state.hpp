@@ -43,7 +43,7 @@ struct MutatorState {
   SafepointState safepoint;
   ObjectAccess* access = nullptr;  ///< It has its own copy of the collector's barrier.
   unsigned critical_depth = 0;
-  bool collection_deferred = false;  ///< A collection waits for the critical sections to end.
+  bool gate_closed = false;  ///< A collection waits for the critical sections to end: see GcLocker.
 
   Bytes tlab_size;          ///< For the next refill; zero if TLABs are off.
   Bytes allocated;          ///< Since the last collection.

@@ -50,17 +50,18 @@ void Runtime::run_on_vm_thread(FunctionRef<void()> work) {
   }
 }
 
-std::optional<Runtime::Served> Runtime::collect(World::Lock& lock, CollectionKind wanted, Cause cause,
+std::optional<Runtime::Served> Runtime::collect(World::Lock& lock, CollectionRequest request,
                                                 const Allocation& pending) {
   std::optional<Served> served;
   // A collector that throws would leave the heap half moved.
   pause(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
-    set_collection_deferred(lock, in_critical_section());
-    if (collection_deferred_) return;
-    run_collector({*this, event, stopwatch, wanted, cause}, [&](Pause& view) {
+    if (!gc_locker_.admit(lock, request)) return;
+    const std::uint64_t refusals_before = context_.memory.refusals();
+    run_collector({*this, event, stopwatch, request.kind, request.cause}, [&](Pause& view) {
       served = Served{collector_->collect(view, pending), view.shortage()};
     });
-    if (served) limit_thrashing(event, cause, pending, *served);
+    if (context_.memory.refusals() != refusals_before) served->shortage = Shortage::kSystem;
+    limit_thrashing(event, request.cause, pending, *served);
     tlab_policy_.after_collection(world_.mutators(), usage().spaces.front().range.size());
   });
   return served;
@@ -73,7 +74,7 @@ void Runtime::limit_thrashing(const PauseEvent& event, Cause cause, const Alloca
   if (pending.size == 0_B) return;
   if (!served.memory.empty() && concerned.is_exceeded()) {
     fill(served.memory);
-    served = {{}, Shortage::kOverheadLimit};
+    served = {{}, Shortage::kThrashLimit};
   }
   if (served.memory.empty()) concerned.forget();
 }
@@ -105,17 +106,12 @@ void Runtime::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {
   for (MutatorState* mutator : world_.mutators()) mutator->access->adopt(barrier_, context_.forced);
 }
 
-bool Runtime::in_critical_section() const {
-  return std::ranges::any_of(world_.mutators(),
-                             [](const MutatorState* mutator) { return mutator->critical_depth > 0; });
-}
-
 void Runtime::collect_explicitly(MutatorState& mutator, Collection collection) {
   const bool full = collection == Collection::kFull;
   if (full && *flags_.disable_explicit_gc) return;
   {
     World::Lock lock{world_, &mutator.safepoint};
-    if (!collect(lock, full ? CollectionKind::kFull : CollectionKind::kYoung, Cause::kExplicit, {})) return;
+    if (!collect(lock, {full ? CollectionKind::kFull : CollectionKind::kYoung, Cause::kExplicit}, {})) return;
   }
   if (ConcurrentWork* const work = collector_->concurrent_work(); full && work != nullptr) {
     mutator.safepoint.block();
@@ -124,25 +120,15 @@ void Runtime::collect_explicitly(MutatorState& mutator, Collection collection) {
   }
 }
 
-void Runtime::set_collection_deferred(World::Lock& lock, bool deferred) {
-  collection_deferred_ = deferred;
-  deferred_for_permanent_ &= deferred;
-  for (MutatorState* mutator : world_.mutators()) mutator->collection_deferred = deferred;
-  if (!deferred) lock.notify();
-}
-
-void Runtime::await_deferred_collection(MutatorState& mutator, bool for_permanent) {
+void Runtime::await_open_gate(MutatorState& mutator) {
   World::Lock lock{world_, &mutator.safepoint};
-  deferred_for_permanent_ |= for_permanent && collection_deferred_;
-  lock.wait([this] { return !collection_deferred_; });
+  gc_locker_.await_open_gate(lock);
 }
 
 // Every thread that leaves its section tries. The pause finds out whether it was the last.
 void Runtime::run_deferred_collection(MutatorState& mutator) {
   World::Lock lock{world_, &mutator.safepoint};
-  if (!collection_deferred_) return;
-  deferred_for_permanent_ ? collect(lock, CollectionKind::kFull, Cause::kPermanentFull, {})
-                          : collect(lock, CollectionKind::kYoung, Cause::kGcLocker, {});
+  if (const std::optional<CollectionRequest> owed = gc_locker_.owed()) collect(lock, *owed, {});
 }
 
 bool Runtime::execute(MutatorState* requester, VmOperation& operation) {

@@ -59,7 +59,7 @@ void Runtime::attach(MutatorState& mutator) {
   World::Lock lock{world_, nullptr};
   lock.attach(mutator);
   mutator.access->adopt(barrier_, context_.forced);
-  mutator.collection_deferred = collection_deferred_;
+  mutator.gate_closed = gc_locker_.is_gate_closed();
   tlab_policy_.start(mutator, world_.mutators().size());
 }
 

@@ -11,6 +11,7 @@
 
 #include <gclab/core/collector.hpp>
 #include <gclab/core/detail/event_stream.hpp>
+#include <gclab/core/detail/gc_locker.hpp>
 #include <gclab/core/detail/histogram.hpp>
 #include <gclab/core/detail/poisoner.hpp>
 #include <gclab/core/detail/root_registry.hpp>
@@ -57,8 +58,7 @@ class Runtime {
   Served allocate(MutatorState& mutator, Allocation request);
 
   void collect_explicitly(MutatorState& mutator, Collection collection);
-  /// `for_permanent` makes that collection a full one.
-  void await_deferred_collection(MutatorState& mutator, bool for_permanent = false);
+  void await_open_gate(MutatorState& mutator);
   void run_deferred_collection(MutatorState& mutator);
   /// `requester` is null for a thread that is no mutator.
   bool execute(MutatorState* requester, VmOperation& operation);
@@ -75,7 +75,7 @@ class Runtime {
                             FunctionRef<void(Pause&)> work);
 
   // In a collection.
-  bool in_critical_section() const;
+  bool in_critical_section() const { return gc_locker_.is_held(); }
   /// After a full collection or a concurrent cycle.
   void note_reclaimed(const HeapUsage& usage);
   RootSet roots();
@@ -104,15 +104,13 @@ class Runtime {
   Served allocate_or_collect(MutatorState& mutator, Allocation request);
 
   /// Null if critical sections defer the collection; else what the collector gave for `pending`.
-  std::optional<Served> collect(World::Lock& lock, CollectionKind wanted, Cause cause,
-                                const Allocation& pending);
+  std::optional<Served> collect(World::Lock& lock, CollectionRequest request, const Allocation& pending);
   void limit_thrashing(const PauseEvent& event, Cause cause, const Allocation& pending, Served& served);
   /// With the world stopped.
   void run_collector(Pause pause, FunctionRef<void(Pause&)> work);
   /// Stops the world around `work`, and reports the pause.
   void pause(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work);
   void run_on_vm_thread(FunctionRef<void()> work);
-  void set_collection_deferred(World::Lock& lock, bool deferred);
   RootSet embedder_roots() const;
   /// Each is objects and filler, end to end.
   std::vector<Span> object_runs() const;
@@ -134,13 +132,12 @@ class Runtime {
   EventStream events_;
 
   World world_;
+  GcLocker gc_locker_{world_};
   TlabPolicy tlab_policy_;
   std::array<ThrashLimit, 2> thrash_limits_{
       ThrashLimit{*flags_.thrash_limit, context_.sizes.heap.maximum, /*permanent=*/false},
       ThrashLimit{*flags_.thrash_limit, context_.memory.permanent().size(), /*permanent=*/true}};
   std::uint64_t collections_ = 0;  ///< Pauses in which the collector ran.
-  bool collection_deferred_ = false;
-  bool deferred_for_permanent_ = false;  ///< Under the pause lock.
 
   std::mutex tables_;
   RootRegistry root_registry_{tables_};

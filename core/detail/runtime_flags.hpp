@@ -11,8 +11,9 @@ struct RuntimeFlags : FlagGroup {
   Flag<bool> disable_explicit_gc{this, "DisableExplicitGC", false, "Ignore System.gc()"};
   Flag<unsigned> soft_ref_ms_per_mb{this, "SoftRefLRUPolicyMSPerMB", 1000,
                                     "Milliseconds per free MB for which an unused soft reference is kept"};
-  Flag<unsigned> gc_locker_retries{this, "GCLockerRetryAllocationCount", 2,
-                                   "How often an allocation retries after waiting for critical sections"};
+  Flag<unsigned> gc_locker_retries{
+      this, "GCLockerRetryAllocationCount", 2,
+      "Waits for critical sections after which an allocation holds new ones off"};
   Flag<unsigned> thrash_limit{
       this, "GCThrashLimit", 1000,
       "Fail an allocation after so many full collections for one heap's worth; 0 is never"};

@@ -73,7 +73,7 @@ TEST(Thrashing, EndsInOutOfMemoryFromWhichTheHeapRecovers) {
       heap.make_garbage(64_MiB);
       ADD_FAILURE() << collector;
     } catch (const OutOfMemory& error) {
-      EXPECT_EQ(error.shortage(), Shortage::kOverheadLimit) << collector;
+      EXPECT_EQ(error.shortage(), Shortage::kThrashLimit) << collector;
     }
     head.set(Ref{});
     heap.make_garbage(16_MiB);

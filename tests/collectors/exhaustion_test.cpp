@@ -45,6 +45,12 @@ TEST_P(Exhaustion, AnswersARequestPastTheHeapOrWhoseSizeWrapsAfterFewCollections
   EXPECT_TRUE(heap.is_list(list, 100));
 }
 
+TEST_P(Exhaustion, TellsAFullHeapFromAnArrayThatNoHeapHolds) {
+  TestHeap heap{GetParam() + "-Xmx16m"};
+  EXPECT_THAT([&] { heap.new_blob(17_MiB); }, runs_out_of(Shortage::kHeap));
+  EXPECT_THAT([&] { heap.new_blob(64_GiB); }, runs_out_of(Shortage::kArraySize));
+}
+
 TEST_P(Exhaustion, LeavesTheHeapAsGoodAsNewAHundredTimesOver) {
   TestHeap heap{GetParam() + "-Xms4m -Xmx4m -Xmn2m -XX:-VerifyBeforeGC"};
   heap.heap().subscribe(collections_);

@@ -101,7 +101,7 @@ TEST_P(Forced, StacksOverflowInCopyingOrInMarking) {
 
 TEST_P(Forced, AHeapThatIsRefusedAllGrowthRunsOutOfMemoryAndRecovers) {
   TestHeap heap{GetParam() + "-Xms8m -Xmx64m -XX:+CommitFailureALot -XX:CommitFailureALotInterval=1"};
-  EXPECT_THROW(heap.new_blobs(16_MiB), OutOfMemory);
+  EXPECT_THAT([&] { heap.new_blobs(16_MiB); }, runs_out_of(Shortage::kSystem));
   EXPECT_GT(times_forced(heap, "commit_failure"), 0U);
   const Local list{heap.mutator(), heap.new_list(1000)};
   heap.collect_full();

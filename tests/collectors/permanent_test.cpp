@@ -74,16 +74,14 @@ TEST_P(PermanentGeneration, RunsOutByItselfOnceSoftReferencesHaveGone) {
   const Local soft{mutator_, make_soft_reference(mutator_, new_permanent_blobs(heap_, 2_MiB))};
   const Local held{mutator_, new_permanent_blobs(heap_, 4_MiB - 64_KiB)};
   EXPECT_TRUE(is_cleared(mutator_, soft));
-  EXPECT_THAT([&] { heap_.new_permanent_blob(128_KiB); },
-              testing::Throws<OutOfMemory>(testing::Property(&OutOfMemory::shortage, Shortage::kPermanent)));
+  EXPECT_THAT([&] { heap_.new_permanent_blob(128_KiB); }, runs_out_of(Shortage::kPermanent));
   EXPECT_TRUE(heap_.new_blob(1_MiB));
 }
 
 TEST_P(PermanentGeneration, GrowsForACriticalSectionAndNeverCollects) {
   const CriticalSection pinned{mutator_};
   const Local held{mutator_, new_permanent_blobs(heap_, 4_MiB)};
-  EXPECT_THAT([&] { heap_.new_permanent_node(1); },
-              testing::Throws<OutOfMemory>(testing::Property(&OutOfMemory::shortage, Shortage::kPermanent)));
+  EXPECT_THAT([&] { heap_.new_permanent_node(1); }, runs_out_of(Shortage::kCriticalSection));
   EXPECT_THAT(heap_.take_outline(), testing::IsEmpty());
 }
 

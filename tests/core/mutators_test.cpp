@@ -1,4 +1,4 @@
-// Roots, safepoints and the GC locker: how mutators and pauses get along.
+// Roots and safepoints: how mutators and pauses get along.
 #include <array>
 #include <atomic>
 #include <latch>
@@ -126,87 +126,6 @@ TEST(Safepoints, LetMutatorsAndGlobalsComeAndGoBetweenPauses) {
     }
   }
   for (int slot = 0; slot < 200; ++slot) ASSERT_EQ(heap.value_of(heap.mutator().load(shared, slot)), slot);
-}
-
-class GcLocker : public testing::TestWithParam<std::string> {
- protected:
-  TestHeap heap_{GetParam() + kSmall};
-  Mutator& mutator_ = heap_.mutator();
-};
-INSTANTIATE_TEST_SUITE_P(Collectors, GcLocker, testing::Values(kSerial, kParallel), name_after_flags);
-
-TEST_P(GcLocker, CostsNoPauseIfNoCollectionFallsDue) {
-  { const CriticalSection section{mutator_}; }
-  EXPECT_TRUE(heap_.recorder().pauses.empty());
-}
-
-TEST_P(GcLocker, HoldsACollectionOffUntilTheOutermostSectionEnds) {
-  const Local node{mutator_, heap_.new_node(1)};
-  const Ref pinned = node.get();
-  {
-    const CriticalSection outer{mutator_};
-    {
-      const CriticalSection inner{mutator_};
-      heap_.make_garbage(8_MiB);
-    }
-    EXPECT_TRUE(heap_.is_in(SpaceRole::kOld, heap_.new_blob(1_MiB)));
-    EXPECT_EQ(node.get(), pinned);
-    EXPECT_EQ(heap_.take_outline(), Outline{});
-  }
-  EXPECT_EQ(heap_.take_outline(), Outline{"young GCLocker Initiated GC"});
-  EXPECT_NE(node.get(), pinned);
-}
-
-TEST_P(GcLocker, FailsAnAllocationInsideASectionRatherThanWait) {
-  {
-    const CriticalSection section{mutator_};
-    EXPECT_THROW(heap_.make_garbage(16_MiB), OutOfMemory);
-  }
-  EXPECT_NO_THROW(heap_.make_garbage(16_MiB));
-}
-
-TEST_P(GcLocker, MakesANewSectionWaitForTheCollectionThatIsDue) {
-  std::jthread latecomer;
-  {
-    const CriticalSection section{mutator_};
-    heap_.collect_young();
-    std::latch attached{2};
-    latecomer = std::jthread{[&] {
-      Mutator mutator{heap_.heap()};
-      attached.count_down();
-      const CriticalSection late{mutator};
-      EXPECT_EQ(heap_.recorder().outline(), Outline{"young GCLocker Initiated GC"});
-    }};
-    attached.arrive_and_wait();
-  }
-}
-
-class PauseCounter final : public EventSink {
- public:
-  void on_pause(const PauseEvent& /*pause*/) override { ++count; }
-  std::atomic<int> count{0};
-};
-
-TEST_P(GcLocker, GivesUpOnARequestThatHasWaitedTooOften) {
-  for (const std::size_t retries : {0, 5}) {
-    PauseCounter pauses;
-    TestHeap heap{GetParam() + kSmall + "-XX:GCLockerRetryAllocationCount=" + std::to_string(retries)};
-    heap.heap().subscribe(pauses);
-    std::atomic<bool> refused{false};
-    const std::jthread requester{[&] {
-      Mutator mutator{heap.heap()};
-      refused = !mutator.try_allocate_array<char>((32_MiB).count);
-    }};
-    // There is no safepoint between two sections, so the requester always finds one open.
-    while (!refused) {
-      const CriticalSection section{heap.mutator()};
-      for (const int seen = pauses.count; pauses.count == seen && !refused; std::this_thread::yield()) {
-        heap.mutator().poll();
-      }
-    }
-    // It waits once, and again for each retry. The collection that it gave up on runs too.
-    EXPECT_EQ(heap.take_outline(), Outline(retries + 2, "young GCLocker Initiated GC"));
-  }
 }
 
 }  // namespace

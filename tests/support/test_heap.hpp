@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <gclab/core/detail/runtime.hpp>
 #include <gclab/gclab.hpp>
@@ -156,6 +156,10 @@ class TestHeap {
   Record<std::int64_t> node_ = heap_.define_record<std::int64_t>(1, 2);
   Mutator mutator_{heap_};
 };
+
+inline auto runs_out_of(Shortage shortage) {
+  return testing::Throws<OutOfMemory>(testing::Property(&OutOfMemory::shortage, shortage));
+}
 
 /// Each collector that works only in pauses, with both reference widths and with few and many workers.
 inline auto every_collector() {
