@@ -128,10 +128,12 @@ bool HeapMemory::ask_system_for(Span part) {
   return true;
 }
 
+// In base pages, since a huge one can be many times the table. The kernel still puts one wherever all of it
+// is writable.
 bool HeapMemory::commit_entries(const Table& table, Span part) const {
-  const Span entries = enclosing(entries_of(table, enclosing(part, table.grain)), table_page_size());
+  const Span entries = enclosing(entries_of(table, enclosing(part, table.grain)), detail::base_page_size());
   return detail::protect(entries, Access::kWrite) &&
-         (!pre_touch_ || detail::pre_touch(entries, table_page_size(), touching_threads_));
+         (!pre_touch_ || detail::pre_touch(entries, page_size_, touching_threads_));
 }
 
 bool HeapMemory::back(Span pages) {
@@ -188,15 +190,13 @@ Bytes HeapMemory::commit_grain() const {
   return page_kind_ == PageKind::kHugetlb ? page_size_ : detail::base_page_size();
 }
 
-/// Tables take nothing from the pool.
-Bytes HeapMemory::table_page_size() const {
-  return page_kind_ == PageKind::kTransparentHuge ? page_size_ : detail::base_page_size();
-}
-
 Address HeapMemory::add_table(Bytes grain, Bytes entry_size) {
   // One entry more, so that the heap's end has one.
-  const Bytes size = align_up(entry_size * (whole().size() / grain + 1), table_page_size());
-  auto storage = detail::Mapping::zeroed(size, table_page_size(), "a side table of the heap", Access::kRead);
+  const Bytes size = entry_size * (whole().size() / grain + 1);
+  // Tables take nothing from the pool.
+  const bool fills_huge_page = page_kind_ == PageKind::kTransparentHuge && size >= page_size_;
+  auto storage = detail::Mapping::zeroed(size, fills_huge_page ? page_size_ : 0_B, "a side table of the heap",
+                                         Access::kRead);
   if (page_kind_ != PageKind::kBase) detail::advise_huge_pages(storage.span());
   if (place_) place_(storage.span());
   Table table{std::move(storage), grain, entry_size};

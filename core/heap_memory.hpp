@@ -118,7 +118,6 @@ class GCLAB_API HeapMemory {
   bool commit_entries(const Table& table, Span part) const;
   bool back(Span pages);
   Bytes commit_grain() const;
-  Bytes table_page_size() const;
   Address add_table(Bytes grain, Bytes entry_size);
   Span entries_of(const Table& table, Span part) const;
 

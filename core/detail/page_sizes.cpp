@@ -2,8 +2,10 @@
 #include <cinttypes>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <string>
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <gclab/core/detail/page_sizes.hpp>
@@ -16,16 +18,40 @@ Bytes field(const std::string& line, std::string_view name) {
   return line.starts_with(name) ? 1_KiB * std::stoull(line.substr(name.size())) : 0_B;
 }
 
+constexpr const char* kTransparent = "/sys/kernel/mm/transparent_hugepage";
+
+/// The only size before Linux 6.8, and the only one that smaps counts.
+Bytes pmd_page_size() {
+  Bytes size;
+  std::ifstream{std::filesystem::path{kTransparent} / "hpage_pmd_size"} >> size.count;
+  return size;
+}
+
+/// The bracketed word of a line such as "always [madvise] never"; empty without the file.
+std::string switch_in(const std::filesystem::path& folder) {
+  std::ifstream modes{folder / "enabled"};
+  std::string chosen;
+  std::getline(modes.ignore(64, '['), chosen, ']');
+  return chosen;
+}
+
 }  // namespace
 
 Bytes base_page_size() { return {static_cast<std::size_t>(sysconf(_SC_PAGESIZE))}; }
 
 Bytes transparent_huge_page_size() {
-  std::string modes;
-  std::getline(std::ifstream{"/sys/kernel/mm/transparent_hugepage/enabled"}, modes);
-  Bytes size;
-  std::ifstream{"/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"} >> size.count;
-  return modes.find("[never]") == std::string::npos ? size : 0_B;
+  if (prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1) return 0_B;
+  std::map<Bytes, std::string, std::greater<>> switches{{pmd_page_size(), "inherit"}};
+  std::error_code none;
+  for (const auto& entry : std::filesystem::directory_iterator{kTransparent, none}) {
+    if (const Bytes size = field(entry.path().filename(), "hugepages-"); size != 0_B)
+      switches[size] = switch_in(entry);
+  }
+  for (const auto& [size, own] : switches) {
+    const std::string mode = own == "inherit" ? switch_in(kTransparent) : own;
+    if (mode == "always" || mode == "madvise") return size;
+  }
+  return 0_B;
 }
 
 std::vector<Bytes> pool_page_sizes() {
@@ -63,7 +89,7 @@ Backing backing_of(Span range) {
     }
   }
   Backing backing{base_page_size(), transparent + pooled, elsewhere};
-  if (transparent > resident - transparent) backing.page_size = transparent_huge_page_size();
+  if (transparent > resident - transparent) backing.page_size = pmd_page_size();
   if (pooled > resident) backing.page_size = largest_page;
   return backing;
 }

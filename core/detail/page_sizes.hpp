@@ -8,7 +8,8 @@
 namespace gclab::detail {
 
 Bytes base_page_size();
-/// Zero if they are switched off, in which case asking for them still succeeds.
+/// The largest that a range can have by asking. Zero if all are switched off, for the system or for this
+/// process, in which case asking still succeeds.
 Bytes transparent_huge_page_size();
 /// The sizes that have a hugetlb pool, however empty; the default first.
 std::vector<Bytes> pool_page_sizes();
