@@ -15,9 +15,8 @@ struct WorkerFlags : FlagGroup {
                                        "How a worker without work waits: park, spin or one-spinner"};
   Flag<std::string> pin_policy{this, "GCPinPolicy", "",
                                "Where workers run: none, compact, spread, or CPUs such as 0,2,4-7"};
-  Flag<bool> bind_to_cpus{
-      this, "BindGCTaskThreadsToCPUs", false,
-      "Without GCPinPolicy, compact or none; if not given, the gclab command pins workers that fit"};
+  Flag<bool> bind_to_cpus{this, "BindGCTaskThreadsToCPUs", false,
+                          "Without GCPinPolicy, pin the workers as its compact does"};
   Flag<bool> dynamic_count{this, "UseDynamicNumberOfGCThreads", false,
                            "Use only as many workers as the mutators or the heap's size call for"};
   Flag<Bytes> heap_per_worker{this, "HeapSizePerGCThread", 87241520_B, at_least(1),

@@ -48,7 +48,7 @@ MachinePlan plan_for(const Topology& topology, FlagSet& flags, const Registry& r
   MachinePlan plan{machine.cpus, size_heap(registry, flags, machine)};
   const unsigned threads = plan.sizes.parallel_gc_threads;
 
-  const detail::WorkerPlan workers{flags, registry, threads > 0 && threads <= machine.cpus};
+  const detail::WorkerPlan workers{flags, registry, /*pin_by_default=*/false};
   plan.pin_policy = *flags.get<WorkerFlags>().pin_policy;
   Warnings warnings{plan.sizes.warnings};
   for (const unsigned number : workers.cpus(

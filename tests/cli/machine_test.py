@@ -43,7 +43,8 @@ def slices_by_track(events):
 
 class Topology(CliTest):
     def test_the_plan_for_this_machine_is_what_a_run_obtains(self):
-        flags = ("-XX:+UseParallelGC", "-XX:+UseNUMA", "-XX:-UseAdaptiveNUMAChunkSizing", *SMALL[2:])
+        flags = ("-XX:+UseParallelGC", "-XX:+UseNUMA", "-XX:-UseAdaptiveNUMAChunkSizing", *SMALL[2:],
+                 "-XX:GCPinPolicy=compact")
         plan = self.json_of("topology", *flags)["plan"]
         result = self.json_of(*JOB, *flags)
         self.assertEqual(plan["worker_cpus"], result["config"]["pinned_cpus"])
@@ -145,6 +146,7 @@ class Placement(CliTest):
     def test_nothing_is_obtained_on_a_described_machine(self):
         for executor in EXECUTORS:
             done = self.run_with_numa("-XX:+UseParallelGC", f"-XX:GCExecutor={executor}",
+                                      "-XX:GCPinPolicy=compact",
                                       env=os.environ | {"HWLOC_SYNTHETIC": SERVER})
             self.assertEqual(self.assert_not_obtained(done, 2)["config"]["pinned_cpus"], [])
 

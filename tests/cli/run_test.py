@@ -94,16 +94,15 @@ class Result(CliTest):
 
 
 class Pinning(CliTest):
-    def test_workers_are_pinned_only_if_they_fit(self):
-        cpus = os.sched_getaffinity(0)
-        config = self.json_of(*PARALLEL)["config"]
-        self.assertEqual(len(set(config["pinned_cpus"]) & cpus), config["parallel_gc_threads"])
-        crowded = self.json_of(*PARALLEL, f"-XX:ParallelGCThreads={len(cpus) + 1}")
-        self.assertEqual(crowded["config"]["pinned_cpus"], [])
+    def test_workers_are_not_pinned_unless_asked_since_another_run_would_get_the_same_cpus(self):
+        for workers in range(1, 4):
+            config = self.json_of(*PARALLEL, f"-XX:ParallelGCThreads={workers}")["config"]
+            self.assertEqual((config["pin_policy"], config["pinned_cpus"]), ("none", []))
 
     def test_the_workers_keep_to_the_allowed_cpus(self):
         cpu = max(os.sched_getaffinity(0))
-        result = self.json_of(*PARALLEL, preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))
+        result = self.json_of(*PARALLEL, "-XX:+BindGCTaskThreadsToCPUs",
+                              preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))
         self.assertEqual(result["config"]["pinned_cpus"], [cpu])
         self.assertEqual({w["cpu"] for one in result["collections"] for w in one["workers"]}, {cpu})
 

@@ -91,8 +91,8 @@ TEST(DefaultHeap, FollowsAMemoryLimit) {
 }
 
 TEST(Cpuset, WhoseCpusAndMemoryAreOnDifferentNodesStillGivesEdenAHome) {
-  const Json result =
-      gclab("run lru -XX:+UseNUMA" + kSmall, {{"cpuset.cpus", "4,8-9"}, {"cpuset.mems", "3"}});
+  const Json result = gclab("run lru -XX:+UseNUMA -XX:GCPinPolicy=compact" + kSmall,
+                            {{"cpuset.cpus", "4,8-9"}, {"cpuset.mems", "3"}});
 
   expect_the_twins_checksum(result);
   EXPECT_THAT(result["config"]["pinned_cpus"], ElementsAre(4, 8, 9));
