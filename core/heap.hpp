@@ -25,6 +25,14 @@
 
 namespace gclab {
 
+namespace detail {
+/// Hidden, so that each executable and library has its own.
+[[gnu::visibility("hidden")]] inline constexpr char kInThisModule = 0;
+}  // namespace detail
+
+/// An archive_identity for a program that takes no object from the archive, and so can map any.
+inline constexpr const char* kAnyArchive = "*";
+
 struct HeapOptions {
   std::vector<std::string> flags{};  ///< HotSpot's, one to an element.
   Dialect dialect = Dialect::kJdk8;
@@ -40,8 +48,10 @@ struct HeapOptions {
   /// seconds since the heap was made, and is read at the start and at the end of each collection.
   std::function<double()> policy_clock{};
   /// What a shared archive's objects are built from, such as the runtime's version. An archive that was
-  /// written under another is stale. If empty, any will do.
+  /// written under another is stale. If empty, it is the build of the program.
   std::string archive_identity{};
+  /// Lies in the executable or library that made these options, which is part of that build.
+  const void* caller = &detail::kInThisModule;
 };
 
 /// Outlives its mutators, roots and queues. Any thread may call any member.

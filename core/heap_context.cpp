@@ -27,10 +27,10 @@ HeapContext::HeapContext(Registry parts, const HeapOptions& options)
       sizes{registry.size(flags)},
       warnings{sizes.warnings},
       forced{flags.get<ForcedFlags>()},
-      wiring{std::make_shared<detail::SharedArchive>(flags.get<SharingFlags>(), sizes,
-                                                     traits_of(registry, sizes).maps_archives,
-                                                     options.archive_identity, warnings),
-             options.pin_workers, options.record_timelines},
+      wiring{
+          std::make_shared<detail::SharedArchive>(
+              flags.get<SharingFlags>(), sizes, traits_of(registry, sizes).maps_archives, options, warnings),
+          options.pin_workers, options.record_timelines},
       memory{sizes, flags.get<MemoryFlags>(), warnings,
              wiring.archive->lower_spaces(
                  traits_of(registry, sizes).has_permanent_generation ? sizes.permanent.maximum : 0_B),

@@ -97,14 +97,15 @@ ExitStatus with_heap(const Invocation& invocation, const Output& output, Functio
     complain(message);
     log_failed = true;
   };
-  std::optional<Heap> heap{std::in_place, invocation.registry,
-                           HeapOptions{.flags = invocation.flags,
-                                       .dialect = invocation.dialect,
-                                       .pin_workers = true,
-                                       .record_timelines = invocation.text("--trace").has_value(),
-                                       .log = output.log(),
-                                       .on_log_failure = on_log_failure,
-                                       .archive_identity = invocation.archive_identity}};
+  std::optional<Heap> heap{
+      std::in_place, invocation.registry,
+      HeapOptions{.flags = invocation.flags,
+                  .dialect = invocation.dialect,
+                  .record_timelines = invocation.text("--trace").has_value(),
+                  .log = output.log(),
+                  .on_log_failure = on_log_failure,
+                  .archive_identity =
+                      invocation.archive_identity.empty() ? kAnyArchive : invocation.archive_identity}};
   heap->subscribe(guard);
   std::size_t warned = 0;
   const auto warn_of_the_rest = [&] {

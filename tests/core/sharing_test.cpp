@@ -1,4 +1,5 @@
 // Shared archives: what they keep, what collectors do around them, and what happens to a bad one.
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -185,9 +186,31 @@ TEST_F(Sharing, RefusesAnArchiveThatIsStaleOrOfAnotherLayout) {
   dump("", {.archive_identity = "1.0"});
   EXPECT_TRUE(runs_shared(TestHeap{flags("on"), {.archive_identity = "1.0"}}.heap()));
   expect_unusable("is stale", "", {.archive_identity = "1.1"});
+  dump();
   expect_unusable("has 32-bit references", "-XX:-UseCompressedOops");
   expect_unusable("an alignment of 16", "-XX:ObjectAlignmentInBytes=16");
   expect_unusable("within reach", "-Xmx32760m");
+}
+
+TEST_F(Sharing, MapsAnotherIdentitysArchiveOnlyForAProgramThatTakesAny) {
+  dump("", {.archive_identity = "1.0"});
+  expect_unusable("another build of the program");
+  EXPECT_TRUE(runs_shared(TestHeap{flags("on"), {.archive_identity = kAnyArchive}}.heap()));
+}
+
+TEST_F(Sharing, OpensAStoredArchiveThatHasNoIdentityAndSaysSo) {
+  dump("", {.archive_identity = "x"});
+  std::string file = contents();
+  auto& preamble = *reinterpret_cast<detail::ArchivePreamble*>(file.data());
+  std::memmove(&file[sizeof preamble], &file[sizeof preamble + 1], preamble.roots_size.count);
+  preamble.identity_size = 0_B;
+  preamble.checksum = detail::checksum_of(file);
+  overwrite(file);
+
+  TestHeap heap{flags("on")};
+
+  EXPECT_TRUE(heap.is_list(find_shared(heap.heap(), "list"), 500));
+  EXPECT_THAT(heap.heap().warnings(), testing::Contains(HasSubstr("does not say which program")));
 }
 
 TEST_F(Sharing, WideReferencesNeedTheirAddress) {

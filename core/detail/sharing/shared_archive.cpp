@@ -5,7 +5,9 @@
 
 #include <gclab/core/detail/draft_file.hpp>
 #include <gclab/core/detail/sharing/archive_writer.hpp>
+#include <gclab/core/detail/sharing/program_identity.hpp>
 #include <gclab/core/detail/sharing/shared_archive.hpp>
+#include <gclab/core/heap.hpp>
 
 namespace gclab::detail {
 namespace {
@@ -31,13 +33,17 @@ void with_draft(const std::string& path, FunctionRef<void(DraftFile&)> use) {
 }  // namespace
 
 SharedArchive::SharedArchive(const SharingFlags& flags, const HeapSizes& sizes, bool collector_can_share,
-                             std::string identity, Warnings& warnings)
-    : flags_{flags}, identity_{std::move(identity)}, warnings_{warnings} {
+                             const HeapOptions& options, Warnings& warnings)
+    : flags_{flags},
+      identity_{options.archive_identity},
+      is_derived_{identity_.empty()},
+      warnings_{warnings} {
   if (flags.file->empty()) {
     if (!*flags.dump && !*flags.require) return;
     throw ConfigError{
         fmt::format("-Xshare:{} needs -XX:SharedArchiveFile=<file>", *flags.dump ? "dump" : "on")};
   }
+  if (is_derived_) identity_ = program_identity(options.caller);
   if (*flags.dump) {
     with_draft(*flags.file, [](DraftFile&) {});  // Fail before the objects are built.
   } else if (*flags.use || *flags.require) {
@@ -71,9 +77,17 @@ void SharedArchive::read(const HeapSizes& sizes) {
   const std::string found = layout_in_words(contents.preamble.slot_size, contents.preamble.object_alignment);
   const std::string wanted = layout_in_words(sizes.compressed_refs ? 4_B : kWord, sizes.object_alignment);
   if (found != wanted) throw UnusableArchive{fmt::format("has {}, and the heap has {}", found, wanted)};
-  if (!identity_.empty() && contents.identity != identity_)
-    throw UnusableArchive{"is stale: it was dumped from something else"};
+  check_identity(contents.identity);
   contents_ = std::move(contents);
+}
+
+void SharedArchive::check_identity(const std::string& stored) const {
+  if (stored == identity_ || identity_ == kAnyArchive) return;
+  if (!is_derived_) throw UnusableArchive{"is stale: it was dumped from something else"};
+  if (!stored.empty()) throw UnusableArchive{"is stale: another build of the program dumped it"};
+  // The format allows an empty identity, and a stored archive must open.
+  warnings_.add(fmt::format("{} does not say which program dumped it; -Xshare:dump writes one that does",
+                            *flags_.file));
 }
 
 void SharedArchive::give_up(std::string_view why) {

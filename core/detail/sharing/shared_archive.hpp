@@ -16,12 +16,16 @@
 #include <gclab/core/sizes.hpp>
 #include <gclab/core/warnings.hpp>
 
+namespace gclab {
+struct HeapOptions;
+}  // namespace gclab
+
 namespace gclab::detail {
 
 class SharedArchive {
  public:
   SharedArchive(const SharingFlags& flags, const HeapSizes& sizes, bool collector_can_share,
-                std::string identity, Warnings& warnings);
+                const HeapOptions& options, Warnings& warnings);
 
   /// What it needs of the reservation.
   LowerSpaces lower_spaces(Bytes permanent) const;
@@ -41,11 +45,13 @@ class SharedArchive {
   };
 
   void read(const HeapSizes& sizes);
+  void check_identity(const std::string& stored) const;
   void give_up(std::string_view why);
   Span writable() const;
 
   const SharingFlags& flags_;
   std::string identity_;
+  bool is_derived_;  ///< The embedder gave no identity.
   Warnings& warnings_;
   std::unique_ptr<std::FILE, Close> file_;   ///< Until it is mapped.
   std::optional<ArchiveContents> contents_;  ///< Null if the heap runs unshared.
