@@ -12,8 +12,7 @@ string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} ${options}
 add_custom_target(gclab_build_info BYPRODUCTS ${build_info} VERBATIM COMMENT "Noting the commit"
   COMMAND ${CMAKE_COMMAND} -Dsource=${PROJECT_SOURCE_DIR} -Doutput=${build_info} -Dversion=${PROJECT_VERSION}
           "-Dcompiler=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" -Dbuild_type=$<CONFIG>
-          "-Dflags=${flags}" -Dhwloc=${hwloc_VERSION} -Dtbb=${TBB_VERSION} -Dfmt=${fmt_VERSION}
-          -Dsanitizers=${GCLAB_SANITIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/run/build_info.cmake)
+          "-Dflags=${flags}" -Dsanitizers=${GCLAB_SANITIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/run/build_info.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(cli|micro|study)/")

@@ -46,12 +46,14 @@ const Plugin& open_plugin(const std::string& path) {
 
 }  // namespace
 
-void load_plugin(Registry& registry, const std::string& path) {
+const Plugin& load_plugin(Registry& registry, const std::string& path) {
   try {
     Registry extended = registry;
-    open_plugin(path).add_to(extended);
+    const Plugin& plugin = open_plugin(path);
+    plugin.add_to(extended);
     extended.flags();  // Refuses a flag whose name is taken.
     registry = std::move(extended);
+    return plugin;
   } catch (const std::exception& error) {
     throw ConfigError{fmt::format("cannot load the plug-in {}: {}", path, error.what())};
   }

@@ -6,22 +6,23 @@
 #include <string>
 
 #include <gclab/core/api.hpp>
+#include <gclab/core/build_traits.hpp>
 #include <gclab/core/registry.hpp>
 
 namespace gclab {
 
 /// Rises when a plug-in that was built against older headers has to be rebuilt.
-inline constexpr unsigned kPluginInterfaceVersion = 1;
+inline constexpr unsigned kPluginInterfaceVersion = 2;
 
-/// Its layout never changes, so that any version can tell what another is.
 struct Plugin {
-  unsigned interface_version;
+  unsigned interface_version;  ///< Always first, so that any version can tell what another is.
   void (*add_to)(Registry&);
+  BuildTraits build{};
 };
 
 /// Runs the code in that file, which stays loaded until the process ends. The path is not searched for.
 /// Throws ConfigError, which names the file, and then leaves the registry as it was.
-GCLAB_API void load_plugin(Registry& registry, const std::string& path);
+GCLAB_API const Plugin& load_plugin(Registry& registry, const std::string& path);
 
 }  // namespace gclab
 
@@ -29,8 +30,9 @@ GCLAB_API void load_plugin(Registry& registry, const std::string& path);
 extern "C" GCLAB_API const gclab::Plugin gclab_plugin;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a parameter.
-#define GCLAB_PLUGIN(registry)                                                           \
-  static void gclab_add_parts(::gclab::Registry&);                                       \
-  const ::gclab::Plugin gclab_plugin{::gclab::kPluginInterfaceVersion, gclab_add_parts}; \
+#define GCLAB_PLUGIN(registry)                                                          \
+  static void gclab_add_parts(::gclab::Registry&);                                      \
+  const ::gclab::Plugin gclab_plugin{::gclab::kPluginInterfaceVersion, gclab_add_parts, \
+                                     ::gclab::kThisBuild};                              \
   static void gclab_add_parts(::gclab::Registry& registry)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -19,7 +19,8 @@ namespace {
 /// The command that runs one case again. Every option that bears on a case belongs here.
 std::string repeat_command(const Invocation& invocation, const conformance::Subject& subject,
                            const std::string& case_name) {
-  std::vector<std::string> words{invocation.command_line.front(), "check", invocation.required("COLLECTOR")};
+  std::vector<std::string> words{invocation.launch.command_line.front(), "check",
+                                 invocation.required("COLLECTOR")};
   for (const std::string& path : invocation.plugins) words.insert(words.end(), {"--plugin", path});
   words.insert(words.end(), {"--case", case_name, "--seed", std::to_string(subject.seed)});
   for (const std::string option : {"--scale", "--timeout", "--dialect"}) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/run/provenance.hpp>
 #include <gclab/core/registry.hpp>
 
 namespace gclab::bench {
@@ -19,8 +20,8 @@ enum class ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMem
 
 /// What the user asked of a command.
 struct Invocation {
-  Registry registry;                      ///< With the plug-ins loaded.
-  std::vector<std::string> command_line;  ///< Whole, as typed.
+  Registry registry;  ///< With the plug-ins loaded.
+  Launch launch;
   /// Of the parameters that were given, by name and in order. No list is empty.
   std::map<std::string, std::vector<std::string>> values;
   std::vector<std::string> flags;  ///< HotSpot's, in order, and then what --collector stands for.

@@ -104,8 +104,10 @@ const std::string& value_of(const std::string& option, const std::string& word) 
 
 void load_plugins(const CLI::App& parser, Invocation& invocation) {
   invocation.plugins = parser.get_option("--plugin")->results();
-  for (const std::string& path : invocation.plugins)
-    load_plugin(invocation.registry, value_of("--plugin", path));
+  for (const std::string& path : invocation.plugins) {
+    const Plugin& plugin = load_plugin(invocation.registry, value_of("--plugin", path));
+    invocation.launch.plugins.push_back({path, plugin.build});
+  }
 }
 
 void read_parameters(const Command& command, const CLI::App& parser, Invocation& invocation) {
@@ -123,11 +125,10 @@ void read_parameters(const Command& command, const CLI::App& parser, Invocation&
   if (const auto name = invocation.text("--dialect")) invocation.dialect = dialect_named(*name);
 }
 
-ExitStatus parse_and_run(std::span<const Command> commands, const Registry& registry,
-                         const std::vector<std::string>& command_line) {
-  Invocation invocation{registry, command_line};
+ExitStatus parse_and_run(std::span<const Command> commands, const Registry& registry, const Launch& launch) {
+  Invocation invocation{registry, launch};
   std::vector<std::string> words;
-  for (const std::string& word : std::span{command_line}.subspan(1)) {
+  for (const std::string& word : std::span{launch.command_line}.subspan(1)) {
     (is_hotspot_flag(word) ? invocation.flags : words).push_back(word);
   }
   const Command* const command =
@@ -170,12 +171,11 @@ std::vector<std::string> words_with_typography(std::span<const std::string> word
 
 }  // namespace
 
-ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
-                    const std::vector<std::string>& command_line) {
-  const std::vector<std::string> suspects = words_with_typography(std::span{command_line}.subspan(1));
+ExitStatus dispatch(std::span<const Command> commands, const Registry& registry, const Launch& launch) {
+  const std::vector<std::string> suspects = words_with_typography(std::span{launch.command_line}.subspan(1));
   for (const std::string& word : suspects) detail::refuse_pasted(word);
   try {
-    return parse_and_run(commands, registry, command_line);
+    return parse_and_run(commands, registry, launch);
   } catch (const ConfigError& error) {
     const std::string_view refusal = error.what();
     for (const std::string& word : suspects) {

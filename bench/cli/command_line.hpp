@@ -8,7 +8,6 @@
 namespace gclab::bench {
 
 /// Runs the command that the words name, or prints help or the version. Throws for bad usage.
-ExitStatus dispatch(std::span<const Command> commands, const Registry& registry,
-                    const std::vector<std::string>& command_line);
+ExitStatus dispatch(std::span<const Command> commands, const Registry& registry, const Launch& launch);
 
 }  // namespace gclab::bench

@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdlib>
 
 #include <fmt/format.h>
@@ -70,20 +71,24 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   Output trace{invocation.text("--trace")};
   if (trace.log() != stdout) throw ConfigError{"--trace needs a file: standard output is for the result"};
 
-  RunResult result;
+  std::optional<EventSpool> spool;
+  for (const Output* wanting : {&trace, &output}) {
+    if (const auto folder = wanting->scratch_folder()) spool.emplace(*folder);
+  }
   Json document;
   std::string table;
   const auto measure = [&](Heap& heap) {
-    result = job(heap);
+    const RunResult result = job(heap, spool ? &*spool : nullptr);
     const Obtained obtained = heap.obtained();
-    document = json_of(result, heap, obtained, invocation.command_line);
-    table = table_of(result, heap, obtained);
+    document = json_of(result, heap, obtained, invocation.launch);
+    table = table_of(result, heap, obtained, invocation.launch);
     return result.outcome;
   };
   return with_heap(invocation, output, measure, [&] {
-    deliver_both([&] { output.deliver(std::move(document), table); },
+    if (!spool) return print(table);
+    deliver_both([&] { output.deliver(std::move(document), table, event_arrays(*spool)); },
                  [&] {
-                   if (invocation.text("--trace")) trace.deliver(trace_json(result.measurement), "");
+                   trace.deliver({{"displayTimeUnit", "ms"}}, "", std::array{trace_events(*spool)});
                  });
   });
 }

@@ -9,7 +9,8 @@
 namespace gclab::bench {
 
 /// Attaches its own mutators. It reports an exhausted heap as an outcome, and does not throw OutOfMemory.
-using Job = std::function<RunResult(Heap&)>;
+/// The spool is for the Window that it measures with, and null unless the user asked for its events.
+using Job = std::function<RunResult(Heap&, EventSpool*)>;
 
 /// For the parameters of every command that calls run_job().
 Parameter trace_parameter();

@@ -33,8 +33,12 @@ int main(int argc, char** argv) {
     };
     gclab::Registry registry = gclab::builtin_collectors();
     add_builtin_workloads(registry);
-    if (&gclab_plugin != nullptr) gclab_plugin.add_to(registry);
-    return static_cast<int>(dispatch(commands, registry, {argv, argv + argc}));
+    Launch launch{{argv, argv + argc}};
+    if (&gclab_plugin != nullptr) {
+      gclab_plugin.add_to(registry);
+      launch.plugins.push_back({argv[0], gclab_plugin.build});
+    }
+    return static_cast<int>(dispatch(commands, registry, launch));
   } catch (const std::bad_alloc&) {
     complain("the system has no more memory for this process; try a smaller heap or fewer threads");
   } catch (const study::ProbeFault& fault) {

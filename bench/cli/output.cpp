@@ -1,6 +1,7 @@
 #include <cerrno>
-#include <filesystem>
+#include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -43,13 +44,36 @@ bool is_replaceable(const std::string& path) {
   return type == fs::file_type::regular || type == fs::file_type::not_found;
 }
 
+/// Arguments and file names need not be UTF-8.
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+/// In pieces of a bounded size. The arrays come last, with an element on each line.
+void write_document(Json document, std::span<const LongArray> arrays,
+                    FunctionRef<void(std::string_view)> write) {
+  constexpr std::size_t kPiece = 1 << 16;
+  constexpr std::string_view kEnd = "\n}\n";
+  std::string text = document_text(std::move(document));
+  text.resize(text.size() - kEnd.size());
+  for (const LongArray& array : arrays) {
+    text += fmt::format(",\n \"{}\": [", array.key);
+    const char* separator = "\n  ";
+    array.fill([&](const Json& element) {
+      text += std::exchange(separator, ",\n  ") + json_text(element, -1);
+      if (text.size() >= kPiece) write(std::exchange(text, {}));
+    });
+    text += "\n ]";
+  }
+  write(text.append(kEnd));
+}
+
 }  // namespace
 
 std::string document_text(Json document) {
   Json versioned{{"schema", kSchema}};
   for (const auto& field : document.items()) versioned[field.key()] = std::move(field.value());
-  // Arguments and file names need not be UTF-8.
-  return versioned.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(versioned, 1) + '\n';
 }
 
 void replace_file(const std::string& path, std::string_view text) {
@@ -90,13 +114,30 @@ Output::Output(const std::optional<std::string>& json_target) : target_{json_tar
   }
 }
 
-void Output::deliver(Json document, std::string_view text) {
-  const std::string json = target_.empty() ? "" : document_text(std::move(document));
+std::optional<fs::path> Output::scratch_folder() const {
+  if (target_.empty()) return std::nullopt;
+  if (replaces_) return fs::weakly_canonical(fs::absolute(target_)).parent_path();
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";  // Unlike /tmp, that is never memory.
+}
+
+void Output::deliver(Json document, std::string_view text, std::span<const LongArray> arrays) {
+  if (json_on_stdout_) return write_document(std::move(document), arrays, [](auto piece) { print(piece); });
   const auto store = [&] {
-    if (stream_ && !write_all(stream_.get(), json)) fail_to_write(target_);
-    if (replaces_) replace_file(target_, json);
+    if (stream_) {
+      write_document(std::move(document), arrays, [&](std::string_view piece) {
+        if (!write_all(stream_.get(), piece)) fail_to_write(target_);
+      });
+    } else if (replaces_) {
+      detail::DraftFile draft{target_};
+      std::size_t size = 0;
+      write_document(std::move(document), arrays, [&](std::string_view piece) {
+        draft.write(piece, std::exchange(size, size + piece.size()));
+      });
+      draft.publish();
+    }
   };
-  deliver_both(store, [&] { print(json_on_stdout_ ? json : text); });
+  deliver_both(store, [&] { print(text); });
 }
 
 void complain(std::string_view message) { std::fputs(fmt::format("gclab: {}\n", message).c_str(), stderr); }

@@ -4,8 +4,10 @@
 #pragma once
 
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,8 +24,12 @@ class Output {
   /// For GC logs: standard output, unless the JSON has that to itself.
   std::FILE* log() const { return json_on_stdout_ ? stderr : stdout; }
 
-  /// Adds "schema" to the document. Throws if a write fails, but only after it has tried the other.
-  void deliver(Json document, std::string_view text);
+  /// For what waits to become a part of the JSON: on its disk, if it has one. Null without --json.
+  std::optional<std::filesystem::path> scratch_folder() const;
+
+  /// Adds "schema" and the arrays to the document. Throws if a write fails, but only after it has tried the
+  /// other.
+  void deliver(Json document, std::string_view text, std::span<const LongArray> arrays = {});
 
  private:
   struct Close {

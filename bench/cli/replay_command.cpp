@@ -49,7 +49,8 @@ ExitStatus run_scenario(Invocation invocation, Output& output) {
   invocation.flags = merged_flags(scenario, invocation);
   invocation.archive_identity = replay::archive_identity(scenario);
   return run_job(
-      invocation, output, [&](Heap& heap) { return replay::run_scenario(heap, scenario); }, path);
+      invocation, output,
+      [&](Heap& heap, EventSpool* spool) { return replay::run_scenario(heap, scenario, spool); }, path);
 }
 
 }  // namespace

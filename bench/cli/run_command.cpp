@@ -41,7 +41,7 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
     invocation.archive_identity = "dump " + study::hash_of_file(path);
 
   const ExitStatus status = run_job(
-      invocation, output, [&](Heap& heap) { return dump.run(heap, fitted); }, path);
+      invocation, output, [&](Heap& heap, EventSpool* spool) { return dump.run(heap, fitted, spool); }, path);
   if (!dump.graph_changed()) return status;
   complain("the graph's checksum changed while it was collected");
   return ExitStatus::kCheckFailed;
@@ -53,8 +53,9 @@ ExitStatus run(const Invocation& invocation, Output& output) {
   const auto& workload = invocation.registry.find<Workload>(name);
   const WorkloadSettings settings = workload_settings(invocation);
   const MeasurementSettings measuring = measurement_settings(invocation);
-  return run_job(invocation, output,
-                 [&](Heap& heap) { return run_workload(heap, workload, settings, measuring); });
+  return run_job(invocation, output, [&](Heap& heap, EventSpool* spool) {
+    return run_workload(heap, workload, settings, measuring, spool);
+  });
 }
 
 }  // namespace

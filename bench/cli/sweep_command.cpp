@@ -75,7 +75,7 @@ study::Folder open_or_plan(const study::Grid& grid, const study::fs::path& path,
       throw ConfigError{fmt::format(R"({} has "runs" but no study.json; give another --out)", path.string())};
     { const detail::DraftFile trial{path / "study.json"}; }  // Planning may take long.
     complain(size_of(grid) + "; first each workload runs under " + grid.study().reference.text);
-    Json plan = study::make_plan(grid, invocation.command_line);
+    Json plan = study::make_plan(grid, invocation.launch.command_line);
     if (!exists(path / "study.toml")) replace_file(path / "study.toml", grid.study().as_toml);
     study::write_json(path / "study.json", std::move(plan));
     return study::Folder{path};

@@ -33,14 +33,12 @@ struct LoadReport {
 bool scavenge(Mutator& mutator) {
   Window window{mutator.heap()};
   mutator.collect(Collection::kYoung);
-  const Measurement seen = window.close();
-  if (seen.pauses.empty()) return false;
-  const CollectionEvent& last = seen.pauses.back().collections.back();
-  return empties_eden(last.kind) && last.after.young_used() > 0_B;
+  const std::optional<CollectionEvent> last = window.close().last_collection;
+  return last && empties_eden(last->kind) && last->after.young_used() > 0_B;
 }
 
-Measurement measure_collections(Mutator& mutator) {
-  Window window{mutator.heap()};
+Measurement measure_collections(Mutator& mutator, EventSpool* spool) {
+  Window window{mutator.heap(), spool};
   for (unsigned done = 0; done < kMaxYoungCollections; ++done) {
     if (!scavenge(mutator)) break;
   }
@@ -82,7 +80,7 @@ DumpJob::DumpJob(std::string path)
   indexing_time_ = std::chrono::steady_clock::now() - start;
 }
 
-RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags) {
+RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags, EventSpool* spool) {
   LoadReport load{path_, fitted_flags, index_->size(),
                   index_->total_size(heap.reference_size(), heap.sizes().object_alignment)};
   RunResult result;
@@ -100,14 +98,15 @@ RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags)
   index_.reset();  // The checksum needs its memory.
   const Measurement loaded = loading.close();
   load.seconds = indexing_time_.count() + loaded.wall_seconds;
-  load.pauses = loaded.pauses.size();
+  load.pauses = loaded.totals.pauses.count;
   result.measurement.peak_rss = loaded.peak_rss;
 
   if (graph) {
     const GraphSummary before = summarize_graph(mutator, graph->roots());
     load.linked = {graph->roots().size(), graph->dangling_references(), before};
-    result.measurement = measure_collections(mutator);
-    result.measurement.archived_objects = graph->shared_classes();
+    result.measurement = measure_collections(mutator, spool);
+    // Archived objects are live, though no collection counts them.
+    if (auto& live = result.measurement.totals.live_objects) *live += graph->shared_classes();
     result.checksum = summarize_graph(mutator, graph->roots()).checksum;
     graph_changed_ = result.checksum != before.checksum;
   }

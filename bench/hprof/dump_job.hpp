@@ -22,7 +22,7 @@ class DumpJob {
   const ObjectIndex& index() const { return *index_; }
 
   /// Call it once. `fitted_flags` are those of the heap's that the user did not give. Throws DumpError.
-  RunResult run(Heap& heap, const std::vector<std::string>& fitted_flags);
+  RunResult run(Heap& heap, const std::vector<std::string>& fitted_flags, EventSpool* spool = nullptr);
 
   /// Whether the checksum after collecting differed from the one before.
   bool graph_changed() const { return graph_changed_; }

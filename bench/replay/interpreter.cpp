@@ -178,10 +178,10 @@ std::string archive_identity(const Scenario& scenario) {
   return identity;
 }
 
-RunResult run_scenario(Heap& heap, const Scenario& scenario) {
+RunResult run_scenario(Heap& heap, const Scenario& scenario, EventSpool* spool) {
   RunResult result;
   Interpreter interpreter{heap, scenario, result.probes};
-  Window window{heap};
+  Window window{heap, spool};
   try {
     interpreter.run();
   } catch (const OutOfMemory& error) {

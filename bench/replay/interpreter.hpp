@@ -10,6 +10,6 @@ namespace gclab::bench::replay {
 std::string archive_identity(const Scenario& scenario);
 
 /// The first allocation that fails ends it. Throws ConfigError if a statement meets the wrong kind of object.
-RunResult run_scenario(Heap& heap, const Scenario& scenario);
+RunResult run_scenario(Heap& heap, const Scenario& scenario, EventSpool* spool = nullptr);
 
 }  // namespace gclab::bench::replay

@@ -11,8 +11,5 @@ const gclab::bench::BuildInfo gclab::bench::kBuildInfo{
     .compiler_flags = R"flags(@flags@)flags",
     .build_type = "@build_type@",
     .sanitizers = "@sanitizers@",
-#ifndef NDEBUG
-    .assertions = true,
-#endif
-    .libraries = {{{"hwloc", "@hwloc@"}, {"oneTBB", "@tbb@"}, {"fmt", "@fmt@"}}}};
+    .traits = gclab::kThisBuild};
 ]])

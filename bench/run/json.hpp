@@ -1,14 +1,25 @@
 // The JSON type, declared only. A file that builds a value includes <nlohmann/json.hpp> itself.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include <nlohmann/json_fwd.hpp>
+
+#include <gclab/core/function_ref.hpp>
 
 namespace gclab::bench {
 
 /// Keeps keys in the order in which they were added.
 using Json = nlohmann::ordered_json;
+
+/// A document's array that may be too long to hold. Its elements are made one at a time, as it is written.
+struct LongArray {
+  using Append = FunctionRef<void(const Json&)>;
+
+  std::string_view key;
+  std::function<void(Append)> fill;
+};
 
 Json null_if_empty(std::string_view text);
 

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include <gclab/bench/run/build_info.hpp>
+#include <gclab/bench/run/libraries.hpp>
 #include <gclab/bench/run/provenance.hpp>
 #include <gclab/numa/cpus.hpp>
 
@@ -19,6 +20,17 @@ Json flags_from(FlagOrigin origin, const FlagSet& flags) {
     }
   }
   return values;
+}
+
+Json plugins_json(const std::vector<PluginBuild>& plugins) {
+  Json all = Json::array();
+  for (const auto& [file, build] : plugins) {
+    all.push_back({{"file", file},
+                   {"optimised", build.optimised},
+                   {"assertions", build.assertions},
+                   {"sanitizers", build.sanitizers}});
+  }
+  return all;
 }
 
 }  // namespace
@@ -39,23 +51,21 @@ Json kernel() {
 }
 
 Json build_json() {
-  Json libraries = Json::object();
-  for (const auto& [name, version] : kBuildInfo.libraries)
-    libraries[std::string{name}] = null_if_empty(version);
   return {{"version", kBuildInfo.version},
           {"commit", null_if_empty(kBuildInfo.commit)},
           {"compiler", kBuildInfo.compiler},
           {"compiler_flags", kBuildInfo.compiler_flags},
           {"build_type", null_if_empty(kBuildInfo.build_type)},
           {"sanitizers", null_if_empty(kBuildInfo.sanitizers)},
-          {"assertions", kBuildInfo.assertions},
-          {"libraries", std::move(libraries)}};
+          {"optimised", kBuildInfo.traits.optimised},
+          {"assertions", kBuildInfo.traits.assertions},
+          {"libraries", libraries_json()}};
 }
 
-Json provenance_json(const FlagSet& flags, const Measurement& measurement,
-                     std::span<const std::string> command_line) {
+Json provenance_json(const FlagSet& flags, const Measurement& measurement, const Launch& launch) {
   Json provenance = build_json();
-  provenance.update({{"command", command_line},
+  provenance.update({{"plugins", plugins_json(launch.plugins)},
+                     {"command", launch.command_line},
                      {"dialect", name_of(flags.dialect())},
                      {"given_flags", flags_from(FlagOrigin::kGiven, flags)},
                      {"derived_flags", flags_from(FlagOrigin::kDerived, flags)},

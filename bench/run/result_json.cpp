@@ -71,7 +71,9 @@ Json summary_json(const Totals& totals) {
   return {{"young_count", totals.young.count + totals.mixed.count},
           {"young_seconds", totals.young.seconds + totals.mixed.seconds},
           {"full_count", totals.full.count},
-          {"full_seconds", totals.full_seconds()},
+          {"full_seconds", totals.full.seconds},
+          {"other_count", totals.other.count},
+          {"other_seconds", totals.other.seconds},
           {"young_serial_seconds", totals.young.serial_seconds + totals.mixed.serial_seconds},
           {"full_serial_seconds", totals.full.serial_seconds},
           {"mixed_count", totals.mixed.count},
@@ -163,18 +165,14 @@ void add_occasional_keys(Json& json, const CollectionEvent& collection) {
   if (collection.histogram_after) json["histogram_after"] = histogram_json(*collection.histogram_after);
 }
 
-Json phases_json(const std::vector<ConcurrentPhase>& phases) {
-  Json all = Json::array();
-  for (const ConcurrentPhase& phase : phases) {
-    all.push_back({{"name", phase.name},
-                   {"start_seconds", phase.start_seconds},
-                   {"seconds", phase.seconds},
-                   {"active_seconds", phase.active_seconds},
-                   {"cpu_seconds", phase.cpu_seconds},
-                   {"abandoned", phase.abandoned},
-                   {"sizing", sizing_json(phase.sizing)}});
-  }
-  return all;
+Json phase_json(const ConcurrentPhase& phase) {
+  return {{"name", phase.name},
+          {"start_seconds", phase.start_seconds},
+          {"seconds", phase.seconds},
+          {"active_seconds", phase.active_seconds},
+          {"cpu_seconds", phase.cpu_seconds},
+          {"abandoned", phase.abandoned},
+          {"sizing", sizing_json(phase.sizing)}};
 }
 
 Json collection_json(const CollectionEvent& collection, std::size_t pause) {
@@ -207,16 +205,6 @@ Json collection_json(const CollectionEvent& collection, std::size_t pause) {
   return json;
 }
 
-Json collections_json(const std::vector<PauseEvent>& pauses) {
-  Json collections = Json::array();
-  for (std::size_t pause = 0; pause < pauses.size(); ++pause) {
-    for (const CollectionEvent& collection : pauses[pause].collections) {
-      collections.push_back(collection_json(collection, pause));
-    }
-  }
-  return collections;
-}
-
 Json distribution_json(const LatencyDistribution& distribution) {
   Json histogram = Json::array();
   for (const auto& [upper_bound, count] : distribution.histogram)
@@ -236,8 +224,7 @@ Json latency_json(const std::optional<Latency>& latency) {
 
 }  // namespace
 
-Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
-             std::span<const std::string> command_line) {
+Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained, const Launch& launch) {
   const Measurement& measurement = result.measurement;
   Json document{{"outcome", name_of(result.outcome)},
                 {"out_of_memory_cause", result.outcome ? Json(name_of(*result.outcome)) : Json()},
@@ -245,20 +232,32 @@ Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained
                 {"wall_seconds", measurement.wall_seconds},
                 {"cpu_seconds", measurement.cpu_seconds},
                 {"config", config_json(heap, obtained)},
-                {"summary", summary_json(totals_of(measurement))},
+                {"summary", summary_json(measurement.totals)},
                 {"native_memory",
                  {{"resident", obtained.native.resident.count},
                   {"allocated", obtained.native.allocated.count},
                   {"side_tables", obtained.native.side_tables.count}}},
                 {"eden_chunks", eden_chunks_json(obtained)},
-                {"collections", collections_json(measurement.pauses)},
-                {"concurrent_phases", phases_json(measurement.phases)},
                 {"latency", latency_json(result.latency)},
                 {"probes", result.probes},
                 {"forced_paths", heap.forced_paths()},
-                {"provenance", provenance_json(heap.flags(), measurement, command_line)}};
+                {"provenance", provenance_json(heap.flags(), measurement, launch)}};
   if (result.add_json) result.add_json(document);
   return document;
+}
+
+std::vector<LongArray> event_arrays(const EventSpool& spool) {
+  const auto collections = [&spool](LongArray::Append append) {
+    std::size_t number = 0;
+    spool.for_each_pause([&](const PauseEvent& pause) {
+      for (const CollectionEvent& collection : pause.collections) append(collection_json(collection, number));
+      ++number;
+    });
+  };
+  const auto phases = [&spool](LongArray::Append append) {
+    spool.for_each_phase([&](const ConcurrentPhase& phase) { append(phase_json(phase)); });
+  };
+  return {{"collections", collections}, {"concurrent_phases", phases}};
 }
 
 }  // namespace gclab::bench

@@ -1,6 +1,8 @@
 // A RunResult as a short table for people.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/totals.hpp>
 #include <gclab/workers/worker_flags.hpp>
@@ -53,6 +55,15 @@ void add_placement_lines(std::vector<TableLine>& lines, const Obtained& obtained
                                          share(totals.copies.from_remote), share(totals.copies.to_remote))});
 }
 
+void add_build_line(std::vector<TableLine>& lines, std::string_view what, BuildTraits build) {
+  std::vector<std::string_view> faults;
+  if (!build.optimised) faults.emplace_back("no optimisation");
+  if (build.assertions) faults.emplace_back("assertions");
+  if (build.sanitizers) faults.emplace_back("sanitizers");
+  if (!faults.empty())
+    lines.push_back({"build", fmt::format("not for timing: {} has {}", what, fmt::join(faults, " and "))});
+}
+
 std::string describe_outcome(const RunResult& result, const Totals& totals) {
   std::string text = result.outcome ? "out of memory" : "ok";
   if (result.outcome.value_or(Shortage::kHeap) != Shortage::kHeap)
@@ -95,8 +106,9 @@ std::string rounded_size(Bytes size) {
   return fmt::format("{:.7g} MiB", static_cast<double>(size * 10 / 1_MiB) / 10);
 }
 
-std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained) {
-  const Totals totals = totals_of(result.measurement);
+std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
+                     const Launch& launch) {
+  const Totals& totals = result.measurement.totals;
   std::vector<TableLine> lines = result.lines;
   lines.push_back({"collector", describe_collector(heap, obtained)});
   lines.push_back({"heap", describe_heap(heap, obtained)});
@@ -107,12 +119,14 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
          fmt::format("{} {} objects: {} read-only, {} read-write", archive->mapped ? "mapped" : "wrote",
                      archive->objects, rounded_size(archive->read_only), rounded_size(archive->read_write))});
   }
+  add_build_line(lines, "gclab", kBuildInfo.traits);
+  for (const auto& [file, build] : launch.plugins) add_build_line(lines, file, build);
   for (const auto& [name, count] : heap.forced_paths())
     lines.push_back({"forced", fmt::format("{} {}", name, count)});
   lines.push_back({"result", describe_outcome(result, totals)});
   for (const auto& [name, state] : result.probes)
     lines.push_back({"probe", fmt::format("{} {}", name, state)});
-  if (totals.initial_marks.count > 0 || !result.measurement.phases.empty()) {
+  if (totals.initial_marks.count > 0 || totals.phases > 0) {
     lines.push_back(
         {"cycles",
          fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",

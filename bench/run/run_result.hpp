@@ -4,12 +4,12 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include <gclab/bench/run/json.hpp>
 #include <gclab/bench/run/latency.hpp>
+#include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/run/window.hpp>
 
 namespace gclab::bench {
@@ -35,10 +35,12 @@ struct RunResult {
   std::function<void(Json&)> add_json;  ///< Adds the job's own keys to the finished document.
 };
 
-/// As docs/cli.md describes it, but for "schema".
-Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
-             std::span<const std::string> command_line);
-std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained);
+/// As docs/cli.md describes it, but for "schema" and the arrays of events.
+Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained, const Launch& launch);
+/// Those arrays. They refer to the spool.
+std::vector<LongArray> event_arrays(const EventSpool& spool);
+std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
+                     const Launch& launch);
 
 /// Such as "1.5 MiB", rounded down to a tenth.
 std::string rounded_size(Bytes size);

@@ -38,44 +38,40 @@ std::optional<double> Tally::mean_seconds() const {
   return seconds / static_cast<double>(count);
 }
 
-Tally& Totals::of(CollectionKind kind) {
-  return *std::array{&young, &full, &initial_marks, &remarks, &mixed, &cleanups}.at(
-      static_cast<std::size_t>(kind));
-}
-
 std::optional<double> Totals::share_of_copies(std::uint64_t some) const {
   if (copies.located == 0) return std::nullopt;
   return static_cast<double>(some) / static_cast<double>(copies.located);
 }
 
-Totals totals_of(const Measurement& measurement) {
-  Totals totals;
-  for (const PauseEvent& pause : measurement.pauses) {
-    add_event(totals.pauses, pause.seconds);
-    for (const CollectionEvent& collection : pause.collections) {
-      Tally& of_its_kind = totals.of(collection.kind);
-      add_event(of_its_kind, collection.seconds);
-      add_workers(of_its_kind, collection);
-      add_workers(totals.pauses, collection);
-      totals.pause_cpu_seconds += collection.user_seconds + collection.system_seconds;
-      add_copies(totals.copies, collection);
-      totals.interrupted_cycles += static_cast<std::size_t>(collection.interrupted_cycle);
-      if (const std::optional<RegionUsage>& regions = collection.after.regions) {
-        totals.has_regions = true;
-        totals.remembered_sets = std::max(totals.remembered_sets, regions->remembered_sets);
-      }
-      if (collection.kind != CollectionKind::kFull) continue;
+void Totals::add(const PauseEvent& pause) {
+  add_event(pauses, pause.seconds);
+  for (const CollectionEvent& collection : pause.collections) {
+    Tally& of_its_kind = *std::array{&young, &full, &initial_marks, &remarks, &mixed, &cleanups}.at(
+        static_cast<std::size_t>(collection.kind));
+    add_event(of_its_kind, collection.seconds);
+    add_workers(of_its_kind, collection);
+    add_workers(pauses, collection);
+    pause_cpu_seconds += collection.user_seconds + collection.system_seconds;
+    add_copies(copies, collection);
+    interrupted_cycles += static_cast<std::size_t>(collection.interrupted_cycle);
+    if (const std::optional<RegionUsage>& regions = collection.after.regions) {
+      has_regions = true;
+      remembered_sets = std::max(remembered_sets, regions->remembered_sets);
+    }
+    if (collection.kind == CollectionKind::kFull) {
       // A sweep beside a young generation has marked only the old one.
       const bool partial = collection.swept && collection.after.young_capacity() != 0_B;
-      totals.live_objects =
-          partial ? std::nullopt : std::optional{collection.objects() + measurement.archived_objects};
+      live_objects = partial ? std::nullopt : std::optional{collection.objects()};
+    } else if (!empties_eden(collection.kind)) {
+      add_event(other, collection.seconds);
     }
   }
-  for (const ConcurrentPhase& phase : measurement.phases) {
-    totals.concurrent_cpu_seconds += phase.cpu_seconds;
-    totals.completed_cycles += static_cast<std::size_t>(phase.completes_cycle);
-  }
-  return totals;
+}
+
+void Totals::add(const ConcurrentPhase& phase) {
+  ++phases;
+  concurrent_cpu_seconds += phase.cpu_seconds;
+  completed_cycles += static_cast<std::size_t>(phase.completes_cycle);
 }
 
 }  // namespace gclab::bench

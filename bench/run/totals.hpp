@@ -1,9 +1,9 @@
-// Adds up the pauses of a measurement, for the JSON and the table alike.
+// Adds up pauses and concurrent phases as they come, for the JSON and the table alike.
 #pragma once
 
 #include <optional>
 
-#include <gclab/bench/run/window.hpp>
+#include <gclab/core/events.hpp>
 
 namespace gclab::bench {
 
@@ -25,25 +25,22 @@ struct Totals {
   Tally remarks;
   Tally mixed;
   Tally cleanups;
+  Tally other;   ///< Of every kind but young, mixed and full.
   Tally pauses;  ///< One pause may hold a young and a full collection.
   bool has_regions = false;
   Bytes remembered_sets;  ///< At their largest.
   double pause_cpu_seconds = 0;
   double concurrent_cpu_seconds = 0;
+  std::size_t phases = 0;
   std::size_t completed_cycles = 0;
   std::size_t interrupted_cycles = 0;
   std::optional<std::uint64_t> live_objects;  ///< After the last full collection, if it traced all the heap.
   CopyLocality copies;
 
-  /// As a JVM's counters have it: with the pauses of CMS's cycles, and without G1's.
-  double full_seconds() const {
-    return full.seconds + (has_regions ? 0 : initial_marks.seconds + remarks.seconds);
-  }
-  Tally& of(CollectionKind kind);
+  void add(const PauseEvent& pause);
+  void add(const ConcurrentPhase& phase);
   /// Null unless some were located.
   std::optional<double> share_of_copies(std::uint64_t some) const;
 };
-
-Totals totals_of(const Measurement& measurement);
 
 }  // namespace gclab::bench

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -33,47 +34,51 @@ Json slice(std::string_view name, std::string_view category, std::size_t track, 
           {"args", std::move(details)}};
 }
 
-void add_worker(Json& events, const WorkerFigures& worker, std::size_t track) {
+void add_worker(LongArray::Append append, const WorkerFigures& worker, std::size_t track) {
   constexpr std::array kStates{"work", "steal", "termination"};
   for (const WorkerInterval& interval : worker.timeline) {
     const char* const state = kStates.at(static_cast<std::size_t>(interval.state));
-    events.push_back(slice(interval.state == WorkerState::kWork ? interval.phase : state, state, track,
-                           interval.start_seconds, interval.end_seconds, {{"phase", interval.phase}}));
+    append(slice(interval.state == WorkerState::kWork ? interval.phase : state, state, track,
+                 interval.start_seconds, interval.end_seconds, {{"phase", interval.phase}}));
   }
 }
 
-void add_collection(Json& events, const CollectionEvent& collection) {
-  events.push_back(slice(name_of(collection.kind), "collection", kPauseTrack, collection.start_seconds,
-                         collection.start_seconds + collection.seconds,
-                         {{"cause", name_of(collection.cause)}, {"objects", collection.objects()}}));
+void add_collection(LongArray::Append append, const CollectionEvent& collection) {
+  append(slice(name_of(collection.kind), "collection", kPauseTrack, collection.start_seconds,
+               collection.start_seconds + collection.seconds,
+               {{"cause", name_of(collection.cause)}, {"objects", collection.objects()}}));
   for (std::size_t worker = 0; worker < collection.workers.size(); ++worker)
-    add_worker(events, collection.workers[worker], kFirstWorkerTrack + worker);
+    add_worker(append, collection.workers[worker], kFirstWorkerTrack + worker);
+}
+
+void add_events(LongArray::Append append, const EventSpool& spool) {
+  append(name_event("process_name", kPauseTrack, "gclab"));
+  append(name_event("thread_name", kPauseTrack, "collections"));
+  std::size_t workers = 0;
+  spool.for_each_pause([&](const PauseEvent& pause) {
+    for (const CollectionEvent& collection : pause.collections) {
+      add_collection(append, collection);
+      workers = std::max(workers, collection.workers.size());
+    }
+  });
+  for (std::size_t worker = 0; worker < workers; ++worker)
+    append(name_event("thread_name", kFirstWorkerTrack + worker, fmt::format("worker {}", worker)));
+
+  const std::size_t concurrent_track = kFirstWorkerTrack + workers;
+  bool is_named = false;
+  spool.for_each_phase([&](const ConcurrentPhase& phase) {
+    if (!std::exchange(is_named, true))
+      append(name_event("thread_name", concurrent_track, "concurrent phases"));
+    append(slice(phase.name, "concurrent", concurrent_track, phase.start_seconds,
+                 phase.start_seconds + phase.seconds,
+                 {{"cpu_seconds", phase.cpu_seconds}, {"abandoned", phase.abandoned}}));
+  });
 }
 
 }  // namespace
 
-Json trace_json(const Measurement& measurement) {
-  Json events = Json::array({name_event("process_name", kPauseTrack, "gclab"),
-                             name_event("thread_name", kPauseTrack, "collections")});
-  std::size_t workers = 0;
-  for (const PauseEvent& pause : measurement.pauses) {
-    for (const CollectionEvent& collection : pause.collections) {
-      add_collection(events, collection);
-      workers = std::max(workers, collection.workers.size());
-    }
-  }
-  for (std::size_t worker = 0; worker < workers; ++worker)
-    events.push_back(name_event("thread_name", kFirstWorkerTrack + worker, fmt::format("worker {}", worker)));
-
-  const std::size_t concurrent_track = kFirstWorkerTrack + workers;
-  if (!measurement.phases.empty())
-    events.push_back(name_event("thread_name", concurrent_track, "concurrent phases"));
-  for (const ConcurrentPhase& phase : measurement.phases) {
-    events.push_back(slice(phase.name, "concurrent", concurrent_track, phase.start_seconds,
-                           phase.start_seconds + phase.seconds,
-                           {{"cpu_seconds", phase.cpu_seconds}, {"abandoned", phase.abandoned}}));
-  }
-  return {{"displayTimeUnit", "ms"}, {"traceEvents", std::move(events)}};
+LongArray trace_events(const EventSpool& spool) {
+  return {"traceEvents", [&spool](LongArray::Append append) { add_events(append, spool); }};
 }
 
 }  // namespace gclab::bench

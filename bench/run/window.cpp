@@ -64,7 +64,9 @@ void move_earlier(CollectionEvent& collection, double seconds) {
 
 }  // namespace
 
-Window::Window(Heap& heap) : heap_{heap}, at_opening_{totals_so_far(heap)} { heap_.subscribe(*this); }
+Window::Window(Heap& heap, EventSpool* spool) : heap_{heap}, at_opening_{totals_so_far(heap)}, spool_{spool} {
+  heap_.subscribe(*this);
+}
 
 Window::~Window() {
   if (open_) heap_.unsubscribe(*this);
@@ -79,8 +81,8 @@ Measurement Window::close() {
   inside.page_faults -= at_opening_.page_faults;
   inside.involuntary_switches -= at_opening_.involuntary_switches;
   inside.peak_rss = peak_rss();
-  inside.pauses = std::move(pauses_);
-  inside.phases = std::move(phases_);
+  inside.totals = totals_;
+  inside.last_collection = std::move(last_collection_);
   return inside;
 }
 
@@ -91,12 +93,18 @@ void Window::on_pause(const PauseEvent& pause) {
   PauseEvent kept{pause.start_seconds - opening, pause.seconds, pause.stopping_seconds,
                   without_skipped(pause.collections)};
   for (CollectionEvent& collection : kept.collections) move_earlier(collection, opening);
-  if (!kept.collections.empty()) pauses_.push_back(std::move(kept));
+  if (kept.collections.empty()) return;
+  totals_.add(kept);
+  if (spool_ != nullptr) spool_->add(kept);
+  last_collection_ = std::move(kept.collections.back());
 }
 
 void Window::on_phase_end(const ConcurrentPhase& phase) {
-  if (phase.start_seconds >= at_opening_.wall_seconds)
-    phases_.emplace_back(phase).start_seconds -= at_opening_.wall_seconds;
+  if (phase.start_seconds < at_opening_.wall_seconds) return;
+  ConcurrentPhase kept = phase;
+  kept.start_seconds -= at_opening_.wall_seconds;
+  totals_.add(kept);
+  if (spool_ != nullptr) spool_->add(kept);
 }
 
 }  // namespace gclab::bench

@@ -1,11 +1,14 @@
 // The measured part of a job: what it cost, and the collections inside it.
 //
-// Invariant: a pause counts if and only if it began while the window was open.
+// Invariant: a pause counts if and only if it began while the window was open, and collected. A phase must
+// also have ended by the closing.
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <optional>
 
+#include <gclab/bench/run/event_spool.hpp>
+#include <gclab/bench/run/totals.hpp>
 #include <gclab/gclab.hpp>
 
 namespace gclab::bench {
@@ -16,16 +19,15 @@ struct Measurement {
   std::int64_t page_faults = 0;
   std::int64_t involuntary_switches = 0;
   Bytes peak_rss;  ///< Since the process started.
-  /// Those that collected, with no skipped collection. Their times count from the window's opening.
-  std::vector<PauseEvent> pauses;
-  std::vector<ConcurrentPhase> phases;  ///< Those that began and ended inside.
-  std::uint64_t archived_objects = 0;   ///< Live, though no collection counts them.
+  Totals totals;
+  std::optional<CollectionEvent> last_collection;
 };
 
 /// Open from construction to close().
 class Window final : private EventSink {
  public:
-  explicit Window(Heap& heap);
+  /// The spool gets the events that count, with times from the opening and no skipped collection.
+  explicit Window(Heap& heap, EventSpool* spool = nullptr);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
   ~Window() override;
@@ -39,8 +41,9 @@ class Window final : private EventSink {
 
   Heap& heap_;
   const Measurement at_opening_;
-  std::vector<PauseEvent> pauses_;
-  std::vector<ConcurrentPhase> phases_;
+  EventSpool* spool_;
+  Totals totals_;
+  std::optional<CollectionEvent> last_collection_;
   bool open_ = true;
 };
 

@@ -90,7 +90,7 @@ void describe(RunResult& result, const std::string& name, const WorkloadSettings
 }  // namespace
 
 RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
-                       const MeasurementSettings& measuring) {
+                       const MeasurementSettings& measuring, EventSpool* spool) {
   RunResult result;
   describe(result, workload.name, settings, measuring);
   Mutator main{heap};
@@ -106,7 +106,7 @@ RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const W
   try {
     for (int done = 0; done < measuring.warmup; ++done) warm_up(main, workload, settings, measuring.latency);
     shares.emplace(main, workload, settings, measuring.latency);
-    window.emplace(heap);
+    window.emplace(heap, spool);
     shares->run();
     if (measuring.window == WindowExtent::kRun) close_window();
     result.checksum = shares->drop_and_digest();

@@ -28,7 +28,7 @@ struct MeasurementSettings {
 };
 
 RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
-                       const MeasurementSettings& measuring = {});
+                       const MeasurementSettings& measuring, EventSpool* spool);
 
 /// Takes only the first step, and calls `inspect` while the workload still holds its data.
 /// Throws OutOfMemory.

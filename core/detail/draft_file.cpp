@@ -43,9 +43,10 @@ void DraftFile::discard() const {
   if (!draft_.empty()) unlink(draft_.c_str());
 }
 
-void DraftFile::write(std::string_view bytes) const {
+void DraftFile::write(std::string_view bytes, std::size_t offset) const {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t more = pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+    const ssize_t more =
+        pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
     require(more >= 0 || errno == EINTR);
     if (more > 0) done += more;
   }

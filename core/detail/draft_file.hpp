@@ -24,8 +24,8 @@ class GCLAB_API DraftFile {
   /// Removes a draft that was not published.
   ~DraftFile();
 
-  /// From the start of the file. Once it is published, that is in place.
-  void write(std::string_view bytes) const;
+  /// Once the file is published, that is in place.
+  void write(std::string_view bytes, std::size_t offset = 0) const;
   /// Returns once the disk has it. For the thread that made the draft.
   void publish();
 

@@ -117,4 +117,13 @@ std::shared_ptr<hwloc_topology> load_xml(const std::string& path) {
           path));
 }
 
+// No call gives more than the interface's version, but every topology that it makes is signed.
+std::string hwloc_version() {
+  const auto smallest =
+      load([](hwloc_topology_t topology) { return hwloc_topology_set_synthetic(topology, "pu:1"); },
+           "hwloc cannot start");
+  const char* const version = hwloc_obj_get_info_by_name(hwloc_get_root_obj(smallest.get()), "hwlocVersion");
+  return version != nullptr ? version : "";
+}
+
 }  // namespace gclab::detail

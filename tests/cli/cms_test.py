@@ -19,8 +19,9 @@ class Result(CliTest):
                          [("initial_mark", "request"), ("remark", None)])
         self.assertEqual([(phase["name"], phase["abandoned"]) for phase in phases],
                          [(name, False) for name in PHASES])
-        self.assertEqual((summary["completed_cycles"], summary["full_count"]), (1, 0))
-        self.assertAlmostEqual(summary["full_seconds"], sum(one["seconds"] for one in marks))
+        self.assertEqual((summary["completed_cycles"], summary["other_count"]), (1, 2))
+        self.assertEqual((summary["full_count"], summary["full_seconds"]), (0, 0))
+        self.assertAlmostEqual(summary["other_seconds"], sum(one["seconds"] for one in marks))
         self.assertAlmostEqual(summary["concurrent_cpu_seconds"], sum(one["cpu_seconds"] for one in phases))
         self.assertTrue(0 < summary["concurrent_cpu_seconds"] <= summary["gc_cpu_seconds"])
 

@@ -32,6 +32,9 @@ class Result(CliTest):
                          ["young", "remark", "cleanup", "young", "mixed", "young"])
         self.assertEqual((summary["young_count"], summary["full_seconds"], summary["completed_cycles"]),
                          (len(collections) - 2, 0, 1))
+        self.assertEqual(summary["other_count"], 2)
+        self.assertAlmostEqual(summary["other_seconds"],
+                               summary["remark_seconds"] + summary["cleanup_seconds"])
         self.assertAlmostEqual(sum(summary[f"{kind}_seconds"] for kind in ("young", "remark", "cleanup")),
                                summary["pause_seconds"])
         sets = [one["collection_set"] for one in collections if "collection_set" in one]

@@ -96,7 +96,7 @@ class JstatTest(CliTest):
                               "-XX:+ExplicitGCInvokesConcurrent", self.flag)
         self.assertEqual([collection["kind"] for collection in result["collections"]],
                          ["young", "initial_mark", "remark"])
-        self.assert_columns("-gcutil", YGC=1, FGC=2, FGCT=result["summary"]["full_seconds"])
+        self.assert_columns("-gcutil", YGC=1, FGC=2, FGCT=result["summary"]["other_seconds"])
         self.assertRegex(self.output_of("-gccause", self.file.as_uri())[1], r" CMS Final Remark +No GC *$")
 
     def test_the_remarks_and_cleanups_of_g1_count_apart(self):

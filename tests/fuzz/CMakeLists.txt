@@ -12,7 +12,8 @@ if(GCLAB_SANITIZE MATCHES fuzzer)
   set(target gclab_fuzzer)
   set(bench ${PROJECT_SOURCE_DIR}/bench)
   file(GLOB readers CONFIGURE_DEPENDS ${bench}/hprof/*.cpp ${bench}/replay/*.cpp ${bench}/shape/dump_shape.cpp
-                                      ${bench}/run/data_parallel.cpp ${bench}/run/window.cpp)
+                                      ${bench}/run/data_parallel.cpp ${bench}/run/window.cpp
+                                      ${bench}/run/totals.cpp ${bench}/run/event_spool.cpp)
   add_executable(${target} ${CMAKE_CURRENT_SOURCE_DIR}/fuzzer.cpp ${sources} ${readers})
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${target} PRIVATE gclab_bench_headers gclab::gclab fmt::fmt ZLIB::ZLIB TBB::tbb)

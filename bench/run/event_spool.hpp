@@ -1,0 +1,51 @@
+// Keeps a job's events for its result and its trace, in memory that does not grow with their number: what
+// one buffer cannot hold goes to a file with no name.
+//
+// Events are stored as they lie in memory, and become text only after the job, which so pays for a copy.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include <gclab/core/events.hpp>
+#include <gclab/core/function_ref.hpp>
+
+namespace gclab::bench {
+
+class EventSpool {
+ public:
+  /// Where the file goes, if one is needed.
+  explicit EventSpool(std::filesystem::path folder) : folder_{std::move(folder)} {}
+
+  /// These never fail, since a heap's sink may not. Reading does, if an event was lost.
+  void add(const PauseEvent& pause);
+  void add(const ConcurrentPhase& phase);
+
+  /// In the order of adding. They throw std::system_error, before the first call if an event was lost.
+  void for_each_pause(FunctionRef<void(const PauseEvent&)> visit) const;
+  void for_each_phase(FunctionRef<void(const ConcurrentPhase&)> visit) const;
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+  /// The events of one type. Its file holds whole buffers, each after its size.
+  struct Tape {
+    std::unique_ptr<std::FILE, Close> file;
+    std::size_t spilled = 0;
+    std::string buffer;
+  };
+
+  void spill_if_full(Tape& tape);
+  void for_each_buffer(const Tape& tape, FunctionRef<void(std::string_view)> visit) const;
+  [[noreturn]] void fail(int cause) const;
+
+  std::filesystem::path folder_;
+  Tape pauses_;
+  Tape phases_;
+  int failure_ = 0;  ///< An errno.
+};
+
+}  // namespace gclab::bench
