@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gclab VERSION 0.1.0 LANGUAGES CXX
+project(gclab VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "HotSpot's classic garbage collectors, to run, measure and change")
 
 option(GCLAB_BUILD_COMMAND "Build the gclab command" ${PROJECT_IS_TOP_LEVEL})
@@ -75,7 +75,7 @@ gclab_folder_headers(bench BELOW collectors)
 
 add_library(gclab SHARED)
 add_library(gclab::gclab ALIAS gclab)
-set_target_properties(gclab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+set_target_properties(gclab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 2)
 target_compile_features(gclab PUBLIC cxx_std_20)
 target_link_libraries(gclab PUBLIC $<BUILD_INTERFACE:gclab_collectors_headers> Threads::Threads)
 foreach(folder core numa workers collectors)
