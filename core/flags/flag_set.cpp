@@ -66,11 +66,20 @@ FlagSet::FlagSet(Dialect dialect) : dialect_{dialect} { add<ParsingFlags>(); }
 
 FlagGroup& FlagSet::adopt(std::unique_ptr<FlagGroup> group) {
   for (const FlagBase* flag : group->flags()) {
-    const FlagBase* rival = find(flag->name());
-    if (rival != nullptr && rival->scope().group->honoured() && group->honoured()) {
-      throw ConfigError{fmt::format(R"(the flag {} is declared in both "{}" and "{}"; rename one)",
-                                    flag->name(), rival->scope().group->title(), group->title())};
+    if (!group->honoured()) break;
+    if (std::ranges::count(group->flags(), flag->name(), &FlagBase::name) > 1) {
+      throw ConfigError{
+          fmt::format(R"(the flag {} is declared twice in "{}"; rename one)", flag->name(), group->title())};
     }
+    const FlagBase* rival = find(flag->name());
+    if (rival == nullptr || !rival->scope().group->honoured()) continue;
+    if (rival->scope().group->title() == group->title()) {
+      throw ConfigError{fmt::format(R"(the flag {} is declared by two groups with the title "{}"; if they )"
+                                    "are copies of one plug-in, load only one, and otherwise rename a flag",
+                                    flag->name(), group->title())};
+    }
+    throw ConfigError{fmt::format(R"(the flag {} is declared in both "{}" and "{}"; rename one)",
+                                  flag->name(), rival->scope().group->title(), group->title())};
   }
   return *groups_.emplace_back(std::move(group));
 }

@@ -66,6 +66,33 @@ TEST(Registry, RefusesAFlagWhoseNameIsTaken) {
               ThrowsMessage<ConfigError>(HasSubstr("UseTLAB is declared in both")));
 }
 
+TEST(Registry, SaysThatAFlagsTwoGroupsShareTheirTitle) {
+  struct Original : FlagGroup {
+    Original() : FlagGroup{"Mine"} {}
+    Flag<bool> eager{this, "MyEagerness", true, ""};
+  };
+  struct Copy : Original {};
+  Registry registry = builtin_collectors();
+  registry.add_flags<Original>();
+  registry.add_flags<Copy>();
+
+  EXPECT_THAT([&] { registry.flags(); },
+              ThrowsMessage<ConfigError>(HasSubstr(R"(declared by two groups with the title "Mine")")));
+}
+
+TEST(Registry, RefusesAFlagThatOneGroupDeclaresTwice) {
+  struct Careless : FlagGroup {
+    Careless() : FlagGroup{"Mine"} {}
+    Flag<bool> eager{this, "MyEagerness", true, ""};
+    Flag<bool> lazy{this, "MyEagerness", false, ""};
+  };
+  Registry registry = builtin_collectors();
+  registry.add_flags<Careless>();
+
+  EXPECT_THAT([&] { registry.flags(); },
+              ThrowsMessage<ConfigError>(HasSubstr(R"(declared twice in "Mine")")));
+}
+
 TEST(PlugInDeathTest, IsStoppedWhereItHandsOutTheWrongMemory) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_DEATH(allocate_with([](Span right) { return Span::of(right.start + 1_GiB, right.size()); }),
