@@ -8,6 +8,7 @@
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
 #include <gclab/bench/study/slurm.hpp>
+#include <gclab/bench/study/survey.hpp>
 #include <gclab/core/detail/draft_file.hpp>
 #include <gclab/core/errors.hpp>
 
@@ -18,7 +19,7 @@ namespace {
 std::vector<Parameter> study_parameters() {
   return {{"--workloads", "A,B", "Workloads, or heap dumps"},
           {"--collectors", "A,B", R"(From "gclab collectors")"},
-          {"--threads", "N,M", "Values of ParallelGCThreads (default: HotSpot's)"},
+          {"--threads", "N,M", "Values of ParallelGCThreads (default: HotSpot's, where each run is)"},
           {"--heaps", "H,K", "Multiples of each minimum heap, such as 2x, or sizes (default: 3x)"},
           {"--vary", "FLAG=A,B", "Any flag, as one more dimension; repeatable"},
           {"--invocations", "N", "Rounds, in each of which every cell runs once (default: 10)"},
@@ -67,15 +68,18 @@ ExitStatus list_cells(const study::Grid& grid, Output& output) {
   return ExitStatus::kSuccess;
 }
 
-study::Folder open_or_plan(const study::Grid& grid, const study::fs::path& path,
+study::Folder open_or_plan(const study::Grid& grid, const study::fs::path& path, bool on_slurm,
                            const Invocation& invocation) {
   study::lock_folder(path);
   if (!exists(path / "study.json")) {
     if (exists(path / "runs"))
       throw ConfigError{fmt::format(R"({} has "runs" but no study.json; give another --out)", path.string())};
     { const detail::DraftFile trial{path / "study.json"}; }  // Planning may take long.
+    if (!on_slurm) study::check_no_slurm_jobs(path, grid.study().slurm);
     complain(size_of(grid) + "; first each workload runs under " + grid.study().reference.text);
-    Json plan = study::make_plan(grid, invocation.launch.command_line);
+    Json plan =
+        study::make_plan(grid, on_slurm ? study::survey_for_slurm(grid, path) : study::survey_here(grid),
+                         invocation.launch.command_line);
     if (!exists(path / "study.toml")) replace_file(path / "study.toml", grid.study().as_toml);
     study::write_json(path / "study.json", std::move(plan));
     return study::Folder{path};
@@ -122,19 +126,19 @@ ExitStatus sweep(const Invocation& invocation, Output& output) {
   const std::optional<std::string> out = invocation.text("--out");
   if (!out) throw ConfigError{"--out must name the folder for the results"};
   if (const auto task = invocation.integer("--slurm-task", 0, study::kMaxInvocations)) {
-    study::run_slurm_task(study::Folder{*out}, *task);
+    study::run_slurm_task(*out, *task, invocation.registry);
     return ExitStatus::kSuccess;
   }
 
   const study::Grid grid = grid_of(invocation);
-  const study::Folder folder = open_or_plan(grid, *out, invocation);
+  const study::Folder folder = open_or_plan(grid, *out, executor == "slurm", invocation);
   const std::vector<study::Turn> pending = folder.state().pending;
   if (pending.empty()) return conclude(folder, output);
   announce(folder, pending);
   if (executor == "slurm") {
-    study::run_on_slurm(folder, grid.study().sbatch_options);
+    study::run_on_slurm(folder, grid.study().slurm);
   } else {
-    study::check_no_slurm_jobs(folder);
+    study::check_no_slurm_jobs(folder.path(), grid.study().slurm);
     study::check_same_machine(folder);
     study::run_here(folder, folder.state().pending);
   }

@@ -1,7 +1,6 @@
 // One table gives each statement's form. It drives the reading of arguments and is quoted in the errors.
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <map>
 #include <span>
@@ -12,6 +11,7 @@
 
 #include <gclab/bench/replay/parser.hpp>
 #include <gclab/bench/replay/source_text.hpp>
+#include <gclab/bench/run/size_text.hpp>
 #include <gclab/core/detail/nearest_word.hpp>
 #include <gclab/core/flags/detail/typography.hpp>
 #include <gclab/core/flags/flag_set.hpp>
@@ -196,22 +196,15 @@ class Parser {
   }
 
   static std::size_t number(std::string_view parameter, std::string_view word, std::size_t limit) {
-    constexpr std::array<std::string_view, 8> kUnits{"", "b", "k", "kb", "m", "mb", "g", "gb"};
-    std::size_t value = 0;
-    const char* const end = word.data() + word.size();
-    const std::from_chars_result digits = std::from_chars(word.data(), end, value);
-    const auto* const unit = std::ranges::find_if(kUnits, [&](std::string_view known) {
-      return equal_ignoring_case({digits.ptr, end}, known);
-    });
-    if (digits.ec == std::errc::invalid_argument || unit == kUnits.end()) {
+    const std::optional<std::uint64_t> value = parse_size(word);
+    if (!value) {
       throw ConfigError{fmt::format("{} is {}; write a whole number with an optional k, m or g, such as 64k",
                                     parameter, shown(word))};
     }
-    const auto shift = 10 * ((unit - kUnits.begin()) / 2);
-    if (digits.ec != std::errc{} || value > limit >> shift) {
+    if (*value > limit) {
       throw ConfigError{fmt::format("{} is {}; the limit is {}", parameter, shown(word), limit)};
     }
-    return value << shift;
+    return *value;
   }
 
   Scenario& scenario_;

@@ -4,13 +4,13 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/run/size_text.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/core/collector.hpp>
 #include <gclab/core/flags/log_flags.hpp>
 #include <gclab/core/plugin_library.hpp>
 #include <gclab/core/workload.hpp>
-#include <gclab/numa/cpus.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 #include <gclab/workers/worker_count.hpp>
 
@@ -21,7 +21,7 @@ HeapChoice heap_named(const Item& item) {
   const std::string& text = item.text;
   if (text.ends_with('x') || text.ends_with('X'))
     return {text, Item{text.substr(0, text.size() - 1), item.place}.real("a heap's multiple", 0.01, 1000)};
-  const std::optional<std::uint64_t> size = parse_flag_number(text);
+  const std::optional<std::uint64_t> size = parse_size(text);
   if (!size || *size < kHeapGrain.count || *size > (4096_GiB).count) {
     item.refuse(fmt::format(
         R"(a heap is a multiple of the minimum, such as "2x", or a size from "2m" to "4t"; not "{}")", text));
@@ -58,7 +58,6 @@ Grid::Grid(Study study, Registry registry, const std::vector<std::string>& loade
     : study_{std::move(study)}, registry_{std::move(registry)} {
   load_plugins(loaded);
   check_flags();
-  if (study_.threads.empty()) study_.threads = {{std::to_string(default_worker_count(usable_cpu_count()))}};
   if (study_.heaps.empty()) study_.heaps = {{"3x"}};
   inputs_ = meanings_of(
       study_.workloads, [&](const Item& item) { return input_named(item); },
@@ -153,7 +152,7 @@ void Grid::span_cells() {
   }
   double invocations = study_.invocations;
   for (const auto* dimension : {&study_.workloads, &study_.collectors, &study_.threads, &study_.heaps})
-    invocations *= static_cast<double>(dimension->size());
+    invocations *= static_cast<double>(std::max<std::size_t>(1, dimension->size()));
   for (const VariedFlag& flag : study_.vary) invocations *= static_cast<double>(flag.values.size());
   if (invocations > kMaxInvocations || invocations / study_.invocations > kMaxCells) {
     throw ConfigError{fmt::format("{} has {:.0f} invocations in {:.0f} cells; the limit is {}, in {} cells",
@@ -164,10 +163,12 @@ void Grid::span_cells() {
   for (std::size_t input = 0; input < inputs_.size(); ++input) cells_.push_back({input});
   multiply(cells_, meanings_of(study_.collectors, [&](const Item& item) { return collector_named(item); }),
            [](Cell& cell, const std::string& name) { cell.collector = name; });
-  multiply(
-      cells_,
-      meanings_of(study_.threads, [](const Item& item) { return item.integer("threads", 1, kMaxWorkers); }),
-      [](Cell& cell, std::int64_t count) { cell.threads = static_cast<unsigned>(count); });
+  if (!study_.threads.empty()) {
+    multiply(
+        cells_,
+        meanings_of(study_.threads, [](const Item& item) { return item.integer("threads", 1, kMaxWorkers); }),
+        [](Cell& cell, std::int64_t count) { cell.threads = static_cast<unsigned>(count); });
+  }
   multiply(cells_,
            meanings_of(study_.heaps, heap_named,
                        [](const HeapChoice& heap) {
@@ -217,7 +218,7 @@ Setup Grid::setup_of(const Cell& cell) const {
   if (study_.threads.size() > 1)
     flags.insert(flags.begin(), {"-XX:-UseAdaptiveSizePolicy", "-XX:-UseDynamicNumberOfGCThreads"});
   flags.insert(flags.end(), cell.varied_flags.begin(), cell.varied_flags.end());
-  flags.push_back(fmt::format("-XX:ParallelGCThreads={}", cell.threads));
+  if (cell.threads) flags.push_back(fmt::format("-XX:ParallelGCThreads={}", *cell.threads));
   if (!inputs_[cell.input].dump)
     setup.options.insert(setup.options.end(),
                          {"--warmup", fmt::to_string(study_.warmup), "--window", study_.window});
@@ -231,8 +232,9 @@ std::vector<std::string> Grid::arguments_of(const Cell& cell, Bytes heap) const 
 }
 
 std::string Grid::describe(const Cell& cell) const {
-  std::string text = fmt::format("{}, {}, {}, heap {}", inputs_[cell.input].name, cell.collector,
-                                 counted(cell.threads, "thread"), cell.heap.label);
+  std::string text =
+      fmt::format("{}, {}, {}, heap {}", inputs_[cell.input].name, cell.collector,
+                  cell.threads ? counted(*cell.threads, "thread") : "default threads", cell.heap.label);
   for (const std::string& flag : cell.varied_flags) text += ", " + flag;
   return text;
 }

@@ -20,7 +20,7 @@ struct Input {
 struct Cell {
   std::size_t input;
   std::string collector;
-  unsigned threads;
+  std::optional<unsigned> threads;  ///< Without any, each machine that runs it takes HotSpot's default.
   HeapChoice heap;
   std::vector<std::pair<std::string, std::string>> varied;  ///< Each flag's name and value.
   std::vector<std::string> varied_flags;                    ///< The same, as arguments.
@@ -32,6 +32,7 @@ class Grid {
   Grid(Study study, Registry registry, const std::vector<std::string>& loaded);
 
   const Study& study() const { return study_; }
+  const Registry& registry() const { return registry_; }
   const std::vector<std::string>& plugins() const { return plugins_; }
   const std::vector<Input>& inputs() const { return inputs_; }
   const std::vector<Cell>& cells() const { return cells_; }
@@ -39,7 +40,8 @@ class Grid {
 
   /// An input under the reference collector and the study's flags.
   Setup reference_setup(const Input& input) const;
-  /// All that follows `gclab`. Throws ConfigError if the cell's flags do not go with that heap.
+  /// All that follows `gclab`, on any machine. Throws ConfigError if the cell's flags do not go with that
+  /// heap.
   std::vector<std::string> arguments_of(const Cell& cell, Bytes heap) const;
   std::string describe(const Cell& cell) const;
 

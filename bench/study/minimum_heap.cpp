@@ -8,6 +8,7 @@
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/heap_search.hpp>
+#include <gclab/bench/study/machine.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/scratch_folder.hpp>
@@ -27,8 +28,9 @@ fs::path cache_file(const Setup& setup, double timeout) {
                           : home != nullptr                 ? fs::path{home} / ".cache"
                                                             : fs::path{};
   if (folder.empty()) return {};
-  std::string key =
-      fmt::format("{}\n{}\n{}", hash_of_this_build(), timeout, fmt::join(setup.arguments("run", {}), "\n"));
+  // A cluster's machines share their users' cache folders.
+  std::string key = fmt::format("{}\n{}\n{}\n{}", hash_of_this_build(), id_of_machine(machine_json()),
+                                timeout, fmt::join(setup.arguments("run", {}), "\n"));
   for (const std::string& plugin : setup.plugins) key += hash_of_file(plugin);
   if (names_a_file(setup.input)) key += hash_of_file(setup.input);
   return folder / "gclab" / "minheap" / (hash_of_text(key) + ".json");

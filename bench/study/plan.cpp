@@ -3,14 +3,10 @@
 
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/bench/run/provenance.hpp>
-#include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/heap_search.hpp>
-#include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/plan.hpp>
-#include <gclab/bench/study/progress.hpp>
-#include <gclab/bench/study/scratch_folder.hpp>
-#include <gclab/core/errors.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -37,6 +33,7 @@ Json outline_of(const Grid& grid) {
               {"timeout", study.timeout},
               {"dialect", name_of(study.dialect)},
               {"reference", study.reference.text},
+              {"default_threads", study.threads.empty()},
               {"flags", texts_of(study.flags)},
               {"vary", Json::object()}}},
             {"build", build_json()},
@@ -51,7 +48,7 @@ Json outline_of(const Grid& grid) {
     for (const auto& [name, value] : cell.varied) varied[name] = value;
     plan["cells"].push_back({{"workload", grid.inputs()[cell.input].name},
                              {"collector", cell.collector},
-                             {"threads", cell.threads},
+                             {"threads", cell.threads ? Json(*cell.threads) : Json()},
                              {"heap", cell.heap.label},
                              {"heap_multiple", cell.heap.multiple ? Json(*cell.heap.multiple) : Json()},
                              {"vary", varied}});
@@ -59,54 +56,22 @@ Json outline_of(const Grid& grid) {
   return plan;
 }
 
-/// Whether `whole` has all that `part` has. It may have more keys in any entry of a list.
+/// Whether `whole` has all that `part` has. It may have more keys in any entry of a list, and a thread count
+/// where `part` leaves that open.
 bool extends(const Json& whole, const Json& part) {
   if (!part.is_array() || !whole.is_array() || whole.size() != part.size()) return false;
   for (std::size_t index = 0; index < part.size(); ++index) {
     for (const auto& [key, value] : part[index].items()) {
+      if (key == "threads" && value.is_null()) continue;
       if (whole[index].value(key, Json()) != value) return false;
     }
   }
   return true;
 }
 
-/// A failure here is no error: the cells will show it too.
-void run_reference(const Grid& grid, const Input& input, Json& entry) {
-  const double timeout = grid.study().timeout;
-  const Setup setup = grid.reference_setup(input);
-  const ScratchFolder scratch;
-  const fs::path folder = scratch.path() / "reference";
-  const StatusLine line;
-
-  line.show(input.name + ": finding its shape");
-  const Attempt shape =
-      attempt(input.dump ? std::vector<std::string>{"shape", *input.dump} : setup.arguments("shape", {}),
-              folder, timeout);
-  if (input.dump && shape.ending == Ending::kCrash) throw ConfigError{input.name + ": " + shape.detail};
-  entry["shape"] = shape.ending == Ending::kOk ? read_json(folder / "result.json") : Json();
-
-  line.show(input.name + ": running it once");
-  const Attempt run = attempt(setup.arguments("run", {}), folder, timeout);
-  entry["checksum"] = run.checksum && !input.dump ? Json(*run.checksum) : Json();
-  entry["seconds"] = run.seconds;
-  line.show("");
-  if (run.ending != Ending::kOk) {
-    complain(fmt::format("warning: {} has no checksum to compare with, since under {}: {}", input.name,
-                         grid.study().reference.text, run.detail));
-  }
-}
-
-void measure(const Grid& grid, const Input& input, Json& entry) {
-  run_reference(grid, input, entry);
-  entry["minimum_heap"] =
-      grid.needs_minimum_heaps()
-          ? find_minimum_heap(grid.reference_setup(input), grid.study().timeout, /*use_cache=*/true)
-          : Json();
-}
-
 }  // namespace
 
-Json make_plan(const Grid& grid, const std::vector<std::string>& command_line) {
+Json make_plan(const Grid& grid, std::vector<Json> surveys, const std::vector<std::string>& command_line) {
   const Study& study = grid.study();
   Json plan{{"name", study.name},
             {"created", utc_now()},
@@ -114,8 +79,15 @@ Json make_plan(const Grid& grid, const std::vector<std::string>& command_line) {
             {"study_hash",
              study.file && fs::is_regular_file(*study.file) ? Json(hash_of_file(*study.file)) : Json()}};
   plan.update(outline_of(grid));
-  for (std::size_t input = 0; input < grid.inputs().size(); ++input)
-    measure(grid, grid.inputs()[input], plan["workloads"][input]);
+  for (std::size_t input = 0; input < grid.inputs().size(); ++input) {
+    if (surveys[input].contains("warning")) {
+      complain(fmt::format("warning: {} has no checksum to compare with, since under {}: {}",
+                           grid.inputs()[input].name, study.reference.text,
+                           surveys[input]["warning"].get<std::string>()));
+      surveys[input].erase("warning");
+    }
+    plan["workloads"][input].update(surveys[input]);
+  }
   for (std::size_t index = 0; index < grid.cells().size(); ++index) {
     const Cell& cell = grid.cells()[index];
     const Json& minimum = plan["workloads"][cell.input]["minimum_heap"];
@@ -130,7 +102,8 @@ Json make_plan(const Grid& grid, const std::vector<std::string>& command_line) {
 std::optional<std::string> difference(const Json& plan, const Grid& grid) {
   const Json outline = outline_of(grid);
   for (const auto& [key, value] : outline["settings"].items()) {
-    if (plan.at("settings").value(key, Json()) != value) return fmt::format(R"(the study's "{}")", key);
+    if (plan.at("settings").value(key, value) == value) continue;
+    return fmt::format(R"(the study's "{}")", key == "default_threads" ? "threads" : key);
   }
   if (!extends(plan.at("workloads"), outline["workloads"])) return "a workload or dump of the study";
   if (!extends(plan.at("cells"), outline["cells"])) return "a collector, thread count or heap of the study";

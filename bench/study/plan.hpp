@@ -6,9 +6,8 @@
 
 namespace gclab::bench::study {
 
-/// Runs each input under the reference collector, for its checksum, shape and minimum heap. Throws
-/// ConfigError and ProbeFault.
-Json make_plan(const Grid& grid, const std::vector<std::string>& command_line);
+/// `surveys` has one for each input. Throws ConfigError.
+Json make_plan(const Grid& grid, std::vector<Json> surveys, const std::vector<std::string>& command_line);
 
 /// The first thing in which a stored plan is not that of this grid, such as "the build"; or nothing.
 std::optional<std::string> difference(const Json& plan, const Grid& grid);

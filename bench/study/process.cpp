@@ -19,8 +19,8 @@ namespace gclab::bench::study {
 namespace {
 
 /// The timer survives the exec, so the kernel ends a child that overruns, and nobody has to watch it.
-[[noreturn]] void become(const std::vector<char*>& words, int output, const std::filesystem::path& folder,
-                         double timeout, pid_t parent) {
+[[noreturn]] void become(const std::vector<char*>& words, const std::vector<char*>& environment, int output,
+                         const std::filesystem::path& folder, double timeout, pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -33,7 +33,7 @@ namespace {
   const std::int64_t microseconds = std::llround(timeout * 1e6);
   const itimerval timer{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
   setitimer(ITIMER_REAL, &timer, nullptr);
-  if (chdir(folder.c_str()) == 0) execvp(words[0], words.data());
+  if (chdir(folder.c_str()) == 0) execvpe(words[0], words.data(), environment.data());
   dprintf(STDERR_FILENO, "cannot start %s: %m\n", words[0]);
   _exit(127);
 }
@@ -51,10 +51,15 @@ void await_signal(const sigset_t& signals, std::time_t seconds, pid_t child) {
 }  // namespace
 
 Ended run_process(const std::vector<std::string>& command, const std::filesystem::path& output,
-                  double timeout) {
+                  double timeout, bool (*withheld)(std::string_view)) {
   std::vector<std::string> copies = command;
   std::vector<char*> words(copies.size() + 1);
   std::ranges::transform(copies, words.begin(), [](std::string& word) { return word.data(); });
+  std::vector<char*> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (withheld == nullptr || !withheld(*entry)) environment.push_back(*entry);
+  }
+  environment.push_back(nullptr);
   const int file = open(output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   // With room for its first block, the child can at least say that the disk is full.
   if (file < 0 || !detail::is_writable(file))
@@ -67,7 +72,7 @@ Ended run_process(const std::vector<std::string>& command, const std::filesystem
   const auto start = std::chrono::steady_clock::now();
   const pid_t parent = getpid();
   const pid_t child = fork();
-  if (child == 0) become(words, file, output.parent_path(), timeout, parent);
+  if (child == 0) become(words, environment, file, output.parent_path(), timeout, parent);
   close(file);
   int status = 0;
   pid_t ended = child;

@@ -1,15 +1,16 @@
-#include <cstdlib>
-
 #include <fmt/format.h>
 
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/study/load_meter.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
 #include <gclab/core/errors.hpp>
+#include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/cgroup.hpp>
+#include <gclab/workers/worker_count.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -51,20 +52,21 @@ class Ingredients {
   std::map<std::string, fs::file_time_type> times_;
 };
 
-Json load_average() {
-  double load = 0;
-  return getloadavg(&load, 1) == 1 ? Json(load) : Json();
-}
-
 /// The record, but for the machine.
-Json run_turn(const Folder& folder, const Turn& turn) {
+Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
   const Json& settings = folder.plan().at("settings");
   const Json& checksum = folder.plan().at("workloads").at(folder.workload_of(turn)).at("checksum");
-  std::vector<std::string> arguments = folder.plan().at("cells").at(turn.cell).at("arguments");
+  const Json& cell = folder.plan().at("cells").at(turn.cell);
+  std::vector<std::string> arguments = cell.at("arguments");
+  const bool takes_default = cell.at("threads").is_null();
+  const unsigned threads =
+      takes_default ? default_worker_count(usable_cpu_count()) : cell["threads"].get<unsigned>();
+  if (takes_default) arguments.push_back(fmt::format("-XX:ParallelGCThreads={}", threads));
   arguments.emplace_back("-Xloggc:gc.log");
 
-  Json record{{"cell", turn.cell},           {"round", turn.round},  {"position", turn.position},
-              {"seed", settings.at("seed")}, {"started", utc_now()}, {"load_average", load_average()}};
+  Json record{{"cell", turn.cell},           {"round", turn.round}, {"position", turn.position},
+              {"seed", settings.at("seed")}, {"threads", threads},  {"started", utc_now()}};
+  record.update(load.reading());
   const std::uint64_t throttled = detail::cgroup_limits().throttled_periods;
   const Attempt done =
       attempt(arguments, folder.path_of(turn), settings.at("timeout"),
@@ -94,8 +96,9 @@ void run_here(const Folder& folder, std::span<const Turn> turns) {
   std::size_t done = folder.invocations() - turns.size();
   ProgressBar progress{done, folder.invocations()};
   progress.show(done);
+  const LoadMeter load;
   for (const Turn& turn : turns) {
-    Json record = run_turn(folder, turn);
+    Json record = run_turn(folder, turn, load);
     record["machine"] = id;
     ingredients.check();
     const fs::path path = folder.path_of(turn);

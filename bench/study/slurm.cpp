@@ -1,165 +1,196 @@
-#include <set>
-#include <sstream>
 #include <thread>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <gclab/bench/cli/output.hpp>
-#include <gclab/bench/study/hashes.hpp>
-#include <gclab/bench/study/process.hpp>
+#include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
-#include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/bench/study/slurm.hpp>
+#include <gclab/bench/study/slurm_queue.hpp>
+#include <gclab/bench/study/survey.hpp>
 #include <gclab/core/errors.hpp>
+#include <gclab/core/function_ref.hpp>
+#include <gclab/core/plugin_library.hpp>
 
 namespace gclab::bench::study {
 namespace {
 
-/// All that varies comes as arguments, so no user's text is ever read as shell.
-constexpr std::string_view kJobScript = R"script(#!/bin/sh
-# Arguments: the gclab command, the study's folder, and the number of the array's first task.
-exec "$1" sweep --out "$2" --slurm-task "$(($3 + SLURM_ARRAY_TASK_ID))"
-)script";
-
 /// Slurm's clients retry by themselves for a while, and its controller may be restarted under a long study.
 constexpr int kQueueFailuresAllowed = 20;
 
-/// Returns what the command printed.
-std::string ask_slurm(const std::vector<std::string>& command) {
-  constexpr double kTimeout = 300;
-  const ScratchFolder scratch;
-  const bool succeeded = run_process(command, scratch.path() / "output", kTimeout).succeeded();
-  std::string output = read_text(scratch.path() / "output");
-  if (succeeded) return output;
-  output.erase(output.find_last_not_of('\n') + 1);
-  throw ConfigError{fmt::format("Slurm's {} failed: {}", command[0], output)};
-}
+/// A step of a task. It is done once its file is there.
+struct Step {
+  std::size_t task;
+  fs::path file;
+};
 
-std::string job_name(const Folder& folder) {
-  const std::string identity = fs::canonical(folder.path()).string() + folder.plan().at("created").dump();
-  return "gclab-" + hash_of_text(identity).substr(0, 12);
+SlurmQueue queue_of(const fs::path& folder, const SlurmSettings& settings) {
+  const bool is_planned = exists(folder / "study.json");
+  return {folder, is_planned ? Folder{folder}.plan().at("created").dump() : "", settings};
 }
 
 std::size_t workload_count(const Folder& folder) { return folder.plan().at("workloads").size(); }
 
-/// Each task that waits or runs, with Slurm's reason for waiting. An array's comment is its first task.
-std::map<std::size_t, std::string> live_tasks(const Folder& folder) {
-  std::istringstream lines{ask_slurm(
-      {"squeue", "--noheader", "--array", "--all", "--name=" + job_name(folder), "--format=%k %K %r"})};
-  std::map<std::size_t, std::string> tasks;
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream fields{line};
-    std::size_t first = 0;
-    std::size_t index = 0;
-    if (fields >> first >> index) std::getline(fields >> std::ws, tasks[first + index]);
-  }
-  return tasks;
+fs::path survey_file(const fs::path& folder, const Json& request) {
+  return folder / "slurm" / fmt::format("survey-{}.json", request.at("key").get<std::string>());
 }
 
-/// It bounds an array's indices, and not their number.
-std::size_t max_array_size() {
-  const std::string configuration = ask_slurm({"scontrol", "show", "config"});
-  std::istringstream line{configuration.substr(configuration.find("\nMaxArraySize") + 1)};
-  std::string word;
-  std::size_t size = 0;
-  line >> word >> word >> size;
-  if (size == 0) throw ConfigError{"this Slurm allows no job arrays: its MaxArraySize is 0"};
-  return size;
+/// NFS may remember for a minute that a file was missing, but asks again about a directory that is opened.
+void see_what_nodes_wrote(const fs::path& folder) {
+  std::error_code only_a_hint;
+  for (fs::recursive_directory_iterator entry{folder, only_a_hint}; entry != end(entry);)
+    entry.increment(only_a_hint);
 }
 
-/// Slurm reads a percent sign anywhere in the path as a pattern. With a backslash it reads none, so there all
-/// tasks share one file.
-std::string output_pattern(const std::string& folder) {
-  const char sign = folder.find('\\') == std::string::npos ? '%' : '\\';
-  std::string pattern;
-  for (const char letter : folder) pattern.append(letter == sign ? 2 : 1, letter);
-  return pattern + (sign == '%' ? "/%A_%a.out" : "/tasks.out");
-}
-
-void submit(const Folder& folder, const std::set<std::size_t>& tasks,
-            const std::vector<std::string>& options) {
-  if (tasks.empty()) return;
-  constexpr std::size_t kLongestListOfIndices = 1000;
-  const std::size_t size = std::min(max_array_size(), kLongestListOfIndices);
-  std::map<std::size_t, std::vector<std::size_t>> arrays;
-  for (const std::size_t task : tasks) arrays[task / size * size].push_back(task % size);
-
-  const fs::path script = folder.path() / "slurm" / "job.sh";
-  fs::create_directories(script.parent_path());
-  replace_file(script, kJobScript);
-  for (const auto& [first, indices] : arrays) {
-    std::vector<std::string> command{"sbatch",      "--parsable", "--nodes=1",
-                                     "--exclusive", "--mem=0",    "--open-mode=append"};
-    command.insert(command.end(), options.begin(), options.end());
-    command.insert(command.end(),
-                   {"--job-name=" + job_name(folder), fmt::format("--comment={}", first),
-                    fmt::format("--array={}", fmt::join(indices, ",")), "--chdir=" + folder.path().string(),
-                    "--output=" + output_pattern(script.parent_path()), script, files_of_this_build().front(),
-                    folder.path(), std::to_string(first)});
-    ask_slurm(command);
-  }
-}
-
-void await_jobs(const Folder& folder, std::vector<Turn> pending) {
-  ProgressBar progress{folder.invocations() - pending.size(), folder.invocations()};
+/// Returns the queue once it has no stray, or with `until_empty` no job at all.
+SlurmQueue::Live await_jobs(const SlurmQueue& queue, std::vector<Step> pending, std::size_t total,
+                            bool until_empty) {
+  ProgressBar progress{total - pending.size(), total};
   std::set<std::string> reasons_told;
   int failures = 0;
   // Ever less often, since a cluster's controller serves many users.
   for (double pause = 0.5;; pause = std::min(pause * 1.1, 15.0)) {
+    std::erase_if(pending, [](const Step& step) { return exists(step.file); });
     try {
-      const auto live = live_tasks(folder);
+      SlurmQueue::Live live = queue.live();
       failures = 0;
-      if (live.empty()) return;
-      for (const auto& [task, reason] : live) {
+      if (until_empty ? live.empty() : live.strays == 0) return live;
+      for (const std::string& reason : live.reasons) {
         const bool is_stuck = reason.starts_with("Partition") || reason.starts_with("JobHeld") ||
                               reason.starts_with("ReqNodeNotAvail") || reason == "BadConstraints";
         if (is_stuck && reasons_told.insert(reason).second)
           progress.warn(fmt::format("warning: Slurm may never start a job, for the reason {}", reason));
       }
-      std::erase_if(pending,
-                    [&](const Turn& turn) { return fs::exists(folder.path_of(turn) / "invocation.json"); });
-      progress.show(folder.invocations() - pending.size(), fmt::format("tasks in Slurm: {}", live.size()));
+      progress.show(total - pending.size(),
+                    fmt::format("tasks in Slurm: {}", live.tasks.size() + live.strays));
     } catch (const ConfigError& error) {
-      if (++failures > kQueueFailuresAllowed) throw;
+      if (until_empty && pending.empty()) return {};
+      if (++failures > kQueueFailuresAllowed) {
+        throw ConfigError{
+            fmt::format("{}; jobs may still be queued, and the same command picks them up", error.what())};
+      }
       if (failures == 1) progress.warn(fmt::format("warning: {}; trying again", error.what()));
     }
     std::this_thread::sleep_for(std::chrono::duration<double>{pause});
   }
 }
 
+/// `steps_left` reads the folder; there are `total` steps in all.
+void run_tasks(const fs::path& folder, const SlurmSettings& settings, std::size_t total,
+               FunctionRef<std::vector<Step>()> steps_left) {
+  SlurmQueue queue = queue_of(folder, settings);
+  SlurmQueue::Live live = queue.live();
+  if (live.strays > 0) {
+    complain(fmt::format(R"(tasks in Slurm that are not on record: {}. The rest are submitted once these )"
+                         R"(have ended, and "{}" ends them)",
+                         live.strays, queue.cancel_command()));
+    live = await_jobs(queue, steps_left(), total, /*until_empty=*/false);
+  }
+  // After the queue: a task that ends in between is then either live or done.
+  see_what_nodes_wrote(folder);
+  std::vector<Step> pending = steps_left();
+  std::set<std::size_t> tasks;
+  for (const Step& step : pending) {
+    if (!live.tasks.contains(step.task)) tasks.insert(step.task);
+  }
+  queue.submit(tasks, live);
+  complain(fmt::format(R"(tasks submitted: {}, already in Slurm: {}. Ctrl-C leaves them running, and "{}" )"
+                       "ends them",
+                       tasks.size(), live.tasks.size(), queue.cancel_command()));
+  await_jobs(queue, std::move(pending), total, /*until_empty=*/true);
+  see_what_nodes_wrote(folder);
+}
+
+/// A refusal is left in the folder too, for the sweep that waits.
+void run_survey_task(const fs::path& folder, std::size_t task, Registry& registry) {
+  const Json requests = read_json(folder / "slurm" / "surveys.json");
+  if (!requests.contains("requests") || task >= requests["requests"].size())
+    throw ConfigError{fmt::format("{} has no study with a task {}", folder.string(), task)};
+  const Json& request = requests["requests"][task];
+  Json found;
+  try {
+    for (const Json& plugin : request.at("plugins")) load_plugin(registry, plugin.get<std::string>());
+    found = survey(request, registry);
+  } catch (const ProbeFault& fault) {
+    found = {{"fault", fault.what()}};
+  } catch (const ConfigError& error) {
+    found = {{"error", error.what()}};
+  }
+  write_json(survey_file(folder, request), std::move(found));
+}
+
+/// Throws what a node met, and forgets all such failures, so that the next sweep asks again.
+std::vector<Json> surveys_from_nodes(const fs::path& folder, const std::vector<Json>& requests) {
+  std::vector<Json> surveys;
+  for (const Json& request : requests) {
+    const fs::path file = survey_file(folder, request);
+    if (!surveys.emplace_back(read_json(file)).contains("minimum_heap")) fs::remove(file);
+  }
+  for (std::size_t input = 0; input < surveys.size(); ++input) {
+    Json& found = surveys[input];
+    if (found.contains("fault")) throw ProbeFault{found["fault"].get<std::string>()};
+    if (found.contains("error")) throw ConfigError{found["error"].get<std::string>()};
+    if (!found.contains("minimum_heap")) {
+      throw ProbeFault{fmt::format(
+          "the job for {} was cancelled or failed, as {} may show; the same command submits it again",
+          requests[input].at("name").get<std::string>(), (folder / "slurm").string())};
+    }
+    found.erase("schema");
+  }
+  return surveys;
+}
+
 }  // namespace
 
-void run_on_slurm(const Folder& folder, const std::vector<std::string>& sbatch_options) {
-  // In this order: a task that ends in between is then either live or done.
-  const auto live = live_tasks(folder);
-  const std::vector<Turn> pending = folder.state().pending;
-  std::set<std::size_t> tasks;
-  for (const Turn& turn : pending)
-    tasks.insert(turn.round * workload_count(folder) + folder.workload_of(turn));
-  std::erase_if(tasks, [&](std::size_t task) { return live.contains(task); });
-  submit(folder, tasks, sbatch_options);
-  complain(
-      fmt::format("tasks submitted: {}, already in Slurm: {}. "
-                  R"(Ctrl-C leaves them running, and "scancel --name={}" ends them)",
-                  tasks.size(), live.size(), job_name(folder)));
-  await_jobs(folder, pending);
-}
-
-void run_slurm_task(const Folder& folder, std::size_t task) {
-  std::vector<Turn> turns = folder.turns_of(task / workload_count(folder));
-  std::erase_if(turns, [&](const Turn& turn) {
-    return folder.workload_of(turn) != task % workload_count(folder) || !folder.outcome_of(turn).empty();
+std::vector<Json> survey_for_slurm(const Grid& grid, const fs::path& folder) {
+  // Surveys that an earlier sweep submitted must be over before there is a plan.
+  if (!survey_depends_on_machine(grid) && !exists(folder / "slurm")) return survey_here(grid);
+  const std::vector<Json> requests = survey_requests(grid);
+  fs::create_directories(folder / "slurm");
+  write_json(folder / "slurm" / "surveys.json", {{"requests", requests}});
+  complain("the nodes do that, and this command then submits the study");
+  run_tasks(folder, grid.study().slurm, requests.size(), [&] {
+    std::vector<Step> steps;
+    for (std::size_t task = 0; task < requests.size(); ++task) {
+      const fs::path file = survey_file(folder, requests[task]);
+      if (!exists(file)) steps.push_back({task, file});
+    }
+    return steps;
   });
-  run_here(folder, turns);
+  return surveys_from_nodes(folder, requests);
 }
 
-void check_no_slurm_jobs(const Folder& folder) {
-  if (!fs::exists(folder.path() / "slurm") || live_tasks(folder).empty()) return;
-  throw ConfigError{
-      fmt::format(R"(Slurm still has jobs of this study: give --executor slurm, or "scancel --name={}")",
-                  job_name(folder))};
+void run_on_slurm(const Folder& folder, const SlurmSettings& settings) {
+  run_tasks(folder.path(), settings, folder.invocations(), [&] {
+    std::vector<Step> steps;
+    for (const Turn& turn : folder.state().pending) {
+      steps.push_back({turn.round * workload_count(folder) + folder.workload_of(turn),
+                       folder.path_of(turn) / "invocation.json"});
+    }
+    return steps;
+  });
+}
+
+void run_slurm_task(const fs::path& folder, std::size_t task, Registry registry) {
+  if (!exists(folder / "study.json")) {
+    run_survey_task(folder, task, registry);
+    return;
+  }
+  const Folder planned{folder};
+  std::vector<Turn> turns = planned.turns_of(task / workload_count(planned));
+  std::erase_if(turns, [&](const Turn& turn) {
+    return planned.workload_of(turn) != task % workload_count(planned) || !planned.outcome_of(turn).empty();
+  });
+  run_here(planned, turns);
+}
+
+void check_no_slurm_jobs(const fs::path& folder, const SlurmSettings& settings) {
+  if (!exists(folder / "slurm" / "job.sh")) return;
+  const SlurmQueue queue = queue_of(folder, settings);
+  if (queue.live().empty()) return;
+  throw ConfigError{fmt::format(R"(Slurm still has jobs of this study: give --executor slurm, or "{}")",
+                                queue.cancel_command())};
 }
 
 }  // namespace gclab::bench::study

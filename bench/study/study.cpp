@@ -25,6 +25,17 @@ constexpr std::size_t kLargestFile = 64 << 10;
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
 constexpr std::ptrdiff_t kMostDots = 4096;
 
+std::vector<std::string> study_keys() {
+  return {"version", "name",      "workloads", "collectors",   "threads", "heaps",  "invocations",
+          "scale",   "mutators",  "seed",      "shuffle_seed", "warmup",  "window", "timeout",
+          "dialect", "reference", "flags",     "plugins",      "vary",    "slurm"};
+}
+
+std::vector<std::string> slurm_keys() {
+  return {"account", "clusters",  "constraint", "exclude",     "mem", "nodelist",
+          "options", "partition", "qos",        "reservation", "time"};
+}
+
 /// Counted from 1, and without its end.
 std::string line_of(const std::string& text, std::size_t number) {
   std::istringstream lines{text};
@@ -180,20 +191,60 @@ std::vector<Item> flags_of(const toml::node* node) {
   return flags;
 }
 
-std::vector<std::string> sbatch_options_of(toml::table& section) {
-  settle_keys(section, {"account", "constraint", "exclude", "mem", "nodelist", "options", "partition", "qos",
-                        "reservation", "time"});
-  std::vector<std::string> options;
+/// In TOML a key belongs to the last heading above it, so one that is added at a file's end goes astray.
+void refuse_misplaced_keys(const toml::table& table) {
+  const auto has_plugins = [&] { return !list_of(table.get("plugins"), "plugins").empty(); };
+  for (const std::string_view heading : {"vary", "slurm"}) {
+    const toml::table* const section = table[heading].as_table();
+    if (section == nullptr) continue;
+    for (const auto& [key, node] : *section) {
+      const Item item = item_at(key.source(), heading, std::string{key});
+      // A plug-in may have a flag such as Window.
+      const auto is_it = [&](const std::string& name) {
+        return name == item.text ||
+               (detail::equal_ignoring_case(name, item.text) && (heading == "slurm" || !has_plugins()));
+      };
+      if (std::ranges::any_of(study_keys(), is_it)) {
+        item.refuse(
+            key.source().path
+                ? fmt::format(R"("{}" is a key of the study, but stands below [{}]; move it above )"
+                              "the first [heading]",
+                              item.text, heading)
+                : fmt::format(R"("{}" is a key of the study, and only flags can be varied)", item.text));
+      }
+      if (heading == "vary" && std::ranges::any_of(slurm_keys(), is_it))
+        item.refuse(fmt::format(R"("{}" is no flag; it belongs below [slurm])", item.text));
+    }
+  }
+}
+
+SlurmSettings slurm_settings_of(toml::table& section) {
+  settle_keys(section, slurm_keys());
+  SlurmSettings settings;
   for (const auto& [key, node] : section) {
-    if (key != "options") options.push_back(fmt::format("--{}={}", key.str(), scalar_of(node, key).text));
+    if (key != "options" && key != "clusters")
+      settings.options.push_back(fmt::format("--{}={}", key.str(), scalar_of(node, key).text));
   }
-  for (const Item& option : list_of(section.get("options"), "options")) {
-    checked_at(option, [&] { detail::refuse_pasted(option.text); });
-    if (!option.text.starts_with("--"))
-      option.refuse("write each of sbatch's options as --name or --name=value");
-    options.push_back(option.text);
+  for (const Item& cluster : dimension_of(section.get("clusters"), "clusters"))
+    settings.clusters += (settings.clusters.empty() ? "" : ",") + cluster.text;
+
+  const std::vector<Item> options = list_of(section.get("options"), "options");
+  for (auto option = options.begin(); option != options.end(); ++option) {
+    checked_at(*option, [&] { detail::refuse_pasted(option->text); });
+    const std::string& text = option->text;
+    const std::string name = text.substr(0, text.starts_with("--") ? text.find_first_of("= ") : 2);
+    if (name == "-M" || name == "--clusters" || name == "--cluster") {
+      const std::size_t value = text.find_first_not_of("= ", name.size());
+      if (value == std::string::npos && option + 1 == options.end())
+        option->refuse(name + " needs a cluster");
+      settings.clusters = value == std::string::npos ? (++option)->text : text.substr(value);
+    } else if (!name.starts_with("--")) {
+      option->refuse("write each of sbatch's options as --name or --name=value");
+    } else if (name != "--wait" && name != "--quiet") {  // A sweep does both, and needs sbatch's answer.
+      settings.options.push_back(text);
+    }
   }
-  return options;
+  return settings;
 }
 
 void read_settings(const toml::table& table, Study& study) {
@@ -237,10 +288,9 @@ double Item::real(std::string_view what, double low, double high) const {
 Study read_study(const std::optional<std::string>& file, const Overrides& overrides) {
   toml::table table = file ? parse_file(*file) : toml::table{};
   check_version(table);
-  settle_keys(table, {"version", "name",      "workloads", "collectors",   "threads", "heaps",  "invocations",
-                      "scale",   "mutators",  "seed",      "shuffle_seed", "warmup",  "window", "timeout",
-                      "dialect", "reference", "flags",     "plugins",      "vary",    "slurm"});
+  settle_keys(table, study_keys());
   merge(table, overrides);
+  refuse_misplaced_keys(table);
   table.insert_or_assign("version", kVersion);
   Study study{.name = file ? std::filesystem::path{*file}.stem().string() : "A quick look",
               .workloads = dimension_of(table.get("workloads"), "workloads"),
@@ -263,7 +313,7 @@ Study read_study(const std::optional<std::string>& file, const Overrides& overri
       if (!flag.source().path) value.place = "--vary";
     }
   }
-  study.sbatch_options = sbatch_options_of(section_of(table, "slurm"));
+  study.slurm = slurm_settings_of(section_of(table, "slurm"));
   return study;
 }
 

@@ -48,6 +48,11 @@ struct VariedFlag {
   std::vector<Item> values;
 };
 
+struct SlurmSettings {
+  std::string clusters;              ///< As --clusters takes them; empty for the default one.
+  std::vector<std::string> options;  ///< The others of sbatch.
+};
+
 struct Study {
   std::string name;
   std::vector<Item> workloads;
@@ -68,7 +73,7 @@ struct Study {
   std::string window = "all";
   double timeout = 600;
   Dialect dialect = Dialect::kJdk8;
-  std::vector<std::string> sbatch_options;
+  SlurmSettings slurm;
 
   std::optional<std::string> file;
   std::string as_toml;  ///< With its version, and the options merged in.

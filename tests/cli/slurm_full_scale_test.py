@@ -59,6 +59,16 @@ class Slurm(StudyTest):
         self.assertEqual(len(list(self.out.glob("slurm/*.out"))), 4)
         self.assertEqual(list(self.folder.rglob("x")), [])
 
+    def test_the_node_finds_the_minimum_heap_and_decides_the_workers(self):
+        cpus = os.sched_getaffinity(0)
+        self.succeed(*self.study(TINY), *SLURM, "--heaps=3x", "--collectors=parallel", "--invocations=1",
+                     env=os.environ | {"SBATCH_WAIT": "1", "SBATCH_MEM_PER_CPU": "1T"},
+                     preexec_fn=lambda: os.sched_setaffinity(0, [min(cpus)]))
+        [run] = self.runs()
+        self.assertEqual(run["result"]["config"]["parallel_gc_threads"],
+                         self.json_of("sizes", "--collector=parallel")["parallel_gc_threads"])
+        self.assertEqual(len(list(self.out.glob("slurm/*.out"))), 2)
+
     def test_a_folder_with_a_backslash(self):
         self.out = self.folder / "a\\b %j"
         self.succeed(*self.study(TINY), *SLURM)
@@ -74,7 +84,9 @@ class Slurm(StudyTest):
         self.assertEqual(len(held), 3)
         self.assert_refused(study, "Slurm still has jobs")
 
-        second = self.start(*study, *SLURM)
+        slurm("scontrol", "update", f"JobId={held[0].partition('_')[0]}", "Comment=another", "Name=another")
+        with mock.patch.dict(os.environ, SQUEUE_STATES="RUNNING", SQUEUE_PARTITION="absent"):
+            second = self.start(*study, *SLURM)
         await_result(lambda: "submitted: 0, already in Slurm: 3" in second.stdout.readline()
                      or second.poll() is not None)
         slurm("scancel", held[0])

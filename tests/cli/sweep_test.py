@@ -1,5 +1,6 @@
 """`gclab sweep` on this machine: what it runs and records, and how it goes on after a stop."""
 
+import json
 import os
 import shutil
 
@@ -80,6 +81,8 @@ class Cells(StudyTest):
         machine = read(self.out / "machines" / f"{self.runs()[0]['machine']}.json")
         self.assertEqual(machine["environment"], {"HWLOC_HIDE_ERRORS": "1"})
         self.assertEqual({cpu["number"] for cpu in machine["cpus"]}, os.sched_getaffinity(0))
+        for run in self.runs():
+            self.assertTrue(0 <= run["leftover_load"] <= run["load_average"], run)
 
     def test_the_ready_studies_are_sound_and_a_dry_run_writes_nothing(self):
         studies = list((ROOT / "examples" / "studies").glob("*.toml"))
@@ -111,6 +114,21 @@ class Resuming(StudyTest):
         self.start(*study)
         await_result(self.record_files)
         self.assert_refused(study, "another sweep is running")
+
+    def test_threads_that_were_dropped_or_added_are_a_change(self):
+        for first, second in ((("--threads=1",), ()), ((), ("--threads=1",))):
+            shutil.rmtree(self.out, ignore_errors=True)
+            self.succeed(*self.study(TINY), "--invocations=1", *first)
+            self.assert_refused((*self.study(TINY), "--invocations=1", *second), '"threads" has changed')
+
+    def test_a_plan_that_holds_the_default_thread_count_goes_on_with_it(self):
+        self.succeed(*self.study(TINY), "--threads=3")
+        plan = read(self.out / "study.json")
+        del plan["settings"]["default_threads"]
+        (self.out / "study.json").write_text(json.dumps(plan))
+        self.record_files()[0].unlink()
+        self.succeed(*self.study(TINY))
+        self.assertEqual([run["threads"] for run in self.runs()], [3, 3])
 
     def test_a_stored_study_is_still_read(self):
         shutil.copytree(FIXTURES / "results" / "study-schema-1", self.out)
@@ -145,6 +163,11 @@ class StudyFile(StudyTest):
         self.assertEqual(self.json_of(*self.study(text), "--dry-run")["cells"],
                          ["trees, serial, 3 threads, heap 32m"])
 
+    def test_a_heap_is_spelled_as_a_scenarios_sizes_are(self):
+        for size in ("64MB", "64mb", "64MiB", "65536KB", "67108864B"):
+            self.assert_refused(self.study(TINY.replace('"16m"', f'"64m", "{size}"')),
+                                f'"{size}" is the same as "64m"')
+
     def test_a_mistake_is_named_with_its_line_before_anything_runs(self):
         for old, new, phrase in (
             ("collectors", "colectors", ':2: unknown key "colectors"; did you mean "collectors"'),
@@ -172,6 +195,11 @@ class StudyFile(StudyTest):
             ("= 2", "= 2\n[vary]\nUseTLAB = [0]", ":7: UseTLAB is true or false"),
             ("= 2", "= 2\n[vary]\nGCExecutor = ['gnag']", ':7: there is no GCExecutor "gnag"; did you mean'),
             ("= 2", "= 2\n[slurm]\npartiton = 'a'", ':7: unknown key "partiton"; did you mean "partition"'),
+            ("scale", "[vary]\nscale", ':6: "invocations" is a key of the study, but stands below [vary]'),
+            ("workloads", "[vary]\nWorkloads", "is a key of the study, but stands below [vary]; move it"),
+            ("invocations", "[slurm]\ninvocations", ':6: "invocations" is a key of the study'),
+            ("= 2", "= 2\n[vary]\npartition = 'a'", ':7: "partition" is no flag; it belongs below [slurm]'),
+            ("= 2", "= 2\n[slurm]\noptions = '-M'", ":7: -M needs a cluster"),
             ("workloads", "#", 'the key "workloads" is missing'),
             ("= 2", "= 2\n" + "#" * 70_000, "past the limit of 64 KiB"),
         ):
@@ -186,4 +214,5 @@ class StudyFile(StudyTest):
         self.assert_refused(self.study(TINY)[:2], "--out")
         self.assert_refused((*self.study(TINY), "--threads=x"), "--threads: threads takes a whole number")
         self.assert_refused((*self.study(TINY), "--vary=UseTLAB"), "--vary takes FLAG=A,B")
+        self.assert_refused((*self.study(TINY), "--vary=seed=1,2"), "only flags can be varied")
         self.assert_refused((*self.study(TINY), "--executor=pbs"), "local or slurm")

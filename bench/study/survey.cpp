@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/study/minimum_heap.hpp>
+#include <gclab/bench/study/progress.hpp>
+#include <gclab/bench/study/scratch_folder.hpp>
+#include <gclab/bench/study/survey.hpp>
+#include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/core/errors.hpp>
+
+namespace gclab::bench::study {
+namespace {
+
+/// A failure here is no error: the cells will show it too.
+Json run_reference(const Setup& setup, const std::string& name, double timeout) {
+  const bool is_dump = names_a_file(setup.input);
+  const ScratchFolder scratch;
+  const fs::path folder = scratch.path() / "reference";
+  const StatusLine line;
+
+  line.show(name + ": finding its shape");
+  const Attempt shape =
+      attempt(is_dump ? std::vector<std::string>{"shape", setup.input} : setup.arguments("shape", {}), folder,
+              timeout);
+  if (is_dump && shape.ending == Ending::kCrash) throw ConfigError{name + ": " + shape.detail};
+  Json found{{"shape", shape.ending == Ending::kOk ? read_json(folder / "result.json") : Json()}};
+
+  line.show(name + ": running it once");
+  const Attempt run = attempt(setup.arguments("run", {}), folder, timeout);
+  found["checksum"] = run.checksum && !is_dump ? Json(*run.checksum) : Json();
+  found["seconds"] = run.seconds;
+  if (run.ending != Ending::kOk) found["warning"] = run.detail;
+  return found;
+}
+
+}  // namespace
+
+std::vector<Json> survey_requests(const Grid& grid) {
+  std::string contents = hash_of_this_build();
+  for (const std::string& plugin : grid.plugins()) contents += hash_of_file(plugin);
+  std::vector<Json> requests;
+  for (const Input& input : grid.inputs()) {
+    const Setup setup = grid.reference_setup(input);
+    Json request{{"name", input.name},
+                 {"input", setup.input},
+                 {"plugins", setup.plugins},
+                 {"dialect", name_of(setup.dialect)},
+                 {"flags", setup.flags},
+                 {"options", setup.options},
+                 {"timeout", grid.study().timeout},
+                 {"needs_minimum_heap", grid.needs_minimum_heaps()}};
+    request["key"] =
+        hash_of_text(document_text(request) + contents + (input.dump ? hash_of_file(*input.dump) : ""));
+    requests.push_back(std::move(request));
+  }
+  return requests;
+}
+
+Json survey(const Json& request, const Registry& registry) {
+  const bool is_jdk7 = request.at("dialect") == name_of(Dialect::kJdk7);
+  const Setup setup{registry,
+                    request.at("input").get<std::string>(),
+                    request.at("plugins").get<std::vector<std::string>>(),
+                    is_jdk7 ? Dialect::kJdk7 : Dialect::kJdk8,
+                    request.at("flags").get<std::vector<std::string>>(),
+                    request.at("options").get<std::vector<std::string>>()};
+  const double timeout = request.at("timeout");
+  Json found = run_reference(setup, request.at("name"), timeout);
+  found["minimum_heap"] = request.at("needs_minimum_heap").get<bool>()
+                              ? find_minimum_heap(setup, timeout, /*use_cache=*/true)
+                              : Json();
+  return found;
+}
+
+std::vector<Json> survey_here(const Grid& grid) {
+  std::vector<Json> surveys = survey_requests(grid);
+  for (Json& entry : surveys) entry = survey(entry, grid.registry());
+  return surveys;
+}
+
+bool survey_depends_on_machine(const Grid& grid) {
+  const Bytes default_heap = this_machine().memory / 4;  // The reference run's.
+  return std::ranges::any_of(grid.cells(), [&](const Cell& cell) {
+    return cell.heap.multiple.has_value() || cell.heap.size > default_heap;
+  });
+}
+
+}  // namespace gclab::bench::study
