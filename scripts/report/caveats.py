@@ -1,21 +1,24 @@
 """The flags that a point must carry."""
 
 from collections.abc import Iterable
+from pathlib import PurePath
 
-from .model import PAUSE, WALL, Cell, Json, Metric
+from .documents import number
+from .model import PAUSE, WALL, Cell, Json, Metric, Result, Study
 from .wording import listing
 
 MEANINGS = {
     "not_for_timing": "Times from this build or set-up say nothing about a real one.",
     "oversubscribed": "More threads than CPUs: this measures the scheduler. Left out of fits.",
     "throttled": "A cgroup's quota stopped the process during a run. Left out of fits.",
+    "loaded": "Other processes left a run too few CPUs, by the load average. Left out of fits.",
     "degraded": "Something was asked for and not obtained. Left out of fits.",
     "noisy": "The interval is wider than ±5% of the mean. Left out of fits; try more rounds or scale.",
     "few_gcs": "Fewer than 5 collections of that kind in a run; try a larger scale.",
     "unequal_work": "Collections or bytes differ by over 5% from one worker's; see the time per byte.",
     "smt": "Two workers share a core.",
 }
-SPOILING = frozenset({"oversubscribed", "throttled", "degraded"})  # Never quoted as scaling.
+SPOILING = frozenset({"oversubscribed", "throttled", "loaded", "degraded"})  # Never quoted as scaling.
 HOLLOW = SPOILING | {"noisy"}  # Drawn hollow, and left out of fits.
 
 
@@ -23,6 +26,10 @@ def caution(flags: Iterable[str]) -> str:
     """A sentence to add to a claim that rests on such runs."""
     spoiled = listing(sorted(SPOILING.intersection(flags)))
     return f" Take care: some of these runs were {spoiled}." if spoiled else ""
+
+
+def reasons_for(flag: str, results: Iterable[Result]) -> list[str]:
+    return sorted({why for result in results for why in result.flags.get(flag, "").splitlines()})
 
 
 def flags_of_point(cell: Cell, metric: Metric) -> frozenset[str]:
@@ -34,26 +41,45 @@ def flags_of_cell(cell: Cell) -> frozenset[str]:
     return flags_of_point(cell, WALL) | flags_of_point(cell, PAUSE)
 
 
-def flags_of_result(document: Json, machine: Json, mutators: int, throttled: bool) -> dict[str, str]:
+def flags_of_result(document: Json, machine: Json, throttled: bool) -> dict[str, str]:
+    """Each with its reasons, one on a line."""
     reasons = {
-        "oversubscribed": oversubscription(document, mutators),
+        "oversubscribed": oversubscription(document),
         "throttled": "nr_throttled grew" if throttled else "",
-        "degraded": ", ".join(not_obtained(document)),
+        "degraded": "\n".join(not_obtained(document)),
         "smt": "shared cores" if shares_a_core(document["config"], machine) else "",
-        "not_for_timing": ", ".join(slowing(document, machine)),
+        "not_for_timing": "\n".join(slowing(document, machine)),
     }
     return {flag: reason for flag, reason in reasons.items() if reason}
 
 
-def oversubscription(document: Json, mutators: int) -> str:
-    config, cpus = document["config"], document["provenance"].get("usable_cpus")
+def flag_load(study: Study) -> None:
+    """Flags the runs for which other processes left at least one CPU too few.
+
+    The load average includes the study's earlier runs, which cannot add more than the heaviest of them does.
+    """
+    cpus, own = study.machine.get("usable_cpus"), max((each.facts.load for each in study.results), default=0)
+    for run in study.runs:
+        if cpus and run.result and run.record.get("load_average") is not None:
+            others = run.record["load_average"] - (run.record.get("leftover_load") or 0) - own
+            if others - max(0, cpus - run.result.facts.threads) >= 1:
+                run.result.flags["loaded"] = ""
+
+
+def threads_outside_pauses(document: Json) -> int:
+    config = document["config"]
     # With ConcGCThreads at 0, CMS still has its own thread.
     concurrent = config.get("old") == "CMS" or document.get("concurrent_phases")
     beside = max(1, config.get("conc_gc_threads") or 0) if concurrent else 0
-    if cpus and config["parallel_gc_threads"] > cpus:
-        return f"{config['parallel_gc_threads']} workers on {cpus} CPUs"
-    if cpus and mutators + beside > cpus:
-        return f"{mutators + beside} mutators and concurrent threads on {cpus} CPUs"
+    return int(number((document.get("mutators") or 1) + beside))
+
+
+def oversubscription(document: Json) -> str:
+    workers, cpus = document["config"]["parallel_gc_threads"], document["provenance"].get("usable_cpus")
+    if cpus and workers > cpus:
+        return f"{workers} workers on {cpus} CPUs"
+    if cpus and (threads := threads_outside_pauses(document)) > cpus:
+        return f"{threads} mutators and concurrent threads on {cpus} CPUs"
     return ""
 
 
@@ -80,6 +106,7 @@ def slowing(document: Json, machine: Json) -> list[str]:
     provenance = document["provenance"]
     given, environment = provenance.get("given_flags") or {}, machine.get("environment") or {}
     found = {
+        "an unoptimised build": not provenance.get("optimised", True),
         "assertions": provenance.get("assertions", provenance.get("build_type") != "Release"),
         "sanitizers": provenance.get("sanitizers"),
         "heap verification": any(
@@ -90,16 +117,23 @@ def slowing(document: Json, machine: Json) -> list[str]:
         or environment.get("HWLOC_XMLFILE")
         or any("describes another machine" in line for line in document["config"].get("warnings") or []),
     }
+    for plugin in provenance.get("plugins") or []:
+        name = PurePath(plugin["file"]).name
+        found |= {
+            f"the unoptimised plug-in {name}": not plugin.get("optimised", True),
+            f"assertions in the plug-in {name}": plugin.get("assertions"),
+            f"sanitizers in the plug-in {name}": plugin.get("sanitizers"),
+        }
     return [what for what, is_so in found.items() if is_so]
 
 
 def cpus_used(config: Json, machine: Json) -> list[Json]:
-    """The workers' CPUs. Unpinned ones are taken to fill the first node's cores, and so on."""
+    """The workers' CPUs. Unpinned ones are taken to fill every core before they share one."""
     cpus: list[Json] = machine.get("cpus") or []
     if config.get("pinned_cpus"):
         return [cpu for cpu in cpus if cpu["number"] in config["pinned_cpus"]]
     first_of_core = {cpu["core"]: cpu["number"] for cpu in reversed(cpus)}
-    order = sorted(cpus, key=lambda cpu: (first_of_core[cpu["core"]] != cpu["number"], cpu["node"] or 0))
+    order = sorted(cpus, key=lambda cpu: bool(first_of_core[cpu["core"]] != cpu["number"]))
     return order[: config["parallel_gc_threads"]]
 
 

@@ -56,7 +56,8 @@ def report(source: Path, out: Path | None) -> str:
     charts = [chart for part in parts for chart in part.charts]
     files = figure_files(figures, charts)
     images = {chart.name: files[figures / f"{chart.name}.svg"] for chart in charts}
-    files[out / "results.csv"] = spreadsheet.results_csv(studies)
+    flags = {cell: own for part in parts for cell, own in part.cell_flags.items()}
+    files[out / "results.csv"] = spreadsheet.results_csv(studies, flags)
     files[out / "report.html"] = page.render(studies, parts, images)
     drafts.replace_all(files, stale=earlier_figures(figures) - set(files))
     lines = as_text(alerts.warnings(studies))

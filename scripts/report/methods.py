@@ -8,10 +8,9 @@ from pathlib import Path
 import jinja2
 
 from . import wording
-from .caveats import MEANINGS, flags_of_cell
+from .caveats import MEANINGS, reasons_for
 from .content import Table
 from .model import Cell, Json, Study
-from .scaling import Curve
 
 SYSTEM = {
     "smt": "SMT",
@@ -44,27 +43,25 @@ def paragraph(study: Study) -> str:
         "listing": partial(wording.listing, most=999),
     }
     text = templates.get_template("methods.txt").render(
-        study=study, varied=varied, system=system_settings(study.machine)
+        study=study,
+        varied=varied,
+        system=system_settings(study.machine),
+        loads=[load for run in study.runs if (load := run.record.get("load_average")) is not None],
+        pinned={each.facts.pinned for each in study.results if each.workers},
+        pretouched={each.facts.pretouched for each in study.results},
     )
     return " ".join(text.split())
 
 
-def flag_table(study: Study, curves: list[Curve]) -> Table:
-    flagged: dict[str, set[Cell]] = defaultdict(set)
-    for cell in study.cells:
-        for flag in flags_of_cell(cell):
-            flagged[flag].add(cell)
-    for step in (step for curve in curves for step in curve.steps):
-        for flag in step.flags:
-            flagged[flag].add(step.cell)
+def flag_table(study: Study, flags: dict[Cell, frozenset[str]]) -> Table:
     rows = []
     for flag, meaning in MEANINGS.items():
-        reasons = wording.listing(sorted({cell.flags[flag] for cell in flagged[flag] if flag in cell.flags}))
-        if flagged[flag]:
+        reasons = wording.listing(reasons_for(flag, study.results))
+        if flagged := sum(flag in own for own in flags.values()):
             rows.append(
                 [
                     flag,
-                    f"{len(flagged[flag])} of {len(study.cells)}",
+                    f"{flagged} of {len(study.cells)}",
                     meaning + (f" Here: {reasons}." if reasons else ""),
                 ]
             )

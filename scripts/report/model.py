@@ -15,7 +15,8 @@ import numpy as np
 from .statistics import Array, Distribution, Estimate, estimate
 
 Json = dict[str, Any]
-KINDS = ("young", "full")
+# Mixed collections count as young. The other pauses are those of concurrent cycles, such as remarks.
+KINDS = ("young", "full", "other")
 STATES = ("work", "steal", "termination", "idle")
 LATENCIES = {
     "simple": "simple latency",
@@ -58,6 +59,18 @@ class Account(NamedTuple):
         return self.work / alone.work if alone.work else None
 
 
+class Facts(NamedTuple):
+    """What a run recorded of its circumstances."""
+
+    threads: int = 1  # The most that it keeps runnable at once.
+    load: float = 1.0  # How many it keeps runnable on average.
+    pinned: bool = False
+    pretouched: bool = False
+    warnings: tuple[str, ...] = ()
+    out_of_memory_cause: str = ""
+    failures: tuple[str, ...] = ()  # Of the collector's usual way, such as a promotion failure.
+
+
 @dataclass
 class Result:
     """What is kept of a result.json."""
@@ -71,6 +84,7 @@ class Result:
     workers: int  # 0 for a serial collector.
     nodes: int  # How many NUMA nodes the workers span.
     flags: dict[str, str]  # Each with its reason.
+    facts: Facts = Facts()
 
 
 Metric = Callable[[Result], float]
@@ -171,6 +185,7 @@ class Workload:
     is_dump: bool = False
     minimum_heap: float | None = None
     depth: float | None = None
+    unchecked: bool = False  # No checksum says that its runs gave the right result.
     utilization: dict[int, float] = field(default_factory=dict)  # Of the object graph's shape, by workers.
 
     def ceiling(self, workers: float) -> float | None:
@@ -196,3 +211,8 @@ class Study:
     @property
     def runs(self) -> list[Run]:
         return [run for cell in self.cells for run in cell.runs]
+
+    @property
+    def results(self) -> list[Result]:
+        """Also of the runs that failed."""
+        return [run.result for run in self.runs if run.result]

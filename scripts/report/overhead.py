@@ -4,26 +4,33 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .model import CPU, PAUSE, WALL, Cell, Metric, figure
-from .statistics import Estimate
+from .statistics import Estimate, Samples, ratio_of_means
 
 COSTS = {"wall": (WALL, PAUSE), "CPU": (CPU, figure("gc_cpu_seconds"))}  # The total and its explicit part.
 
 
 class Baseline(NamedTuple):
     cell: Cell
-    seconds: float
+    distilled: Samples  # The cell's cost without its collector's.
     total: Metric
 
+    @property
+    def seconds(self) -> float:
+        return sum(self.distilled.values()) / len(self.distilled)
+
     def overhead(self, cell: Cell) -> Estimate | None:
-        found = cell.estimate(self.total)
-        return found and found.scaled(1 / self.seconds)
+        """The baseline is a measurement too, so its error is in the interval. No overhead is below 1."""
+        found = ratio_of_means(cell.samples(self.total), self.distilled)
+        return found and found.mapped(lambda value: max(1.0, value))
 
 
 def baseline(cells: Iterable[Cell], cost: str) -> Baseline | None:
     """Of one workload's cells. None if nothing is left when the collector's cost is taken away."""
     total, explicit = COSTS[cost]
     distilled = [
-        Baseline(cell, cell.mean(total) - cell.mean(explicit), total) for cell in cells if cell.results
+        Baseline(cell, cell.samples(lambda result: total(result) - explicit(result)), total)
+        for cell in cells
+        if cell.results
     ]
     least = min(distilled, key=lambda each: each.seconds, default=None)
     return least if least and least.seconds > 0 else None

@@ -10,8 +10,8 @@ import jinja2
 from . import findings, methods, wording
 from .content import Chapter, Chart, Finding, Table, slug
 from .findings import alerts
-from .model import Study
-from .scaling import Curve, curves_of
+from .model import Cell, Study
+from .scaling import Curve, curves_of, flags_by_cell
 from .sections import costs, mutator, space, speedup, tails, timeline, workers
 from .selection import Selection
 
@@ -25,6 +25,7 @@ class Part:
     chapters: list[Chapter]
     flags: Table
     methods: str
+    cell_flags: dict[Cell, frozenset[str]]
 
     @property
     def charts(self) -> list[Chart]:
@@ -67,12 +68,14 @@ def part_of(study: Study, number: int | None) -> Part:
     curves = {workload.name: curves_of(selection, workload) for workload in study.workloads}
     chapters = chapters_of(selection, curves, f"machine{number}-" if number else "")
     label_charts(chapters, unfit and f"Not for timing: {unfit}")
+    flags = flags_by_cell(study.cells, [curve for own in curves.values() for curve in own])
     return Part(
         f"Machine {number}: {study.machine.get('cpu_model')}, {study.machine_id}" if number else "",
         findings.of(selection, curves),
         chapters,
-        methods.flag_table(study, [curve for own in curves.values() for curve in own]),
+        methods.flag_table(study, flags),
         methods.paragraph(study),
+        flags,
     )
 
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from . import wording
+from . import caveats, wording
 from .documents import BadInput, document_at, number, positive
 from .model import Cell, Json, Run, Study, Variant, Workload
 from .processes import spread
 from .results import result_of
 
-RECORD = ("seed", "position", "started", "load_average")
+LOADS = ("load_average", "leftover_load")
+RECORD = ("seed", "position", "started", *LOADS)
 
 
 def read_invocation(machines: dict[str, Json], cells: int, path: Path) -> tuple[int, Run]:
@@ -22,7 +23,8 @@ def read_invocation(machines: dict[str, Json], cells: int, path: Path) -> tuple[
             None,
             machine,
             str(document.get("detail") or ""),
-            {key: document.get(key) for key in RECORD},
+            {key: document.get(key) for key in RECORD}
+            | {key: number(document[key]) for key in (*LOADS, "threads") if document.get(key) is not None},
         )
         if cell not in range(cells):
             raise ValueError(f"study.json has no cell {cell}")
@@ -58,6 +60,7 @@ def workload_of(entry: Json) -> Workload:
         bool(entry.get("dump")),
         positive((entry.get("minimum_heap") or {}).get("bytes")),
         positive(shape.get("depth")),
+        not entry.get("dump") and entry.get("checksum", "") is None,
         {int(p): number(share) for p, share in (shape.get("utilization") or {}).items()},
     )
 
@@ -98,6 +101,13 @@ def read_plan(path: Path) -> Study:
         return study
 
 
+def settle_threads(study: Study) -> None:
+    """A cell that asks for no thread count has the one that its machine gave it."""
+    default = max((int(run.record.get("threads", 0)) for run in study.runs), default=0)
+    for cell in study.cells:
+        cell.threads = cell.threads or default or None
+
+
 def read_study(folder: Path) -> list[Study]:
     """One for each machine."""
     if not (folder / "study.json").exists():
@@ -125,6 +135,9 @@ def read_study(folder: Path) -> list[Study]:
     }
     for cell, run in runs:
         studies[run.machine].cells[cell].runs.append(run)
+    for study in studies.values():
+        settle_threads(study)
+        caveats.flag_load(study)
     return list(studies.values()) or [plan]
 
 

@@ -4,28 +4,35 @@ from pathlib import Path
 
 from . import caveats
 from .documents import number, rows
-from .model import KINDS, LATENCIES, Account, Json, Result
+from .model import KINDS, LATENCIES, Account, Facts, Json, Result
 from .statistics import Array
 
 SUMMARY = (
     "young_seconds",
     "full_seconds",
+    "other_seconds",
     "pause_seconds",
     "max_pause_seconds",
     "gc_cpu_seconds",
     "young_count",
     "full_count",
+    "other_count",
     "pause_count",
 )
 USAGE = ("peak_rss", "page_faults", "involuntary_context_switches")
+FAILURES = {"promotion_failed": "a promotion failure", "interrupted_cycle": "an interrupted concurrent cycle"}
 
 
 def kind_of(collection: Json) -> str:
-    """As the summary has it: CMS's initial marks and remarks go with the full collections, and G1's
-    remarks and cleanups with neither."""
-    if collection["kind"] in ("young", "mixed"):
-        return "young"
-    return "cycle" if "regions" in collection and collection["kind"] != "full" else "full"
+    return {"young": "young", "mixed": "young", "full": "full"}.get(collection["kind"], "other")
+
+
+def summary_of(document: Json, accounts: dict[str, Account]) -> dict[str, float]:
+    """Full and other pauses are added up here: a stored summary may have CMS's others among the full."""
+    summary = dict(document["summary"])
+    for kind in ("full", "other"):
+        summary |= {f"{kind}_seconds": accounts[kind].seconds, f"{kind}_count": accounts[kind].collections}
+    return {key: number(summary[key]) for key in SUMMARY}
 
 
 def account_of(collections: list[Json], workers: int) -> Account:
@@ -63,22 +70,47 @@ def latency_of(latency: Json) -> dict[str, Array]:
     return {name: rows(latency[name]["histogram"], 2) for name in LATENCIES if latency.get(name)}
 
 
+def nodes_of(document: Json, machine: Json) -> int:
+    """Unpinned workers are wherever they were seen."""
+    if document["config"].get("pinned_cpus"):
+        return len({cpu["node"] for cpu in caveats.cpus_used(document["config"], machine)})
+    seen = ({worker.get("node") for worker in each["workers"]} - {None} for each in document["collections"])
+    return max([1, *map(len, seen)])
+
+
+def facts_of(document: Json, workers: int) -> Facts:
+    config, running = document["config"], caveats.threads_outside_pauses(document)
+    wall, paused = number(document["wall_seconds"]), number(document["summary"]["pause_seconds"])
+    in_pauses = min(1.0, paused / wall) if wall else 0.0
+    unasked = [each for each in document["collections"] if each.get("cause") != "System.gc()"]
+    return Facts(
+        threads=max(running, workers),
+        load=in_pauses * max(1, workers) + (1 - in_pauses) * running,
+        pinned=bool(config.get("pinned_cpus")),
+        pretouched=(document["provenance"].get("given_flags") or {}).get("AlwaysPreTouch") == "true",
+        warnings=tuple(map(str, config.get("warnings") or [])),
+        out_of_memory_cause=str(document.get("out_of_memory_cause") or ""),
+        failures=tuple(name for key, name in FAILURES.items() if any(each.get(key) for each in unasked)),
+    )
+
+
 def result_of(path: Path, document: Json, machine: Json, throttled: bool = False) -> Result:
     config, collections, provenance = document["config"], document["collections"], document["provenance"]
     workers = int(number(config["parallel_gc_threads"]))
+    accounts = {
+        kind: account_of([each for each in collections if kind_of(each) == kind], workers) for kind in KINDS
+    }
     return Result(
         path=path,
         build=" ".join(str(provenance.get(key)) for key in ("commit", "compiler", "build_type")),
         figures={key: number(document[key]) for key in ("wall_seconds", "cpu_seconds")}
-        | {key: number(document["summary"][key]) for key in SUMMARY}
+        | summary_of(document, accounts)
         | {key: number(provenance[key]) for key in USAGE if provenance.get(key) is not None},
-        accounts={
-            kind: account_of([each for each in collections if kind_of(each) == kind], workers)
-            for kind in KINDS
-        },
+        accounts=accounts,
         pauses=pauses_of(collections),
         latency=latency_of(document.get("latency") or {}),
         workers=workers,
-        nodes=len({cpu["node"] for cpu in caveats.cpus_used(config, machine)}),
-        flags=caveats.flags_of_result(document, machine, document.get("mutators") or 1, throttled),
+        nodes=nodes_of(document, machine),
+        flags=caveats.flags_of_result(document, machine, throttled),
+        facts=facts_of(document, workers),
     )

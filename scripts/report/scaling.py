@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from .caveats import HOLLOW, SPOILING, flags_of_point
+from .caveats import HOLLOW, SPOILING, flags_of_cell, flags_of_point
 from .model import KINDS, Account, Cell, Variant, Workload, figure
 from .selection import Selection
 from .statistics import Estimate, ratio
@@ -89,6 +89,14 @@ class Curve:
         """The step with the most workers that may be quoted as scaling."""
         sound = [step for step in self.steps[1:] if step.speedup and not step.flags & SPOILING]
         return sound[-1] if sound and not self.steps[0].flags & SPOILING else None
+
+
+def flags_by_cell(cells: list[Cell], curves: list[Curve]) -> dict[Cell, frozenset[str]]:
+    """Each one's own, and those of its points on the curves."""
+    flags = {cell: flags_of_cell(cell) for cell in cells}
+    for step in (step for curve in curves for step in curve.steps):
+        flags[step.cell] |= step.flags
+    return flags
 
 
 def drawn_curves(selection: Selection, curves: list[Curve]) -> list[Curve]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from .content import Chart
-from .model import Study
+from .model import Cell, Run, Study
 from .reading import RECORD
 from .results import SUMMARY, USAGE
 
@@ -23,7 +23,12 @@ def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def results_csv(studies: list[Study]) -> bytes:
+def flags_of_row(run: Run, cell: Cell, of_cell: frozenset[str]) -> str:
+    """The run's own, and those that only a whole cell can have, such as noisy."""
+    return " ".join(sorted(of_cell.difference(cell.flags).union(run.result.flags if run.result else ())))
+
+
+def results_csv(studies: list[Study], flags: dict[Cell, frozenset[str]]) -> bytes:
     varied = [name for name, _ in studies[0].cells[0].variant.vary]
     header = [
         "workload",
@@ -39,6 +44,8 @@ def results_csv(studies: list[Study]) -> bytes:
         "machine",
         "flags",
         "detail",
+        "out_of_memory_cause",
+        "study_flags",
     ]
     rows = [
         [
@@ -53,8 +60,10 @@ def results_csv(studies: list[Study]) -> bytes:
             cell.heap_bytes,
             *map(run.record.get, RECORD),
             run.machine,
-            " ".join(run.result.flags if run.result else ()),
+            flags_of_row(run, cell, flags[cell]),
             run.detail,
+            run.result.facts.out_of_memory_cause if run.result else "",
+            " ".join(study.settings.get("flags", ())),
         ]
         for study in studies
         for cell in study.cells

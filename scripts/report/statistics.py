@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -23,9 +23,13 @@ class Estimate(NamedTuple):
     high: float | None = None
 
     def scaled(self, factor: float) -> "Estimate":
+        return self.mapped(lambda value: value * factor)
+
+    def mapped(self, change: Callable[[float], float]) -> "Estimate":
+        """By a function that only rises or only falls."""
         if self.low is None or self.high is None:
-            return Estimate(self.mean * factor)
-        return Estimate(self.mean * factor, self.low * factor, self.high * factor)
+            return Estimate(change(self.mean))
+        return Estimate(change(self.mean), *sorted((change(self.low), change(self.high))))
 
     def contains(self, value: float) -> bool:
         return self.low is not None and self.high is not None and self.low <= value <= self.high
@@ -64,6 +68,18 @@ def geometric_ratio(pairs: Sequence[tuple[Samples, Samples]]) -> Estimate | None
 
 def ratio(b: Samples, a: Samples) -> Estimate | None:
     return geometric_ratio([(b, a)])
+
+
+def ratio_of_means(b: Samples, a: Samples) -> Estimate | None:
+    """Mean B over mean A. The interval holds the error of both: the delta method, on common rounds."""
+    if not (b and a) or (base := math.fsum(a.values()) / len(a)) <= 0:
+        return None
+    mean = math.fsum(b.values()) / len(b) / base
+    errors = estimate((b[r] - mean * a[r]) / base for r in sorted(b.keys() & a.keys()))
+    if errors is None or errors.high is None:
+        return Estimate(mean)
+    half = errors.high - errors.mean
+    return Estimate(mean, mean - half, mean + half)
 
 
 class Distribution:

@@ -1,6 +1,6 @@
 """Numbers and lists as text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .statistics import Estimate
 
@@ -37,8 +37,8 @@ def size(count: float) -> str:
     return f"{count / 1024 ** power:.4g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
 
 
-def percent(share: float | None) -> str:
-    return NOTHING if share is None else f"{share:.0%}"
+def percent(part: float | None) -> str:
+    return NOTHING if part is None else f"{round(100 * part)}%"
 
 
 def mean_time(found: Estimate | None) -> str:
@@ -46,6 +46,17 @@ def mean_time(found: Estimate | None) -> str:
         return time(found.mean if found else None)
     factor, unit = unit_of(found.mean)
     return f"{digits(found.mean * factor)} ± {digits((found.high - found.mean) * factor)} {unit}"
+
+
+def interval(found: Estimate, spell: Callable[[float], str] = percent) -> str:
+    """What follows a figure in a headline."""
+    if found.low is None or found.high is None:
+        return "(one sample, so no interval)"
+    return f"[{spell(found.low)}, {spell(found.high)}]"
+
+
+def share(found: Estimate) -> str:
+    return f"{percent(found.mean)} {interval(found)}"
 
 
 def times(found: Estimate | None) -> str:

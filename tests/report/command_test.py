@@ -6,7 +6,7 @@ import shutil
 from unittest import mock
 from xml.etree import ElementTree
 
-from made_up import AWKWARD, STORED, ReportTest, read, rows_of, write
+from made_up import AWKWARD, FIXTURES, STORED, ReportTest, read, rows_of, write
 
 
 def outputs(folder):
@@ -41,6 +41,14 @@ class Files(ReportTest):
         self.assertEqual(outputs(first), outputs(second))
         self.assertEqual(len(rows_of(first / "results.csv")), 4)
         self.assertIn("transparent huge pages madvise", (first / "report.html").read_text())
+
+    def test_the_table_has_the_flags_that_the_page_gives_a_cell(self):
+        def unsteady(cell, record, result):
+            result["wall_seconds"] *= 1 + record["round"] * (cell["collector"] == "serial")
+            record["throttled"] = (record["round"], cell["collector"]) == (0, "serial")
+        self.report(study := self.study(threads=(1,), edit=unsteady))
+        self.assertEqual([row["flags"] for row in rows_of(study / "results.csv")],
+                         ["noisy throttled", "noisy", "noisy", "", "", ""])
 
     def test_one_run_is_reported_beside_its_json(self):
         stored = shutil.copy(STORED.with_name("run-schema-1.json"), folder := self.scratch())
@@ -92,6 +100,15 @@ class Pauses(ReportTest):
         self.assertAlmostEqual(float(row["max_pause_seconds"]), seconds, places=9)
         number, unit = re.search(r"in 1 pause\b.*? the longest is ([\d.]+)\s(m?s)", findings).groups()
         self.assertAlmostEqual(float(number) / (1000 if unit == "ms" else 1) / seconds, 1, delta=0.05)
+
+    def test_a_cycles_pauses_have_columns_of_their_own(self):
+        run = self.scratch() / "run.json"
+        self.succeed("replay", FIXTURES / "scenarios" / "cycle-cms.gcs", "--json", run)
+        self.assertIn("Other pauses take", self.report(run))
+        [row] = rows_of(run.with_name("run-report") / "results.csv")
+        self.assertEqual((row["full_count"], float(row["full_seconds"]), row["other_count"]), ("0", 0, "2"))
+        self.assertAlmostEqual(float(row["young_seconds"]) + float(row["other_seconds"]),
+                               float(row["pause_seconds"]))
 
     def test_a_run_without_one_has_no_nan_or_infinity(self):
         _, findings, row = self.replay("alloc a 1k", "-Xmx16m")

@@ -1,6 +1,6 @@
 """What the report concludes from made-up studies, whose answers are known. Nothing is drawn."""
 
-from made_up import ReportTest, usl
+from made_up import ReportTest, read, usl, write
 from report import page, reading
 from report.findings import alerts
 
@@ -20,7 +20,10 @@ def slowed(factor):
 
 class Findings(ReportTest):
     def analyse(self, **options):
-        studies = reading.read(self.study(**options))
+        return self.findings_of(self.study(**options))
+
+    def findings_of(self, folder):
+        studies = reading.read(folder)
         self.parts = page.parts_of(studies)
         found = [*alerts.warnings(studies), *(each for part in self.parts for each in part.findings)]
         return " ".join(text for each in found for text in (each.headline, *each.details))
@@ -90,6 +93,73 @@ class Findings(ReportTest):
         self.assertIn("not for publication", text)
         self.assertEqual({chart.banner for chart in self.parts[0].charts}, {"Not for timing: forced paths"})
 
+    def test_a_slow_build_or_plug_in_is_named_in_the_banner(self):
+        sound = {"file": "/lib/a, b.so", "optimised": True, "assertions": False, "sanitizers": False}
+        for facts, reason in (
+                ({"plugins": [sound], "optimised": True}, ""),
+                ({"optimised": False}, "an unoptimised build"),
+                ({"plugins": [sound | {"optimised": False}]}, "the unoptimised plug-in a, b.so"),
+                ({"plugins": [sound | {"assertions": True}]}, "assertions in the plug-in a, b.so"),
+                ({"plugins": [sound | {"sanitizers": True}]}, "sanitizers in the plug-in a, b.so")):
+            self.analyse(edit=lambda _, __, result: result["provenance"].update(facts))
+            self.assertEqual({chart.banner for chart in self.parts[0].charts},
+                             {reason and f"Not for timing: {reason}"})
+
+    def test_other_processes_load_spoils_a_study(self):
+        text = self.analyse(cpus=2, edit=lambda _, record, __: record.update(load_average=16))
+        for phrase in ("its load average reached 16 on 2 CPUs", "12 of 12 invocations", "runs were loaded",
+                       "nothing can be said about scaling"):
+            self.assertIn(phrase, text)
+
+    def test_a_load_that_is_its_own_or_left_over_or_leaves_it_room_does_not(self):
+        for cpus, mutators, load in ((8, 8, {"load_average": 8}), (64, 1, {"load_average": 16}),
+                                     (2, 1, {"load_average": 16, "leftover_load": 14.5})):
+            def edit(_, record, result):
+                record.update(load)
+                result["mutators"] = mutators
+            self.assertNotIn("load", self.analyse(cpus=cpus, edit=edit))
+            self.assertIn(f"was {load['load_average']}.0 to", self.parts[0].methods)
+
+    def test_each_headline_has_an_interval_or_says_that_it_has_none(self):
+        everything = {"heaps": (2, 4), "vary": ({"Stride": "1"}, {"Stride": "2"})}
+        for options, count in ((everything, 7), ({"collectors": ("serial",), "threads": (1,)}, 3)):
+            for rounds, mark in ((3, r"\[[\d.]+%?, [\d.]+%?\]|with no interval"), (1, "no interval")):
+                self.analyse(rounds=rounds, **options)
+                self.assertEqual(len(self.parts[0].findings), count)
+                for finding in self.parts[0].findings:
+                    self.assertRegex(finding.headline, mark)
+
+    def test_warnings_fallbacks_causes_and_a_missing_checksum_are_told(self):
+        def edit(cell, _, result):
+            result["config"]["warnings"] = ["-XX:+Odd has no effect"]
+            result["collections"][0]["promotion_failed"] = cell["collector"] == "serial"
+        folder = self.study(edit=edit)
+        for name, change in (("runs/0/3/invocation.json", {"outcome": "out_of_memory"}),
+                             ("runs/0/3/result.json", {"out_of_memory_cause": "some new cause"}),
+                             ("study.json", {"workloads": [{"name": "w", "checksum": None}]})):
+            write(folder / name, read(folder / name) | change)
+        text = self.findings_of(folder)
+        for phrase in ("-XX:+Odd has no effect", "2 cells had a promotion failure. Under serial",
+                       "The cause: some new cause.", "Nothing shows that w gave the right result"):
+            self.assertIn(phrase, text)
+
+    def test_the_methods_say_what_the_runs_recorded_of_pinning_and_touching(self):
+        touched = {"AlwaysPreTouch": "true"}
+        self.analyse(edit=lambda _, __, result: result["provenance"].update(given_flags=touched))
+        self.assertRegex(self.parts[0].methods, "Workers were pinned. .* size and touched beforehand")
+        self.analyse(edit=lambda _, __, result: result["config"].update(pinned_cpus=[]))
+        self.assertRegex(self.parts[0].methods, r"Workers were not pinned. .* fixed in size\.")
+
+    def test_remarks_are_other_pauses_whatever_a_stored_summary_says(self):
+        def edit(_, __, result):
+            for collection, kind in zip(result["collections"], ("initial_mark", "remark", "cleanup", "full")):
+                collection.update(kind=kind, seconds=0.25)
+            result["summary"].update(full_seconds=0.75, pause_seconds=1)
+        self.analyse(edit=edit)
+        self.assertEqual([self.points("pause-time", kind)[0].y.mean for kind in ("full", "other")],
+                         [0.25, 0.75])
+        self.assertEqual(self.points("other-pauses", "other")[0].y.mean, 750)
+
     def test_an_interval_that_contains_one_is_no_difference(self):
         def level(cell, record, result):
             result["summary"]["pause_seconds"] = 1 + (record["round"] + len(cell["collector"])) % 3 / 10
@@ -106,6 +176,8 @@ class Findings(ReportTest):
         text = self.analyse(workloads=("a", "b", "c"), edit=fail)
         for phrase in ("2 invocations crashed", "SIGSEGV", "over a and c", "not every cell completed: b"):
             self.assertIn(phrase, text)
+        self.assertIn("leaves out b, where a cell failed or has no pause time.",
+                      self.parts[0].charts[0].caption)
         self.assertEqual(self.points("2-b-pause-time", "total")[0][1::2], (None, "crash in 1 of 3"))
 
     def test_unlike_machines_are_never_pooled(self):

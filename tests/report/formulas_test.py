@@ -67,6 +67,17 @@ class Overhead(unittest.TestCase):
             self.assertIs(base.cell, cells[0])
             self.assertEqual(rounded(base.overhead(cell).mean for cell in cells), expected)
 
+    def test_the_interval_holds_the_error_of_the_baseline(self):
+        def cell(*costs):
+            runs = [cell_of("", "ok", wall_seconds=wall, pause_seconds=pause).runs[0].result
+                    for wall, pause in costs]
+            return Cell("w", Variant(""), 1, "2x", 2, 1, [Run(n, "ok", each) for n, each in enumerate(runs)])
+
+        steady, unsteady = cell(*[(200, 0)] * 3), cell((100, 10), (110, 10), (120, 10))
+        # The errors are 200 - 2 * (90, 100, 110), over 100, so s = 0.2; and t(2) = 4.3027.
+        self.assertEqual(rounded(overhead.baseline([steady, unsteady], "wall").overhead(steady)),
+                         [2, 1.5032, 2.4968])
+
 
 class MutatorUtilisation(unittest.TestCase):
     def test_the_worked_example(self):

@@ -67,7 +67,7 @@ def write_study(folder, workloads=("w",), collectors=("serial", "parallel"), thr
         drift = noise.uniform(0.995, 1.005)  # It hits all cells of a round alike.
         for index, cell in enumerate(cells):
             pause = drift * 0.08 / 2**collectors.index(cell["collector"]) / cell["heap_multiple"]
-            record = RECORD | {"cell": index, "round": number, "machine": "first"}
+            record = RECORD | {"cell": index, "round": number, "machine": "first", "load_average": 0}
             result = result_of(cell, cpus, pause * (1 + vary.index(cell["vary"])), collections, lost_to)
             if edit:
                 edit(cell, record, result := copy.deepcopy(result))

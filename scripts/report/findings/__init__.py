@@ -22,4 +22,4 @@ def of(selection: Selection, curves: dict[str, list[Curve]]) -> list[Finding]:
         found += workloads.latency(selection, workload)
     found += rankings.least_overhead(selection)
     found += rankings.larger_heaps(selection)
-    return found + list(alerts.gaps(selection.study))
+    return [*found, *alerts.fallbacks(selection.study), *alerts.gaps(selection.study)]

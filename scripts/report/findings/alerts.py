@@ -2,15 +2,32 @@
 
 from collections.abc import Iterator
 
+from ..caveats import reasons_for
 from ..content import Finding
-from ..model import Study
+from ..model import Cell, Study
+from ..results import FAILURES
 from ..selection import describe
 from ..wording import count, listing
 
+MOST_WARNINGS = 5
+
 
 def unfit_for_timing(study: Study) -> str:
-    reasons = {why for cell in study.cells for why in cell.flags.get("not_for_timing", "").split(", ")}
-    return listing(sorted(reasons - {""}))
+    return listing(reasons_for("not_for_timing", study.results))
+
+
+def load(study: Study) -> Iterator[Finding]:
+    if runs := [run for run in study.runs if run.result and "loaded" in run.result.flags]:
+        highest = max(run.record["load_average"] for run in runs)
+        cpus = count(study.machine["usable_cpus"], "CPU")
+        yield Finding(
+            f"The machine was busy: its load average reached {highest:.3g} on {cpus}.",
+            [
+                f"That is more than the study explains, and left {len(runs):,} of "
+                f"{count(len(study.runs), 'invocation')} short of CPUs. Repeat it on a quiet machine."
+            ],
+            warning=True,
+        )
 
 
 def faults(studies: list[Study], outcome: str, verb: str) -> Iterator[Finding]:
@@ -29,6 +46,14 @@ def warnings(studies: list[Study]) -> Iterator[Finding]:
         yield Finding("These times are not for publication.", [f"They were taken with {reasons}."], True)
     yield from faults(studies, "wrong_result", "gave a wrong result")
     yield from faults(studies, "crash", "crashed")
+    for study in studies:
+        yield from load(study)
+    if unchecked := listing(each.name for each in studies[0].workloads if each.unchecked):
+        detail = "The reference collector did not complete, so there was no checksum to compare with."
+        yield Finding(f"Nothing shows that {unchecked} gave the right result.", [detail], True)
+    if said := sorted({line for study in studies for each in study.results for line in each.facts.warnings}):
+        more = [f"And {len(said) - MOST_WARNINGS} more."] * (len(said) > MOST_WARNINGS)
+        yield Finding("Some runs printed warnings.", said[:MOST_WARNINGS] + more, True)
     done, planned = sum(len(study.runs) for study in studies), studies[0].rounds * len(studies[0].cells)
     if done < planned:
         headline = f"The study is unfinished: {done:,} of {count(planned, 'invocation')} have run."
@@ -38,10 +63,25 @@ def warnings(studies: list[Study]) -> Iterator[Finding]:
         yield Finding(headline, ["Each is analysed apart, and no figure pools them."], True)
 
 
+def of_cells(study: Study, cells: list[Cell], event: str, remark: str = "") -> Finding:
+    subject = "The run" if study.single_run else count(len(cells), "cell")
+    collectors, heaps = listing(c.variant.collector for c in cells), listing(c.heap for c in cells)
+    return Finding(f"{subject} {event}.", [f"Under {collectors}, at heap {heaps}.{remark}"])
+
+
 def gaps(study: Study) -> Iterator[Finding]:
-    for outcome, verb in (("out_of_memory", "ran out of memory"), ("timeout", "timed out")):
+    causes = listing(sorted({each.facts.out_of_memory_cause for each in study.results} - {""}))
+    for outcome, event, remark in (
+        ("out_of_memory", "ran out of memory", causes and f" The cause: {causes}."),
+        ("timeout", "timed out", ""),
+    ):
         if cells := [cell for cell in study.cells if any(run.outcome == outcome for run in cell.runs)]:
-            subject = "The run" if study.single_run else count(len(cells), "cell")
-            collectors, heaps = listing(c.variant.collector for c in cells), listing(c.heap for c in cells)
-            detail = f"Under {collectors}, at heap {heaps}. A cell with a failure has no mean."
-            yield Finding(f"{subject} {verb}.", [detail])
+            yield of_cells(study, cells, event, f"{remark} A cell with a failure has no mean.")
+
+
+def fallbacks(study: Study) -> Iterator[Finding]:
+    """Completed runs in which a collector had to leave its usual way, which a mean does not show."""
+    for failure in FAILURES.values():
+        cells = [c for c in study.cells if any(failure in each.facts.failures for each in c.results.values())]
+        if cells:
+            yield of_cells(study, cells, f"had {failure}")

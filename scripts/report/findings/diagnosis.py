@@ -76,4 +76,4 @@ def forecast(curve: Curve) -> str:
     if peak:
         usl = f"peaks at {wording.digits(curve.usl.speedup(peak))}× with {wording.digits(peak)} workers"
         usl += ", an extrapolation" if peak > max(curve.fitted) else ""
-    return f"Amdahl's fit {amdahl}; the USL's {usl}."
+    return f"Amdahl's fit {amdahl}; the USL's {usl}. Fits have no interval."

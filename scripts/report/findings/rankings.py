@@ -8,7 +8,7 @@ from ..content import Finding
 from ..model import PAUSE, WALL, Cell, Metric, Variant, Workload
 from ..selection import Selection
 from ..statistics import Estimate, ratio
-from ..wording import judged, listing, percent, times
+from ..wording import interval, judged, listing, percent, share, times
 
 
 def scope(field: comparisons.Field) -> str:
@@ -23,13 +23,15 @@ def verdict(best: str, what: str, ratios: dict[Variant, Estimate]) -> str:
     second, lead = next(iter(ratios.items()))
     level = [other.collector for other, found in ratios.items() if found.contains(1)]
     if lead.high is None:
-        return f"{best} had the lowest {what}, but one round cannot tell that from noise."
+        return f"{best} had the lowest {what}, but one round has no interval to tell that from noise."
     if len(level) == len(ratios):
         others = level[0] if len(level) == 1 else "the other collectors"
         return f"In {what} there is no measurable difference between {best} and {others}."
     if level:
         return f"{best} has the lowest {what}, with no measurable difference from {listing(level)}."
-    return f"{best} has the lowest {what}, {1 - lead.mean:.0%} below {second.collector}'s."
+    saved = lead.mapped(lambda value: 1 - value)
+    margin = f"{percent(saved.mean)} below {second.collector}'s {interval(saved)}"
+    return f"{best} has the lowest {what}, {margin}."
 
 
 def lowest(selection: Selection, what: str, metric: Metric) -> Iterator[Finding]:
@@ -59,9 +61,10 @@ def varied_flags(selection: Selection) -> Iterator[Finding]:
         if most.contains(1):
             headline = f"{base.partition('=')[0]} makes no measurable difference to pause time."
         else:
-            change = f"{abs(most.mean - 1):.0%} {'less' if most.mean < 1 else 'more'}"
+            change = most.mapped(lambda value: 1 - value if most.mean < 1 else value - 1)
             headline = (
-                f"{pair.label} pauses {change} than with {base}{'' if most.high else ', in one round'}."
+                f"{pair.label} pauses {percent(change.mean)} {'less' if most.mean < 1 else 'more'} "
+                f"than with {base} {interval(change)}."
             )
         details = [
             f"{label}: pause time {judged(found)}; wall time {judged(wall.ratio(subject, first))}."
@@ -80,18 +83,26 @@ def fastest_cells(selection: Selection) -> Iterator[tuple[Workload, Cell]]:
 
 
 def least_overhead(selection: Selection) -> Iterator[Finding]:
-    costs = {}
+    costs: dict[str, Estimate] = {}
+    flags: set[str] = set()
     for workload, cell in fastest_cells(selection):
         base = overhead.baseline(selection.all_cells(workload), "wall")
         if base and (found := base.overhead(cell)):
-            costs[f"{workload.name} ({cell.variant})"] = found.mean - 1
-    if costs and not selection.study.single_run:
-        span = " to ".join(dict.fromkeys(percent(pick(costs.values())) for pick in (min, max)))
-        each = listing(f"{cost:.0%} on {where}" for where, cost in costs.items())
-        yield Finding(
-            f"Even under the fastest collector, collection adds at least {span} to wall time.",
-            [f"The lower-bound overhead at {selection.setting} is {each}."],
-        )
+            costs[f"{workload.name} ({cell.variant})"] = found.mapped(lambda value: value - 1)
+            flags.update(cell.flags, base.cell.flags)
+    if not costs or selection.study.single_run:
+        return
+    ends = [pick(costs.values(), key=lambda cost: cost.mean) for pick in (min, max)]
+    if all(cost.high is None for cost in ends):
+        span = " to ".join(dict.fromkeys(percent(cost.mean) for cost in ends))
+        claim = f"at least {span} to wall time {interval(ends[0])}"
+    else:
+        claim = f"at least {' to '.join(dict.fromkeys(map(share, ends)))} to wall time"
+    each = listing(f"{share(cost)} on {where}" for where, cost in costs.items())
+    yield Finding(
+        f"Even under the fastest collector, collection adds {claim}.",
+        [f"The lower-bound overhead at {selection.setting} is {each}.{caution(flags)}"],
+    )
 
 
 def larger_heaps(selection: Selection) -> Iterator[Finding]:
@@ -101,10 +112,15 @@ def larger_heaps(selection: Selection) -> Iterator[Finding]:
         cells = [cell for cell in cells if cell.results]
         if len(cells) > 1 and (gain := ratio(cells[-1].samples(WALL), cells[0].samples(WALL))):
             where = f"{workload.name} under {best.variant}, heap {cells[-1].heap} against {cells[0].heap}"
-            gains.append((gain, f"{where}: wall time {judged(gain)}."))
+            warning = caution([*cells[0].flags, *cells[-1].flags])
+            gains.append((gain, f"{where}: wall time {judged(gain)}.{warning}"))
     if gains:
         gains.sort(key=lambda each: (each[0].contains(1), each[0].mean))
-        most = gains[0][0]
-        saves = most.mean < 1 and not most.contains(1)
-        saving = f"up to {1 - most.mean:.0%} of wall time" if saves else "no measurable time"
-        yield Finding(f"A larger heap saves {saving}.", [text for _, text in gains[:3]])
+        saved = gains[0][0].mapped(lambda value: 1 - value)
+        if saved.contains(0):
+            claim = "saves no measurable time"
+        elif saved.mean > 0:
+            claim = f"saves up to {percent(saved.mean)} of wall time {interval(saved)}"
+        else:
+            claim = f"adds {share(saved.scaled(-1))} to wall time"
+        yield Finding(f"A larger heap {claim}.", [text for _, text in gains[:3]])

@@ -7,14 +7,16 @@ from ..content import Finding
 from ..model import CPU, KINDS, PAUSE, STATES, WALL, Workload, figure
 from ..scaling import Curve, Step, drawn_curves
 from ..selection import Selection, describe
-from ..wording import count, digits, listing, mean_time, time, times
+from ..statistics import Distribution, ratio_of_means
+from ..wording import count, digits, interval, listing, mean_time, percent, time, times
 from .diagnosis import EFFICIENT, diagnose, forecast
 
 
 def claim(curve: Curve, step: Step) -> str:
     assert step.speedup
-    gain = "not measurably faster" if step.speedup.contains(1) else f"{digits(step.speedup.mean)}× as fast"
-    return f"{curve.kind} pauses {gain}"
+    if step.speedup.contains(1):
+        return f"{curve.kind} pauses not measurably faster"
+    return f"{curve.kind} pauses {digits(step.speedup.mean)}× as fast {interval(step.speedup, digits)}"
 
 
 def explanation(curve: Curve, step: Step) -> str:
@@ -35,7 +37,7 @@ def scaling(selection: Selection, workload: Workload, curves: list[Curve]) -> It
     if sound:
         lead, last = min(sound, key=lambda each: (-each[1].p, each[1].cell.mean(PAUSE)))
         own = [(curve, step) for curve, step in sound if curve.variant == lead.variant and step.p == last.p]
-        claims = " and ".join(claim(*each) for each in own)
+        claims = listing(claim(*each) for each in own)
         headline = f"{workload.name}: {last.p} workers make {lead.variant}'s {claims}."
         yield Finding(headline, [explanation(*each) for each in own])
     elif spoiled := sorted({flag for curve in curves for s in curve.steps for flag in s.flags & SPOILING}):
@@ -53,8 +55,12 @@ def latency(selection: Selection, workload: Workload) -> Iterator[Finding]:
     detail += f" without the queue it is {time(best.events('simple').percentile(99))}."
     if worst is not best:
         detail += f" It is highest under {worst.variant}, at {time(tails[worst])}."
-    headline = f"{workload.name}: under {best.variant}, 99% of requests take at most {time(tails[best])}."
-    yield Finding(headline, [detail + caution(best.flags)])
+    histograms = (each.latency.get("metered_100ms") for each in best.results.values())
+    runs = [Distribution([each]).percentile(99) for each in histograms if each is not None]
+    if len(own := [tail for tail in runs if tail]) > 1:
+        detail += f" Single runs under {best.variant} give {time(min(own))} to {time(max(own))}."
+    headline = f"{workload.name}: under {best.variant}, 99% of requests take at most {time(tails[best])}"
+    yield Finding(f"{headline} (a pooled percentile, with no interval).", [detail + caution(best.flags)])
 
 
 def lone_cell(selection: Selection, workload: Workload) -> Iterator[Finding]:
@@ -68,11 +74,14 @@ def lone_cell(selection: Selection, workload: Workload) -> Iterator[Finding]:
         if account := cell.account(kind):
             states = listing(f"{account.share(state):.0%} {state}" for state in STATES)
             spent = f", and the workers' time is {states}" if account.workers > 1 and account.work else ""
-            details.append(f"{kind.capitalize()} pauses take {time(account.seconds)}{spent}.")
+            taken = mean_time(cell.estimate(figure(f"{kind}_seconds")))
+            details.append(f"{kind.capitalize()} pauses take {taken}{spent}.")
     headline = f"{workload.name} never paused."
-    if (pauses := cell.mean(figure("pause_count"))) and (wall := cell.mean(WALL)):
+    paused = ratio_of_means(cell.samples(PAUSE), cell.samples(WALL))
+    if (pauses := cell.mean(figure("pause_count"))) and paused:
+        paused = paused.mapped(lambda value: min(1.0, max(0.0, value)))
         headline = (
-            f"{workload.name} spends {cell.mean(PAUSE) / wall:.0%} of its time in {count(pauses, 'pause')};"
+            f"{workload.name} spends {percent(paused.mean)} of its time in {count(pauses, 'pause')} "
+            f"{interval(paused)}; the longest is {time(cell.events('pauses').percentile(100))}."
         )
-        headline += f" the longest is {time(cell.events('pauses').percentile(100))}."
     yield Finding(headline, details)

@@ -9,6 +9,7 @@ from ..model import CPU, KINDS, PAUSE, WALL, Cell, Metric, Workload, figure
 from ..selection import Selection
 
 METRICS = {"pause time": PAUSE, "wall time": WALL, "CPU time": CPU}
+OTHER = figure("other_seconds")
 
 
 def point_of(x: float, cell: Cell, metric: Metric, factor: float = 1) -> Point:
@@ -41,8 +42,8 @@ def ratio_chart(
         series.append(Series(label, points, "markers", style))
         if field.left_out:
             notes.append(
-                f" The {label} leaves out {wording.listing(field.left_out, 99)}, which not every cell "
-                "completed with some."
+                f" The {label} leaves out {wording.listing(field.left_out, 99)}, where a cell failed or has "
+                f"no {label}."
             )
     scope = workloads[0].name if len(workloads) == 1 else "geometric mean"
     chart = Chart(
@@ -106,15 +107,16 @@ def pause_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> 
                 for point in points(figure(f"{kind}_seconds"))
             ],
             "layer",
-            2 * style,
+            style,
         )
-        for style, kind in enumerate(KINDS)
+        for style, kind in zip((0, 2, 1), KINDS)
+        if kind != "other" or any(cell.mean(OTHER) for cell in cells)
     ]
     return Chart(
         "pause-time",
         "Time in pauses",
         f"{workload.name}; {selection.setting}",
-        "The mean of a run, with the interval of the total. CMS's initial marks and remarks count as full.",
+        "The mean of a run, with the interval of the total. Mixed collections count as young.",
         Axis("collector"),
         Axis(f"pause time ({unit})", low=0),
         [*series, Series("total", points(PAUSE), "whisker")],
@@ -122,10 +124,26 @@ def pause_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> 
     )
 
 
+def other_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> Chart:
+    """They are too short to read in a stack beside the young and full ones."""
+    factor, unit = wording.unit_of(max(cell.mean(OTHER) for cell in cells))
+    points = [point_of(row, cell, OTHER, factor) for row, cell in enumerate(cells)]
+    return Chart(
+        "other-pauses",
+        "Time in other pauses",
+        f"{workload.name}; {selection.setting}",
+        "The pauses of concurrent cycles, such as initial marks, remarks and cleanups, in the mean run.",
+        Axis("collector"),
+        Axis(f"pause time ({unit})", low=0),
+        [Series("other", points, "markers")],
+        [Row(str(cell.variant)) for cell in cells],
+    )
+
+
 def cell_row(cell: Cell) -> list[str]:
     counts = [f"{round(cell.mean(figure(f'{kind}_count')), 1):g}" for kind in KINDS]
     return [
-        *(wording.mean_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE)),
+        *(wording.mean_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE, OTHER)),
         " + ".join(counts) if cell.results else wording.NOTHING,
         str(len(cell.runs)),
         ", ".join(filter(None, [cell.gap, *sorted(flags_of_cell(cell))])),
@@ -134,7 +152,7 @@ def cell_row(cell: Cell) -> list[str]:
 
 def section(selection: Selection, workload: Workload) -> Section:
     cells, every = selection.cells(workload), selection.all_cells(workload)
-    header = ["Wall time", "CPU time", "Pause time", "Young + full", "Runs", "Flags"]
+    header = ["Wall time", "CPU time", "Pause time", "Other pauses", "Young + full + other", "Runs", "Flags"]
     made = Section(
         "Cost",
         "" if selection.study.single_run else f"At {selection.setting}.",
@@ -148,6 +166,8 @@ def section(selection: Selection, workload: Workload) -> Section:
     )
     if len(cells) > 1 and any(cell.mean(PAUSE) for cell in cells):
         made.charts.append(pause_chart(selection, workload, cells))
+    if len(cells) > 1 and any(cell.mean(OTHER) for cell in cells):
+        made.charts.append(other_chart(selection, workload, cells))
     for chart, table in ratios(selection, [workload]):
         made.charts.append(chart)
         made.tables.append(table._replace(folded=len(selection.study.workloads) > 1))

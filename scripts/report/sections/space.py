@@ -7,7 +7,7 @@ from ..caveats import flags_of_point
 from ..content import Axis, Chart, Point, Row, Section, Series, Table
 from ..model import PAUSE, WALL, Cell, Metric, Variant, Workload, mutator_seconds
 from ..selection import Selection, describe
-from ..statistics import Samples, geometric_ratio
+from ..statistics import Samples, estimate, geometric_ratio
 
 TIMES = {
     "Total": (WALL, "Wall time"),
@@ -75,8 +75,7 @@ class Grid:
         found = [base for workload in self.workloads if (base := baseline(self.selection, workload, cost))]
         if len(found) < len(self.workloads):
             return []
-        rounds = {run.round for run in self.selection.study.runs}
-        series = self.series(found[0].total, [dict.fromkeys(rounds, base.seconds) for base in found])
+        series = self.series(found[0].total, [base.distilled for base in found])
         if len(found) == 1:  # Then it is a plain mean, as in the workload's table.
             for each, variant in zip(series, self.selection.drawn):
                 cells = [self.selection.cell(self.workloads[0], variant, heap) for heap in self.heaps]
@@ -149,7 +148,8 @@ def section(selection: Selection, workload: Workload) -> Section:
         made.notes.append("No lower-bound overhead: no cell completed with time outside its pauses.")
     else:
         made.lead = " ".join(
-            f"The {cost} baseline is {wording.time(base.seconds)}, from {describe(base.cell)}."
+            f"The {cost} baseline is {wording.mean_time(estimate(base.distilled.values()))}, "
+            f"from {describe(base.cell)}."
             for cost, base in baselines.items()
         )
         made.tables.append(

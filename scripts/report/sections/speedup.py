@@ -179,6 +179,8 @@ def section(selection: Selection, workload: Workload, curves: list[Curve]) -> Se
         return made
     for kind in KINDS:
         drawn = [curve for curve in drawn_curves(selection, curves) if curve.kind == kind]
+        if not drawn and kind == "other" and not any(c.account(kind) for c in selection.all_cells(workload)):
+            continue
         if not drawn:
             made.notes.append(
                 f"No figures of {kind} pauses: at heap {selection.heap}, no parallel collector "
