@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the parallel pauses with one worker and with many, and gives the share that runs on one thread.
+"""Times the parallel pauses with one pinned worker and with many, and gives the share that is serial.
 
 A speed-up is the median over pairs of runs, one straight after the other, with its quartiles. The serial
 share is what runs outside the executor, which no number of workers shortens. For whole curves, with
@@ -25,8 +25,8 @@ Pair = dict[int, Summary]
 
 def run(name: str, collector: str, threads: int, options: argparse.Namespace) -> Summary:
     done = execute([options.gclab, "run", name, "--mutators", DEFAULT_MUTATORS.get(name, 1),
-                    *WORKLOADS[name]["flags"], *fair_flags(collector, threads), "--no-latency",
-                    "--json", "-"], options.timeout)
+                    *WORKLOADS[name]["flags"], *fair_flags(collector, threads), "-XX:GCPinPolicy=compact",
+                    "--no-latency", "--json", "-"], options.timeout)
     summary: Summary = json.loads(done.stdout)["summary"]
     return summary
 

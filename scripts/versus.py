@@ -62,11 +62,26 @@ class Row:
         return self.runs[GCLAB][turn][key] / self.medians[self.best[key]][key]
 
 
+def as_old_bean_counts(result: dict[str, Any]) -> Figures:
+    """gclab's figures as the twins read theirs, from the old generation's GarbageCollectorMXBean.
+
+    CMS's bean adds the time of initial marks and remarks, and counts each completed cycle. G1's counts only
+    full collections: its remarks and cleanups are in no bean up to JDK 17, and in one of their own in JDK 21.
+    """
+    is_cms = result["config"]["old"] == "CMS"
+    timed = [each for each in result["collections"]
+             if each["kind"] == "full" or (is_cms and each["kind"] in ("initial_mark", "remark"))]
+    cycles = result["summary"]["completed_cycles"] if is_cms else 0
+    return {"full_seconds": sum(each["seconds"] for each in timed),
+            "full_count": sum(each["kind"] == "full" for each in timed) + cycles}
+
+
 def parse_result(text: str) -> tuple[str, Figures]:
     """The checksum and the figures. A JVM may print warnings first."""
     try:
         raw = json.loads(text[text.index("{"):])
         figures = {key: float((raw | raw["summary"])[key]) for key in REPORTED_TIMES + COUNTS}
+        figures |= as_old_bean_counts(raw) if "collections" in raw else {}
         checksum = str(raw["checksum"])
     except (ValueError, KeyError, TypeError) as error:
         raise Failure(f"unreadable result ({error!r}): {text[:200]}") from None
