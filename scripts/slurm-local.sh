@@ -16,6 +16,8 @@ die() { echo "slurm-local: $*" >&2; exit 1; }
 dir=$(realpath -m -- "$2")
 [[ $dir =~ ^[A-Za-z0-9_./+-]{1,80}$ ]] || die "DIR must be a plain path of at most 80 characters (it holds sockets)"
 export SLURM_CONF=$dir/slurm.conf
+# These would hide jobs or the node from the commands below.
+unset SLURM_CLUSTERS "${!SQUEUE_@}" "${!SCANCEL_@}" "${!SINFO_@}"
 
 # True while the recorded pid is still that daemon of this cluster.
 alive() { [ -s "$dir/$1.pid" ] && grep -qsF -- "$dir/" "/proc/$(<"$dir/$1.pid")/cmdline"; }
