@@ -4,9 +4,12 @@ project(gclab VERSION 0.2.0 LANGUAGES CXX
 
 option(GCLAB_BUILD_COMMAND "Build the gclab command" ${PROJECT_IS_TOP_LEVEL})
 option(GCLAB_BUILD_TESTS "Build the tests and the microbenchmarks" OFF)
+option(GCLAB_REQUIRE_TEST_TOOLS "Fail, instead of skipping a test whose tool is missing" OFF)
 option(GCLAB_UNITY "Compile each directory as one file, which shortens a first build" ON)
 set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 set(GCLAB_LINKED_PLUGIN "" CACHE FILEPATH "A plug-in's source, to build into the command gclab-linked")
+set(GCLAB_DEFAULT_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python of the report and the tests")
+set(GCLAB_TOOLCHAIN system CACHE STRING "Whose compiler and libraries these are, as scripts/build.sh notes it")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()

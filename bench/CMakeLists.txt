@@ -42,6 +42,12 @@ cmake_path(ABSOLUTE_PATH report BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
 cmake_path(GET report PARENT_PATH data)
 file(MAKE_DIRECTORY ${data})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/report ${report} SYMBOLIC)
+# So does a link to another interpreter than the system's. The command is the same whichever that is.
+file(REMOVE ${data}/python)
+if(NOT GCLAB_DEFAULT_PYTHON STREQUAL /usr/bin/python3)
+  file(CREATE_LINK ${GCLAB_DEFAULT_PYTHON} ${data}/python SYMBOLIC)
+  install(FILES ${data}/python DESTINATION ${CMAKE_INSTALL_DATADIR}/gclab)
+endif()
 
 add_executable(gclab_cli)
 set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)

@@ -2,6 +2,15 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Stands in for the test NAME, so that ctest lists it as skipped.
+function(gclab_skip_test name tools)
+  if(GCLAB_REQUIRE_TEST_TOOLS)
+    message(SEND_ERROR "The test ${name} needs ${tools}")
+  endif()
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "needs ${tools}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION needs)
+endfunction()
+
 # One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER. It links the library's objects, and so
 # reaches what the library hides.
 function(gclab_test_executable folder)
@@ -39,10 +48,17 @@ if(NOT GCLAB_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_test(NAME guest COMMAND ${PROJECT_SOURCE_DIR}/scripts/numa-guest.sh $<TARGET_FILE:guest_tests>)
   set_tests_properties(guest PROPERTIES LABELS full_scale
                        ENVIRONMENT "GUEST_FILES=$<TARGET_FILE:gclab_cli>:${workloads};GUEST_TIMEOUT=550")
+  if(NOT GCLAB_REQUIRE_TEST_TOOLS)
+    set_tests_properties(guest PROPERTIES SKIP_REGULAR_EXPRESSION "numa-guest: (install |no kernel package)")
+  endif()
 endif()
 
 # Relacy replaces operator new and switches stacks, so it has an executable to itself and no sanitizer.
-if(NOT GCLAB_SANITIZE)
+try_compile(has_relacy SOURCE_FROM_CONTENT relacy.cpp
+            "#if __has_include(<relacy/relacy.hpp>)\nint main() {}\n#endif\n" NO_CACHE)
+if(NOT has_relacy)
+  gclab_skip_test(Models Relacy)
+elseif(NOT GCLAB_SANITIZE)
   file(GLOB models CONFIGURE_DEPENDS relacy/*.cpp)
   set(modelled core/object_access.cpp collectors/g1/regions.cpp collectors/g1/remembered_sets.cpp
                collectors/kernels/detail/compaction_plan.cpp)
@@ -57,12 +73,23 @@ if(NOT GCLAB_SANITIZE)
 endif()
 
 # Each *_test.py drives the executables. Only the release preset runs a *full_scale_test.py, or the report's.
-find_program(python NAMES $ENV{GCLAB_PYTHON} /usr/bin/python3 REQUIRED)
+find_program(interpreter NAMES $ENV{GCLAB_PYTHON} ${GCLAB_DEFAULT_PYTHON} REQUIRED NO_CACHE)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
+find_program(chromedriver chromedriver NO_CACHE)
+execute_process(COMMAND ${interpreter} -B -c "import selenium" RESULT_VARIABLE lacks_selenium ERROR_QUIET)
+if(lacks_selenium OR NOT chromedriver)
+  list(REMOVE_ITEM scripts report/browser_test.py)
+  gclab_skip_test(report.browser_test "Selenium and ChromeDriver")
+endif()
+find_program(sbatch sbatch NO_CACHE)
+if(NOT sbatch OR NOT EXISTS /usr/sbin/slurmd)
+  list(REMOVE_ITEM scripts cli/slurm_full_scale_test.py)
+  gclab_skip_test(cli.slurm_full_scale_test Slurm)
+endif()
 foreach(script IN LISTS scripts)
   cmake_path(GET script PARENT_PATH folder)
   cmake_path(GET script STEM name)
-  add_test(NAME ${folder}.${name} COMMAND ${python} -B -m unittest -v ${name}
+  add_test(NAME ${folder}.${name} COMMAND ${interpreter} -B -m unittest -v ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(${folder}.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
   if(script MATCHES "^report/|full_scale_test")

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <gclab/bench/cli/report_command.hpp>
@@ -13,16 +13,29 @@
 namespace gclab::bench {
 namespace {
 
+struct Python {
+  std::filesystem::path program;
+  const char* options = "-B";
+};
+
+Python choose_python(const std::filesystem::path& link_of_the_build) {
+  if (const char* const named = std::getenv("GCLAB_PYTHON"); named != nullptr && *named != 0) return {named};
+  // A virtual environment knows itself by its program's path. A module's PYTHONPATH is for another Python.
+  if (is_symlink(link_of_the_build) && exists(link_of_the_build))
+    return {read_symlink(link_of_the_build), "-BE"};
+  // The system's libraries belong to the system's Python, which need not be the first on the path.
+  return {"/usr/bin/python3"};
+}
+
 ExitStatus become_report(const Invocation& invocation, Output& /*output*/) {
-  // Debian's libraries belong to Debian's Python, which need not be the first on the path.
-  const char* const chosen = std::getenv("GCLAB_PYTHON");
-  const char* const python = chosen != nullptr && *chosen != 0 ? chosen : "/usr/bin/python3";
   const std::filesystem::path command = study::files_of_this_build().front();
   const std::filesystem::path package = (command.parent_path() / GCLAB_REPORT_FROM_BIN).lexically_normal();
   if (!exists(package))
     throw ConfigError{fmt::format("{} is missing; install gclab again", package.string())};
 
-  execlp(python, python, "-B", package.c_str(), invocation.required("INPUT").c_str(),
+  const Python chosen = choose_python(package.parent_path() / "python");
+  const char* const python = chosen.program.c_str();
+  execlp(python, python, chosen.options, package.c_str(), invocation.required("INPUT").c_str(),
          invocation.text("--out").value_or("").c_str(), nullptr);
   throw std::system_error{errno, std::generic_category(),
                           fmt::format("a report needs Python, which GCLAB_PYTHON can name: {}", python)};

@@ -16,8 +16,8 @@ try:
     from report.command import main
 except ImportError as error:
     print(
-        f"gclab: {sys.executable} cannot make a report: {error}. Install Debian's python3-matplotlib, "
-        "python3-scipy and python3-jinja2, or set GCLAB_PYTHON to a Python that has them",
+        f"gclab: {sys.executable} cannot make a report: {error}. It needs matplotlib, SciPy and Jinja2: "
+        '"scripts/run report" installs them, or set GCLAB_PYTHON to a Python that has them',
         file=sys.stderr,
     )
     sys.exit(2)

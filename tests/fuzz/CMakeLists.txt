@@ -1,10 +1,10 @@
 # The targets make the fuzzer under the preset fuzz, and a test in the other builds.
 find_package(ZLIB REQUIRED)
-find_program(python NAMES $ENV{GCLAB_PYTHON} /usr/bin/python3 REQUIRED)
+find_program(interpreter NAMES $ENV{GCLAB_PYTHON} ${GCLAB_DEFAULT_PYTHON} REQUIRED NO_CACHE)
 
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 add_custom_target(gclab_fuzz_seeds VERBATIM COMMENT "Writing the fuzzer's seeds"
-                  COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
+                  COMMAND ${interpreter} -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
 
 # The library hides the archive's reader, so that is compiled again.
 file(GLOB sources CONFIGURE_DEPENDS *_target.cpp ${PROJECT_SOURCE_DIR}/core/detail/sharing/archive_[fr]*.cpp)

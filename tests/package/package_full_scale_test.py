@@ -14,6 +14,7 @@ BUILD = Path(os.environ["GCLAB"]).parents[1]
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ("embed", "semispace", "marksweep", "nogc", "steal-policy")
 EVERYTHING = unittest.skipUnless(os.environ.get("GCLAB_TEST_EVERYTHING"), "needs GCLAB_TEST_EVERYTHING")
+IS_CONDA = "GCLAB_TOOLCHAIN:STRING=conda" in (BUILD / "CMakeCache.txt").read_text()
 FETCHING = """cmake_minimum_required(VERSION 3.25)
 project(fetching LANGUAGES CXX)
 include(FetchContent)
@@ -120,6 +121,7 @@ class Package(unittest.TestCase):
         self.assertFalse((self.prefix / "include" / "gclab" / "collectors" / "cms").exists())
 
     @EVERYTHING
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps") and not IS_CONDA, "needs dpkg and Debian's libraries")
     def test_the_deb_holds_a_tree_that_works(self):
         scratch = self.scratch / "deb"
         run("cpack", "-B", scratch, cwd=BUILD)
