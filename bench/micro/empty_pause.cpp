@@ -49,7 +49,7 @@ void empty_pause(benchmark::State& state, std::string_view collector) {
   }
 }
 
-void with_little_and_much_unused(benchmark::internal::Benchmark* benchmark) {
+void with_little_and_much_unused(Benchmark* benchmark) {
   benchmark->ArgNames({"unused_gib", "idle_mutators"})->Args({0, 0})->Args({8, 0})->Args({0, 100});
   benchmark->UseManualTime()->Unit(benchmark::kMicrosecond);
 }

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstring>
 #include <random>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -63,7 +65,11 @@ void compare_with_memcpy(benchmark::State& state, Timed timed) {
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(kGraphNodes));
 }
 
-inline void with_one_and_two_workers(benchmark::internal::Benchmark* benchmark) {
+/// Its namespace differs among the library's versions.
+using Benchmark = std::remove_pointer_t<decltype(benchmark::RegisterBenchmark(
+    "", std::declval<void (*)(benchmark::State&)>()))>;
+
+inline void with_one_and_two_workers(Benchmark* benchmark) {
   benchmark->ArgName("workers")->Arg(1)->Arg(2)->UseManualTime()->Unit(benchmark::kMillisecond);
 }
 

@@ -47,7 +47,7 @@ void promote_by_array(benchmark::State& state, std::size_t around_mib, Array arr
   state.counters["smaller_over_larger"] = below / above;
 }
 
-void a_few_times(benchmark::internal::Benchmark* benchmark) {
+void a_few_times(Benchmark* benchmark) {
   benchmark->ArgName("workers")->Arg(2)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(3);
 }
 BENCHMARK_CAPTURE(promote_by_array, live_31_and_33_mib, 32, Array::kLive)->Apply(a_few_times);

@@ -208,6 +208,9 @@ TEST(Trace, WaitsForAWorkerThatStallsWithPrivateWork) {
 }
 
 TEST(WorkGang, SaysWhichFlagToLowerWhenTheSystemRefusesAThread) {
+#if !__GLIBC_PREREQ(2, 18)
+  GTEST_SKIP() << "this C library's default stack size cannot be set";
+#else
   pthread_attr_t usual;
   pthread_attr_t impossible;
   pthread_getattr_default_np(&usual);
@@ -221,6 +224,7 @@ TEST(WorkGang, SaysWhichFlagToLowerWhenTheSystemRefusesAThread) {
   pthread_setattr_default_np(&usual);
   pthread_attr_destroy(&usual);
   pthread_attr_destroy(&impossible);
+#endif
 }
 
 TEST(Phases, ForOneWorkerOrWithNoTasksWakeNobody) {
