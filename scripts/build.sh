@@ -74,7 +74,7 @@ configure() {
     return
   fi
   [[ $toolchain == system ]] || options+=("-DCMAKE_CXX_COMPILER=$CONDA/bin/c++" "-DCMAKE_PREFIX_PATH=$CONDA"
-    -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF)
+    "-DCMAKE_INSTALL_RPATH=$CONDA/lib" -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF)
   cmake -S "$root" --preset "$preset" --log-level=WARNING "-DGCLAB_DEFAULT_PYTHON=$python" "${options[@]}" "$@" >&2
 }
 

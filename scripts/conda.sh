@@ -56,6 +56,15 @@ conda_quote_paths() {
   [[ ! -x $CONDA/bin/pkg-config.bin ]] || ln -sf pkg-config.bin "$CONDA/bin/pkg-config"
 }
 
+# Matplotlib would keep its list of fonts in the user's home.
+conda_house_matplotlib() {
+  local folder
+  for folder in "$CONDA"/lib/python3*/site-packages; do
+    [[ ! -d $folder ]] ||
+      echo 'import os, sys; os.environ.setdefault("MPLCONFIGDIR", sys.prefix + "/var/matplotlib")' >"$folder/gclab.pth"
+  done
+}
+
 # Makes the environment anew unless it has the entries. Ends the script if it cannot.
 need_conda() {
   local installer scratch=$CONDA-downloads
@@ -84,6 +93,7 @@ END
       exit 2
     }
     conda_quote_paths
+    conda_house_matplotlib
     rm -rf -- "$scratch"
     conda_stamp >"$CONDA/gclab-stamp"
   } 9>"$CONDA.lock"

@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack make. Nothing installed names an absolute path, so the tree can be moved.
+# What `cmake --install` and CPack make. Nothing installed names its own place, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
 # The installed headers are the two umbrellas and what they include.
@@ -35,13 +35,13 @@ install(FILES ${PROJECT_BINARY_DIR}/gclab.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}
 
 if(GCLAB_BUILD_COMMAND)
   file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(gclab_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
+  set_target_properties(gclab_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin};${CMAKE_INSTALL_RPATH}")
   install(TARGETS gclab_cli)
   install(DIRECTORY scripts/report DESTINATION ${CMAKE_INSTALL_DATADIR}/gclab PATTERN __pycache__ EXCLUDE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES README.md CONTRIBUTING.md TYPE DOC)
+  install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
   install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
 
   set(CPACK_GENERATOR DEB)

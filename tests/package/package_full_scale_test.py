@@ -79,6 +79,9 @@ class Package(unittest.TestCase):
         run(self.prefix / "bin" / "gclab", "report", result, "--out", self.scratch / "report")
         self.assertIn("lru under parallel", (self.scratch / "report" / "report.html").read_text())
 
+    def test_the_changelog_is_with_the_manual(self):
+        self.assertTrue((self.prefix / "share" / "doc" / "gclab" / "CHANGELOG.md").is_file())
+
     def test_the_other_plug_ins_load(self):
         listing = run(self.prefix / "bin" / "gclab", "collectors", "--plugin",
                       self.built["nogc"] / "libnogc.so",
