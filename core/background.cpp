@@ -17,12 +17,12 @@ bool Background::keeps_soft_reference(std::uint64_t last_use_ms) const {
 }
 
 void Background::stand_aside(FunctionRef<void()> wait) {
-  const double start = uptime_seconds();
+  runtime_.phases().note_standing_aside();
   safepoint_.block();
   wait();
   runtime_.context().forced.delay(RaceWindow::kConcurrentStep);
   safepoint_.unblock();
-  seconds_aside_ += uptime_seconds() - start;
+  runtime_.phases().note_return();
 }
 
 void Background::pause(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
@@ -30,23 +30,21 @@ void Background::pause(CollectionKind kind, Cause cause, FunctionRef<bool()> sti
   runtime_.pause_for_background(kind, cause, still_wanted, work);
 }
 
+void Background::count_helpers(std::function<double()> take_cpu_seconds) {
+  runtime_.phases().count_helpers(std::move(take_cpu_seconds));
+}
+
 void Background::run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)> work) {
-  detail::Stopwatch stopwatch{runtime_.born()};
-  const double cpu_at_start = detail::thread_cpu_seconds();
-  ConcurrentPhase phase{.name = name, .start_seconds = stopwatch.lap_start_seconds()};
-  seconds_aside_ = 0;
-  stand_aside([&] { runtime_.report_phase(&EventSink::on_phase_start, phase); });
+  const auto report = [this] { stand_aside([this] { runtime_.report_phases(); }); };
+  ConcurrentPhase phase{.name = name, .start_seconds = uptime_seconds()};
+  runtime_.phases().note_start(name);
+  report();
 
   work(phase);
 
-  const detail::Lap lap = stopwatch.lap();
-  phase.seconds = lap.seconds;
-  phase.active_seconds = lap.seconds - seconds_aside_;
-  phase.user_seconds = lap.user_seconds;
-  phase.system_seconds = lap.system_seconds;
-  phase.cpu_seconds += detail::thread_cpu_seconds() - cpu_at_start;
   if (phase.completes_cycle) runtime_.note_reclaimed(runtime_.usage());
-  stand_aside([&] { runtime_.report_phase(&EventSink::on_phase_end, phase); });
+  runtime_.phases().note_end(std::move(phase));
+  report();
 }
 
 }  // namespace gclab

@@ -2,6 +2,7 @@
 // no pause does, so what it shares only with pauses needs no lock.
 #pragma once
 
+#include <functional>
 #include <stop_token>
 
 #include <gclab/core/api.hpp>
@@ -23,6 +24,9 @@ class GCLAB_API Background {
   const std::stop_token& ending() const { return ending_; }
   double uptime_seconds() const;
   bool keeps_soft_reference(std::uint64_t last_use_ms) const;
+  /// Each phase's `cpu_seconds` gains what this gives, which is the helpers' CPU time since its last call.
+  /// It is called until the thread ends: on the thread, or in a pause.
+  void count_helpers(std::function<double()> take_cpu_seconds);
 
   // Other pauses may run in each of the next three, so hold no lock, and check afterwards what they did.
 
@@ -33,6 +37,7 @@ class GCLAB_API Background {
   void pause(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
              FunctionRef<void(Pause&)> work);
   /// Times `work`, and reports its start and its end. It may fill in the last four members of the event.
+  /// A collection that has `interrupted_cycle` or a `trigger` ends the phase itself, as abandoned.
   void run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)> work);
 
  private:
@@ -43,7 +48,6 @@ class GCLAB_API Background {
   detail::Runtime& runtime_;
   detail::SafepointState& safepoint_;
   std::stop_token ending_;
-  double seconds_aside_ = 0;
 };
 
 /// A collector's part that runs beside the mutators.

@@ -240,12 +240,13 @@ struct ConcurrentPhase {
   double system_seconds = 0;
 
   double cpu_seconds = 0;        ///< Of the concurrent threads alone.
-  bool abandoned = false;        ///< A full collection took over, or the heap is being destroyed.
+  bool abandoned = false;        ///< A pause ended its cycle, or the heap is being destroyed.
   bool completes_cycle = false;  ///< The cycle's garbage is now free.
   SizingReport sizing{};         ///< What was decided then.
 };
 
-/// Called by one thread at a time, in order. A sink must not use the heap.
+/// Called by one thread at a time, in order: no event is dated before the end of the one before it, and a
+/// phase ends before the pause that interrupts its cycle or starts the next. A sink must not use the heap.
 class EventSink {
  public:
   virtual ~EventSink() = default;

@@ -16,6 +16,7 @@ const char* name_of(Stage stage) {
 }  // namespace
 
 void BackgroundThread::run(Background& background) {
+  background.count_helpers([this] { return workers_.take_helpers_cpu_seconds(); });
   std::function<void()> between_steps;
   if (cycle_.hooks.between_steps) between_steps = [this] { cycle_.hooks.between_steps(phase_); };
   Pacer pacer{background, [this] { return cycle_.stage != Stage::kIdle; }, between_steps};
@@ -87,7 +88,6 @@ bool BackgroundThread::run_phase(Pacer& pacer, Stage stage, FunctionRef<bool()> 
     phase.abandoned = !work();
     phase.completes_cycle = stage == Stage::kSweep && !phase.abandoned;
     phase.sizing = std::exchange(decided_, {});
-    phase.cpu_seconds = workers_.take_helpers_cpu_seconds();
   });
   return pacer.goes_on();
 }

@@ -3,6 +3,7 @@
 namespace gclab::g1 {
 
 void BackgroundThread::run(Background& background) {
+  background.count_helpers([this] { return workers_.take_helpers_cpu_seconds(); });
   while (!background.ending().stop_requested()) {
     if (cycle_.stage() != Stage::kIdle) {
       run_cycle(background);
@@ -48,14 +49,13 @@ bool BackgroundThread::run_phase(Pacer& pacer, const char* name, Stage stage, St
     completed = pacer.repeat([&] { return (cycle_.*step)(workers_, pacer); });
     phase.abandoned = !completed;
     phase.completes_cycle = completed && stage == Stage::kRebuild;
-    phase.cpu_seconds = workers_.take_helpers_cpu_seconds();
   });
   return completed;
 }
 
 void BackgroundThread::refine(Background& background) {
   if (parts_.candidates.waiting().empty()) return;
-  background.run_phase("refine", [&](ConcurrentPhase& phase) {
+  background.run_phase("refine", [&](ConcurrentPhase&) {
     // One step: a pause would take the cards itself.
     Chores{parts_.regions.select_with_archive(std::mem_fn(&Region::is_old))}.step(
         workers_, "refine", [&] { return background.pause_wanted(); },
@@ -63,7 +63,6 @@ void BackgroundThread::refine(Background& background) {
           parts_.remembered_sets.refine(region, Chores::little_of(rest));
           return Chores::little_of(rest).end;
         });
-    phase.cpu_seconds = workers_.take_helpers_cpu_seconds();
   });
 }
 

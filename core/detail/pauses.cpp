@@ -34,10 +34,12 @@ void Runtime::pause(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopw
   } catch (...) {
     failure = std::current_exception();
   }
+  const std::vector<PhaseReports::Report> earlier = phases_.take_before(event);
   // Read before the release: a woken mutator may take this thread's CPU, and that is no pause.
   const double end_seconds = uptime_seconds();
   lock.resume_others();
   close(event, end_seconds);
+  for (const auto& [handler, phase] : earlier) events_.emit(handler, phase);
   events_.emit(&EventSink::on_pause, event);
   if (failure) std::rethrow_exception(failure);
 }
@@ -89,10 +91,10 @@ void Runtime::pause_for_background(CollectionKind kind, Cause cause, FunctionRef
   });
 }
 
-void Runtime::report_phase(void (EventSink::*event)(const ConcurrentPhase&), const ConcurrentPhase& phase) {
+void Runtime::report_phases() {
   // A pause is reported under this lock, after the world has resumed, and must come before what it began.
   const World::Lock lock{world_, nullptr};
-  events_.emit(event, phase);
+  for (const auto& [handler, phase] : phases_.take()) events_.emit(handler, phase);
 }
 
 void Runtime::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {

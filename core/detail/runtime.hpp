@@ -13,6 +13,7 @@
 #include <gclab/core/detail/event_stream.hpp>
 #include <gclab/core/detail/gc_locker.hpp>
 #include <gclab/core/detail/histogram.hpp>
+#include <gclab/core/detail/phase_reports.hpp>
 #include <gclab/core/detail/poisoner.hpp>
 #include <gclab/core/detail/root_registry.hpp>
 #include <gclab/core/detail/runtime_flags.hpp>
@@ -69,8 +70,9 @@ class Runtime {
 
   // For the background thread.
   SafepointState& background_safepoint() { return world_.background(); }
+  PhaseReports& phases() { return phases_; }
   /// While it is blocked.
-  void report_phase(void (EventSink::*event)(const ConcurrentPhase&), const ConcurrentPhase& phase);
+  void report_phases();
   void pause_for_background(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
                             FunctionRef<void(Pause&)> work);
 
@@ -130,6 +132,7 @@ class Runtime {
   std::function<double()> policy_clock_;
   std::vector<std::unique_ptr<EventSink>> logs_;
   EventStream events_;
+  PhaseReports phases_{born_};
 
   World world_;
   GcLocker gc_locker_{world_};

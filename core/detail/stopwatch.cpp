@@ -7,9 +7,9 @@
 
 namespace gclab::detail {
 
-double thread_cpu_seconds() {
+double thread_cpu_seconds(clockid_t clock) {
   timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  clock_gettime(clock, &time);
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 
 namespace gclab::detail {
 
@@ -11,8 +12,8 @@ inline double seconds_between(Clock::time_point start, Clock::time_point end) {
   return std::chrono::duration<double>{end - start}.count();
 }
 
-/// Of the calling thread.
-double thread_cpu_seconds();
+/// Of the calling thread, or of the one whose clock it is.
+double thread_cpu_seconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID);
 
 struct Lap {
   double start_seconds;

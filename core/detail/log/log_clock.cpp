@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 #include <ctime>
 
@@ -30,12 +31,19 @@ std::string date_of(system_clock::time_point time, Calendar calendar) {
 }  // namespace
 
 Clock::time_point LogClock::steady_time(double seconds) const {
-  return born_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>{seconds});
+  return born_ + std::chrono::round<Clock::duration>(std::chrono::duration<double>{seconds});
 }
 
 system_clock::time_point LogClock::system_time(double seconds) const {
-  const Clock::duration ago = Clock::now() - steady_time(seconds);
-  return system_clock::now() - std::chrono::duration_cast<system_clock::duration>(ago);
+  // The thread may lose its CPU between two readings, so they give only bounds on the date of birth.
+  const auto since_birth = [this](Clock::time_point time) {
+    return std::chrono::duration_cast<system_clock::duration>(time - born_);
+  };
+  const system_clock::duration least_age = since_birth(Clock::now());
+  const system_clock::time_point present = system_clock::now();
+  const system_clock::duration greatest_age = since_birth(Clock::now());
+  birth_date_ = std::clamp(birth_date_, present - greatest_age, present - least_age);
+  return birth_date_ + since_birth(steady_time(seconds));
 }
 
 std::string LogClock::local_date(double seconds) const { return date_of(system_time(seconds), localtime_r); }

@@ -15,7 +15,7 @@ class LogClock {
   double now() const { return seconds_between(born_, Clock::now()); }
 
   Clock::time_point steady_time(double seconds) const;
-  /// Counted back from the present, so that it follows a system clock that is set during the run.
+  /// Follows a system clock that is set during the run. Short of that, a later time is never an earlier date.
   std::chrono::system_clock::time_point system_time(double seconds) const;
 
   /// Such as "2026-12-25T16:40:48.923+0100".
@@ -26,6 +26,8 @@ class LogClock {
 
  private:
   Clock::time_point born_;
+  /// The same moment by the system's clock, as far as it is known. So a copy is for one thread at a time.
+  mutable std::chrono::system_clock::time_point birth_date_;
 };
 
 }  // namespace gclab::detail
