@@ -50,6 +50,8 @@ struct HeapOptions {
   /// What a shared archive's objects are built from, such as the runtime's version. An archive that was
   /// written under another is stale. If empty, it is the build of the program.
   std::string archive_identity{};
+  /// For heaps that share their logs' files: write at the end of each, and neither rename nor rotate it.
+  bool append_to_logs = false;
   /// Lies in the executable or library that made these options, which is part of that build.
   const void* caller = &detail::kInThisModule;
 };

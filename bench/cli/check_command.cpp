@@ -11,6 +11,8 @@
 #include <gclab/bench/conformance/registry_use.hpp>
 #include <gclab/bench/conformance/report.hpp>
 #include <gclab/bench/run/wording.hpp>
+#include <gclab/core/detail/log/logs.hpp>
+#include <gclab/core/flags/log_flags.hpp>
 #include <gclab/numa/cpus.hpp>
 
 namespace gclab::bench {
@@ -83,6 +85,10 @@ ExitStatus run_check(const Invocation& invocation, Output& output) {
   }
   try_flags_of_cases(subject, cases);
   refuse_overwriting(invocation);
+  // Once for all the cases, whose heaps would otherwise rotate the user's files away.
+  Warnings warnings{{}};
+  detail::set_earlier_logs_aside(invocation.parsed_flags().get<LogFlags>(), warnings);
+  for (const std::string& warning : warnings.all()) complain("warning: " + warning);
 
   const auto deliver = [&](std::vector<CaseResult> results) {
     for (std::size_t index = 0; index < results.size(); ++index) {

@@ -1,30 +1,17 @@
-#include <filesystem>
-#include <system_error>
-
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/file_roles.hpp>
+#include <gclab/core/detail/file_names.hpp>
 #include <gclab/core/errors.hpp>
 
 namespace gclab::bench {
 namespace {
 
-namespace fs = std::filesystem;
+using detail::is_same_file;
 
 /// Its path, or nothing if it is absent or stands for a descriptor.
 std::string own_name(const FileRole& file) {
   return file.path && !names_a_descriptor(*file.path) ? *file.path : "";
-}
-
-/// Devices and pipes can be shared.
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  if (one.empty() || other.empty()) return false;
-  std::error_code reported_on_opening;
-  if (fs::exists(one, reported_on_opening)) {
-    return fs::is_regular_file(one, reported_on_opening) && fs::equivalent(one, other, reported_on_opening);
-  }
-  const fs::path place = fs::weakly_canonical(fs::absolute(one), reported_on_opening);
-  return !place.empty() && place == fs::weakly_canonical(fs::absolute(other), reported_on_opening);
 }
 
 }  // namespace

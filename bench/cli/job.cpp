@@ -8,6 +8,7 @@
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/run/data_parallel.hpp>
 #include <gclab/bench/run/trace_json.hpp>
+#include <gclab/core/detail/log/log_output.hpp>
 #include <gclab/core/flags/counter_flags.hpp>
 #include <gclab/core/flags/log_flags.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
@@ -44,20 +45,22 @@ std::string_view remedy_for(Shortage shortage) {
 
 void refuse_overwriting(const Invocation& invocation, const std::optional<std::string>& input) {
   const FlagSet flags = invocation.parsed_flags();
-  std::vector<std::string> logs{flags.get<LogFlags>().file};
-  for (const auto& unified : flags.get<LogFlags>().unified) logs.push_back(unified.path);
+  const detail::LogClock clock{detail::Clock::now()};
   const FileRole archive{"the shared archive", *flags.get<SharingFlags>().file};
-  const FileRole counters{"the counters", *flags.get<CounterFlags>().file};
-  // Logs may share a file.
-  for (const std::string& path : logs) {
-    const FileRole log{"a GC log", path};
-    keep_apart({{"the input", input},
-                {"the result", invocation.text("--json")},
-                {"the trace", invocation.text("--trace")},
-                archive,
-                counters,
-                log});
-    for (const FileRole& file : {archive, counters, log}) keep_from_standard_output(file);
+  const FileRole counters{"the counters",
+                          detail::expand_file_pattern(*flags.get<CounterFlags>().file, "", clock)};
+  const std::vector<FileRole> files{{"the input", input},
+                                    {"the result", invocation.text("--json")},
+                                    {"the trace", invocation.text("--trace")},
+                                    archive,
+                                    counters};
+  keep_apart(files);
+  for (const FileRole& file : {archive, counters}) keep_from_standard_output(file);
+  for (const detail::LogFiles& log : detail::files_of_logs(flags.get<LogFlags>(), clock)) {
+    for (const auto& [role, path] : files) {
+      if (path && *path != "-") log.keep_from(role, *path);
+    }
+    log.keep_from("standard output", "/dev/stdout");
   }
 }
 

@@ -98,7 +98,8 @@ void run_mutators(const Stage& stage, Heap& heap) {
 HeapOptions options_for(const Subject& subject, const Case& test) {
   HeapOptions options{.flags = flags_of(test, subject.reclaims, subject.dialect),
                       .dialect = test.permanent ? Dialect::kJdk7 : subject.dialect,
-                      .log = subject.log};
+                      .log = subject.log,
+                      .append_to_logs = true};
   options.flags.insert(options.flags.end(), subject.flags.begin(), subject.flags.end());
   return options;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <gclab/core/detail/draft_file.hpp>
+#include <gclab/core/detail/file_names.hpp>
 #include <gclab/core/detail/writable.hpp>
 
 namespace gclab::detail {
@@ -19,10 +20,8 @@ DraftFile::DraftFile(std::string target)
   require(exists || errno == ENOENT);
   if (exists && !S_ISREG(earlier.st_mode)) fail(S_ISDIR(earlier.st_mode) ? EISDIR : ENOTSUP);
   require(!exists || access(target_.c_str(), W_OK) == 0);
-  for (; is_symlink(target_); target_ = target_.parent_path() / read_symlink(target_)) {
-    // The owner of a descriptor, such as /dev/stdout, would not see a replacement.
-    if (canonical(target_.parent_path()).string().starts_with("/proc/")) fail(ENOTSUP);
-  }
+  if (leads_to_a_descriptor(target_)) fail(ENOTSUP);
+  while (is_symlink(target_)) target_ = target_.parent_path() / read_symlink(target_);
 
   // Machines of a cluster share folders, so the process's number would not make the name unique.
   std::random_device random;

@@ -10,7 +10,12 @@
 namespace gclab {
 
 struct LogFlags : FlagGroup {
+  static constexpr Bytes kLeastFileSize = 8_KiB;
+
   LogFlags();
+
+  /// Whether the classic log does.
+  bool rotates() const { return *use_rotation && *file_count > 0 && !file.empty(); }
 
   Flag<bool> print_gc{this, "PrintGC", false, "Log one line for each collection"};
   Flag<bool> print_gc_details{this, "PrintGCDetails", false, "Log each generation, and the heap at exit"};
@@ -34,6 +39,11 @@ struct LogFlags : FlagGroup {
       "Log the free lists around each collection: 1 for the dictionary, 2 for all"};
   Flag<bool> print_compressed_oops_mode{this, "PrintCompressedOopsMode", false,
                                         "Say at the start where the heap is, and how references are encoded"};
+  Flag<bool> use_rotation{this, "UseGCLogFileRotation", false, "Rotate the file of -Xloggc"};
+  Flag<std::uint64_t> file_count{this, "NumberOfGCLogFiles", 0,
+                                 "Files to rotate through; 0 turns rotation off"};
+  Flag<Bytes> file_size{this, "GCLogFileSize", kLeastFileSize,
+                        "Size at which a rotating file is full; 0 for no limit, else at least 8k"};
 
   std::string file;                         ///< From -Xloggc:. Empty means standard output.
   std::vector<detail::XlogOutput> unified;  ///< From -Xlog.

@@ -52,10 +52,7 @@ struct InertG1Flags : InertGroup {
 
 struct InertLogFlags : InertGroup {
   InertLogFlags() : InertGroup{"Further logs", "gclab's log does not have this feature"} {
-    accept<bool>(this, {{"PrintPromotionFailure", false}, {"PrintReferenceGC", false},
-                        {"UseGCLogFileRotation", false}});
-    accept<Count>(this, {{"NumberOfGCLogFiles", 0}});
-    accept<Bytes>(this, {{"GCLogFileSize", 8_KiB}});
+    accept<bool>(this, {{"PrintPromotionFailure", false}, {"PrintReferenceGC", false}});
   }
 };
 

@@ -14,8 +14,9 @@ bool ClassicLog::is_wanted(const LogFlags& flags) {
          *flags.print_adaptive_size_policy || *flags.print_histogram_before || *flags.print_histogram_after;
 }
 
-ClassicLog::ClassicLog(const FlagSet& flags, LogStyle style, LogClock clock, LogOutput output)
-    : words_{flags, clock},
+ClassicLog::ClassicLog(const HeapContext& heap, LogStyle style, LogClock clock,
+                       std::shared_ptr<LogOutput> output)
+    : words_{heap.flags, clock},
       style_{std::move(style)},
       layout_{style_.layout == LogLayout::kRegions ? classic_regions(words_)
                                                    : classic_generations(words_, style_)},
@@ -47,19 +48,19 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
         "Stopping threads took: {:.7f} seconds\n",
         words_.stamp(resumed_seconds_), pause.seconds, pause.stopping_seconds);
   }
-  output_.write(text);
+  output_->write(text);
 }
 
-void ClassicLog::on_phase_start(const ConcurrentPhase& phase) { output_.write(layout_->phase_start(phase)); }
+void ClassicLog::on_phase_start(const ConcurrentPhase& phase) { output_->write(layout_->phase_start(phase)); }
 
 void ClassicLog::on_phase_end(const ConcurrentPhase& phase) {
-  output_.write(layout_->phase_end(phase, sizing(phase.sizing, phase.start_seconds + phase.seconds)));
+  output_->write(layout_->phase_end(phase, sizing(phase.sizing, phase.start_seconds + phase.seconds)));
 }
 
 void ClassicLog::on_shutdown(const HeapUsage& usage) {
   const std::string summary =
       *words_.flags.print_gc_details ? "Heap\n" + as_lines(summary_rows(usage, style_)) : "";
-  output_.write(summary + application_time(words_.clock.now()));
+  output_->write(summary + application_time(words_.clock.now()));
 }
 
 std::string ClassicLog::sizing(const SizingReport& report, double seconds) const {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include <gclab/core/collector.hpp>
 #include <gclab/core/detail/log/classic_layout.hpp>
 #include <gclab/core/detail/log/log_output.hpp>
 
@@ -16,7 +17,7 @@ class ClassicLog final : public EventSink {
   /// Whether any flag asks for this log.
   static bool is_wanted(const LogFlags& flags);
 
-  ClassicLog(const FlagSet& flags, LogStyle style, LogClock clock, LogOutput output);
+  ClassicLog(const HeapContext& heap, LogStyle style, LogClock clock, std::shared_ptr<LogOutput> output);
 
   void on_pause(const PauseEvent& pause) override;
   void on_phase_start(const ConcurrentPhase& phase) override;
@@ -32,7 +33,7 @@ class ClassicLog final : public EventSink {
   ClassicWords words_;
   LogStyle style_;
   std::unique_ptr<ClassicLayout> layout_;
-  LogOutput output_;
+  std::shared_ptr<LogOutput> output_;
 
   std::uint64_t invocations_ = 0;
   std::uint64_t full_invocations_ = 0;

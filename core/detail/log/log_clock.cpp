@@ -50,6 +50,10 @@ std::string LogClock::local_date(double seconds) const { return date_of(system_t
 
 std::string LogClock::utc_date(double seconds) const { return date_of(system_time(seconds), gmtime_r); }
 
+std::string LogClock::local_date_for_rotation() const {
+  return fmt::format("{:%Y-%m-%d %H:%M:%S}", fields_of(system_time(now()), localtime_r));
+}
+
 std::string LogClock::start_for_file_name() const {
   return fmt::format("{:%Y-%m-%d_%H-%M-%S}", fields_of(system_time(0), localtime_r));
 }

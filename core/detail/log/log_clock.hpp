@@ -21,6 +21,8 @@ class LogClock {
   /// Such as "2026-12-25T16:40:48.923+0100".
   std::string local_date(double seconds) const;
   std::string utc_date(double seconds) const;
+  /// Such as "2026-12-25 16:40:48".
+  std::string local_date_for_rotation() const;
   /// Such as "2026-12-25_16-40-48".
   std::string start_for_file_name() const;
 

@@ -1,7 +1,10 @@
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <gclab/core/detail/log/log_output.hpp>
@@ -23,6 +26,18 @@ bool replace_mark(std::string& path, std::string_view mark, std::string_view tex
 }
 
 std::string reason_for(int error) { return std::generic_category().message(error); }
+
+/// An earlier file keeps its blocks, so it cannot tell whether the next one will get any.
+bool has_room_beside(const std::string& path) {
+  const int probe =
+      open(std::filesystem::absolute(path).parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0);
+  if (probe < 0) return errno != ENOSPC && errno != EDQUOT;
+  const bool has_room = is_writable(probe);
+  const int cause = errno;
+  close(probe);
+  errno = cause;
+  return has_room;
+}
 
 }  // namespace
 
@@ -52,31 +67,38 @@ void report_failed_write(const std::function<void(std::string_view)>& listener, 
   }
 }
 
-LogOutput::LogOutput(const std::string& path, const HeapOptions& options)
-    : on_failure_{options.on_log_failure} {
-  // Opening these two by name would empty a file behind them, and write at an offset of its own.
-  if (path == kStandardOutput) {
-    stream_ = options.log;
-  } else if (path == kStandardError) {
-    stream_ = stderr;
-  } else {
-    name_ = " " + path;
-    open_file(path);
-    stream_ = file_.get();
+LogOutput::LogOutput(LogFiles files, const HeapOptions& options, LogClock clock, Warnings& warnings)
+    : files_{std::move(files)},
+      clock_{clock},
+      warnings_{warnings},
+      on_failure_{options.on_log_failure},
+      only_appends_{options.append_to_logs || files_.is_stream()} {
+  // Opening these two by name would write at an offset of its own.
+  if (files_.path() == kStandardOutput || files_.path() == kStandardError) {
+    stream_ = files_.path() == kStandardOutput ? options.log : stderr;
+    return;
   }
+  const bool is_numbered = !only_appends_ && files_.rotation().scheme == LogRotation::Scheme::kNumbered;
+  if (is_numbered) number_ = files_.next_number(0).value_or(0);
+  const bool keeps_earlier = !only_appends_ && files_.rotation().numbers > 0;
+  if (open_file(is_numbered ? files_.current(number_) : files_.path()) && is_writable(fileno(stream_)) &&
+      (!keeps_earlier || !file_.get_deleter().unused_file.empty() || has_room_beside(path_)))
+    return;
+  const int error = errno;
+  throw ConfigError{
+      fmt::format("cannot write the GC log {}: {}; name a file in a folder that exists and is writable",
+                  path_, reason_for(error))};
 }
 
-/// Appending and unbuffered: each event is one system call, which lands whole if logs share the file.
-void LogOutput::open_file(const std::string& path) {
+/// Appending and unbuffered: each event is one system call, which lands whole if heaps share the file.
+bool LogOutput::open_file(const std::string& path) {
+  path_ = path;
+  written_ = 0_B;
   file_ = {std::fopen(path.c_str(), "axe"), Close{path}};
   if (!file_) file_ = {std::fopen(path.c_str(), "ae"), Close{}};
-  if (!file_ || !is_writable(fileno(file_.get()))) {
-    const int error = errno;
-    throw ConfigError{
-        fmt::format("cannot write the GC log {}: {}; name a file in a folder that exists and is writable",
-                    path, reason_for(error))};
-  }
-  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+  stream_ = file_.get();
+  if (file_) std::setvbuf(stream_, nullptr, _IONBF, 0);
+  return file_ != nullptr;
 }
 
 void LogOutput::Close::operator()(std::FILE* file) const {
@@ -84,24 +106,104 @@ void LogOutput::Close::operator()(std::FILE* file) const {
   if (!unused_file.empty()) unlink(unused_file.c_str());
 }
 
+bool LogOutput::has_earlier_text() const {
+  return stream_ != nullptr && lseek(fileno(stream_), 0, SEEK_END) > 0;
+}
+
 void LogOutput::begin() {
-  if (!file_) return;
   file_.get_deleter().unused_file.clear();
-  // A pipe or a device has nothing to empty.
-  if (ftruncate(fileno(stream_), 0) != 0 && errno != EINVAL) fail(errno);
+  if (only_appends_) return;
+  const LogRotation& rotation = files_.rotation();
+  if (rotation.scheme == LogRotation::Scheme::kNumbered) {
+    // The file before this one is where an earlier heap's log ended, and readers expect one that is current.
+    const std::uint64_t last = (number_ == 0 ? rotation.numbers : number_) - 1;
+    if (access(files_.numbered(last).c_str(), F_OK) != 0)
+      std::rename(files_.current(last).c_str(), files_.numbered(last).c_str());
+    begin_numbered_file();
+  } else if (has_earlier_text()) {
+    rotation.numbers == 0 ? empty_file() : rename_file();
+  }
 }
 
 void LogOutput::write(std::string_view text) {
   if (stream_ == nullptr || text.empty()) return;
+  const Bytes full = files_.rotation().size;
+  if (!only_appends_ && full != 0_B && written_ >= full) rotate();
+  put(text);
+}
+
+void LogOutput::rotate() {
+  switch (files_.rotation().scheme) {
+    case LogRotation::Scheme::kRename:
+      return rename_file();
+    case LogRotation::Scheme::kRestart:
+      empty_file();
+      return put(fmt::format("File  {} rotated at {}\n", path_, clock_.local_date_for_rotation()));
+    case LogRotation::Scheme::kNumbered:
+      break;
+  }
+  const std::string saved = files_.numbered(number_);
+  if (!move_file(saved)) return;
+  put(fmt::format("{} GC log file has reached the maximum size. Saved as {}\n",
+                  clock_.local_date_for_rotation(), saved));
+  number_ = files_.next_number(number_ + 1).value_or(number_);
+  begin_numbered_file();
+  put(fmt::format("{} GC log file created {}\n", clock_.local_date_for_rotation(), files_.numbered(number_)));
+}
+
+void LogOutput::rename_file() {
+  const std::optional<std::uint64_t> number = files_.next_number(number_);
+  if (!number) return stop_rotating(EISDIR);
+  number_ = *number + 1;
+  if (move_file(files_.numbered(*number))) go_on_in(files_.path());
+}
+
+void LogOutput::begin_numbered_file() {
+  if (stream_ == nullptr) return;
+  unlink(files_.numbered(number_).c_str());
+  unlink(files_.current(number_).c_str());
+  go_on_in(files_.current(number_));
+}
+
+/// A file that somebody has removed needs no moving.
+bool LogOutput::move_file(const std::string& to) {
+  if (std::rename(path_.c_str(), to.c_str()) == 0 || errno == ENOENT) return true;
+  stop_rotating(errno);
+  return false;
+}
+
+/// The new file is no more public than the one before it.
+void LogOutput::go_on_in(const std::string& path) {
+  struct stat before {};
+  const bool is_known = fstat(fileno(stream_), &before) == 0;
+  if (!open_file(path)) return fail(errno);
+  file_.get_deleter().unused_file.clear();
+  if (is_known) fchmod(fileno(stream_), before.st_mode & ACCESSPERMS);
+}
+
+void LogOutput::empty_file() {
+  written_ = 0_B;
+  if (ftruncate(fileno(stream_), 0) != 0) fail(errno);
+}
+
+void LogOutput::stop_rotating(int error) {
+  only_appends_ = true;
+  warnings_.add(fmt::format("cannot rename the GC log {}: {}; the log goes on at the end of that file", path_,
+                            reason_for(error)));
+}
+
+void LogOutput::put(std::string_view text) {
+  if (stream_ == nullptr) return;
+  written_ += Bytes{text.size()};
   if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size() || std::fflush(stream_) != 0)
     fail(errno);
 }
 
 void LogOutput::fail(int error) {
   stream_ = nullptr;
-  if (error == EPIPE && !file_) return;  // Its reader, such as `head`, has seen enough.
-  report_failed_write(on_failure_, fmt::format("cannot write the GC log{}: {}; the log is incomplete", name_,
-                                               reason_for(error)));
+  if (error == EPIPE && path_.empty()) return;  // Its reader, such as `head`, has seen enough.
+  report_failed_write(on_failure_, fmt::format("cannot write the GC log{}{}: {}; the log is incomplete",
+                                               path_.empty() ? "" : " ", path_, reason_for(error)));
 }
 
 }  // namespace gclab::detail

@@ -1,7 +1,7 @@
-// Where one log goes: a stream of the process, or a file of its own.
+// Where logs go: a stream of the process, or a file that may rotate.
 //
-// Invariant: the text of one write() is never mixed with another's, and the first failure is reported. Until
-// begin(), an earlier file is untouched.
+// Invariant: the text of one write() is never mixed with another's nor split between files, and the first
+// failure is reported. Until begin(), earlier files are untouched.
 #pragma once
 
 #include <cstdio>
@@ -10,7 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include <gclab/core/detail/log/log_clock.hpp>
+#include <gclab/core/detail/log/log_files.hpp>
+#include <gclab/core/warnings.hpp>
 
 namespace gclab {
 struct HeapOptions;
@@ -25,7 +26,8 @@ inline constexpr std::string_view kStandardError = "/dev/stderr";
 void check_file_pattern(std::string_view argument, std::string_view pattern);
 
 /// Replaces %p with `pid_prefix` and the process's id, and %t with the heap's starting time.
-std::string expand_file_pattern(std::string_view pattern, std::string_view pid_prefix, const LogClock& clock);
+GCLAB_API std::string expand_file_pattern(std::string_view pattern, std::string_view pid_prefix,
+                                          const LogClock& clock);
 
 /// To the embedder's HeapOptions::on_log_failure, or else to standard error.
 void report_failed_write(const std::function<void(std::string_view)>& listener, std::string_view message);
@@ -33,9 +35,13 @@ void report_failed_write(const std::function<void(std::string_view)>& listener, 
 class LogOutput {
  public:
   /// kStandardOutput stands for HeapOptions::log. Throws ConfigError if a file cannot be written.
-  LogOutput(const std::string& path, const HeapOptions& options);
+  LogOutput(LogFiles files, const HeapOptions& options, LogClock clock, Warnings& warnings);
 
-  /// Empties a file. Without this call, a file that the constructor made is removed again.
+  const LogFiles& files() const { return files_; }
+  bool has_earlier_text() const;
+
+  /// Sets an earlier file aside, and may be repeated until the first write. Without this call, a file that
+  /// the constructor made is removed again.
   void begin();
 
   /// Does nothing once a write has failed, so that a log may end early but has no holes.
@@ -47,13 +53,28 @@ class LogOutput {
     std::string unused_file;
   };
 
-  void open_file(const std::string& path);
+  bool open_file(const std::string& path);
+  void rotate();
+  void rename_file();
+  void begin_numbered_file();
+  bool move_file(const std::string& to);
+  void go_on_in(const std::string& path);
+  void empty_file();
+  void stop_rotating(int error);
+  void put(std::string_view text);
   void fail(int error);
 
-  std::string name_;
+  LogFiles files_;
+  LogClock clock_;
+  Warnings& warnings_;
+  std::function<void(std::string_view)> on_failure_;
+
+  std::string path_;  ///< Of the open file.
   std::unique_ptr<std::FILE, Close> file_;
   std::FILE* stream_ = nullptr;
-  std::function<void(std::string_view)> on_failure_;
+  bool only_appends_;
+  Bytes written_;
+  std::uint64_t number_ = 0;  ///< Of the open file, if it has one. Else where the search for the next starts.
 };
 
 }  // namespace gclab::detail

@@ -1,8 +1,14 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include <gclab/core/detail/file_names.hpp>
 #include <gclab/core/detail/log/classic_log.hpp>
 #include <gclab/core/detail/log/logs.hpp>
 #include <gclab/core/detail/log/unified_log.hpp>
+#include <gclab/core/errors.hpp>
+#include <gclab/core/flags/counter_flags.hpp>
+#include <gclab/core/flags/sharing_flags.hpp>
 
 namespace gclab::detail {
 namespace {
@@ -25,36 +31,76 @@ std::string describe_compression(const HeapMemory& memory) {
                      heap.start.bits, heap.size() / 1_MiB, encoding);
 }
 
+void refuse_clashes(const std::vector<LogFiles>& logs, const FlagSet& flags, const LogClock& clock) {
+  const std::string counters = expand_file_pattern(*flags.get<CounterFlags>().file, "", clock);
+  for (const LogFiles& log : logs) {
+    log.keep_from("the counters", counters);
+    log.keep_from("the shared archive", *flags.get<SharingFlags>().file);
+    for (const LogFiles& other : logs) {
+      if (!is_same_file(log.path(), other.path())) log.keep_from("another GC log", other.path());
+    }
+  }
+}
+
+void warn_of_rotation(const LogFlags& flags, Warnings& warnings) {
+  if (!flags.rotates() && (*flags.use_rotation || flags.file_count.given() || flags.file_size.given())) {
+    warnings.add(
+        "GC log rotation is turned off: it needs -Xloggc:FILE, -XX:+UseGCLogFileRotation and "
+        "-XX:NumberOfGCLogFiles above 0");
+  } else if (*flags.file_size != 0_B && *flags.file_size < LogFlags::kLeastFileSize) {
+    warnings.add("GCLogFileSize changed to minimum 8K");
+  }
+}
+
+std::vector<std::shared_ptr<LogOutput>> open_outputs(const std::vector<LogFiles>& logs,
+                                                     const HeapOptions& options, const LogClock& clock,
+                                                     Warnings& warnings) {
+  std::vector<std::shared_ptr<LogOutput>> outputs;
+  for (const LogFiles& log : logs) {
+    const auto same = std::ranges::find_if(outputs, [&](const auto& output) {
+      return !log.is_stream() && is_same_file(log.path(), output->files().path());
+    });
+    outputs.push_back(same != outputs.end() ? *same
+                                            : std::make_shared<LogOutput>(log, options, clock, warnings));
+  }
+  return outputs;
+}
+
 }  // namespace
 
-PendingLogs::PendingLogs(const HeapContext& heap, const HeapOptions& options, Clock::time_point born)
-    : heap_{heap}, clock_{born}, standard_{std::string{kStandardOutput}, options} {
+PendingLogs::PendingLogs(HeapContext& heap, const HeapOptions& options, Clock::time_point born)
+    : heap_{heap},
+      clock_{born},
+      standard_{{std::string{kStandardOutput}, {}}, options, clock_, heap.warnings} {
   const LogFlags& flags = heap.flags.get<LogFlags>();
-  if (ClassicLog::is_wanted(flags)) {
-    classic_.emplace(
-        flags.file.empty() ? std::string{kStandardOutput} : expand_file_pattern(flags.file, "pid", clock_),
-        options);
-  }
-  unified_.reserve(flags.unified.size());
-  for (const XlogOutput& wanted : flags.unified)
-    unified_.emplace_back(expand_file_pattern(wanted.path, "", clock_), options);
+  const std::vector<LogFiles> logs = files_of_logs(flags, clock_);
+  refuse_clashes(logs, heap.flags, clock_);
+  warn_of_rotation(flags, heap.warnings);
+  outputs_ = open_outputs(logs, options, clock_, heap.warnings);
 }
 
 std::vector<std::unique_ptr<EventSink>> PendingLogs::begin(const LogStyle& style) && {
-  // Logs may share a file, so all are emptied before the first line is written.
-  for (LogOutput& output : unified_) output.begin();
-  std::vector<std::unique_ptr<EventSink>> logs;
-  if (classic_) {
-    classic_->begin();
-    logs.push_back(std::make_unique<ClassicLog>(heap_.flags, style, clock_, std::move(*classic_)));
-  }
+  for (const auto& output : outputs_) output->begin();
   const LogFlags& flags = heap_.flags.get<LogFlags>();
+  std::vector<std::unique_ptr<EventSink>> logs;
+  if (ClassicLog::is_wanted(flags))
+    logs.push_back(std::make_unique<ClassicLog>(heap_, style, clock_, outputs_.back()));
   if (*flags.print_compressed_oops_mode) standard_.write(describe_compression(heap_.memory));
-  for (std::size_t index = 0; index < unified_.size(); ++index) {
-    logs.push_back(
-        std::make_unique<UnifiedLog>(heap_, flags.unified[index], style, clock_, std::move(unified_[index])));
-  }
+  for (std::size_t index = 0; index < flags.unified.size(); ++index)
+    logs.push_back(std::make_unique<UnifiedLog>(heap_, flags.unified[index], style, clock_, outputs_[index]));
   return logs;
+}
+
+void set_earlier_logs_aside(const LogFlags& flags, Warnings& warnings) {
+  const LogClock clock{Clock::now()};
+  std::vector<LogFiles> logs;
+  for (const LogFiles& log : files_of_logs(flags, clock)) {
+    // Opening a pipe and closing it again would send its reader away.
+    if (!log.is_stream()) logs.emplace_back(log.path(), LogRotation{.numbers = log.rotation().numbers});
+  }
+  for (const auto& output : open_outputs(logs, {}, clock, warnings)) {
+    if (output->has_earlier_text()) output->begin();
+  }
 }
 
 }  // namespace gclab::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include <gclab/core/collector.hpp>
@@ -15,7 +14,7 @@ namespace gclab::detail {
 class PendingLogs {
  public:
   /// `born` is when the events' clock started. Throws ConfigError if a file cannot be written.
-  PendingLogs(const HeapContext& heap, const HeapOptions& options, Clock::time_point born);
+  PendingLogs(HeapContext& heap, const HeapOptions& options, Clock::time_point born);
 
   std::vector<std::unique_ptr<EventSink>> begin(const LogStyle& style) &&;
 
@@ -23,8 +22,11 @@ class PendingLogs {
   const HeapContext& heap_;
   LogClock clock_;
   LogOutput standard_;
-  std::optional<LogOutput> classic_;
-  std::vector<LogOutput> unified_;
+  std::vector<std::shared_ptr<LogOutput>> outputs_;  ///< As files_of_logs(). Logs in one file share one.
 };
+
+/// Does once what a new heap does to earlier logs, for heaps that will have HeapOptions::append_to_logs.
+/// Throws ConfigError if a file cannot be written.
+GCLAB_API void set_earlier_logs_aside(const LogFlags& flags, Warnings& warnings);
 
 }  // namespace gclab::detail

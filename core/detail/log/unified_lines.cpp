@@ -69,7 +69,7 @@ std::string UnifiedLines::decoration(Decorator decorator, TagSet tags, double se
 }
 
 void UnifiedLines::flush() {
-  output_.write(text_);
+  output_->write(text_);
   text_.clear();
 }
 

@@ -13,7 +13,7 @@ namespace gclab::detail {
 
 class UnifiedLines {
  public:
-  UnifiedLines(XlogOutput options, LogClock clock, LogOutput output)
+  UnifiedLines(XlogOutput options, LogClock clock, std::shared_ptr<LogOutput> output)
       : options_{std::move(options)}, clock_{clock}, output_{std::move(output)} {}
 
   double now() const { return clock_.now(); }
@@ -34,7 +34,7 @@ class UnifiedLines {
 
   XlogOutput options_;
   LogClock clock_;
-  LogOutput output_;
+  std::shared_ptr<LogOutput> output_;
 
   std::string text_;
   std::uint64_t numbers_given_ = 0;

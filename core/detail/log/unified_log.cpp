@@ -52,7 +52,7 @@ std::string title_of(const CollectionEvent& collection) {
 }  // namespace
 
 UnifiedLog::UnifiedLog(const HeapContext& heap, XlogOutput options, LogStyle style, LogClock clock,
-                       LogOutput output)
+                       std::shared_ptr<LogOutput> output)
     : lines_{std::move(options), clock, std::move(output)},
       style_{std::move(style)},
       layout_{style_.layout == LogLayout::kRegions ? unified_regions(lines_)

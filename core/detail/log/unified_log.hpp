@@ -13,7 +13,8 @@ namespace gclab::detail {
 class UnifiedLog final : public EventSink {
  public:
   /// Writes the lines that open the log.
-  UnifiedLog(const HeapContext& heap, XlogOutput options, LogStyle style, LogClock clock, LogOutput output);
+  UnifiedLog(const HeapContext& heap, XlogOutput options, LogStyle style, LogClock clock,
+             std::shared_ptr<LogOutput> output);
 
   void on_pause(const PauseEvent& pause) override;
   void on_phase_start(const ConcurrentPhase& phase) override { write_phase(phase, /*has_ended=*/false); }

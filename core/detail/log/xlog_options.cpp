@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -75,11 +76,22 @@ class XlogArgument {
   void apply_to(std::vector<XlogOutput>& outputs) const {
     const std::string path = path_of(parts_[1]);
     auto output = std::ranges::find(outputs, path, &XlogOutput::path);
-    if (output == outputs.end()) output = outputs.insert(output, {.path = path});
+    const bool is_new = output == outputs.end();
+    if (is_new) output = outputs.insert(output, {.path = path});
 
     for (const std::string& text : split(parts_[0].empty() ? "all" : parts_[0], ',')) select(text, *output);
     output->decorators = decorators_of(lowered(parts_[2]));
-    if (!parts_[3].empty()) check_options(parts_[3]);
+    const std::optional<LogRotation> rotation = rotation_of(parts_[3]);
+    if (!rotation) return;
+    if (path == kStandardOutput || path == kStandardError) {
+      notes_.push_back(fmt::format("{} in {} has no effect: only a file rotates", parts_[3], argument_));
+    } else if (is_new) {
+      output->rotation = *rotation;
+    } else {
+      notes_.push_back(
+          fmt::format("{} in {} has no effect: the first -Xlog that names a file sets its options", parts_[3],
+                      argument_));
+    }
   }
 
  private:
@@ -159,21 +171,24 @@ class XlogArgument {
     return decorators;
   }
 
-  void check_options(const std::string& text) const {
-    bool rotates = false;
-    bool unlimited = false;
+  /// None if no option is about it.
+  std::optional<LogRotation> rotation_of(const std::string& text) const {
+    constexpr std::uint64_t kMostFiles = 1000;
+    if (text.empty()) return std::nullopt;
+    std::optional<LogRotation> rotation;
     for (const std::string& option : split(lowered(text), ',')) {
       // No message has a second line to fold.
       if (option == "foldmultilines=true" || option == "foldmultilines=false") continue;
-      const bool known = option.starts_with("filecount=") || option.starts_with("filesize=");
+      const bool is_count = option.starts_with("filecount=");
       const auto number = parse_flag_number(option.substr(option.find('=') + 1));
-      if (!known || !number)
+      if ((!is_count && !option.starts_with("filesize=")) || !number)
         refuse(fmt::format("The option '{}' is not filecount=N or filesize=SIZE.", option));
-      rotates = true;
-      unlimited |= option == "filecount=0";
+      if (is_count && *number > kMostFiles)
+        refuse(fmt::format("filecount must be in range [0, {}].", kMostFiles));
+      if (!rotation) rotation.emplace();
+      (is_count ? rotation->numbers : rotation->size.count) = *number;
     }
-    if (!rotates || unlimited) return;
-    notes_.push_back(fmt::format("{} in {} has no effect: gclab does not rotate logs", text, argument_));
+    return rotation;
   }
 
   std::string argument_;

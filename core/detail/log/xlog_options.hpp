@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/core/detail/log/log_rotation.hpp>
+
 namespace gclab::detail {
 
 /// An output that is set to a level takes the lines of that level and of those before it.
@@ -26,13 +28,15 @@ enum class TagSet : std::uint8_t {
   kExit,
   kAge,
   kPhases,
-  kMarking
+  kMarking,
+  kMetaspace,
+  kTask
 };
 struct TagSetRow {
   std::string_view tags;
   LogLevel first_level = LogLevel::kInfo;  ///< The lowest that shows a line.
 };
-inline constexpr std::array<TagSetRow, 10> kTagSets{{{"gc"},
+inline constexpr std::array<TagSetRow, 12> kTagSets{{{"gc"},
                                                      {"gc,init"},
                                                      {"gc,start"},
                                                      {"gc,heap"},
@@ -41,7 +45,9 @@ inline constexpr std::array<TagSetRow, 10> kTagSets{{{"gc"},
                                                      {"gc,heap,exit"},
                                                      {"gc,age", LogLevel::kDebug},
                                                      {"gc,phases"},
-                                                     {"gc,marking"}}};
+                                                     {"gc,marking"},
+                                                     {"gc,metaspace"},
+                                                     {"gc,task"}}};
 
 /// In the order in which a line shows them.
 enum class Decorator : std::uint8_t {
@@ -63,6 +69,7 @@ struct XlogOutput {
   std::string path;                                ///< With its %p and %t.
   std::array<LogLevel, kTagSets.size()> levels{};  ///< By TagSet.
   std::set<Decorator> decorators;
+  LogRotation rotation{};
 
   bool shows(TagSet tags, LogLevel level) const { return level <= levels.at(static_cast<std::size_t>(tags)); }
 };
