@@ -24,7 +24,7 @@ class LogOutputTest(CliTest):
             self.assertEqual(parse_json(done.stdout)["outcome"], "ok")
             self.assertIn("(Allocation Failure)", done.stderr)
 
-    def test_xloggc_replaces_its_file_with_stamped_lines(self):
+    def test_xloggc_starts_its_file_afresh_with_stamped_lines(self):
         log = self.scratch() / "gc.log"
         log.write_text("stale\n" * 10000)
         self.assertNotIn("[GC", self.succeed(*RUN, f"-Xloggc:{log}").stdout)
@@ -49,10 +49,10 @@ class LogOutputTest(CliTest):
 
 
 class XlogTest(CliTest):
-    def test_kafkas_line_logs_to_its_file_with_a_note_on_rotation(self):
+    def test_kafkas_line_logs_to_its_file(self):
         folder = self.scratch()
         done = self.succeed(*RUN, "-Xlog:gc*:file=gc.log:time,tags:filecount=10,filesize=100M", cwd=folder)
-        self.assertRegex(done.stderr, r"^gclab: warning: filecount=10,filesize=100M .* not rotate logs\n$")
+        self.assertEqual(done.stderr, "")
         self.assertRegex((folder / "gc.log").read_text(), rf"\A(\[{DATE}\]\[gc[a-z, ]*\] .*\n)+\Z")
 
     def test_each_output_has_its_own_selection_and_decorators(self):
@@ -73,6 +73,7 @@ class XlogTest(CliTest):
                            ("-Xlog:async", ["-Xlog:async"]),
                            ("-Xlog:all=warning:stderr", []),
                            ("-Xlog:gc:gc.log::filecount=0", []),
+                           ("-Xlog:gc:stdout::filecount=2", ["filecount=2"]),
                            ("-Xlog", [])):
             notes = self.succeed("sizes", flag).stderr
             self.assertEqual(re.findall(r"warning: (\S+) .*has no effect", notes), idle)
@@ -92,6 +93,7 @@ class XlogTest(CliTest):
                             ("-Xlog:gc::times", "decorator 'times'"),
                             ("-Xlog:gc::none,time", "none alone"),
                             ("-Xlog:gc:x::filesize=big", "option 'filesize=big'"),
+                            ("-Xlog:gc:x::filecount=1001", "range [0, 1000]"),
                             ("-Xlog:gc:x::count=1", "option 'count=1'"),
                             ("-Xlog:gc:x:time:filecount=1:more", "more than four parts"),
                             ("-Xlog:gc:x-%d", "%p"),

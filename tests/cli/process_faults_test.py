@@ -21,7 +21,6 @@ MINHEAP = ("minheap", "trees", "--scale", "0.002")
 STORED = FIXTURES / "results" / "run-schema-1.json"
 OUTPUTS = {"result": "--json={}", "trace": "--trace={}", "classic": "-Xloggc:{}", "unified": "-Xlog:gc:{}",
            "counters": "-XX:PerfDataSaveFile={}", "archive": "-XX:SharedArchiveFile={}"}
-LOGS = ("classic", "unified")
 ENDINGS = (signal.SIGKILL, signal.SIGINT, signal.SIGTERM)
 
 
@@ -151,8 +150,8 @@ class BeforeTheRun(FaultTest):
         self.assert_only_earlier()
 
     def test_a_full_disk_is_refused_and_leaves_the_earlier_file(self):
-        for name in sampled(OUTPUTS):
-            flags = (*output(name, "new" if name in LOGS else "old"), "-Xlog:gc")
+        for name, path in sampled([*((name, "old") for name in OUTPUTS), ("classic", "new")]):
+            flags = (*output(name, path), "-Xlog:gc")
             done = self.on_small_disk('echo earlier >old; fill; "$@"; echo $?; ls -A; cat old', *RUN, *flags)
             self.assertEqual(done.stdout.split(), ["2", "filler", "old", "earlier"], name)
             self.assertIn("No space left", done.stderr)

@@ -1,12 +1,11 @@
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <gclab/core/detail/draft_file.hpp>
 #include <gclab/core/detail/log/log_output.hpp>
 #include <gclab/core/detail/writable.hpp>
 #include <gclab/core/errors.hpp>
@@ -27,16 +26,17 @@ bool replace_mark(std::string& path, std::string_view mark, std::string_view tex
 
 std::string reason_for(int error) { return std::generic_category().message(error); }
 
-/// An earlier file keeps its blocks, so it cannot tell whether the next one will get any.
+/// An earlier file keeps its blocks, so it cannot tell whether the next one will get any. If not, errno says
+/// why.
 bool has_room_beside(const std::string& path) {
-  const int probe =
-      open(std::filesystem::absolute(path).parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0);
-  if (probe < 0) return errno != ENOSPC && errno != EDQUOT;
-  const bool has_room = is_writable(probe);
-  const int cause = errno;
-  close(probe);
+  int cause = 0;
+  try {
+    const DraftFile probe{path};
+  } catch (const std::system_error& error) {
+    cause = error.code().value();
+  }
   errno = cause;
-  return has_room;
+  return cause != ENOSPC && cause != EDQUOT;
 }
 
 }  // namespace
