@@ -6,7 +6,7 @@ from collections import Counter
 
 from support import FIXTURES, CliTest
 
-RECORD = re.compile(r"(\d+)K->(\d+)K\((\d+)K\), ([\d.]+) secs\] \[Times")
+RECORD = re.compile(r" (\d+)K->(\d+)K\((\d+)K\)(?:, \[Metaspace: .*?\])?, ([\d.]+) secs\] \[Times")
 STOPPED = re.compile(r"threads were stopped: ([\d.]+) seconds")
 SPLITTING = ("-XX:+PrintGCDetails", "-XX:+PrintTenuringDistribution", "-XX:+PrintHeapAtGC")
 # 8 MB survive, with room for 4. It is the only pause, and so the longest on any machine.

@@ -4,19 +4,19 @@ import re
 
 from support import FIXTURES, CliTest, gclab
 
-# What gclab has no figures for: classes, the phases of HotSpot's compaction, G1's finer phases, and the
-# JVM's own start.
-UNMEASURED_PARTS = re.compile(r", \[Metaspace: [^]]*\]"
-                              r"|(\d+\.\d+: )?\[(class unloading|scrub \w+ table), [^]]*\]"
-                              r"|CMS: Large block .*\n")
+# What gclab has no figures for, and zeros would be false: the phases of HotSpot's compaction, its tree of free
+# blocks, and the JVM's own start.
+UNMEASURED_PARTS = re.compile(r"CMS: Large block .*\n")
 UNMEASURED_LINES = re.compile(
     r"^Tree +Height: .*\n"
-    r"|^ {3,}\[(?!Parallel Time|Object Copy|Termination \(|Other|Free CSet|Eden).*\n"
-    r"|^.*(Metaspace|class space|CDS archive|Narrow klass|gc,phases).*\n"
-    r"|^(.*\] )?(Version|CPUs|Memory|Large Page Support|NUMA Support|Alignments): .*\n", re.M)
+    r"|^.*(CDS archive|Compressed class space|Narrow klass|gc,phases.*\) [A-Z]).*\n"
+    r"|^(.*\] )?(Version|CPUs|Memory|Large Page Support|NUMA Support|Alignments"
+    r"|Concurrent Refinement Workers|Periodic GC): .*\n", re.M)
 RECORDER_LINES = re.compile(r"^(outcome:|probe) .*\n", re.M)
 # Which ages have survivors depends on the JVM's own objects.
 AGE_ROWS = re.compile(r"^.*- age .*\n", re.M)
+# gclab's G1 scrubs where the JVM's rebuilds, and rebuilds after the cleanup.
+REBUILD_LINES = re.compile(r"^.*Concurrent (Scrub|Rebuild) .*\n", re.M)
 # The JVM's next collection may come before the reset or after it.
 RESET_LINES = re.compile(r"^.*CMS-concurrent-reset.*\n", re.M)
 
@@ -33,7 +33,8 @@ MASKS = (
 
 
 def masked(log):
-    log = RESET_LINES.sub("", AGE_ROWS.sub("", log))
+    for unlike in (AGE_ROWS, REBUILD_LINES, RESET_LINES):
+        log = unlike.sub("", log)
     for pattern, mask in MASKS:
         log = re.sub(pattern, mask, log)
     return log.splitlines()
@@ -68,3 +69,10 @@ class LogFormatTest(CliTest):
             with self.subTest(sample.stem):
                 self.assert_logs_as(recorded, FIXTURES / "scenarios" / f"{scenario}.gcs", *flags,
                                     "--dialect", "jdk7" if jdk == "jdk7" else "jdk8")
+
+    def test_what_gclab_lacks_is_zero(self):
+        log = self.succeed("replay", FIXTURES / "logs" / "regions-g1.gcs", "-XX:+PrintGCDetails",
+                           "-Xlog:gc*").stdout
+        figures = re.findall(r"(?:Metaspace|class space)(.*)", log)
+        self.assertTrue(figures)
+        self.assertEqual(set(re.findall(r"\d+", " ".join(figures))), {"0"})

@@ -116,8 +116,8 @@ TEST(Log, KeepsEachEventWholeWhenTwoHeapsShareAStream) {
   }
 
   const std::regex whole{
-      R"(\{Heap before GC invocations=(\d+) .*\n (def|par) new .*\n(?: .*\n){5}\[GC .* secs\]\n)"
-      R"(Heap after .*\n \2 new .*\n(?: .*\n){5})"};
+      R"(\{Heap before GC invocations=(\d+) .*\n (def|par) new .*\n(?: .*\n){7}\[GC .* secs\]\n)"
+      R"(Heap after .*\n \2 new .*\n(?: .*\n){7})"};
   std::map<std::string, int> seen;
   std::istringstream log{text_of(file)};
   for (std::string event; std::getline(log >> std::ws, event, '}');) {

@@ -125,11 +125,14 @@ std::string ClassicGenerations::marking(const CollectionEvent& collection) const
                : "";
 
   const bool remark = collection.kind == CollectionKind::kRemark;
-  if (remark)
+  if (remark) {
     text += fmt::format("[YG occupancy: {} K ({} K)]", usage.young_used() / 1_KiB,
                         usage.young_capacity() / 1_KiB);
-  for (const auto& [name, start_seconds, seconds] : collection.steps)
-    text += fmt::format("{}[{}{}", words_.stamp(start_seconds), name, closing(seconds));
+  }
+  std::vector<const char*> idle;
+  if (remark && !words_.jdk7) idle = {"class unloading", "scrub symbol table"};
+  if (remark) idle.push_back("scrub string table");
+  for (const CollectionStep& step : steps_of(collection, idle)) text += words_.step(step);
   return fmt::format("{}{}[1 {}-{}: {}] {}{}", text, words_.jdk7 ? " " : "", style_.old.record,
                      remark ? "remark" : "initial-mark", level(old_of(usage)), level(whole_of(usage)),
                      closing_with_times({&collection, 1}));
@@ -141,8 +144,9 @@ std::string ClassicGenerations::opening(bool full, Cause cause, double seconds) 
 }
 
 std::string ClassicGenerations::permanent(const CollectionEvent& collection) const {
+  if (!is_full(collection)) return {};
+  if (!words_.jdk7) return std::string{kMetaspacePart};
   const Occupancy after = spaces_of(collection.after, SpaceRole::kPermanent);
-  if (!is_full(collection) || after.capacity == 0_B) return {};
   return fmt::format("{} [{}: {}]", style_.layout == LogLayout::kNested ? "," : "", style_.permanent.record,
                      change(spaces_of(collection.before, SpaceRole::kPermanent), after));
 }

@@ -15,6 +15,9 @@ class ClassicLayout {
   virtual ~ClassicLayout() = default;
 
   virtual std::string record_text(LogRecord record) const = 0;
+  /// These two stand outside the blocks that flags put around a record.
+  virtual std::string before_record(LogRecord /*record*/) { return {}; }
+  virtual std::string after_record(LogRecord /*record*/) { return {}; }
   virtual std::string phase_start(const ConcurrentPhase& phase) const = 0;
   /// `sizing` is the block on what the phase decided, for a layout that shows it.
   virtual std::string phase_end(const ConcurrentPhase& phase, const std::string& sizing) const = 0;

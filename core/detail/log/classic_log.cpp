@@ -17,6 +17,9 @@ bool ClassicLog::is_wanted(const LogFlags& flags) {
 ClassicLog::ClassicLog(const HeapContext& heap, LogStyle style, LogClock clock,
                        std::shared_ptr<LogOutput> output)
     : words_{heap.flags, clock},
+      summary_form_{words_.jdk7                  ? SummaryForm::kJdk7
+                    : heap.sizes.compressed_refs ? SummaryForm::kJdk8
+                                                 : SummaryForm::kJdk8WithoutClassSpace},
       style_{std::move(style)},
       layout_{style_.layout == LogLayout::kRegions ? classic_regions(words_)
                                                    : classic_generations(words_, style_)},
@@ -26,10 +29,12 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
   std::string text = application_time(pause.start_seconds);
   for (const LogRecord record : records_of(pause, style_.layout)) {
     if (is_of_cycle(record.front())) {
-      text += layout_->record_text(record);
+      text += layout_->record_text(record) + layout_->after_record(record);
       if (record.front().kind == CollectionKind::kInitialMark) ++full_invocations_;
+      if (record.front().kind == CollectionKind::kCleanup) ++invocations_;
       continue;
     }
+    text += layout_->before_record(record);
     const bool counts_first = style_.layout == LogLayout::kFlat;
     if (counts_first) count(record);
     text += heap_at_gc("{Heap before", record.front().before);
@@ -40,6 +45,7 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
     for (const CollectionEvent& collection : record)
       text += sizing(collection.sizing, collection.start_seconds + collection.seconds);
     if (*words_.flags.print_heap_at_gc) text += heap_at_gc("Heap after", settled(record.back())) + "}\n";
+    text += layout_->after_record(record);
   }
   resumed_seconds_ = pause.start_seconds + pause.seconds;
   if (*words_.flags.print_gc_application_stopped_time) {
@@ -58,9 +64,8 @@ void ClassicLog::on_phase_end(const ConcurrentPhase& phase) {
 }
 
 void ClassicLog::on_shutdown(const HeapUsage& usage) {
-  const std::string summary =
-      *words_.flags.print_gc_details ? "Heap\n" + as_lines(summary_rows(usage, style_)) : "";
-  output_->write(summary + application_time(words_.clock.now()));
+  output_->write((*words_.flags.print_gc_details ? "Heap\n" + summary(usage) : "") +
+                 application_time(words_.clock.now()));
 }
 
 std::string ClassicLog::sizing(const SizingReport& report, double seconds) const {
@@ -73,10 +78,14 @@ std::string ClassicLog::application_time(double until_seconds) const {
                      until_seconds - resumed_seconds_);
 }
 
+std::string ClassicLog::summary(const HeapUsage& usage) const {
+  return as_lines(summary_rows(usage, style_, summary_form_));
+}
+
 std::string ClassicLog::heap_at_gc(std::string_view heading, const HeapUsage& usage) const {
   if (!*words_.flags.print_heap_at_gc) return {};
   return fmt::format("{} GC invocations={} (full {}):\n{}", heading, invocations_, full_invocations_,
-                     as_lines(summary_rows(usage, style_)));
+                     summary(usage));
 }
 
 void ClassicLog::count(LogRecord record) {

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <string>
 
-#include <gclab/core/collector.hpp>
 #include <gclab/core/detail/log/classic_layout.hpp>
 #include <gclab/core/detail/log/log_output.hpp>
+#include <gclab/core/heap_context.hpp>
 
 namespace gclab::detail {
 
@@ -27,10 +27,12 @@ class ClassicLog final : public EventSink {
  private:
   std::string sizing(const SizingReport& report, double seconds) const;
   std::string application_time(double until_seconds) const;
+  std::string summary(const HeapUsage& usage) const;
   std::string heap_at_gc(std::string_view heading, const HeapUsage& usage) const;
   void count(LogRecord record);
 
   ClassicWords words_;
+  SummaryForm summary_form_;
   LogStyle style_;
   std::unique_ptr<ClassicLayout> layout_;
   std::shared_ptr<LogOutput> output_;

@@ -17,6 +17,19 @@ std::string cpu_times(double user, double system, double real) {
   return fmt::format(" [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n", user, system, real);
 }
 
+std::vector<CollectionStep> steps_of(const CollectionEvent& collection,
+                                     const std::vector<const char*>& idle) {
+  std::vector<CollectionStep> steps = collection.steps;
+  const double end =
+      steps.empty() ? collection.start_seconds : steps.back().start_seconds + steps.back().seconds;
+  for (const char* const name : idle) steps.push_back({name, end, 0});
+  return steps;
+}
+
+std::string ClassicWords::step(const CollectionStep& step) const {
+  return fmt::format("{}[{}{}", stamp(step.start_seconds), step.name, closing(step.seconds));
+}
+
 std::string ClassicWords::stamp(double seconds) const {
   std::string text;
   if (*flags.print_gc_date_stamps) text += clock.local_date(seconds) + ": ";

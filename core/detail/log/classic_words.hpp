@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <gclab/core/detail/log/log_clock.hpp>
@@ -17,6 +18,12 @@ std::string closing(double seconds);
 /// The "[Times: ...]" that ends a line.
 std::string cpu_times(double user, double system, double real);
 
+/// For JDK 8's full collections. gclab loads no classes.
+inline constexpr std::string_view kMetaspacePart = ", [Metaspace: 0K->0K(0K)]";
+
+/// The collection's steps, and then those of HotSpot's that gclab has no work for, which take no time.
+std::vector<CollectionStep> steps_of(const CollectionEvent& collection, const std::vector<const char*>& idle);
+
 /// Those that depend on the flags. Each is empty unless they ask for it.
 struct ClassicWords {
   ClassicWords(const FlagSet& all_flags, LogClock log_clock)
@@ -26,6 +33,8 @@ struct ClassicWords {
   /// Such as " (Allocation Failure)".
   std::string because(Cause cause) const;
   std::string tenuring(const CollectionEvent& collection) const;
+  /// A part of a record with a time of its own, such as "[GC ref-proc, 0.0000850 secs]".
+  std::string step(const CollectionStep& step) const;
 
   const LogFlags& flags;
   bool jdk7;

@@ -17,7 +17,7 @@ std::string bounds(const std::vector<Address>& addresses, std::string_view separ
 }
 
 std::string space_row(std::string_view label, const SpaceUsage& space, LogLayout layout) {
-  const bool nested = layout == LogLayout::kNested;
+  const bool nested = layout != LogLayout::kFlat;
   const Bytes capacity = space.range.size();
   const std::size_t percent = capacity == 0_B ? 0 : space.used() * 100 / capacity;
 
@@ -31,7 +31,7 @@ std::string space_row(std::string_view label, const SpaceUsage& space, LogLayout
 }
 
 std::string_view label_of(SpaceRole role, LogLayout layout) {
-  const char* const whole = layout == LogLayout::kNested ? " the" : "object";
+  const char* const whole = layout == LogLayout::kFlat ? "object" : " the";
   return std::array{"eden", "from", "to  ", whole, whole, "  ro", "  rw"}.at(static_cast<std::size_t>(role));
 }
 
@@ -51,7 +51,7 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
   }
   const Occupancy total = first == last ? spaces_of(usage, first) : young_of(usage);
   rows.push_back(fmt::format(" {:{}} total {}K, used {}K {}", names.summary,
-                             style.layout == LogLayout::kNested ? 20 : 15, total.capacity / 1_KiB,
+                             style.layout == LogLayout::kFlat ? 15 : 20, total.capacity / 1_KiB,
                              total.used / 1_KiB,
                              bounds({reserved.start, reserved.start + committed, reserved.end}, ", ")));
   for (const SpaceUsage& space : spaces) {
@@ -62,12 +62,14 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
   }
 }
 
-std::vector<std::string> region_rows(const RegionUsage& regions, Occupancy heap) {
+std::vector<std::string> region_rows(const RegionUsage& regions, Occupancy heap, SummaryForm form) {
   const auto& [start, end] = regions.reserved;
+  std::vector addresses{start, end};
+  if (form != SummaryForm::kJdk17) addresses.insert(addresses.begin() + 1, start + heap.capacity);
   const std::size_t young = regions.eden + regions.survivor;
   return {
       fmt::format(" garbage-first heap   total {}K, used {}K {}", heap.capacity / 1_KiB, heap.used / 1_KiB,
-                  bounds({start, start + heap.capacity, end}, ", ")),
+                  bounds(addresses, ", ")),
       fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)", regions.size / 1_KiB, young,
                   regions.size * young / 1_KiB, regions.survivor, regions.size * regions.survivor / 1_KiB)};
 }
@@ -128,10 +130,15 @@ std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_t
   return rows;
 }
 
-std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style) {
+std::vector<std::string> summary_rows(HeapUsage usage, const LogStyle& style, SummaryForm form) {
+  if (form == SummaryForm::kJdk7 && usage.capacity(SpaceRole::kPermanent) == 0_B) {
+    const auto shared = std::ranges::find_if(
+        usage.spaces, [](const SpaceUsage& space) { return space.role > SpaceRole::kPermanent; });
+    usage.spaces.insert(shared, {.role = SpaceRole::kPermanent});
+  }
   std::vector<std::string> rows;
   if (usage.regions) {
-    rows = region_rows(*usage.regions, whole_of(usage));
+    rows = region_rows(*usage.regions, whole_of(usage), form);
   } else {
     add_generation(rows, usage, style, style.young, SpaceRole::kEden, SpaceRole::kTo);
     add_generation(rows, usage, style, style.old, SpaceRole::kOld, SpaceRole::kOld);
@@ -141,10 +148,15 @@ std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& st
     if (space.role > SpaceRole::kPermanent)
       rows.push_back(space_row(label_of(space.role, style.layout), space, LogLayout::kNested));
   }
-  // JDK 7 says so for Serial's permanent generation, the only one that it can share.
-  const bool could_share = style.layout == LogLayout::kNested && !usage.free_blocks();
+  // JDK 7 says so for Serial's permanent generation, the only one that it can share. G1 has the same.
+  const bool could_share = style.layout != LogLayout::kFlat && !usage.free_blocks();
   if (could_share && usage.spaces.back().role == SpaceRole::kPermanent)
     rows.emplace_back("No shared spaces configured.");
+  if (form == SummaryForm::kJdk7) return rows;
+  const std::string figures =
+      fmt::format("used 0K, {}committed 0K, reserved 0K", form == SummaryForm::kJdk17 ? "" : "capacity 0K, ");
+  rows.push_back(" Metaspace       " + figures);
+  if (form != SummaryForm::kJdk8WithoutClassSpace) rows.push_back("  class space    " + figures);
   return rows;
 }
 

@@ -43,7 +43,11 @@ std::vector<std::string> age_rows(const Tenuring& tenuring);
 /// Those of PrintFLSStatistics, in words.
 std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_too);
 
-/// The rows below "Heap": each generation that has a space, and its spaces.
-std::vector<std::string> summary_rows(const HeapUsage& usage, const LogStyle& style);
+/// Whose heap summary to follow.
+enum class SummaryForm : std::uint8_t { kJdk7, kJdk8, kJdk8WithoutClassSpace, kJdk17 };
+
+/// The rows below "Heap": each generation that has a space, and its spaces. That JDK's place for classes is
+/// shown too, empty if the heap has none.
+std::vector<std::string> summary_rows(HeapUsage usage, const LogStyle& style, SummaryForm form);
 
 }  // namespace gclab::detail

@@ -34,6 +34,7 @@ class UnifiedGenerations final : public UnifiedLayout {
   }
 
   void add_phase(const ConcurrentPhase& phase, bool has_ended) override {
+    lines_.return_to_cycle();
     if (!has_ended) return lines_.add_numbered(TagSet::kGc, phase.start_seconds, title_of(phase));
     const double end = phase.start_seconds + phase.seconds;
     lines_.add_numbered(TagSet::kGc, end, fmt::format("{} {:.3f}ms", title_of(phase), phase.seconds * 1000));

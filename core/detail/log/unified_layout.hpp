@@ -5,6 +5,7 @@
 
 #include <gclab/core/detail/log/log_parts.hpp>
 #include <gclab/core/detail/log/unified_lines.hpp>
+#include <gclab/core/sizes.hpp>
 
 namespace gclab::detail {
 
@@ -12,6 +13,9 @@ class UnifiedLayout {
  public:
   virtual ~UnifiedLayout() = default;
 
+  /// Before all of a collection's lines, and after the one that opens it.
+  virtual void before_collection(const CollectionEvent& /*collection*/) {}
+  virtual void add_opening(const CollectionEvent& /*collection*/) {}
   /// Before the line that sums up a collection of the record, which ended at `end`.
   virtual void add_details(const CollectionEvent& collection, LogRecord record, double end) = 0;
   /// After all of a collection's lines.
@@ -21,6 +25,6 @@ class UnifiedLayout {
 
 // The arguments outlive the result.
 std::unique_ptr<UnifiedLayout> unified_generations(UnifiedLines& lines, const LogStyle& style);
-std::unique_ptr<UnifiedLayout> unified_regions(UnifiedLines& lines);
+std::unique_ptr<UnifiedLayout> unified_regions(UnifiedLines& lines, const HeapSizes& sizes);
 
 }  // namespace gclab::detail

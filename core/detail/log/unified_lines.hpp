@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -26,8 +28,13 @@ class UnifiedLines {
 
   // These choose the number for the lines that follow. A cycle's pauses and phases share one.
   void turn_to_new_collection() { number_ = numbers_given_++; }
-  void turn_to_new_cycle() { number_ = cycle_number_ = numbers_given_++; }
-  void return_to_cycle() { number_ = cycle_number_; }
+  void turn_to_new_cycle() { cycle_number_ = number_ = numbers_given_++; }
+  /// To a new one, if there is none.
+  void return_to_cycle() {
+    if (!cycle_number_) return turn_to_new_cycle();
+    number_ = *cycle_number_;
+  }
+  void forget_cycle() { cycle_number_.reset(); }
 
  private:
   std::string decoration(Decorator decorator, TagSet tags, double seconds, LogLevel level) const;
@@ -39,7 +46,7 @@ class UnifiedLines {
   std::string text_;
   std::uint64_t numbers_given_ = 0;
   std::uint64_t number_ = 0;
-  std::uint64_t cycle_number_ = 0;
+  std::optional<std::uint64_t> cycle_number_;
   std::map<Decorator, std::size_t> widths_;  ///< A decoration is padded to the widest so far.
 };
 

@@ -34,6 +34,8 @@ std::vector<std::string> configuration_of(const HeapContext& heap) {
   if (sizes.parallel_gc_threads > 0) {
     lines.push_back(fmt::format("Parallel Workers: {}", sizes.parallel_gc_threads));
   }
+  if (sizes.conc_gc_threads > 0)
+    lines.push_back(fmt::format("Concurrent Workers: {}", sizes.conc_gc_threads));
   return lines;
 }
 
@@ -55,7 +57,7 @@ UnifiedLog::UnifiedLog(const HeapContext& heap, XlogOutput options, LogStyle sty
                        std::shared_ptr<LogOutput> output)
     : lines_{std::move(options), clock, std::move(output)},
       style_{std::move(style)},
-      layout_{style_.layout == LogLayout::kRegions ? unified_regions(lines_)
+      layout_{style_.layout == LogLayout::kRegions ? unified_regions(lines_, heap.sizes)
                                                    : unified_generations(lines_, style_)} {
   const double now = lines_.now();
   lines_.add(TagSet::kGc, now, "Using " + (style_.title.empty() ? heap.sizes.collector : style_.title));
@@ -71,7 +73,6 @@ void UnifiedLog::on_pause(const PauseEvent& pause) {
 }
 
 void UnifiedLog::write_phase(const ConcurrentPhase& phase, bool has_ended) {
-  lines_.return_to_cycle();
   layout_->add_phase(phase, has_ended);
   lines_.flush();
 }
@@ -79,25 +80,33 @@ void UnifiedLog::write_phase(const ConcurrentPhase& phase, bool has_ended) {
 void UnifiedLog::on_shutdown(const HeapUsage& usage) {
   const double now = lines_.now();
   lines_.add(TagSet::kExit, now, "Heap");
-  for (const std::string& row : summary_rows(usage, style_)) lines_.add(TagSet::kExit, now, row);
+  for (const std::string& row : summary_rows(usage, style_, SummaryForm::kJdk17))
+    lines_.add(TagSet::kExit, now, row);
   lines_.flush();
 }
 
 void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord record) {
+  layout_->before_collection(collection);
   if (collection.kind == CollectionKind::kInitialMark) {
     lines_.turn_to_new_cycle();
   } else {
     is_of_cycle(collection) ? lines_.return_to_cycle() : lines_.turn_to_new_collection();
+    if (collection.trigger != nullptr && !is_of_cycle(collection)) lines_.forget_cycle();
   }
   const std::string title = title_of(collection);
   const double end = collection.start_seconds + collection.seconds;
   const Occupancy after = whole_of(settled(collection));
 
   lines_.add_numbered(TagSet::kStart, collection.start_seconds, title);
+  layout_->add_opening(collection);
   if (collection.tenuring && collection.tenuring_threshold) {
     add_ages(*collection.tenuring, *collection.tenuring_threshold, end);
   }
   layout_->add_details(collection, record, end);
+  if (&collection == &record.back() && !is_of_cycle(collection)) {
+    lines_.add_numbered(TagSet::kMetaspace, end,
+                        "Metaspace: 0K(0K)->0K(0K) NonClass: 0K(0K)->0K(0K) Class: 0K(0K)->0K(0K)");
+  }
   lines_.add_numbered(
       TagSet::kGc, end,
       fmt::format("{} {}M->{}M({}M) {:.3f}ms", title, whole_of(collection.before).used / 1_MiB,
