@@ -11,8 +11,8 @@ inline bool is_same_file(const std::filesystem::path& one, const std::filesystem
   if (one.empty() || other.empty()) return false;
   std::error_code ignored;
   if (exists(one, ignored)) return is_regular_file(one, ignored) && equivalent(one, other, ignored);
-  const std::filesystem::path place = weakly_canonical(absolute(one), ignored);
-  return !place.empty() && place == weakly_canonical(absolute(other), ignored);
+  const std::filesystem::path place = weakly_canonical(absolute(one, ignored), ignored);
+  return !place.empty() && place == weakly_canonical(absolute(other, ignored), ignored);
 }
 
 /// As /dev/stdout and /dev/fd/3 do. Its owner would not see a file that replaced it. The links must not loop.

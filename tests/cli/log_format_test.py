@@ -4,8 +4,8 @@ import re
 
 from support import FIXTURES, CliTest, gclab
 
-# What gclab has no figures for, and zeros would be false: the phases of HotSpot's compaction, its tree of free
-# blocks, and the JVM's own start.
+# What gclab has no figures for, and zeros would be false: the phases of HotSpot's compaction, its tree of
+# free blocks, and the JVM's own start.
 UNMEASURED_PARTS = re.compile(r"CMS: Large block .*\n")
 UNMEASURED_LINES = re.compile(
     r"^Tree +Height: .*\n"

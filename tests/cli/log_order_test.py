@@ -9,6 +9,7 @@ RUN = ("run", "fragment", "--scale", "0.04", "-Xms12m", "-Xmx12m", "-Xmn1m", "-X
 CLASSIC = ("-XX:+PrintGCDetails", "-XX:+PrintGCDateStamps", "-XX:+PrintGCApplicationStoppedTime",
            "-XX:+PrintGCApplicationConcurrentTime")
 DATE = r"\d{4}-\d\d-\d\dT[\d:.]{12}"
+EVENT = re.compile(r"GC\((\d+)\) ((?:Pause|Concurrent) .*?)( [\d.]+ms)?\n")
 ONE_CPU = {"preexec_fn": lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])}
 # Each with a word that shows that its log has what could be out of order.
 COLLECTORS = {"serial": "Full", "parnew": "Full", "parallel": "Full", "parallel-serial-old": "Full",
@@ -24,15 +25,16 @@ class LogOrderTest(CliTest):
     def assert_cycles_keep_their_numbers(self, log):
         """Numbers count up, a cycle's lines have its own, and all that starts in it ends in it."""
         newest, cycle, phase = -1, None, None
-        for number, title, duration in re.findall(r"GC\((\d+)\) ((?:Pause|Concurrent) .*?)( [\d.]+ms)?\n", log):
+        for number, title, duration in EVENT.findall(log):
             number = int(number)
             opens_cycle = title in ("Concurrent Mark Cycle", "Pause Initial Mark") and not duration
-            if opens_cycle or (title.startswith(("Pause Young", "Pause Full")) and not duration):
+            stands_alone = title.startswith(("Pause Young", "Pause Full"))
+            if opens_cycle or (stands_alone and not duration):
                 newest += 1
             if opens_cycle:
                 self.assertIsNone(phase)
                 cycle = newest
-            self.assertEqual(number, newest if title.startswith(("Pause Young", "Pause Full")) else cycle, title)
+            self.assertEqual(number, newest if stands_alone else cycle, title)
             if title == "Concurrent Mark Cycle" and duration:
                 self.assertIsNone(phase)
                 cycle = None

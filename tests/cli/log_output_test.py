@@ -83,6 +83,11 @@ class XlogTest(CliTest):
         self.succeed("sizes", "-Xloggc:a.log", "-Xlog:gc:b.log", cwd=folder)
         self.assertEqual(list(folder.iterdir()), [])
 
+    def test_over_a_hundred_outputs_are_refused(self):
+        flags = [f"-Xlog:gc:{number}.log" for number in range(101)]
+        self.succeed("sizes", *flags[:100])
+        self.assert_refused(("sizes", *flags), flags[100], "at most 100 outputs")
+
     def test_bad_syntax_is_refused_with_its_cause(self):
         for flag, cause in (("-Xlog:gc=loud", "level 'loud'"),
                             ("-Xlog:gc+", "'' is not a tag"),

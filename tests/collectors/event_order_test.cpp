@@ -1,29 +1,18 @@
 // The order of pauses and phases as sinks meet it, with the threads held where they would race.
 #include <gmock/gmock.h>
 
-#include <gclab/plugin.hpp>
-
 #include "support/g1_heap.hpp"
+#include "support/hoarder.hpp"
 
 namespace gclab::test {
 namespace {
 
 using testing::ElementsAre;
 
-/// Has a phase that lasts until a pause is waiting for it, and then ends.
-class Dawdler final : public Collector, private ConcurrentWork {
+/// Ends one phase, and starts another, just when a pause is waiting for it.
+class Dawdler final : public Hoarder, private ConcurrentWork {
  public:
-  Dawdler(HeapContext& heap, std::atomic<int>& step)
-      : space_{heap.memory.commit_initial(heap.memory.reserved())}, step_{step} {}
-  Barrier barrier() const override { return Barrier::none(); }
-  HeapUsage usage() const override {
-    return {{{SpaceRole::kEden, space_.range(), space_.top(), space_.range()}}};
-  }
-  Span allocate(const Allocation& request) override { return space_.claim(request.size); }
-  Span collect(Pause& pause, const Allocation& /*pending*/) override {
-    const CollectionScope collection{pause, pause.wanted(), pause.cause()};
-    return {};
-  }
+  Dawdler(HeapContext& heap, std::atomic<int>& step) : Hoarder{heap}, step_{step} {}
   ConcurrentWork* concurrent_work() override { return this; }
 
  private:
@@ -33,15 +22,12 @@ class Dawdler final : public Collector, private ConcurrentWork {
       step_ = 2;
       eventually([&] { return background.pause_wanted(); });
     });
-    eventually([&] {
-      step_ = 3;
-      return background.pause_wanted();
-    });
+    step_ = 3;
+    eventually([&] { return background.pause_wanted(); });
     background.run_phase("starting", [](ConcurrentPhase&) {});
   }
   void await_requested() override {}
 
-  Space space_;
   std::atomic<int>& step_;
 };
 

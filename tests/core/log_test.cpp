@@ -1,5 +1,6 @@
 // Logs as an embedder and a plug-in meet them. tests/cli/log_format_test.py holds them to HotSpot's.
 #include <cstdio>
+#include <filesystem>
 #include <locale>
 #include <map>
 #include <memory>
@@ -8,9 +9,11 @@
 #include <thread>
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <gclab/plugin.hpp>
 
+#include "support/hoarder.hpp"
 #include "support/test_heap.hpp"
 
 namespace gclab::test {
@@ -141,23 +144,21 @@ TEST(Log, TellsTheEmbedderOnceThatItCannotBeWritten) {
   EXPECT_THAT(failures, ElementsAre(StartsWith("cannot write the GC log: ")));
 }
 
-/// One space, and collections that reclaim nothing.
-class Hoarder final : public Collector {
- public:
-  explicit Hoarder(HeapContext& heap) : space_{heap.memory.commit_initial(heap.memory.reserved())} {}
-  Barrier barrier() const override { return Barrier::none(); }
-  HeapUsage usage() const override {
-    return {{{SpaceRole::kEden, space_.range(), space_.top(), space_.range()}}};
-  }
-  Span allocate(const Allocation& request) override { return space_.claim(request.size); }
-  Span collect(Pause& pause, const Allocation& /*pending*/) override {
-    const CollectionScope collection{pause, pause.wanted(), pause.cause()};
-    return {};
-  }
-
- private:
-  Space space_;
-};
+TEST(Log, RotatesInItsOwnFolderAfterTheProcessHasLeftIt) {
+  namespace fs = std::filesystem;
+  const fs::path home = fs::current_path();
+  const fs::path folder = testing::TempDir() + "rotation-" + std::to_string(getpid());
+  fs::create_directories(folder / "elsewhere");
+  fs::current_path(folder);
+  run("-Xlog:gc:gc.log::filesize=1", stdout, [](Mutator& mutator) {
+    fs::current_path("elsewhere");
+    collect_young(mutator);
+  });
+  fs::current_path(home);
+  EXPECT_TRUE(fs::exists(folder / "gc.log.0"));
+  EXPECT_TRUE(fs::is_empty(folder / "elsewhere"));
+  fs::remove_all(folder);
+}
 
 TEST(Log, ShowsAPlugInWithTheSpacesThatItHas) {
   Registry registry = builtin_collectors();

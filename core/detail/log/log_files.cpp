@@ -1,5 +1,5 @@
+#include <algorithm>
 #include <charconv>
-#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -35,7 +35,10 @@ LogRotation classic_rotation(const LogFlags& flags) {
 LogFiles::LogFiles(std::string path, LogRotation rotation)
     : path_{std::move(path)},
       is_stream_{names_a_stream(path_)},
-      rotation_{is_stream_ || rotation.numbers == 0 ? LogRotation{.numbers = 0, .size = 0_B} : rotation} {}
+      rotation_{is_stream_ || rotation.numbers == 0 ? LogRotation{.numbers = 0, .size = 0_B} : rotation} {
+  std::error_code reported_on_opening;
+  folder_ = fs::current_path(reported_on_opening);
+}
 
 std::string LogFiles::numbered(std::uint64_t number) const {
   const std::size_t digits =
@@ -48,10 +51,10 @@ std::optional<std::uint64_t> LogFiles::next_number(std::uint64_t first) const {
   auto oldest_time = fs::file_time_type::max();
   for (std::uint64_t step = 0; step < rotation_.numbers; ++step) {
     const std::uint64_t number = (first + step) % rotation_.numbers;
-    std::vector names{numbered(number)};
-    if (rotation_.scheme == Scheme::kNumbered) names.push_back(current(number));
+    std::vector names{place_of(numbered(number))};
+    if (rotation_.scheme == Scheme::kNumbered) names.push_back(place_of(current(number)));
     std::optional<fs::file_time_type> written;
-    for (const std::string& name : names) {
+    for (const fs::path& name : names) {
       std::error_code absent;
       if (!fs::exists(fs::symlink_status(name, absent))) continue;
       const auto time =

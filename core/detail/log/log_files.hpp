@@ -1,6 +1,7 @@
 // The files that one log may write or replace: the one that its flag names, and the numbered ones.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ class GCLAB_API LogFiles {
   const LogRotation& rotation() const { return rotation_; }
   bool is_stream() const { return is_stream_; }
 
+  /// Where one of the names is, though the process may have changed its folder since.
+  std::filesystem::path place_of(const std::string& name) const { return folder_ / name; }
+
   std::string numbered(std::uint64_t number) const;
   /// Under Scheme::kNumbered, the name of that file while it is written.
   std::string current(std::uint64_t number) const { return numbered(number) + ".current"; }
@@ -37,6 +41,7 @@ class GCLAB_API LogFiles {
   bool rotates_into(const std::string& other) const;
 
   std::string path_;
+  std::filesystem::path folder_;
   bool is_stream_;
   LogRotation rotation_;
 };

@@ -26,8 +26,7 @@ bool replace_mark(std::string& path, std::string_view mark, std::string_view tex
 
 std::string reason_for(int error) { return std::generic_category().message(error); }
 
-/// An earlier file keeps its blocks, so it cannot tell whether the next one will get any. If not, errno says
-/// why.
+/// An earlier file keeps its blocks, so the next one needs others. If there are none, errno says why.
 bool has_room_beside(const std::string& path) {
   int cause = 0;
   try {
@@ -94,8 +93,9 @@ LogOutput::LogOutput(LogFiles files, const HeapOptions& options, LogClock clock,
 bool LogOutput::open_file(const std::string& path) {
   path_ = path;
   written_ = 0_B;
-  file_ = {std::fopen(path.c_str(), "axe"), Close{path}};
-  if (!file_) file_ = {std::fopen(path.c_str(), "ae"), Close{}};
+  const std::string place = files_.place_of(path);
+  file_ = {std::fopen(place.c_str(), "axe"), Close{place}};
+  if (!file_) file_ = {std::fopen(place.c_str(), "ae"), Close{}};
   stream_ = file_.get();
   if (file_) std::setvbuf(stream_, nullptr, _IONBF, 0);
   return file_ != nullptr;
@@ -160,14 +160,15 @@ void LogOutput::rename_file() {
 
 void LogOutput::begin_numbered_file() {
   if (stream_ == nullptr) return;
-  unlink(files_.numbered(number_).c_str());
-  unlink(files_.current(number_).c_str());
+  unlink(files_.place_of(files_.numbered(number_)).c_str());
+  unlink(files_.place_of(files_.current(number_)).c_str());
   go_on_in(files_.current(number_));
 }
 
 /// A file that somebody has removed needs no moving.
 bool LogOutput::move_file(const std::string& to) {
-  if (std::rename(path_.c_str(), to.c_str()) == 0 || errno == ENOENT) return true;
+  if (std::rename(files_.place_of(path_).c_str(), files_.place_of(to).c_str()) == 0 || errno == ENOENT)
+    return true;
   stop_rotating(errno);
   return false;
 }

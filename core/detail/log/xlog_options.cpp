@@ -77,6 +77,10 @@ class XlogArgument {
     const std::string path = path_of(parts_[1]);
     auto output = std::ranges::find(outputs, path, &XlogOutput::path);
     const bool is_new = output == outputs.end();
+    // Each pair of them is checked for a clash.
+    constexpr std::size_t kMostOutputs = 100;
+    if (is_new && outputs.size() == kMostOutputs)
+      refuse(fmt::format("There may be at most {} outputs.", kMostOutputs));
     if (is_new) output = outputs.insert(output, {.path = path});
 
     for (const std::string& text : split(parts_[0].empty() ? "all" : parts_[0], ',')) select(text, *output);
