@@ -112,6 +112,10 @@ def slowing(document: Json, machine: Json) -> list[str]:
         "heap verification": any(
             given.get(f"Verify{when}GC") == "true" for when in ("Before", "During", "After")
         ),
+        "NUMAStats": given.get("NUMAStats") == "true",
+        "class histograms": any(
+            given.get(f"PrintClassHistogram{when}FullGC") == "true" for when in ("Before", "After")
+        ),
         "forced paths": document.get("forced_paths"),
         "a synthetic topology": environment.get("HWLOC_SYNTHETIC")
         or environment.get("HWLOC_XMLFILE")

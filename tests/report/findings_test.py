@@ -98,6 +98,8 @@ class Findings(ReportTest):
         for facts, reason in (
                 ({"plugins": [sound], "optimised": True}, ""),
                 ({"optimised": False}, "an unoptimised build"),
+                ({"given_flags": {"NUMAStats": "true"}}, "NUMAStats"),
+                ({"given_flags": {"PrintClassHistogramAfterFullGC": "true"}}, "class histograms"),
                 ({"plugins": [sound | {"optimised": False}]}, "the unoptimised plug-in a, b.so"),
                 ({"plugins": [sound | {"assertions": True}]}, "assertions in the plug-in a, b.so"),
                 ({"plugins": [sound | {"sanitizers": True}]}, "sanitizers in the plug-in a, b.so")):
