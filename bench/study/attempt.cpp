@@ -1,5 +1,6 @@
 #include <array>
 #include <cstring>
+#include <fstream>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -40,6 +41,14 @@ void stop_at_failed_write(const Ended& ended, const fs::path& output) {
                                 text.substr(start, text.find('\n', start) - start))};
 }
 
+/// A result's arrays grow with its collections.
+Json read_without_arrays(const fs::path& path) {
+  const auto keeps = [](int /*depth*/, Json::parse_event_t event, const Json& /*parsed*/) {
+    return event != Json::parse_event_t::array_start;
+  };
+  return Json::parse(std::ifstream{path, std::ios::binary}, keeps, /*allow_exceptions=*/false);
+}
+
 }  // namespace
 
 std::string_view name_of(Ending ending) {
@@ -62,8 +71,8 @@ Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folde
     std::tie(done.ending, done.detail) = failure_of(ended, folder / "output.txt", timeout);
     return done;
   }
-  Json result = read_json(folder / "result.json");
-  if (result.is_null()) {
+  Json result = read_without_arrays(folder / "result.json");
+  if (!result.is_object()) {
     done.ending = Ending::kCrash;
     done.detail = "it exited without a result";
     return done;
