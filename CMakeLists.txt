@@ -6,6 +6,7 @@ option(GCLAB_BUILD_COMMAND "Build the gclab command" ${PROJECT_IS_TOP_LEVEL})
 option(GCLAB_BUILD_TESTS "Build the tests and the microbenchmarks" OFF)
 option(GCLAB_REQUIRE_TEST_TOOLS "Fail, instead of skipping a test whose tool is missing" OFF)
 option(GCLAB_UNITY "Compile each directory as one file, which shortens a first build" ON)
+option(GCLAB_WHOLE_TARGETS "Under GCLAB_UNITY, compile each library as one file: for builds that are not timed" OFF)
 set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 set(GCLAB_LINKED_PLUGIN "" CACHE FILEPATH "A plug-in's source, to build into the command gclab-linked")
 set(GCLAB_DEFAULT_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python of the report and the tests")
@@ -60,9 +61,15 @@ endfunction()
 function(gclab_unite_directories target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GCLAB_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
-  # The compiler's inlining depends on the size of a file, so the kernels stay apart. The two dialects
-  # give their steps the same names.
-  list(FILTER sources EXCLUDE REGEX "collectors/kernels/|/jdk7.cpp$|/build_info.cpp$")
+  # The two dialects give their steps the same names.
+  list(FILTER sources EXCLUDE REGEX "/jdk7.cpp$|/build_info.cpp$")
+  # Tests in two directories may use the same names too.
+  if(GCLAB_WHOLE_TARGETS AND NOT target MATCHES "_tests$")
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP whole)
+    return()
+  endif()
+  # The compiler's inlining depends on the size of a file, so the kernels stay apart.
+  list(FILTER sources EXCLUDE REGEX "collectors/kernels/")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH directory)
     cmake_path(GET directory FILENAME group)

@@ -22,8 +22,10 @@ target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::f
 gclab_unite_directories(gclab_bench)
 
 # The workloads race a JIT compiler, which inlines and vectorises freely.
-list(FILTER sources INCLUDE REGEX "^workloads/")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+if(NOT GCLAB_WHOLE_TARGETS)
+  list(FILTER sources INCLUDE REGEX "^workloads/")
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp study/*.cpp)
 add_library(gclab_commands OBJECT ${sources})
@@ -66,6 +68,9 @@ if(GCLAB_BUILD_TESTS AND NOT GCLAB_SANITIZE)
   file(GLOB sources CONFIGURE_DEPENDS micro/*.cpp)
   add_executable(gclab_micro ${sources})
   target_link_libraries(gclab_micro PRIVATE gclab::gclab benchmark::benchmark_main fmt::fmt)
+  if(GCLAB_WHOLE_TARGETS)
+    gclab_unite_directories(gclab_micro)
+  endif()
   add_test(NAME micro.runs COMMAND gclab_micro --benchmark_min_time=0)
   set_tests_properties(micro.runs PROPERTIES LABELS full_scale FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")
 endif()

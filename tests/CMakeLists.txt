@@ -120,6 +120,7 @@ file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gclab-config.cmake)
 foreach(example semispace marksweep nogc steal-policy embed)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
 endforeach()
+set_target_properties(lisp PROPERTIES UNITY_BUILD ${GCLAB_UNITY})
 
 file(GLOB sources CONFIGURE_DEPENDS plugins/*.cpp)
 foreach(source IN LISTS sources)
