@@ -81,13 +81,13 @@ TEST(Registry, SaysThatAFlagsTwoGroupsShareTheirTitle) {
 }
 
 TEST(Registry, RefusesAFlagThatOneGroupDeclaresTwice) {
-  struct Careless : FlagGroup {
-    Careless() : FlagGroup{"Mine"} {}
+  struct Twice : FlagGroup {
+    Twice() : FlagGroup{"Mine"} {}
     Flag<bool> eager{this, "MyEagerness", true, ""};
     Flag<bool> lazy{this, "MyEagerness", false, ""};
   };
   Registry registry = builtin_collectors();
-  registry.add_flags<Careless>();
+  registry.add_flags<Twice>();
 
   EXPECT_THAT([&] { registry.flags(); },
               ThrowsMessage<ConfigError>(HasSubstr(R"(declared twice in "Mine")")));
