@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <memory>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
@@ -69,7 +70,18 @@ void declare(CLI::App& app, const Command& command) {
   parser.footer((command.takes_heap_flags ? flags_note : "") + examples_text(command.examples));
 }
 
+/// Leaves a footer's lines as they are. CLI11 would fill them as prose, and so break the examples.
+class HelpFormatter final : public CLI::Formatter {
+  std::string make_footer(const CLI::App* /*app*/) const override { return ""; }
+
+  std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
+    const std::string help = Formatter::make_help(app, std::move(name), mode);
+    return fmt::format("{}\n\n{}\n", help.substr(0, help.find_last_not_of('\n') + 1), app->get_footer());
+  }
+};
+
 void declare(CLI::App& app, std::span<const Command> commands) {
+  app.formatter(std::make_shared<HelpFormatter>());
   app.set_version_flag("--version", fmt::format("gclab {}", kBuildInfo.version));
   app.require_subcommand(1);
   std::vector<std::string> examples;

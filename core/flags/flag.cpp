@@ -54,7 +54,10 @@ std::optional<T> parse_value(std::string_view text) {
 }
 
 std::string to_text(Bytes size) { return fmt::to_string(size.count); }
-std::string to_text(double value) { return fmt::format("{:#}", value); }
+std::string to_text(double value) {
+  const std::string shortest = fmt::format("{}", value);
+  return shortest.find_first_not_of("-0123456789") == std::string::npos ? shortest + ".0" : shortest;
+}
 std::string to_text(const auto& value) { return fmt::to_string(value); }
 
 bool allows(const FlagLimits& limits, const std::string& value) {

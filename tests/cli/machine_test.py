@@ -10,7 +10,7 @@ import resource
 import struct
 import unittest
 
-from support import FIXTURES, SMALL, VERIFY, WORKLOADS, CliTest, checksum_of, parse_json, plugin
+from support import FIXTURES, SMALL, VERIFY, WORKLOADS, CliTest, checksum_of, gclab, parse_json, plugin
 
 JOB = ("run", "lru", *SMALL)
 MEMORYLESS = FIXTURES / "topologies" / "memoryless-node.xml"
@@ -104,7 +104,9 @@ class Topology(CliTest):
         damaged = self.scratch() / "damaged.xml"
         damaged.write_text(re.sub(r' complete_(cpu|node)set="[^"]*"', "", MEMORYLESS.read_text()))
         self.assert_refused(("topology", "--xml", str(damaged)), "damaged.xml")
-        self.assert_refused(("topology", "--synthetic", "pack:2 memcache:1 pu:1"), "memcache")
+        # This one crashes hwloc 2.9, and a later one takes it.
+        done = gclab("topology", "--synthetic", "pack:2 memcache:1 pu:1")
+        self.assertIn((done.returncode, "memcache" in done.stderr), ((2, True), (0, False)))
 
     def test_an_impossible_page_size_is_planned_as_base_pages(self):
         plain = ("topology", "--synthetic", SERVER, "-XX:+UseSerialGC", "-XX:+UseNUMA", "--json", "-")

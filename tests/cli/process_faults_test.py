@@ -320,7 +320,7 @@ class Studies(FaultTest):
         self.assertEqual(set(contents(self.folder)), {"study.toml", "out/.lock"})
 
     def test_a_study_goes_on_once_a_full_disk_has_room(self):
-        script = 'fill; "$@"; echo $?; rm filler; "$@"; echo $?; mount -o remount,size=8m "$0"; "$@"'
+        script = 'fill; "$@"; echo $?; rm filler; "$@"; echo $?; mount -o remount,size=8m none "$0"; "$@"'
         done = self.on_small_disk(script, *self.study(TINY)[:2], "--out", "out", "--invocations=6")
         self.assertRegex(done.stdout, r"^2\n2\n6 ok;", done.stderr)
         self.assertEqual(done.stderr.count("first each workload runs"), 1)
