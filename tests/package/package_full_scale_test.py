@@ -93,8 +93,11 @@ class Package(unittest.TestCase):
                               "--plugin", self.built["semispace"] / "libsemispace.so")
 
     def test_pkg_config_builds_a_plug_in_without_a_warning(self):
+        # The shell splits the manual's $(pkg-config ...) at a space, and not every pkg-config quotes one.
+        plain = self.scratch / "plain"
+        plain.symlink_to(self.library.parent)
         flags = run("pkg-config", "--cflags", "--libs", "gclab",
-                    env=os.environ | {"PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")})
+                    env=os.environ | {"PKG_CONFIG_PATH": str(plain / "pkgconfig")})
         library = self.scratch / "by-pkg-config.so"
         run("c++", "-std=c++20", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o",
             library,
