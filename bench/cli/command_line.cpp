@@ -109,8 +109,8 @@ Dialect dialect_named(const std::string& name) {
   throw ConfigError{fmt::format(R"(--dialect takes jdk8 or jdk7, not "{}")", name)};
 }
 
-const std::string& value_of(const std::string& option, const std::string& word) {
-  if (word.empty() || word.starts_with("--")) throw ConfigError{option + " needs a value"};
+const std::string& value_of(std::string_view option, const std::string& word) {
+  if (word.empty() || word.starts_with("--")) throw ConfigError{fmt::format("{} needs a value", option)};
   return word;
 }
 
