@@ -83,7 +83,7 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   const auto measure = [&](Heap& heap) {
     const RunResult result = job(heap, spool ? &*spool : nullptr);
     const Obtained obtained = heap.obtained();
-    document = json_of(result, heap, obtained, invocation.launch);
+    if (spool) document = json_of(result, heap, obtained, invocation.launch);
     table = table_of(result, heap, obtained, invocation.launch);
     return result.outcome;
   };

@@ -1,10 +1,9 @@
 // Invariant: the scenario's names are the only roots, and it alone allocates.
-#include <set>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/replay/interpreter.hpp>
+#include <gclab/bench/replay/source_text.hpp>
 #include <gclab/bench/run/java_arrays.hpp>
 
 namespace gclab::bench::replay {
@@ -21,9 +20,9 @@ std::string_view describe(Ref object) {
 
 class Interpreter {
  public:
-  Interpreter(Heap& heap, const Scenario& scenario, std::map<std::string, std::string>& probes)
+  Interpreter(Heap& heap, const Scenario& scenario)
       : scenario_{scenario},
-        probes_{probes},
+        cleared_(scenario.labels.size()),
         mutator_{heap},
         roots_(scenario.names.size()),
         source_{heap, [this](RootSource::Visitor visit) { visit(roots_); }} {}
@@ -32,8 +31,8 @@ class Interpreter {
     Heap& heap = mutator_.heap();
     const std::span start_up = scenario_.start_up();
     if (runs_shared(heap) && !start_up.empty()) {
-      for (const std::size_t root : roots_of(start_up))
-        roots_[root] = find_shared(heap, scenario_.names[root]);
+      for (std::size_t root = 0, roots = roots_of(start_up); root < roots; ++root)
+        roots_[root] = find_shared(heap, std::string{scenario_.names[root]});
     } else {
       run(start_up);
     }
@@ -41,28 +40,45 @@ class Interpreter {
     run(std::span{scenario_.statements}.subspan(start_up.size()));
   }
 
+  std::vector<Probe> probes() const {
+    std::vector<Probe> taken;
+    for (std::size_t label = 0; label < cleared_.size(); ++label) {
+      if (const std::optional<bool> cleared = cleared_[label])
+        taken.push_back({scenario_.labels[label], *cleared});
+    }
+    std::ranges::sort(taken, {}, &Probe::label);
+    return taken;
+  }
+
  private:
-  static std::set<std::size_t> roots_of(std::span<const Statement> statements) {
-    std::set<std::size_t> roots;
-    for (const Statement& statement : statements) {
-      if (statement.verb != Verb::kGarbage) roots.insert(statement.root);
+  /// Names are numbered as they first appear, so those of the opening statements come first.
+  static std::size_t roots_of(std::span<const Statement> opening) {
+    std::size_t roots = 0;
+    for (const Statement& statement : opening) {
+      if (statement.verb != Verb::kGarbage) roots = std::max(roots, std::size_t{statement.root} + 1);
     }
     return roots;
   }
 
   /// No statement writes into a byte array.
-  void archive(const std::set<std::size_t>& roots) {
+  void archive(std::size_t roots) {
     std::vector<SharedRoot> named;
-    named.reserve(roots.size());
-    for (const std::size_t root : roots) named.push_back({scenario_.names[root], roots_[root]});
+    named.reserve(roots);
+    for (std::size_t root = 0; root < roots; ++root)
+      named.push_back({std::string{scenario_.names[root]}, roots_[root]});
     write_archive(mutator_, named, [](Ref object) { return Mutator::kind(object) == Kind::kDataArray; });
   }
 
   void run(std::span<const Statement> statements) {
-    for (const Statement& statement : statements) execute(statement);
+    while (!statements.empty()) {
+      const Statement& statement = statements.front();
+      const std::size_t body = statement.verb == Verb::kRepeat ? statement.other : 0;
+      execute(statement, statements.subspan(1, body));
+      statements = statements.subspan(1 + body);
+    }
   }
 
-  void execute(const Statement& statement) {
+  void execute(const Statement& statement, std::span<const Statement> body) {
     const std::size_t root = statement.root;
     const std::size_t other = statement.other;
     switch (statement.verb) {
@@ -104,13 +120,13 @@ class Interpreter {
         break;
       case Verb::kProbe:
         require(statement, kReference, R"("soft", "weak" or "phantom")");
-        probes_[statement.label] = is_cleared(mutator_, roots_[root]) ? "cleared" : "live";
+        cleared_[other] = is_cleared(mutator_, roots_[root]);
         break;
       case Verb::kGc:
         mutator_.collect(Collection::kFull);
         break;
       case Verb::kRepeat:
-        for (std::size_t left = statement.count; left > 0; --left) run(statement.body);
+        for (std::size_t left = statement.count; left > 0; --left) run(body);
         break;
     }
   }
@@ -142,7 +158,7 @@ class Interpreter {
     const std::string_view found = describe(roots_[statement.root]);
     if (found == wanted) return;
     throw scenario_.error_at(
-        statement.line, fmt::format(R"("{}" is {}, not {}; {} makes one)", scenario_.names[statement.root],
+        statement.line, fmt::format("{} is {}, not {}; {} makes one", shown(scenario_.names[statement.root]),
                                     found, wanted, makers));
   }
 
@@ -155,12 +171,12 @@ class Interpreter {
     const std::size_t length = table_length(statement);
     if (statement.count < length) return statement.count;
     throw scenario_.error_at(statement.line,
-                             fmt::format(R"(index {} is out of range: "{}" has {} slots, counted from 0)",
-                                         statement.count, scenario_.names[statement.root], length));
+                             fmt::format("index {} is out of range: {} has {} slots, counted from 0",
+                                         statement.count, shown(scenario_.names[statement.root]), length));
   }
 
   const Scenario& scenario_;
-  std::map<std::string, std::string>& probes_;
+  std::vector<std::optional<bool>> cleared_;  ///< By label.
   Mutator mutator_;
   std::vector<Ref> roots_;
   RootSource source_;
@@ -180,7 +196,7 @@ std::string archive_identity(const Scenario& scenario) {
 
 RunResult run_scenario(Heap& heap, const Scenario& scenario, EventSpool* spool) {
   RunResult result;
-  Interpreter interpreter{heap, scenario, result.probes};
+  Interpreter interpreter{heap, scenario};
   Window window{heap, spool};
   try {
     interpreter.run();
@@ -188,6 +204,7 @@ RunResult run_scenario(Heap& heap, const Scenario& scenario, EventSpool* spool) 
     result.outcome = error.shortage();
   }
   result.measurement = window.close();
+  result.probes = interpreter.probes();
   result.lines.push_back({"scenario", scenario.path});
   result.add_json = [path = scenario.path](Json& document) { document["scenario"] = path; };
   return result;

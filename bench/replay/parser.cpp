@@ -2,9 +2,8 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <map>
+#include <numeric>
 #include <span>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -43,28 +42,56 @@ constexpr std::array kForms{
     Form{Verb::kRepeat, "repeat", "COUNT"},
 };
 
-using Words = std::vector<std::string>;
+using Words = std::vector<std::string_view>;
 
+/// Stops at one more than any statement has, which is enough to refuse the line.
 Words words_of(std::string_view text) {
-  std::istringstream stream{std::string{text}};
+  constexpr std::size_t kMostWords = 6;
+  constexpr std::string_view kBlanks = " \t\v\f";
   Words words;
-  for (std::string word; stream >> word;) words.push_back(word);
+  for (std::size_t start = text.find_first_not_of(kBlanks); start != text.npos && words.size() < kMostWords;
+       start = text.find_first_not_of(kBlanks, start + words.back().size())) {
+    words.push_back(text.substr(start, text.find_first_of(kBlanks, start) - start));
+  }
   return words;
 }
 
-/// For a message, which a stray file's first word should neither flood nor fill with control characters.
-std::string shown(std::string_view word) {
-  constexpr std::size_t kLongest = 40;
-  std::string start{word.substr(0, kLongest)};
-  std::ranges::replace_if(
-      start, [](unsigned char byte) { return byte < ' '; }, '?');
-  return fmt::format(R"("{}{}")", start, word.size() > kLongest ? "..." : "");
+/// Leaves the first of each word, in order, and returns where each of the old ones is found. It sorts, since
+/// a table of the words would be many times their size.
+std::vector<std::uint32_t> merge_repeated(Words& words) {
+  std::vector<std::uint32_t> sorted(words.size());
+  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::stable_sort(sorted, {}, [&](std::uint32_t index) { return words[index]; });
+  std::vector<std::uint32_t> places(words.size());
+  for (std::size_t at = 0; at < sorted.size(); ++at) {
+    const bool repeats = at > 0 && words[sorted[at]] == words[sorted[at - 1]];
+    places[sorted[at]] = repeats ? places[sorted[at - 1]] : sorted[at];
+  }
+
+  std::uint32_t kept = 0;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (places[index] == index) {
+      words[kept] = words[index];
+      places[index] = kept++;
+    } else {
+      places[index] = places[places[index]];
+    }
+  }
+  words.resize(kept);
+  words.shrink_to_fit();
+  return places;
 }
 
 /// Its members throw a bare cause; parse_scenario() adds the place.
 class Parser {
  public:
-  explicit Parser(Scenario& scenario) : scenario_{scenario} {}
+  explicit Parser(Scenario& scenario) : scenario_{scenario} {
+    // Growing would hold the statements twice over. The shortest is "gc" and a line end.
+    const std::string& text = *scenario.text;
+    const auto line_ends =
+        static_cast<std::size_t>(std::ranges::count(text, '\n') + std::ranges::count(text, '\r'));
+    scenario.statements.reserve(std::min(line_ends, text.size() / 3) + 1);
+  }
 
   void read_line(std::string_view text, std::size_t line) {
     if (detail::holds_invisible(text)) {  // It would join a name.
@@ -72,7 +99,7 @@ class Parser {
     }
     const Words words = words_of(text);
     if (words.empty()) return;
-    const std::string& keyword = words.front();
+    const std::string_view keyword = words.front();
     if (equal_ignoring_case(keyword, "version")) {
       read_version(words);
     } else if (equal_ignoring_case(keyword, "flags")) {
@@ -87,9 +114,19 @@ class Parser {
     started_ = true;
   }
 
-  void finish() const {
+  void finish() {
     if (!started_) throw ConfigError{scenario_.path + ": the file holds no statement"};
-    if (!open_.empty()) throw scenario_.error_at(open_.back().line, R"(this "repeat" has no "end")");
+    if (!open_.empty())
+      throw scenario_.error_at(scenario_.statements[open_.back()].line, R"(this "repeat" has no "end")");
+
+    const std::vector<std::uint32_t> roots = merge_repeated(scenario_.names);
+    const std::vector<std::uint32_t> labels = merge_repeated(scenario_.labels);
+    for (Statement& statement : scenario_.statements) {
+      if (statement.verb == Verb::kGarbage || statement.verb == Verb::kGc || statement.verb == Verb::kRepeat)
+        continue;
+      statement.root = roots[statement.root];
+      statement.other = (statement.verb == Verb::kProbe ? labels : roots)[statement.other];
+    }
   }
 
  private:
@@ -115,25 +152,26 @@ class Parser {
   void close_repeat(const Words& words) {
     if (open_.empty()) throw ConfigError{R"(this "end" has no "repeat")"};
     if (words.size() > 1) throw ConfigError{R"("end" takes no arguments)"};
-    Statement repeat = std::move(open_.back());
+    std::vector<Statement>& statements = scenario_.statements;
+    const std::size_t body = statements.size() - open_.back() - 1;
+    statements[open_.back()].other = static_cast<std::uint32_t>(body);
     open_.pop_back();
-    if (!repeat.body.empty()) block().push_back(std::move(repeat));
+    if (body == 0) statements.pop_back();
   }
 
-  std::vector<Statement>& block() { return open_.empty() ? scenario_.statements : open_.back().body; }
-
-  void add(Statement statement) {
-    (statement.verb == Verb::kRepeat ? open_ : block()).push_back(std::move(statement));
+  void add(const Statement& statement) {
+    if (statement.verb == Verb::kRepeat) open_.push_back(scenario_.statements.size());
+    scenario_.statements.push_back(statement);
     if (open_.size() > kMaxNesting) {
       throw ConfigError{fmt::format(R"("repeat" nests at most {} deep)", kMaxNesting)};
     }
   }
 
-  static const Form& form_of(const std::string& keyword) {
+  static const Form& form_of(std::string_view keyword) {
     for (const Form& form : kForms) {
       if (equal_ignoring_case(keyword, form.keyword)) return form;
     }
-    Words known{"version", "flags"};
+    std::vector<std::string> known{"version", "flags"};
     for (const Form& form : kForms) known.emplace_back(form.keyword);
     known.insert(known.end(), {"end", "perm"});
     const std::optional<std::string> nearest = detail::nearest_word(keyword, known);
@@ -150,12 +188,12 @@ class Parser {
     if (arguments.size() < required || arguments.size() > parameters.size()) {
       throw ConfigError{fmt::format(R"({}; the form is "{}{}{}")",
                                     arguments.size() < required
-                                        ? parameters[arguments.size()] + " is missing"
+                                        ? std::string{parameters[arguments.size()]} + " is missing"
                                         : shown(arguments[parameters.size()]) + " is one argument too many",
                                     form.keyword, parameters.empty() ? "" : " ", form.parameters)};
     }
-    Statement statement{.verb = form.verb, .line = line};
-    if (form.verb == Verb::kProbe) statement.label = arguments.back();
+    Statement statement{.verb = form.verb, .line = static_cast<std::uint32_t>(line) & Statement::kMaxLine};
+    if (form.verb == Verb::kProbe) statement.other = append(scenario_.labels, arguments.back());
     for (std::size_t index = 0; index < required; ++index) {
       read_argument(parameters[index], arguments[index], statement);
     }
@@ -175,24 +213,28 @@ class Parser {
     return statement;
   }
 
-  void read_argument(std::string_view parameter, const std::string& word, Statement& statement) {
+  void read_argument(std::string_view parameter, std::string_view word, Statement& statement) {
     if (parameter == "NAME" || parameter == "REF") {
-      statement.root = root_named(word);
+      statement.root = append(scenario_.names, word);
     } else if (parameter == "FROM" || parameter == "TO" || parameter == "TARGET") {
-      statement.other = root_named(word);
+      statement.other = append(scenario_.names, word);
     } else {
       const std::size_t value = number(parameter, word, parameter == "TOTAL" ? kMaxTotal : kMaxNumber);
       if (value == 0 && (parameter == "EACH" || parameter == "K")) {
         throw ConfigError{fmt::format("{} must be at least 1", parameter)};
       }
-      (parameter == "SIZE" || parameter == "EACH" ? statement.size : statement.count) = value;
+      if (parameter == "SIZE" || parameter == "EACH") {
+        statement.size = static_cast<std::uint32_t>(value);
+      } else {
+        statement.count = value;
+      }
     }
   }
 
-  std::size_t root_named(const std::string& name) {
-    const auto [entry, is_new] = roots_.try_emplace(name, scenario_.names.size());
-    if (is_new) scenario_.names.push_back(name);
-    return entry->second;
+  /// finish() merges those that repeat.
+  static std::uint32_t append(Words& words, std::string_view word) {
+    words.push_back(word);
+    return static_cast<std::uint32_t>(words.size() - 1);
   }
 
   static std::size_t number(std::string_view parameter, std::string_view word, std::size_t limit) {
@@ -208,8 +250,7 @@ class Parser {
   }
 
   Scenario& scenario_;
-  std::map<std::string, std::size_t> roots_;
-  std::vector<Statement> open_;  ///< The repeats that await their end, outermost first.
+  std::vector<std::size_t> open_;  ///< The repeats that await their end, outermost first.
   bool started_ = false;
 };
 
@@ -217,8 +258,9 @@ class Parser {
 
 Scenario read_scenario(const std::string& path) { return parse_scenario(read_source(path), path); }
 
-Scenario parse_scenario(std::string_view text, const std::string& path) {
-  Scenario scenario{.path = path};
+Scenario parse_scenario(std::string source, const std::string& path) {
+  Scenario scenario{.path = path, .text = std::make_unique<const std::string>(std::move(source))};
+  std::string_view text = *scenario.text;
   Parser parser{scenario};
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);

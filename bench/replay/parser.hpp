@@ -9,6 +9,6 @@ namespace gclab::bench::replay {
 Scenario read_scenario(const std::string& path);
 
 /// The same for a file that has been read.
-Scenario parse_scenario(std::string_view text, const std::string& path);
+Scenario parse_scenario(std::string source, const std::string& path);
 
 }  // namespace gclab::bench::replay

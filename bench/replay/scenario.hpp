@@ -1,10 +1,12 @@
 // An allocation scenario, as docs/scenarios.md defines it: what the parser makes and the interpreter runs.
 //
-// Invariant: every root of a statement is an index into `names`.
+// Invariant: every root or label of a statement is an index into `names` or `labels`. A statement takes 24
+// bytes and a name 16, since a file may hold one in every 3 or 4 of its own.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,27 +36,31 @@ enum class Verb : std::uint8_t {
 };
 
 struct Statement {
-  Verb verb = Verb::kGc;
-  std::size_t line = 0;
-  std::size_t root = 0;   ///< NAME or REF.
-  std::size_t other = 0;  ///< FROM, TO or TARGET.
-  std::size_t count = 0;  ///< COUNT, INDEX, K or TOTAL.
-  std::size_t size = 0;   ///< SIZE or EACH.
-  bool permanent = false;
-  std::string label;
-  std::vector<Statement> body;
+  static constexpr std::uint32_t kMaxLine = (1U << 24) - 1;  ///< More than the longest file has.
+
+  Verb verb : 7 = Verb::kGc;
+  bool permanent : 1 = false;
+  std::uint32_t line : 24 = 0;
+  std::uint32_t root = 0;  ///< NAME or REF.
+  /// FROM, TO, TARGET or LABEL. For a repeat, how many of the statements after it are its body.
+  std::uint32_t other = 0;
+  std::uint32_t size = 0;   ///< SIZE or EACH.
+  std::uint64_t count = 0;  ///< COUNT, INDEX, K or TOTAL.
 };
 
 struct Scenario {
   std::string path;
+  std::unique_ptr<const std::string> text;  ///< Which the names and labels point into.
   std::vector<std::string> flags;
   std::size_t flags_line = 0;  ///< Zero if there is none.
-  std::vector<std::string> names;
+  std::vector<std::string_view> names;
+  std::vector<std::string_view> labels;
   std::vector<Statement> statements;
 
   /// The permanent statements that it opens with, whose objects a shared archive holds.
   std::span<const Statement> start_up() const {
-    return {statements.begin(), std::ranges::find(statements, false, &Statement::permanent)};
+    return {statements.begin(),
+            std::ranges::find_if(statements, [](const Statement& one) { return !one.permanent; })};
   }
 
   ConfigError error_at(std::size_t line, std::string_view cause) const {

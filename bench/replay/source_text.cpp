@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -40,6 +41,14 @@ std::string_view take_line(std::string_view& rest) {
   if (!rest.empty()) rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   return line.substr(0, line.find('#'));
+}
+
+std::string shown(std::string_view word) {
+  constexpr std::size_t kLongest = 40;
+  std::string start{word.substr(0, kLongest)};
+  std::ranges::replace_if(
+      start, [](unsigned char byte) { return byte < ' '; }, '?');
+  return fmt::format(R"("{}{}")", start, word.size() > kLongest ? "..." : "");
 }
 
 }  // namespace gclab::bench::replay

@@ -239,10 +239,14 @@ Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained
                   {"side_tables", obtained.native.side_tables.count}}},
                 {"eden_chunks", eden_chunks_json(obtained)},
                 {"latency", latency_json(result.latency)},
-                {"probes", result.probes},
+                {"probes", Json::object()},
                 {"forced_paths", heap.forced_paths()},
                 {"provenance", provenance_json(heap.flags(), measurement, launch)}};
   if (result.add_json) result.add_json(document);
+  // Last, since a new key may copy the others' values; and not by key, which searches all that came before.
+  auto& probes = document["probes"].get_ref<Json::object_t&>();
+  probes.reserve(result.probes.size());
+  for (const Probe& probe : result.probes) probes.emplace_back(probe.label, probe.state());
   return document;
 }
 

@@ -1,4 +1,6 @@
 // A RunResult as a short table for people.
+#include <utility>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -124,8 +126,14 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
   for (const auto& [name, count] : heap.forced_paths())
     lines.push_back({"forced", fmt::format("{} {}", name, count)});
   lines.push_back({"result", describe_outcome(result, totals)});
-  for (const auto& [name, state] : result.probes)
-    lines.push_back({"probe", fmt::format("{} {}", name, state)});
+
+  // There may be a great many probes, so they go straight into the text.
+  std::string table;
+  const auto write = [&](std::string_view label, std::string_view text) {
+    table += fmt::format("{:<10} {}\n", label, text);
+  };
+  for (const auto& [label, text] : std::exchange(lines, {})) write(label, text);
+  for (const Probe& probe : result.probes) write("probe", fmt::format("{} {}", probe.label, probe.state()));
   if (totals.initial_marks.count > 0 || totals.phases > 0) {
     lines.push_back(
         {"cycles",
@@ -137,8 +145,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const Obtained& 
                                          rounded_size(obtained.native.resident))});
   lines.push_back({"cost", describe_cost(result.measurement, totals)});
 
-  std::string table;
-  for (const auto& [label, text] : lines) table += fmt::format("{:<10} {}\n", label, text);
+  for (const auto& [label, text] : lines) write(label, text);
   table += '\n';
   table += fmt::format(kPauseRow, "", "count", "total ms", "mean ms", "longest ms", "work", "steal",
                        "termination", "idle", "serial");

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <gclab/bench/run/json.hpp>
@@ -24,12 +24,20 @@ struct TableLine {
   std::string text;
 };
 
+/// What a scenario last saw of a reference.
+struct Probe {
+  std::string_view label;  ///< In the scenario's text.
+  bool cleared;
+
+  std::string_view state() const { return cleared ? "cleared" : "live"; }
+};
+
 struct RunResult {
   Outcome outcome;
   std::optional<std::uint64_t> checksum;
   Measurement measurement;
   std::optional<Latency> latency;
-  std::map<std::string, std::string> probes;
+  std::vector<Probe> probes;  ///< By label.
 
   std::vector<TableLine> lines;         ///< The job's own, which open the table.
   std::function<void(Json&)> add_json;  ///< Adds the job's own keys to the finished document.

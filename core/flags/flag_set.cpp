@@ -210,7 +210,11 @@ std::vector<std::string> split_flags(std::string_view line) {
   std::vector<std::string> arguments;
   bool in_argument = false;
   const auto append = [&](std::string_view text) {
-    if (!std::exchange(in_argument, true)) arguments.emplace_back();
+    if (!std::exchange(in_argument, true)) {
+      if (arguments.size() == kMaxArgumentsSize.count + 1)
+        check_size(arguments);  // Before they take up more.
+      arguments.emplace_back();
+    }
     arguments.back() += text;
   };
   for (std::size_t at = 0; at < line.size(); ++at) {
@@ -218,7 +222,7 @@ std::vector<std::string> split_flags(std::string_view line) {
     if (rest.front() == '"' || rest.front() == '\'') {
       const std::size_t close = rest.find(rest.front(), 1);
       if (close == std::string_view::npos) {
-        throw ConfigError{fmt::format("the flags open a quote that never closes: {}", rest)};
+        throw ConfigError{fmt::format("the flags open a quote that never closes: {:.200}", rest)};
       }
       append(rest.substr(1, close - 1));
       at += close;

@@ -14,12 +14,17 @@ using bench::replay::Statement;
 using bench::replay::Verb;
 
 /// A sound scenario may run for ever. This leaves each statement little to do, and few times.
-void shorten(std::vector<Statement>& statements, std::size_t most_rounds) {
+void shorten(std::vector<Statement>& statements) {
+  std::size_t left_in_repeat = 0;
   for (Statement& statement : statements) {
-    if (statement.verb == Verb::kGarbage) statement.count = std::min(statement.count, statement.size * 8);
+    const bool is_nested = left_in_repeat > 0;
+    if (is_nested) --left_in_repeat;
+    if (statement.verb == Verb::kGarbage)
+      statement.count = std::min(statement.count, std::uint64_t{statement.size} * 8);
     if (statement.verb == Verb::kList || statement.verb == Verb::kRefs) statement.count %= 100;
-    if (statement.verb == Verb::kRepeat) statement.count = std::min(statement.count, most_rounds);
-    shorten(statement.body, 1);
+    if (statement.verb != Verb::kRepeat) continue;
+    statement.count = std::min<std::uint64_t>(statement.count, is_nested ? 1 : 2);
+    if (!is_nested) left_in_repeat = statement.other;
   }
 }
 
@@ -27,8 +32,8 @@ void shorten(std::vector<Statement>& statements, std::size_t most_rounds) {
 
 bool try_scenario(std::string_view input) {
   try {
-    bench::replay::Scenario scenario = bench::replay::parse_scenario(input, "input");
-    shorten(scenario.statements, 2);
+    bench::replay::Scenario scenario = bench::replay::parse_scenario(std::string{input}, "input");
+    shorten(scenario.statements);
     Heap heap{collectors(),
               {.flags = split_flags(kVerifiedSerial + "-Xms4m -Xmx4m -Xmn2m"),
                .dialect = input.size() % 2 == 0 ? Dialect::kJdk8 : Dialect::kJdk7,
