@@ -3,19 +3,26 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
+#include <gclab/core/detail/nearest_word.hpp>
 
 namespace gclab::bench {
 
 std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own) {
-  std::vector<Parameter> all{{"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
-                             {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
-                             {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
-                             {"--seed", "S", "Any 64-bit integer (default: 1)"}};
+  std::vector<Parameter> all{
+      {"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
+      {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
+      {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
+      {"--seed", "S", "Any 64-bit integer (default: 1)"},
+      {"--dump", "N", "Which of a file's heap dumps to read (default: 1)"},
+      {"--unreachable", "keep|drop", "Whether a dump's unreachable objects were live (default: inferred)"}};
   all.insert(all.end(), own);
   return all;
 }
 
 WorkloadSettings workload_settings(const Invocation& invocation) {
+  for (const std::string option : {"--dump", "--unreachable"}) {
+    if (invocation.text(option)) throw ConfigError{option + " applies to heap dumps, not to a workload"};
+  }
   using Seed = std::numeric_limits<std::int64_t>;
   const WorkloadSettings defaults;
   return {.scale = invocation.real("--scale", kMinScale, kMaxScale).value_or(defaults.scale),
@@ -24,19 +31,36 @@ WorkloadSettings workload_settings(const Invocation& invocation) {
           .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed)};
 }
 
-void refuse_workload_options(const Invocation& invocation) {
+hprof::DumpChoices dump_choices(const Invocation& invocation) {
   for (const std::string option : {"--scale", "--mutators", "--seed", "--warmup", "--window"}) {
     if (invocation.text(option)) throw ConfigError{option + " applies to workloads, not to a heap dump"};
   }
+  hprof::DumpChoices choices{.dump = invocation.integer("--dump", 1, std::numeric_limits<int>::max())};
+  const std::optional<std::string> word = invocation.text("--unreachable");
+  if (!word) return choices;
+  for (const hprof::Unreachable fate : {hprof::Unreachable::kKeep, hprof::Unreachable::kDrop}) {
+    if (detail::equal_ignoring_case(*word, name_of(fate))) choices.fate = fate;
+  }
+  if (!choices.fate) throw ConfigError{fmt::format(R"(--unreachable takes keep or drop, not "{}")", *word)};
+  return choices;
 }
 
-void warn_of_unknown_record(const std::string& path, const hprof::ObjectIndex& index) {
+std::vector<std::string> warn_of_unread_parts(const std::string& path, const hprof::ObjectIndex& index,
+                                              const hprof::DumpChoices& choices) {
+  std::vector<std::string> warnings;
+  if (index.file().dumps > 1 && !choices.dump) {
+    warnings.push_back(fmt::format(
+        R"(warning: {}: the file holds {} heap dumps, and the first is read; "--dump N" chooses one)", path,
+        index.file().dumps));
+  }
   if (const auto offset = index.first_unknown_record()) {
-    complain(fmt::format(
+    warnings.push_back(fmt::format(
         "warning: {}: offset {}: skipped a record of an unknown kind amid the heap; if the file is "
         "damaged there, objects are missing",
         path, *offset));
   }
+  for (const std::string& warning : warnings) complain(warning);
+  return warnings;
 }
 
 }  // namespace gclab::bench

@@ -4,7 +4,7 @@
 #include <initializer_list>
 
 #include <gclab/bench/cli/command.hpp>
-#include <gclab/bench/hprof/object_index.hpp>
+#include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 
 namespace gclab::bench {
@@ -15,17 +15,20 @@ inline constexpr double kMaxScale = 100;
 inline constexpr int kMaxMutators = 1024;
 inline constexpr int kMaxWarmups = 100;
 
-/// INPUT, --scale, --mutators and --seed, and then the command's own.
+/// INPUT, the options of a workload and those of a dump, and then the command's own.
 std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own = {});
 
 /// No workload's name has a dot or a slash.
 inline bool names_a_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
 
+/// Throws ConfigError if an option that only a dump takes was given.
 WorkloadSettings workload_settings(const Invocation& invocation);
 
-/// For a dump. Throws ConfigError if an option that only a workload takes was given.
-void refuse_workload_options(const Invocation& invocation);
+/// Throws ConfigError if an option that only a workload takes was given.
+hprof::DumpChoices dump_choices(const Invocation& invocation);
 
-void warn_of_unknown_record(const std::string& path, const hprof::ObjectIndex& index);
+/// Prints what of the file was passed over, and returns it.
+std::vector<std::string> warn_of_unread_parts(const std::string& path, const hprof::ObjectIndex& index,
+                                              const hprof::DumpChoices& choices);
 
 }  // namespace gclab::bench

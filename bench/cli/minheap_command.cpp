@@ -14,13 +14,17 @@ namespace {
 /// As a study of one cell, so that the answer is the one that a sweep uses.
 study::Grid grid_of_one_input(const Invocation& invocation) {
   const std::string& input = invocation.required("INPUT");
-  if (names_a_file(input)) refuse_workload_options(invocation);
-  const WorkloadSettings settings = workload_settings(invocation);
+  const WorkloadSettings settings = names_a_file(input) ? WorkloadSettings{} : workload_settings(invocation);
   study::Study study{.workloads = {{input, "INPUT"}},
                      .scale = settings.scale,
                      .mutators = settings.mutators,
                      .seed = settings.seed,
                      .dialect = invocation.dialect};
+  if (names_a_file(input)) {
+    const hprof::DumpChoices choices = dump_choices(invocation);
+    study.dump = choices.dump;
+    if (choices.fate) study.unreachable = name_of(*choices.fate);
+  }
   study.timeout = invocation.real("--timeout", study::kMinTimeoutSeconds, study::kMaxTimeoutSeconds)
                       .value_or(study.timeout);
 
@@ -42,6 +46,12 @@ ExitStatus show_minimum_heap(const Invocation& invocation, Output& output) {
   keep_apart({{"the input", input.dump}, {"the result", invocation.text("--json")}});
   const std::string& collector = grid.study().reference.text;
   Json document{{"workload", input.name}, {"collector", collector}};
+  if (input.dump) {
+    // The search's own runs print nothing.
+    const hprof::DumpChoices choices = dump_choices(invocation);
+    hprof::ByteInput file{*input.dump};
+    warn_of_unread_parts(*input.dump, hprof::ObjectIndex{file, choices.dump.value_or(1)}, choices);
+  }
   document.update(study::find_minimum_heap(grid.reference_setup(input), grid.study().timeout,
                                            !invocation.text("--no-cache")));
   const auto mebibytes = [](const Json& entry) { return Bytes{entry["bytes"]} / 1_MiB; };

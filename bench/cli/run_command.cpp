@@ -27,9 +27,9 @@ MeasurementSettings measurement_settings(const Invocation& invocation) {
 }
 
 ExitStatus run_dump(const std::string& path, Invocation invocation, Output& output) {
-  refuse_workload_options(invocation);
-  hprof::DumpJob dump{path};
-  warn_of_unknown_record(path, dump.index());
+  const hprof::DumpChoices choices = dump_choices(invocation);
+  hprof::DumpJob dump{path, choices};
+  warn_of_unread_parts(path, dump.index(), choices);
   if (std::erase(invocation.flags, "-XX:+DisableExplicitGC") > 0) {
     complain("warning: -XX:+DisableExplicitGC has no effect: a dump's full collections are what is measured");
   }
@@ -37,11 +37,16 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
       invocation.registry, {.flags = invocation.flags, .dialect = invocation.dialect}, dump.index());
   invocation.flags.insert(invocation.flags.begin(), fitted.begin(), fitted.end());
 
-  if (!invocation.parsed_flags().get<SharingFlags>().file->empty())
+  if (!invocation.parsed_flags().get<SharingFlags>().file->empty()) {
     invocation.archive_identity = "dump " + study::hash_of_file(path);
+    if (dump.index().dump() > 1)
+      invocation.archive_identity += fmt::format(" number {}", dump.index().dump());
+  }
 
   const ExitStatus status = run_job(
       invocation, output, [&](Heap& heap, EventSpool* spool) { return dump.run(heap, fitted, spool); }, path);
+  if (const auto& liveness = dump.liveness(); liveness && liveness->is_guess)
+    complain(liveness->note_on_guess(path));
   if (!dump.graph_changed()) return status;
   complain("the graph's checksum changed while it was collected");
   return ExitStatus::kCheckFailed;

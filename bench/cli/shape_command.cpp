@@ -19,6 +19,7 @@ namespace {
 struct ShapeFacts {
   std::optional<shape::Census> census;
   std::optional<shape::Levels> levels;
+  std::uint64_t inferred_roots = 0;
 
   Outcome outcome() const { return levels ? Outcome{} : Shortage::kHeap; }
 };
@@ -34,7 +35,8 @@ Json shape_counts(const ShapeFacts& facts) {
           {"object_arrays", of_census(census.object_arrays)},
           {"primitive_arrays", of_census(census.primitive_arrays)},
           {"classes", of_census(census.classes)},
-          {"roots", of_levels(levels.roots())},
+          {"roots", of_levels(levels.roots() - facts.inferred_roots)},
+          {"inferred_roots", of_census(facts.inferred_roots)},
           {"reachable_objects", of_levels(levels.objects())},
           {"reachable_references", of_levels(levels.references())},
           {"dangling_references", of_census(census.dangling_references)},
@@ -81,22 +83,25 @@ std::string shape_text(const TableLine& input, const ShapeFacts& facts) {
 }
 
 ExitStatus show_dump_shape(const std::string& path, const Invocation& invocation, Output& output) {
-  refuse_workload_options(invocation);
+  const hprof::DumpChoices choices = dump_choices(invocation);
   keep_apart({{"the input", path}, {"the result", invocation.text("--json")}});
   if (!invocation.flags.empty()) complain("warning: heap flags have no effect: a dump's shape needs no heap");
 
   hprof::Progress progress;
   hprof::ByteInput input{path, [&](double share) { progress.advance(share); }};
   progress.begin("indexing");
-  const hprof::ObjectIndex index{input};
+  const hprof::ObjectIndex index{input, choices.dump.value_or(1)};
   progress.clear();
-  warn_of_unknown_record(path, index);
+  std::vector<std::string> notes = warn_of_unread_parts(path, index, choices);
   progress.begin("linking");
-  const shape::DumpShape dump = shape::shape_of_dump(input, index);
+  const shape::DumpShape dump = shape::shape_of_dump(input, index, choices.fate);
   progress.clear();
+  if (dump.liveness.is_guess) complain(notes.emplace_back(dump.liveness.note_on_guess(path)));
 
-  const ShapeFacts facts{dump.census, dump.levels};
+  const ShapeFacts facts{dump.census, dump.levels, dump.liveness.inferred_roots};
   Json document = shape_json(facts);
+  hprof::add_reading_keys(document, index.dump(), index.file().dumps, dump.liveness);
+  document["notes"] = notes;
   document["file"] = path;
   output.deliver(std::move(document), shape_text({"dump", path}, facts));
   return ExitStatus::kSuccess;

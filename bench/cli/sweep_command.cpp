@@ -28,6 +28,8 @@ std::vector<Parameter> study_parameters() {
           {"--seed", "S", "As for gclab run"},
           {"--warmup", "N", "As for gclab run"},
           {"--window", "all|run", "As for gclab run"},
+          {"--dump", "N", "As for gclab run"},
+          {"--unreachable", "keep|drop", "As for gclab run"},
           {"--timeout", "SECONDS", "For each invocation (default: 600)"},
           {"--name", "TEXT", "The report's title"}};
 }

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -16,6 +19,31 @@ constexpr unsigned kBufferSize = 256 << 10;
 /// A real dump inflates about fourfold, and gzip -1 packs even zeros less than this. Other levels reach 1000.
 constexpr std::uint64_t kMaxInflation = 250;
 constexpr Bytes kAlwaysInflated = 1_GiB;
+/// The same for all but a JVM's heap.
+constexpr std::uint64_t kMaxOtherInflation = 16;
+constexpr Bytes kOthersAlwaysInflated = 128_MiB;
+
+constexpr std::string_view kUnpackIt = "if it is a real dump, gunzip it first";
+
+/// Inflation is measured over each. It is a multiple of the buffer's size.
+constexpr Bytes kStretch = 64_MiB;
+
+/// About how many of a file's bytes repeat themselves. Packed data does only where it stands for a long run.
+std::uint64_t repetitive_size_of(const std::string& path, std::uint64_t size) {
+  constexpr std::uint64_t kSamples = 256;
+  std::ifstream file{path, std::ios::binary};
+  std::array<char, 1024> sample{};
+  std::array<Bytef, sample.size() / 32> packed{};
+  std::uint64_t repetitive = 0;
+  for (std::uint64_t number = 0; number < kSamples; ++number) {
+    if (!file.seekg(static_cast<std::streamoff>(size / kSamples * number)).read(sample.data(), sample.size()))
+      break;
+    uLongf room = packed.size();
+    if (compress(packed.data(), &room, reinterpret_cast<const Bytef*>(sample.data()), sample.size()) == Z_OK)
+      ++repetitive;
+  }
+  return size / kSamples * repetitive;
+}
 
 }  // namespace
 
@@ -35,11 +63,12 @@ ByteInput::ByteInput(std::string path, Listener listener)
   file_.reset(gzopen(path_.c_str(), "rbe"));
   if (!file_) refuse("cannot open it: " + std::generic_category().message(errno), 0);
   gzbuffer(file_.get(), kBufferSize / 4);  // Small enough for zlib to write straight into ours.
+  is_gzip_ = gzdirect(file_.get()) == 0;
 }
 
 void ByteInput::rewind() {
   if (gzrewind(file_.get()) != 0) refuse("cannot go back to its start; copy it to a local disk", offset());
-  buffer_offset_ = next_ = filled_ = 0;
+  buffer_offset_ = next_ = filled_ = bytes_besides_heap_ = objects_ = stretch_file_offset_ = 0;
 }
 
 void ByteInput::read(std::span<std::byte> out) {
@@ -50,24 +79,59 @@ void ByteInput::read(std::span<std::byte> out) {
   }
 }
 
-void ByteInput::skip(std::uint64_t count) {
+void ByteInput::skip_across_buffers(std::uint64_t count) {
   while (count > 0) count -= take(count).size();
 }
 
 void ByteInput::check_rest_of_gzip() {
-  if (gzdirect(file_.get()) != 0) return;
-  while (!at_end()) next_ = filled_;
+  for (; is_gzip_ && !at_end(); next_ = filled_)
+    admit_bytes(filled_ - next_, /*is_jvm_heap=*/false, offset());
+}
+
+void ByteInput::admit_bytes(std::uint64_t length, bool is_jvm_heap, std::uint64_t at) {
+  if (!is_gzip_) return;
+  check_inflation(offset() + length, at);
+  bytes_besides_heap_ += is_jvm_heap ? 0 : offset() - at + length;
+  if (bytes_besides_heap_ > std::max(kOthersAlwaysInflated.count, kMaxOtherInflation * file_size_)) {
+    refuse(
+        fmt::format("records that are no JVM's heap inflate past the limit of {} MiB or {} times the file's "
+                    "size; {}",
+                    kOthersAlwaysInflated / 1_MiB, kMaxOtherInflation, kUnpackIt),
+        at);
+  }
+}
+
+void ByteInput::check_inflation(std::uint64_t inflated, std::uint64_t at) const {
+  if (inflated <= kAlwaysInflated.count + kMaxInflation * file_size_) return;
+  refuse(fmt::format("the file inflates past the limit of {} GiB plus {} times its size; {}",
+                     kAlwaysInflated / 1_GiB, kMaxInflation, kUnpackIt),
+         at);
+}
+
+/// Reaching the limit takes seconds. So if the latest stretch was one run, the file's other runs are taken to
+/// be packed as tightly.
+void ByteInput::foresee_inflation() {
+  const std::uint64_t packed = file_offset_ - std::exchange(stretch_file_offset_, file_offset_);
+  const std::uint64_t inflation = kStretch.count / std::max<std::uint64_t>(packed, 1);
+  if (inflation <= kMaxInflation) return;
+  if (!repetitive_size_) repetitive_size_ = repetitive_size_of(path_, file_size_);
+  check_inflation(*repetitive_size_ * inflation, offset());
+}
+
+void ByteInput::refuse_objects(std::uint64_t at) const {
+  refuse(fmt::format("the file inflates past the limit of {} objects plus one for each of its bytes; {}",
+                     kAlwaysAdmittedObjects, kUnpackIt),
+         at);
 }
 
 void ByteInput::refuse(std::string_view cause, std::uint64_t at) const {
-  const bool inflated = file_ && gzdirect(file_.get()) == 0;
-  throw DumpError{fmt::format("{}: offset {}{}: {}", path_, at, inflated ? " (inflated)" : "", cause)};
+  throw DumpError{fmt::format("{}: offset {}{}: {}", path_, at, is_gzip_ ? " (inflated)" : "", cause)};
 }
 
 bool ByteInput::refill() {
   buffer_offset_ += filled_;
-  next_ = filled_ = 0;
-  check_inflation();
+  next_ = 0;
+  if (std::exchange(filled_, 0) > 0 && is_gzip_ && buffer_offset_ % kStretch.count == 0) foresee_inflation();
   const int count = gzread(file_.get(), buffer_.data(), kBufferSize);
   if (count > 0) {
     filled_ = count;
@@ -84,14 +148,6 @@ bool ByteInput::refill() {
   const std::string_view reason = message.substr(message.rfind(':') + 1);  // zlib puts the path first.
   if (code == Z_ERRNO) refuse(fmt::format("cannot read it:{}", reason), offset());
   refuse(fmt::format("the gzip data is corrupt:{}; copy it or dump the heap again", reason), offset());
-}
-
-void ByteInput::check_inflation() const {
-  if (offset() <= kAlwaysInflated.count + kMaxInflation * file_size_) return;
-  refuse(fmt::format("the file inflates past the limit of {} GiB plus {} times its size; if it is a real "
-                     "dump, gunzip it first",
-                     kAlwaysInflated / 1_GiB, kMaxInflation),
-         offset());
 }
 
 std::span<const std::byte> ByteInput::take(std::uint64_t at_most) {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,12 +39,10 @@ class ByteInput {
 
   void rewind();
   std::uint64_t offset() const { return buffer_offset_ + next_; }
-  /// How much of the file on the disk has been read.
-  std::uint64_t file_offset() const { return file_offset_; }
   bool at_end() { return next_ == filled_ && !refill(); }
 
   /// `width` is from 1 to 8 bytes.
-  std::uint64_t number(unsigned width) {
+  [[gnu::always_inline]] std::uint64_t number(unsigned width) {
     if (filled_ - next_ < sizeof(std::uint64_t)) [[unlikely]]
       return number_across_buffers(width);
     std::uint64_t word = 0;
@@ -53,9 +52,25 @@ class ByteInput {
   }
 
   void read(std::span<std::byte> out);
-  void skip(std::uint64_t count);
+  void skip(std::uint64_t count) {
+    if (count > filled_ - next_) [[unlikely]]
+      return skip_across_buffers(count);
+    next_ += count;
+  }
   /// For a reader that stops early: gzip's checksum comes after the bytes that it covers.
   void check_rest_of_gzip();
+
+  // A gzip file may not cost much more to read than a real dump of its size. These two throw if it does.
+
+  /// Before a record of `length` bytes, which starts at `at`, is read. Only a JVM's heap has long runs of
+  /// zeros.
+  void admit_bytes(std::uint64_t length, bool is_jvm_heap, std::uint64_t at);
+  /// For records that take as much time and memory as `count` objects.
+  void admit_objects(std::uint64_t count, std::uint64_t at) {
+    objects_ += count;
+    if (objects_ > kAlwaysAdmittedObjects + file_offset_ && is_gzip_) [[unlikely]]
+      refuse_objects(at);
+  }
 
   [[noreturn]] void refuse(std::string_view cause, std::uint64_t at) const;
 
@@ -64,16 +79,27 @@ class ByteInput {
     void operator()(gzFile_s* file) const;
   };
 
+  /// Besides one for each byte read. Gzip packs no real object into less than two.
+  static constexpr std::uint64_t kAlwaysAdmittedObjects = 1'000'000;
+
   bool refill();
-  void check_inflation() const;
+  void check_inflation(std::uint64_t inflated, std::uint64_t at) const;
+  void foresee_inflation();
+  [[noreturn]] void refuse_objects(std::uint64_t at) const;
   std::span<const std::byte> take(std::uint64_t at_most);
+  void skip_across_buffers(std::uint64_t count);
   std::uint64_t number_across_buffers(unsigned width);
 
   std::string path_;
   Listener listener_;
   std::unique_ptr<gzFile_s, Close> file_;
   std::uint64_t file_size_ = 0;
-  std::uint64_t file_offset_ = 0;
+  bool is_gzip_ = false;
+  std::uint64_t file_offset_ = 0;  ///< How much of the file on the disk has been read.
+  std::uint64_t bytes_besides_heap_ = 0;
+  std::uint64_t objects_ = 0;
+  std::uint64_t stretch_file_offset_ = 0;  ///< Where the latest stretch of inflated bytes began.
+  std::optional<std::uint64_t> repetitive_size_;
   std::vector<std::byte> buffer_;
   std::uint64_t buffer_offset_ = 0;
   std::size_t next_ = 0;

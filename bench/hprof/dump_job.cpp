@@ -14,7 +14,7 @@ constexpr unsigned kMaxYoungCollections = Header::kMaxAge + 1;
 
 /// What linking found. A heap that is too small never gets that far.
 struct Linked {
-  std::size_t roots;
+  Liveness liveness;
   std::uint64_t dangling_references;
   GraphSummary reachable;
 };
@@ -24,6 +24,8 @@ struct LoadReport {
   std::vector<std::string> fitted_flags;
   ObjectNumber objects;
   Bytes bytes;
+  std::uint64_t dump;
+  std::uint64_t dumps;
   double seconds = 0;
   std::size_t pauses = 0;
   std::optional<Linked> linked;
@@ -49,9 +51,10 @@ Measurement measure_collections(Mutator& mutator, EventSpool* spool) {
 Json json_of(const LoadReport& load) {
   Json dump{{"file", load.path},         {"fitted_flags", load.fitted_flags}, {"objects", load.objects},
             {"bytes", load.bytes.count}, {"load_seconds", load.seconds},      {"load_pauses", load.pauses}};
+  add_reading_keys(dump, load.dump, load.dumps,
+                   load.linked ? std::optional{load.linked->liveness} : std::nullopt);
   if (!load.linked) return dump;
   const GraphSummary& reachable = load.linked->reachable;
-  dump["roots"] = load.linked->roots;
   dump["dangling_references"] = load.linked->dangling_references;
   dump["reachable_objects"] = reachable.objects;
   dump["reachable_references"] = reachable.references;
@@ -64,25 +67,43 @@ std::string describe(const LoadReport& load) {
   std::string text = fmt::format("{} objects in {:.1f} MiB", load.objects,
                                  static_cast<double>(load.bytes.count) / static_cast<double>((1_MiB).count));
   if (!load.linked) return text;
-  text += fmt::format(", {} roots, {} dangling references; loaded in {:.2f} s", load.linked->roots,
-                      load.linked->dangling_references, load.seconds);
+  const Liveness& liveness = load.linked->liveness;
+  text += fmt::format(", {} roots", liveness.recorded_roots);
+  if (liveness.inferred_roots > 0) text += fmt::format(" and {} inferred", liveness.inferred_roots);
+  text += fmt::format(", {} dangling references; loaded in {:.2f} s", load.linked->dangling_references,
+                      load.seconds);
   return load.pauses == 0 ? text : fmt::format("{}, with {} pauses", text, load.pauses);
 }
 
 }  // namespace
 
-DumpJob::DumpJob(std::string path)
-    : path_{std::move(path)}, input_{path_, [this](double share) { progress_.advance(share); }} {
+void add_reading_keys(Json& facts, std::uint64_t dump, std::uint64_t dumps,
+                      const std::optional<Liveness>& liveness) {
+  facts["dump_number"] = dump;
+  facts["dumps_in_file"] = dumps;
+  if (!liveness) return;
+  facts["roots"] = liveness->recorded_roots;
+  facts["inferred_roots"] = liveness->inferred_roots;
+  facts["unreachable"] = {{"objects", liveness->unreachable_objects},
+                          {"fate", name_of(liveness->fate)},
+                          {"guessed", liveness->is_guess}};
+}
+
+DumpJob::DumpJob(std::string path, const DumpChoices& choices)
+    : path_{std::move(path)}, fate_{choices.fate}, input_{path_, [this](double share) {
+                                                            progress_.advance(share);
+                                                          }} {
   const auto start = std::chrono::steady_clock::now();
   progress_.begin("indexing");
-  index_.emplace(input_);
+  index_.emplace(input_, choices.dump.value_or(1));
   progress_.clear();
   indexing_time_ = std::chrono::steady_clock::now() - start;
 }
 
 RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags, EventSpool* spool) {
-  LoadReport load{path_, fitted_flags, index_->size(),
-                  index_->total_size(heap.reference_size(), heap.sizes().object_alignment)};
+  LoadReport load{path_,          fitted_flags,
+                  index_->size(), size_in_heap(*index_, heap.reference_size(), heap.sizes().object_alignment),
+                  index_->dump(), index_->file().dumps};
   RunResult result;
   Mutator mutator{heap};
   std::optional<RebuiltGraph> graph;
@@ -90,7 +111,7 @@ RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags,
   Window loading{heap};
   try {
     progress_.begin("rebuilding");
-    graph.emplace(mutator, input_, *index_);
+    graph.emplace(mutator, input_, *index_, fate_);
   } catch (const OutOfMemory& error) {
     result.outcome = error.shortage();
   }
@@ -103,12 +124,16 @@ RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags,
 
   if (graph) {
     const GraphSummary before = summarize_graph(mutator, graph->roots());
-    load.linked = {graph->roots().size(), graph->dangling_references(), before};
+    liveness_ = graph->liveness();
+    load.bytes = graph->size();
+    load.linked = {graph->liveness(), graph->dangling_references(), before};
     result.measurement = measure_collections(mutator, spool);
-    // Archived objects are live, though no collection counts them.
-    if (auto& live = result.measurement.totals.live_objects) *live += graph->shared_classes();
-    result.checksum = summarize_graph(mutator, graph->roots()).checksum;
-    graph_changed_ = result.checksum != before.checksum;
+    const GraphSummary after = summarize_graph(mutator, graph->roots());
+    // A collection counts the proxies, and not the archived classes.
+    if (auto& live = result.measurement.totals.live_objects)
+      *live = *live + graph->shared_classes() - after.proxies;
+    result.checksum = after.checksum;
+    graph_changed_ = !after.follows_from(before);
   }
 
   result.lines = {{"dump", path_}, {"graph", describe(load)}};

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/hprof/heap_defaults.hpp>
+#include <gclab/bench/hprof/rebuilt_graph.hpp>
 
 namespace gclab::bench::hprof {
 namespace {
@@ -67,9 +68,9 @@ class Fit {
 Fit fit_for(const Request& request, const ObjectIndex& index) {
   const unsigned workers = request.sizes.parallel_gc_threads;
   const Bytes alignment = request.sizes.object_alignment;
-  const Fit narrow{index.total_size(4_B, alignment), workers};
+  const Fit narrow{size_in_heap(index, 4_B, alignment), workers};
   const bool compressed = request.sizes.compressed_refs && narrow.heap() <= 4_GiB * alignment.count - 1_GiB;
-  return compressed ? narrow : Fit{index.total_size(8_B, alignment), workers};
+  return compressed ? narrow : Fit{size_in_heap(index, 8_B, alignment), workers};
 }
 
 /// At either reference width.

@@ -18,13 +18,26 @@ class LinkSink {
 
   /// Starts an object, and returns where its primitive values go: at least Shape::data() bytes, or none.
   virtual std::span<std::byte> begin_object(ObjectNumber object, const ObjectRecord& record) = 0;
-  /// A slot that is neither null nor dangling, of an object that was begun. Several threads call it at once.
+  /// A slot that keeps its target alive, of an object that was begun. Several threads call it at once.
   virtual void link(ObjectNumber object, std::size_t slot, ObjectNumber target) = 0;
 };
 
+/// An instance of Reference whose referent a collection may yet find dead. The sink hears of a soft or a
+/// final one's referent, which outlives a collection, but not of a weak or phantom one's.
+struct ActiveReference {
+  ObjectNumber holder;
+  ObjectNumber referent;
+};
+
+constexpr bool outlives_collection(Strength strength) {
+  return strength != Strength::kWeak && strength != Strength::kPhantom;
+}
+
 struct Links {
   std::vector<bool> is_root;  ///< By object number. Every class is one, as with class unloading off.
+  std::vector<ActiveReference> references;  ///< By holder.
   std::uint64_t dangling_references = 0;
+  bool has_virtual_thread_roots = false;  ///< Then their frames are roots too.
 };
 
 /// Throws DumpError.

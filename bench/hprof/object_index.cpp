@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 #include <unordered_map>
@@ -16,21 +17,25 @@ constexpr std::size_t kMaxObjects = std::numeric_limits<ObjectNumber>::max();
 /// Nothing in the file backs the lengths of arrays without values. No Android heap is this large.
 constexpr Bytes kMaxOmittedValues = 1_GiB;
 
-/// Each record costs memory. Only records that repeat an id can be packed tighter than this.
-constexpr std::uint64_t kMaxRecordsPerByte = 4;
-constexpr std::uint64_t kAlwaysIndexed = 1'000'000;
+/// In objects, for ByteInput::admit_objects(). A real dump has few, since each needs a class or a new length.
+constexpr std::uint64_t kCostOfShape = 16;
 
 }  // namespace
 
 struct FormHash {
   std::size_t operator()(const Form& form) const noexcept {
-    return (form.class_id * 1'000'003 + form.references) * 1'000'003 + form.data.count;
+    return hash(hash(form.class_id) + (form.references << 32) + form.data.count);
   }
+
+  SeededHash hash;
 };
 
 class ObjectIndex::Builder final : public DumpVisitor {
  public:
-  Builder(ObjectIndex& index, const ByteInput& input) : index_{index}, input_{input} {}
+  Builder(ObjectIndex& index, ByteInput& input) : index_{index}, input_{input} {}
+
+  void on_string(Id id, std::string_view text) override { index_.layouts_.names().add_string(id, text); }
+  void on_class_name(Id id, Id string) override { index_.layouts_.names().add_class(id, string); }
 
   void on_unknown_record(std::uint64_t offset) override {
     index_.first_unknown_record_ = index_.first_unknown_record_.value_or(offset);
@@ -44,34 +49,40 @@ class ObjectIndex::Builder final : public DumpVisitor {
   void on_object(const ObjectRecord& record) override {
     if (index_.entries_.size() == kMaxObjects)
       input_.refuse(fmt::format("the dump is past the limit of {} objects", kMaxObjects), record.offset);
-    if (index_.entries_.size() >= kAlwaysIndexed + kMaxRecordsPerByte * input_.file_offset()) {
-      input_.refuse(
-          fmt::format("the file inflates past the limit of {} objects plus {} for each of its bytes; "
-                      "if it is a real dump, gunzip it first",
-                      kAlwaysIndexed, kMaxRecordsPerByte),
-          record.offset);
-    }
     if (!record.has_values && (omitted_values_ += record.form.data) > kMaxOmittedValues) {
       input_.refuse(fmt::format("arrays without values are past the limit of {} GiB in all; dump the heap "
                                 "with their values",
                                 kMaxOmittedValues / 1_GiB),
                     record.offset);
     }
-    const auto [known, is_new] = shape_numbers_.try_emplace(record.form, index_.shapes_.size());
-    if (is_new) index_.shapes_.push_back({record.form, record.offset});
-    index_.entries_.push_back({record.id, known->second});
+    index_.entries_.push_back({record.id, shape_number_of(record)});
   }
 
  private:
+  std::uint32_t shape_number_of(const ObjectRecord& record) {
+    std::vector<Shape>& shapes = index_.shapes_;
+    std::uint32_t& recent = recent_shapes_[hash_(record.form) % recent_shapes_.size()];
+    if (recent < shapes.size() && shapes[recent].form == record.form) return recent;
+    const auto [known, is_new] = shape_numbers_.try_emplace(record.form, shapes.size());
+    if (is_new) {
+      input_.admit_objects(kCostOfShape, record.offset);
+      shapes.push_back({record.form, record.offset});
+    }
+    return recent = known->second;
+  }
+
   ObjectIndex& index_;
-  const ByteInput& input_;
+  ByteInput& input_;
   std::unordered_map<Form, std::uint32_t, FormHash> shape_numbers_;
+  FormHash hash_;
+  std::array<std::uint32_t, 1024> recent_shapes_{};  ///< Most objects are like a recent one.
   Bytes omitted_values_;
 };
 
-ObjectIndex::ObjectIndex(ByteInput& input) {
+ObjectIndex::ObjectIndex(ByteInput& input, std::uint64_t dump) : dump_{dump} {
   Builder builder{*this, input};
-  parse_dump(input, builder);
+  file_ = parse_dump(input, dump, builder);
+  vm_ = layouts_.vm_traits();
   resolve_layouts(input);
   sort_entries();
   fill_buckets();
@@ -94,8 +105,8 @@ Bytes ObjectIndex::total_size(Bytes reference_size, Bytes alignment) const {
   return total;
 }
 
-void ObjectIndex::resolve_layouts(ByteInput& input) {
-  const Bytes id_size{read_id_size(input)};
+void ObjectIndex::resolve_layouts(const ByteInput& input) {
+  const Bytes id_size{file_.id_size};
   for (Shape& shape : shapes_) {
     if (shape.form.kind != ObjectKind::kInstance) continue;
     shape.layout = &layouts_.resolve(shape.form.class_id, input, shape.first_offset);
@@ -110,7 +121,13 @@ void ObjectIndex::resolve_layouts(ByteInput& input) {
 
 void ObjectIndex::sort_entries() {
   // Stable, so that the first record of an id is the one that stays.
-  stable_sort_in_parallel(std::span{entries_}, [](Entry a, Entry b) { return a.id < b.id; });
+  const auto by_id = [](Entry a, Entry b) { return a.id < b.id; };
+  // A serial dump is in order but for its classes, which come first.
+  const auto ordered = std::is_sorted_until(entries_.rbegin(), entries_.rend(), [&](Entry a, Entry b) {
+                         return by_id(b, a);
+                       }).base();
+  stable_sort_in_parallel(std::span{entries_.begin(), ordered}, by_id);
+  std::inplace_merge(entries_.begin(), ordered, entries_.end(), by_id);
   entries_.erase(std::unique(entries_.begin(), entries_.end(), [](Entry a, Entry b) { return a.id == b.id; }),
                  entries_.end());
 }

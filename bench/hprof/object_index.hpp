@@ -27,6 +27,8 @@ struct Shape {
 
   std::uint64_t references() const { return layout != nullptr ? layout->references() : form.references; }
   Bytes data() const { return layout != nullptr ? layout->data() : form.data; }
+  Name class_name() const { return layout != nullptr ? layout->name() : Name::kOther; }
+  Strength strength() const { return layout != nullptr ? layout->strength() : Strength::kStrong; }
   bool is_array() const {
     return form.kind == ObjectKind::kObjectArray || form.kind == ObjectKind::kPrimitiveArray;
   }
@@ -39,13 +41,18 @@ struct Shape {
 
 class ObjectIndex {
  public:
-  /// Throws DumpError.
-  explicit ObjectIndex(ByteInput& input);
+  /// `dump` says which of the file's, from 1. Throws DumpError.
+  explicit ObjectIndex(ByteInput& input, std::uint64_t dump = 1);
   ObjectIndex(const ObjectIndex&) = delete;
   ObjectIndex& operator=(const ObjectIndex&) = delete;
 
+  std::uint64_t dump() const { return dump_; }
+  const FileFacts& file() const { return file_; }
+  const VmTraits& vm() const { return vm_; }
+
   ObjectNumber size() const { return static_cast<ObjectNumber>(entries_.size()); }
   std::optional<ObjectNumber> find(Id id) const;
+  Id id(ObjectNumber object) const { return entries_[object].id; }
 
   std::span<const Shape> shapes() const { return shapes_; }
   /// A position in shapes().
@@ -66,11 +73,14 @@ class ObjectIndex {
     std::uint32_t shape;
   };
 
-  void resolve_layouts(ByteInput& input);
+  void resolve_layouts(const ByteInput& input);
   void sort_entries();
   void fill_buckets();
   std::uint64_t bucket_of(Id id) const { return (id - lowest_id_) >> bucket_shift_; }
 
+  std::uint64_t dump_;
+  FileFacts file_;
+  VmTraits vm_;
   ClassLayouts layouts_;
   std::vector<Shape> shapes_;
   std::vector<Entry> entries_;

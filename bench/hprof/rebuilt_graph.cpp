@@ -3,14 +3,19 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/hprof/links.hpp>
 #include <gclab/bench/hprof/rebuilt_graph.hpp>
 #include <gclab/bench/hprof/shared_classes.hpp>
+#include <gclab/bench/hprof/sparse_marks.hpp>
+#include <gclab/bench/hprof/tags.hpp>
+#include <gclab/core/detail/reference_object.hpp>
 
 namespace gclab::bench::hprof {
 namespace {
 
-Tag tag_of(const Shape& shape) { return hprof::tag_of(shape.form.kind); }
+Tag tag_of(const Shape& shape) {
+  if (shape.strength() == Strength::kStrong) return hprof::tag_of(shape.form.kind);
+  return shape.strength() == Strength::kFinal ? kFinalReferenceTag : kReferenceTag;
+}
 
 std::optional<RecordType> record_type(const Heap& heap, const Shape& shape, const ByteInput& input) {
   if (shape.is_array() || shape.objects == 0) return std::nullopt;
@@ -57,21 +62,108 @@ class HeapFiller final : public LinkSink {
   bool classes_are_shared_;
 };
 
+/// Good until the next safepoint.
+class HeapMarker final : public Marker {
+ public:
+  HeapMarker(const ObjectAccess& heap, std::span<const Ref> objects, const ObjectIndex& index)
+      : heap_{heap}, objects_{objects}, range_{range_without_classes(objects, index)}, marks_{range_} {}
+
+  void mark_from(ObjectNumber number) override {
+    if (!range_.contains(objects_[number].address()) || marks_.mark(objects_[number]))
+      stack_.push_back(objects_[number]);
+    while (!stack_.empty()) {
+      const Ref object = stack_.back();
+      stack_.pop_back();
+      for (std::size_t slot = heap_.reference_count(object); slot-- > 0;) {
+        const Ref target = heap_.load(object, slot);
+        if (range_.contains(target.address()) && marks_.mark(target)) stack_.push_back(target);
+      }
+    }
+  }
+
+  bool is_marked(ObjectNumber number) const override {
+    return !range_.contains(objects_[number].address()) || marks_.is_marked(objects_[number]);
+  }
+
+  std::unique_ptr<Marker> copy() const override { return std::make_unique<HeapMarker>(*this); }
+
+ private:
+  /// An archive lies far from the heap, and classes need no marks, being roots.
+  static Span range_without_classes(std::span<const Ref> objects, const ObjectIndex& index) {
+    Span range;
+    for (ObjectNumber number = 0; number < index.size(); ++number) {
+      if (index.shape(number).form.kind == ObjectKind::kClass) continue;
+      const Address at = objects[number].address();
+      range = {range.empty() ? at : std::min(range.start, at), std::max(range.end, at + kWord)};
+    }
+    return range;
+  }
+
+  const ObjectAccess& heap_;
+  std::span<const Ref> objects_;
+  Span range_;
+  SparseMarks marks_;
+  std::vector<Ref> stack_;
+};
+
+Ref make_proxy(Mutator& mutator, Strength strength, Ref referent) {
+  if (strength == Strength::kSoft) return make_soft_reference(mutator, referent);
+  if (strength == Strength::kWeak) return make_weak_reference(mutator, referent);
+  return make_phantom_reference(mutator, referent);
+}
+
 }  // namespace
 
-RebuiltGraph::RebuiltGraph(Mutator& mutator, ByteInput& input, const ObjectIndex& index)
-    : source_{mutator.heap(), [this](RootSource::Visitor visit) { visit(std::span{roots_}); }} {
-  for (const auto& [kind, name] : {std::pair{ObjectKind::kClass, "class"},
-                                   {ObjectKind::kInstance, "instance"},
-                                   {ObjectKind::kObjectArray, "object"},
-                                   {ObjectKind::kPrimitiveArray, "primitive"}})
-    mutator.heap().name_tag(tag_of(kind), name);
+Bytes size_in_heap(const ObjectIndex& index, Bytes reference_size, Bytes alignment) {
+  const Bytes proxy = Header::size_for(
+      reference_size * detail::kReferenceObjectSlots + Bytes{sizeof(detail::ReferenceData)}, alignment);
+  Bytes size = index.total_size(reference_size, alignment);
+  for (const Shape& shape : index.shapes()) {
+    if (shape.strength() != Strength::kStrong) size += proxy * shape.objects;
+  }
+  return size;
+}
+
+RebuiltGraph::RebuiltGraph(Mutator& mutator, ByteInput& input, const ObjectIndex& index,
+                           std::optional<Unreachable> fate)
+    : source_{mutator.heap(), [this](RootSource::Visitor visit) { visit(std::span{roots_}); }},
+      to_finalize_{mutator.heap()},
+      size_{index.total_size(mutator.heap().reference_size(), mutator.heap().sizes().object_alignment)} {
+  for (const auto& [tag, name] : {std::pair{tag_of(ObjectKind::kClass), "class"},
+                                  {tag_of(ObjectKind::kInstance), "instance"},
+                                  {tag_of(ObjectKind::kObjectArray), "object"},
+                                  {tag_of(ObjectKind::kPrimitiveArray), "primitive"},
+                                  {kReferenceTag, "Reference"},
+                                  {kFinalReferenceTag, "FinalReference"}})
+    mutator.heap().name_tag(tag, name);
   allocate_objects(mutator, input, index);
   HeapFiller filler{mutator, roots_, shared_classes_ != 0};
-  const Links links = read_links(input, index, filler);
+  Links links = read_links(input, index, filler);
   dangling_references_ = links.dangling_references;
+
+  HeapMarker marker{mutator, roots_, index};
+  liveness_ = infer_roots(index, links, marker, fate);
+  std::vector<bool> is_live;
+  for (const ActiveReference& reference : links.references)
+    is_live.push_back(marker.is_marked(reference.holder));
+
   if (wants_archive(mutator.heap())) archive_classes(mutator, roots_);
+  add_proxies(mutator, index, links, is_live);
   keep_only(links.is_root);
+}
+
+/// `is_live` says of each of the references whether it is reachable. One that is not finalizes nothing.
+void RebuiltGraph::add_proxies(Mutator& mutator, const ObjectIndex& index, const Links& links,
+                               const std::vector<bool>& is_live) {
+  for (std::size_t number = 0; number < links.references.size(); ++number) {
+    const auto [holder, referent] = links.references[number];
+    const Layout& layout = *index.shape(holder).layout;
+    const Ref proxy = make_proxy(mutator, layout.strength(), roots_[referent]);
+    size_ += Mutator::size(proxy);
+    mutator.store(roots_[holder], layout.referent_slot(), proxy);
+    if (layout.strength() == Strength::kFinal && is_live[number])
+      to_finalize_.finalize(mutator, roots_[referent]);
+  }
 }
 
 void RebuiltGraph::allocate_objects(Mutator& mutator, const ByteInput& input, const ObjectIndex& index) {

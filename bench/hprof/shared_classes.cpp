@@ -1,6 +1,7 @@
 #include <unordered_set>
 
 #include <gclab/bench/hprof/shared_classes.hpp>
+#include <gclab/bench/hprof/tags.hpp>
 
 namespace gclab::bench::hprof {
 

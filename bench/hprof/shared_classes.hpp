@@ -9,10 +9,6 @@
 
 namespace gclab::bench::hprof {
 
-/// An object's tag is its kind rather than its class, since a dump may have more classes than there are tags.
-constexpr Tag tag_of(ObjectKind kind) { return static_cast<Tag>(kind); }
-inline bool is_class(Ref object) { return ObjectAccess::tag(object) == tag_of(ObjectKind::kClass); }
-
 /// `objects` are all of the dump's, by number, and linked.
 void archive_classes(Mutator& mutator, std::span<const Ref> objects);
 

@@ -1,6 +1,5 @@
 #include <limits>
 
-#include <gclab/bench/hprof/links.hpp>
 #include <gclab/bench/shape/dump_shape.hpp>
 
 namespace gclab::bench::shape {
@@ -40,6 +39,54 @@ class SlotTable final : public hprof::LinkSink {
   std::vector<ObjectNumber> targets_;
 };
 
+class TableMarker final : public hprof::Marker {
+ public:
+  TableMarker(const SlotTable& slots, ObjectNumber objects) : slots_{slots}, marks_(objects) {}
+
+  /// False if it was marked before.
+  bool mark(ObjectNumber object) {
+    if (marks_[object]) return false;
+    marks_[object] = true;
+    return true;
+  }
+
+  void mark_from(ObjectNumber start) override {
+    const auto reach = [&](ObjectNumber object) {
+      if (mark(object)) stack_.push_back(object);
+    };
+    for (reach(start); !stack_.empty();) {
+      const ObjectNumber object = stack_.back();
+      stack_.pop_back();
+      slots_.for_each_target(object, reach);
+    }
+  }
+
+  bool is_marked(ObjectNumber object) const override { return marks_[object]; }
+  std::unique_ptr<Marker> copy() const override { return std::make_unique<TableMarker>(*this); }
+
+ private:
+  const SlotTable& slots_;
+  std::vector<bool> marks_;
+  std::vector<ObjectNumber> stack_;
+};
+
+Levels levels_of(const SlotTable& slots, const hprof::Links& links, const hprof::ObjectIndex& index) {
+  std::vector<ObjectNumber> roots;
+  for (ObjectNumber object = 0; object < index.size(); ++object) {
+    if (links.is_root[object]) roots.push_back(object);
+  }
+  TableMarker reached{slots, index.size()};
+  Levels levels = Levels::walk(
+      std::move(roots), [&](ObjectNumber object) { return reached.mark(object); },
+      [&](ObjectNumber object, auto visit) { slots.for_each_target(object, visit); });
+  for (const auto& [holder, referent] : links.references) {
+    if (!outlives_collection(index.shape(holder).strength()) && reached.is_marked(holder) &&
+        reached.is_marked(referent))
+      levels.add_weak_references(1);
+  }
+  return levels;
+}
+
 std::uint64_t count_of(ObjectKind kind, const hprof::ObjectIndex& index) {
   std::uint64_t count = 0;
   for (const hprof::Shape& alike : index.shapes()) count += alike.form.kind == kind ? alike.objects : 0;
@@ -48,29 +95,20 @@ std::uint64_t count_of(ObjectKind kind, const hprof::ObjectIndex& index) {
 
 }  // namespace
 
-DumpShape shape_of_dump(hprof::ByteInput& input, const hprof::ObjectIndex& index) {
+DumpShape shape_of_dump(hprof::ByteInput& input, const hprof::ObjectIndex& index,
+                        std::optional<hprof::Unreachable> fate) {
   SlotTable slots{index};
-  const hprof::Links links = read_links(input, index, slots);
-  std::vector<ObjectNumber> roots;
-  for (ObjectNumber object = 0; object < index.size(); ++object) {
-    if (links.is_root[object]) roots.push_back(object);
-  }
-
-  std::vector<bool> reached(index.size());
-  const auto mark = [&](ObjectNumber object) {
-    if (reached[object]) return false;
-    reached[object] = true;
-    return true;
-  };
+  hprof::Links links = read_links(input, index, slots);
+  TableMarker marker{slots, index.size()};
+  const hprof::Liveness liveness = infer_roots(index, links, marker, fate);
   return {.census = {.objects = index.size(),
                      .instances = count_of(ObjectKind::kInstance, index),
                      .object_arrays = count_of(ObjectKind::kObjectArray, index),
                      .primitive_arrays = count_of(ObjectKind::kPrimitiveArray, index),
                      .classes = count_of(ObjectKind::kClass, index),
                      .dangling_references = links.dangling_references},
-          .levels = Levels::walk(std::move(roots), mark, [&](ObjectNumber object, auto visit) {
-            slots.for_each_target(object, visit);
-          })};
+          .liveness = liveness,
+          .levels = levels_of(slots, links, index)};
 }
 
 }  // namespace gclab::bench::shape

@@ -3,7 +3,7 @@
 // Invariant: beside the index, an object costs 8 bytes and a slot 4; the walk adds two levels.
 #pragma once
 
-#include <gclab/bench/hprof/object_index.hpp>
+#include <gclab/bench/hprof/liveness.hpp>
 #include <gclab/bench/shape/levels.hpp>
 
 namespace gclab::bench::shape {
@@ -20,10 +20,12 @@ struct Census {
 
 struct DumpShape {
   Census census;
+  hprof::Liveness liveness;
   Levels levels;
 };
 
 /// Reads the file a second time. Throws DumpError.
-DumpShape shape_of_dump(hprof::ByteInput& input, const hprof::ObjectIndex& index);
+DumpShape shape_of_dump(hprof::ByteInput& input, const hprof::ObjectIndex& index,
+                        std::optional<hprof::Unreachable> fate = {});
 
 }  // namespace gclab::bench::shape

@@ -40,6 +40,9 @@ class Levels {
     return levels;
   }
 
+  /// For slots that name a reachable object, but that no tracer follows.
+  void add_weak_references(std::uint64_t count) { references_ += count; }
+
   std::uint64_t roots() const { return roots_; }
   std::uint64_t objects() const { return steps_.front(); }
   std::uint64_t references() const { return references_; }

@@ -1,7 +1,7 @@
 // The shape of what is live in a heap, from all its roots.
 //
 // Invariant: it is what a live dump would show. A full collection first clears the references whose targets
-// are dead, and those that are left are slots like any other.
+// are dead. Those that are left count, but the walk follows only a soft one and an ephemeron's value.
 #pragma once
 
 #include <gclab/bench/shape/levels.hpp>

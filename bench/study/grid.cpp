@@ -204,7 +204,10 @@ Setup Grid::setup_of(const Input& input, const std::string& collector) const {
   if (!input.dump) {
     setup.options = {"--scale", fmt::to_string(study_.scale), "--mutators", fmt::to_string(study_.mutators),
                      "--seed",  fmt::to_string(study_.seed)};
+    return setup;
   }
+  if (study_.dump) setup.options = {"--dump", fmt::to_string(*study_.dump)};
+  if (study_.unreachable) setup.options.insert(setup.options.end(), {"--unreachable", *study_.unreachable});
   return setup;
 }
 

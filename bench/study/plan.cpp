@@ -30,6 +30,8 @@ Json outline_of(const Grid& grid) {
               {"shuffle_seed", study.shuffle_seed},
               {"warmup", study.warmup},
               {"window", study.window},
+              {"dump", study.dump.value_or(1)},
+              {"unreachable", study.unreachable ? Json(*study.unreachable) : Json()},
               {"timeout", study.timeout},
               {"dialect", name_of(study.dialect)},
               {"reference", study.reference.text},
@@ -80,6 +82,9 @@ Json make_plan(const Grid& grid, std::vector<Json> surveys, const std::vector<st
              study.file && fs::is_regular_file(*study.file) ? Json(hash_of_file(*study.file)) : Json()}};
   plan.update(outline_of(grid));
   for (std::size_t input = 0; input < grid.inputs().size(); ++input) {
+    if (const Json& shape = surveys[input]["shape"]; shape.contains("notes")) {
+      for (const Json& note : shape["notes"]) complain(note.get<std::string>());
+    }
     if (surveys[input].contains("warning")) {
       complain(fmt::format("warning: {} has no checksum to compare with, since under {}: {}",
                            grid.inputs()[input].name, study.reference.text,

@@ -26,9 +26,10 @@ constexpr std::size_t kLargestFile = 64 << 10;
 constexpr std::ptrdiff_t kMostDots = 4096;
 
 std::vector<std::string> study_keys() {
-  return {"version", "name",      "workloads", "collectors",   "threads", "heaps",  "invocations",
-          "scale",   "mutators",  "seed",      "shuffle_seed", "warmup",  "window", "timeout",
-          "dialect", "reference", "flags",     "plugins",      "vary",    "slurm"};
+  return {"version",     "name",    "workloads", "collectors", "threads",      "heaps",
+          "invocations", "scale",   "mutators",  "seed",       "shuffle_seed", "warmup",
+          "window",      "timeout", "dialect",   "dump",       "unreachable",  "reference",
+          "flags",       "plugins", "vary",      "slurm"};
 }
 
 std::vector<std::string> slurm_keys() {
@@ -266,6 +267,9 @@ void read_settings(const toml::table& table, Study& study) {
   if (const auto item = given("timeout"))
     study.timeout = item->real("timeout", kMinTimeoutSeconds, kMaxTimeoutSeconds);
   if (const auto item = given("window")) study.window = choose(*item, "window", {"all", "run"});
+  if (given("dump")) read_integer("dump", study.dump.emplace(), 1, std::numeric_limits<int>::max());
+  if (const auto item = given("unreachable"))
+    study.unreachable = choose(*item, "unreachable", {"keep", "drop"});
   if (const auto item = given("reference")) study.reference = *item;
   if (const auto item = given("dialect"); item && choose(*item, "dialect", {"jdk8", "jdk7"}) == "jdk7")
     study.dialect = Dialect::kJdk7;

@@ -71,6 +71,8 @@ struct Study {
   std::int64_t shuffle_seed = 1;
   int warmup = 0;
   std::string window = "all";
+  std::optional<std::uint64_t> dump;  ///< This and the next are for every heap dump.
+  std::optional<std::string> unreachable;
   double timeout = 600;
   Dialect dialect = Dialect::kJdk8;
   SlurmSettings slurm;

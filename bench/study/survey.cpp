@@ -25,9 +25,10 @@ Json run_reference(const Setup& setup, const std::string& name, double timeout) 
   const StatusLine line;
 
   line.show(name + ": finding its shape");
-  const Attempt shape =
-      attempt(is_dump ? std::vector<std::string>{"shape", setup.input} : setup.arguments("shape", {}), folder,
-              timeout);
+  // A dump's shape takes no heap flags.
+  std::vector<std::string> of_dump{"shape", setup.input};
+  of_dump.insert(of_dump.end(), setup.options.begin(), setup.options.end());
+  const Attempt shape = attempt(is_dump ? of_dump : setup.arguments("shape", {}), folder, timeout);
   if (is_dump && shape.ending == Ending::kCrash) throw ConfigError{name + ": " + shape.detail};
   Json found{{"shape", shape.ending == Ending::kOk ? read_json(folder / "result.json") : Json()}};
 

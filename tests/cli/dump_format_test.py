@@ -62,7 +62,6 @@ class Format(DumpTest):
             "another order": HPROF.dump(*reversed(parts)),
             "gzip": gzip.compress(plain),
             "gzip members": b"".join(gzip.compress(plain[at:at + 7]) for at in range(0, len(plain), 7)),
-            "a later dump": plain + record(SEGMENT, HPROF.class_dump(0x999)) + record(END_OF_DUMP),
         }
         self.assert_facts(plain, objects=4, roots=2, reachable_objects=4, reachable_references=4,
                           bytes=32 + 24 + 24 + 16)
@@ -151,6 +150,38 @@ class Format(DumpTest):
         folder = self.scratch()
         (folder / "trees").mkdir()
         self.assertEqual(self.json_of("run", "trees", "--scale", "0.001", cwd=folder)["workload"], "trees")
+
+
+class SeveralDumps(DumpTest):
+    PARTS = [b"".join(HPROF.class_dump(own) for own in range(1, count + 1)) for count in (1, 2, 3)]
+    ONE_FILE = (HPROF.dump(PARTS[0]) + record(WHOLE_DUMP, PARTS[1])
+                + record(SEGMENT, PARTS[2]) + record(END_OF_DUMP))
+    APPENDED = (HPROF.dump(PARTS[0]) + Writer(4).dump(*map(Writer(4).class_dump, (1, 2)))
+                + HPROF.dump(PARTS[2]))
+
+    def test_the_first_is_read_with_a_warning_that_names_the_choice(self) -> None:
+        path = self.save(self.ONE_FILE)
+        cache = os.environ | {"XDG_CACHE_HOME": str(self.scratch())}
+        for command in ("run", "shape", "minheap"):
+            self.assertRegex(self.succeed(command, path, env=cache).stderr, "holds 3 heap dumps.*--dump N")
+        self.assert_facts(self.ONE_FILE, objects=1, dump_number=1, dumps_in_file=3)
+
+    def test_any_can_be_chosen(self) -> None:
+        for content in (self.ONE_FILE, self.APPENDED, gzip.compress(self.APPENDED)):
+            for number in (1, 2, 3):
+                self.assertEqual(self.run_dump(content, f"--dump={number}")["dump"]["objects"], number)
+            self.assertEqual(self.succeed("shape", self.save(content), "--dump=1").stderr, "")
+            self.assert_refused(["run", self.save(content), "--dump=4"], "no dump 4", "after dump 3")
+
+    def test_a_dump_that_is_cut_short_spoils_no_earlier_one(self) -> None:
+        for content in (self.ONE_FILE[:-20], gzip.compress(self.ONE_FILE[:-20])):
+            self.assertEqual(self.run_dump(content, "--dump=2")["dump"]["objects"], 2)
+            self.assert_refused(["run", self.save(content), "--dump=3"], "truncated")
+
+    def test_an_archive_is_of_one_dump(self) -> None:
+        job = ["run", self.save(self.ONE_FILE), f"-XX:SharedArchiveFile={self.scratch() / 'classes.gsa'}"]
+        self.succeed(*job, "--dump=2", "-Xshare:dump")
+        self.assert_refused([*job, "-Xshare:on"], "is stale")
 
 
 class Refusals(DumpTest):

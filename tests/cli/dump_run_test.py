@@ -134,7 +134,8 @@ class RealDumps(CliTest):
             for width, workers in zip(WIDTHS * 2, (1, 2, 3, 8)):
                 with self.subTest(dump=dump.name, collector=collector, width=width, workers=workers):
                     result = self.json_of("run", str(dump), "--collector", collector, width, *VERIFY,
-                                          f"-XX:ParallelGCThreads={workers}", "-XX:MaxTenuringThreshold=2")
+                                          f"-XX:ParallelGCThreads={workers}", "-XX:MaxTenuringThreshold=2",
+                                          "--unreachable=drop")
                     self.assertEqual([result["dump"][key] for key in keys], [facts[key] for key in keys])
                     self.assertEqual(result["summary"]["live_objects"], facts["reachable_objects"])
                     if width == WIDTHS[0]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 REFERENCE, BOOLEAN, CHAR, FLOAT, DOUBLE, BYTE, SHORT, INT, LONG = 2, 4, 5, 6, 7, 8, 9, 10, 11
 WIDTHS = {BOOLEAN: 1, CHAR: 2, FLOAT: 4, DOUBLE: 8, BYTE: 1, SHORT: 2, INT: 4, LONG: 8}
-STRING, WHOLE_DUMP, SEGMENT, END_OF_DUMP = 0x01, 0x0C, 0x1C, 0x2C
+STRING, LOAD_CLASS, WHOLE_DUMP, SEGMENT, END_OF_DUMP = 0x01, 0x02, 0x0C, 0x1C, 0x2C
 
 Value = tuple[int, int]  # A basic type and a value of it.
 
@@ -25,9 +25,15 @@ class Writer:
     def header(self, version: str = "1.0.2") -> bytes:
         return f"JAVA PROFILE {version}\0".encode() + number(self.id_size, 4) + bytes(8)
 
-    def dump(self, *sub_records: bytes) -> bytes:
+    def dump(self, *sub_records: bytes, names: Sequence[bytes] = ()) -> bytes:
         """A whole file, with one segment."""
-        return self.header() + record(SEGMENT, b"".join(sub_records)) + record(END_OF_DUMP)
+        return self.header() + b"".join(names) + record(SEGMENT, b"".join(sub_records)) + record(END_OF_DUMP)
+
+    def string(self, own: int, text: str) -> bytes:
+        return record(STRING, self.ids(own) + text.encode())
+
+    def load_class(self, own: int, name: int) -> bytes:
+        return record(LOAD_CLASS, bytes(4) + self.ids(own) + bytes(4) + self.ids(name))
 
     def ids(self, *ids: int) -> bytes:
         return b"".join(number(one, self.id_size) for one in ids)
@@ -40,7 +46,8 @@ class Writer:
 
     def class_dump(self, own: int, superclass: int = 0, fields: Sequence[int] = (),
                    statics: Sequence[Value] = (), constants: Sequence[Value] = (),
-                   loader_signers_domain: Sequence[int] = (0, 0, 0), reserved: int = 0) -> bytes:
+                   loader_signers_domain: Sequence[int] = (0, 0, 0), reserved: int = 0,
+                   field_names: Sequence[int] = ()) -> bytes:
         def table(key_size: int, entries: list[bytes]) -> bytes:
             return number(len(entries), 2) + b"".join(bytes(key_size) + entry for entry in entries)
 
@@ -50,7 +57,8 @@ class Writer:
         misleading_instance_size = number(0x7FFFFFFF, 4)
         return (self.begin(0x20, own) + self.ids(superclass, *loader_signers_domain, reserved, reserved)
                 + misleading_instance_size + table(2, typed(constants)) + table(self.id_size, typed(statics))
-                + table(self.id_size, [bytes([kind]) for kind in fields]))
+                + table(0, [self.ids(name) + bytes([kind])
+                            for name, kind in zip(field_names or [0] * len(fields), fields)]))
 
     def instance(self, own: int, of_class: int, *values: Value) -> bytes:
         body = b"".join(self.value(*value) for value in values)

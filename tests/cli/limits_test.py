@@ -1,12 +1,15 @@
 """Each limit of docs/limits.md: past it, the refusal names the cause and the place, in little memory."""
 
 import gzip
+import re
 import resource
+import subprocess
+import sys
 import unittest
 
 from hprof_writer import BYTE, END_OF_DUMP, LONG, SEGMENT, STRING, Writer, record
 from study_support import TINY, StudyTest
-from support import IS_SAMPLED
+from support import GCLAB, IS_SAMPLED
 
 MIB = 1 << 20
 HPROF = Writer(4)
@@ -76,6 +79,29 @@ class Scenario(LimitTest):
         self.assert_past(("replay", "/dev/zero"), "/dev/zero: ", "at most 4 MiB")
         self.assert_past(self.replay("\nflags " + "-XX:+UseTLAB " * 11_000), "s.gcs:2: ", "128 KiB")
 
+    @unittest.skipIf(IS_SAMPLED, "the sanitizers take memory of their own")
+    def test_the_longest_takes_memory_of_the_order_of_its_size(self):
+        def peak(content, status=0):
+            """The kernel counts a child's peak from its parent's size, so a small one stands between."""
+            measure = "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], " \
+                      "sys.argv[1:]), 0); print(os.waitstatus_to_exitcode(status), usage.ru_maxrss)"
+            done = subprocess.run([sys.executable, "-c", measure, GCLAB, *self.replay(content)], check=True,
+                                  capture_output=True, text=True)
+            ended, kibibytes = map(int, done.stdout.split()[-2:])
+            self.assertEqual(ended, status)
+            self.assertLess(len(done.stderr), 1000)
+            return kibibytes << 10
+
+        shapes = {"statements": ("repeat 0\n" + "gc\n" * 1_390_000 + "end", 0),
+                  "names": ("".join(f"drop {name:x}\n" for name in range(380_000)), 0),
+                  "labels": ("weak w w\n" + "".join(f"probe w {name:x}\n" for name in range(300_000)), 0),
+                  "words": ("a " * 2 * MIB, 2), "flags": ("flags" + " a" * 2_000_000, 2),
+                  "one name": ("thin " + "a" * 4_000_000 + " 1", 2)}
+        least = peak("gc")
+        for name, (content, status) in shapes.items():
+            with self.subTest(name):
+                self.assertLess(peak(content, status) - least, 16 * 4 * MIB)
+
     def test_nesting(self):
         self.assert_past(self.replay("repeat 2\n" * 400_000), "s.gcs:65: ", "at most 64 deep")
 
@@ -109,23 +135,42 @@ class Study(LimitTest):
 
 
 class Dump(LimitTest):
-    def packed(self, part, times):
+    JVM = HPROF.header() + b"".join(HPROF.load_class(own, own) for own in range(1, 400))
+    ZEROS = record(SEGMENT, HPROF.primitive_array(1, BYTE, bytes(8 * MIB)))
+
+    def packed(self, part, times, start=HPROF.header(), level=9):
         """Gzip members may simply follow each other."""
-        return self.saved("bomb.hprof.gz", gzip.compress(HPROF.header()) + gzip.compress(part) * times
+        return self.saved("bomb.hprof.gz", gzip.compress(start) + gzip.compress(part, level) * times
                           + gzip.compress(record(SEGMENT) + record(END_OF_DUMP)))
 
-    @unittest.skipIf(IS_SAMPLED, "inflates over 1 GiB")
-    def test_inflated_size(self):
-        self.assert_past(("run", self.packed(record(STRING, bytes(8 * MIB)), 200)),
-                         "bomb.hprof.gz: offset ", "1 GiB plus 250 times its size", "gunzip")
+    def assert_refused_within(self, most, bomb, cause):
+        """What it costs to refuse a file is what has been inflated by then."""
+        message = self.capped("run", bomb, status=2).stderr
+        self.assertIn(cause, message)
+        self.assertLessEqual(int(re.search(r"bomb.hprof.gz: offset (\d+)", message)[1]), most)
 
-    def test_a_dump_of_zeros_that_is_less_than_1_gib_may_be_packed_as_tightly_as_gzip_can(self):
-        zeros = record(SEGMENT, HPROF.primitive_array(1, BYTE, bytes(8 * MIB)))
-        self.assertEqual(self.json_of("shape", self.packed(zeros, 4))["objects"], 1)
+    def test_zeros_and_lengths_past_the_limit_are_refused_at_once(self):
+        self.assert_refused_within(100, self.packed(bytes(8 * MIB), 1200), "zeros stand")
+        huge = record(SEGMENT, HPROF.primitive_array(1, BYTE, length=2**32 - 100), length=2**32 - 86)
+        self.assert_refused_within(MIB, self.packed(bytes(8 * MIB), 600, self.JVM + huge), "1 GiB plus 250")
+
+    def test_runs_that_would_inflate_past_the_limit_are_foreseen(self):
+        self.assert_refused_within(128 * MIB, self.packed(self.ZEROS, 1200, self.JVM), "1 GiB plus 250 times")
+
+    def test_only_a_jvm_s_heap_may_inflate_far(self):
+        for part, start in ((self.ZEROS, HPROF.header()), (record(STRING, bytes(8 * MIB)), self.JVM)):
+            self.assert_refused_within(129 * MIB, self.packed(part, 100, start, level=1), "128 MiB or 16")
+        self.assertEqual(self.json_of("shape", self.packed(self.ZEROS, 18, self.JVM, level=1))["objects"], 1)
+
+    def test_a_dump_of_zeros_that_is_within_the_limits_may_be_packed_as_tightly_as_gzip_can(self):
+        self.assertEqual(self.json_of("shape", self.packed(self.ZEROS, 9, self.JVM))["objects"], 1)
 
     def test_inflated_objects(self):
-        bomb = self.packed(record(SEGMENT, HPROF.primitive_array(1) * 100_000), 5000)
-        self.assert_past(("run", bomb), "bomb.hprof.gz: offset ", "1000000 objects plus 4 for each")
+        for part in (record(SEGMENT, HPROF.primitive_array(1) * 100_000),
+                     record(SEGMENT, HPROF.root(1) * 100_000),
+                     record(SEGMENT, HPROF.class_dump(1, fields=[BYTE] * 60_000)), record(0x05) * 100_000,
+                     HPROF.string(1, "a") * 100_000):
+            self.assert_refused_within(20 * MIB, self.packed(part, 3000, self.JVM), "1000000 objects plus")
 
     def test_arrays_without_values(self):
         dump = self.saved("a.hprof", HPROF.dump(HPROF.primitive_array(1, LONG, length=2**27 + 1, tag=0xC3)))

@@ -100,6 +100,10 @@ class Workloads(CliTest):
             shape = self.json_of("shape", "serving", *plugin("every_part"), "-Xmx16m", *flags)
             self.assertEqual([shape[key] for key in WALKED], [3, 5, 3, 2])
 
+    def test_a_weak_reference_is_no_short_cut(self):
+        shape = self.json_of("shape", "indexed", *plugin("every_part"), "-Xmx16m")
+        self.assertEqual([shape[key] for key in WALKED], [2, 201, 299, 100])
+
     def test_running_out_of_memory_exits_3_with_the_json(self):
         shape = self.json_of("shape", "arrays", "-Xmx8m", status=3)
         self.assertEqual(shape["outcome"], "out_of_memory")

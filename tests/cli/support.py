@@ -102,7 +102,7 @@ class CliTest(unittest.TestCase):
 
     def assert_shape(self, dump, facts):
         """`gclab shape` gives the facts that the oracle printed."""
-        shape = self.json_of("shape", str(dump))
+        shape = self.json_of("shape", str(dump), "--unreachable=drop")
         for key in ("objects", "instances", "object_arrays", "primitive_arrays", "classes", "roots",
                     "reachable_objects", "reachable_references", "dangling_references", "depth"):
             self.assertEqual(shape[key], facts[key], key)

@@ -28,6 +28,8 @@ void rebuild(hprof::ByteInput& input, const hprof::ObjectIndex& index, const ben
   GCLAB_CHECK(before.objects == levels.objects() && before.references == levels.references(),
               "the rebuilt graph is not the one whose shape was taken");
   mutator.collect(Collection::kFull);
+  GCLAB_CHECK(hprof::summarize_graph(mutator, graph.roots()).follows_from(before),
+              "collecting changed the graph");
 }
 
 /// Its objects, the reachable ones and their references; nothing if it is refused.

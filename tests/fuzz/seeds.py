@@ -44,6 +44,14 @@ def dumps():
         segments = b"".join(record(SEGMENT, part) + record(STRING, b"name") for part in [*parts, android])
         plain = hprof.dump(*parts)
         yield plain
+        words = ("java/lang/ref/Reference", "java/lang/ref/WeakReference", "java/lang/Class",
+                 "referent", "next")
+        names = [*(hprof.string(own, word) for own, word in enumerate(words, 1)),
+                 *(hprof.load_class(own, own) for own in (1, 2, 3))]
+        yield plain + plain
+        yield hprof.dump(*parts, hprof.class_dump(1, fields=[REFERENCE] * 2, field_names=[4, 5]),
+                         hprof.class_dump(2, 1), hprof.class_dump(3), hprof.object_array(0x60),
+                         hprof.instance(0x50, 2, (REFERENCE, 0x60), (REFERENCE, 0)), names=names)
         yield plain + record(WHOLE_DUMP, parts[0])
         yield hprof.header("1.0.1") + record(WHOLE_DUMP, b"".join(parts))
         yield hprof.header("1.0.3") + segments + record(END_OF_DUMP)

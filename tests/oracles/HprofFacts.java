@@ -2,6 +2,7 @@
 //
 //   java HprofFacts.java DUMP [--details]       (Java 17+; DUMP is plain or gzip)
 //
+// The facts are those of "--unreachable drop": no guess is made at what else was live.
 // --details adds sizes and counts of format oddities. Exit status: 0 facts printed, 1 bad file, 2 usage.
 // Written to be obviously right, not fast: two passes, ids resolved by binary search.
 
@@ -13,7 +14,14 @@ import java.util.zip.GZIPInputStream;
 public final class HprofFacts {
     static final int REFERENCE = 2;  // basic type code of an object reference
 
-    record ClassDump(long superId, byte[] fieldTypes) {}
+    record ClassDump(long superId, byte[] fieldTypes, long[] fieldNames) {}
+    /** `name` has the declaring class's before it. */
+    record Field(byte type, String name) {}
+
+    static final String REF = "java.lang.ref.";
+    static final Set<String> HELD_BY_CLASS = Set.of("java.lang.ClassValue$ClassValueMap",
+        "java.lang.Class$AnnotationData", "sun.reflect.annotation.AnnotationType",
+        "sun.reflect.generics.repository.ClassRepository");
 
     /** Big-endian reader over a plain or gzip file. */
     static final class Input implements Closeable {
@@ -69,7 +77,11 @@ public final class HprofFacts {
     boolean linking;  // false in pass 1 (ids, classes, roots), true in pass 2 (edges)
 
     final Map<Long, ClassDump> classes = new HashMap<>();
-    final Map<Long, byte[]> layouts = new HashMap<>();
+    final Map<Long, List<Field>> layouts = new HashMap<>();
+    final Map<Long, String> strings = new HashMap<>();
+    final Map<Long, Long> classNames = new HashMap<>();
+    final List<int[]> weakEdges = new ArrayList<>(), softEdges = new ArrayList<>();  // holder and referent
+    final BitSet heldByClass = new BitSet(), reflectionData = new BitSet();
     final Longs seenIds = new Longs(), rootIds = new Longs(), edges = new Longs();
     long[] ids;                  // sorted and distinct; an object's number is its position here
     int[] firstEdge, edgeCount;  // by object number
@@ -109,7 +121,18 @@ public final class HprofFacts {
                 in.skip(4);
                 long length = in.number(4), end = in.offset + length;
                 if (tag != 0x0c && tag != 0x1c) {
-                    in.skip(length);
+                    if (tag == 0x01 && !linking) {
+                        long id = id();
+                        StringBuilder text = new StringBuilder();
+                        while (in.offset < end) text.append((char) in.number(1));
+                        strings.put(id, text.toString().replace('/', '.'));
+                    } else if (tag == 0x02 && !linking) {
+                        in.skip(4);
+                        long id = id();
+                        in.skip(4);
+                        classNames.put(id, id());
+                    }
+                    in.skip(end - in.offset);
                     complete |= tag == 0x2c;
                 } else if (complete) {
                     laterDumps = true;
@@ -189,29 +212,41 @@ public final class HprofFacts {
         for (long n = in.number(2); n > 0; n--) { in.skip(2); bytes += value((int) in.number(1)); }
         for (long n = in.number(2); n > 0; n--) { in.skip(idSize); bytes += value((int) in.number(1)); }
         byte[] fieldTypes = new byte[(int) in.number(2)];
-        for (int i = 0; i < fieldTypes.length; i++) { in.skip(idSize); fieldTypes[i] = (byte) in.number(1); }
+        long[] fieldNames = new long[fieldTypes.length];
+        for (int i = 0; i < fieldTypes.length; i++) {
+            fieldNames[i] = id();
+            fieldTypes[i] = (byte) in.number(1);
+        }
         finish(bytes);
         if (linking) return;
         if (superId != 0 && !classes.containsKey(superId)) classesBeforeSuper++;
-        classes.putIfAbsent(id, new ClassDump(superId, fieldTypes));
+        classes.putIfAbsent(id, new ClassDump(superId, fieldTypes, fieldNames));
     }
 
-    /** Field types in the order of an instance's values: the class's own, then those it inherits. */
-    byte[] layout(long classId) throws IOException {
-        byte[] known = layouts.get(classId);
+    String nameOf(long classId) { return strings.getOrDefault(classNames.get(classId), ""); }
+
+    boolean extendsClass(long classId, String name) {
+        if (classId == 0) return false;
+        return nameOf(classId).equals(name) || extendsClass(classes.get(classId).superId, name);
+    }
+
+    /** Fields in the order of an instance's values: the class's own, then those it inherits. */
+    List<Field> layout(long classId) throws IOException {
+        List<Field> known = layouts.get(classId);
         if (known != null) return known;
-        ByteArrayOutputStream types = new ByteArrayOutputStream();
+        List<Field> fields = new ArrayList<>();
         long id = classId;
         int steps = 0;
         do {
             ClassDump c = classes.get(id);
             if (c == null) throw new IOException(String.format("class 0x%x has no CLASS DUMP", id));
             if (++steps > classes.size()) throw new IOException("superclass cycle");
-            types.writeBytes(c.fieldTypes);
+            for (int i = 0; i < c.fieldTypes.length; i++)
+                fields.add(new Field(c.fieldTypes[i], nameOf(id) + "." + strings.get(c.fieldNames[i])));
             id = c.superId;
         } while (id != 0);
-        layouts.put(classId, known = types.toByteArray());
-        return known;
+        layouts.put(classId, fields);
+        return fields;
     }
 
     void instance() throws IOException {
@@ -222,7 +257,29 @@ public final class HprofFacts {
             in.skip(length);
             return;
         }
-        for (byte type : layout(classId)) bytes += value(type);
+        long referent = 0, next = 0, discovered = 0;
+        for (Field field : layout(classId)) {
+            switch (field.name) {
+                case REF + "Reference.referent" -> referent = id();
+                case REF + "Reference.discovered" -> discovered = id();
+                case REF + "Reference.next" -> reference(next = id());
+                default -> value(field.type);
+            }
+            bytes += width(field.type, 4);
+        }
+        if (referent == 0 || next != 0) reference(discovered);
+        int target = Arrays.binarySearch(ids, referent);
+        boolean active = current >= 0 && target >= 0 && next == 0;
+        boolean weak = extendsClass(classId, REF + "WeakReference")
+            || extendsClass(classId, REF + "PhantomReference");
+        if (active && weak) weakEdges.add(new int[] {current, target});
+        else reference(referent);
+        if (active && nameOf(classId).equals(REF + "SoftReference"))
+            softEdges.add(new int[] {current, target});
+        if (current >= 0) {
+            heldByClass.set(current, HELD_BY_CLASS.contains(nameOf(classId)));
+            reflectionData.set(current, nameOf(classId).equals("java.lang.Class$ReflectionData"));
+        }
         if (in.offset > end) throw new IOException("instance is shorter than its class's fields");
         in.skip(end - in.offset);
         if (current >= 0) instances++;
@@ -267,6 +324,18 @@ public final class HprofFacts {
         pass(path);
     }
 
+    /** Adds all that `start` reaches. False if that was in already. */
+    boolean flood(int start, BitSet known) {
+        if (known.get(start)) return false;
+        for (Deque<Integer> work = new ArrayDeque<>(List.of(start)); !work.isEmpty(); ) {
+            int object = work.pop();
+            if (known.get(object)) continue;
+            known.set(object);
+            for (int e = 0; e < edgeCount[object]; e++) work.push((int) edges.values[firstEdge[object] + e]);
+        }
+        return true;
+    }
+
     String facts(boolean details) {
         BitSet reached = new BitSet(ids.length);
         long danglingRoots = 0;
@@ -277,7 +346,15 @@ public final class HprofFacts {
         }
         for (long id : classes.keySet()) reached.set(Arrays.binarySearch(ids, id));
 
-        int roots = reached.cardinality(), head = 0, tail = roots;
+        int roots = reached.cardinality();
+        BitSet known = new BitSet();
+        reached.stream().forEach(root -> flood(root, known));
+        heldByClass.stream().forEach(object -> { if (flood(object, known)) reached.set(object); });
+        softEdges.sort(Comparator.comparingInt(edge -> edge[0]));
+        for (int[] edge : softEdges)
+            if (reflectionData.get(edge[1]) && flood(edge[0], known)) reached.set(edge[0]);
+
+        int head = 0, tail = reached.cardinality();
         int[] queue = Arrays.copyOf(reached.stream().toArray(), ids.length);
         long references = 0, reachableBytes = 0;
         Longs levels = new Longs();
@@ -293,6 +370,8 @@ public final class HprofFacts {
                 }
             }
         }
+
+        for (int[] edge : weakEdges) if (reached.get(edge[0]) && reached.get(edge[1])) references++;
 
         StringJoiner utilization = new StringJoiner(",", "{", "}");
         for (long workers = 1; workers <= 1024; workers *= 2) {

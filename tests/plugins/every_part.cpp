@@ -132,6 +132,28 @@ class Serving final : public Workload {
   RootSource source_;
 };
 
+class Indexed final : public Workload {
+ public:
+  explicit Indexed(const WorkloadSetup& setup) : list_{setup.heap}, index_{setup.heap} {}
+
+  void run(Mutator& mutator) override {
+    constexpr std::size_t kLength = 100;
+    index_.set(mutator.allocate_references(kLength));
+    for (std::size_t slot = 0; slot < kLength; ++slot) {
+      const Ref node = mutator.allocate_references(1);
+      mutator.store(node, 0, list_);
+      list_.set(node);
+      mutator.store(index_, slot, make_weak_reference(mutator, list_));
+    }
+  }
+
+  std::uint64_t digest(Mutator& /*mutator*/) override { return 0; }
+
+ private:
+  Global list_;
+  Global index_;
+};
+
 }  // namespace
 
 GCLAB_PLUGIN(registry) {
@@ -145,4 +167,5 @@ GCLAB_PLUGIN(registry) {
   registry.add<Counting>("counting", "A short list among garbage",
                          {.heap_size = 16_MiB, .young_size = 4_MiB});
   registry.add<Serving>("serving", "A few requests, and every kind of root");
+  registry.add<Indexed>("indexed", "A list with a weak reference to each node");
 }
