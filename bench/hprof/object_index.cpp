@@ -92,11 +92,12 @@ ObjectIndex::ObjectIndex(ByteInput& input, std::uint64_t dump) : dump_{dump} {
 std::optional<ObjectNumber> ObjectIndex::find(Id id) const {
   const std::uint64_t bucket = bucket_of(id);
   if (id < lowest_id_ || bucket >= buckets_.size() - 1) return std::nullopt;
-  const auto end = entries_.begin() + buckets_[bucket + 1];
-  const auto found = std::partition_point(entries_.begin() + buckets_[bucket], end,
-                                          [id](const Entry& entry) { return entry.id < id; });
-  if (found == end || found->id != id) return std::nullopt;
-  return static_cast<ObjectNumber>(found - entries_.begin());
+  ObjectNumber found = buckets_[bucket];
+  ObjectNumber left = buckets_[bucket + 1] - found;
+  if (left == 0) return std::nullopt;
+  // A binary search with no branch to mispredict. Buckets are long where a heap has wide gaps.
+  for (; left > 1; left -= left / 2) found += entries_[found + left / 2].id <= id ? left / 2 : 0;
+  return entries_[found].id == id ? std::optional{found} : std::nullopt;
 }
 
 Bytes ObjectIndex::total_size(Bytes reference_size, Bytes alignment) const {
