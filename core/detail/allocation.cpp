@@ -1,6 +1,5 @@
 // Allocation's slow path: more of the TLAB, then a new TLAB, then the shared spaces, then a collection.
 #include <cstring>
-#include <utility>
 
 #include <gclab/core/detail/runtime.hpp>
 
@@ -67,26 +66,29 @@ Runtime::Served Runtime::allocate_or_collect(MutatorState& mutator, Allocation r
   const auto failure = [&](Shortage shortage) {
     return Served{{}, could_fit ? shortage : apart ? Shortage::kPermanent : Shortage::kHeap};
   };
+  const auto allocate_now = [&] {
+    Allocation attempt = request;
+    attempt.collection_deferred = gc_locker_.is_deferring();
+    return collector_->allocate(attempt);
+  };
   for (unsigned waits = 0;;) {
-    request.collection_deferred = gc_locker_.is_deferring();
-    if (const Span memory = collector_->allocate(request); !memory.empty()) return {memory};
-    if (request.collection_deferred && mutator.critical_depth > 0) return failure(Shortage::kCriticalSection);
-
+    if (const Span memory = allocate_now(); !memory.empty()) return {memory};
     const std::uint64_t collections_seen = collections_;
     context_.forced.delay(RaceWindow::kPauseRequest);
     World::Lock lock{world_, &mutator.safepoint};
-    // Another mutator asked first.
-    if (collections_ != collections_seen || gc_locker_.is_deferring() != request.collection_deferred)
-      continue;
-    if (std::exchange(request.collection_deferred, false)) {
-      const bool insists = waits++ >= *flags_.gc_locker_retries;
-      gc_locker_.await_collection(lock, needed, insists);
-      if (!insists) continue;
-    }
+    if (collections_ != collections_seen) continue;  // Another mutator asked first.
     // The allocation is made inside the pause, and this mutator is running when it ends. So no other can
     // take the room, and no pause can find the object before it has a header.
-    if (const std::optional<Served> served = collect(lock, needed, request))
-      return served->memory.empty() ? failure(served->shortage) : *served;
+    std::optional<Served> served = gc_locker_.is_deferring() ? std::nullopt : collect(lock, needed, request);
+    if (!served) {
+      // Still under the lock, so that no deferral ends uncounted.
+      if (const Span memory = allocate_now(); !memory.empty()) return {memory};
+      if (mutator.critical_depth > 0) return failure(Shortage::kCriticalSection);
+      const bool insists = waits++ >= *flags_.gc_locker_retries;
+      gc_locker_.await_collection(lock, needed, insists);
+      if (insists) served = collect(lock, needed, request);
+    }
+    if (served) return served->memory.empty() ? failure(served->shortage) : *served;
   }
 }
 
