@@ -132,7 +132,10 @@ bool ByteInput::refill() {
   buffer_offset_ += filled_;
   next_ = 0;
   if (std::exchange(filled_, 0) > 0 && is_gzip_ && buffer_offset_ % kStretch.count == 0) foresee_inflation();
-  const int count = gzread(file_.get(), buffer_.data(), kBufferSize);
+  // A read that meets a fault still gives what came before it, and zlib 1.3.2 forgets the fault in the next.
+  int code = Z_OK;
+  gzerror(file_.get(), &code);
+  const int count = code == Z_OK ? gzread(file_.get(), buffer_.data(), kBufferSize) : 0;
   if (count > 0) {
     filled_ = count;
     file_offset_ = gzoffset(file_.get());
@@ -141,7 +144,6 @@ bool ByteInput::refill() {
     return true;
   }
 
-  int code = Z_OK;
   const std::string_view message = gzerror(file_.get(), &code);
   if (code == Z_OK) return false;
   if (code == Z_BUF_ERROR) refuse("the gzip file is truncated; copy it or dump the heap again", offset());
