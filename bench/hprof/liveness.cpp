@@ -154,9 +154,8 @@ class Inference {
 std::string Liveness::note_on_guess(std::string_view path) const {
   const bool kept = fate == Unreachable::kKeep;
   return fmt::format(
-      "note: {}: no root reaches {} of the objects, and the file does not say whether they were live{}. It "
-      "looks like a "
-      "dump of {}; \"--unreachable {}\" {}",
+      "note: {}: no root reaches {} of the objects, and the file does not say whether they were live{}. "
+      "It looks like a dump of {}; \"--unreachable {}\" {}",
       path, unreachable_objects, lacks_stacks ? " (it lacks the stacks of parked virtual threads)" : "",
       kept ? "live objects, so they are kept" : "all objects, so they are garbage", kept ? "drop" : "keep",
       kept ? "makes them garbage" : "keeps them");
