@@ -41,11 +41,12 @@ class GcLocker {
     deferring_ = is_held();
     if (deferring_) {
       owe(request);
-    } else if (request.kind == CollectionKind::kFull || !owes_full()) {
-      owed_.reset();
+    } else {
+      if (request.kind == CollectionKind::kFull || !owes_full()) owed_.reset();
+      ++admitted_;
+      lock.notify();
     }
     for (MutatorState* mutator : world_.mutators()) mutator->gate_closed = is_gate_closed();
-    if (!deferring_) lock.notify();
     return !deferring_;
   }
 
@@ -60,7 +61,8 @@ class GcLocker {
   void await_collection(World::Lock& lock, CollectionRequest request, bool insists) {
     owe(request);
     insisting_ += static_cast<unsigned>(insists);
-    lock.wait([this] { return !deferring_; });
+    // Not for `!deferring_`: the next deferral may begin before this thread wakes.
+    lock.wait([this, seen = admitted_] { return admitted_ != seen; });
     insisting_ -= static_cast<unsigned>(insists);
   }
 
@@ -75,6 +77,7 @@ class GcLocker {
 
   World& world_;
   bool deferring_ = false;
+  std::uint64_t admitted_ = 0;
   unsigned insisting_ = 0;
   std::optional<CollectionRequest> owed_;
 };
