@@ -106,7 +106,7 @@ Bytes HeapMemory::side_table_bytes() const {
 
 bool HeapMemory::commit(Span part) {
   const bool granted = !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part);
-  if (!granted) ++refusals_;
+  if (!granted) ++refusals_.at(permanent().contains(part.start) ? 1 : 0);
   return granted;
 }
 

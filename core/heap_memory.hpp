@@ -6,6 +6,7 @@
 // where the heap is committed.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <mutex>
@@ -73,8 +74,8 @@ class GCLAB_API HeapMemory {
 
   /// Makes a part usable; its ends are multiples of 64 KiB. False if the system refuses.
   [[nodiscard]] bool commit(Span part);
-  /// How often that has been false.
-  std::uint64_t refusals() const { return refusals_; }
+  /// How often that has been false, for the heap proper or else for the permanent generation.
+  std::uint64_t refusals(bool permanent) const { return refusals_.at(permanent ? 1 : 0); }
   /// commit() for a collector's constructor: throws ConfigError, and returns the part.
   Span commit_initial(Span part);
   /// Returns a part to the system. Its side-table entries may become zero.
@@ -134,7 +135,7 @@ class GCLAB_API HeapMemory {
   Bytes machine_memory_;
   mutable std::mutex committing_;  ///< Each generation expands under a lock of its own.
   Bytes committed_;
-  std::atomic<std::uint64_t> refusals_ = 0;
+  std::array<std::atomic<std::uint64_t>, 2> refusals_{};
   Span ever_committed_;  ///< The hull.
   std::function<void(Span)> place_;
   std::vector<Table> tables_;

@@ -33,9 +33,10 @@ std::string_view remedy_for(Shortage shortage) {
       return "the machine, the cgroup or ulimit allows less than -Xmx";
     case Shortage::kArraySize:
       return "no heap can hold that array";
+    case Shortage::kThrashLimit:
+      return "a larger -Xmx, or -XX:MaxPermSize for permanent objects, gives it more";
     case Shortage::kHeap:
     case Shortage::kOverheadLimit:
-    case Shortage::kThrashLimit:
       break;
   }
   return "a larger -Xmx gives it more";

@@ -58,11 +58,14 @@ std::optional<Runtime::Served> Runtime::collect(World::Lock& lock, CollectionReq
   // A collector that throws would leave the heap half moved.
   pause(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
     if (!gc_locker_.admit(lock, request)) return;
-    const std::uint64_t refusals_before = context_.memory.refusals();
+    const bool permanent = request.cause == Cause::kPermanentFull;
+    const std::uint64_t refusals_before = context_.memory.refusals(permanent);
     run_collector({*this, event, stopwatch, request.kind, request.cause}, [&](Pause& view) {
       served = Served{collector_->collect(view, pending), view.shortage()};
     });
-    if (context_.memory.refusals() != refusals_before) served->shortage = Shortage::kSystem;
+    const bool lacked_room = served->shortage == Shortage::kHeap || served->shortage == Shortage::kPermanent;
+    if (lacked_room && context_.memory.refusals(permanent) != refusals_before)
+      served->shortage = Shortage::kSystem;
     limit_thrashing(event, request.cause, pending, *served);
     tlab_policy_.after_collection(world_.mutators(), usage().spaces.front().range.size());
   });

@@ -78,6 +78,17 @@ TEST_P(PermanentGeneration, RunsOutByItselfOnceSoftReferencesHaveGone) {
   EXPECT_TRUE(heap_.new_blob(1_MiB));
 }
 
+TEST(PermanentPolicy, IsBlamedThoughTheSystemRefusedToGrowAnotherGeneration) {
+  TestHeap heap{kSerial +
+                    "-Xms16m -Xmx256m -Xmn2m -XX:PermSize=2m -XX:MaxPermSize=2m -XX:+CommitFailureALot "
+                    "-XX:CommitFailureALotInterval=1",
+                kJdk7};
+  const Local crowd{heap.mutator(), heap.new_blob(12_MiB)};
+  const Local kept{heap.mutator(), heap.new_permanent_blob(1536_KiB)};
+  EXPECT_THAT([&] { heap.new_permanent_blob(1_MiB); }, runs_out_of(Shortage::kPermanent));
+  EXPECT_GT(heap.heap().forced_paths().at("commit_failure"), 0U);
+}
+
 TEST_P(PermanentGeneration, GrowsForACriticalSectionAndNeverCollects) {
   const CriticalSection pinned{mutator_};
   const Local held{mutator_, new_permanent_blobs(heap_, 4_MiB)};
