@@ -1,5 +1,6 @@
 // The one stream in which a heap reports what it did. Collectors fill in these structs and never print;
 // the log, the JSON and an embedder's statistics are all sinks. Times are seconds since the heap was made.
+// A `const char*` in an event is a literal, since sinks keep it beyond the heap.
 #pragma once
 
 #include <cstdint>

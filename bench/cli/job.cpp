@@ -23,6 +23,11 @@ class ExitOnBrokenHeap final : public EventSink {
   }
 };
 
+std::filesystem::path temporary_folder() {
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";  // /tmp is often memory.
+}
+
 std::string_view remedy_for(Shortage shortage) {
   switch (shortage) {
     case Shortage::kPermanent:
@@ -76,9 +81,8 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   if (trace.log() != stdout) throw ConfigError{"--trace needs a file: standard output is for the result"};
 
   std::optional<EventSpool> spool;
-  for (const Output* wanting : {&trace, &output}) {
-    if (const auto folder = wanting->scratch_folder()) spool.emplace(*folder);
-  }
+  if (invocation.text("--json") || invocation.text("--trace"))
+    spool.emplace(output.folder().value_or(trace.folder().value_or(temporary_folder())));
   Json document;
   std::string table;
   const auto measure = [&](Heap& heap) {
@@ -90,6 +94,7 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   };
   return with_heap(invocation, output, measure, [&] {
     if (!spool) return print(table);
+    if (const std::optional<std::string> why = spool->why_in_memory()) complain("warning: " + *why);
     deliver_both([&] { output.deliver(std::move(document), table, event_arrays(*spool)); },
                  [&] {
                    trace.deliver({{"displayTimeUnit", "ms"}}, "", std::array{trace_events(*spool)});

@@ -1,5 +1,4 @@
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -114,11 +113,9 @@ Output::Output(const std::optional<std::string>& json_target) : target_{json_tar
   }
 }
 
-std::optional<fs::path> Output::scratch_folder() const {
-  if (target_.empty()) return std::nullopt;
-  if (replaces_) return fs::weakly_canonical(fs::absolute(target_)).parent_path();
-  const char* const chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";  // Unlike /tmp, that is never memory.
+std::optional<fs::path> Output::folder() const {
+  if (!replaces_) return std::nullopt;
+  return fs::weakly_canonical(fs::absolute(target_)).parent_path();
 }
 
 void Output::deliver(Json document, std::string_view text, std::span<const LongArray> arrays) {

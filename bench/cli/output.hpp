@@ -24,8 +24,8 @@ class Output {
   /// For GC logs: standard output, unless the JSON has that to itself.
   std::FILE* log() const { return json_on_stdout_ ? stderr : stdout; }
 
-  /// For what waits to become a part of the JSON: on its disk, if it has one. Null without --json.
-  std::optional<std::filesystem::path> scratch_folder() const;
+  /// Of the JSON, if that goes to a regular file.
+  std::optional<std::filesystem::path> folder() const;
 
   /// Adds "schema" and the arrays to the document. Throws if a write fails, but only after it has tried the
   /// other.

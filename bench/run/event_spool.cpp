@@ -20,7 +20,9 @@ std::FILE* open_nameless(const std::filesystem::path& folder) {
   const int descriptor = mkostemps(path.data(), std::strlen(".tmp"), O_CLOEXEC);
   if (descriptor < 0) return nullptr;
   unlink(path.c_str());
-  return fdopen(descriptor, "w+");
+  std::FILE* const file = fdopen(descriptor, "w+");
+  if (file != nullptr) std::setvbuf(file, nullptr, _IONBF, 0);  // So a write that returns has happened.
+  return file;
 }
 
 template <class Event>
@@ -42,16 +44,16 @@ void EventSpool::add(const ConcurrentPhase& phase) {
 
 void EventSpool::spill_if_full(Tape& tape) {
   const std::size_t size = tape.buffer.size();
-  if (size < kSpoolBuffer.count) return;
-  if (failure_ == 0) {
-    if (!tape.file) tape.file.reset(open_nameless(folder_));
-    std::FILE* const file = tape.file.get();
-    const bool stored = file != nullptr && std::fwrite(&size, sizeof size, 1, file) == 1 &&
-                        std::fwrite(tape.buffer.data(), size, 1, file) == 1 && std::fflush(file) == 0;
-    if (!stored) failure_ = errno;
+  if (size < kSpoolBuffer.count || failure_ != 0) return;
+  if (!tape.file) tape.file.reset(open_nameless(folder_));
+  std::FILE* const file = tape.file.get();
+  if (file != nullptr && std::fwrite(&size, sizeof size, 1, file) == 1 &&
+      std::fwrite(tape.buffer.data(), size, 1, file) == 1) {
     ++tape.spilled;
+    tape.buffer.clear();
+  } else {
+    failure_ = errno;
   }
-  tape.buffer.clear();
 }
 
 void EventSpool::for_each_pause(FunctionRef<void(const PauseEvent&)> visit) const {
@@ -63,21 +65,25 @@ void EventSpool::for_each_phase(FunctionRef<void(const ConcurrentPhase&)> visit)
 }
 
 void EventSpool::for_each_buffer(const Tape& tape, FunctionRef<void(std::string_view)> visit) const {
-  if (failure_ != 0) fail(failure_);
+  const auto read = [&](void* into, std::size_t size) {
+    if (std::fread(into, size, 1, tape.file.get()) != 1)
+      throw std::system_error{EIO, std::generic_category(), "cannot read back the record of the collections"};
+  };
   if (tape.file) std::rewind(tape.file.get());
   std::string bytes;
   for (std::size_t done = 0, size = 0; done < tape.spilled; ++done) {
-    if (std::fread(&size, sizeof size, 1, tape.file.get()) != 1) fail(EIO);
+    read(&size, sizeof size);
     bytes.resize(size);
-    if (std::fread(bytes.data(), size, 1, tape.file.get()) != 1) fail(EIO);
+    read(bytes.data(), size);
     visit(bytes);
   }
   visit(tape.buffer);
 }
 
-void EventSpool::fail(int cause) const {
-  throw std::system_error{cause, std::generic_category(),
-                          "cannot write the record of the collections in " + folder_.string()};
+std::optional<std::string> EventSpool::why_in_memory() const {
+  if (failure_ == 0) return std::nullopt;
+  return "the record of the collections stayed in memory, for want of a file in " + folder_.string() + ": " +
+         std::generic_category().message(failure_);
 }
 
 }  // namespace gclab::bench

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <gclab/core/events.hpp>
@@ -19,13 +20,16 @@ class EventSpool {
   /// Where the file goes, if one is needed.
   explicit EventSpool(std::filesystem::path folder) : folder_{std::move(folder)} {}
 
-  /// These never fail, since a heap's sink may not. Reading does, if an event was lost.
+  /// If the file fails, later events stay in memory: better that than a run without its result.
   void add(const PauseEvent& pause);
   void add(const ConcurrentPhase& phase);
 
-  /// In the order of adding. They throw std::system_error, before the first call if an event was lost.
+  /// In the order of adding. They throw std::system_error if the file cannot be read back.
   void for_each_pause(FunctionRef<void(const PauseEvent&)> visit) const;
   void for_each_phase(FunctionRef<void(const ConcurrentPhase&)> visit) const;
+
+  /// Null unless the file failed.
+  std::optional<std::string> why_in_memory() const;
 
  private:
   struct Close {
@@ -40,7 +44,6 @@ class EventSpool {
 
   void spill_if_full(Tape& tape);
   void for_each_buffer(const Tape& tape, FunctionRef<void(std::string_view)> visit) const;
-  [[noreturn]] void fail(int cause) const;
 
   std::filesystem::path folder_;
   Tape pauses_;

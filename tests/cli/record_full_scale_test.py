@@ -28,18 +28,14 @@ class LongRun(CliTest):
         self.assertEqual(sum(event.get("cat") == "collection" for event in events), 30_000)
         self.assertEqual(sorted(os.listdir(folder)), ["r.json", "t.json"])
 
-    def test_a_record_that_cannot_be_kept_gives_no_result_rather_than_a_part(self):
+    def test_it_is_whole_though_its_file_fails(self):
         def cap():
             resource.setrlimit(resource.RLIMIT_FSIZE, (MIB, MIB))
-        earlier = self.saved("r.json", "earlier")
-        done = self.replay(5000, "--json", earlier, preexec_fn=cap, status=2)
-        self.assertIn("cannot write the record of the collections", done.stderr)
-        self.assertRegex(done.stdout, r"\npauses +5000 ")
-        with open(earlier) as file:
-            self.assertEqual(file.read(), "earlier")
-
-    def test_only_a_long_one_on_standard_output_needs_the_temporary_folder(self):
         nowhere = os.environ | {"TMPDIR": str(self.scratch() / "missing")}
-        self.replay(10, "--json", "-", env=nowhere)
-        self.replay(5000, env=nowhere)
-        self.assertIn("missing", self.replay(5000, "--json", "-", env=nowhere, status=2).stderr)
+        for fault in ({"env": nowhere}, {"preexec_fn": cap}):
+            done = self.replay(5000, "--json", "-", **fault)
+            collections = parse_json(done.stdout)["collections"]
+            self.assertEqual([one["pause"] for one in collections], list(range(5000)))
+            self.assertIn("stayed in memory", done.stderr)
+        beside = self.replay(5000, "--json", "-", "--trace", self.scratch() / "t.json", env=nowhere)
+        self.assertEqual(beside.stderr, "")
