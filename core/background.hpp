@@ -37,7 +37,8 @@ class GCLAB_API Background {
   void pause(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
              FunctionRef<void(Pause&)> work);
   /// Times `work`, and reports its start and its end. It may fill in the last four members of the event.
-  /// A collection that has `interrupted_cycle` or a `trigger` ends the phase itself, as abandoned.
+  /// A collection that is full, or has `interrupted_cycle` or a `trigger`, ends the phase itself, as
+  /// abandoned.
   void run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)> work);
 
  private:

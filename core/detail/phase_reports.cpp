@@ -44,7 +44,8 @@ std::vector<PhaseReports::Report> PhaseReports::take() { return std::exchange(du
 
 std::vector<PhaseReports::Report> PhaseReports::take_before(const PauseEvent& pause) {
   const auto turns_cycle = [](const CollectionEvent& collection) {
-    return collection.interrupted_cycle || collection.trigger != nullptr;
+    return collection.kind == CollectionKind::kFull || collection.interrupted_cycle ||
+           collection.trigger != nullptr;
   };
   if (under_way_ && std::ranges::any_of(pause.collections, turns_cycle)) abandon_for(pause);
 

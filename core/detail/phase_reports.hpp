@@ -2,7 +2,8 @@
 //
 // That thread notes a start or an end while it runs, and the next holder of the pause lock reports it. If
 // that is a pause, the report goes before the pause's own, and is dated no later than its safepoint request.
-// A pause that interrupts a cycle or starts one also ends the phase under way, however late the thread wakes.
+// A pause that collects fully, or interrupts or starts a cycle, also ends the phase under way, however late
+// the thread wakes.
 //
 // Invariant: times never go back from one report or pause to the next, and no phase outlives its cycle.
 #pragma once

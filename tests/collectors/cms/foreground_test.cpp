@@ -56,13 +56,14 @@ TEST_P(Takeover, AbandonsTheCycleAndTheNextOneWorks) {
   EXPECT_LT(full.after.old_used(), 6_MiB);
   EXPECT_EQ(heap.journal().collections(CollectionKind::kYoung).back().promotion_failed,
             occasion == Occasion::kPromotionFailure);
-  heap.collect_young();
-  gate.open();
-  heap.await_cycles(1);
+  // Though its thread is still held.
   EXPECT_TRUE(heap.journal()
                   .phases()
                   .at(static_cast<std::size_t>(stage) - (stage >= Stage::kSweep ? 2 : 1))
                   .abandoned);
+  heap.collect_young();
+  gate.open();
+  heap.await_cycles(1);
   EXPECT_TRUE(heap.is_list(list, 20'000));
 }
 
