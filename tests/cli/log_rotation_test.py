@@ -124,6 +124,14 @@ class Unified(RotationTest):
         self.assertEqual({name: text[:5] for name, text in self.files().items()},
                          {"g.2": "GC(4)", "g.0": "GC(5)", "g.1": "GC(6)", "g": "GC(7)"})
 
+    def test_the_last_files_remain_though_earlier_ones_are_dated_ahead(self):
+        self.leave("g.0", "g.1", "g.2")
+        for path in self.folder.iterdir():
+            os.utime(path, (2**33, 2**33))
+        self.run_with("-Xlog:gc:g:none:filecount=3,filesize=1", pauses=8)
+        self.assertEqual(sorted(text[:5] for text in self.files().values()),
+                         [f"GC({number})" for number in range(4, 8)])
+
     def test_a_free_number_goes_before_an_earlier_runs_file(self):
         self.leave("g.0")
         self.run_with("-Xlog:gc:g::filesize=1", pauses=2)

@@ -46,11 +46,11 @@ std::string LogFiles::numbered(std::uint64_t number) const {
   return fmt::format("{}.{:0{}}", path_, number, digits);
 }
 
-std::optional<std::uint64_t> LogFiles::next_number(std::uint64_t first) const {
-  std::optional<std::uint64_t> oldest;
+std::optional<LogFiles::Number> LogFiles::next_number(std::optional<std::uint64_t> first) const {
+  std::optional<Number> oldest;
   auto oldest_time = fs::file_time_type::max();
   for (std::uint64_t step = 0; step < rotation_.numbers; ++step) {
-    const std::uint64_t number = (first + step) % rotation_.numbers;
+    const std::uint64_t number = (first.value_or(0) + step) % rotation_.numbers;
     std::vector names{place_of(numbered(number))};
     if (rotation_.scheme == Scheme::kNumbered) names.push_back(place_of(current(number)));
     std::optional<fs::file_time_type> written;
@@ -61,9 +61,9 @@ std::optional<std::uint64_t> LogFiles::next_number(std::uint64_t first) const {
           fs::is_regular_file(name, absent) ? fs::last_write_time(name, absent) : fs::file_time_type::max();
       written = std::max(written.value_or(time), time);
     }
-    if (!written) return number;
-    if (*written < oldest_time) {
-      oldest = number;
+    if (!written) return Number{number, true};
+    if (*written < oldest_time && !(first && oldest)) {
+      oldest = Number{number, false};
       oldest_time = *written;
     }
   }

@@ -32,8 +32,13 @@ class GCLAB_API LogFiles {
   std::string numbered(std::uint64_t number) const;
   /// Under Scheme::kNumbered, the name of that file while it is written.
   std::string current(std::uint64_t number) const { return numbered(number) + ".current"; }
-  /// Going round from `first`: the first that is free, or else the oldest file's. None if all name folders.
-  std::optional<std::uint64_t> next_number(std::uint64_t first) const;
+  struct Number {
+    std::uint64_t value;
+    bool is_free;
+  };
+  /// The first that is free, going round from `first`, or else the first file's. Without `first`, the oldest
+  /// file's: dates are trusted only for where to start. None if all name folders.
+  std::optional<Number> next_number(std::optional<std::uint64_t> first) const;
   /// Throws ConfigError if `other`, which is such as "the input", is one of these files, be it there or not.
   void keep_from(std::string_view role, const std::string& other) const;
 

@@ -78,9 +78,9 @@ LogOutput::LogOutput(LogFiles files, const HeapOptions& options, LogClock clock,
     return;
   }
   const bool is_numbered = !only_appends_ && files_.rotation().scheme == LogRotation::Scheme::kNumbered;
-  if (is_numbered) number_ = files_.next_number(0).value_or(0);
+  if (is_numbered) number_ = files_.next_number({}).value_or(LogFiles::Number{}).value;
   const bool keeps_earlier = !only_appends_ && files_.rotation().numbers > 0;
-  if (open_file(is_numbered ? files_.current(number_) : files_.path()) && is_writable(fileno(stream_)) &&
+  if (open_file(is_numbered ? files_.current(*number_) : files_.path()) && is_writable(fileno(stream_)) &&
       (!keeps_earlier || !file_.get_deleter().unused_file.empty() || has_room_beside(path_)))
     return;
   const int error = errno;
@@ -116,7 +116,7 @@ void LogOutput::begin() {
   const LogRotation& rotation = files_.rotation();
   if (rotation.scheme == LogRotation::Scheme::kNumbered) {
     // The file before this one is where an earlier heap's log ended, and readers expect one that is current.
-    const std::uint64_t last = (number_ == 0 ? rotation.numbers : number_) - 1;
+    const std::uint64_t last = (*number_ == 0 ? rotation.numbers : *number_) - 1;
     if (access(files_.numbered(last).c_str(), F_OK) != 0)
       std::rename(files_.current(last).c_str(), files_.numbered(last).c_str());
     begin_numbered_file();
@@ -142,27 +142,38 @@ void LogOutput::rotate() {
     case LogRotation::Scheme::kNumbered:
       break;
   }
-  const std::string saved = files_.numbered(number_);
+  const std::string saved = files_.numbered(*number_);
   if (!move_file(saved)) return;
   put(fmt::format("{} GC log file has reached the maximum size. Saved as {}\n",
                   clock_.local_date_for_rotation(), saved));
-  number_ = files_.next_number(number_ + 1).value_or(number_);
+  if (const auto next = files_.next_number(*number_ + 1)) number_ = next->value;
   begin_numbered_file();
-  put(fmt::format("{} GC log file created {}\n", clock_.local_date_for_rotation(), files_.numbered(number_)));
+  put(fmt::format("{} GC log file created {}\n", clock_.local_date_for_rotation(),
+                  files_.numbered(*number_)));
 }
 
 void LogOutput::rename_file() {
-  const std::optional<std::uint64_t> number = files_.next_number(number_);
-  if (!number) return stop_rotating(EISDIR);
-  number_ = *number + 1;
-  if (move_file(files_.numbered(*number))) go_on_in(files_.path());
+  for (std::uint64_t tries = 0; tries <= files_.rotation().numbers; ++tries) {
+    const std::optional<LogFiles::Number> number = files_.next_number(number_);
+    if (!number) return stop_rotating(EISDIR);
+    const std::string name = files_.numbered(number->value);
+    // Another process may be setting the same file aside. An empty file claims the number.
+    const std::filesystem::path place = files_.place_of(name);
+    if (number->is_free && mknod(place.c_str(), S_IFREG | S_IRUSR, 0) != 0 && errno == EEXIST) continue;
+    number_ = number->value + 1;
+    const bool moved = move_file(name);
+    if (std::error_code absent; number->is_free && file_size(place, absent) == 0) unlink(place.c_str());
+    if (moved) go_on_in(files_.path());
+    return;
+  }
+  stop_rotating(EEXIST);
 }
 
 void LogOutput::begin_numbered_file() {
   if (stream_ == nullptr) return;
-  unlink(files_.place_of(files_.numbered(number_)).c_str());
-  unlink(files_.place_of(files_.current(number_)).c_str());
-  go_on_in(files_.current(number_));
+  unlink(files_.place_of(files_.numbered(*number_)).c_str());
+  unlink(files_.place_of(files_.current(*number_)).c_str());
+  go_on_in(files_.current(*number_));
 }
 
 /// A file that somebody has removed needs no moving.

@@ -74,7 +74,8 @@ class LogOutput {
   std::FILE* stream_ = nullptr;
   bool only_appends_;
   Bytes written_;
-  std::uint64_t number_ = 0;  ///< Of the open file, if it has one. Else where the search for the next starts.
+  /// Of the open file, if it has one. Else the one after the last that this log took.
+  std::optional<std::uint64_t> number_;
 };
 
 }  // namespace gclab::detail
