@@ -77,10 +77,13 @@ bool has_hierarchy(const Mount& mount, const std::string& controllers) {
 
 /// The folders of the group and of the ancestors that the mount shows; none if it shows another branch.
 std::vector<fs::path> lineage(const fs::path& top, const Mount& mount, const fs::path& group) {
+  // Either path starts with "/.." if it is outside this process's namespace.
+  auto [unmatched, level] = std::mismatch(mount.group.begin(), mount.group.end(), group.begin(), group.end());
+  if (unmatched != mount.group.end()) return {};
   std::vector<fs::path> folders{top};
-  for (const fs::path& level : group.lexically_relative(mount.group)) {
-    if (level == "..") return {};
-    if (level != ".") folders.push_back(folders.back() / level);
+  for (; level != group.end(); ++level) {
+    if (*level == "..") return {};
+    folders.push_back(folders.back() / *level);
   }
   return folders;
 }

@@ -87,6 +87,9 @@ TEST(Cgroup, TakesNoLimitFromAnotherGroup) {
   const std::string of_a = "30 20 0:26 /a /sys/fs/cgroup rw - cgroup2 cgroup2 rw";
   EXPECT_FALSE(limits_of("0::/b", {{"cpu.max", "100000 100000"}}, of_a).cpus);
   EXPECT_FALSE(limits_of("0::/a", {{"a/cpu.max", "100000 100000"}}, of_a).cpus);
+  EXPECT_FALSE(limits_of("0::/", {{"cpu.max", "100000 100000"}},
+                         "30 20 0:26 /../a /sys/fs/cgroup rw - cgroup2 none rw")
+                   .cpus);
   EXPECT_FALSE(limits_of("0::/../b", {{"cpu.max", "100000 100000"}}).cpus);
 }
 
