@@ -43,7 +43,8 @@ SharedArchive::SharedArchive(const SharingFlags& flags, const HeapSizes& sizes, 
     throw ConfigError{
         fmt::format("-Xshare:{} needs -XX:SharedArchiveFile=<file>", *flags.dump ? "dump" : "on")};
   }
-  if (is_derived_) identity_ = program_identity(options.caller);
+  if (is_derived_ && (*flags.dump || *flags.use || *flags.require))
+    identity_ = program_identity(options.caller);
   if (*flags.dump) {
     with_draft(*flags.file, [](DraftFile&) {});  // Fail before the objects are built.
   } else if (*flags.use || *flags.require) {
