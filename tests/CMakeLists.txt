@@ -72,7 +72,8 @@ elseif(NOT GCLAB_SANITIZE)
   gtest_discover_tests(relacy_tests DISCOVERY_MODE PRE_TEST)
 endif()
 
-# Each *_test.py drives the executables. Only the release preset runs a *full_scale_test.py, or the report's.
+# Each *_test.py drives the executables. Only the release preset runs a *full_scale_test.py, or those of the
+# report and the package.
 find_program(interpreter NAMES $ENV{GCLAB_PYTHON} ${GCLAB_DEFAULT_PYTHON} REQUIRED NO_CACHE)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
 find_program(chromedriver chromedriver NO_CACHE)
@@ -92,7 +93,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${folder}.${name} COMMAND ${interpreter} -B -m unittest -v ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(${folder}.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
-  if(script MATCHES "^report/|full_scale_test")
+  if(script MATCHES "^(report|package)/|full_scale_test")
     set_tests_properties(${folder}.${name} PROPERTIES LABELS full_scale TIMEOUT 2400)
   endif()
 endforeach()

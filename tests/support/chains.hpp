@@ -69,6 +69,9 @@ std::function<void(Stage)> yield_as_marking_begins() {
   };
 }
 
+/// For a run that should pass. The sanitizers take a quarter.
+inline std::ptrdiff_t many_cycles() { return std::getenv("GCLAB_TEST_SAMPLE") != nullptr ? 250 : 1000; }
+
 /// Each mutator asks for a young collection once in `young_period` steps.
 inline void rewire_chains(ConcurrentHeap& heap, std::ptrdiff_t cycles, unsigned young_period) {
   const BlockingRegion waiting{heap.mutator()};

@@ -19,10 +19,10 @@ cms::Hooks in_short_steps(cms::Hooks hooks = {}) {
   return hooks;
 }
 
-TEST(Stress, NoReachableObjectIsLeftUnmarkedInAThousandCycles) { rewire("", in_short_steps(), 1000); }
+TEST(Stress, NoReachableObjectIsLeftUnmarkedInManyCycles) { rewire("", in_short_steps(), many_cycles()); }
 
 TEST(Stress, NorWithSeveralMarkersThatYieldOnlyToPauses) {
-  rewire("-XX:ConcGCThreads=3 -XX:MaxTenuringThreshold=1 -XX:-UseCompressedOops", {}, 1000);
+  rewire("-XX:ConcGCThreads=3 -XX:MaxTenuringThreshold=1 -XX:-UseCompressedOops", {}, many_cycles());
 }
 
 TEST(StressDeathTest, FailsWithoutTheBarrier) {

@@ -5,7 +5,7 @@
 namespace gclab::test {
 namespace {
 
-void rewire(const std::string& flags, const g1::Hooks& hooks) {
+void rewire(const std::string& flags, const g1::Hooks& hooks, std::ptrdiff_t cycles = 1000) {
   G1Heap heap{
       "-XX:InitiatingHeapOccupancyPercent=0 -XX:G1HeapWastePercent=0 -XX:-VerifyBeforeGC "
       "-XX:-VerifyAfterGC -XX:TLABSize=2k -XX:-ResizeTLAB " +
@@ -13,7 +13,7 @@ void rewire(const std::string& flags, const g1::Hooks& hooks) {
       hooks};
   // Keeps the open region full, so that the chains' regions become candidates.
   const Local ballast{heap.mutator(), heap.new_blobs_of(64_KiB, 15)};
-  rewire_chains(heap, 1000, 512);
+  rewire_chains(heap, cycles, 512);
   EXPECT_GT(heap.journal().count("mixed"), 0);
 }
 
@@ -22,10 +22,10 @@ g1::Hooks in_short_steps(g1::Hooks hooks = {}) {
   return hooks;
 }
 
-TEST(G1Stress, NoReachableObjectIsLeftUnmarkedInAThousandCycles) { rewire("", in_short_steps()); }
+TEST(G1Stress, NoReachableObjectIsLeftUnmarkedInManyCycles) { rewire("", in_short_steps(), many_cycles()); }
 
 TEST(G1Stress, NorWithSeveralMarkersThatYieldOnlyToPauses) {
-  rewire("-XX:ConcGCThreads=2 -XX:MaxTenuringThreshold=1 -XX:-UseCompressedOops", {});
+  rewire("-XX:ConcGCThreads=2 -XX:MaxTenuringThreshold=1 -XX:-UseCompressedOops", {}, many_cycles());
 }
 
 TEST(G1StressDeathTest, FailsWithoutThePreBarrier) {
