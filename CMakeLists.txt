@@ -69,7 +69,7 @@ function(gclab_unite_directories target)
     return()
   endif()
   # The compiler's inlining depends on the size of a file, so the kernels stay apart.
-  list(FILTER sources EXCLUDE REGEX "collectors/kernels/")
+  list(FILTER sources EXCLUDE REGEX "collectors/toolkit/")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH directory)
     cmake_path(GET directory FILENAME group)

@@ -1,19 +1,22 @@
 // The one list of built-in collectors.
 #include <gclab/collectors/builtin.hpp>
-#include <gclab/collectors/cms/cms_collector.hpp>
-#include <gclab/collectors/concurrent/concurrent_flags.hpp>
-#include <gclab/collectors/g1/g1_collector.hpp>
-#include <gclab/collectors/generational/generational_collector.hpp>
-#include <gclab/collectors/generational/serial_mark_compact.hpp>
-#include <gclab/collectors/kernels/kernel_flags.hpp>
-#include <gclab/collectors/parallel/parallel_compact.hpp>
-#include <gclab/collectors/parallel/parallel_policy.hpp>
-#include <gclab/collectors/parallel/ps_scavenge.hpp>
-#include <gclab/collectors/parnew/par_new.hpp>
-#include <gclab/collectors/serial/def_new.hpp>
-#include <gclab/collectors/serial/serial_policy.hpp>
-#include <gclab/collectors/sizing/sizing.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/collectors/hotspot/cms/cms_collector.hpp>
+#include <gclab/collectors/hotspot/counters/counters.hpp>
+#include <gclab/collectors/hotspot/g1/g1_collector.hpp>
+#include <gclab/collectors/hotspot/generational/generational_collector.hpp>
+#include <gclab/collectors/hotspot/generational/serial_mark_compact.hpp>
+#include <gclab/collectors/hotspot/logs/counter_flags.hpp>
+#include <gclab/collectors/hotspot/logs/logs.hpp>
+#include <gclab/collectors/hotspot/parallel/parallel_compact.hpp>
+#include <gclab/collectors/hotspot/parallel/parallel_policy.hpp>
+#include <gclab/collectors/hotspot/parallel/ps_scavenge.hpp>
+#include <gclab/collectors/hotspot/parnew/par_new.hpp>
+#include <gclab/collectors/hotspot/serial/def_new.hpp>
+#include <gclab/collectors/hotspot/serial/serial_policy.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
+#include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
+#include <gclab/collectors/toolkit/kernel_flags.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/numa/placement.hpp>
 #include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/worker_flags.hpp>
@@ -58,6 +61,19 @@ void add_builtin_flags(FlagSet& flags) {
   flags.add<cms::InertCmsFlags>();
   flags.add<NumaFlags>();
   flags.add<WorkerFlags>();
+  flags.add<LogFlags>();
+  flags.add<CounterFlags>();
+}
+
+std::vector<std::unique_ptr<EventSink>> open_logs_and_counters(const detail::ObserverSetup& setup) {
+  const HeapContext& heap = setup.heap;
+  LogStyle style = heap.traits().log_style;
+  if (heap.sizes.collector != heap.sizes.built_as) style.title.clear();
+  detail::PendingLogs logs{setup.heap, setup.options, setup.born};
+  std::unique_ptr<EventSink> counters = detail::open_counters(setup);
+  std::vector<std::unique_ptr<EventSink>> sinks = std::move(logs).begin(style);
+  if (counters) sinks.push_back(std::move(counters));
+  return sinks;
 }
 
 void add_generations(Registry& registry) {
@@ -95,7 +111,10 @@ Registry builtin_collectors() {
   const auto size = [](const Registry& known, FlagSet& flags) {
     return size_heap(known, flags, this_machine());
   };
-  Registry registry{{.add_flags = add_builtin_flags, .size = size, .set_up = detail::set_up_placement}};
+  Registry registry{{.add_flags = add_builtin_flags,
+                     .size = size,
+                     .set_up = detail::set_up_placement,
+                     .observe = open_logs_and_counters}};
   detail::add_worker_parts(registry);
   add_generations(registry);
   add_collectors(registry);

@@ -1,8 +1,8 @@
 // The collectors that come with gclab.
 #pragma once
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/registry.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/plugin/registry.hpp>
 
 namespace gclab {
 

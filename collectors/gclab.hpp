@@ -13,16 +13,16 @@
 // builtin_collectors(): the Registry that a Heap chooses from.
 #include <gclab/collectors/builtin.hpp>
 // Heap: flags, record types, and an EventSink for statistics.
-#include <gclab/core/heap.hpp>
+#include <gclab/core/runtime/heap.hpp>
 // Mutator: allocation, loads, stores and polls. BlockingRegion and CriticalSection.
-#include <gclab/core/mutator.hpp>
+#include <gclab/core/mutator/mutator.hpp>
 // load_plugin(): more collectors, from a shared library.
-#include <gclab/core/plugin_library.hpp>
+#include <gclab/core/plugin/plugin_library.hpp>
 // Soft, weak and phantom references, ephemerons, finalization and ReferenceQueue.
-#include <gclab/core/references.hpp>
+#include <gclab/core/mutator/references.hpp>
 // Local, Global and RootSource.
-#include <gclab/core/roots.hpp>
+#include <gclab/core/mutator/roots.hpp>
 // find_shared() and write_archive(): objects that runs share.
-#include <gclab/core/shared_spaces.hpp>
+#include <gclab/core/archive/shared_spaces.hpp>
 // VmOperation: the runtime's own work with the world stopped.
-#include <gclab/core/vm_operation.hpp>
+#include <gclab/core/mutator/vm_operation.hpp>

@@ -11,36 +11,36 @@
 #pragma once
 
 // AdaptiveFlags, ConcurrentFlags and SizingFlags: HotSpot's, for a collector that honours them too.
-#include <gclab/collectors/adaptive/adaptive_flags.hpp>
-#include <gclab/collectors/concurrent/concurrent_flags.hpp>
-#include <gclab/collectors/sizing/sizing_flags.hpp>
+#include <gclab/collectors/hotspot/sizing/adaptive_flags.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing_flags.hpp>
+#include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
 // CycleRequests: between a background thread and those who wake it.
-#include <gclab/collectors/concurrent/requests.hpp>
+#include <gclab/collectors/toolkit/concurrent/requests.hpp>
 // DecayingAverage: HotSpot's predictor.
-#include <gclab/collectors/adaptive/decaying_average.hpp>
+#include <gclab/collectors/toolkit/averages/decaying_average.hpp>
 // Young and Old: one generation, to pair with a built-in one.
-#include <gclab/collectors/generational/parts.hpp>
+#include <gclab/collectors/hotspot/generational/parts.hpp>
 // CardWalk: the objects on a card, beside the mutators.
-#include <gclab/collectors/kernels/card_walk.hpp>
+#include <gclab/collectors/toolkit/tables/card_walk.hpp>
 // Marking, ConcurrentTracer and Pacer: the marking kernel, beside the mutators.
-#include <gclab/collectors/kernels/concurrent_tracer.hpp>
+#include <gclab/collectors/toolkit/concurrent/concurrent_tracer.hpp>
 // evacuate(): the copying kernel, for a range or for regions.
-#include <gclab/collectors/kernels/evacuate.hpp>
-#include <gclab/collectors/kernels/evacuate_regions.hpp>
+#include <gclab/collectors/toolkit/evacuate/evacuate.hpp>
+#include <gclab/collectors/toolkit/evacuate/evacuate_regions.hpp>
 // mark() and LiveMap: the marking kernel.
-#include <gclab/collectors/kernels/mark.hpp>
+#include <gclab/collectors/toolkit/mark/mark.hpp>
 // MarkCompact: the sliding kernel.
-#include <gclab/collectors/kernels/mark_compact.hpp>
+#include <gclab/collectors/toolkit/compact/mark_compact.hpp>
 // ReferenceProcessor and Tracer: weak references and finalization, for a trace of your own.
-#include <gclab/collectors/kernels/reference_processor.hpp>
+#include <gclab/collectors/toolkit/references/reference_processor.hpp>
 // Collector, and the HeapContext, Pause and Background that it is given.
-#include <gclab/core/collector.hpp>
+#include <gclab/core/plugin/collector.hpp>
 // Space: a range that threads fill by bumping a pointer.
-#include <gclab/core/space.hpp>
+#include <gclab/core/memory/space.hpp>
 // WholeHeapCollector: a Collector with one kind of collection.
-#include <gclab/core/whole_heap_collector.hpp>
+#include <gclab/core/plugin/whole_heap_collector.hpp>
 // Workload: a program for `gclab run`.
-#include <gclab/core/workload.hpp>
+#include <gclab/core/runtime/workload.hpp>
 // Heaps, mutators and roots; GCLAB_PLUGIN and Registry.
 #include <gclab/gclab.hpp>
 // Eden, HomeNodes and Placement: memory by NUMA node.

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <gclab/core/check.hpp>
+#include <gclab/core/base/check.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/cgroup.hpp>
 

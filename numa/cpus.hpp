@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-#include <gclab/core/api.hpp>
+#include <gclab/core/base/api.hpp>
 
 namespace gclab {
 

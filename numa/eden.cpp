@@ -29,7 +29,7 @@ Eden::Eden(HeapContext& heap, Span range) : whole_{range}, heap_{heap}, nodes_{h
     heap.placement->bind(part, node);
   }
   split();
-  heap.wiring.reporters.emplace_back([this](Obtained& obtained) { report(obtained); });
+  heap.wiring.reporters.emplace_back([this](MemoryReport& obtained) { report(obtained); });
 }
 
 Span Eden::claim_in_chunks(Bytes minimum, Bytes preferred) {
@@ -150,7 +150,7 @@ void Eden::rebind(Chunk& chunk, Span range) {
   heap_.memory.renew({std::clamp(before.end, range.start, range.end), range.end});
 }
 
-void Eden::report(Obtained& obtained) const {
+void Eden::report(MemoryReport& obtained) const {
   const std::scoped_lock lock{rebinding_};
   for (const Chunk& chunk : chunks_) {
     const bool bound = !chunk.bound.empty() && heap_.placement->topology().is_this_machine() &&

@@ -12,10 +12,10 @@
 #include <deque>
 #include <mutex>
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/events.hpp>
-#include <gclab/core/heap_context.hpp>
-#include <gclab/core/space.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/events/events.hpp>
+#include <gclab/core/memory/space.hpp>
+#include <gclab/core/plugin/heap_context.hpp>
 #include <gclab/numa/detail/node_shares.hpp>
 #include <gclab/numa/home_nodes.hpp>
 
@@ -82,7 +82,7 @@ class GCLAB_API Eden {
   std::vector<Span> wanted_layout() const;
   void resize_chunks();
   void rebind(Chunk& chunk, Span range);
-  void report(Obtained& obtained) const;
+  void report(MemoryReport& obtained) const;
 
   alignas(64) Space whole_;
   HeapContext& heap_;

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/heap_context.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/plugin/heap_context.hpp>
 
 namespace gclab {
 

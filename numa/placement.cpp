@@ -1,5 +1,5 @@
-#include <gclab/core/detail/page_sizes.hpp>
-#include <gclab/core/heap_context.hpp>
+#include <gclab/core/os/page_sizes.hpp>
+#include <gclab/core/plugin/heap_context.hpp>
 #include <gclab/numa/detail/node_memory.hpp>
 #include <gclab/numa/placement.hpp>
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <system_error>
 
-#include <gclab/core/api.hpp>
+#include <gclab/core/base/api.hpp>
 #include <gclab/core/flags/flag.hpp>
 #include <gclab/numa/topology.hpp>
 

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <hwloc.h>
 
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/hwloc_loader.hpp>
 #include <gclab/numa/topology.hpp>

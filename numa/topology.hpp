@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/base/units.hpp>
 
 struct hwloc_topology;
 

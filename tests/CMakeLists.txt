@@ -60,8 +60,8 @@ if(NOT has_relacy)
   gclab_skip_test(Models Relacy)
 elseif(NOT GCLAB_SANITIZE)
   file(GLOB models CONFIGURE_DEPENDS relacy/*.cpp)
-  set(modelled core/object_access.cpp collectors/g1/regions.cpp collectors/g1/remembered_sets.cpp
-               collectors/kernels/detail/compaction_plan.cpp)
+  set(modelled core/mutator/object_access.cpp collectors/hotspot/g1/regions.cpp collectors/hotspot/g1/remembered_sets.cpp
+               collectors/toolkit/compact/compaction_plan.cpp)
   list(TRANSFORM modelled PREPEND ${PROJECT_SOURCE_DIR}/)
   add_executable(relacy_tests ${modelled} ${models})
   set_target_properties(relacy_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

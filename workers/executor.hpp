@@ -1,8 +1,8 @@
 // What runs a parallel phase. It promises little, so that any thread pool can be one.
 #pragma once
 
-#include <gclab/core/function_ref.hpp>
-#include <gclab/core/part.hpp>
+#include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/plugin/part.hpp>
 
 namespace gclab {
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <vector>
 
-#include <gclab/core/warnings.hpp>
+#include <gclab/core/base/warnings.hpp>
 #include <gclab/numa/topology.hpp>
 
 namespace gclab {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/part.hpp>
+#include <gclab/core/plugin/part.hpp>
 #include <gclab/numa/topology.hpp>
 
 namespace gclab {

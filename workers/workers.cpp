@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include <gclab/core/heap_context.hpp>
+#include <gclab/core/plugin/heap_context.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/placement.hpp>
 #include <gclab/workers/detail/executors/executors.hpp>
@@ -38,7 +38,7 @@ Workers::Workers(HeapContext& heap) : forced_{heap.forced} {
   termination_ = plan.termination({heap.flags, may_spin});
   if (threads > 0) executor_ = plan.executor({heap.flags, threads, may_spin, *pinning_, heap.warnings});
   heap.wiring.reporters.emplace_back(
-      [this](Obtained& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
+      [this](MemoryReport& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
 }
 
 Workers::Workers(HeapContext& heap, Concurrent /*concurrent*/)

@@ -5,10 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/forced_paths.hpp>
-#include <gclab/core/function_ref.hpp>
-#include <gclab/core/pause.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/flags/forced_paths.hpp>
+#include <gclab/core/plugin/pause.hpp>
 #include <gclab/workers/detail/work_queue.hpp>
 #include <gclab/workers/executor.hpp>
 #include <gclab/workers/pinning.hpp>

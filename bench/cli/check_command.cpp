@@ -11,8 +11,8 @@
 #include <gclab/bench/conformance/registry_use.hpp>
 #include <gclab/bench/conformance/report.hpp>
 #include <gclab/bench/run/wording.hpp>
-#include <gclab/core/detail/log/logs.hpp>
-#include <gclab/core/flags/log_flags.hpp>
+#include <gclab/collectors/hotspot/logs/log_flags.hpp>
+#include <gclab/collectors/hotspot/logs/logs.hpp>
 #include <gclab/numa/cpus.hpp>
 
 namespace gclab::bench {

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/collectors_command.hpp>
-#include <gclab/collectors/generational/parts.hpp>
-#include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/collectors/hotspot/generational/parts.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
 
 namespace gclab::bench {
 namespace {

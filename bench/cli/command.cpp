@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/command.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -12,7 +12,7 @@
 
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/bench/run/provenance.hpp>
-#include <gclab/core/registry.hpp>
+#include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::bench {
 

@@ -13,10 +13,10 @@
 #include <gclab/bench/cli/command_line.hpp>
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/wording.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
-#include <gclab/core/errors.hpp>
-#include <gclab/core/flags/detail/typography.hpp>
-#include <gclab/core/plugin_library.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/nearest_word.hpp>
+#include <gclab/core/flags/typography.hpp>
+#include <gclab/core/plugin/plugin_library.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/file_roles.hpp>
-#include <gclab/core/detail/file_names.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/os/file_names.hpp>
 
 namespace gclab::bench {
 namespace {

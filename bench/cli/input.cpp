@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 
 namespace gclab::bench {
 

@@ -8,9 +8,9 @@
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/run/data_parallel.hpp>
 #include <gclab/bench/run/trace_json.hpp>
-#include <gclab/core/detail/log/log_output.hpp>
-#include <gclab/core/flags/counter_flags.hpp>
-#include <gclab/core/flags/log_flags.hpp>
+#include <gclab/collectors/hotspot/logs/counter_flags.hpp>
+#include <gclab/collectors/hotspot/logs/log_flags.hpp>
+#include <gclab/collectors/hotspot/logs/log_output.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
 
 namespace gclab::bench {
@@ -87,7 +87,7 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   std::string table;
   const auto measure = [&](Heap& heap) {
     const RunResult result = job(heap, spool ? &*spool : nullptr);
-    const Obtained obtained = heap.obtained();
+    const MemoryReport obtained = heap.obtained();
     if (spool) document = json_of(result, heap, obtained, invocation.launch);
     table = table_of(result, heap, obtained, invocation.launch);
     return result.outcome;

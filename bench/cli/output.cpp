@@ -9,8 +9,8 @@
 
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/output.hpp>
-#include <gclab/core/detail/draft_file.hpp>
-#include <gclab/core/detail/writable.hpp>
+#include <gclab/core/os/draft_file.hpp>
+#include <gclab/core/os/writable.hpp>
 
 namespace gclab::bench {
 namespace {

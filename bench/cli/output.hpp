@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include <gclab/bench/run/json.hpp>
-#include <gclab/core/function_ref.hpp>
+#include <gclab/core/base/function_ref.hpp>
 
 namespace gclab::bench {
 

@@ -4,7 +4,7 @@
 #include <gclab/bench/cli/replay_command.hpp>
 #include <gclab/bench/replay/interpreter.hpp>
 #include <gclab/bench/replay/parser.hpp>
-#include <gclab/collectors/sizing/collector_flags.hpp>
+#include <gclab/collectors/hotspot/sizing/collector_flags.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <gclab/bench/cli/report_command.hpp>
 #include <gclab/bench/study/hashes.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench {
 namespace {

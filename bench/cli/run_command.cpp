@@ -7,7 +7,7 @@
 #include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/workloads/driver.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
 
 namespace gclab::bench {

@@ -6,8 +6,8 @@
 
 #include <gclab/bench/cli/sizes_command.hpp>
 #include <gclab/bench/run/sizes_json.hpp>
-#include <gclab/collectors/sizing/sizing.hpp>
-#include <gclab/core/collector.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
+#include <gclab/core/plugin/collector.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 
 namespace gclab::bench {

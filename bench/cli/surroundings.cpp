@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <gclab/bench/cli/surroundings.hpp>
-#include <gclab/core/detail/held_interrupts.hpp>
-#include <gclab/core/detail/libc.hpp>
+#include <gclab/core/os/held_interrupts.hpp>
+#include <gclab/core/os/libc.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -9,8 +9,8 @@
 #include <gclab/bench/study/runner.hpp>
 #include <gclab/bench/study/slurm.hpp>
 #include <gclab/bench/study/survey.hpp>
-#include <gclab/core/detail/draft_file.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/os/draft_file.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -8,7 +8,7 @@
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/wording.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/numa/cpus.hpp>
 
 namespace gclab::bench {

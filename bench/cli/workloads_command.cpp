@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/workloads_command.hpp>
-#include <gclab/core/workload.hpp>
+#include <gclab/core/runtime/workload.hpp>
 
 namespace gclab::bench {
 namespace {

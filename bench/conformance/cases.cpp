@@ -4,7 +4,7 @@
 #include <gclab/bench/conformance/mutation.hpp>
 #include <gclab/bench/conformance/scripts.hpp>
 #include <gclab/bench/run/wording.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 
 namespace gclab::bench::conformance {

@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <gclab/bench/conformance/comparison.hpp>
-#include <gclab/core/detail/reference_object.hpp>
+#include <gclab/core/object/reference_object.hpp>
 
 namespace gclab::bench::conformance {
 namespace {

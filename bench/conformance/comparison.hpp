@@ -16,7 +16,7 @@
 #include <gclab/bench/conformance/inspector.hpp>
 #include <gclab/bench/conformance/root_table.hpp>
 #include <gclab/bench/conformance/witness.hpp>
-#include <gclab/core/references.hpp>
+#include <gclab/core/mutator/references.hpp>
 
 namespace gclab::bench::conformance {
 

@@ -8,14 +8,14 @@
 #include <unistd.h>
 
 #include <gclab/bench/conformance/inspector.hpp>
-#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench::conformance {
 namespace {
 
 constexpr Bytes kCommitGrain = 64_KiB;
 
-const HeapMemory& memory_of(Mutator& mutator) { return detail::Internals::runtime(mutator).context().memory; }
+const HeapMemory& memory_of(Mutator& mutator) { return detail::Internals::runtime(mutator).context.memory; }
 
 /// The kernel does the reading, and says so instead of raising a signal. If it will not, assume the best.
 bool can_be_read(Address at) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <gclab/bench/conformance/model.hpp>
-#include <gclab/core/heap.hpp>
+#include <gclab/core/runtime/heap.hpp>
 
 namespace gclab::bench::conformance {
 

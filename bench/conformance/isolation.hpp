@@ -7,7 +7,7 @@
 
 #include <gclab/bench/conformance/trial.hpp>
 #include <gclab/bench/conformance/verdict.hpp>
-#include <gclab/core/function_ref.hpp>
+#include <gclab/core/base/function_ref.hpp>
 
 namespace gclab::bench::conformance {
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/conformance/mirror.hpp>
-#include <gclab/core/detail/reference_object.hpp>
+#include <gclab/core/object/reference_object.hpp>
 
 namespace gclab::bench::conformance {
 namespace {

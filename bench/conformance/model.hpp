@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <gclab/core/header.hpp>
+#include <gclab/core/object/header.hpp>
 
 namespace gclab::bench::conformance {
 

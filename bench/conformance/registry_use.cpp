@@ -1,6 +1,6 @@
 #include <gclab/bench/conformance/delayed_executor.hpp>
 #include <gclab/bench/conformance/registry_use.hpp>
-#include <gclab/core/collector.hpp>
+#include <gclab/core/plugin/collector.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench::conformance {

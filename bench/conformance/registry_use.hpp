@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include <gclab/core/heap.hpp>
+#include <gclab/core/runtime/heap.hpp>
 
 namespace gclab::bench::conformance {
 

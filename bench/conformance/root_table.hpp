@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include <gclab/core/roots.hpp>
+#include <gclab/core/mutator/roots.hpp>
 
 namespace gclab::bench::conformance {
 

@@ -3,7 +3,7 @@
 
 #include <gclab/bench/conformance/cases.hpp>
 #include <gclab/bench/conformance/witness.hpp>
-#include <gclab/core/heap.hpp>
+#include <gclab/core/runtime/heap.hpp>
 
 namespace gclab::bench::conformance {
 

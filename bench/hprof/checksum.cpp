@@ -10,8 +10,8 @@
 #include <gclab/bench/hprof/checksum.hpp>
 #include <gclab/bench/hprof/tags.hpp>
 #include <gclab/bench/run/data_parallel.hpp>
-#include <gclab/core/detail/reference_object.hpp>
-#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/object/reference_object.hpp>
+#include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench::hprof {
 namespace {
@@ -94,7 +94,7 @@ std::uint64_t hash_contents(const ObjectAccess& heap, const std::deque<Ref>& by_
 class Walk {
  public:
   explicit Walk(Mutator& mutator)
-      : heap_{mutator}, format_{detail::Internals::runtime(mutator).context().memory.format()} {}
+      : heap_{mutator}, format_{detail::Internals::runtime(mutator).context.memory.format()} {}
 
   GraphSummary run(std::span<const Ref> roots) && {
     hash_.add(roots.size());

@@ -7,7 +7,7 @@
 #include <gclab/bench/hprof/shared_classes.hpp>
 #include <gclab/bench/hprof/sparse_marks.hpp>
 #include <gclab/bench/hprof/tags.hpp>
-#include <gclab/core/detail/reference_object.hpp>
+#include <gclab/core/object/reference_object.hpp>
 
 namespace gclab::bench::hprof {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab::bench::hprof {
 

@@ -1,7 +1,7 @@
 // What a mutator or a worker pays for each object or task: allocation, the barrier and the deque.
 #include <benchmark/benchmark.h>
 
-#include <gclab/core/detail/waiting.hpp>
+#include <gclab/core/os/waiting.hpp>
 #include <gclab/gclab.hpp>
 #include <gclab/workers/detail/deque.hpp>
 

@@ -11,9 +11,9 @@
 #include <gclab/bench/replay/parser.hpp>
 #include <gclab/bench/replay/source_text.hpp>
 #include <gclab/bench/run/size_text.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
-#include <gclab/core/flags/detail/typography.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/flags/typography.hpp>
 
 namespace gclab::bench::replay {
 namespace {

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::replay {
 

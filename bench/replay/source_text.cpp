@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/replay/source_text.hpp>
-#include <gclab/core/errors.hpp>
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab::bench::replay {
 namespace {

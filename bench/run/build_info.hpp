@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include <gclab/core/build_traits.hpp>
+#include <gclab/core/base/build_traits.hpp>
 
 namespace gclab::bench {
 

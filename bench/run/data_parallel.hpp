@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include <gclab/core/function_ref.hpp>
+#include <gclab/core/base/function_ref.hpp>
 
 namespace gclab::bench {
 

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include <gclab/core/events.hpp>
+#include <gclab/core/events/events.hpp>
 
 namespace gclab::bench {
 

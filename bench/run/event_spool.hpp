@@ -10,8 +10,8 @@
 #include <optional>
 #include <string>
 
-#include <gclab/core/events.hpp>
-#include <gclab/core/function_ref.hpp>
+#include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/events/events.hpp>
 
 namespace gclab::bench {
 

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include <gclab/core/request_log.hpp>
+#include <gclab/core/runtime/request_log.hpp>
 
 namespace gclab::bench {
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/run/machine_plan.hpp>
-#include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/numa/detail/node_shares.hpp>
 #include <gclab/numa/placement.hpp>

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include <gclab/core/registry.hpp>
+#include <gclab/core/plugin/registry.hpp>
 #include <gclab/numa/topology.hpp>
 
 namespace gclab::bench {

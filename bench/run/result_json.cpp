@@ -30,7 +30,7 @@ std::string_view name_of(ReferenceMode mode) {
   return "wide";
 }
 
-Json archive_json(const std::optional<Obtained::Archive>& archive) {
+Json archive_json(const std::optional<MemoryReport::Archive>& archive) {
   if (!archive) return {};
   return {{"mode", archive->mapped ? "mapped" : "written"},
           {"objects", archive->objects},
@@ -38,7 +38,7 @@ Json archive_json(const std::optional<Obtained::Archive>& archive) {
           {"read_write_bytes", archive->read_write.count}};
 }
 
-Json config_json(const Heap& heap, const Obtained& obtained) {
+Json config_json(const Heap& heap, const MemoryReport& obtained) {
   const WorkerFlags& workers = heap.flags().get<WorkerFlags>();
   Json config = json_of(heap.sizes());
   config["warnings"] = heap.warnings();
@@ -50,7 +50,7 @@ Json config_json(const Heap& heap, const Obtained& obtained) {
   config["large_page_bytes"] = obtained.in_large_pages.count;
   config["reference_mode"] = name_of(obtained.reference_mode);
   config["eden_nodes"] = Json::array();
-  for (const Obtained::EdenChunk& chunk : obtained.eden_chunks) {
+  for (const MemoryReport::EdenChunk& chunk : obtained.eden_chunks) {
     if (chunk.bound) config["eden_nodes"].push_back(chunk.node);
   }
   config["pinned_cpus"] = obtained.pinned_cpus;
@@ -59,7 +59,7 @@ Json config_json(const Heap& heap, const Obtained& obtained) {
   return config;
 }
 
-Json eden_chunks_json(const Obtained& obtained) {
+Json eden_chunks_json(const MemoryReport& obtained) {
   Json chunks = Json::array();
   for (const auto& [node, bound, range, allocated] : obtained.eden_chunks)
     chunks.push_back(
@@ -224,7 +224,7 @@ Json latency_json(const std::optional<Latency>& latency) {
 
 }  // namespace
 
-Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained, const Launch& launch) {
+Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained, const Launch& launch) {
   const Measurement& measurement = result.measurement;
   Json document{{"outcome", name_of(result.outcome)},
                 {"out_of_memory_cause", result.outcome ? Json(name_of(*result.outcome)) : Json()},

@@ -19,7 +19,7 @@ std::string percent(double part, double whole) {
   return whole > 0 ? fmt::format("{:.0f}%", 100 * part / whole) : "-";
 }
 
-std::string describe_collector(const Heap& heap, const Obtained& obtained) {
+std::string describe_collector(const Heap& heap, const MemoryReport& obtained) {
   const HeapSizes& sizes = heap.sizes();
   std::string text = sizes.collector;
   if (!sizes.young_name.empty() && text.find('+') == std::string::npos)
@@ -38,14 +38,14 @@ std::string describe_range(const SizeRange& range) {
   return fmt::format("{} to {}", rounded_size(range.initial), rounded_size(range.maximum));
 }
 
-std::string describe_heap(const Heap& heap, const Obtained& obtained) {
+std::string describe_heap(const Heap& heap, const MemoryReport& obtained) {
   const HeapSizes& sizes = heap.sizes();
   const std::string young = sizes.young.maximum == 0_B ? "" : ", young " + describe_range(sizes.young);
   return fmt::format("{}{}, {}-bit references, pages of {} KiB", describe_range(sizes.heap), young,
                      8 * heap.reference_size().count, obtained.page_size / 1_KiB);
 }
 
-void add_placement_lines(std::vector<TableLine>& lines, const Obtained& obtained, const Totals& totals) {
+void add_placement_lines(std::vector<TableLine>& lines, const MemoryReport& obtained, const Totals& totals) {
   for (const auto& [node, bound, range, allocated] : obtained.eden_chunks) {
     lines.push_back({fmt::format("node {}", node),
                      fmt::format("allocated {}; {} of eden, {}", rounded_size(allocated),
@@ -108,7 +108,7 @@ std::string rounded_size(Bytes size) {
   return fmt::format("{:.7g} MiB", static_cast<double>(size * 10 / 1_MiB) / 10);
 }
 
-std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
+std::string table_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained,
                      const Launch& launch) {
   const Totals& totals = result.measurement.totals;
   std::vector<TableLine> lines = result.lines;

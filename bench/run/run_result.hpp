@@ -44,10 +44,10 @@ struct RunResult {
 };
 
 /// As docs/cli.md describes it, but for "schema" and the arrays of events.
-Json json_of(const RunResult& result, const Heap& heap, const Obtained& obtained, const Launch& launch);
+Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained, const Launch& launch);
 /// Those arrays. They refer to the spool.
 std::vector<LongArray> event_arrays(const EventSpool& spool);
-std::string table_of(const RunResult& result, const Heap& heap, const Obtained& obtained,
+std::string table_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained,
                      const Launch& launch);
 
 /// Such as "1.5 MiB", rounded down to a tenth.

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include <gclab/bench/run/size_text.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 
 namespace gclab::bench {
 

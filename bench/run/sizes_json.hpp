@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gclab/bench/run/json.hpp>
-#include <gclab/core/sizes.hpp>
+#include <gclab/core/memory/sizes.hpp>
 
 namespace gclab::bench {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include <gclab/core/events.hpp>
+#include <gclab/core/events/events.hpp>
 
 namespace gclab::bench {
 

@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <gclab/bench/run/wording.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 
 namespace gclab::bench {
 namespace {

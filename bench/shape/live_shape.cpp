@@ -1,8 +1,8 @@
 #include <gclab/bench/hprof/sparse_marks.hpp>
 #include <gclab/bench/shape/live_shape.hpp>
-#include <gclab/core/detail/reference_object.hpp>
-#include <gclab/core/detail/runtime.hpp>
-#include <gclab/core/vm_operation.hpp>
+#include <gclab/core/mutator/vm_operation.hpp>
+#include <gclab/core/object/reference_object.hpp>
+#include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench::shape {
 namespace {
@@ -12,7 +12,7 @@ class LevelWalk final : public VmOperation {
   explicit LevelWalk(Heap& heap) : heap_{heap} {}
 
   void run(const ObjectAccess& /*objects*/) override {
-    const HeapMemory& memory = detail::Internals::runtime(heap_).context().memory;
+    const HeapMemory& memory = detail::Internals::runtime(heap_).context.memory;
     const ReferenceFormat& format = memory.format();
     std::uint64_t weak_references = 0;
     // Not through ObjectAccess, which does not read reference objects.

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <gclab/bench/shape/levels.hpp>
-#include <gclab/core/mutator.hpp>
+#include <gclab/core/mutator/mutator.hpp>
 
 namespace gclab::bench::shape {
 

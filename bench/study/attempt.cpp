@@ -9,7 +9,7 @@
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/process.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::study {
 namespace {

@@ -7,7 +7,7 @@
 #include <sys/file.h>
 
 #include <gclab/bench/study/folder.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::study {
 

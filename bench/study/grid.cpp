@@ -7,10 +7,10 @@
 #include <gclab/bench/run/size_text.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/grid.hpp>
-#include <gclab/core/collector.hpp>
-#include <gclab/core/flags/log_flags.hpp>
-#include <gclab/core/plugin_library.hpp>
-#include <gclab/core/workload.hpp>
+#include <gclab/collectors/hotspot/logs/log_flags.hpp>
+#include <gclab/core/plugin/collector.hpp>
+#include <gclab/core/plugin/plugin_library.hpp>
+#include <gclab/core/runtime/workload.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 #include <gclab/workers/worker_count.hpp>
 

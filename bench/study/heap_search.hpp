@@ -6,7 +6,7 @@
 #include <optional>
 
 #include <gclab/bench/study/setup.hpp>
-#include <gclab/core/function_ref.hpp>
+#include <gclab/core/base/function_ref.hpp>
 
 namespace gclab::bench::study {
 

@@ -7,7 +7,7 @@
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/cgroup.hpp>
 #include <gclab/workers/worker_count.hpp>

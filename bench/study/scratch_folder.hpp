@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include <gclab/core/detail/held_interrupts.hpp>
+#include <gclab/core/os/held_interrupts.hpp>
 
 namespace gclab::bench::study {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <gclab/core/registry.hpp>
+#include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::bench::study {
 

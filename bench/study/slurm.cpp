@@ -9,9 +9,9 @@
 #include <gclab/bench/study/slurm.hpp>
 #include <gclab/bench/study/slurm_queue.hpp>
 #include <gclab/bench/study/survey.hpp>
-#include <gclab/core/errors.hpp>
-#include <gclab/core/function_ref.hpp>
-#include <gclab/core/plugin_library.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/plugin/plugin_library.hpp>
 
 namespace gclab::bench::study {
 namespace {

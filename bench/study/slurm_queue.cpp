@@ -13,7 +13,7 @@
 #include <gclab/bench/study/process.hpp>
 #include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/bench/study/slurm_queue.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::study {
 namespace {

@@ -11,10 +11,10 @@
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/study/study.hpp>
-#include <gclab/core/detail/nearest_word.hpp>
-#include <gclab/core/errors.hpp>
-#include <gclab/core/flags/detail/typography.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/flags/typography.hpp>
 
 namespace gclab::bench::study {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab::bench::study {

@@ -11,8 +11,8 @@
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/bench/study/survey.hpp>
-#include <gclab/collectors/sizing/sizing.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
+#include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::study {
 namespace {

@@ -1,7 +1,7 @@
 // The built-in workloads. Each is added as a plug-in's would be.
 #pragma once
 
-#include <gclab/core/registry.hpp>
+#include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::bench {
 

@@ -1,10 +1,10 @@
-// Runs a workload as bench/java/Workloads.java does, in the three steps of core/workload.hpp.
+// Runs a workload as bench/java/Workloads.java does, in the three steps of core/runtime/workload.hpp.
 //
 // Invariant: warming up, making the shares and working out latency are outside the measured window.
 #pragma once
 
 #include <gclab/bench/run/run_result.hpp>
-#include <gclab/core/workload.hpp>
+#include <gclab/core/runtime/workload.hpp>
 
 namespace gclab::bench {
 

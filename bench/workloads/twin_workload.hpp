@@ -12,7 +12,7 @@
 #include <cstdint>
 
 #include <gclab/bench/run/java_arrays.hpp>
-#include <gclab/core/workload.hpp>
+#include <gclab/core/runtime/workload.hpp>
 #include <gclab/gclab.hpp>
 
 namespace gclab::bench {

@@ -16,8 +16,8 @@
 #include <string_view>
 #include <vector>
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab {
 

@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
-#include <gclab/core/errors.hpp>
-#include <gclab/core/flags/detail/advice.hpp>
-#include <gclab/core/flags/detail/jvm_flags.hpp>
-#include <gclab/core/flags/detail/typography.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/flags/advice.hpp>
 #include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/flags/jvm_flags.hpp>
+#include <gclab/core/flags/typography.hpp>
 
 namespace gclab {
 namespace {

@@ -10,7 +10,7 @@
 #include <typeinfo>
 #include <vector>
 
-#include <gclab/core/api.hpp>
+#include <gclab/core/base/api.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gclab/core/flags/flag.hpp>
-#include <gclab/core/page_kind.hpp>
+#include <gclab/core/os/page_kind.hpp>
 
 namespace gclab {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab::detail {
 

@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <gclab/core/errors.hpp>
-#include <gclab/core/function_ref.hpp>
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/base/units.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/hwloc_loader.hpp>
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include <gclab/core/api.hpp>
+#include <gclab/core/base/api.hpp>
 
 struct hwloc_topology;
 

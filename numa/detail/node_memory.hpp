@@ -5,7 +5,7 @@
 #include <system_error>
 #include <vector>
 
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab::detail {
 

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/page_kind.hpp>
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/base/units.hpp>
+#include <gclab/core/os/page_kind.hpp>
 
 namespace gclab::detail {
 

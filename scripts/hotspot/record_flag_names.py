@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Writes core/flags/detail/jvm_flag_names.inc again, from what real JVMs list."""
+"""Writes core/flags/jvm_flag_names.inc again, from what real JVMs list."""
 import argparse
 import re
 import subprocess
 import textwrap
 from pathlib import Path
 
-TARGET = Path(__file__).resolve().parents[2] / "core/flags/detail/jvm_flag_names.inc"
+TARGET = Path(__file__).resolve().parents[2] / "core/flags/jvm_flag_names.inc"
 HEADING = """\
 // The -XX: flags of OpenJDK 7 and 8 on x86-64 Linux. "+Name" is a switch, and "Name=" takes a value.
 // Made by scripts/hotspot/record_flag_names.py.

@@ -36,4 +36,4 @@ class Flags(CliTest):
         given = set(re.findall(r"-XX:[+-]?(\w+)", text))
         flags = self.flags() | self.flags("--dialect", "jdk7")
         self.assertEqual([name for name, flag in flags.items() if flag["honoured"] and name not in given], [],
-                         "test its effect, or move it to collectors/sizing/detail/inert_flags.cpp")
+                         "test its effect, or move it to collectors/hotspot/sizing/inert_flags.cpp")

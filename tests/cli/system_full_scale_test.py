@@ -58,7 +58,7 @@ class Builds(CliTest):
         self.assertEqual(result["provenance"]["libraries"]["oneTBB"], "2099.1")
 
     def test_a_plug_in_says_how_it_was_compiled(self):
-        source = "#include <gclab/core/plugin_library.hpp>\nGCLAB_PLUGIN(registry) { (void)registry; }"
+        source = "#include <gclab/core/plugin/plugin_library.hpp>\nGCLAB_PLUGIN(registry) { (void)registry; }"
         for options, optimised, assertions, line in ((("-O0", "-DNDEBUG"), False, False, "no optimisation"),
                                                      (("-O2",), True, True, "assertions"),
                                                      (("-O2", "-DNDEBUG"), True, False, None)):

@@ -1,6 +1,6 @@
 // What must hold however long a heap runs: its native memory levels off, and thrashing ends.
 
-#include <gclab/core/detail/libc.hpp>
+#include <gclab/core/os/libc.hpp>
 
 #include "support/test_heap.hpp"
 
@@ -42,8 +42,8 @@ TEST_P(Endurance, NativeMemoryLevelsOff) {
     }
     return heap.obtained().native;
   };
-  const Obtained::Native early = native_after(100);
-  const Obtained::Native late = native_after(900);
+  const MemoryReport::Native early = native_after(100);
+  const MemoryReport::Native late = native_after(900);
   EXPECT_GT(early.resident, early.allocated / 2);
   EXPECT_GT(late.side_tables, 16_MiB / 64);
   EXPECT_LT(late.side_tables, 16_MiB / 20);

@@ -1,7 +1,7 @@
 // Full collections: where objects end up, what may stay dead, and how many threads do it.
 #include <algorithm>
 
-#include <gclab/collectors/kernels/detail/instructions.hpp>
+#include <gclab/collectors/toolkit/trace/instructions.hpp>
 
 #include "support/test_heap.hpp"
 

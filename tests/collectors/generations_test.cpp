@@ -1,6 +1,6 @@
 // When the generations must stay as they are, though a policy would like to resize them.
-#include <gclab/collectors/adaptive/boundary.hpp>
-#include <gclab/collectors/serial/resizer.hpp>
+#include <gclab/collectors/hotspot/adaptive/boundary.hpp>
+#include <gclab/collectors/hotspot/serial/resizer.hpp>
 
 #include "support/test_heap.hpp"
 

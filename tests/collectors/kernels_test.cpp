@@ -2,8 +2,8 @@
 #include <numeric>
 #include <random>
 
-#include <gclab/collectors/kernels/detail/instructions.hpp>
-#include <gclab/collectors/kernels/detail/squeeze.hpp>
+#include <gclab/collectors/toolkit/compact/squeeze.hpp>
+#include <gclab/collectors/toolkit/trace/instructions.hpp>
 #include <gclab/plugin.hpp>
 
 #include "support/test_heap.hpp"

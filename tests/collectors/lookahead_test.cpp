@@ -1,7 +1,7 @@
 // How far a worker prefetches, by the clusters that it has met.
 #include <gtest/gtest.h>
 
-#include <gclab/collectors/kernels/detail/lookahead.hpp>
+#include <gclab/collectors/toolkit/trace/lookahead.hpp>
 
 namespace gclab::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <gclab/collectors/sizing/sizing.hpp>
-#include <gclab/collectors/sizing/sizing_flags.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing_flags.hpp>
 #include <gclab/plugin.hpp>
 
 #include "support/sound_sizes.hpp"

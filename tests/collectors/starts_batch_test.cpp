@@ -1,7 +1,7 @@
 // Recording promotions in batches gives the table that recording each at once does.
 #include <random>
 
-#include <gclab/collectors/kernels/detail/starts_batch.hpp>
+#include <gclab/collectors/toolkit/tables/starts_batch.hpp>
 
 #include "support/test_heap.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include <gclab/core/detail/counters/heap_counters.hpp>
+#include <gclab/collectors/hotspot/counters/heap_counters.hpp>
 
 namespace gclab::test {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <gmock/gmock.h>
 
-#include <gclab/core/errors.hpp>
+#include <gclab/collectors/hotspot/logs/log_flags.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/flags/log_flags.hpp>
 
 namespace gclab {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <random>
 
-#include <gclab/core/object_starts.hpp>
+#include <gclab/collectors/toolkit/tables/object_starts.hpp>
 
 #include "support/test_heap.hpp"
 

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
-#include <gclab/core/detail/page_sizes.hpp>
-#include <gclab/core/detail/reservation.hpp>
+#include <gclab/core/memory/reservation.hpp>
+#include <gclab/core/os/page_sizes.hpp>
 
 #include "support/memory.hpp"
 #include "support/test_heap.hpp"

@@ -6,7 +6,7 @@
 
 #include <gmock/gmock.h>
 
-#include <gclab/core/detail/sharing/archive_reader.hpp>
+#include <gclab/core/archive/archive_reader.hpp>
 
 #include "support/cms_heap.hpp"
 

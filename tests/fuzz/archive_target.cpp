@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/core/detail/sharing/archive_reader.hpp>
+#include <gclab/core/archive/archive_reader.hpp>
 
 #include "fuzz/support.hpp"
 #include "fuzz/targets.hpp"

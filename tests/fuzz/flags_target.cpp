@@ -1,5 +1,5 @@
 // A line of flags is parsed and sized. No heap is made, since flags can name files to write.
-#include <gclab/collectors/sizing/sizing.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
 
 #include "fuzz/support.hpp"
 #include "fuzz/targets.hpp"

@@ -30,7 +30,7 @@ void expect_interleaved(Span range) {
 
 void expect_chunks_on_their_nodes(TestHeap& heap) {
   std::vector<unsigned> nodes;
-  for (const Obtained::EdenChunk& chunk : heap.heap().obtained().eden_chunks) {
+  for (const MemoryReport::EdenChunk& chunk : heap.heap().obtained().eden_chunks) {
     EXPECT_TRUE(chunk.bound);
     EXPECT_THAT(bytes_by_node(chunk.range), ElementsAre(Pair(chunk.node, chunk.range.size())));
     nodes.push_back(chunk.node);

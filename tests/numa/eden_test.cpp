@@ -79,7 +79,7 @@ class NumaEden : public testing::TestWithParam<std::string> {
   static std::string flags(const std::string& more = "") {
     return GetParam() + kSmall + "-XX:+UseNUMA " + more;
   }
-  static std::vector<Obtained::EdenChunk> chunks(TestHeap& heap) {
+  static std::vector<MemoryReport::EdenChunk> chunks(TestHeap& heap) {
     return heap.heap().obtained().eden_chunks;
   }
 

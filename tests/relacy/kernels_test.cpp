@@ -1,7 +1,7 @@
 // The kernels' races: one worker wins each object or zone, no mark is lost, and compaction writes over a
 // region only once that has been read.
-#include <gclab/collectors/kernels/detail/forwarding.hpp>
-#include <gclab/collectors/kernels/detail/region_mover.hpp>
+#include <gclab/collectors/toolkit/compact/region_mover.hpp>
+#include <gclab/collectors/toolkit/trace/forwarding.hpp>
 
 #include "stage.hpp"
 

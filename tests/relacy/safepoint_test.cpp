@@ -1,5 +1,5 @@
 // The safepoint's invariant: from await_blocked() until resume(), the mutator is blocked and cannot leave.
-#include <gclab/core/detail/safepoint.hpp>
+#include <gclab/core/os/safepoint.hpp>
 
 #include "model.hpp"
 

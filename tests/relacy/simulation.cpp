@@ -1,5 +1,5 @@
-// The stand-ins of stand_ins.hpp and the waits of core/detail/waiting.hpp, on Relacy.
-#include <gclab/core/detail/waiting.hpp>
+// The stand-ins of stand_ins.hpp and the waits of core/os/waiting.hpp, on Relacy.
+#include <gclab/core/os/waiting.hpp>
 
 #include "model.hpp"
 

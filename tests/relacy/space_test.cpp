@@ -1,6 +1,6 @@
 // The invariant of a space, and of G1's filler of regions: no two threads own a word at once, and whoever
 // gets one finds it committed, its region set up, and its last owner done with it.
-#include <gclab/collectors/g1/region_filler.hpp>
+#include <gclab/collectors/hotspot/g1/region_filler.hpp>
 
 #include "stage.hpp"
 

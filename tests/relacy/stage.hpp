@@ -1,8 +1,8 @@
 // Real heap memory and side tables for the models, of which each simulates the few words that it needs.
 #pragma once
 
-#include <gclab/collectors/cms/mod_union.hpp>
-#include <gclab/collectors/g1/remembered_sets.hpp>
+#include <gclab/collectors/hotspot/cms/mod_union.hpp>
+#include <gclab/collectors/hotspot/g1/remembered_sets.hpp>
 
 #include "model.hpp"
 

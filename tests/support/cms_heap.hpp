@@ -1,7 +1,7 @@
 // A heap under CMS that starts a cycle only when a test asks.
 #pragma once
 
-#include <gclab/collectors/cms/cms_collector.hpp>
+#include <gclab/collectors/hotspot/cms/cms_collector.hpp>
 
 #include "support/concurrent_heap.hpp"
 

@@ -1,7 +1,7 @@
 // A heap under G1 that starts a cycle only when a test asks.
 #pragma once
 
-#include <gclab/collectors/g1/g1_collector.hpp>
+#include <gclab/collectors/hotspot/g1/g1_collector.hpp>
 
 #include "support/concurrent_heap.hpp"
 

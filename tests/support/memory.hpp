@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <gclab/core/units.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab::test {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include <gclab/core/sizes.hpp>
+#include <gclab/core/memory/sizes.hpp>
 
 namespace gclab::test {
 

@@ -8,7 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include <gclab/core/detail/runtime.hpp>
+#include <gclab/core/runtime/runtime.hpp>
 #include <gclab/gclab.hpp>
 
 namespace gclab {

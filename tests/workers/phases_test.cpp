@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <oneapi/tbb/global_control.h>
 
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 
 #include "forest.hpp"
 #include "support/threads.hpp"

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/workers/worker_count.hpp>
 
 #include "forest.hpp"

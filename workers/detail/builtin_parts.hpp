@@ -1,7 +1,7 @@
 // The executors and the workers' policies that come with gclab.
 #pragma once
 
-#include <gclab/core/registry.hpp>
+#include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::detail {
 

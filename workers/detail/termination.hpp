@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <optional>
 
-#include <gclab/core/detail/waiting.hpp>
+#include <gclab/core/os/waiting.hpp>
 
 namespace gclab::detail {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include <gclab/core/detail/stopwatch.hpp>
-#include <gclab/core/events.hpp>
+#include <gclab/core/events/events.hpp>
+#include <gclab/core/os/stopwatch.hpp>
 
 namespace gclab::detail {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <gclab/core/check.hpp>
+#include <gclab/core/base/check.hpp>
 #include <gclab/workers/detail/trace.hpp>
 
 namespace gclab::detail {

@@ -8,9 +8,9 @@
 #include <cstdint>
 #include <vector>
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/detail/mapping.hpp>
-#include <gclab/core/header.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/object/header.hpp>
+#include <gclab/core/os/mapping.hpp>
 #include <gclab/workers/detail/deque.hpp>
 #include <gclab/workers/task.hpp>
 

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <gclab/core/detail/nearest_word.hpp>
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 

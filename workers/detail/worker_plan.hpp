@@ -1,9 +1,9 @@
 // What WorkerFlags come to. It starts no thread, so `gclab topology` can show it for any machine.
 #pragma once
 
-#include <gclab/core/api.hpp>
-#include <gclab/core/registry.hpp>
-#include <gclab/core/warnings.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/base/warnings.hpp>
+#include <gclab/core/plugin/registry.hpp>
 #include <gclab/workers/executor.hpp>
 #include <gclab/workers/policies.hpp>
 #include <gclab/workers/worker_flags.hpp>

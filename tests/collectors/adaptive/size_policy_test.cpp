@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include <gclab/collectors/adaptive/size_policy.hpp>
+#include <gclab/collectors/hotspot/adaptive/size_policy.hpp>
 
 #include "support/test_heap.hpp"
 

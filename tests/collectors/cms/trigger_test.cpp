@@ -1,7 +1,7 @@
 // When a cycle starts: the rules at exact times, and then that the collector tells them the facts.
 #include <gmock/gmock.h>
 
-#include <gclab/collectors/cms/trigger.hpp>
+#include <gclab/collectors/hotspot/cms/trigger.hpp>
 
 #include "support/cms_heap.hpp"
 

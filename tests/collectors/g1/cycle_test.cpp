@@ -120,11 +120,11 @@ TEST(SnapshotLog, DoesNotGrowWithStoresOverWhatIsMarked) {
   TestHeap heap{kQuietG1};
   const Local holder{heap.mutator(), heap.new_list(2)};
   const Ref second = heap.mutator().load(holder, kLeft);
-  const Barrier& own = detail::Internals::runtime(heap.heap()).barrier();
-  own.zones.change(Span::of(align_down(second.address(), Zones::kSize), Zones::kSize), Zones::kInSnapshot);
+  const Barrier& own = detail::Internals::runtime(heap.heap()).mutators.barrier();
+  Zones{own}.change(Span::of(align_down(second.address(), Zones::kSize), Zones::kSize), Zones::kInSnapshot);
   for (const bool marked : {true, false}) {
     SnapshotLog log{[=](Ref) { return marked; }};
-    const ObjectAccess access{detail::Internals::runtime(heap.heap()).context().memory.format(),
+    const ObjectAccess access{detail::Internals::runtime(heap.heap()).context.memory.format(),
                               {.zones = own.zones, .snapshot_log = &log}};
     for (std::size_t store = 0; store < 10 * SnapshotLog::kBufferSize; ++store)
       access.store(holder, kLeft, second);

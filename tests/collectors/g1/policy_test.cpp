@@ -1,7 +1,7 @@
 // The size of eden and of the heap, on a clock that the tests set.
 #include <gmock/gmock.h>
 
-#include <gclab/collectors/g1/pause_predictor.hpp>
+#include <gclab/collectors/hotspot/g1/pause_predictor.hpp>
 
 #include "support/paced_heap.hpp"
 

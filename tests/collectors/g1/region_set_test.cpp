@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include <gclab/collectors/g1/region_set.hpp>
+#include <gclab/collectors/hotspot/g1/region_set.hpp>
 
 namespace gclab::test {
 namespace {

@@ -5,7 +5,7 @@
 // invite sleeps on a word of its own, so that later jobs do not wake it.
 #pragma once
 
-#include <gclab/core/detail/waiting.hpp>
+#include <gclab/core/os/waiting.hpp>
 
 namespace gclab::detail {
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include <gclab/core/detail/stopwatch.hpp>
+#include <gclab/core/os/stopwatch.hpp>
 #include <gclab/workers/executor.hpp>
 
 namespace gclab::detail {

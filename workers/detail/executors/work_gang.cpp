@@ -1,6 +1,6 @@
 // The default executor. It wakes its threads, and each runs the job to its end. No lock is taken, and the
 // caller does not wait for a thread that has not woken.
-#include <gclab/core/detail/waiting.hpp>
+#include <gclab/core/os/waiting.hpp>
 #include <gclab/workers/detail/executors/attendance.hpp>
 #include <gclab/workers/detail/executors/executors.hpp>
 #include <gclab/workers/detail/executors/worker_threads.hpp>

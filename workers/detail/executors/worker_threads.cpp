@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
-#include <gclab/core/errors.hpp>
+#include <gclab/core/base/errors.hpp>
 #include <gclab/workers/detail/executors/worker_threads.hpp>
 #include <gclab/workers/pinning.hpp>
 

@@ -1,7 +1,7 @@
 // Each of these adds the built-in policies of one kind, as a plug-in would add its own.
 #pragma once
 
-#include <gclab/core/registry.hpp>
+#include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::detail {
 

@@ -1,5 +1,5 @@
 // The built-in policies for how an idle worker waits for the end of a trace.
-#include <gclab/core/detail/waiting.hpp>
+#include <gclab/core/os/waiting.hpp>
 #include <gclab/workers/detail/policies/builtin_policies.hpp>
 #include <gclab/workers/policies.hpp>
 

@@ -1,0 +1,91 @@
+#include <gclab/collectors/hotspot/cms/background_thread.hpp>
+#include <gclab/collectors/hotspot/cms/cms_collector.hpp>
+#include <gclab/collectors/hotspot/cms/foreground.hpp>
+#include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
+#include <gclab/workers/detail/batches.hpp>
+
+namespace gclab::cms {
+namespace {
+
+constexpr std::size_t kStripesPerTask = 256;
+constexpr std::size_t kTasksWorthWaking = 8;
+
+/// It is also the young part as the policy sees it, so that the cycle hears of each young collection.
+class CmsCollector final : public Collector, private Young {
+ public:
+  CmsCollector(HeapContext& heap, Hooks hooks)
+      : cycle_{heap, std::move(hooks)},
+        young_{heap.registry.find<Young>(heap.sizes.young_name).make(cycle_.generations)},
+        background_{heap, cycle_, policy_} {}
+
+  Barrier barrier() const override {
+    Barrier barrier = cycle_.old.barrier();
+    if (cycle_.is_marking() && cycle_.hooks.barrier) barrier.targets_start = cycle_.marked.start;
+    return barrier;
+  }
+  HeapUsage usage() const override { return cycle_.generations.usage(); }
+  std::optional<HeapUsage> sample_usage() const override { return usage(); }
+  ConcurrentWork* concurrent_work() override { return &background_; }
+
+  Span allocate(const Allocation& request) override {
+    const Span memory = policy_.allocate(request);
+    cycle_.young_roots.note_allocation(memory.start);
+    return memory;
+  }
+
+  Span collect(Pause& pause, const Allocation& pending) override {
+    const Eden::Joined eden{cycle_.generations.young().eden()};
+    const bool explicit_full = pause.wanted() == CollectionKind::kFull && pause.cause() == Cause::kExplicit;
+    const bool concurrent =
+        explicit_full && *pause.heap().flags.get<ConcurrentFlags>().explicit_is_concurrent;
+    if (concurrent) cycle_.requests.request();
+    // Without compaction, a full collection does nothing for the young generation.
+    if (concurrent || (explicit_full && !*cycle_.flags.compact_at_full)) policy_.collect_young_if_safe(pause);
+    const Span memory = concurrent ? Span{} : policy_.collect(pause, pending);
+    background_.wake_if_due(pause.uptime_seconds());
+    return memory;
+  }
+
+ private:
+  bool collect(CollectionScope& collection) override {
+    if (cycle_.is_marking() && cycle_.hooks.mod_union) save_dirty_cards(collection);
+    const bool succeeded = young_->collect(collection);
+    cycle_.young_roots.forget();
+    ++cycle_.young_collections;
+    background_.note_young_collection(collection.pause().uptime_seconds());
+    return succeeded;
+  }
+
+  void save_dirty_cards(CollectionScope& collection) {
+    Workers& workers = cycle_.generations.workers();
+    workers.begin(collection);
+    const detail::Batches batches{.items = cycle_.stripe_count(), .size = kStripesPerTask};
+    const Staff staff = batches.count() < kTasksWorthWaking ? Staff::kOne : Staff::kAll;
+    workers.for_each({"save cards", staff}, batches.count(), [&](Worker&, std::size_t batch) {
+      batches.for_items_of(batch, [&](std::size_t index) {
+        cycle_.mod_union.save_dirty(cycle_.old.cards(), cycle_.stripe(index));
+      });
+    });
+  }
+
+  Cycle cycle_;
+  std::unique_ptr<Young> young_;
+  Foreground foreground_{cycle_, [this] { return policy_.young_collection_will_fail(); }};
+  SerialPolicy policy_{cycle_.generations,
+                       *this,
+                       foreground_,
+                       {.average_weight = *cycle_.flags.average_weight,
+                        .collects_when_tight = false,
+                        .grows_fully_after_failure = true,
+                        .limits_overhead = true,
+                        .permanent = {.grows_in_stages = false, .shrinks = false}}};
+  BackgroundThread background_;
+};
+
+}  // namespace
+
+std::unique_ptr<Collector> make_collector(HeapContext& heap, Hooks hooks) {
+  return std::make_unique<CmsCollector>(heap, std::move(hooks));
+}
+
+}  // namespace gclab::cms

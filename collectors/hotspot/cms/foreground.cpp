@@ -1,0 +1,44 @@
+#include <gclab/collectors/hotspot/cms/foreground.hpp>
+#include <gclab/collectors/hotspot/cms/phases.hpp>
+
+namespace gclab::cms {
+
+Foreground::Foreground(Cycle& cycle, std::function<bool()> young_collection_will_fail)
+    : cycle_{cycle},
+      young_collection_will_fail_{std::move(young_collection_will_fail)},
+      staff_{*cycle.flags.parallel_full ? Staff::kAll : Staff::kOne},
+      compaction_{cycle.generations, staff_} {}
+
+bool Foreground::should_compact(Cause cause) const {
+  if (cause == Cause::kPermanentFull && !cycle_.unloads) return true;  // A sweep would not touch it.
+  return *cycle_.flags.compact_at_full &&
+         (cycle_.full_collections_since_cycle >= *cycle_.flags.sweeps_before_compaction ||
+          cause == Cause::kExplicit || young_collection_will_fail_());
+}
+
+void Foreground::collect(CollectionScope& collection, DeadWood dead_wood) {
+  CollectionEvent& event = collection.event();
+  event.interrupted_cycle = cycle_.stage != Stage::kIdle && cycle_.stage != Stage::kReset;
+  event.swept = dead_wood == DeadWood::kAllowed && !should_compact(event.cause);
+  abandon(cycle_);
+
+  if (event.swept) {
+    const auto never = [] { return false; };
+    remark(cycle_, collection, staff_);
+    sweep(cycle_, never);
+    reset(cycle_, never);
+  } else {
+    // Compaction leaves one free block, above the top.
+    for (FreeListSpace* space : {&cycle_.space, &cycle_.permanent}) {
+      space->lists().clear();
+      space->forget_growth();
+    }
+    compaction_.collect(collection, DeadWood::kNone);
+    cycle_.young_roots.forget();
+  }
+  cycle_.requests.note_begun();
+  cycle_.requests.note_finished();
+  ++cycle_.full_collections_since_cycle;
+}
+
+}  // namespace gclab::cms

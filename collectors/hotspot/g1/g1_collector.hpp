@@ -1,0 +1,20 @@
+// G1 (Detlefs et al., ISMM 2004). This folder is written as a plug-in would be, on <gclab/plugin.hpp> alone.
+//
+// A request that cannot be served climbs these steps:
+//
+//   1. Try eden, up to the policy's target; or a run of free regions, for a humongous object.
+//   2. A young or mixed collection, which may start a cycle. Try again, with any free region.
+//   3. A full collection. Try again.
+//   4. A full collection that clears soft references. Try again.
+#pragma once
+
+#include <gclab/collectors/hotspot/g1/hooks.hpp>
+
+namespace gclab::g1 {
+
+/// Adds "g1" and its flags.
+void add_to(Registry& registry);
+
+std::unique_ptr<Collector> make_collector(HeapContext& heap, Hooks hooks = {});
+
+}  // namespace gclab::g1

@@ -1,0 +1,96 @@
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <gclab/collectors/hotspot/logs/classic_blocks.hpp>
+#include <gclab/collectors/hotspot/logs/classic_log.hpp>
+
+namespace gclab::detail {
+
+bool ClassicLog::is_wanted(const LogFlags& flags) {
+  return !flags.file.empty() || *flags.print_gc || *flags.print_gc_details || *flags.print_heap_at_gc ||
+         *flags.print_tenuring_distribution || *flags.print_gc_application_stopped_time ||
+         *flags.print_gc_application_concurrent_time || *flags.print_fls_statistics > 0 ||
+         *flags.print_adaptive_size_policy || *flags.print_histogram_before || *flags.print_histogram_after;
+}
+
+ClassicLog::ClassicLog(const HeapContext& heap, LogStyle style, LogClock clock,
+                       std::shared_ptr<LogOutput> output)
+    : words_{heap.flags, clock},
+      summary_form_{words_.jdk7                  ? SummaryForm::kJdk7
+                    : heap.sizes.compressed_refs ? SummaryForm::kJdk8
+                                                 : SummaryForm::kJdk8WithoutClassSpace},
+      style_{std::move(style)},
+      layout_{style_.layout == LogLayout::kRegions ? classic_regions(words_)
+                                                   : classic_generations(words_, style_)},
+      output_{std::move(output)} {}
+
+void ClassicLog::on_pause(const PauseEvent& pause) {
+  std::string text = application_time(pause.start_seconds);
+  for (const LogRecord record : records_of(pause, style_.layout)) {
+    if (is_of_cycle(record.front())) {
+      text += layout_->record_text(record) + layout_->after_record(record);
+      if (record.front().kind == CollectionKind::kInitialMark) ++full_invocations_;
+      if (record.front().kind == CollectionKind::kCleanup) ++invocations_;
+      continue;
+    }
+    text += layout_->before_record(record);
+    const bool counts_first = style_.layout == LogLayout::kFlat;
+    if (counts_first) count(record);
+    text += heap_at_gc("{Heap before", record.front().before);
+    text += histogram_block(record.back().histogram_before, "before");
+    text += layout_->record_text(record);
+    text += histogram_block(record.back().histogram_after, "after");
+    if (!counts_first) count(record);
+    for (const CollectionEvent& collection : record)
+      text += sizing(collection.sizing, collection.start_seconds + collection.seconds);
+    if (*words_.flags.print_heap_at_gc) text += heap_at_gc("Heap after", settled(record.back())) + "}\n";
+    text += layout_->after_record(record);
+  }
+  resumed_seconds_ = pause.start_seconds + pause.seconds;
+  if (*words_.flags.print_gc_application_stopped_time) {
+    text += fmt::format(
+        "{}Total time for which application threads were stopped: {:.7f} seconds, "
+        "Stopping threads took: {:.7f} seconds\n",
+        words_.stamp(resumed_seconds_), pause.seconds, pause.stopping_seconds);
+  }
+  output_->write(text);
+}
+
+void ClassicLog::on_phase_start(const ConcurrentPhase& phase) { output_->write(layout_->phase_start(phase)); }
+
+void ClassicLog::on_phase_end(const ConcurrentPhase& phase) {
+  output_->write(layout_->phase_end(phase, sizing(phase.sizing, phase.start_seconds + phase.seconds)));
+}
+
+void ClassicLog::on_shutdown(const HeapUsage& usage) {
+  output_->write((*words_.flags.print_gc_details ? "Heap\n" + summary(usage) : "") +
+                 application_time(words_.clock.now()));
+}
+
+std::string ClassicLog::sizing(const SizingReport& report, double seconds) const {
+  return *words_.flags.print_adaptive_size_policy ? sizing_block(report, seconds, invocations_) : "";
+}
+
+std::string ClassicLog::application_time(double until_seconds) const {
+  if (!*words_.flags.print_gc_application_concurrent_time) return {};
+  return fmt::format("{}Application time: {:.7f} seconds\n", words_.stamp(until_seconds),
+                     until_seconds - resumed_seconds_);
+}
+
+std::string ClassicLog::summary(const HeapUsage& usage) const {
+  return as_lines(summary_rows(usage, style_, summary_form_));
+}
+
+std::string ClassicLog::heap_at_gc(std::string_view heading, const HeapUsage& usage) const {
+  if (!*words_.flags.print_heap_at_gc) return {};
+  return fmt::format("{} GC invocations={} (full {}):\n{}", heading, invocations_, full_invocations_,
+                     summary(usage));
+}
+
+void ClassicLog::count(LogRecord record) {
+  ++invocations_;
+  if (is_full(record.back())) ++full_invocations_;
+}
+
+}  // namespace gclab::detail

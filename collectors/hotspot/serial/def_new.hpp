@@ -1,0 +1,33 @@
+// DefNew: one thread copies. It needs no atomic operation and no buffers, so it wastes no room.
+#pragma once
+
+#include <gclab/collectors/hotspot/generational/age_table.hpp>
+#include <gclab/collectors/hotspot/generational/parts.hpp>
+
+namespace gclab {
+
+class DefNew final : public Young {
+ public:
+  explicit DefNew(Generations& generations) : generations_{generations}, ages_{generations} {}
+
+  bool collect(CollectionScope& collection) override {
+    const Evacuated evacuated =
+        generations_.scavenge(collection, {.tenuring_threshold = ages_.threshold(),
+                                           .threshold_is_negotiable = true,
+                                           .survivor_buffer = Evacuation::kUnbuffered,
+                                           .promotion_buffer = Evacuation::kUnbuffered,
+                                           .cards_per_task = kCardsBetweenDrains,
+                                           .staff = Staff::kOne});
+    if (!evacuated.failed) ages_.update(evacuated, collection.event());
+    return !evacuated.failed;
+  }
+
+ private:
+  /// One pass over the cards, with stops to follow their slots while those are still in the cache.
+  static constexpr std::size_t kCardsBetweenDrains = 512;
+
+  Generations& generations_;
+  AgeTable ages_;
+};
+
+}  // namespace gclab

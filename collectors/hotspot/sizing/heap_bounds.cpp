@@ -1,0 +1,90 @@
+// The width of references, and the heap's minimum, initial and maximum where no flag gives them.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <gclab/collectors/hotspot/sizing/plan.hpp>
+
+namespace gclab::sizing {
+namespace {
+
+constexpr Size kMostRamAssumed = 128 * kGiB;
+/// 96m and 30% for 64-bit references. A machine with less than twice this counts as small.
+constexpr Size kModestHeap = 130862280;
+/// The addresses left to the rest of the process below a heap of the default size.
+constexpr Size kBelowHeap = 2 * kGiB;
+
+Size compressed_reach(const Plan& plan) { return 4 * kGiB * stated(plan.flags.object_alignment); }
+
+/// The largest heap that compressed references span, less the guard below it.
+Size compressed_limit(const Plan& plan) {
+  const Size guard = plan.collector.young == Young::kG1 ? 32 * kMiB : kHeapGrain;
+  const Size permanent = plan.jdk7() ? stated(plan.flags.max_perm_size).count : 0;
+  return compressed_reach(plan) - guard - permanent;
+}
+
+Setting share_of_ram(const Plan& plan, const Flag<unsigned>& fraction, const Flag<double>& percentage) {
+  const Setting max_ram{plan.flags.max_ram};
+  const Size ram = max_ram.given() ? *max_ram : std::min<Size>(plan.machine.memory.count, kMostRamAssumed);
+  const std::string_view whole = max_ram.given()          ? "the given MaxRAM"
+                                 : ram == kMostRamAssumed ? "128g, the most memory assumed"
+                                                          : "the machine's memory";
+  const double percent = percentage.request().value_or(100.0 / stated(fraction));
+  // HotSpot allows any percentage, so the product must be kept within a flag's range.
+  const double product = std::min(static_cast<double>(ram) * std::min(percent, 0x1p64) / 100, 0x1p64);
+  const Size share = plan.jdk7() ? ram / stated(fraction) : static_cast<Size>(product);
+  if (percentage.request()) return {share, fmt::format("{}% ({}) of {}", percent, percentage.name(), whole)};
+  return {share, fmt::format("1/{} ({}) of {}", stated(fraction), fraction.name(), whole)};
+}
+
+Setting default_maximum(const Plan& plan) {
+  const SizingFlags& flags = plan.flags;
+  Setting maximum = share_of_ram(plan, flags.min_ram_fraction, flags.min_ram_percentage);
+  if (*maximum >= kModestHeap) {
+    maximum = share_of_ram(plan, flags.max_ram_fraction, flags.max_ram_percentage);
+    maximum.raise_to(kModestHeap, "the least default");
+  }
+  if (*plan.compressed_refs != 0) {
+    maximum.cap_at(compressed_limit(plan) - kBelowHeap, "what compressed references reach");
+  }
+  maximum.raise_to(*plan.heap.initial, "the initial heap");
+  return maximum;
+}
+
+void widen_references(Plan& plan) {
+  if (*plan.compressed_refs == 0) return;
+  if (plan.compressed_refs.given()) plan.warnings.emplace_back("Max heap size too large for Compressed Oops");
+  plan.compressed_refs.derive(0, "the heap is beyond the reach of compressed references");
+}
+
+}  // namespace
+
+void choose_reference_width(Plan& plan) {
+  const Size largest = std::max(*plan.heap.maximum, plan.jdk7() ? 0 : *plan.heap.initial);
+  if (largest > compressed_limit(plan)) widen_references(plan);
+}
+
+/// NewSize, OldSize, PermSize or jdk7's -Xms may have raised the heap since the width was chosen.
+void confirm_reference_width(Plan& plan) {
+  if (*plan.heap.maximum + *plan.permanent.maximum > compressed_reach(plan) - kHeapGrain)
+    widen_references(plan);
+}
+
+void choose_heap_bounds(Plan& plan) {
+  auto& [minimum, initial, maximum] = plan.heap;
+  const Size generations = *plan.new_size + *plan.old_size;
+  if (!maximum.given()) maximum = default_maximum(plan);
+  if (*initial == 0) {
+    initial = share_of_ram(plan, plan.flags.initial_ram_fraction, plan.flags.initial_ram_percentage);
+    initial.raise_to(generations, "NewSize + OldSize");
+    initial.raise_to(*minimum, "-Xms");
+    initial.cap_at(*maximum, "the largest heap");
+  }
+  if (*minimum == 0) {
+    minimum.derive(generations, "NewSize + OldSize");
+    minimum.cap_at(*maximum, "the largest heap");
+    minimum.cap_at(*initial, "the initial heap");
+  }
+}
+
+}  // namespace gclab::sizing

@@ -1,0 +1,203 @@
+#include <gclab/collectors/toolkit/concurrent/concurrent_tracer.hpp>
+#include <gclab/collectors/toolkit/mark/marker.hpp>
+#include <gclab/collectors/toolkit/tables/card_walk.hpp>
+#include <gclab/collectors/toolkit/trace/condemned_range.hpp>
+#include <gclab/collectors/toolkit/trace/depth_first.hpp>
+#include <gclab/core/object/reference_object.hpp>
+#include <gclab/workers/detail/batches.hpp>
+
+namespace gclab {
+namespace {
+
+using KeepsSoftReference = std::function<bool(std::uint64_t last_use_ms)>;
+
+template <class Codec>
+class TracerFor final : public ConcurrentTracer {
+ public:
+  using Slot = typename Codec::Slot;
+
+  /// `pacer` is null in a pause.
+  TracerFor(const Codec& codec, Marking& marking, Workers& workers, const Pacer* pacer,
+            KeepsSoftReference keeps_soft)
+      : ConcurrentTracer{marking, workers}, codec_{codec}, pacer_{pacer}, keeps_soft_{std::move(keeps_soft)} {
+    const Marking::Scope& marked = marking.scope();
+    const Scope scope{
+        codec, {codec, marked.range}, marked.zones, pacer != nullptr && marked.mutators_mark, *this};
+    hands_.reserve(workers.active());
+    for (unsigned index = 0; index < workers.active(); ++index)
+      hands_.push_back({{codec, marked.range.start, live_, scope, workers[index]}, *this});
+  }
+
+  void scan_holders(Worker& worker, Span objects) override {
+    Hand& hand = hands_[worker.index()];
+    // Many young objects may share one old one, and nothing is marked until the queue is drained.
+    hand.recent.resize(kRecentTargets);
+    for (Address at = objects.start; at < objects.end;) {
+      const Header header = header_of(Ref::at(at));
+      __builtin_prefetch((at + kWalkAhead).as<void>());
+      for (Slot& slot : slots_of<Codec>(Ref::at(at), header)) {
+        Slot value = Scope::load(slot);
+        const Ref target = codec_.decode(value);
+        if (marking_.covers(target) &&
+            std::exchange(hand.recent[target.address().bits / kWord.count % kRecentTargets], value) != value)
+          hand.queue_unmarked({&value, 1});
+      }
+      at += header.size();
+    }
+  }
+
+  void rescan(Worker& worker, std::span<const Address> cards, Span objects,
+              const ObjectStarts& starts) override {
+    CardWalk walk{objects, starts};
+    for (std::size_t index = 0; index < cards.size(); ++index) {
+      if (index + kCardsAhead < cards.size()) prefetch_card(cards[index + kCardsAhead], starts);
+      walk.visit(cards[index], [&](Ref object, Header header) {
+        if (!live_.is_marked(object)) return;
+        if (header.is_reference_object()) return decide(worker, object);
+        hands_[worker.index()].queue_unmarked(
+            slots_within<Codec>(Span::of(cards[index], kCardSize), object, header));
+      });
+    }
+  }
+
+  void drain(Worker& worker) override {
+    if (!yielding_.load(std::memory_order_relaxed)) detail::drain_depth_first(worker, hands_[worker.index()]);
+    if (pacer_ != nullptr) marking_.put_aside(worker);
+  }
+
+ private:
+  static constexpr Bytes kWalkAhead = 1_KiB;
+  static constexpr std::size_t kCardsAhead = 2;
+  static constexpr std::size_t kRecentTargets = 4093;  ///< A prime, so that evenly spaced objects spread out.
+
+  struct Scope {
+    static Slot load(Slot& slot) { return load_slot(slot); }
+    bool covers(Slot value) const {
+      return range.contains(value) &&
+             (!zones || zones.is(codec.decode_non_null(value).address(), Zones::kInSnapshot));
+    }
+    bool alone(const Worker& worker) const { return !mutators_mark && worker.alone(); }
+    bool discover(Worker& worker, Ref reference) const { return tracer.discover(worker, reference); }
+    void note_reached(Worker& worker, Ref key) const { tracer.references_->note_reached(worker, key); }
+
+    Codec codec;
+    detail::CondemnedRange<Codec> range;
+    Zones zones;
+    bool mutators_mark;
+    TracerFor& tracer;
+  };
+
+  /// One worker's.
+  struct Hand : detail::Marker<Codec, Scope> {
+    bool must_stop() { return tracer.must_yield(); }
+
+    TracerFor& tracer;
+    std::vector<Ref> undecided;
+    std::vector<Slot> recent;
+  };
+
+  /// Once true for one worker, it is for all. Relaxed: the others only stop a little later.
+  bool must_yield() override {
+    if (pacer_ == nullptr || !pacer_->must_yield()) return false;
+    yielding_.store(true, std::memory_order_relaxed);
+    return true;
+  }
+
+  bool discover(Worker& worker, Ref reference) {
+    if (references_ != nullptr) return references_->discover(worker, reference);
+    // A young referent is live for this cycle, wherever it is promoted to.
+    const Ref referent = codec_.decode(Scope::load(first_slot<Codec>(reference)[detail::kReferentSlot]));
+    if (marking_.is_live(referent)) return false;
+    const std::atomic_ref last_use_ms{detail::reference_data(reference, Bytes{sizeof(Slot)}).last_use_ms};
+    if (header_of(reference).kind() == Kind::kSoft &&
+        keeps_soft_(last_use_ms.load(std::memory_order_relaxed)))
+      return false;
+    hands_[worker.index()].undecided.push_back(reference);
+    return true;
+  }
+
+  void prefetch_card(Address card, const ObjectStarts& starts) const {
+    CardWalk::prefetch(card);
+    live_.prefetch(Ref::at(card));
+    starts.prefetch(card);
+  }
+
+  void decide(Worker& worker, Ref reference) override {
+    if (!discover(worker, reference))
+      hands_[worker.index()].queue_unmarked({first_slot<Codec>(reference), detail::kReferenceObjectSlots});
+  }
+
+  void hand_in(std::vector<Ref>& undecided) override {
+    for (Hand& hand : hands_) {
+      hand.finish();
+      undecided.insert(undecided.end(), hand.undecided.begin(), hand.undecided.end());
+      hand.undecided.clear();
+    }
+  }
+
+  Codec codec_;
+  const LiveMap& live_ = marking_.scope().live;
+  const Pacer* pacer_;
+  KeepsSoftReference keeps_soft_;
+  std::atomic<bool> yielding_{false};
+  std::vector<Hand> hands_;
+};
+
+std::unique_ptr<ConcurrentTracer> make_tracer(Marking& marking, Workers& workers, const Pacer* pacer,
+                                              KeepsSoftReference keeps_soft) {
+  return marking.scope().format.visit(
+      [&]<class Codec>(const Codec& codec) -> std::unique_ptr<ConcurrentTracer> {
+        return std::make_unique<TracerFor<Codec>>(codec, marking, workers, pacer, std::move(keeps_soft));
+      });
+}
+
+}  // namespace
+
+std::unique_ptr<ConcurrentTracer> ConcurrentTracer::in_pause(Marking& marking, Workers& workers,
+                                                             const Pause& pause) {
+  return make_tracer(marking, workers, nullptr,
+                     [&pause](std::uint64_t last_use_ms) { return pause.keeps_soft_reference(last_use_ms); });
+}
+
+std::unique_ptr<ConcurrentTracer> ConcurrentTracer::concurrent(Marking& marking, Workers& workers,
+                                                               const Pacer& pacer) {
+  return make_tracer(marking, workers, &pacer, [&pacer](std::uint64_t last_use_ms) {
+    return pacer.background().keeps_soft_reference(last_use_ms);
+  });
+}
+
+void ConcurrentTracer::trace(Phase phase, std::size_t tasks, std::optional<Workers::TaskFunction> scan) {
+  const auto run = [&](Worker& worker, std::size_t task) {
+    if (task < tasks) {
+      (*scan)(worker, task);
+      return drain(worker);
+    }
+    while (marking_.grey_.hand_out(worker.queue())) {
+      drain(worker);
+      if (must_yield()) return;
+    }
+  };
+  phase.overflow = ForcedPath::kMarkStackOverflow;
+  workers_.trace(phase, tasks + (marking_.has_work() ? workers_.active() : 0), run,
+                 [this](Worker& worker) { drain(worker); });
+  flush();
+}
+
+void ConcurrentTracer::finish(Pause& pause, Staff staff) {
+  std::vector<Ref> undecided = std::exchange(marking_.undecided_, {});
+  std::ranges::sort(undecided, {}, &Ref::address);
+  undecided.erase(std::unique(undecided.begin(), undecided.end()), undecided.end());
+
+  ReferenceProcessor references{pause, workers_, staff, marking_.scope().range};
+  references_ = &references;
+  const detail::Batches batches{.items = undecided.size(), .size = 256};
+  trace({"discover", staff}, batches.count(), [&](Worker& worker, std::size_t batch) {
+    batches.for_items_of(batch, [&](std::size_t index) { decide(worker, undecided[index]); });
+  });
+  references.process(*this);
+  references_ = nullptr;
+  flush();
+  pause.update_weak_tables(marking_.scope().range, [this](Ref object) { return survivor(object); });
+}
+
+}  // namespace gclab

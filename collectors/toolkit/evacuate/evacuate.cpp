@@ -1,0 +1,104 @@
+#include <gclab/collectors/toolkit/evacuate/evacuation_run.hpp>
+
+namespace gclab {
+namespace {
+
+Span seal_cards(OldSpace* old) {
+  if (old == nullptr) return {};
+  old->starts().seal(old->space());
+  return old->space().used_span();
+}
+
+/// The spaces whose dirty cards are roots, cut into tasks.
+class CardStripes {
+ public:
+  CardStripes(const Evacuation& evacuation, const HeapMemory& memory)
+      : size_{kCardSize * evacuation.cards_per_task} {
+    if (evacuation.old != nullptr)
+      spaces_ = {seal_cards(evacuation.old), seal_cards(evacuation.old->permanent()),
+                 memory.shared_writable()};
+  }
+
+  std::size_t count() const { return count_in(spaces_[0]) + count_in(spaces_[1]) + count_in(spaces_[2]); }
+  CardStripe operator[](std::size_t index) const {
+    const Span* space = spaces_.data();
+    while (index >= count_in(*space)) index -= count_in(*space++);
+    const Address start = space->start + size_ * index;
+    return {*space, {start, std::min(start + size_, space->end)}};
+  }
+
+ private:
+  std::size_t count_in(Span space) const { return align_up(space.size(), size_) / size_; }
+
+  Bytes size_;
+  std::array<Span, 3> spaces_{};
+};
+
+/// Keeps the promise of sure_to_fit(): a full buffer wastes at most a tenth of itself, and the workers' last
+/// ones a 64th of the space.
+Bytes survivor_buffer_for(const Evacuation& evacuation, const Workers& workers) {
+  if (evacuation.old != nullptr) return evacuation.survivor_buffer;
+  return std::min(evacuation.survivor_buffer, evacuation.survivors.capacity() / 64 / workers.active());
+}
+
+}  // namespace
+
+Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuation& evacuation) {
+  const HeapContext& heap = collection.pause().heap();
+  workers.begin(collection);
+  OldSpace* const old = evacuation.old;
+  const CardStripes stripes{evacuation, heap.memory};
+  OldAllocator* const allocator = old != nullptr ? old->allocator() : nullptr;
+
+  const auto stripe = [&](std::size_t index) { return stripes[index]; };
+  const auto buffers = [&](unsigned worker) {
+    const Bytes alignment = heap.sizes.object_alignment;
+    return detail::CopyBuffers{
+        {&evacuation.survivors, nullptr, align_down(survivor_buffer_for(evacuation, workers), alignment)},
+        {old != nullptr ? &old->space() : nullptr, allocator != nullptr ? &allocator->promoter(worker) : old,
+         align_down(evacuation.promotion_buffer, alignment)}};
+  };
+  const detail::EvacuationJob job{
+      .copying = old != nullptr ? detail::Copying{evacuation.condemned, old->barrier(), &old->starts(),
+                                                  evacuation.tenuring_threshold}
+                                : detail::Copying{evacuation.condemned},
+      .buffers = buffers,
+      .cards = old != nullptr ? &old->cards() : nullptr,
+      .stripe_count = stripes.count(),
+      .stripe = stripe,
+      .fills_holes = allocator != nullptr && allocator->begin_promotion(workers.active()),
+      .staff = evacuation.staff,
+      .failure = old != nullptr ? std::optional{ForcedPath::kPromotionFailure} : std::nullopt};
+  const Evacuated result = heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
+    return detail::EvacuationRun{codec, detail::InRange{codec, evacuation.condemned}, collection, workers,
+                                 job}
+        .run();
+  });
+  if (allocator != nullptr) allocator->end_promotion();
+  workers.end(collection);
+  return result;
+}
+
+unsigned Evacuated::next_threshold(Bytes desired_survivors, unsigned max_threshold,
+                                   CollectionEvent& event) const {
+  unsigned age = 1;
+  for (Bytes total; age < survivors_by_age.size(); ++age) {
+    total += survivors_by_age[age];
+    if (total > desired_survivors) break;
+  }
+  event.tenuring = {desired_survivors, max_threshold, {survivors_by_age.begin(), survivors_by_age.end()}};
+  return event.tenuring_threshold.emplace(std::min(age, max_threshold));
+}
+
+void repair_after_failure(const Space& space) {
+  for (Address at = space.bottom(); at < space.top();) {
+    const Ref object = Ref::at(at);
+    const Header header = header_of(object);
+    const Header repaired = header.is_forwarded() ? Header::filler(header_of(header.forwardee()).size())
+                                                  : header.with_kept(false);
+    if (repaired != header) set_header(object, repaired);
+    at += repaired.size();
+  }
+}
+
+}  // namespace gclab

@@ -1,0 +1,68 @@
+// Soft, weak and phantom references, ephemerons and finalization, written once for every tracing kernel.
+//
+// While it traces, a kernel hands over the reference objects that it finds and skips their slots. Then:
+//
+//   1. Ephemerons whose keys are live keep their values alive, to a fixed point.
+//   2. Soft and weak references to the dead are cleared.
+//   3. Dead objects that await finalization are revived and queued; 1 and 2 run again on what they reach.
+//   4. Ephemerons and phantom references to what is still dead are cleared.
+//
+// An ephemeron with a dead key waits in an index by key, and the key's header is marked as watched, so that
+// the kernel reports it when it comes to life. A chain of ephemerons therefore takes linear time.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include <gclab/collectors/toolkit/references/tracer.hpp>
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/object/codec.hpp>
+#include <gclab/core/plugin/pause.hpp>
+#include <gclab/workers/workers.hpp>
+
+namespace gclab {
+
+class GCLAB_API ReferenceProcessor {
+ public:
+  ReferenceProcessor(Pause& pause, Workers& workers, Staff staff, Span condemned);
+
+  /// True if the kernel must leave the slots of `reference` alone; false if they count as strong.
+  /// `reference` is at its final address, and needs no write barrier.
+  bool discover(Worker& worker, Ref reference);
+  /// Call it for each object whose header is_watched(), once, when it is reached.
+  /// `key` is where it was when the trace began.
+  void note_reached(Worker& worker, Ref key) { lists_[worker.index()].reached_keys.push_back(key); }
+
+  /// After the strong trace has ended.
+  void process(Tracer& tracer);
+
+ private:
+  struct alignas(64) Lists {
+    std::vector<Ref> soft_and_weak;
+    std::vector<Ref> phantoms;
+    std::vector<Ref> ephemerons;
+    std::vector<Ref> reached_keys;
+    std::vector<Ref> cleared;  ///< Those that name a queue.
+  };
+
+  std::vector<Ref> gather(std::vector<Ref> Lists::*list);
+  Staff staff_for(std::size_t items) const;
+
+  void trace_from(Tracer& tracer, std::size_t items, FunctionRef<void(Worker&, std::size_t item)> start);
+  void keep_value(Tracer& tracer, Worker& worker, Ref ephemeron);
+  void trace_ephemerons(Tracer& tracer);
+  void revive_finalizable(Tracer& tracer);
+  void stop_watching(const Tracer& tracer);
+  void clear_dead(const Tracer& tracer, const std::vector<Ref>& references);
+
+  Pause& pause_;
+  Workers& workers_;
+  Staff staff_;
+  Span condemned_;
+  ReferenceFormat format_;
+  std::vector<Lists> lists_;
+  std::vector<Ref> ephemerons_;
+  std::unordered_multimap<std::uintptr_t, Ref> ephemerons_by_dead_key_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,78 @@
+// A worker's private piece of a space that it copies into: HotSpot's PLAB.
+#pragma once
+
+#include <gclab/collectors/toolkit/spaces/old_space.hpp>
+#include <gclab/core/base/cache_lines.hpp>
+
+namespace gclab::detail {
+
+class CopyBuffer {
+ public:
+  /// If there is a `promoter`, the room comes from that. With neither there is none.
+  CopyBuffer(Space* space, Promoter* promoter, Bytes size)
+      : space_{space}, promoter_{promoter}, size_{size} {}
+
+  bool has_room(Bytes object) const { return top_ + object <= end_; }
+  Address top() const { return top_; }
+  void bump(Bytes object) {
+    __builtin_prefetch((top_ + kAhead).as<void>(), 1);
+    top_ += object;
+  }
+
+  /// Null if the space has no room. A large object goes beside the buffer, and so does a small one as long
+  /// as the buffer's rest is worth keeping.
+  Address allocate(Bytes object) {
+    if (!has_room(object)) {
+      if (space_ == nullptr && promoter_ == nullptr) return {};
+      const bool takes_whole_space = space_ != nullptr && size_ >= space_->capacity();
+      if (!takes_whole_space && (object > size_ / 2 || end_ - top_ > size_ / kWasteFraction)) {
+        return claim(object, object).start;
+      }
+      retire();
+      const Span buffer = claim(object, size_);
+      if (buffer.empty()) return {};
+      top_ = buffer.start;
+      end_ = buffer.end;
+      // It follows another worker's buffer, so bump() has not fetched its start.
+      prefetch_lines(Span::of(top_, kAhead));
+    }
+    return std::exchange(top_, top_ + object);
+  }
+
+  void retire() {
+    const Span unused{std::exchange(top_, {}), std::exchange(end_, {})};
+    if (unused.empty()) return;
+    if (promoter_ != nullptr) {
+      promoter_->give_back(unused);
+    } else if (!space_->retract(unused)) {
+      fill(unused);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kWasteFraction = 10;
+  static constexpr Bytes kAhead = 512_B;
+
+  Span claim(Bytes minimum, Bytes preferred) {
+    if (minimum >= refused_) return {};
+    const Span room =
+        promoter_ != nullptr ? promoter_->claim(minimum, preferred) : space_->claim(minimum, preferred);
+    if (room.empty()) refused_ = minimum;
+    return room;
+  }
+
+  Address top_;
+  Address end_;
+  Space* space_;
+  Promoter* promoter_;
+  Bytes size_;
+  /// The least that found no room. Asking again would take the promoter's lock for every object that is left.
+  Bytes refused_{SIZE_MAX};
+};
+
+struct CopyBuffers {
+  CopyBuffer survivors;
+  CopyBuffer promoted;
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,140 @@
+// The inner loop of copying and marking: depth-first from the worker's stack, through a prefetch queue.
+//
+// An object near the one just visited is probably in the cache, and is visited at once. Any other is
+// prefetched and waits its turn in a short FIFO, so that many misses overlap (Cher et al., ASPLOS 2004).
+//
+// A kernel supplies:
+//   Ref object_of(Task)            the object that the task leads to
+//   void prefetch(Ref)
+//   Lookahead& lookahead()         its own
+//   Bytes traced()                 all that it has copied or marked, for the lookahead to go by
+//   Task* visit(Task, Ref, Task*)  does the work, pushes new tasks from that top, and returns the new top
+//   void visit_slice(Task)         the same for an ArraySlice, through the worker's queue
+//   bool must_stop()               ends the drain early, with the rest of its tasks in the queue; optional
+#pragma once
+
+#include <array>
+#include <span>
+#include <utility>
+
+#include <gclab/collectors/toolkit/trace/array_slice.hpp>
+#include <gclab/collectors/toolkit/trace/lookahead.hpp>
+#include <gclab/workers/workers.hpp>
+
+namespace gclab::detail {
+
+class PrefetchQueue {
+ public:
+  struct Entry {
+    Task task;
+    Ref object;
+  };
+  static constexpr unsigned kDepth = 16;
+  using Storage = std::array<Entry, kDepth>;
+
+  /// The storage is apart so that the two counters can live in registers.
+  explicit PrefetchQueue(Storage& entries) : entries_{entries} {}
+
+  bool empty() const { return added_ == taken_; }
+  bool full() const { return added_ - taken_ == kDepth; }
+  void add(Entry entry) { entries_[added_++ % kDepth] = entry; }
+  Entry take() { return entries_[taken_++ % kDepth]; }
+
+ private:
+  Storage& entries_;
+  unsigned added_ = 0;
+  unsigned taken_ = 0;
+};
+
+inline bool is_within(Bytes distance, Ref object, Ref other) {
+  return object.address() + distance - other.address() < distance * 2;
+}
+
+/// Whether `next`, just popped, continues the run of nearby objects that has reached `last`. If the task
+/// below it does so better, they change places: a tree that was built children first is then read in address
+/// order too, downward.
+template <class Kernel>
+bool continues_run(const Kernel& kernel, Ref last, PrefetchQueue::Entry& next, std::span<Task> stack) {
+  constexpr Bytes kNear = 1_KiB;
+  if (is_within(kNear, next.object, last)) return true;
+  if (!stack.empty() && !ArraySlice::is_slice(stack.back())) {
+    if (const Ref below = kernel.object_of(stack.back()); is_within(kNear, below, last)) {
+      next = {std::exchange(stack.back(), next.task), below};
+      return true;
+    }
+  }
+  // Small subtrees are read in slot order, and so end up to their own size away from the next one.
+  return is_within(kNear * 4, next.object, last);
+}
+
+/// If the kernel must stop, puts back what is waiting. The queue has its own top.
+template <class Kernel>
+bool stops(Kernel& kernel, PrefetchQueue& waiting, WorkQueue& queue) {
+  if constexpr (requires { kernel.must_stop(); }) {
+    if (!kernel.must_stop()) return false;
+    while (!waiting.empty()) queue.push(waiting.take().task);
+    return true;
+  }
+  return false;
+}
+
+template <class Kernel>
+void drain_depth_first(Worker& worker, Kernel& kernel) {
+  WorkQueue& queue = worker.queue();
+  PrefetchQueue::Storage storage;
+  PrefetchQueue waiting{storage};
+  Task* const base = queue.base();
+  Task* top = queue.top();
+  Ref last;
+  unsigned until_balancing = kTasksBetweenBalancing;
+
+  while (true) {
+    PrefetchQueue::Entry next;
+    if (top != base) [[likely]] {
+      next.task = *--top;
+      if (ArraySlice::is_slice(next.task)) [[unlikely]] {
+        queue.set_top(top);
+        kernel.visit_slice(next.task);
+        if (stops(kernel, waiting, queue)) return;
+        worker.balance();
+        top = queue.top();
+        continue;
+      }
+      next.object = kernel.object_of(next.task);
+      if (continues_run(kernel, last, next, {base, top})) {
+        kernel.lookahead().fetch_run(next.object);
+      } else {
+        kernel.prefetch(next.object);
+        kernel.lookahead().fetch_cluster(next.object);
+        waiting.add(next);
+        if (!waiting.full()) continue;
+        next = waiting.take();
+      }
+    } else if (!waiting.empty()) {
+      next = waiting.take();
+    } else {
+      queue.set_top(top);
+      kernel.lookahead().adapt(kernel.traced());
+      if (!queue.refill()) return;
+      top = queue.top();
+      continue;
+    }
+
+    last = next.object;
+    top = kernel.visit(next.task, next.object, top);
+
+    if (--until_balancing == 0 || top > base + WorkQueue::kStackCapacity) [[unlikely]] {
+      until_balancing = kTasksBetweenBalancing;
+      kernel.lookahead().adapt(kernel.traced());
+      queue.set_top(top);
+      if (top > queue.limit()) queue.spill();
+      if (stops(kernel, waiting, queue)) return;
+      // A list keeps the stack short and would keep whatever waits in the FIFO from the other workers.
+      if (top - base < 2 && !waiting.empty() && worker.others_want_work()) queue.share(waiting.take().task);
+      worker.balance();
+      top = queue.top();
+    }
+  }
+}
+
+}  // namespace gclab::detail

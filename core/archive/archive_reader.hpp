@@ -1,0 +1,28 @@
+// Checks the bytes of an archive, whoever wrote them, so that no collector can be led astray by its objects.
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include <gclab/core/archive/archive_format.hpp>
+
+namespace gclab::detail {
+
+/// Why an archive cannot be used, to follow its name.
+class UnusableArchive : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct ArchiveContents {
+  ArchivePreamble preamble;
+  std::string identity;
+  std::map<std::string, Bytes, std::less<>> roots;  ///< Offsets from the origin.
+  std::uint64_t objects = 0;
+};
+
+/// `file` is aligned to a word. Throws UnusableArchive.
+ArchiveContents read_archive(std::string_view file);
+
+}  // namespace gclab::detail

@@ -1,0 +1,54 @@
+// The part of a mutator that a pause reads and resets. Its thread owns it while running, and the
+// stopper while it is blocked.
+#pragma once
+
+#include <span>
+
+#include <gclab/core/base/check.hpp>
+#include <gclab/core/mutator/object_access.hpp>
+#include <gclab/core/mutator/tlab.hpp>
+#include <gclab/core/os/mapping.hpp>
+#include <gclab/core/os/safepoint.hpp>
+
+namespace gclab::detail {
+
+/// The slots of a mutator's Locals. They are not in the Locals themselves, which so stay in registers.
+class LocalStack {
+ public:
+  static constexpr std::size_t kCapacity = std::size_t{1} << 20;
+
+  Ref* push(Ref value) {
+    Ref* const slot = top_;
+    GCLAB_CHECK(slot != end_, "a mutator has more than 1,048,576 Locals at once");
+    *slot = value;
+    top_ = slot + 1;
+    return slot;
+  }
+  void pop(Ref* slot) {
+    GCLAB_ASSERT(slot + 1 == top_, "Locals must die in reverse order of birth");
+    top_ = slot;
+  }
+
+  std::span<Ref> slots() const { return {end_ - kCapacity, top_}; }
+
+ private:
+  Mapping storage_ = Mapping::zeroed(Bytes{kCapacity * sizeof(Ref)}, 0_B, "a mutator's Locals");
+  Ref* top_ = storage_.span().start.as<Ref>();
+  Ref* end_ = top_ + kCapacity;
+};
+
+struct MutatorState {
+  Tlab tlab;
+  LocalStack locals;
+  SafepointState safepoint;
+  ObjectAccess* access = nullptr;  ///< It has the collector's part, and its own copy of the barrier.
+  std::uint32_t last_hash = 0;
+  unsigned critical_depth = 0;
+  bool gate_closed = false;  ///< A collection waits for the critical sections to end: see GcLocker.
+
+  Bytes tlab_size;          ///< For the next refill; zero if TLABs are off.
+  Bytes allocated;          ///< Since the last collection.
+  double allocation_share;  ///< Its recent part of all mutators' allocation.
+};
+
+}  // namespace gclab::detail

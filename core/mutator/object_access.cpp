@@ -1,0 +1,79 @@
+#include <gclab/core/mutator/object_access.hpp>
+
+namespace gclab {
+
+ObjectAccess::ObjectAccess(const ReferenceFormat& format, const Barrier& barrier,
+                           std::unique_ptr<MutatorPart> part)
+    : format_{format}, part_{std::move(part)} {
+  adopt(barrier, ForcedPaths::none());
+}
+
+void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
+  if (barrier.snapshot_log != barrier_.snapshot_log)
+    log_ = barrier.snapshot_log != nullptr ? barrier.snapshot_log->attach(barrier) : nullptr;
+  barrier_ = barrier;
+  forced_ = &forced;
+  slow_stores_ = log_ || forced.delays(RaceWindow::kStore) ? StoreFilter{{kEverywhere}} : barrier.stores;
+  const bool is_narrow = format_.mode() != ReferenceMode::kWide;
+  stores_plainly_ = is_narrow && slow_stores_.holders.range.empty();
+  loads_plainly_ = is_narrow && format_.narrow().base == 0 && barrier.loads.range.empty();
+}
+
+void ObjectAccess::flush() const {
+  if (part_) part_->flush();
+  if (log_) log_->flush();
+}
+
+Ref ObjectAccess::load_slowly(Address slot, Ref value) const {
+  return value ? part_->after_load(slot, value) : value;
+}
+
+Ref ObjectAccess::pass_load_barrier(Address slot, Ref value) const {
+  return barrier_.loads.passes(value.address()) ? load_slowly(slot, value) : value;
+}
+
+Ref ObjectAccess::load_weakly(Ref reference, std::size_t index) const {
+  Ref value = format_.read(reference, index);
+  if (value) value = part_->after_weak_load(reference, value);
+  if (value && log_) value = log_->after_weak_load(reference, value);
+  return pass_load_barrier(format_.slot_of(reference, index), value);
+}
+
+void ObjectAccess::announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const {
+  if (log_) log_->before_store(object, slot, old_value, new_value);
+  if (barrier_.stores.passes(object, slot, new_value))
+    part_->before_store(object, slot, old_value, new_value);
+  forced_->delay(RaceWindow::kStore);
+}
+
+void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const {
+  announce_store(object, format_.slot_of(object, index), format_.read(object, index), value);
+  const Address slot = format_.write(object, index, value);
+  forced_->delay(RaceWindow::kStore);
+  barrier_.after_store(slot, value);
+}
+
+bool ObjectAccess::compare_and_swap(Operand object, std::size_t index, Operand expected,
+                                    Operand desired) const {
+  GCLAB_ASSERT(has_slot(object.get(), index), "compare_and_swap() of a slot that the object does not have");
+  const Address slot = format_.slot_of(object.get(), index);
+  // The slot may name the expected object by an old address, and be healed at any moment.
+  for (Ref held = format_.read(slot); pass_load_barrier(slot, held) == expected.get();
+       held = format_.read(slot)) {
+    announce_store(object.get(), slot, held, desired.get());
+    if (!format_.replace(slot, held, desired.get())) continue;
+    barrier_.after_store(slot, desired.get());
+    return true;
+  }
+  return false;
+}
+
+void ObjectAccess::copy_references(Operand from, std::size_t first, Operand to, std::size_t target,
+                                   std::size_t count) const {
+  for (std::size_t done = 0; done < count; ++done) {
+    const std::size_t offset = target <= first ? done : count - 1 - done;
+    store(to, target + offset, load(from, first + offset));
+  }
+}
+
+}  // namespace gclab

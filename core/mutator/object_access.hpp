@@ -1,0 +1,150 @@
+// Reading and writing objects. Nothing here is a safepoint, so a Ref stays good across all of it.
+// An object must not be null. Indices are checked only in builds with assertions.
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <span>
+
+#include <gclab/core/base/check.hpp>
+#include <gclab/core/flags/forced_paths.hpp>
+#include <gclab/core/object/codec.hpp>
+#include <gclab/core/object/record.hpp>
+#include <gclab/core/plugin/barrier.hpp>
+#include <gclab/core/plugin/mutator_part.hpp>
+
+namespace gclab {
+
+class Local;
+class Global;
+
+namespace detail {
+class Mutators;
+struct Internals;
+}  // namespace detail
+
+/// A parameter that takes a Ref, a Local or a Global, and reads it inside the call. That makes
+/// `store(local, 0, allocate(type))` safe in whichever order the compiler evaluates the arguments.
+/// It is no root itself: one that was made from a Ref goes stale as that does.
+class Operand {
+ public:
+  Operand(const Ref& object) : object_{&object} {}
+  template <class Root>
+  requires std::same_as<Root, Local> || std::same_as<Root, Global> Operand(const Root& root)
+      : object_{root.slot()} {}
+
+  Ref get() const { return *object_; }
+
+ private:
+  const Ref* object_;
+};
+
+class GCLAB_API ObjectAccess {
+ public:
+  ObjectAccess(const ReferenceFormat& format, const Barrier& barrier,
+               std::unique_ptr<MutatorPart> part = std::make_unique<MutatorPart>());
+  /// A pause may change the barrier, and a copy would not hear of it.
+  ObjectAccess(const ObjectAccess&) = delete;
+  ObjectAccess& operator=(const ObjectAccess&) = delete;
+  ~ObjectAccess() { flush(); }
+
+  static Kind kind(Operand object) { return header_of(object.get()).kind(); }
+  static Tag tag(Operand object) { return header_of(object.get()).tag(); }
+  /// With its header and padding.
+  static Bytes size(Operand object) { return header_of(object.get()).size(); }
+  /// The length of a reference array, or the number of references in a record.
+  std::size_t reference_count(Operand object) const {
+    const Header header = header_of(object.get());
+    return format_.visit([&]<class Codec>(const Codec&) { return slots_of<Codec>({}, header).size(); });
+  }
+
+  [[gnu::always_inline]] Ref load(Operand object, std::size_t index) const {
+    GCLAB_ASSERT(has_slot(object.get(), index), "load() from a slot that the object does not have");
+    // Null needs no test here. The fewer instructions between two cache misses, the more they overlap.
+    if (loads_plainly_) [[likely]] {
+      return Narrow{0, format_.narrow().shift}.decode_non_null(
+          load_slot(first_slot<Narrow>(object.get())[index]));
+    }
+    const Ref value = format_.read(object.get(), index);
+    if (barrier_.loads.passes(value.address())) [[unlikely]]
+      return load_slowly(format_.slot_of(object.get(), index), value);
+    return value;
+  }
+
+  [[gnu::always_inline]] void store(Operand object, std::size_t index, Operand value) const {
+    GCLAB_ASSERT(has_slot(object.get(), index), "store() to a slot that the object does not have");
+    store_unchecked(object.get(), index, value.get());
+  }
+
+  /// Stores `desired` if the slot holds `expected`, atomically, and says whether it did.
+  bool compare_and_swap(Operand object, std::size_t index, Operand expected, Operand desired) const;
+  /// As so many loads and stores. The two ranges may overlap.
+  void copy_references(Operand from, std::size_t first, Operand to, std::size_t target,
+                       std::size_t count) const;
+
+  // The three views below are stale after the next safepoint, unless a CriticalSection is open.
+
+  template <class Data>
+  static Data& data(Operand record, const Record<Data>& type) {
+    GCLAB_ASSERT(tag(record) == type.header().tag() && size(record) == type.size(), "data() of another type");
+    return *(record.get().address() + type.data_offset()).template as<Data>();
+  }
+
+  template <class Element>
+  static std::span<Element> elements(Operand array) {
+    const Header header = header_of(array.get());
+    GCLAB_ASSERT(header.kind() == Kind::kDataArray, "elements() of what is no data array");
+    return {payload_of(array.get()).as<Element>(), header.array_payload().count / sizeof(Element)};
+  }
+
+  /// All that follows the references of a record or array, with any padding before a record's data, and the
+  /// whole words that ObjectAlignmentInBytes adds after it.
+  std::span<std::byte> bytes(Operand object) const {
+    const std::span<std::byte> payload{payload_of(object.get()).as(),
+                                       header_of(object.get()).payload().count};
+    return payload.subspan(format_.slot_size().count * reference_count(object));
+  }
+
+ protected:
+  const ReferenceFormat& format() const { return format_; }
+
+ private:
+  friend class detail::Mutators;
+  friend struct detail::Internals;
+
+  [[gnu::always_inline]] void store_unchecked(Ref object, std::size_t index, Ref value) const {
+    Address slot;
+    if (stores_plainly_) [[likely]] {
+      slot = store_slot(format_.narrow(), object, index, value);
+    } else if (slow_stores_.passes(object, format_.slot_of(object, index), value)) [[unlikely]] {
+      return store_slowly(object, index, value);
+    } else {
+      slot = format_.write(object, index, value);
+    }
+    barrier_.after_store(slot, value);
+  }
+
+  void adopt(const Barrier& barrier, const ForcedPaths& forced);
+  void flush() const;
+  [[gnu::cold]] Ref load_slowly(Address slot, Ref value) const;
+  Ref load_weakly(Ref reference, std::size_t index) const;
+  Ref pass_load_barrier(Address slot, Ref value) const;
+  void store_slowly(Ref object, std::size_t index, Ref value) const;
+  void announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const;
+
+  bool has_slot(Ref object, std::size_t index) const {
+    return object && !header_of(object).is_reference_object() && index < reference_count(object);
+  }
+
+  ReferenceFormat format_;
+  // So that the usual access makes one test: narrow slots, no slow path and, for a load, no base.
+  bool loads_plainly_ = false;
+  bool stores_plainly_ = false;
+  Barrier barrier_;
+  StoreFilter slow_stores_;  ///< The collector's, or all for the sake of a log or a delay.
+  const ForcedPaths* forced_ = nullptr;
+  std::unique_ptr<MutatorPart> part_;
+  std::unique_ptr<MutatorPart> log_;  ///< From Barrier::snapshot_log.
+};
+
+}  // namespace gclab

@@ -1,0 +1,83 @@
+// Roots: the only references from outside the heap that a collection knows of, and updates.
+// Read and write them only on a thread whose Mutator is running.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include <gclab/core/base/api.hpp>
+#include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/mutator/mutator.hpp>
+
+namespace gclab {
+
+namespace detail {
+class RootRegistry;
+}
+
+/// A root for one scope of one mutator. It costs a push and a pop.
+class Local {
+ public:
+  explicit Local(Mutator& mutator, Operand object = Ref{})
+      : stack_{detail::Internals::state(mutator).locals}, slot_{stack_.push(object.get())} {}
+  Local(const Local&) = delete;
+  Local& operator=(const Local&) = delete;
+  ~Local() { stack_.pop(slot_); }
+
+  Ref get() const { return *slot_; }
+  void set(Operand object) { *slot_ = object.get(); }
+  explicit operator bool() const { return static_cast<bool>(get()); }
+
+ private:
+  friend class Operand;
+  const Ref* slot() const { return slot_; }
+
+  detail::LocalStack& stack_;
+  Ref* slot_;
+};
+
+/// A root of any lifetime within the heap's, for any mutator. Making, moving and destroying one takes a
+/// lock, and needs no mutator.
+class GCLAB_API Global {
+ public:
+  explicit Global(Heap& heap);
+  Global(Mutator& mutator, Operand object) : Global{mutator.heap()} { set(object); }
+  /// Both leave `other` null. It must be of the same heap.
+  Global(Global&& other) noexcept;
+  Global& operator=(Global&& other) noexcept;
+  ~Global();
+
+  Ref get() const { return object_; }
+  void set(Operand object) { object_ = object.get(); }
+  explicit operator bool() const { return static_cast<bool>(object_); }
+
+ private:
+  friend class Operand;
+  friend class detail::RootRegistry;
+  const Ref* slot() const { return &object_; }
+
+  Ref object_;
+  detail::RootRegistry& registry_;
+  std::size_t index_ = 0;
+};
+
+/// Roots that a runtime keeps in arrays of its own, such as an interpreter's stack. In each pause, `list`
+/// is called one or more times to hand over those arrays. No Ref may be in two of them; null ones are fine.
+class GCLAB_API RootSource {
+ public:
+  using Visitor = FunctionRef<void(std::span<Ref>)>;
+
+  RootSource(Heap& heap, std::function<void(Visitor)> list);
+  RootSource(const RootSource&) = delete;
+  RootSource& operator=(const RootSource&) = delete;
+  ~RootSource();
+
+ private:
+  friend class detail::RootRegistry;
+
+  std::function<void(Visitor)> list_;
+  detail::RootRegistry& registry_;
+  std::size_t index_ = 0;
+};
+
+}  // namespace gclab

@@ -1,0 +1,21 @@
+// How the lock-free protocols wait: by spinning a little, and then on a futex.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include <gclab/core/base/api.hpp>
+
+namespace gclab::detail {
+
+/// How many rounds of back_off() a waiter spends before it parks: some tens of microseconds, which is what
+/// waking it would cost.
+inline constexpr unsigned kSpinRounds = 96;
+
+/// Spins in the early rounds, and later yields to whichever thread is being waited for.
+GCLAB_API void back_off(unsigned round);
+/// Sleeps if the word still holds `expected`. May return for no reason, and orders nothing.
+GCLAB_API void park(std::atomic<std::uint32_t>& word, std::uint32_t expected);
+GCLAB_API void unpark_all(std::atomic<std::uint32_t>& word);
+
+}  // namespace gclab::detail

@@ -1,0 +1,82 @@
+// What a collector is to the heap. Core owns TLABs, roots, safepoints, the GC locker and the retry loop;
+// a collector supplies memory and reclaims it. The built-in ones use nothing more than a plug-in can.
+#pragma once
+
+#include <memory>
+
+#include <gclab/core/events/events.hpp>
+#include <gclab/core/events/log_style.hpp>
+#include <gclab/core/object/header.hpp>
+#include <gclab/core/plugin/background.hpp>
+#include <gclab/core/plugin/barrier.hpp>
+#include <gclab/core/plugin/heap_context.hpp>
+#include <gclab/core/plugin/mutator_part.hpp>
+#include <gclab/core/plugin/pause.hpp>
+
+namespace gclab {
+
+struct Allocation {
+  Bytes size{};       ///< The object's. Zero when a pause has no allocation to serve.
+  Bytes tlab_size{};  ///< Not zero if the request is for a TLAB, of anything from `size` up to this.
+  /// A critical section is holding off the collection that is due, so any room will do.
+  bool collection_deferred = false;
+  /// It belongs in the permanent generation. Without one, that is a hint that it will live long.
+  bool permanent = false;
+
+  bool is_tlab() const { return tlab_size != 0_B; }
+};
+
+/// When a collector moves objects. One that does so concurrently needs a load barrier.
+enum class Moves : std::uint8_t { kNever, kInPauses, kConcurrently };
+
+struct CollectorTraits {
+  /// If not, `gclab check` skips the cases that need memory back.
+  bool reclaims = true;
+  LogStyle log_style{};
+  /// It manages HeapMemory::permanent(). If not, its heaps have none.
+  bool has_permanent_generation = false;
+  /// It leaves a shared archive alone, and takes its writable objects as roots. If not, it runs unshared.
+  bool maps_archives = false;
+  Moves moves = Moves::kInPauses;
+  /// In a pause, each space is objects and filler from its bottom to its top. If not, see Collector::holds().
+  bool walkable = true;
+  /// A larger object never goes into a TLAB. At least 1 KiB.
+  Bytes largest_tlab_object = Header::kMaxSize;
+};
+
+class Collector : public Part<Collector, HeapContext, CollectorTraits> {
+ public:
+  static constexpr const char* kKind = "collector";
+
+  /// Asked again after each of its pauses.
+  virtual Barrier barrier() const { return Barrier::none(); }
+
+  /// For each mutator that attaches, and each VM operation. No pause runs meanwhile.
+  virtual std::unique_ptr<MutatorPart> attach() { return std::make_unique<MutatorPart>(); }
+
+  /// For logs, results and the verifier. In a pause.
+  virtual HeapUsage usage() const = 0;
+
+  /// If usage() has regions, what is walked in place of its spaces: the objects of each, end to end.
+  virtual std::vector<Span> regions_in_use() const { return {}; }
+  /// For the verifier, about each reachable object. False if it lies in memory that counts as free.
+  virtual bool holds(Ref /*object*/) const { return true; }
+  /// For the verifier, about each reachable reference. False if a remembered set lacks it.
+  virtual bool accounts_for(Address /*slot*/, Ref /*target*/) const { return true; }
+
+  /// usage() between pauses, beside the mutators, for live counters. Null if that would not be safe.
+  virtual std::optional<HeapUsage> sample_usage() const { return std::nullopt; }
+
+  /// Memory that need not be zeroed, or an empty span. Never collects. Mutators call it at the same time.
+  /// Outside a TLAB, the first word stays as it is until the header replaces it, atomically and last.
+  virtual Span allocate(const Allocation& request) = 0;
+
+  /// Reclaims memory, with the world stopped and every TLAB retired, and then serves `pending`, which is
+  /// never a TLAB. An empty span means out of memory. Each collection it runs is a CollectionScope.
+  virtual Span collect(Pause& pause, const Allocation& pending) = 0;
+
+  /// Null unless the collector also works beside the mutators.
+  virtual ConcurrentWork* concurrent_work() { return nullptr; }
+};
+
+}  // namespace gclab

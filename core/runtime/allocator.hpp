@@ -1,0 +1,27 @@
+// Allocation's slow path: more of the TLAB, then a new TLAB, then the shared spaces, then a collection.
+#pragma once
+
+#include <gclab/core/runtime/pauses.hpp>
+
+namespace gclab::detail {
+
+class Allocator {
+ public:
+  explicit Allocator(Runtime& runtime);
+
+  /// The memory is zeroed.
+  Served allocate(MutatorState& mutator, Allocation request);
+
+ private:
+  void collect_if_forced(MutatorState& mutator);
+  bool refill_tlab(MutatorState& mutator, Bytes size);
+  Served allocate_or_collect(MutatorState& mutator, Allocation request);
+
+  Runtime& runtime_;
+  const HeapContext& context_;
+  const Bytes largest_tlab_object_ = context_.traits().largest_tlab_object;
+  const bool counts_allocations_ =
+      context_.forced.is_on(ForcedPath::kScavenge) || context_.forced.is_on(ForcedPath::kFullCollection);
+};
+
+}  // namespace gclab::detail

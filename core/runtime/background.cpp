@@ -1,0 +1,58 @@
+#include <gclab/core/plugin/background.hpp>
+#include <gclab/core/runtime/runtime.hpp>
+
+namespace gclab {
+
+Background::Background(detail::Runtime& runtime, std::stop_token ending)
+    : runtime_{runtime}, safepoint_{runtime.world.background()}, ending_{std::move(ending)} {
+  safepoint_.unblock();
+}
+
+Background::~Background() { safepoint_.block(); }
+
+double Background::uptime_seconds() const { return runtime_.uptime_seconds(); }
+
+bool Background::keeps_soft_reference(std::uint64_t last_use_ms) const {
+  return !runtime_.soft_references.has_expired(last_use_ms);
+}
+
+void Background::stand_aside(FunctionRef<void()> wait) {
+  runtime_.phases.note_standing_aside();
+  safepoint_.block();
+  wait();
+  runtime_.context.forced.delay(RaceWindow::kConcurrentStep);
+  safepoint_.unblock();
+  runtime_.phases.note_return();
+}
+
+void Background::pause(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
+                       FunctionRef<void(Pause&)> work) {
+  runtime_.context.forced.delay(RaceWindow::kPauseRequest);
+  detail::World::Lock lock{runtime_.world, &safepoint_};
+  if (still_wanted()) runtime_.pauses.run_for_collector(lock, {kind, cause}, work);
+}
+
+void Background::handshake(Handshake visit) { runtime_.mutators.handshake(visit); }
+
+void Background::count_helpers(std::function<double()> take_cpu_seconds) {
+  runtime_.phases.count_helpers(std::move(take_cpu_seconds));
+}
+
+void Background::run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)> work) {
+  const auto report = [this] {
+    // A pause is reported under this lock, after the world has resumed, and must come before what it began.
+    const detail::World::Lock lock{runtime_.world, nullptr};
+    for (const auto& [handler, phase] : runtime_.phases.take()) runtime_.events.emit(handler, phase);
+  };
+  ConcurrentPhase phase{.name = name, .start_seconds = uptime_seconds()};
+  runtime_.phases.note_start(name);
+  stand_aside(report);
+
+  work(phase);
+
+  if (phase.completes_cycle) runtime_.note_reclaimed(runtime_.usage());
+  runtime_.phases.note_end(std::move(phase));
+  stand_aside(report);
+}
+
+}  // namespace gclab

@@ -1,0 +1,37 @@
+#include <gclab/core/archive/shared_archive.hpp>
+#include <gclab/core/flags/forced_flags.hpp>
+#include <gclab/core/flags/memory_flags.hpp>
+#include <gclab/core/plugin/collector.hpp>
+#include <gclab/core/plugin/heap_context.hpp>
+#include <gclab/core/runtime/heap.hpp>
+
+namespace gclab {
+namespace {
+
+FlagSet parse_flags(const Registry& registry, const HeapOptions& options) {
+  FlagSet flags = registry.flags(options.dialect);
+  flags.parse(options.flags);
+  return flags;
+}
+
+}  // namespace
+
+const CollectorTraits& HeapContext::traits() const { return registry.find<Collector>(sizes.built_as).traits; }
+
+HeapContext::HeapContext(Registry parts, const HeapOptions& options)
+    : registry{std::move(parts)},
+      flags{parse_flags(registry, options)},
+      sizes{registry.size(flags)},
+      warnings{sizes.warnings},
+      forced{flags.get<ForcedFlags>()},
+      wiring{std::make_shared<detail::SharedArchive>(flags.get<SharingFlags>(), sizes, traits().maps_archives,
+                                                     options, warnings),
+             options.pin_workers, options.record_timelines},
+      memory{sizes, flags.get<MemoryFlags>(), warnings,
+             wiring.archive->lower_spaces(traits().has_permanent_generation ? sizes.permanent.maximum : 0_B),
+             forced} {
+  registry.rules_.set_up(*this);
+  wiring.archive->map(memory);
+}
+
+}  // namespace gclab

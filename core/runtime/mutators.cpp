@@ -1,0 +1,86 @@
+#include <gclab/core/runtime/runtime.hpp>
+
+namespace gclab::detail {
+
+Mutators::Mutators(Runtime& runtime)
+    : runtime_{runtime},
+      barrier_{runtime.collector->barrier()},
+      tlab_policy_{runtime.context.flags.get<TlabFlags>(), runtime.usage().spaces.at(0).range.size(),
+                   runtime.context.sizes.object_alignment} {}
+
+void Mutators::attach(MutatorState& mutator) {
+  World::Lock lock{runtime_.world, nullptr};
+  mutator.access->part_ = runtime_.collector->attach();
+  part_of(mutator).stall_ = [this, &mutator](const char* reason, FunctionRef<void()> wait) {
+    stall(mutator, reason, wait);
+  };
+  mutator.access->adopt(barrier_, runtime_.context.forced);
+  mutator.gate_closed = runtime_.pauses.gc_locker().is_gate_closed();
+  mutator.last_hash = (2 * attached_++ + 1) * 0x2545f491;  // Odd, and so not zero.
+  lock.attach(mutator);
+  tlab_policy_.start(mutator, runtime_.world.mutators().size());
+}
+
+void Mutators::detach(MutatorState& mutator) {
+  GCLAB_CHECK(mutator.locals.slots().empty(), "a Mutator is destroyed before its Locals");
+  World::Lock lock{runtime_.world, &mutator.safepoint};
+  mutator.tlab.retire();
+  mutator.access->flush();
+  mutator.access->part_.reset();
+  mutator.access->log_.reset();
+  lock.detach(mutator);
+}
+
+void Mutators::answer_poll(MutatorState& mutator) {
+  if (mutator.safepoint.is_asked()) {
+    shake_hands(mutator);
+    mutator.safepoint.answer();
+  } else {
+    mutator.safepoint.block();
+    mutator.safepoint.unblock();
+  }
+}
+
+void Mutators::handshake(Handshake visit) {
+  const World::Lock lock{runtime_.world, &runtime_.world.background()};
+  handshake_ = &visit;
+  for (MutatorState* mutator : runtime_.world.mutators()) mutator->safepoint.ask();
+  for (MutatorState* mutator : runtime_.world.mutators()) {
+    if (mutator->safepoint.await_answer()) continue;
+    shake_hands(*mutator);
+    mutator->safepoint.resume();
+  }
+  handshake_ = nullptr;
+}
+
+void Mutators::shake_hands(MutatorState& mutator) const {
+  mutator.access->flush();
+  (*handshake_)(part_of(mutator), mutator.locals.slots());
+}
+
+void Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const {
+  const double start = runtime_.uptime_seconds();
+  mutator.safepoint.block();
+  wait();
+  runtime_.events.emit(&EventSink::on_stall, StallEvent{reason, start, runtime_.uptime_seconds() - start});
+  mutator.safepoint.unblock();
+}
+
+void Mutators::retire_buffers() const {
+  for (MutatorState* mutator : runtime_.world.mutators()) {
+    mutator->tlab.retire();
+    mutator->access->flush();
+  }
+}
+
+void Mutators::adopt_barrier() {
+  barrier_ = runtime_.collector->barrier();
+  for (MutatorState* mutator : runtime_.world.mutators())
+    mutator->access->adopt(barrier_, runtime_.context.forced);
+}
+
+void Mutators::resize_tlabs() {
+  tlab_policy_.after_collection(runtime_.world.mutators(), runtime_.usage().spaces.front().range.size());
+}
+
+}  // namespace gclab::detail

@@ -1,0 +1,45 @@
+// Keeps a heap's mutators in step with its collector: their parts, their barriers and their TLAB sizes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <gclab/core/mutator/tlab_policy.hpp>
+#include <gclab/core/plugin/collector.hpp>
+
+namespace gclab::detail {
+
+class Mutators {
+ public:
+  explicit Mutators(Runtime& runtime);
+
+  // For a mutator's own thread.
+
+  void attach(MutatorState& mutator);
+  void detach(MutatorState& mutator);
+  void answer_poll(MutatorState& mutator);
+  static MutatorPart& part_of(const MutatorState& mutator) { return *mutator.access->part_; }
+
+  /// For the background thread.
+  void handshake(Handshake visit);
+
+  // For the holder of the pause lock.
+
+  const Barrier& barrier() const { return barrier_; }
+  /// These two around each pause of the collector's.
+  void retire_buffers() const;
+  void adopt_barrier();
+  void resize_tlabs();
+
+ private:
+  void shake_hands(MutatorState& mutator) const;
+  void stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const;
+
+  Runtime& runtime_;
+  Barrier barrier_;
+  TlabPolicy tlab_policy_;
+  std::uint32_t attached_ = 0;  ///< Ever.
+  const Handshake* handshake_ = nullptr;
+};
+
+}  // namespace gclab::detail

@@ -1,0 +1,75 @@
+#include <gclab/core/plugin/pause.hpp>
+#include <gclab/core/runtime/runtime.hpp>
+
+namespace gclab {
+
+const HeapContext& Pause::heap() const { return runtime_.context; }
+
+double Pause::uptime_seconds() const { return runtime_.uptime_seconds(); }
+
+std::size_t Pause::mutator_count() const { return runtime_.world.mutators().size(); }
+
+bool Pause::may_move() const { return !runtime_.pauses.gc_locker().is_held(); }
+
+RootSet Pause::roots() const {
+  RootSet roots;
+  runtime_.list_roots(roots, roots);
+  return roots;
+}
+
+CollectionEvent& Pause::last_collection() {
+  GCLAB_CHECK(!event_.collections.empty(), "no collection has ended in this pause");
+  return event_.collections.back();
+}
+
+void Pause::report_resize() {
+  if (!event_.collections.empty()) event_.collections.back().resized = runtime_.usage();
+}
+
+void Pause::update_weak_tables(std::span<const Span> condemned, FunctionRef<Ref(Ref)> survivor) const {
+  weak_tables().sweep(condemned, survivor);
+}
+
+bool Pause::keeps_soft_reference(std::uint64_t last_use_ms) const {
+  return !clears_soft_references_ && !runtime_.soft_references.has_expired(last_use_ms);
+}
+
+detail::WeakTables& Pause::weak_tables() const { return runtime_.weak_tables; }
+
+detail::Clock::time_point Pause::clock_origin() const { return runtime_.born; }
+
+CollectionScope::CollectionScope(Pause& pause, CollectionKind kind, Cause cause)
+    : pause_{pause}, event_{.kind = kind, .cause = cause, .before = pause.runtime_.usage()} {
+  pause_.runtime_.checks.before(event_);
+  if (pause_.runtime_.policy_clock) policy_start_ = pause_.runtime_.policy_clock();
+}
+
+void CollectionScope::time_step(const char* name, FunctionRef<void()> work) {
+  const double start = pause_.uptime_seconds();
+  work();
+  event_.steps.push_back({name, start, pause_.uptime_seconds() - start});
+}
+
+void CollectionScope::verify_marks(FunctionRef<bool(Ref)> is_marked) const {
+  pause_.runtime_.checks.verify_marks(event_, is_marked);
+}
+
+CollectionScope::~CollectionScope() {
+  detail::Runtime& runtime = pause_.runtime_;
+  event_.after = runtime.usage();
+  runtime.checks.after(event_);
+
+  const detail::Lap lap = pause_.stopwatch_.lap();
+  event_.start_seconds = lap.start_seconds;
+  event_.seconds = lap.seconds;
+  event_.user_seconds = lap.user_seconds;
+  event_.system_seconds = lap.system_seconds;
+  pause_.last_interval_ = policy_start_ ? Interval{*policy_start_, runtime.policy_clock()}
+                                        : Interval{lap.start_seconds, lap.start_seconds + lap.seconds};
+
+  runtime.soft_references.advance_to(static_cast<std::uint64_t>((lap.start_seconds + lap.seconds) * 1000));
+  if (event_.kind == CollectionKind::kFull) runtime.note_reclaimed(event_.after);
+  pause_.event_.collections.push_back(std::move(event_));
+}
+
+}  // namespace gclab

@@ -1,0 +1,72 @@
+// When each request of one mutator started and ended, for `gclab run` to report as latency.
+//
+//   log.reserve(count);  // In the workload's constructor.
+//   log.begin();
+//   for (int i = 0; i < count; ++i) {
+//     serve(i);
+//     log.end();
+//   }
+//
+// Invariant: only reserve() allocates or touches new memory, and none of it is in the managed heap.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <gclab/core/base/errors.hpp>
+
+namespace gclab {
+
+/// For one thread at a time. Aligned so that no two mutators' logs share a cache line.
+class alignas(64) RequestLog {
+ public:
+  /// Nanoseconds on a clock that all threads share.
+  struct Request {
+    std::int64_t start;
+    std::int64_t end;
+  };
+
+  /// One that is not enabled takes no memory and reads no clock.
+  explicit RequestLog(bool enabled) : enabled_{enabled} {}
+
+  /// Makes room for that many more requests.
+  void reserve(std::size_t count) {
+    if (enabled_) requests_.resize(requests_.size() + count);
+  }
+
+  /// A request starts now. Needed for the first, and for any that does not follow straight on the last.
+  void begin() {
+    if (enabled_) start_ = now();
+  }
+
+  /// The request ends now, and the next one starts. Throws ConfigError if it has no room or no start.
+  void end() {
+    if (!enabled_) return;
+    if (count_ == requests_.size() || start_ == kNotBegun) [[unlikely]]
+      throw ConfigError{"a workload must reserve() room for all its requests, and begin() the first"};
+    const std::int64_t time = now();
+    requests_[count_++] = {std::exchange(start_, time), time};
+  }
+
+  /// Those that ended, in order.
+  std::vector<Request> take() && {
+    requests_.resize(std::exchange(count_, 0));
+    return std::move(requests_);
+  }
+
+ private:
+  static constexpr std::int64_t kNotBegun = -1;
+
+  static std::int64_t now() {
+    return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
+  }
+
+  std::vector<Request> requests_;
+  std::size_t count_ = 0;
+  std::int64_t start_ = kNotBegun;
+  bool enabled_;
+};
+
+}  // namespace gclab

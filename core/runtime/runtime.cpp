@@ -1,0 +1,67 @@
+#include <system_error>
+
+#include <gclab/core/archive/shared_archive.hpp>
+#include <gclab/core/runtime/runtime.hpp>
+
+namespace gclab::detail {
+
+Runtime::Runtime(const Registry& registry, const HeapOptions& options)
+    : context{registry, options},
+      collector{registry.find<Collector>(context.sizes.built_as).make(context)},
+      policy_clock{options.policy_clock},
+      checks{{context, *collector, events, [this] { return usage(); },
+              [this](RootSet& embedders, RootSet& queued) { list_roots(embedders, queued); }}} {
+  const auto sample = [this](FunctionRef<void(const std::optional<HeapUsage>&)> use) {
+    const World::Lock lock{world, nullptr};
+    use(collector->sample_usage());
+  };
+  observers = registry.rules_.observe({context, options, born, usage(), sample});
+  for (const auto& observer : observers) events.subscribe(*observer);
+
+  ConcurrentWork* const work = collector->concurrent_work();
+  if (work == nullptr) return;
+  try {
+    background = std::jthread{[this, work](std::stop_token ending) {
+      pthread_setname_np(pthread_self(), "gclab-conc");
+      Background thread{*this, std::move(ending)};
+      work->run(thread);
+    }};
+  } catch (const std::system_error& error) {
+    throw ConfigError{std::string{"Cannot create the concurrent GC thread: "} + error.what()};
+  }
+}
+
+Runtime::~Runtime() {
+  operations.reset();
+  GCLAB_CHECK(world.mutators().empty(), "a Heap is destroyed before its Mutators");
+  background = {};
+  events.emit(&EventSink::on_shutdown, usage());
+}
+
+HeapUsage Runtime::usage() const {
+  HeapUsage usage = collector->usage();
+  context.wiring.archive->describe(usage);
+  return usage;
+}
+
+void Runtime::list_roots(RootSet& embedders, RootSet& queued) {
+  for (const MutatorState* mutator : world.mutators()) embedders.add(mutator->locals.slots());
+  root_registry.list(embedders);
+  weak_tables.list(queued);
+}
+
+void Runtime::note_reclaimed(const HeapUsage& usage) {
+  soft_references.set_free(context.sizes.heap.maximum - usage.young_used() - usage.old_used());
+}
+
+std::vector<Ref> copy_roots(Heap& heap) {
+  Runtime& runtime = Internals::runtime(heap);
+  const std::scoped_lock lock{runtime.tables};
+  RootSet roots;
+  runtime.list_roots(roots, roots);
+  std::vector<Ref> objects;
+  roots.visit_all([&](Ref object) { objects.push_back(object); });
+  return objects;
+}
+
+}  // namespace gclab::detail

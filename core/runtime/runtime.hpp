@@ -1,0 +1,67 @@
+// The parts of one Heap, made and ended in order. The rest of this folder defines, on top of them, the calls
+// that the public classes make into the heap.
+//
+// Locks, in order: the pause lock (World), then `tables`. What mutators read without a lock changes only in a
+// pause.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include <gclab/core/debug/heap_checks.hpp>
+#include <gclab/core/events/phase_reports.hpp>
+#include <gclab/core/mutator/root_registry.hpp>
+#include <gclab/core/mutator/soft_reference_policy.hpp>
+#include <gclab/core/mutator/weak_tables.hpp>
+#include <gclab/core/runtime/allocator.hpp>
+#include <gclab/core/runtime/heap.hpp>
+#include <gclab/core/runtime/mutators.hpp>
+#include <gclab/core/runtime/operations.hpp>
+#include <gclab/core/runtime/pauses.hpp>
+
+namespace gclab::detail {
+
+struct Runtime {
+  Runtime(const Registry& registry, const HeapOptions& options);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  double uptime_seconds() const { return seconds_between(born, Clock::now()); }
+
+  // In a pause.
+
+  HeapUsage usage() const;
+  void list_roots(RootSet& embedders, RootSet& queued);
+  /// After a full collection or a concurrent cycle.
+  void note_reclaimed(const HeapUsage& usage);
+
+  HeapContext context;
+  const RuntimeFlags& flags = context.flags.get<RuntimeFlags>();
+  const std::unique_ptr<Collector> collector;
+  const Clock::time_point born = Clock::now();
+  const std::function<double()> policy_clock;  ///< Empty unless the embedder gave one.
+  EventStream events;
+  PhaseReports phases{born};
+
+  std::mutex tables;
+  RootRegistry root_registry{tables};
+  WeakTables weak_tables{tables};
+  SoftReferencePolicy soft_references{*flags.soft_ref_ms_per_mb, context.sizes.heap.maximum};
+
+  HeapChecks checks;
+  World world;
+  Mutators mutators{*this};
+  Pauses pauses{*this};
+  Allocator allocator{*this};
+  std::optional<Operations> operations{*this};        ///< Optional so that it can end before the rest.
+  std::vector<std::unique_ptr<EventSink>> observers;  ///< After `world`, which their threads use.
+  std::jthread background;
+};
+
+/// What each root holds, with repeats. For `gclab shape`, in an operation at a safepoint.
+GCLAB_API std::vector<Ref> copy_roots(Heap& heap);
+
+}  // namespace gclab::detail
