@@ -16,7 +16,7 @@ def excerpts(path, length):
 
 class Tutorials(unittest.TestCase):
     def test_each_block_is_an_excerpt_of_the_file_that_it_names(self):
-        for page in ("plugins.md", "embedding.md"):
+        for page in ("guide/collector.md", "guide/embed.md"):
             blocks = BLOCK.findall((ROOT / "docs" / page).read_text())
             self.assertTrue(blocks)
             for source, code in blocks:
