@@ -1,4 +1,4 @@
-// <gclab/gclab.hpp>: all that a runtime needs to embed a heap. docs/embedding.md is the tutorial, and each
+// <gclab/gclab.hpp>: all that a runtime needs to embed a heap. docs/guide/embed.md is the tutorial, and each
 // header below is the reference for its part.
 //
 //   Heap heap{builtin_collectors(), "-XX:+UseParallelGC -Xmx1g"};

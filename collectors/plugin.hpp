@@ -1,5 +1,5 @@
-// <gclab/plugin.hpp>: all that a plug-in needs. docs/plugins.md is the tutorial, and each header below is the
-// reference for its part.
+// <gclab/plugin.hpp>: all that a plug-in needs. docs/guide/collector.md is the tutorial, and each header
+// below is the reference for its part.
 //
 //   class Mine final : public WholeHeapCollector { ... };
 //   GCLAB_PLUGIN(registry) { registry.add<Mine>("mine", "What it does"); }

@@ -74,7 +74,7 @@ need_conda() {
 gclab can install all that it needs in $CONDA, without root, but for that it needs micromamba, mamba or conda.
   On a cluster, one of them is often a module: try "module avail conda mamba miniforge".
   Otherwise put micromamba, which is one file, on your PATH: see "Micromamba Installation" in the Mamba project's manual.
-Then try again. docs/installing.md has the other ways.
+Then try again. docs/reference/building.md has the other ways.
 END
     exit 2
   }

@@ -89,11 +89,11 @@ std::string text_of(const std::vector<Section>& sections) {
 
 constexpr std::string_view kManualOpening = R"(# Flags
 
-<!-- Made from the declarations: gclab flags --markdown > docs/flags.md -->
+<!-- Made from the declarations: gclab flags --markdown > docs/reference/flags.md -->
 
 Write `-XX:+Name` or `-XX:-Name` for a `bool`, and `-XX:Name=value` for the rest. A number may end in `k`, `m`,
 `g` or `t`; a `double` needs a point, as in `75.0`. The last setting wins. `gclab flags -Xmx1g` shows every
-flag's final value, and [sizing.md](sizing.md) has the rules that derive them.
+flag's final value, and [heap.md](heap.md#sizing) has the rules that derive them.
 )";
 
 std::string markdown_of(const std::vector<Section>& sections) {

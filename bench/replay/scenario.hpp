@@ -1,4 +1,4 @@
-// An allocation scenario, as docs/scenarios.md defines it: what the parser makes and the interpreter runs.
+// An allocation scenario (docs/reference/workloads.md): what the parser makes and the interpreter runs.
 //
 // Invariant: every root or label of a statement is an index into `names` or `labels`. A statement takes 24
 // bytes and a name 16, since a file may hold one in every 3 or 4 of its own.

@@ -1,6 +1,6 @@
 // The latency of a workload's requests. Simple latency is a request's end less its start, which hides the
 // queue that a pause would build. Metered latency counts from when the request would have arrived, had
-// arrivals been even, if that is earlier. docs/workloads.md has the formula.
+// arrivals been even, if that is earlier. docs/reference/workloads.md has the formula.
 //
 // Invariant: percentiles are exact, and a histogram's bounds are the same in every run.
 #pragma once

@@ -43,7 +43,7 @@ struct RunResult {
   std::function<void(Json&)> add_json;  ///< Adds the job's own keys to the finished document.
 };
 
-/// As docs/cli.md describes it, but for "schema" and the arrays of events.
+/// As docs/reference/results.md describes it, but for "schema" and the arrays of events.
 Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained, const Launch& launch);
 /// Those arrays. They refer to the spool.
 std::vector<LongArray> event_arrays(const EventSpool& spool);

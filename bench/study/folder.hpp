@@ -1,4 +1,4 @@
-// A study's folder (docs/study-format.md): its plan, the order of its invocations, and which have run.
+// A study's folder (docs/reference/studies.md): its plan, the order of its invocations, and which have run.
 //
 // Invariant: an invocation has run if and only if its invocation.json can be read. That file is written last
 // and by a rename, so a sweep may be killed at any moment.

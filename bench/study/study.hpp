@@ -1,4 +1,4 @@
-// A study as its author states it, in a file, in options or in both. docs/studies.md lists the keys.
+// A study as its author states it, in a file, in options or in both. docs/reference/studies.md has the keys.
 #pragma once
 
 #include <cstdint>

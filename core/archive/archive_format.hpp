@@ -1,4 +1,4 @@
-// The file of a shared archive. docs/permanent.md describes it, and a change to it or to
+// The file of a shared archive. docs/reference/heap.md describes it, and a change to it or to
 // core/object/header.hpp is a new version.
 //
 //   | preamble | identity | roots | 0... | read-only objects | 0... | writable objects | 0... |

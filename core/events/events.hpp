@@ -151,7 +151,7 @@ struct SizingDecision {
   const char* subject;  ///< "eden", "survivor", "tenuring_threshold", "old_room", "old" or "boundary".
   std::uint64_t from;   ///< In bytes, but for the threshold. The boundary is old's share of the reservation.
   std::uint64_t to;
-  const char* reason;  ///< docs/adaptive.md lists them.
+  const char* reason;  ///< docs/reference/collectors.md lists them.
 };
 
 /// The decaying averages that a size policy decides by. A cost is a share of the time.

@@ -28,7 +28,7 @@ enum class ForcedPath : std::uint8_t {
   kZap,
 };
 
-/// The gap between two steps of a thread, in which another may come first. docs/testing.md names the steps.
+/// A gap between two steps of a thread, in which another may come first. docs/internals/testing.md has them.
 enum class RaceWindow : std::uint8_t {
   kAllocation,
   kStore,

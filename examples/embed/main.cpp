@@ -1,4 +1,4 @@
-// A small Lisp on a gclab heap: its command line and exit status. docs/embedding.md walks through the rest.
+// A small Lisp on a gclab heap: its command line and exit status. docs/guide/embed.md walks through the rest.
 #include <cerrno>
 #include <cstdio>
 #include <cstring>

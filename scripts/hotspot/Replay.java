@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.StringTokenizer;
 
 /**
- * Runs a .gcs scenario (see docs/scenarios.md) on JDK 7 or 8: java FLAGS Replay FILE.gcs
+ * Runs a .gcs scenario (see docs/reference/workloads.md) on JDK 7 or 8: java FLAGS Replay FILE.gcs
  *
  * The script is parsed first. From then on the only allocations are the script's own.
  * The flags line is the caller's business; record_behaviour.py passes it to the JVM.

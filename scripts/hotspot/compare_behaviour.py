@@ -3,7 +3,8 @@
 
   compare_behaviour.py GCLAB DIR_OR_FILE [--flag=-XX:+VerifyAfterGC]...
 
-Prints each mismatch, then 'N of M scenarios match'. Exits 0 only if all match. See docs/scenarios.md.
+Prints each mismatch, then 'N of M scenarios match'. Exits 0 only if all match.
+See docs/internals/testing.md.
 """
 import argparse
 import json

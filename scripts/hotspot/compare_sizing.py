@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks `gclab sizes` against cases that record_sizing.py took from real JVMs; see docs/sizing.md."""
+"""Checks `gclab sizes` against what record_sizing.py took from JVMs; see docs/internals/testing.md."""
 import argparse
 import json
 import subprocess

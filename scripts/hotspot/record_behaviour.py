@@ -2,7 +2,7 @@
 """Records what JDK 8 does with .gcs scenarios: writes NAME.json and NAME.log beside each NAME.gcs.
 
 Every scenario runs three times as written and then under several perturbations. It is rejected,
-and nothing is written, unless all runs take the same decisions. See docs/scenarios.md.
+and nothing is written, unless all runs take the same decisions. See docs/internals/testing.md.
 """
 import argparse
 import json

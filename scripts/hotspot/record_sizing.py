@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records heap-sizing cases from a real JDK 7 or JDK 8 (64-bit Linux); see docs/sizing.md.
+"""Records heap-sizing cases from a real JDK 7 or JDK 8 (64-bit Linux); see docs/internals/testing.md.
 
   record_sizing.py --java-home DIR --cpus 8 -- -XX:MaxRAM=16g -XX:+UseSerialGC -Xmx1g
   record_sizing.py --java-home DIR --cases sizing.jsonl            # record again, to stdout

@@ -11,8 +11,9 @@ class Flags(CliTest):
         return {flag["name"]: flag for flag in self.json_of("flags", *arguments)["flags"]}
 
     def test_the_manual_is_current(self) -> None:
-        self.assertEqual((ROOT / "docs" / "flags.md").read_text(), self.succeed("flags", "--markdown").stdout,
-                         "run: gclab flags --markdown > docs/flags.md")
+        page = ROOT / "docs" / "reference" / "flags.md"
+        self.assertEqual(page.read_text(), self.succeed("flags", "--markdown").stdout,
+                         "run: gclab flags --markdown > docs/reference/flags.md")
 
     def test_shows_final_values_and_their_origin(self) -> None:
         flags = self.flags("--collector", "cms", "-Xmx1g")

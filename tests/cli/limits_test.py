@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md: past it, the refusal names the cause and the place, in little memory."""
+"""Past each limit of the manual, the refusal names the cause and the place, in little memory."""
 
 import gzip
 import re

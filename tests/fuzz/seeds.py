@@ -24,7 +24,8 @@ def flags():
 
 
 def flag_words():
-    for name, kind in re.findall(r"(?m)^\| `(\w+)` \| (\w+) ", (TESTS.parent / "docs/flags.md").read_text()):
+    page = (TESTS.parent / "docs/reference/flags.md").read_text()
+    for name, kind in re.findall(r"(?m)^\| `(\w+)` \| (\w+) ", page):
         yield f" -XX:+{name} " if kind == "bool" else f" -XX:{name}="
     yield from (" -Xms", " -Xmx", " -Xmn", " -Xlog:", "4294967295", "18446744073709551615", "4t", "32g", "1m")
 

@@ -42,7 +42,7 @@ TEST(PrecleaningModel, LosesAStoreWithoutReleaseOrAcquire) {
     EXPECT_EQ(check_on_stage<Precleaning<1>>(weakening), kAssertionFails);
 }
 
-// As docs/concurrency.md says: in C++, the later of two marks does not publish the earlier store.
+// As docs/internals/concurrency.md says: in C++, the later of two marks does not publish the earlier store.
 TEST(PrecleaningModel, NeedsMoreThanTheLanguageGivesWhenTwoMutatorsShareACard) {
   EXPECT_EQ(check_on_stage<Precleaning<2>>({}, /*expects_failure=*/true), kAssertionFails);
 }
