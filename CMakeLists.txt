@@ -77,6 +77,18 @@ function(gclab_unite_directories target)
   endforeach()
 endfunction()
 
+# Makes the target NAME, from which others that have the same OPTIONS and LIBRARIES reuse the parsed HEADERS. Those are
+# never the project's own, so they are parsed once in the life of a build folder.
+function(gclab_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+  target_link_libraries(${name} PRIVATE fmt::fmt ${arg_LIBRARIES})
+  target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <condition_variable> <deque> <filesystem> <fstream>
+                            <functional> <future> <map> <random> <span> <thread> <fmt/format.h> ${arg_HEADERS})
+endfunction()
+
 gclab_folder_headers(core)
 gclab_folder_headers(numa BELOW core)
 gclab_folder_headers(workers BELOW numa)
@@ -88,11 +100,14 @@ add_library(gclab::gclab ALIAS gclab)
 set_target_properties(gclab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 2)
 target_compile_features(gclab PUBLIC cxx_std_20)
 target_link_libraries(gclab PUBLIC $<BUILD_INTERFACE:gclab_collectors_headers> Threads::Threads)
+gclab_precompile(gclab_library_pch)
+set_target_properties(gclab_library_pch PROPERTIES POSITION_INDEPENDENT_CODE ON)
 foreach(folder core numa workers collectors)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(gclab_${folder} OBJECT ${sources})
   set_target_properties(gclab_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(gclab_${folder} PRIVATE gclab_${folder}_headers fmt::fmt)
+  target_precompile_headers(gclab_${folder} REUSE_FROM gclab_library_pch)
   target_link_libraries(gclab PRIVATE gclab_${folder})
   gclab_unite_directories(gclab_${folder})
 endforeach()
@@ -101,7 +116,7 @@ target_link_libraries(gclab_numa PRIVATE PkgConfig::hwloc)
 target_link_libraries(gclab_workers PRIVATE TBB::tbb)
 if(GCLAB_SANITIZE MATCHES thread)
   # oneTBB's headers would report its own ordering as races. The tasks are in other files, and are checked.
-  set_source_files_properties(workers/detail/executors/tbb_executor.cpp PROPERTIES
+  set_source_files_properties(workers/detail/executors/tbb_executor.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                               COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS GCLAB_TSAN)
 endif()
 

@@ -20,22 +20,30 @@ add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
                                          ZLIB::ZLIB TBB::tbb)
 gclab_unite_directories(gclab_bench)
+gclab_precompile(gclab_bench_pch HEADERS <nlohmann/json.hpp> LIBRARIES nlohmann_json::nlohmann_json)
+target_precompile_headers(gclab_bench REUSE_FROM gclab_bench_pch)
 
 # The workloads race a JIT compiler, which inlines and vectorises freely.
 if(NOT GCLAB_WHOLE_TARGETS)
   list(FILTER sources INCLUDE REGEX "^workloads/")
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>
+                                                    SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp study/*.cpp)
 add_library(gclab_commands OBJECT ${sources})
 target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus
                                                               PkgConfig::xxhash ${CMAKE_DL_LIBS})
-gclab_unite_directories(gclab_commands)
-# Nothing that is timed runs in these, and a first build is the sooner done.
-target_compile_options(gclab_commands PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
+# Nothing that is timed runs in these, so they are built to be soon done.
+set_target_properties(gclab_commands PROPERTIES UNITY_BUILD ${GCLAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+if(GCLAB_SANITIZE)
+  target_compile_options(gclab_commands PRIVATE -O0)
+else()
+  target_compile_options(gclab_commands PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_precompile_headers(gclab_commands REUSE_FROM gclab_bench_pch)
+endif()
 # Parsing arguments takes no time; optimising CLI11 does.
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 # The report's Python lies at one place from the command, in the build as in an installed tree.
 file(RELATIVE_PATH report ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gclab/report)
@@ -68,6 +76,7 @@ if(GCLAB_BUILD_TESTS AND NOT GCLAB_SANITIZE)
   file(GLOB sources CONFIGURE_DEPENDS micro/*.cpp)
   add_executable(gclab_micro ${sources})
   target_link_libraries(gclab_micro PRIVATE gclab::gclab benchmark::benchmark_main fmt::fmt)
+  target_precompile_headers(gclab_micro REUSE_FROM gclab_bench_pch)
   if(GCLAB_WHOLE_TARGETS)
     gclab_unite_directories(gclab_micro)
   endif()

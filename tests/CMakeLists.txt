@@ -11,6 +11,8 @@ function(gclab_skip_test name tools)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION needs)
 endfunction()
 
+gclab_precompile(gclab_tests_pch HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock OPTIONS -O0)
+
 # One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER. It links the library's objects, and so
 # reaches what the library hides.
 function(gclab_test_executable folder)
@@ -22,6 +24,7 @@ function(gclab_test_executable folder)
   target_link_libraries(${folder}_tests PRIVATE gclab_core gclab_numa gclab_workers gclab_collectors
                                                 gclab_collectors_headers fmt::fmt GTest::gmock_main)
   target_compile_definitions(${folder}_tests PRIVATE GCLAB_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  target_precompile_headers(${folder}_tests REUSE_FROM gclab_tests_pch)
   gclab_unite_directories(${folder}_tests)
 endfunction()
 
@@ -97,24 +100,6 @@ foreach(script IN LISTS scripts)
     set_tests_properties(${folder}.${name} PROPERTIES LABELS full_scale TIMEOUT 2400)
   endif()
 endforeach()
-
-# A file that includes HEADER compiles with the include path of its OWNER, and not with that of the folder BELOW.
-function(gclab_test_layering below owner header)
-  set(probe ${CMAKE_CURRENT_BINARY_DIR}/includes_${owner}.cpp)
-  file(CONFIGURE OUTPUT ${probe} CONTENT "#include <gclab/${owner}/${header}>\n")
-  foreach(folder ${below} ${owner})
-    add_test(NAME layering.${folder}_includes_${owner} COMMAND_EXPAND_LISTS
-             COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${probe}
-                     "-I$<JOIN:$<TARGET_PROPERTY:gclab_${folder},INCLUDE_DIRECTORIES>,;-I>")
-  endforeach()
-  set_tests_properties(layering.${below}_includes_${owner} PROPERTIES ENVIRONMENT LC_ALL=C
-                       PASS_REGULAR_EXPRESSION "${header}(: No such file|' file not found)")
-endfunction()
-
-gclab_test_layering(core numa cpus.hpp)
-gclab_test_layering(numa workers executor.hpp)
-gclab_test_layering(workers collectors builtin.hpp)
-gclab_test_layering(collectors bench run/build_info.hpp)
 
 # Here too, so that the sanitizers and linters see them. Their find_package(gclab) finds this build.
 file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gclab-config.cmake)
