@@ -6,8 +6,7 @@
 //   const Local pair{mutator, mutator.allocate(heap.define_record(/*tag=*/1, /*references=*/2))};
 //
 // Roots are precise: any allocation or poll may move objects, and only a Local, a Global or a RootSource
-// follows them. There is no read barrier. What stands in a namespace or folder `detail`, or takes or
-// returns a type from there, may change in any release; the rest stays.
+// follows them. The names that the manual shows stay; all else may change in any release.
 #pragma once
 
 // builtin_collectors(): the Registry that a Heap chooses from.

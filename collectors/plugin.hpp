@@ -5,9 +5,7 @@
 //   GCLAB_PLUGIN(registry) { registry.add<Mine>("mine", "What it does"); }
 //
 // Core owns TLABs, roots, safepoints, logs and results. A collector hands out memory, and reclaims it with
-// the kernels or by itself. Nothing may move while mutators run, since there is no read barrier. What stands
-// in a namespace or folder `detail`, or takes or returns a type from there, may change in any release; the
-// rest stays.
+// the toolkit or by itself. The names that the manual shows stay; all else may change in any release.
 #pragma once
 
 // AdaptiveFlags, ConcurrentFlags and SizingFlags: HotSpot's, for a collector that honours them too.
@@ -27,6 +25,10 @@
 // evacuate(): the copying kernel, for a range or for regions.
 #include <gclab/collectors/toolkit/evacuate/evacuate.hpp>
 #include <gclab/collectors/toolkit/evacuate/evacuate_regions.hpp>
+// trace() and TracePolicy: the tuned trace, with a policy of your own for each object.
+#include <gclab/collectors/toolkit/trace/trace.hpp>
+// SideBits: a few bits for each grain of the heap.
+#include <gclab/collectors/toolkit/tables/side_bits.hpp>
 // mark() and LiveMap: the marking kernel.
 #include <gclab/collectors/toolkit/mark/mark.hpp>
 // MarkCompact: the sliding kernel.

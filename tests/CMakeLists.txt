@@ -103,7 +103,7 @@ endforeach()
 
 # Here too, so that the sanitizers and linters see them. Their find_package(gclab) finds this build.
 file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gclab-config.cmake)
-foreach(example semispace marksweep nogc steal-policy embed)
+foreach(example semispace marksweep nogc remset baker steal-policy embed)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
 endforeach()
 set_target_properties(lisp PROPERTIES UNITY_BUILD ${GCLAB_UNITY})

@@ -84,6 +84,23 @@ struct Phase {
   ForcedPath overflow = ForcedPath::kQueueOverflow;  ///< Which flags make a trace's stacks overflow.
 };
 
+/// Numbered items that are each too small for a task, as tasks that call `run(Worker&, std::size_t item)`.
+template <class Run>
+struct Batches {
+  Batches(std::size_t item_count, std::size_t batch_size, Run run_item)
+      : items{item_count}, size{batch_size}, run{run_item} {}
+
+  std::size_t count() const { return (items + size - 1) / size; }
+  void operator()(Worker& worker, std::size_t batch) const {
+    for (std::size_t item = batch * size; item < std::min(items, (batch + 1) * size); ++item)
+      run(worker, item);
+  }
+
+  std::size_t items;
+  std::size_t size;
+  Run run;
+};
+
 class GCLAB_API Workers {
  public:
   using TaskFunction = FunctionRef<void(Worker&, std::size_t task)>;
@@ -116,6 +133,13 @@ class GCLAB_API Workers {
 
   /// Runs each task once. They are claimed in ascending order, so one may wait for a lower one.
   void for_each(Phase phase, std::size_t tasks, TaskFunction run);
+  /// The same in batches. A few are not worth waking anyone for.
+  template <class Run>
+  void for_each_item(Phase phase, std::size_t items, std::size_t batch_size, Run run_item) {
+    const Batches batches{items, batch_size, run_item};
+    if (batches.count() < 8) phase.staff = Staff::kOne;
+    for_each(phase, batches.count(), batches);
+  }
 
   /// Runs each root task once, and `drain` until no queue holds a task. `drain` must leave its own
   /// worker's queue empty.

@@ -11,7 +11,6 @@
 #include <gclab/bench/hprof/tags.hpp>
 #include <gclab/bench/run/data_parallel.hpp>
 #include <gclab/core/object/reference_object.hpp>
-#include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench::hprof {
 namespace {
@@ -93,8 +92,7 @@ std::uint64_t hash_contents(const ObjectAccess& heap, const std::deque<Ref>& by_
 
 class Walk {
  public:
-  explicit Walk(Mutator& mutator)
-      : heap_{mutator}, format_{detail::Internals::runtime(mutator).context.memory.format()} {}
+  explicit Walk(Mutator& mutator) : heap_{mutator} {}
 
   GraphSummary run(std::span<const Ref> roots) && {
     hash_.add(roots.size());
@@ -157,7 +155,7 @@ class Walk {
 
   void note_proxy(Ref proxy, bool is_final) {
     // Not by referent(), which hides a phantom's and counts as a use of a soft one.
-    const Ref referent = format_.read(proxy, detail::kReferentSlot);
+    const Ref referent = detail::Internals::peek(heap_, proxy, detail::kReferentSlot);
     const Kind kind = ObjectAccess::kind(proxy);
     hash_.add(~static_cast<std::uint64_t>(kind));  // No rank is this large.
     proxies_.push_back({referent, is_final || kind == Kind::kSoft});
@@ -165,7 +163,6 @@ class Walk {
   }
 
   const ObjectAccess& heap_;
-  const ReferenceFormat& format_;
   GraphSummary summary_;
   Hash hash_;
   RankTable ranks_;

@@ -68,7 +68,7 @@ class Composer {
     for (const SharedRoot& root : request_.roots) place(root.object);
     for (std::size_t next = 0; next < order_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
       for (std::size_t slot = 0; slot < slots_in(order_[next]); ++slot)
-        place(request_.format.read(order_[next], slot));
+        place(request_.objects.load(order_[next], slot));
     }
   }
 
@@ -110,7 +110,7 @@ class Composer {
     std::memcpy(payload_of(archived).as<void>(), payload_of(object).as<void>(), header.payload().count);
     const ReferenceFormat format = preamble_.format();
     for (std::size_t slot = 0; slot < slots_in(object); ++slot) {
-      if (const Ref target = request_.format.read(object, slot))
+      if (const Ref target = request_.objects.load(object, slot))
         format.write(archived, slot, Ref::at(preamble_.origin + offset_of(target)));
     }
   }

@@ -10,6 +10,7 @@ namespace gclab::detail {
 struct ArchiveRequest {
   const SharingFlags& flags;
   const ReferenceFormat& format;  ///< Of the heap.
+  const ObjectAccess& objects;
   std::string_view identity;
   const std::vector<SharedRoot>& roots;
   FunctionRef<bool(Ref)> is_immutable;

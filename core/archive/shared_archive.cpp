@@ -159,10 +159,10 @@ std::optional<MemoryReport::Archive> SharedArchive::obtained() const {
   return obtained_;
 }
 
-void SharedArchive::write(const ReferenceFormat& format, const std::vector<SharedRoot>& roots,
-                          FunctionRef<bool(Ref)> is_immutable) {
+void SharedArchive::write(const ReferenceFormat& format, const ObjectAccess& objects,
+                          const std::vector<SharedRoot>& roots, FunctionRef<bool(Ref)> is_immutable) {
   if (!*flags_.dump) throw ConfigError{"an archive is written only under -Xshare:dump"};
-  const std::string file = compose_archive({flags_, format, identity_, roots, is_immutable});
+  const std::string file = compose_archive({flags_, format, objects, identity_, roots, is_immutable});
   const MemoryReport::Archive written = summary_of(read_archive(file), /*mapped=*/false);
   with_draft(*flags_.file, [&](DraftFile& draft) {
     draft.write(file);

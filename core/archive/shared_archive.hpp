@@ -36,7 +36,7 @@ class SharedArchive {
   void describe(HeapUsage& usage) const;
   /// Any thread.
   std::optional<MemoryReport::Archive> obtained() const;
-  void write(const ReferenceFormat& format, const std::vector<SharedRoot>& roots,
+  void write(const ReferenceFormat& format, const ObjectAccess& objects, const std::vector<SharedRoot>& roots,
              FunctionRef<bool(Ref)> is_immutable);
 
  private:

@@ -137,6 +137,11 @@ struct GCLAB_API Internals {
   static Ref load_weakly(Mutator& mutator, Ref reference, std::size_t index) {
     return mutator.load_weakly(reference, index);
   }
+  /// Only the load barrier hears of it.
+  static Ref peek(const ObjectAccess& objects, Ref reference, std::size_t index) {
+    const Address slot = objects.format_.slot_of(reference, index);
+    return objects.pass_load_barrier(slot, objects.format_.read(slot));
+  }
   static void store(Mutator& mutator, Ref reference, std::size_t index, Ref value) {
     mutator.store_unchecked(reference, index, value);
   }

@@ -7,7 +7,7 @@
 
 namespace gclab::detail {
 
-Bytes base_page_size();
+GCLAB_API Bytes base_page_size();
 /// The largest that a range can have by asking. Zero if all are switched off, for the system or for this
 /// process, in which case asking still succeeds.
 Bytes transparent_huge_page_size();

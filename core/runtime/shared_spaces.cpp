@@ -15,7 +15,7 @@ bool wants_archive(const Heap& heap) { return *heap.flags().get<SharingFlags>().
 void write_archive(Mutator& mutator, const std::vector<SharedRoot>& roots,
                    FunctionRef<bool(Ref)> is_immutable) {
   const HeapContext& heap = detail::Internals::runtime(mutator).context;
-  heap.wiring.archive->write(heap.memory.format(), roots, is_immutable);
+  heap.wiring.archive->write(heap.memory.format(), mutator, roots, is_immutable);
 }
 
 }  // namespace gclab

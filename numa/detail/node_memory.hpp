@@ -19,6 +19,6 @@ std::error_code interleave(Span pages, const std::vector<unsigned>& nodes);
 /// The node that the policy at that address prefers, if it is such a policy.
 std::optional<unsigned> preferred_node(Address at);
 /// Null if the page has not been touched.
-std::optional<unsigned> node_of_page(Address at);
+GCLAB_API std::optional<unsigned> node_of_page(Address at);
 
 }  // namespace gclab::detail

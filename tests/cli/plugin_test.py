@@ -27,6 +27,14 @@ class Examples(CliTest):
                     self.assertEqual(result["checksum"], checksum_of(name, 0.02, 1))
                     self.assertGreater(result["summary"]["live_objects"], 0)
 
+    def test_the_barriers_of_remset_and_baker_keep_every_checksum_with_four_mutators(self):
+        for turn, name in enumerate(WORKLOADS):
+            shared = ("run", name, *SMALL, "--mutators", "4", "-Xms48m", "-Xmx48m")
+            expected = self.json_of(*shared, "-XX:+UseSerialGC")["checksum"]
+            for collector, width in zip(("remset", "baker"), WIDTHS[::(-1) ** turn]):
+                with self.subTest(workload=name, collector=collector):
+                    self.assertEqual(self.json_of(*shared, *example(collector), width)["checksum"], expected)
+
     def test_a_plug_in_gets_logs_figures_and_a_trace(self):
         trace = self.scratch() / "trace.json"
         done = self.succeed(*TREES, *example("semispace"), "-XX:ParallelGCThreads=3", "-verbose:gc",

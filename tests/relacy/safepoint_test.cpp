@@ -61,5 +61,61 @@ TEST(SafepointModel, HangsIfNobodyIsWoken) {
   EXPECT_EQ(check<MutatorAndStoppers>({Flaw::kNoUnpark}), kDeadlock);
 }
 
+/// A handshake's work runs once, on either side, while the mutator does nothing else.
+struct Handshakes : Model<Handshakes, 2> {
+  static constexpr int kSteps = 4;
+  static constexpr int kHandshakes = 2;
+
+  void thread(unsigned index) { index == 0 ? mutate() : ask(); }
+
+  void mutate() {
+    for (int step = 0; step < kSteps; ++step) {
+      part.increment();
+      const bool blocking_region = rl::rand(3) == 0;
+      if (!blocking_region && !safepoint.stop_requested()) continue;
+      if (!blocking_region && safepoint.is_asked()) {
+        shake_hands();
+        safepoint.answer();
+      } else {
+        safepoint.block();
+        safepoint.unblock();
+      }
+    }
+    safepoint.block();
+  }
+
+  void ask() {
+    for (int done = 0; done < kHandshakes; ++done) {
+      request.increment();
+      safepoint.ask();
+      if (!safepoint.await_answer(/*spin_rounds=*/1)) {
+        shake_hands();
+        safepoint.resume();
+      }
+      RL_ASSERT(request.read() == 2 * (done + 1));
+    }
+  }
+
+  void shake_hands() {
+    request.increment();
+    part.increment();
+  }
+
+  void after() { RL_ASSERT(part.read() == kSteps + kHandshakes); }
+
+  detail::SafepointState safepoint;
+  Plain request;
+  Plain part;
+};
+
+TEST(HandshakeModel, RunsItsWorkOnceAndAlone) { EXPECT_EQ(check<Handshakes>(), kHolds); }
+
+TEST(HandshakeModel, RacesWithoutReleaseOrAcquire) {
+  for (const Flaw flaw : {Flaw::kNoRelease, Flaw::kNoAcquire})
+    EXPECT_EQ(check<Handshakes>({flaw, "safepoint.hpp"}), kDataRace);
+}
+
+TEST(HandshakeModel, HangsIfNobodyIsWoken) { EXPECT_EQ(check<Handshakes>({Flaw::kNoUnpark}), kDeadlock); }
+
 }  // namespace
 }  // namespace gclab::simulation

@@ -2,13 +2,11 @@
 #include <gclab/collectors/hotspot/cms/cms_collector.hpp>
 #include <gclab/collectors/hotspot/cms/foreground.hpp>
 #include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
-#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab::cms {
 namespace {
 
 constexpr std::size_t kStripesPerTask = 256;
-constexpr std::size_t kTasksWorthWaking = 8;
 
 /// It is also the young part as the policy sees it, so that the cycle hears of each young collection.
 class CmsCollector final : public Collector, private Young {
@@ -59,13 +57,10 @@ class CmsCollector final : public Collector, private Young {
   void save_dirty_cards(CollectionScope& collection) {
     Workers& workers = cycle_.generations.workers();
     workers.begin(collection);
-    const detail::Batches batches{.items = cycle_.stripe_count(), .size = kStripesPerTask};
-    const Staff staff = batches.count() < kTasksWorthWaking ? Staff::kOne : Staff::kAll;
-    workers.for_each({"save cards", staff}, batches.count(), [&](Worker&, std::size_t batch) {
-      batches.for_items_of(batch, [&](std::size_t index) {
-        cycle_.mod_union.save_dirty(cycle_.old.cards(), cycle_.stripe(index));
-      });
-    });
+    workers.for_each_item({"save cards", Staff::kAll}, cycle_.stripe_count(), kStripesPerTask,
+                          [&](Worker&, std::size_t index) {
+                            cycle_.mod_union.save_dirty(cycle_.old.cards(), cycle_.stripe(index));
+                          });
   }
 
   Cycle cycle_;

@@ -5,12 +5,13 @@
 #include <gclab/collectors/toolkit/mark/mark.hpp>
 #include <gclab/collectors/toolkit/trace/instructions.hpp>
 #include <gclab/core/plugin/collector.hpp>
-#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab {
 namespace {
 
 constexpr Bytes kRegionSize = LiveMap::kRegionSize;
+/// In a pass that touches only side tables.
+constexpr std::size_t kRegionsPerTask = 64;
 
 /// The start of every region in use.
 void add_regions(std::vector<Address>& regions, Span used) {
@@ -21,17 +22,6 @@ void add_regions(std::vector<Address>& regions, Span used) {
 void set_cards(const OldSpace& old, Card value) {
   old.cards().set(old.space().used_span(), value);
   if (old.permanent() != nullptr) set_cards(*old.permanent(), value);
-}
-
-/// For passes that touch only side tables, so that one region is too small a task.
-template <class Action>
-void for_each_in_batches(Workers& workers, Phase phase, std::span<const Address> regions, Action action) {
-  constexpr std::size_t kBatchesWorthWaking = 8;
-  const detail::Batches batches{.items = regions.size(), .size = 64};
-  if (batches.count() < kBatchesWorthWaking) phase.staff = Staff::kOne;
-  workers.for_each(phase, batches.count(), [&](Worker&, std::size_t batch) {
-    batches.for_items_of(batch, [&](std::size_t index) { action(regions[index]); });
-  });
 }
 
 Liveness liveness_of(const detail::CompactionPlan& plan, std::span<const Address> regions, const Space& old) {
@@ -96,8 +86,9 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const O
 
 void MarkCompact::count(Pause& pause, Workers& workers, Staff staff, std::span<const Address> regions) {
   const detail::Instructions instructions{pause.heap().flags};
-  for_each_in_batches(workers, {"count", staff}, regions,
-                      [&](Address region) { instructions.run([&] { plan_.count(region); }); });
+  workers.for_each_item({"count", staff}, regions.size(), kRegionsPerTask, [&](Worker&, std::size_t index) {
+    instructions.run([&] { plan_.count(regions[index]); });
+  });
 }
 
 void MarkCompact::carry_out(CollectionScope& collection, Workers& workers, Staff staff,
@@ -107,9 +98,10 @@ void MarkCompact::carry_out(CollectionScope& collection, Workers& workers, Staff
   pause.update_weak_tables(pause.heap().memory.collected(), [this](Ref object) {
     return live_.is_marked(object) ? plan_.forward(object) : Ref{};
   });
-  for_each_in_batches(workers, {"clear marks", staff}, regions, [&](Address region) {
-    if (plan_.region(region).live != 0_B) live_.clear_region(region);
-  });
+  workers.for_each_item({"clear marks", staff}, regions.size(), kRegionsPerTask,
+                        [&](Worker&, std::size_t index) {
+                          if (plan_.region(regions[index]).live != 0_B) live_.clear_region(regions[index]);
+                        });
   workers.end(collection);
 }
 

@@ -4,7 +4,6 @@
 #include <gclab/collectors/toolkit/trace/condemned_range.hpp>
 #include <gclab/collectors/toolkit/trace/depth_first.hpp>
 #include <gclab/core/object/reference_object.hpp>
-#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab {
 namespace {
@@ -23,15 +22,15 @@ class TracerFor final : public ConcurrentTracer {
     const Marking::Scope& marked = marking.scope();
     const Scope scope{
         codec, {codec, marked.range}, marked.zones, pacer != nullptr && marked.mutators_mark, *this};
-    hands_.reserve(workers.active());
+    markers_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index)
-      hands_.push_back({{codec, marked.range.start, live_, scope, workers[index]}, *this});
+      markers_.push_back({{codec, marked.range.start, live_, scope, workers[index]}, *this});
   }
 
   void scan_holders(Worker& worker, Span objects) override {
-    Hand& hand = hands_[worker.index()];
+    WorkerMarker& marker = markers_[worker.index()];
     // Many young objects may share one old one, and nothing is marked until the queue is drained.
-    hand.recent.resize(kRecentTargets);
+    marker.recent.resize(kRecentTargets);
     for (Address at = objects.start; at < objects.end;) {
       const Header header = header_of(Ref::at(at));
       __builtin_prefetch((at + kWalkAhead).as<void>());
@@ -39,8 +38,9 @@ class TracerFor final : public ConcurrentTracer {
         Slot value = Scope::load(slot);
         const Ref target = codec_.decode(value);
         if (marking_.covers(target) &&
-            std::exchange(hand.recent[target.address().bits / kWord.count % kRecentTargets], value) != value)
-          hand.queue_unmarked({&value, 1});
+            std::exchange(marker.recent[target.address().bits / kWord.count % kRecentTargets], value) !=
+                value)
+          marker.queue_unmarked({&value, 1});
       }
       at += header.size();
     }
@@ -54,14 +54,15 @@ class TracerFor final : public ConcurrentTracer {
       walk.visit(cards[index], [&](Ref object, Header header) {
         if (!live_.is_marked(object)) return;
         if (header.is_reference_object()) return decide(worker, object);
-        hands_[worker.index()].queue_unmarked(
+        markers_[worker.index()].queue_unmarked(
             slots_within<Codec>(Span::of(cards[index], kCardSize), object, header));
       });
     }
   }
 
   void drain(Worker& worker) override {
-    if (!yielding_.load(std::memory_order_relaxed)) detail::drain_depth_first(worker, hands_[worker.index()]);
+    if (!yielding_.load(std::memory_order_relaxed))
+      detail::drain_depth_first(worker, markers_[worker.index()]);
     if (pacer_ != nullptr) marking_.put_aside(worker);
   }
 
@@ -87,8 +88,7 @@ class TracerFor final : public ConcurrentTracer {
     TracerFor& tracer;
   };
 
-  /// One worker's.
-  struct Hand : detail::Marker<Codec, Scope> {
+  struct WorkerMarker : detail::Marker<Codec, Scope> {
     bool must_stop() { return tracer.must_yield(); }
 
     TracerFor& tracer;
@@ -112,7 +112,7 @@ class TracerFor final : public ConcurrentTracer {
     if (header_of(reference).kind() == Kind::kSoft &&
         keeps_soft_(last_use_ms.load(std::memory_order_relaxed)))
       return false;
-    hands_[worker.index()].undecided.push_back(reference);
+    markers_[worker.index()].undecided.push_back(reference);
     return true;
   }
 
@@ -124,14 +124,14 @@ class TracerFor final : public ConcurrentTracer {
 
   void decide(Worker& worker, Ref reference) override {
     if (!discover(worker, reference))
-      hands_[worker.index()].queue_unmarked({first_slot<Codec>(reference), detail::kReferenceObjectSlots});
+      markers_[worker.index()].queue_unmarked({first_slot<Codec>(reference), detail::kReferenceObjectSlots});
   }
 
   void hand_in(std::vector<Ref>& undecided) override {
-    for (Hand& hand : hands_) {
-      hand.finish();
-      undecided.insert(undecided.end(), hand.undecided.begin(), hand.undecided.end());
-      hand.undecided.clear();
+    for (WorkerMarker& marker : markers_) {
+      marker.finish();
+      undecided.insert(undecided.end(), marker.undecided.begin(), marker.undecided.end());
+      marker.undecided.clear();
     }
   }
 
@@ -140,7 +140,7 @@ class TracerFor final : public ConcurrentTracer {
   const Pacer* pacer_;
   KeepsSoftReference keeps_soft_;
   std::atomic<bool> yielding_{false};
-  std::vector<Hand> hands_;
+  std::vector<WorkerMarker> markers_;
 };
 
 std::unique_ptr<ConcurrentTracer> make_tracer(Marking& marking, Workers& workers, const Pacer* pacer,
@@ -190,10 +190,9 @@ void ConcurrentTracer::finish(Pause& pause, Staff staff) {
 
   ReferenceProcessor references{pause, workers_, staff, marking_.scope().range};
   references_ = &references;
-  const detail::Batches batches{.items = undecided.size(), .size = 256};
-  trace({"discover", staff}, batches.count(), [&](Worker& worker, std::size_t batch) {
-    batches.for_items_of(batch, [&](std::size_t index) { decide(worker, undecided[index]); });
-  });
+  const Batches batches{undecided.size(), 256,
+                        [&](Worker& worker, std::size_t index) { decide(worker, undecided[index]); }};
+  trace({"discover", staff}, batches.count(), batches);
   references.process(*this);
   references_ = nullptr;
   flush();

@@ -19,6 +19,8 @@
 
 namespace gclab::detail {
 
+/// `Condemned` has mask_of(), as CondemnedRange does though it may set more bits, and may have
+/// is_due_on_card(Slot*), for what that lets through.
 template <class Codec, class Condemned>
 class CardScanner {
  public:
@@ -88,11 +90,15 @@ class CardScanner {
           advance_to(card, candidate);
         }
         *top = candidate.bits;
-        top += static_cast<std::size_t>(slots_.contains(candidate) &&
-                                        condemned_.is_due_on_card(candidate.as<Slot>()));
+        top += static_cast<std::size_t>(slots_.contains(candidate) && is_due(candidate.as<Slot>()));
       }
     }
     return top;
+  }
+
+  bool is_due(Slot* slot) const {
+    if constexpr (requires { condemned_.is_due_on_card(slot); }) return condemned_.is_due_on_card(slot);
+    return true;
   }
 
   void advance_to(Address card, Address candidate) {

@@ -1,7 +1,18 @@
-#include <gclab/collectors/toolkit/evacuate/evacuation_run.hpp>
+#include <gclab/collectors/toolkit/evacuate/card_trace.hpp>
 
 namespace gclab {
 namespace {
+
+template <class Codec>
+struct InRange : detail::CardPolicy {
+  using Slot = typename Codec::Slot;
+
+  Fate fate_of(Ref object) const { return range.contains(object.address()) ? Fate::kCopy : Fate::kSkip; }
+  bool is_due(Slot value, const Slot* /*slot*/) const { return condemned.contains(value); }
+
+  detail::CondemnedRange<Codec> condemned;
+  Span range;
+};
 
 Span seal_cards(OldSpace* old) {
   if (old == nullptr) return {};
@@ -51,28 +62,28 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuati
   OldAllocator* const allocator = old != nullptr ? old->allocator() : nullptr;
 
   const auto stripe = [&](std::size_t index) { return stripes[index]; };
-  const auto buffers = [&](unsigned worker) {
+  const auto plabs = [&](unsigned worker) {
     const Bytes alignment = heap.sizes.object_alignment;
-    return detail::CopyBuffers{
-        {&evacuation.survivors, nullptr, align_down(survivor_buffer_for(evacuation, workers), alignment)},
-        {old != nullptr ? &old->space() : nullptr, allocator != nullptr ? &allocator->promoter(worker) : old,
-         align_down(evacuation.promotion_buffer, alignment)}};
+    const Plab survivors{evacuation.survivors,
+                         align_down(survivor_buffer_for(evacuation, workers), alignment)};
+    if (old == nullptr) return Plabs{survivors};
+    return Plabs{survivors,
+                 {allocator != nullptr ? allocator->promoter(worker) : *old,
+                  align_down(evacuation.promotion_buffer, alignment), &old->space()}};
   };
-  const detail::EvacuationJob job{
-      .copying = old != nullptr ? detail::Copying{evacuation.condemned, old->barrier(), &old->starts(),
-                                                  evacuation.tenuring_threshold}
-                                : detail::Copying{evacuation.condemned},
-      .buffers = buffers,
-      .cards = old != nullptr ? &old->cards() : nullptr,
-      .stripe_count = stripes.count(),
-      .stripe = stripe,
-      .fills_holes = allocator != nullptr && allocator->begin_promotion(workers.active()),
-      .staff = evacuation.staff,
-      .failure = old != nullptr ? std::optional{ForcedPath::kPromotionFailure} : std::nullopt};
+  Tracing tracing{
+      .condemned = {evacuation.condemned}, .slot_tasks = stripes.count(), .staff = evacuation.staff};
+  detail::DirtyCards cards{nullptr, nullptr, stripe};
+  if (old != nullptr) {
+    tracing.tenuring_threshold = evacuation.tenuring_threshold;
+    tracing.failure = ForcedPath::kPromotionFailure;
+    cards = {&old->cards(), &old->starts(), stripe,
+             allocator != nullptr && allocator->begin_promotion(workers.active())};
+  }
+  const detail::CardPolicy upkeep{old != nullptr ? old->barrier() : Barrier::none(), cards.starts, plabs};
   const Evacuated result = heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
-    return detail::EvacuationRun{codec, detail::InRange{codec, evacuation.condemned}, collection, workers,
-                                 job}
-        .run();
+    const InRange<Codec> policy{upkeep, {codec, evacuation.condemned}, evacuation.condemned};
+    return detail::trace_from_cards(codec, collection, workers, policy, tracing, cards);
   });
   if (allocator != nullptr) allocator->end_promotion();
   workers.end(collection);

@@ -1,18 +1,12 @@
 // The copying kernel: moves every live object out of a range of the heap. All young collectors are settings
 // of it.
 //
-//   1. Workers claim the roots and the old generation's dirty cards, and trace from each as they go. If
-//      promotion may fill holes among those cards, a phase before this one gathers their slots.
-//   2. References are processed.
-//   3. The weak tables follow the objects that moved, and the copy buffers are retired.
+// The dirty cards of the old generation are roots of its trace (trace/trace.hpp). If promotion may fill holes
+// among them, a phase before the trace gathers their slots.
 #pragma once
 
-#include <array>
-
 #include <gclab/collectors/toolkit/spaces/old_space.hpp>
-#include <gclab/core/base/api.hpp>
-#include <gclab/core/plugin/pause.hpp>
-#include <gclab/workers/workers.hpp>
+#include <gclab/collectors/toolkit/trace/tracing.hpp>
 
 namespace gclab {
 
@@ -23,7 +17,7 @@ struct CardStripe {
 };
 
 struct Evacuation {
-  static constexpr unsigned kNeverTenure = Header::kMaxAge + 1;
+  static constexpr unsigned kNeverTenure = Tracing::kNeverTenure;
   /// A lone worker needs no buffers: it takes all the room there is, and gives back the rest.
   static constexpr Bytes kUnbuffered{~std::size_t{0}};
 
@@ -41,19 +35,6 @@ struct Evacuation {
   unsigned tenuring_threshold = kNeverTenure;
   std::size_t cards_per_task = 128;
   Staff staff = Staff::kAll;
-};
-
-struct GCLAB_API Evacuated {
-  /// Some objects found no room and were kept in place: call repair_after_failure() on their spaces.
-  bool failed = false;
-  bool overflowed = false;  ///< Some below the threshold did not fit in the survivor space.
-  std::array<Bytes, Header::kMaxAge + 1> survivors_by_age{};
-  std::size_t cards = 0;    ///< Scanned.
-  double card_seconds = 0;  ///< The workers' mean time for that; measured only among regions.
-
-  /// The tenuring threshold that keeps the survivors within the desired size (Ungar and Jackson, OOPSLA
-  /// 1988). The event gets it too, with the ages.
-  unsigned next_threshold(Bytes desired_survivors, unsigned max_threshold, CollectionEvent& event) const;
 };
 
 /// Also gives the collection its workers' figures.

@@ -38,13 +38,9 @@ class alignas(64) Marker {
 
   Task* visit(Task /*task*/, Ref object, Task* top) {
     const Header header = header_of(object);
-    if (!header.is_plain()) [[unlikely]] {
-      worker_.queue().set_top(top);
-      visit_irregular(object, header);
-      return worker_.queue().top();
-    }
-    if (!try_mark(object, header, header.plain_size())) return top;
-    return push_unmarked(first_slot<Codec>(object), header.plain_references(), top);
+    if (!header.is_plain()) [[unlikely]]
+      return visit_irregular(object, header.without_hash(), top);
+    return visit_plain(object, header, top);
   }
 
   void visit_slice(Task slice) {
@@ -77,7 +73,19 @@ class alignas(64) Marker {
     return true;
   }
 
-  [[gnu::noinline]] void visit_irregular(Ref object, Header header) {
+  Task* visit_plain(Ref object, Header header, Task* top) {
+    if (!try_mark(object, header, header.plain_size())) return top;
+    return push_unmarked(first_slot<Codec>(object), header.plain_references(), top);
+  }
+
+  [[gnu::noinline]] Task* visit_irregular(Ref object, Header header, Task* top) {
+    if (header.is_plain()) return visit_plain(object, header, top);  // It only had a hash.
+    worker_.queue().set_top(top);
+    mark_irregular(object, header);
+    return worker_.queue().top();
+  }
+
+  void mark_irregular(Ref object, Header header) {
     if (!try_mark(object, header, header.size())) return;
     if (header.is_watched()) scope_.note_reached(worker_, object);
     if (header.is_long()) {

@@ -5,7 +5,6 @@
 #include <gclab/core/mutator/weak_tables.hpp>
 #include <gclab/core/object/reference_object.hpp>
 #include <gclab/core/plugin/collector.hpp>
-#include <gclab/workers/detail/batches.hpp>
 
 namespace gclab {
 namespace {
@@ -19,18 +18,19 @@ constexpr std::size_t kItemsPerTask = 256;
 
 }  // namespace
 
-ReferenceProcessor::ReferenceProcessor(Pause& pause, Workers& workers, Staff staff, Span condemned)
+ReferenceProcessor::ReferenceProcessor(Pause& pause, Workers& workers, Staff staff,
+                                       std::vector<Span> condemned)
     : pause_{pause},
       workers_{workers},
       staff_{*pause.heap().flags.get<KernelFlags>().parallel_ref_proc ? staff : Staff::kOne},
-      condemned_{condemned},
+      parts_{std::move(condemned)},
+      condemned_{parts_.empty() ? Span{} : Span{parts_.front().start, parts_.back().end}},
       format_{pause.heap().memory.format()},
       lists_(workers.size()) {}
 
 bool ReferenceProcessor::discover(Worker& worker, Ref reference) {
   if (!condemned_.contains(format_.read(reference, kReferentSlot).address())) return false;
-  // Atomic: a worker that lost the race to keep the object in place may still be failing its swap.
-  const Kind kind = Header{atomic_header(reference).load(std::memory_order_relaxed)}.kind();
+  const Kind kind = header_of(reference).kind();
   if (kind == Kind::kSoft &&
       pause_.keeps_soft_reference(reference_data(reference, format_.slot_size()).last_use_ms)) {
     return false;
@@ -84,9 +84,9 @@ void ReferenceProcessor::trace_from(Tracer& tracer, std::size_t items,
       std::for_each(first, last, [&](const auto& entry) { keep_value(tracer, worker, entry.second); });
     }
   };
-  const detail::Batches batches{items, kItemsPerTask};
+  const Batches batches{items, kItemsPerTask, start};
   const auto start_task = [&](Worker& worker, std::size_t task) {
-    batches.for_items_of(task, [&](std::size_t item) { start(worker, item); });
+    batches(worker, task);
     drain(worker);
   };
   workers_.trace({"revive", staff_for(items)}, batches.count(), start_task, drain);
@@ -118,8 +118,7 @@ void ReferenceProcessor::trace_ephemerons(Tracer& tracer) {
 
 void ReferenceProcessor::revive_finalizable(Tracer& tracer) {
   detail::WeakTables& tables = pause_.weak_tables();
-  auto dead =
-      tables.take_dead_finalizable({&condemned_, 1}, [&](Ref object) { return tracer.survivor(object); });
+  auto dead = tables.take_dead_finalizable(parts_, [&](Ref object) { return tracer.survivor(object); });
   trace_from(tracer, dead.size(), [&](Worker& worker, std::size_t item) {
     dead[item].object = tracer.keep_alive(worker, dead[item].object);
   });
@@ -136,7 +135,8 @@ void ReferenceProcessor::stop_watching(const Tracer& tracer) {
 }
 
 void ReferenceProcessor::clear_dead(const Tracer& tracer, const std::vector<Ref>& references) {
-  const auto update = [&](Worker& worker, Ref reference) {
+  const auto update = [&](Worker& worker, std::size_t item) {
+    const Ref reference = references[item];
     const Ref referent = tracer.survivor(format_.read(reference, kReferentSlot));
     format_.write(reference, kReferentSlot, referent);
     if (referent) return;
@@ -144,11 +144,8 @@ void ReferenceProcessor::clear_dead(const Tracer& tracer, const std::vector<Ref>
     if (reference_data(reference, format_.slot_size()).queue != kNoQueue)
       lists_[worker.index()].cleared.push_back(reference);
   };
-  const detail::Batches batches{references.size(), kItemsPerTask};
-  workers_.for_each({"clear references", staff_for(references.size())}, batches.count(),
-                    [&](Worker& worker, std::size_t task) {
-                      batches.for_items_of(task, [&](std::size_t item) { update(worker, references[item]); });
-                    });
+  const Batches batches{references.size(), kItemsPerTask, update};
+  workers_.for_each({"clear references", staff_for(references.size())}, batches.count(), batches);
 }
 
 }  // namespace gclab

@@ -24,7 +24,10 @@ namespace gclab {
 
 class GCLAB_API ReferenceProcessor {
  public:
-  ReferenceProcessor(Pause& pause, Workers& workers, Staff staff, Span condemned);
+  ReferenceProcessor(Pause& pause, Workers& workers, Staff staff, Span condemned)
+      : ReferenceProcessor{pause, workers, staff, std::vector{condemned}} {}
+  /// For several ranges, ascending. The tracer is asked about what lies between them too.
+  ReferenceProcessor(Pause& pause, Workers& workers, Staff staff, std::vector<Span> condemned);
 
   /// True if the kernel must leave the slots of `reference` alone; false if they count as strong.
   /// `reference` is at its final address, and needs no write barrier.
@@ -58,7 +61,8 @@ class GCLAB_API ReferenceProcessor {
   Pause& pause_;
   Workers& workers_;
   Staff staff_;
-  Span condemned_;
+  std::vector<Span> parts_;
+  Span condemned_;  ///< It encloses those.
   ReferenceFormat format_;
   std::vector<Lists> lists_;
   std::vector<Ref> ephemerons_;

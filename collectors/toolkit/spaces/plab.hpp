@@ -1,17 +1,23 @@
-// A worker's private piece of a space that it copies into: HotSpot's PLAB.
+// A worker's private piece of a space that it copies into: a promotion-local allocation buffer.
 #pragma once
 
-#include <gclab/collectors/toolkit/spaces/old_space.hpp>
+#include <gclab/collectors/toolkit/spaces/old_allocator.hpp>
 #include <gclab/core/base/cache_lines.hpp>
+#include <gclab/core/memory/space.hpp>
 
-namespace gclab::detail {
+namespace gclab {
 
-class CopyBuffer {
+class Plab {
  public:
-  /// If there is a `promoter`, the room comes from that. With neither there is none.
-  CopyBuffer(Space* space, Promoter* promoter, Bytes size)
-      : space_{space}, promoter_{promoter}, size_{size} {}
+  /// One that never has room.
+  Plab() = default;
+  /// `size` is a multiple of the object alignment.
+  Plab(Space& space, Bytes size) : space_{&space}, size_{size} {}
+  /// If `space` is given, the promoter's room lies in it.
+  Plab(Promoter& promoter, Bytes size, Space* space = nullptr)
+      : space_{space}, promoter_{&promoter}, size_{size} {}
 
+  bool has_source() const { return space_ != nullptr || promoter_ != nullptr; }
   bool has_room(Bytes object) const { return top_ + object <= end_; }
   Address top() const { return top_; }
   void bump(Bytes object) {
@@ -23,7 +29,7 @@ class CopyBuffer {
   /// as the buffer's rest is worth keeping.
   Address allocate(Bytes object) {
     if (!has_room(object)) {
-      if (space_ == nullptr && promoter_ == nullptr) return {};
+      if (!has_source()) return {};
       const bool takes_whole_space = space_ != nullptr && size_ >= space_->capacity();
       if (!takes_whole_space && (object > size_ / 2 || end_ - top_ > size_ / kWasteFraction)) {
         return claim(object, object).start;
@@ -34,7 +40,7 @@ class CopyBuffer {
       top_ = buffer.start;
       end_ = buffer.end;
       // It follows another worker's buffer, so bump() has not fetched its start.
-      prefetch_lines(Span::of(top_, kAhead));
+      detail::prefetch_lines(Span::of(top_, kAhead));
     }
     return std::exchange(top_, top_ + object);
   }
@@ -63,16 +69,11 @@ class CopyBuffer {
 
   Address top_;
   Address end_;
-  Space* space_;
-  Promoter* promoter_;
+  Space* space_ = nullptr;
+  Promoter* promoter_ = nullptr;
   Bytes size_;
   /// The least that found no room. Asking again would take the promoter's lock for every object that is left.
   Bytes refused_{SIZE_MAX};
 };
 
-struct CopyBuffers {
-  CopyBuffer survivors;
-  CopyBuffer promoted;
-};
-
-}  // namespace gclab::detail
+}  // namespace gclab

@@ -1,0 +1,58 @@
+// What a collector tells trace() about each object. A policy derives from TracePolicy, and hides the members
+// that it needs. It is a template argument, so they are inlined, and each worker has a copy of it.
+//
+// It must have one member:
+//
+//   Fate fate_of(Ref object) const;    // By its address, and the same throughout the trace. Never of null.
+#pragma once
+
+#include <gclab/collectors/toolkit/spaces/plab.hpp>
+
+namespace gclab {
+
+enum class Fate : std::uint8_t {
+  kSkip,  ///< It counts as live, and its slots are not followed.
+  kMark,  ///< It stays, and the policy keeps its mark.
+  kCopy,  ///< It moves to a PLAB. If that finds no room, it is pinned.
+  kPin,   ///< It stays, and the trace keeps its mark.
+};
+
+struct Plabs {
+  Plab survivors{};
+  Plab promoted{};  ///< For the objects of the tenuring age, and for those that do not fit in the first.
+};
+
+struct TracePolicy {
+  /// No plain object is marked or pinned, so the fast path need not ask.
+  static constexpr bool kCopiesAllPlain = false;
+  /// The collector itself clears the `kept` bit in the headers of pinned objects, after the trace.
+  static constexpr bool kClearsKeptBits = false;
+
+  // For Fate::kCopy.
+
+  static Plabs plabs(unsigned /*worker*/) { return {}; }
+  /// Whatever its age.
+  static bool promotes(Ref /*object*/) { return false; }
+  /// Its payload may not be there yet.
+  static void note_copy(Ref /*copy*/, Bytes /*size*/, bool /*promoted*/) {}
+  /// Once for each object, and for Fate::kPin too.
+  static void note_pinned(Ref /*object*/, Header /*header*/) {}
+
+  // For Fate::kMark.
+
+  /// True for the one worker that marks it first.
+  static bool try_mark(Ref /*object*/, Header /*header*/) { return false; }
+  static bool is_marked(Ref /*object*/) { return false; }
+  /// False for an object whose slots are among the roots anyway.
+  static bool scans(Ref /*object*/) { return true; }
+
+  /// For each slot that the trace follows to an object that is not skipped, with what it now holds.
+  static void note_slot(Address /*slot*/, Ref /*target*/) {}
+  /// After the worker's last phase.
+  static void finish() {}
+
+  // A policy may also have `bool is_due(Slot value, Slot* slot) const`, which says from a slot's bits,
+  // without decoding them, that it leads to an object that is not skipped.
+};
+
+}  // namespace gclab
