@@ -12,6 +12,8 @@
 #include <gclab/collectors/hotspot/sizing/adaptive_flags.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing_flags.hpp>
 #include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
+// HotSpot's kinds and causes, for a collector that wants to be logged as one of its own.
+#include <gclab/collectors/hotspot/logs/vocabulary.hpp>
 // CycleRequests: between a background thread and those who wake it.
 #include <gclab/collectors/toolkit/concurrent/requests.hpp>
 // DecayingAverage: HotSpot's predictor.

@@ -85,11 +85,13 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
     spool.emplace(output.folder().value_or(trace.folder().value_or(temporary_folder())));
   Json document;
   std::string table;
+  std::vector<Metric> metrics;
   const auto measure = [&](Heap& heap) {
     const RunResult result = job(heap, spool ? &*spool : nullptr);
     const MemoryReport obtained = heap.obtained();
     if (spool) document = json_of(result, heap, obtained, invocation.launch);
     table = table_of(result, heap, obtained, invocation.launch);
+    metrics = result.measurement.metrics;
     return result.outcome;
   };
   return with_heap(invocation, output, measure, [&] {
@@ -97,7 +99,7 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
     if (const std::optional<std::string> why = spool->why_in_memory()) complain("warning: " + *why);
     deliver_both([&] { output.deliver(std::move(document), table, event_arrays(*spool)); },
                  [&] {
-                   trace.deliver({{"displayTimeUnit", "ms"}}, "", std::array{trace_events(*spool)});
+                   trace.deliver({{"displayTimeUnit", "ms"}}, "", std::array{trace_events(*spool, metrics)});
                  });
   });
 }

@@ -36,7 +36,7 @@ bool scavenge(Mutator& mutator) {
   Window window{mutator.heap()};
   mutator.collect(Collection::kYoung);
   const std::optional<CollectionEvent> last = window.close().last_collection;
-  return last && empties_eden(last->kind) && last->after.young_used() > 0_B;
+  return last && last->kind.is_young && last->after.young_used() > 0_B;
 }
 
 Measurement measure_collections(Mutator& mutator, EventSpool* spool) {

@@ -11,6 +11,12 @@
 
 namespace gclab::bench {
 
+/// What the metrics have gained in the window so far, in the order of their declaration.
+struct MetricSample {
+  double seconds = 0;
+  std::vector<double> values;
+};
+
 /// The members that results and traces show, of each struct that cannot be copied as bytes.
 template <class Struct>
 auto stored_members(Struct& of) {
@@ -19,8 +25,9 @@ auto stored_members(Struct& of) {
     return std::tie(of.start_seconds, of.seconds, of.stopping_seconds, of.collections);
   } else if constexpr (std::is_same_v<Type, CollectionEvent>) {
     return std::tie(of.kind, of.cause, of.start_seconds, of.seconds, of.executor_seconds, of.before, of.after,
-                    of.promotion_failed, of.interrupted_cycle, of.swept, of.trigger, of.collection_set,
-                    of.tenuring_threshold, of.sizing, of.histogram_before, of.histogram_after, of.workers);
+                    of.promotion_failed, of.interrupted_cycle, of.swept, of.trigger, of.steps,
+                    of.collection_set, of.tenuring_threshold, of.sizing, of.histogram_before,
+                    of.histogram_after, of.workers);
   } else if constexpr (std::is_same_v<Type, ConcurrentPhase>) {
     return std::tie(of.name, of.start_seconds, of.seconds, of.active_seconds, of.cpu_seconds, of.abandoned,
                     of.sizing);
@@ -33,6 +40,8 @@ auto stored_members(Struct& of) {
     return std::tie(of.role, of.range, of.top, of.chunks, of.free_blocks);
   } else if constexpr (std::is_same_v<Type, SizingReport>) {
     return std::tie(of.inputs, of.decisions);
+  } else if constexpr (std::is_same_v<Type, MetricSample>) {
+    return std::tie(of.seconds, of.values);
   } else if constexpr (std::is_same_v<Type, Histogram>) {
     return std::tie(of.types);
   } else {

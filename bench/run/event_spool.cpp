@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <gclab/bench/run/event_bytes.hpp>
 #include <gclab/bench/run/event_spool.hpp>
 
 namespace gclab::bench {
@@ -25,22 +24,7 @@ std::FILE* open_nameless(const std::filesystem::path& folder) {
   return file;
 }
 
-template <class Event>
-void visit_events(std::string_view bytes, FunctionRef<void(const Event&)> visit) {
-  while (!bytes.empty()) visit(take_bytes<Event>(bytes));
-}
-
 }  // namespace
-
-void EventSpool::add(const PauseEvent& pause) {
-  append_bytes(pauses_.buffer, pause);
-  spill_if_full(pauses_);
-}
-
-void EventSpool::add(const ConcurrentPhase& phase) {
-  append_bytes(phases_.buffer, phase);
-  spill_if_full(phases_);
-}
 
 void EventSpool::spill_if_full(Tape& tape) {
   const std::size_t size = tape.buffer.size();
@@ -54,14 +38,6 @@ void EventSpool::spill_if_full(Tape& tape) {
   } else {
     failure_ = errno;
   }
-}
-
-void EventSpool::for_each_pause(FunctionRef<void(const PauseEvent&)> visit) const {
-  for_each_buffer(pauses_, [&](std::string_view bytes) { visit_events(bytes, visit); });
-}
-
-void EventSpool::for_each_phase(FunctionRef<void(const ConcurrentPhase&)> visit) const {
-  for_each_buffer(phases_, [&](std::string_view bytes) { visit_events(bytes, visit); });
 }
 
 void EventSpool::for_each_buffer(const Tape& tape, FunctionRef<void(std::string_view)> visit) const {

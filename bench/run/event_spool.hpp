@@ -6,12 +6,14 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <typeindex>
 
+#include <gclab/bench/run/event_bytes.hpp>
 #include <gclab/core/base/function_ref.hpp>
-#include <gclab/core/events/events.hpp>
 
 namespace gclab::bench {
 
@@ -21,12 +23,22 @@ class EventSpool {
   explicit EventSpool(std::filesystem::path folder) : folder_{std::move(folder)} {}
 
   /// If the file fails, later events stay in memory: better that than a run without its result.
-  void add(const PauseEvent& pause);
-  void add(const ConcurrentPhase& phase);
+  template <class Event>
+  void add(const Event& event) {
+    Tape& tape = tapes_[typeid(Event)];
+    append_bytes(tape.buffer, event);
+    spill_if_full(tape);
+  }
 
-  /// In the order of adding. They throw std::system_error if the file cannot be read back.
-  void for_each_pause(FunctionRef<void(const PauseEvent&)> visit) const;
-  void for_each_phase(FunctionRef<void(const ConcurrentPhase&)> visit) const;
+  /// Those of one type, in the order of adding. Throws std::system_error if the file cannot be read back.
+  template <class Event>
+  void for_each(FunctionRef<void(const Event&)> visit) const {
+    const auto tape = tapes_.find(typeid(Event));
+    if (tape == tapes_.end()) return;
+    for_each_buffer(tape->second, [&](std::string_view bytes) {
+      while (!bytes.empty()) visit(take_bytes<Event>(bytes));
+    });
+  }
 
   /// Null unless the file failed.
   std::optional<std::string> why_in_memory() const;
@@ -46,8 +58,7 @@ class EventSpool {
   void for_each_buffer(const Tape& tape, FunctionRef<void(std::string_view)> visit) const;
 
   std::filesystem::path folder_;
-  Tape pauses_;
-  Tape phases_;
+  std::map<std::type_index, Tape> tapes_;
   int failure_ = 0;  ///< An errno.
 };
 

@@ -1,4 +1,8 @@
 // A RunResult as JSON. Scripts depend on these keys: add to them, and never rename one.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -6,6 +10,7 @@
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/sizes_json.hpp>
 #include <gclab/bench/run/totals.hpp>
+#include <gclab/collectors/hotspot/logs/vocabulary.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench {
@@ -68,23 +73,27 @@ Json eden_chunks_json(const MemoryReport& obtained) {
 }
 
 Json summary_json(const Totals& totals) {
-  return {{"young_count", totals.young.count + totals.mixed.count},
-          {"young_seconds", totals.young.seconds + totals.mixed.seconds},
-          {"full_count", totals.full.count},
-          {"full_seconds", totals.full.seconds},
+  const Tally full = totals.of(CollectionKind::kFull);
+  return {{"young_count", totals.young.count},
+          {"young_seconds", totals.young.seconds},
+          {"full_count", full.count},
+          {"full_seconds", full.seconds},
           {"other_count", totals.other.count},
           {"other_seconds", totals.other.seconds},
-          {"young_serial_seconds", totals.young.serial_seconds + totals.mixed.serial_seconds},
-          {"full_serial_seconds", totals.full.serial_seconds},
-          {"mixed_count", totals.mixed.count},
-          {"remark_seconds", totals.remarks.seconds},
-          {"cleanup_seconds", totals.cleanups.seconds},
-          {"remembered_set_bytes", totals.has_regions ? Json(totals.remembered_sets.count) : Json()},
+          {"young_serial_seconds", totals.young.serial_seconds},
+          {"full_serial_seconds", full.serial_seconds},
+          {"mixed_count", totals.of(hotspot::kMixed).count},
+          {"remark_seconds", totals.of(hotspot::kRemark).seconds},
+          {"cleanup_seconds", totals.of(hotspot::kCleanup).seconds},
+          {"remembered_set_bytes", totals.remembered_sets ? Json(totals.remembered_sets->count) : Json()},
           {"pause_count", totals.pauses.count},
           {"pause_seconds", totals.pauses.seconds},
           {"min_pause_seconds", or_null(totals.pauses.shortest_seconds)},
           {"mean_pause_seconds", or_null(totals.pauses.mean_seconds())},
           {"max_pause_seconds", totals.pauses.longest_seconds},
+          {"stall_count", totals.stalls.count},
+          {"stall_seconds", totals.stalls.seconds},
+          {"max_stall_seconds", totals.stalls.longest_seconds},
           {"gc_cpu_seconds", totals.pause_cpu_seconds + totals.concurrent_cpu_seconds},
           {"concurrent_cpu_seconds", totals.concurrent_cpu_seconds},
           {"completed_cycles", totals.completed_cycles},
@@ -92,6 +101,16 @@ Json summary_json(const Totals& totals) {
           {"live_objects", or_null(totals.live_objects)},
           {"remote_copy_share", or_null(totals.share_of_copies(totals.copies.from_remote))},
           {"remote_destination_share", or_null(totals.share_of_copies(totals.copies.to_remote))}};
+}
+
+Json metrics_json(const std::vector<Metric>& metrics) {
+  Json json = Json::object();
+  for (const auto& [name, unit, value] : metrics) {
+    const bool is_whole = value == std::floor(value) && value < 0x1p63;
+    json[name] = {{"value", is_whole ? Json(static_cast<std::uint64_t>(value)) : Json(value)},
+                  {"unit", unit}};
+  }
+  return json;
 }
 
 Json worker_json(const WorkerFigures& worker) {
@@ -142,11 +161,24 @@ Json histogram_json(const Histogram& histogram) {
   return types;
 }
 
+/// Those that a collector has declared, and no other key shows.
+void add_own_spaces(Json& json, const CollectionEvent& collection) {
+  constexpr std::array kShown{SpaceRole::kEden, SpaceRole::kFrom, SpaceRole::kTo, SpaceRole::kOld,
+                              hotspot::kPermanent};
+  for (const SpaceUsage& space : collection.after.spaces) {
+    const SpaceRole role = space.role;
+    if (role.counts_as == CountsAs::kArchive || std::ranges::count(kShown, role) != 0) continue;
+    json["spaces"][std::string{role.name}] = {{"before", collection.before.used(role).count},
+                                              {"after", collection.after.used(role).count},
+                                              {"capacity", collection.after.capacity(role).count}};
+  }
+}
+
 /// The keys that only some heaps and flags give, which would make a long run's result much larger.
 void add_occasional_keys(Json& json, const CollectionEvent& collection) {
-  if (const Bytes capacity = collection.after.capacity(SpaceRole::kPermanent); capacity != 0_B) {
-    json["perm_before"] = collection.before.used(SpaceRole::kPermanent).count;
-    json["perm_after"] = collection.after.used(SpaceRole::kPermanent).count;
+  if (const Bytes capacity = collection.after.capacity(hotspot::kPermanent); capacity != 0_B) {
+    json["perm_before"] = collection.before.used(hotspot::kPermanent).count;
+    json["perm_after"] = collection.after.used(hotspot::kPermanent).count;
     json["perm_capacity"] = capacity.count;
   }
   if (const std::optional<RegionUsage>& regions = collection.after.regions) {
@@ -161,6 +193,9 @@ void add_occasional_keys(Json& json, const CollectionEvent& collection) {
                               {"cards", set->cards},
                               {"humongous_reclaimed", set->humongous_reclaimed}};
   }
+  add_own_spaces(json, collection);
+  for (const auto& [name, start_seconds, seconds] : collection.steps)
+    json["steps"].push_back({{"name", name}, {"start_seconds", start_seconds}, {"seconds", seconds}});
   if (collection.histogram_before) json["histogram_before"] = histogram_json(*collection.histogram_before);
   if (collection.histogram_after) json["histogram_after"] = histogram_json(*collection.histogram_after);
 }
@@ -233,6 +268,7 @@ Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obta
                 {"cpu_seconds", measurement.cpu_seconds},
                 {"config", config_json(heap, obtained)},
                 {"summary", summary_json(measurement.totals)},
+                {"metrics", metrics_json(measurement.metrics)},
                 {"native_memory",
                  {{"resident", obtained.native.resident.count},
                   {"allocated", obtained.native.allocated.count},
@@ -253,13 +289,13 @@ Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obta
 std::vector<LongArray> event_arrays(const EventSpool& spool) {
   const auto collections = [&spool](LongArray::Append append) {
     std::size_t number = 0;
-    spool.for_each_pause([&](const PauseEvent& pause) {
+    spool.for_each<PauseEvent>([&](const PauseEvent& pause) {
       for (const CollectionEvent& collection : pause.collections) append(collection_json(collection, number));
       ++number;
     });
   };
   const auto phases = [&spool](LongArray::Append append) {
-    spool.for_each_phase([&](const ConcurrentPhase& phase) { append(phase_json(phase)); });
+    spool.for_each<ConcurrentPhase>([&](const ConcurrentPhase& phase) { append(phase_json(phase)); });
   };
   return {{"collections", collections}, {"concurrent_phases", phases}};
 }

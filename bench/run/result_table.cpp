@@ -12,7 +12,7 @@
 namespace gclab::bench {
 namespace {
 
-constexpr std::string_view kPauseRow = "{:<10} {:>6} {:>10} {:>9} {:>11} {:>7} {:>6} {:>12} {:>5} {:>7}\n";
+constexpr std::string_view kPauseRow = "{:<12} {:>6} {:>10} {:>9} {:>11} {:>7} {:>6} {:>12} {:>5} {:>7}\n";
 
 std::string milliseconds(double seconds) { return fmt::format("{:.2f}", seconds * 1000); }
 std::string percent(double part, double whole) {
@@ -134,12 +134,19 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   };
   for (const auto& [label, text] : std::exchange(lines, {})) write(label, text);
   for (const Probe& probe : result.probes) write("probe", fmt::format("{} {}", probe.label, probe.state()));
-  if (totals.initial_marks.count > 0 || totals.phases > 0) {
+  if (totals.other.count > 0 || totals.phases > 0) {
     lines.push_back(
         {"cycles",
          fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
                      totals.completed_cycles, totals.interrupted_cycles, totals.concurrent_cpu_seconds)});
   }
+  if (const Tally& stalls = totals.stalls; stalls.count > 0) {
+    lines.push_back(
+        {"stalls", fmt::format("{}, of {} ms in all and {} ms at the longest", stalls.count,
+                               milliseconds(stalls.seconds), milliseconds(stalls.longest_seconds))});
+  }
+  for (const auto& [name, unit, value] : result.measurement.metrics)
+    lines.push_back({"metric", fmt::format("{} {}{}", name, value, unit == "count" ? "" : " " + unit)});
   if (result.latency) lines.push_back({"latency", describe_latency(*result.latency)});
   lines.push_back({"native", fmt::format("{} resident outside the heap at the end",
                                          rounded_size(obtained.native.resident))});
@@ -149,14 +156,11 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   table += '\n';
   table += fmt::format(kPauseRow, "", "count", "total ms", "mean ms", "longest ms", "work", "steal",
                        "termination", "idle", "serial");
-  table += pause_row("young", totals.young);
-  if (totals.has_regions) {
-    table += pause_row("mixed", totals.mixed) + pause_row("remark", totals.remarks) +
-             pause_row("cleanup", totals.cleanups);
-  } else if (totals.initial_marks.count + totals.remarks.count > 0) {
-    table += pause_row("initial", totals.initial_marks) + pause_row("remark", totals.remarks);
+  table += pause_row("young", totals.of(CollectionKind::kYoung));
+  for (const auto& [kind, tally] : totals.kinds) {
+    if (kind != CollectionKind::kYoung && kind != CollectionKind::kFull) table += pause_row(kind.name, tally);
   }
-  return table + pause_row("full", totals.full) + pause_row("pauses", totals.pauses);
+  return table + pause_row("full", totals.of(CollectionKind::kFull)) + pause_row("pauses", totals.pauses);
 }
 
 }  // namespace gclab::bench

@@ -1,17 +1,11 @@
 #include <algorithm>
-#include <array>
 
 #include <gclab/bench/run/totals.hpp>
 
 namespace gclab::bench {
 namespace {
 
-void add_event(Tally& tally, double seconds) {
-  ++tally.count;
-  tally.seconds += seconds;
-  tally.longest_seconds = std::max(tally.longest_seconds, seconds);
-  tally.shortest_seconds = std::min(tally.shortest_seconds.value_or(seconds), seconds);
-}
+using KindTally = std::pair<CollectionKind, Tally>;
 
 void add_workers(Tally& tally, const CollectionEvent& collection) {
   tally.serial_seconds += collection.seconds - collection.executor_seconds;
@@ -33,6 +27,18 @@ void add_copies(CopyLocality& copies, const CollectionEvent& collection) {
 
 }  // namespace
 
+void Tally::add(double event_seconds) {
+  ++count;
+  seconds += event_seconds;
+  longest_seconds = std::max(longest_seconds, event_seconds);
+  shortest_seconds = std::min(shortest_seconds.value_or(event_seconds), event_seconds);
+}
+
+void Tally::add(const CollectionEvent& collection) {
+  add(collection.seconds);
+  add_workers(*this, collection);
+}
+
 std::optional<double> Tally::mean_seconds() const {
   if (count == 0) return std::nullopt;
   return seconds / static_cast<double>(count);
@@ -43,27 +49,28 @@ std::optional<double> Totals::share_of_copies(std::uint64_t some) const {
   return static_cast<double>(some) / static_cast<double>(copies.located);
 }
 
+Tally Totals::of(CollectionKind kind) const {
+  const auto found = std::ranges::find(kinds, kind, &KindTally::first);
+  return found != kinds.end() ? found->second : Tally{};
+}
+
 void Totals::add(const PauseEvent& pause) {
-  add_event(pauses, pause.seconds);
+  pauses.add(pause.seconds);
   for (const CollectionEvent& collection : pause.collections) {
-    Tally& of_its_kind = *std::array{&young, &full, &initial_marks, &remarks, &mixed, &cleanups}.at(
-        static_cast<std::size_t>(collection.kind));
-    add_event(of_its_kind, collection.seconds);
-    add_workers(of_its_kind, collection);
+    const auto found = std::ranges::find(kinds, collection.kind, &KindTally::first);
+    (found != kinds.end() ? *found : kinds.emplace_back(collection.kind, Tally{})).second.add(collection);
     add_workers(pauses, collection);
     pause_cpu_seconds += collection.user_seconds + collection.system_seconds;
     add_copies(copies, collection);
     interrupted_cycles += static_cast<std::size_t>(collection.interrupted_cycle);
-    if (const std::optional<RegionUsage>& regions = collection.after.regions) {
-      has_regions = true;
-      remembered_sets = std::max(remembered_sets, regions->remembered_sets);
-    }
+    if (const std::optional<RegionUsage>& regions = collection.after.regions)
+      remembered_sets = std::max(remembered_sets.value_or(0_B), regions->remembered_sets);
     if (collection.kind == CollectionKind::kFull) {
       // A sweep beside a young generation has marked only the old one.
       const bool partial = collection.swept && collection.after.young_capacity() != 0_B;
       live_objects = partial ? std::nullopt : std::optional{collection.objects()};
-    } else if (!empties_eden(collection.kind)) {
-      add_event(other, collection.seconds);
+    } else {
+      (collection.kind.is_young ? young : other).add(collection);
     }
   }
 }

@@ -1,7 +1,9 @@
-// Adds up pauses and concurrent phases as they come, for the JSON and the table alike.
+// Adds up pauses, concurrent phases and stalls as they come, for the JSON and the table alike.
 #pragma once
 
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include <gclab/core/events/events.hpp>
 
@@ -15,20 +17,18 @@ struct Tally {
   std::optional<double> shortest_seconds;
   WorkerFigures workers;  ///< Only the four times, summed over all workers.
 
+  void add(double event_seconds);
+  void add(const CollectionEvent& collection);
   std::optional<double> mean_seconds() const;
 };
 
 struct Totals {
-  Tally young;  ///< Without the mixed ones.
-  Tally full;
-  Tally initial_marks;
-  Tally remarks;
-  Tally mixed;
-  Tally cleanups;
-  Tally other;   ///< Of every kind but young, mixed and full.
-  Tally pauses;  ///< One pause may hold a young and a full collection.
-  bool has_regions = false;
-  Bytes remembered_sets;  ///< At their largest.
+  std::vector<std::pair<CollectionKind, Tally>> kinds;  ///< In the order in which they first came.
+  Tally young;                                          ///< Of every young kind.
+  Tally other;                                          ///< Of every kind that is neither young nor full.
+  Tally pauses;                                         ///< One pause may hold a young and a full collection.
+  Tally stalls;
+  std::optional<Bytes> remembered_sets;  ///< At their largest, if the heap has regions.
   double pause_cpu_seconds = 0;
   double concurrent_cpu_seconds = 0;
   std::size_t phases = 0;
@@ -39,6 +39,8 @@ struct Totals {
 
   void add(const PauseEvent& pause);
   void add(const ConcurrentPhase& phase);
+  void add(const StallEvent& stall) { stalls.add(stall.seconds); }
+  Tally of(CollectionKind kind) const;
   /// Null unless some were located.
   std::optional<double> share_of_copies(std::uint64_t some) const;
 };

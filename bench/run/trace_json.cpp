@@ -47,15 +47,45 @@ void add_collection(LongArray::Append append, const CollectionEvent& collection)
   append(slice(name_of(collection.kind), "collection", kPauseTrack, collection.start_seconds,
                collection.start_seconds + collection.seconds,
                {{"cause", name_of(collection.cause)}, {"objects", collection.objects()}}));
+  for (const auto& [name, start, seconds] : collection.steps)
+    append(slice(name, "step", kPauseTrack, start, start + seconds, Json::object()));
   for (std::size_t worker = 0; worker < collection.workers.size(); ++worker)
     add_worker(append, collection.workers[worker], kFirstWorkerTrack + worker);
+}
+
+/// Mutators may stall at the same time, so each stall takes the first track that is free.
+void add_stalls(LongArray::Append append, const EventSpool& spool, std::size_t first_track) {
+  std::vector<double> free_from;
+  spool.for_each<StallEvent>([&](const StallEvent& stall) {
+    std::size_t lane = 0;
+    while (lane < free_from.size() && free_from[lane] > stall.start_seconds) ++lane;
+    if (lane == free_from.size()) {
+      append(name_event("thread_name", first_track + lane, "stalls"));
+      free_from.emplace_back();
+    }
+    free_from[lane] = stall.start_seconds + stall.seconds;
+    append(slice(stall.reason, "stall", first_track + lane, stall.start_seconds, free_from[lane],
+                 Json::object()));
+  });
+}
+
+void add_metrics(LongArray::Append append, const EventSpool& spool, const std::vector<Metric>& metrics) {
+  spool.for_each<MetricSample>([&](const MetricSample& sample) {
+    for (std::size_t index = 0; index < sample.values.size(); ++index) {
+      append({{"ph", "C"},
+              {"name", metrics[index].name},
+              {"pid", kProcess},
+              {"ts", sample.seconds * 1e6},
+              {"args", {{metrics[index].unit, sample.values[index]}}}});
+    }
+  });
 }
 
 void add_events(LongArray::Append append, const EventSpool& spool) {
   append(name_event("process_name", kPauseTrack, "gclab"));
   append(name_event("thread_name", kPauseTrack, "collections"));
   std::size_t workers = 0;
-  spool.for_each_pause([&](const PauseEvent& pause) {
+  spool.for_each<PauseEvent>([&](const PauseEvent& pause) {
     for (const CollectionEvent& collection : pause.collections) {
       add_collection(append, collection);
       workers = std::max(workers, collection.workers.size());
@@ -66,19 +96,24 @@ void add_events(LongArray::Append append, const EventSpool& spool) {
 
   const std::size_t concurrent_track = kFirstWorkerTrack + workers;
   bool is_named = false;
-  spool.for_each_phase([&](const ConcurrentPhase& phase) {
+  spool.for_each<ConcurrentPhase>([&](const ConcurrentPhase& phase) {
     if (!std::exchange(is_named, true))
       append(name_event("thread_name", concurrent_track, "concurrent phases"));
     append(slice(phase.name, "concurrent", concurrent_track, phase.start_seconds,
                  phase.start_seconds + phase.seconds,
                  {{"cpu_seconds", phase.cpu_seconds}, {"abandoned", phase.abandoned}}));
   });
+  add_stalls(append, spool, concurrent_track + 1);
 }
 
 }  // namespace
 
-LongArray trace_events(const EventSpool& spool) {
-  return {"traceEvents", [&spool](LongArray::Append append) { add_events(append, spool); }};
+LongArray trace_events(const EventSpool& spool, const std::vector<Metric>& metrics) {
+  const auto fill = [&spool, &metrics](LongArray::Append append) {
+    add_events(append, spool);
+    add_metrics(append, spool, metrics);
+  };
+  return {"traceEvents", fill};
 }
 
 }  // namespace gclab::bench

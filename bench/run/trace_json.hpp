@@ -1,12 +1,14 @@
-// A measurement in the Trace Event format, which Perfetto opens: a track of pauses, and one for each worker.
+// A measurement in the Trace Event format, which Perfetto opens. Pauses, each worker, concurrent phases,
+// stalls and each metric have tracks.
 #pragma once
 
 #include <gclab/bench/run/event_spool.hpp>
 #include <gclab/bench/run/json.hpp>
+#include <gclab/core/events/metrics.hpp>
 
 namespace gclab::bench {
 
-/// The heap was made with HeapOptions::record_timelines. The array refers to the spool.
-LongArray trace_events(const EventSpool& spool);
+/// The heap was made with HeapOptions::record_timelines. The array refers to both arguments.
+LongArray trace_events(const EventSpool& spool, const std::vector<Metric>& metrics);
 
 }  // namespace gclab::bench

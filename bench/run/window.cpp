@@ -31,7 +31,8 @@ Measurement totals_so_far(const Heap& heap) {
   return {.wall_seconds = heap.uptime_seconds(),
           .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
           .page_faults = usage.ru_minflt + usage.ru_majflt,
-          .involuntary_switches = usage.ru_nivcsw};
+          .involuntary_switches = usage.ru_nivcsw,
+          .metrics = heap.metrics()};
 }
 
 /// A skipped collection's time goes to the one after it, so that they still add up to the pause.
@@ -54,6 +55,7 @@ std::vector<CollectionEvent> without_skipped(const std::vector<CollectionEvent>&
 
 void move_earlier(CollectionEvent& collection, double seconds) {
   collection.start_seconds -= seconds;
+  for (CollectionStep& step : collection.steps) step.start_seconds -= seconds;
   for (WorkerFigures& worker : collection.workers) {
     for (WorkerInterval& interval : worker.timeline) {
       interval.start_seconds -= seconds;
@@ -62,9 +64,16 @@ void move_earlier(CollectionEvent& collection, double seconds) {
   }
 }
 
+MetricSample sample_of(const std::vector<Metric>& metrics, double seconds) {
+  MetricSample sample{seconds};
+  for (const Metric& metric : metrics) sample.values.push_back(metric.value);
+  return sample;
+}
+
 }  // namespace
 
 Window::Window(Heap& heap, EventSpool* spool) : heap_{heap}, at_opening_{totals_so_far(heap)}, spool_{spool} {
+  sample_metrics();
   heap_.subscribe(*this);
 }
 
@@ -82,6 +91,8 @@ Measurement Window::close() {
   inside.involuntary_switches -= at_opening_.involuntary_switches;
   inside.peak_rss = peak_rss();
   inside.totals = totals_;
+  inside.metrics = gains();
+  if (spool_ != nullptr) spool_->add(sample_of(inside.metrics, inside.wall_seconds));
   inside.last_collection = std::move(last_collection_);
   return inside;
 }
@@ -96,15 +107,34 @@ void Window::on_pause(const PauseEvent& pause) {
   if (kept.collections.empty()) return;
   totals_.add(kept);
   if (spool_ != nullptr) spool_->add(kept);
+  sample_metrics();
   last_collection_ = std::move(kept.collections.back());
 }
 
-void Window::on_phase_end(const ConcurrentPhase& phase) {
-  if (phase.start_seconds < at_opening_.wall_seconds) return;
-  ConcurrentPhase kept = phase;
-  kept.start_seconds -= at_opening_.wall_seconds;
-  totals_.add(kept);
-  if (spool_ != nullptr) spool_->add(kept);
+template <class Event>
+void Window::keep(Event event) {
+  event.start_seconds -= at_opening_.wall_seconds;
+  if (event.start_seconds < 0) return;
+  totals_.add(event);
+  if (spool_ != nullptr) spool_->add(event);
+  sample_metrics();
+}
+
+void Window::on_phase_end(const ConcurrentPhase& phase) { keep(phase); }
+
+void Window::on_stall(const StallEvent& stall) { keep(stall); }
+
+std::vector<Metric> Window::gains() const {
+  std::vector<Metric> metrics = heap_.metrics();
+  for (std::size_t index = 0; index < at_opening_.metrics.size(); ++index)
+    metrics[index].value -= at_opening_.metrics[index].value;
+  return metrics;
+}
+
+void Window::sample_metrics() {
+  if (spool_ == nullptr) return;
+  if (const std::vector<Metric> metrics = gains(); !metrics.empty())
+    spool_->add(sample_of(metrics, heap_.uptime_seconds() - at_opening_.wall_seconds));
 }
 
 }  // namespace gclab::bench

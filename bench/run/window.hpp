@@ -1,7 +1,7 @@
 // The measured part of a job: what it cost, and the collections inside it.
 //
-// Invariant: a pause counts if and only if it began while the window was open, and collected. A phase must
-// also have ended by the closing.
+// Invariant: a pause counts if and only if it began while the window was open, and collected. A phase or a
+// stall must also have ended by the closing.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,7 @@ struct Measurement {
   std::int64_t involuntary_switches = 0;
   Bytes peak_rss;  ///< Since the process started.
   Totals totals;
+  std::vector<Metric> metrics;  ///< What each has gained.
   std::optional<CollectionEvent> last_collection;
 };
 
@@ -38,6 +39,12 @@ class Window final : private EventSink {
  private:
   void on_pause(const PauseEvent& pause) override;
   void on_phase_end(const ConcurrentPhase& phase) override;
+  void on_stall(const StallEvent& stall) override;
+  /// Takes a phase or a stall, if it began in the window.
+  template <class Event>
+  void keep(Event event);
+  std::vector<Metric> gains() const;
+  void sample_metrics();
 
   Heap& heap_;
   const Measurement at_opening_;

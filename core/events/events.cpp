@@ -1,5 +1,3 @@
-#include <array>
-
 #include <gclab/core/events/events.hpp>
 
 namespace gclab {
@@ -8,37 +6,18 @@ namespace {
 Bytes capacity_of(const SpaceUsage& space) { return space.range.size(); }
 Bytes used_of(const SpaceUsage& space) { return space.used(); }
 
-Bytes total(const HeapUsage& usage, SpaceRole role, Bytes (*measure)(const SpaceUsage&)) {
+bool is_among(const SpaceUsage& space, SpaceRole role) { return space.role == role; }
+bool is_among(const SpaceUsage& space, CountsAs total) { return space.role.counts_as == total; }
+
+Bytes sum_over(const HeapUsage& usage, auto which, Bytes (*measure)(const SpaceUsage&)) {
   Bytes sum;
   for (const SpaceUsage& space : usage.spaces) {
-    if (space.role == role) sum += measure(space);
+    if (is_among(space, which)) sum += measure(space);
   }
   return sum;
 }
 
 }  // namespace
-
-std::string_view name_of(CollectionKind kind) {
-  constexpr std::array kNames{"young", "full", "initial_mark", "remark", "mixed", "cleanup"};
-  return kNames.at(static_cast<std::size_t>(kind));
-}
-
-std::string_view name_of(Cause cause) {
-  constexpr std::array kNames{"Allocation Failure",
-                              "System.gc()",
-                              "Ergonomics",
-                              "GCLocker Initiated GC",
-                              "CMS Initial Mark",
-                              "CMS Final Remark",
-                              "Permanent Generation Full",
-                              "Last ditch collection",
-                              "G1 Evacuation Pause",
-                              "G1 Humongous Allocation",
-                              "G1 Concurrent Cycle",
-                              "ScavengeAlot",
-                              "FullGCAlot"};
-  return kNames.at(static_cast<std::size_t>(cause));
-}
 
 Bytes SpaceUsage::used() const {
   if (free_blocks) return range.size() - free_blocks->total();
@@ -48,21 +27,17 @@ Bytes SpaceUsage::used() const {
   return sum;
 }
 
-Bytes HeapUsage::used(SpaceRole role) const { return total(*this, role, used_of); }
+Bytes HeapUsage::used(SpaceRole role) const { return sum_over(*this, role, used_of); }
 
-Bytes HeapUsage::capacity(SpaceRole role) const { return total(*this, role, capacity_of); }
+Bytes HeapUsage::capacity(SpaceRole role) const { return sum_over(*this, role, capacity_of); }
 
-Bytes HeapUsage::young_used() const { return used(SpaceRole::kEden) + used(SpaceRole::kFrom); }
+Bytes HeapUsage::used(CountsAs total) const { return sum_over(*this, total, used_of); }
 
-Bytes HeapUsage::young_capacity() const { return capacity(SpaceRole::kEden) + capacity(SpaceRole::kFrom); }
-
-Bytes HeapUsage::old_used() const { return used(SpaceRole::kOld); }
-
-Bytes HeapUsage::old_capacity() const { return capacity(SpaceRole::kOld); }
+Bytes HeapUsage::capacity(CountsAs total) const { return sum_over(*this, total, capacity_of); }
 
 std::optional<FreeBlocks> HeapUsage::free_blocks() const {
   for (const SpaceUsage& space : spaces) {
-    if (space.role == SpaceRole::kOld && space.free_blocks) return space.free_blocks;
+    if (is_among(space, CountsAs::kOld) && space.free_blocks) return space.free_blocks;
   }
   return std::nullopt;
 }

@@ -10,48 +10,10 @@
 #include <vector>
 
 #include <gclab/core/base/api.hpp>
-#include <gclab/core/events/region_figures.hpp>
+#include <gclab/core/base/units.hpp>
+#include <gclab/core/events/names.hpp>
 
 namespace gclab {
-
-/// A mixed collection is a young one that takes some old regions too.
-enum class CollectionKind : std::uint8_t { kYoung, kFull, kInitialMark, kRemark, kMixed, kCleanup };
-
-constexpr bool empties_eden(CollectionKind kind) {
-  return kind == CollectionKind::kYoung || kind == CollectionKind::kMixed;
-}
-
-enum class Cause : std::uint8_t {
-  kAllocationFailure,
-  kExplicit,
-  kErgonomics,
-  kGcLocker,
-  kInitialMark,
-  kFinalRemark,
-  kPermanentFull,
-  kLastDitch,
-  kEvacuationPause,
-  kHumongousAllocation,
-  kConcurrentCycle,
-  kScavengeALot,
-  kFullGcALot
-};
-
-/// As in the JSON: "young", "full", "initial_mark", "remark", "mixed" or "cleanup".
-GCLAB_API std::string_view name_of(CollectionKind kind);
-/// As in HotSpot's logs, such as "Allocation Failure" or "System.gc()".
-GCLAB_API std::string_view name_of(Cause cause);
-
-/// The last three lie below the heap proper, and count in neither generation.
-enum class SpaceRole : std::uint8_t {
-  kEden,
-  kFrom,
-  kTo,
-  kOld,
-  kPermanent,
-  kSharedReadOnly,
-  kSharedReadWrite
-};
 
 /// One NUMA node's part of a space.
 struct ChunkUsage {
@@ -87,6 +49,18 @@ struct GCLAB_API SpaceUsage {
   Bytes used() const;
 };
 
+struct RegionUsage {
+  Bytes size;
+  Span reserved;
+  // The regions in use.
+  std::size_t eden = 0;
+  std::size_t survivor = 0;
+  std::size_t old = 0;
+  std::size_t humongous = 0;
+  std::size_t survivor_limit = 0;
+  Bytes remembered_sets;  ///< With the card table.
+};
+
 /// The spaces of a heap, the one that mutators allocate in first.
 struct GCLAB_API HeapUsage {
   std::vector<SpaceUsage> spaces;
@@ -96,11 +70,13 @@ struct GCLAB_API HeapUsage {
   /// Of all spaces in that role.
   Bytes used(SpaceRole role) const;
   Bytes capacity(SpaceRole role) const;
-  /// As HotSpot counts: young is eden and the from-space.
-  Bytes young_used() const;
-  Bytes young_capacity() const;
-  Bytes old_used() const;
-  Bytes old_capacity() const;
+  /// Of all spaces that count so.
+  Bytes used(CountsAs total) const;
+  Bytes capacity(CountsAs total) const;
+  Bytes young_used() const { return used(CountsAs::kYoung); }
+  Bytes young_capacity() const { return capacity(CountsAs::kYoung); }
+  Bytes old_used() const { return used(CountsAs::kOld); }
+  Bytes old_capacity() const { return capacity(CountsAs::kOld); }
   /// Of the old generation, if it has free lists.
   std::optional<FreeBlocks> free_blocks() const;
 };
@@ -182,9 +158,18 @@ struct Histogram {
   double seconds = 0;
 };
 
-/// A part of a collection that logs show with its own time.
+/// What a collection of some regions set out to do, and found.
+struct CollectionSetFigures {
+  std::size_t old_regions = 0;
+  double predicted_seconds = 0;
+  std::size_t cards = 0;  ///< Scanned.
+  std::size_t humongous_reclaimed = 0;
+  bool prepares_mixed = false;  ///< The next one will take old regions too.
+};
+
+/// A part of a collection that has its own time.
 struct CollectionStep {
-  const char* name;  ///< As in HotSpot's log.
+  const char* name;
   double start_seconds;
   double seconds;
 };
@@ -254,7 +239,8 @@ struct StallEvent {
 };
 
 /// Called by one thread at a time, in order: no event is dated before the end of the one before it, and a
-/// phase ends before the pause that interrupts its cycle or starts the next. A sink must not use the heap.
+/// phase ends before the pause that interrupts its cycle or starts the next. A sink must not use the heap,
+/// but for Heap::metrics().
 class EventSink {
  public:
   virtual ~EventSink() = default;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gclab/core/base/warnings.hpp>
+#include <gclab/core/events/metrics.hpp>
 #include <gclab/core/memory/heap_memory.hpp>
 #include <gclab/core/memory/memory_report.hpp>
 #include <gclab/core/plugin/heap_options.hpp>
@@ -43,6 +44,7 @@ struct GCLAB_API HeapContext {
   FlagSet flags;
   HeapSizes sizes;
   Warnings warnings;
+  Metrics metrics;
   ForcedPaths forced;
   detail::Wiring wiring;  ///< Before the memory, which the archive places.
   HeapMemory memory;

@@ -64,9 +64,8 @@ bool Allocator::refill_tlab(MutatorState& mutator, Bytes size) {
 Served Allocator::allocate_or_collect(MutatorState& mutator, Allocation request) {
   // Only a full collection frees anything in a permanent generation.
   const bool apart = request.permanent && !context_.memory.permanent().empty();
-  const CollectionRequest needed = apart
-                                       ? CollectionRequest{CollectionKind::kFull, Cause::kPermanentFull}
-                                       : CollectionRequest{CollectionKind::kYoung, Cause::kAllocationFailure};
+  const CollectionRequest needed{apart ? CollectionKind::kFull : CollectionKind::kYoung,
+                                 Cause::kAllocationFailure};
   const bool could_fit =
       request.size <= (apart ? context_.memory.permanent() : context_.memory.reserved()).size();
   const auto failure = [&](Shortage shortage) {

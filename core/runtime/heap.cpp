@@ -59,6 +59,8 @@ std::vector<std::string> Heap::warnings() const { return runtime_->context.warni
 
 std::map<std::string, std::uint64_t> Heap::forced_paths() const { return runtime_->context.forced.counts(); }
 
+std::vector<Metric> Heap::metrics() const { return runtime_->context.metrics.read(); }
+
 Bytes Heap::reference_size() const { return runtime_->context.memory.format().slot_size(); }
 
 double Heap::uptime_seconds() const { return runtime_->uptime_seconds(); }

@@ -16,6 +16,7 @@
 
 #include <gclab/core/base/api.hpp>
 #include <gclab/core/events/events.hpp>
+#include <gclab/core/events/metrics.hpp>
 #include <gclab/core/memory/memory_report.hpp>
 #include <gclab/core/mutator/mutator.hpp>
 #include <gclab/core/object/record.hpp>
@@ -57,6 +58,8 @@ class GCLAB_API Heap {
   std::vector<std::string> warnings() const;
   /// How often each path that the flags force has run, by name.
   std::map<std::string, std::uint64_t> forced_paths() const;
+  /// What the collector has declared, with the totals since the heap was made.
+  std::vector<Metric> metrics() const;
   /// 4 or 8 bytes.
   Bytes reference_size() const;
   /// On the clock of the events.

@@ -25,9 +25,9 @@ Pauses::Pauses(Runtime& runtime)
     : runtime_{runtime},
       gc_locker_{runtime.world},
       thrash_limits_{
-          ThrashLimit{*runtime.flags.thrash_limit, runtime.context.sizes.heap.maximum, /*permanent=*/false},
+          ThrashLimit{*runtime.flags.thrash_limit, runtime.context.sizes.heap.maximum, /*apart=*/false},
           ThrashLimit{*runtime.flags.thrash_limit, runtime.context.memory.permanent().size(),
-                      /*permanent=*/true}} {}
+                      /*apart=*/true}} {}
 
 void Pauses::run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work) {
   const Stopwatch stopwatch{runtime_.born};

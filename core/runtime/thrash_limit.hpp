@@ -13,9 +13,8 @@ namespace gclab::detail {
 class ThrashLimit {
  public:
   /// At `most` so many full collections for each `capacity` of allocation; zero is any number. It watches the
-  /// heap proper, or else the permanent generation.
-  ThrashLimit(unsigned most, Bytes capacity, bool permanent)
-      : most_{most}, capacity_{capacity}, permanent_{permanent} {}
+  /// heap proper, or else the spaces that count apart.
+  ThrashLimit(unsigned most, Bytes capacity, bool apart) : most_{most}, capacity_{capacity}, apart_{apart} {}
 
   /// After each pause of the collector's. `for_room`: an allocation here asked for it.
   void note(const PauseEvent& pause, bool for_room) {
@@ -38,12 +37,12 @@ class ThrashLimit {
 
  private:
   Bytes used(const HeapUsage& usage) const {
-    return permanent_ ? usage.used(SpaceRole::kPermanent) : usage.young_used() + usage.old_used();
+    return apart_ ? usage.used(CountsAs::kApart) : usage.young_used() + usage.old_used();
   }
 
   unsigned most_;
   Bytes capacity_;
-  bool permanent_;
+  bool apart_;
   Bytes left_;  ///< By the last collection.
   Bytes allocated_;
   unsigned strikes_ = 0;

@@ -11,7 +11,7 @@ namespace {
 struct CollectionCounter final : EventSink {
   void on_pause(const PauseEvent& pause) override {
     for (const CollectionEvent& collection : pause.collections) {
-      if (empties_eden(collection.kind) || collection.kind == CollectionKind::kFull) ++count;
+      if (collection.kind.is_young || collection.kind == CollectionKind::kFull) ++count;
     }
   }
   std::atomic<int> count = 0;

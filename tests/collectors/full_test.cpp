@@ -103,7 +103,7 @@ bool keeps_dense_prefix(const std::string& flags, Bytes hole) {
 
   heap.collect_young();
 
-  EXPECT_EQ(heap.last().cause, Cause::kErgonomics);
+  EXPECT_EQ(heap.last().cause, hotspot::kErgonomics);
   return heap.mutator().load(blobs, 2048) == before;
 }
 

@@ -19,8 +19,8 @@ Ref new_permanent_blobs(TestHeap& heap, Bytes total) {
   return table.get();
 }
 
-Bytes permanent_used(TestHeap& heap) { return heap.space(SpaceRole::kPermanent).used(); }
-Bytes permanent_capacity(TestHeap& heap) { return heap.space(SpaceRole::kPermanent).range.size(); }
+Bytes permanent_used(TestHeap& heap) { return heap.space(hotspot::kPermanent).used(); }
+Bytes permanent_capacity(TestHeap& heap) { return heap.space(hotspot::kPermanent).range.size(); }
 
 class PermanentGeneration : public testing::TestWithParam<std::string> {
  protected:
@@ -31,8 +31,8 @@ INSTANTIATE_TEST_SUITE_P(Each, PermanentGeneration, every_pair(), name_after_fla
 
 TEST_P(PermanentGeneration, LiesInTheHeapsReservationAndKeepsYoungObjectsAlive) {
   const Local type{mutator_, heap_.new_permanent_node(1)};
-  EXPECT_TRUE(heap_.is_in(SpaceRole::kPermanent, type));
-  EXPECT_EQ(heap_.space(SpaceRole::kPermanent).generation.end, heap_.space(SpaceRole::kOld).range.start);
+  EXPECT_TRUE(heap_.is_in(hotspot::kPermanent, type));
+  EXPECT_EQ(heap_.space(hotspot::kPermanent).generation.end, heap_.space(SpaceRole::kOld).range.start);
   mutator_.store(type, kLeft, heap_.new_list(100));
   heap_.collect_young();
   heap_.collect_young();
@@ -56,7 +56,7 @@ TEST_P(PermanentGeneration, IsCompactedWithinItselfUnderAnOldGenerationThatStays
   heap_.collect_full();
 
   const Ref type = mutator_.load(holder, kLeft);
-  EXPECT_EQ(type.address(), heap_.space(SpaceRole::kPermanent).range.start);
+  EXPECT_EQ(type.address(), heap_.space(hotspot::kPermanent).range.start);
   EXPECT_EQ(permanent_used(heap_), heap_.node_type().size());
   EXPECT_EQ(heap_.value_of(type), 42);
   EXPECT_EQ(mutator_.load(type, kRight), dense.get());
@@ -67,7 +67,7 @@ TEST_P(PermanentGeneration, IsCompactedWithinItselfUnderAnOldGenerationThatStays
 TEST_P(PermanentGeneration, CollectsItsGarbageWhenFull) {
   for (int done = 0; done < 200; ++done) heap_.new_permanent_blob(64_KiB);
   EXPECT_EQ(heap_.last().kind, CollectionKind::kFull);
-  EXPECT_EQ(heap_.last().after.used(SpaceRole::kPermanent), 0_B);
+  EXPECT_EQ(heap_.last().after.used(hotspot::kPermanent), 0_B);
 }
 
 TEST_P(PermanentGeneration, RunsOutByItselfOnceSoftReferencesHaveGone) {
@@ -122,7 +122,7 @@ TEST(PermanentPolicy, OverTenuredGrowsInStepsAndStagesAndShrinksAgain) {
   Local first{heap.mutator(), new_permanent_blobs(heap, 1_MiB + 64_KiB)};
   EXPECT_EQ(permanent_capacity(heap), 1_MiB + 256_KiB);
   Local second{heap.mutator(), new_permanent_blobs(heap, 1_MiB)};
-  EXPECT_EQ(heap.last().after.capacity(SpaceRole::kPermanent), 2_MiB);
+  EXPECT_EQ(heap.last().after.capacity(hotspot::kPermanent), 2_MiB);
   EXPECT_THAT(heap.take_outline(), ElementsAre("full Permanent Generation Full"));
 
   EXPECT_THROW(heap.new_permanent_blob(2_MiB), OutOfMemory);
@@ -177,8 +177,7 @@ TEST(PermanentUnderCms, StartsACycleByItsOwnOccupancy) {
     new_permanent_blobs(heap, 768_KiB);
     heap.collect_young();
     heap.await_cycles(1);
-    EXPECT_STREQ(heap.journal().collections(CollectionKind::kInitialMark).at(0).trigger,
-                 "permanent_occupancy");
+    EXPECT_STREQ(heap.journal().collections(hotspot::kInitialMark).at(0).trigger, "permanent_occupancy");
   }
 }
 

@@ -24,7 +24,7 @@ class HeapCountersTest : public testing::Test {
              {SpaceRole::kFrom, range(61, 64), range(61, 62).end, young},
              {SpaceRole::kTo, range(58, 60), range(58, 58).end, young},
              {SpaceRole::kOld, range(16, 20), range(16, 17).end, range(16, boundary)},
-             {SpaceRole::kPermanent, range(4, 7), range(4, 6).end, range(4, 16)},
+             {hotspot::kPermanent, range(4, 7), range(4, 6).end, range(4, 16)},
              {SpaceRole::kSharedReadOnly, range(1, 2), range(1, 2).end, range(1, 2)}}};
   }
 

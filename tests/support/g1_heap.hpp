@@ -35,7 +35,7 @@ class G1Heap : public ConcurrentHeap {
     std::vector<std::size_t> counts;
     while (true) {
       collect_young();
-      const std::vector<CollectionEvent> mixed = journal().collections(CollectionKind::kMixed);
+      const std::vector<CollectionEvent> mixed = journal().collections(hotspot::kMixed);
       if (mixed.size() == counts.size()) return counts;
       counts.push_back(mixed.back().collection_set.value_or(CollectionSetFigures{}).old_regions);
     }

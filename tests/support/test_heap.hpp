@@ -8,12 +8,15 @@
 
 #include <gmock/gmock.h>
 
+#include <gclab/collectors/hotspot/logs/vocabulary.hpp>
 #include <gclab/core/runtime/runtime.hpp>
 #include <gclab/gclab.hpp>
 
 namespace gclab {
 
 inline void PrintTo(Bytes size, std::ostream* out) { *out << size.count << " bytes"; }
+inline void PrintTo(CollectionKind kind, std::ostream* out) { *out << kind.name; }
+inline void PrintTo(Cause cause, std::ostream* out) { *out << cause.name; }
 
 }  // namespace gclab
 

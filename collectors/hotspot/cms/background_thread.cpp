@@ -95,10 +95,10 @@ bool BackgroundThread::run_phase(Pacer& pacer, Stage stage, FunctionRef<bool()> 
 bool BackgroundThread::run_initial_mark(Background& background) {
   const char* reason = nullptr;
   const auto is_due = [&] { return (reason = reason_to_start(background.uptime_seconds())) != nullptr; };
-  background.pause(CollectionKind::kInitialMark, Cause::kInitialMark, is_due, [&](Pause& pause) {
+  background.pause(hotspot::kInitialMark, hotspot::kCmsInitialMark, is_due, [&](Pause& pause) {
     const Eden::Joined eden{cycle_.generations.young().eden()};
     {
-      CollectionScope collection{pause, CollectionKind::kInitialMark, pause.cause()};
+      CollectionScope collection{pause, hotspot::kInitialMark, pause.cause()};
       collection.event().trigger = reason;
       cycle_.requests.note_begun();
       trigger_.note_cycle_start(background.uptime_seconds());
@@ -111,12 +111,12 @@ bool BackgroundThread::run_initial_mark(Background& background) {
 
 bool BackgroundThread::run_remark(Pacer& pacer) {
   const auto goes_on = [&] { return pacer.goes_on(); };
-  pacer.background().pause(CollectionKind::kRemark, Cause::kFinalRemark, goes_on, [&](Pause& pause) {
+  pacer.background().pause(hotspot::kRemark, hotspot::kCmsFinalRemark, goes_on, [&](Pause& pause) {
     const Eden::Joined eden{cycle_.generations.young().eden()};
     if (*cycle_.flags.scavenge_before_remark && pause.may_move()) policy_.collect_young_if_safe(pause);
     if (!cycle_.is_marking()) return;  // Its promotion failed.
     {
-      CollectionScope collection{pause, CollectionKind::kRemark, pause.cause()};
+      CollectionScope collection{pause, hotspot::kRemark, pause.cause()};
       remark(cycle_, collection, staff_for(cycle_.flags.parallel_remark));
     }
     remark_ = pause.last_interval();

@@ -10,7 +10,7 @@ Foreground::Foreground(Cycle& cycle, std::function<bool()> young_collection_will
       compaction_{cycle.generations, staff_} {}
 
 bool Foreground::should_compact(Cause cause) const {
-  if (cause == Cause::kPermanentFull && !cycle_.unloads) return true;  // A sweep would not touch it.
+  if (cause == hotspot::kPermanentFull && !cycle_.unloads) return true;  // A sweep would not touch it.
   return *cycle_.flags.compact_at_full &&
          (cycle_.full_collections_since_cycle >= *cycle_.flags.sweeps_before_compaction ||
           cause == Cause::kExplicit || young_collection_will_fail_());

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 #include <utility>
 
 #include <fmt/format.h>
@@ -22,25 +21,31 @@ std::uint64_t percent_of(double share) {
 }
 
 /// Lowest first.
-std::vector<const SpaceUsage*> spaces_in(const HeapUsage& usage, std::initializer_list<SpaceRole> roles) {
+std::vector<const SpaceUsage*> spaces_in(const HeapUsage& usage, bool (*is_wanted)(SpaceRole)) {
   std::vector<const SpaceUsage*> spaces;
   for (const SpaceUsage& space : usage.spaces) {
-    if (std::ranges::find(roles, space.role) != roles.end()) spaces.push_back(&space);
+    if (is_wanted(space.role)) spaces.push_back(&space);
   }
   std::ranges::sort(spaces, {}, [](const SpaceUsage* space) { return space->range.start; });
   return spaces;
 }
+
+bool is_survivor(SpaceRole role) {
+  return role == SpaceRole::kFrom || role.counts_as == CountsAs::kCopyReserve;
+}
+bool is_eden(SpaceRole role) { return role.counts_as == CountsAs::kYoung && !is_survivor(role); }
 
 }  // namespace
 
 /// A heap's spaces, sorted into HotSpot's.
 struct HeapCounters::Layout {
   explicit Layout(const HeapUsage& usage)
-      : young{extent_of(spaces_in(usage, {SpaceRole::kEden, SpaceRole::kFrom, SpaceRole::kTo}))},
-        eden{extent_of(spaces_in(usage, {SpaceRole::kEden}))},
-        old{extent_of(spaces_in(usage, {SpaceRole::kOld}))},
-        permanent{extent_of(spaces_in(usage, {SpaceRole::kPermanent}))} {
-    const auto spaces = spaces_in(usage, {SpaceRole::kFrom, SpaceRole::kTo});
+      : young{extent_of(spaces_in(usage, [](SpaceRole role) { return is_eden(role) || is_survivor(role); }))},
+        eden{extent_of(spaces_in(usage, is_eden))},
+        old{extent_of(spaces_in(usage, [](SpaceRole role) { return role.counts_as == CountsAs::kOld; }))},
+        permanent{
+            extent_of(spaces_in(usage, [](SpaceRole role) { return role.counts_as == CountsAs::kApart; }))} {
+    const auto spaces = spaces_in(usage, is_survivor);
     for (std::size_t index = 0; index < std::min(spaces.size(), survivors.size()); ++index)
       survivors[index] = extent_of({spaces[index]});
   }
@@ -227,9 +232,9 @@ void HeapCounters::record(const PauseEvent& pause) {
 void HeapCounters::count(const CollectionEvent& collection, double skipped_seconds) {
   // As in JDK 8, the initial mark and the remark of CMS each count as a collection of the old generation.
   const bool counts_apart = cycle_collector_ && collection.kind != CollectionKind::kFull;
-  const OfCollector& collector = empties_eden(collection.kind) ? young_collector_
-                                 : counts_apart                ? *cycle_collector_
-                                                               : old_collector_;
+  const OfCollector& collector = collection.kind.is_young ? young_collector_
+                                 : counts_apart           ? *cycle_collector_
+                                                          : old_collector_;
   data_.set(collector.invocations, data_.get(collector.invocations) + 1);
   data_.set(collector.time, data_.get(collector.time) + ticks_of(skipped_seconds + collection.seconds));
   data_.set(collector.last_entry, ticks_of(collection.start_seconds - skipped_seconds));

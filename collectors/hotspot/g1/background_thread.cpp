@@ -24,7 +24,7 @@ void BackgroundThread::run_cycle(Background& background) {
   Pacer pacer{background, is_mine, between_steps};
   const auto pause_for = [&](CollectionKind kind, FunctionRef<void(CollectionScope&)> work) {
     background.pause(
-        kind, Cause::kConcurrentCycle, [&] { return pacer.goes_on(); },
+        kind, hotspot::kConcurrentCycle, [&] { return pacer.goes_on(); },
         [&](Pause& pause) {
           CollectionScope collection{pause, kind, pause.cause()};
           work(collection);
@@ -33,9 +33,9 @@ void BackgroundThread::run_cycle(Background& background) {
 
   if (!run_phase(pacer, "root-region-scan", Stage::kRootRegions, &Cycle::scan_root_regions)) return;
   if (!run_phase(pacer, "mark", Stage::kMark, &Cycle::mark)) return;
-  pause_for(CollectionKind::kRemark, [this](CollectionScope& collection) { cycle_.remark(collection); });
+  pause_for(hotspot::kRemark, [this](CollectionScope& collection) { cycle_.remark(collection); });
   if (!run_phase(pacer, "scrub", Stage::kScrub, &Cycle::scrub)) return;
-  pause_for(CollectionKind::kCleanup, [this](CollectionScope&) { cycle_.clean_up(); });
+  pause_for(hotspot::kCleanup, [this](CollectionScope&) { cycle_.clean_up(); });
   // If the next has begun meanwhile, its end serves the requests.
   if (run_phase(pacer, "rebuild", Stage::kRebuild, &Cycle::rebuild) && cycle_.number() == number)
     requests_.note_finished();

@@ -143,10 +143,10 @@ Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSe
   const std::vector<Region*> arrays = condemn_arrays(parts);
 
   const std::vector<CardStripe> stripes = stripes_of(parts);
-  collection.time_step(kMergeStep, [&] { merge_remembered_sets(parts, set, stripes); });
+  collection.time_step(hotspot::kMergeStep, [&] { merge_remembered_sets(parts, set, stripes); });
   Evacuated evacuated;
-  collection.time_step(kEvacuateStep, [&] { evacuated = copy(parts, collection, stripes); });
-  collection.time_step(kFreeStep, [&] { free_or_keep(parts, std::move(condemned)); });
+  collection.time_step(hotspot::kEvacuateStep, [&] { evacuated = copy(parts, collection, stripes); });
+  collection.time_step(hotspot::kFreeStep, [&] { free_or_keep(parts, std::move(condemned)); });
 
   collection.event().collection_set = {set.old.size(), set.predicted_seconds, evacuated.cards,
                                        free_dead_arrays(parts.regions, arrays)};

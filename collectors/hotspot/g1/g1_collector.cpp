@@ -127,10 +127,11 @@ class G1Collector final : public Collector {
 
   void collect_for_allocation(Pause& pause, Bytes size) {
     if (regions_.is_humongous(size)) {
-      return collect_young(pause, Cause::kHumongousAllocation,
+      return collect_young(pause, hotspot::kHumongousAllocation,
                            wants_cycle(regions_.needed_for(size)) ? "humongous_allocation" : nullptr);
     }
-    collect_young(pause, pause.cause() == Cause::kAllocationFailure ? Cause::kEvacuationPause : pause.cause(),
+    collect_young(pause,
+                  pause.cause() == Cause::kAllocationFailure ? hotspot::kEvacuationPause : pause.cause(),
                   cycle_is_due_ ? "occupancy" : nullptr);
   }
 
@@ -139,8 +140,8 @@ class G1Collector final : public Collector {
     CollectionSet set;
     Evacuated evacuated;
     {
-      CollectionScope collection{
-          pause, policy_.next_is_mixed() ? CollectionKind::kMixed : CollectionKind::kYoung, cause};
+      CollectionScope collection{pause, policy_.next_is_mixed() ? hotspot::kMixed : CollectionKind::kYoung,
+                                 cause};
       parts_.workers.begin(collection);
       cycle_.finish_root_regions(pause);
       set = policy_.choose();

@@ -8,7 +8,7 @@ Generations::Generations(HeapContext& heap)
     : heap_{heap},
       mark_compact_{heap.memory},
       old_{heap, *flags().min_heap_delta},
-      permanent_{old_, *flags().min_permanent_expansion},
+      permanent_{old_, hotspot::kPermanent, *flags().min_permanent_expansion},
       young_{heap},
       workers_{heap} {
   old_.commit_initial(heap.sizes.old.initial);

@@ -8,6 +8,7 @@
 
 #include <gclab/collectors/hotspot/generational/generation_flags.hpp>
 #include <gclab/collectors/hotspot/generational/young_spaces.hpp>
+#include <gclab/collectors/hotspot/logs/vocabulary.hpp>
 #include <gclab/collectors/toolkit/compact/mark_compact.hpp>
 #include <gclab/collectors/toolkit/evacuate/evacuate.hpp>
 #include <gclab/core/base/api.hpp>

@@ -119,12 +119,17 @@ std::string ClassicGenerations::flat(const CollectionEvent& collection) const {
 std::string ClassicGenerations::marking(const CollectionEvent& collection) const {
   const HeapUsage& usage = collection.after;
   std::string text = opening(/*full=*/false, collection.cause, collection.start_seconds);
-  if (!*words_.flags.print_gc_details)
-    return *words_.flags.print_gc
-               ? fmt::format("{} {}{}\n", text, level(whole_of(usage)), closing(collection.seconds))
-               : "";
+  const bool details = *words_.flags.print_gc_details;
+  if (!details && !*words_.flags.print_gc) return {};
+  const bool remark = collection.kind == hotspot::kRemark;
+  if (!remark && collection.kind != hotspot::kInitialMark) {
+    // HotSpot has no such pause, so it gets a plain record under its own name.
+    return fmt::format("{}{}({}) {}{}", text, words_.jdk7 ? " " : "", collection.kind.name,
+                       heap_change({&collection, 1}),
+                       details ? closing_with_times({&collection, 1}) : closing(collection.seconds) + '\n');
+  }
+  if (!details) return fmt::format("{} {}{}\n", text, level(whole_of(usage)), closing(collection.seconds));
 
-  const bool remark = collection.kind == CollectionKind::kRemark;
   if (remark) {
     text += fmt::format("[YG occupancy: {} K ({} K)]", usage.young_used() / 1_KiB,
                         usage.young_capacity() / 1_KiB);
@@ -146,9 +151,9 @@ std::string ClassicGenerations::opening(bool full, Cause cause, double seconds) 
 std::string ClassicGenerations::permanent(const CollectionEvent& collection) const {
   if (!is_full(collection)) return {};
   if (!words_.jdk7) return std::string{kMetaspacePart};
-  const Occupancy after = spaces_of(collection.after, SpaceRole::kPermanent);
+  const Occupancy after = spaces_of(collection.after, hotspot::kPermanent);
   return fmt::format("{} [{}: {}]", style_.layout == LogLayout::kNested ? "," : "", style_.permanent.record,
-                     change(spaces_of(collection.before, SpaceRole::kPermanent), after));
+                     change(spaces_of(collection.before, hotspot::kPermanent), after));
 }
 
 std::string ClassicGenerations::free_lists(std::string_view heading, const HeapUsage& usage) const {

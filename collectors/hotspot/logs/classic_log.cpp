@@ -30,8 +30,8 @@ void ClassicLog::on_pause(const PauseEvent& pause) {
   for (const LogRecord record : records_of(pause, style_.layout)) {
     if (is_of_cycle(record.front())) {
       text += layout_->record_text(record) + layout_->after_record(record);
-      if (record.front().kind == CollectionKind::kInitialMark) ++full_invocations_;
-      if (record.front().kind == CollectionKind::kCleanup) ++invocations_;
+      if (record.front().kind == hotspot::kInitialMark) ++full_invocations_;
+      if (record.front().kind == hotspot::kCleanup) ++invocations_;
       continue;
     }
     text += layout_->before_record(record);

@@ -88,7 +88,8 @@ std::string worker_rows(const CollectionEvent& collection, double parallel, bool
 }
 
 std::string phase_tree(const CollectionEvent& collection, bool jdk7) {
-  const double parallel = step_seconds(collection, kMergeStep) + step_seconds(collection, kEvacuateStep);
+  const double parallel =
+      step_seconds(collection, hotspot::kMergeStep) + step_seconds(collection, hotspot::kEvacuateStep);
   std::string text = fmt::format("   [Parallel Time: {:.1f} ms, GC Workers: {}]\n{}", parallel * 1000,
                                  collection.workers.size(), worker_rows(collection, parallel, jdk7));
   const auto add = [&](int indent, std::string_view name, double seconds = 0) {
@@ -99,7 +100,7 @@ std::string phase_tree(const CollectionEvent& collection, bool jdk7) {
   add(3, "Other", collection.seconds - parallel);
 
   // One step frees the regions and mends those that failed, which is then nearly all of it.
-  const double freeing = step_seconds(collection, kFreeStep);
+  const double freeing = step_seconds(collection, hotspot::kFreeStep);
   const bool shows_failure = collection.promotion_failed && !jdk7;
   if (shows_failure) add(6, "Evacuation Failure", freeing);
   for (const char* name : {"Choose CSet", "Ref Proc", "Ref Enq"}) add(6, name);
@@ -141,14 +142,14 @@ std::string ClassicRegions::record_text(LogRecord record) const {
   std::string text = words_.stamp(collection.start_seconds);
   std::string below;
   const std::size_t least = words_.jdk7 ? 10 : 100;
-  if (collection.kind == CollectionKind::kRemark) {
+  if (collection.kind == hotspot::kRemark) {
     text += "[GC remark";
     // JDK 7 shows only how long the references took.
     for (const CollectionStep& step : steps_of(collection, {"Unloading"})) {
       if (details && (!words_.jdk7 || step.name == std::string_view{"GC ref-proc"}))
         text += ' ' + words_.step(step);
     }
-  } else if (collection.kind == CollectionKind::kCleanup) {
+  } else if (collection.kind == hotspot::kCleanup) {
     text += "[GC cleanup" + heap_sizes(collection, least);
   } else if (collection.kind == CollectionKind::kFull) {
     text += fmt::format("[Full GC{}{}{}", cause, words_.jdk7 ? "" : " ", heap_sizes(collection, least));
@@ -159,7 +160,7 @@ std::string ClassicRegions::record_text(LogRecord record) const {
     text += fmt::format("[GC pause{} ({}){}{}", cause, name_of(collection.kind),
                         collection.trigger != nullptr ? " (initial-mark)" : "", words_.tenuring(collection));
     if (collection.promotion_failed) text += details ? " (to-space exhausted)" : "--";
-    if (details) {
+    if (details && collection.kind.is_young) {
       below = phase_tree(collection, words_.jdk7) + space_sizes(collection, least) + '\n';
     } else {
       text += heap_sizes(collection, least);
@@ -181,7 +182,7 @@ std::string ClassicRegions::after_record(LogRecord record) {
     text = cpu_times(collection.user_seconds, collection.system_seconds, collection.seconds);
   if (collection.interrupted_cycle && is_marking_)
     text += abort_line(collection.start_seconds + collection.seconds);
-  if (collection.interrupted_cycle || collection.kind == CollectionKind::kCleanup) is_marking_ = false;
+  if (collection.interrupted_cycle || collection.kind == hotspot::kCleanup) is_marking_ = false;
   return text;
 }
 
@@ -190,7 +191,7 @@ std::string ClassicRegions::abort_line(double seconds) const {
 }
 
 std::string ClassicRegions::phase_line(const ConcurrentPhase& phase, bool has_ended) const {
-  const std::string_view name = names_of(phase).classic;
+  const std::string name = names_of(phase).classic;
   // The abort line stands for the end of an abandoned mark. Readers wait for the end of each other phase.
   if (!is_on() || name.empty() || (phase.abandoned && name == "mark")) return {};
   return fmt::format("{}[GC concurrent-{}{}\n", words_.stamp(phase.start_seconds + phase.seconds), name,

@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <array>
+#include <locale>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,6 +10,12 @@
 
 namespace gclab::detail {
 namespace {
+
+bool is_of_young(const SpaceUsage& space) {
+  return space.role.counts_as == CountsAs::kYoung || space.role.counts_as == CountsAs::kCopyReserve;
+}
+
+bool is_archived(const SpaceUsage& space) { return space.role.counts_as == CountsAs::kArchive; }
 
 std::string bounds(const std::vector<Address>& addresses, std::string_view separator) {
   std::vector<std::uintptr_t> bits(addresses.size());
@@ -22,7 +29,7 @@ std::string space_row(std::string_view label, const SpaceUsage& space, LogLayout
   const std::size_t percent = capacity == 0_B ? 0 : space.used() * 100 / capacity;
 
   std::vector addresses{space.range.start, space.top, space.range.end};
-  if (nested && space.role >= SpaceRole::kOld) {
+  if (nested && !is_of_young(space)) {
     // Tenured also shows where its next card starts.
     addresses.insert(addresses.end() - 1, align_up(space.top, kCardSize));
   }
@@ -30,16 +37,19 @@ std::string space_row(std::string_view label, const SpaceUsage& space, LogLayout
                      bounds(addresses, nested ? ", " : ","));
 }
 
-std::string_view label_of(SpaceRole role, LogLayout layout) {
-  const char* const whole = layout == LogLayout::kFlat ? "object" : " the";
-  return std::array{"eden", "from", "to  ", whole, whole, "  ro", "  rw"}.at(static_cast<std::size_t>(role));
+std::string label_of(SpaceRole role, LogLayout layout) {
+  if (role == SpaceRole::kOld || role == hotspot::kPermanent)
+    return layout == LogLayout::kFlat ? "object" : " the";
+  return fmt::format("{:4}", role.name);
 }
 
-/// Of the spaces whose roles run from `first` to `last`.
+/// The young one lists its copy reserve too.
 void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, const LogStyle& style,
-                    const GenerationNames& names, SpaceRole first, SpaceRole last) {
+                    const GenerationNames& names, CountsAs generation) {
   std::vector<SpaceUsage> spaces = usage.spaces;
-  std::erase_if(spaces, [&](const SpaceUsage& space) { return space.role < first || space.role > last; });
+  std::erase_if(spaces, [&](const SpaceUsage& space) {
+    return (is_of_young(space) ? CountsAs::kYoung : space.role.counts_as) != generation;
+  });
   if (spaces.empty()) return;
 
   Span reserved = spaces.front().generation;
@@ -49,10 +59,9 @@ void add_generation(std::vector<std::string>& rows, const HeapUsage& usage, cons
                 std::max(reserved.end, space.generation.end)};
     committed += space.range.size();
   }
-  const Occupancy total = first == last ? spaces_of(usage, first) : young_of(usage);
   rows.push_back(fmt::format(" {:{}} total {}K, used {}K {}", names.summary,
-                             style.layout == LogLayout::kFlat ? 15 : 20, total.capacity / 1_KiB,
-                             total.used / 1_KiB,
+                             style.layout == LogLayout::kFlat ? 15 : 20, usage.capacity(generation) / 1_KiB,
+                             usage.used(generation) / 1_KiB,
                              bounds({reserved.start, reserved.start + committed, reserved.end}, ", ")));
   for (const SpaceUsage& space : spaces) {
     if (space.free_blocks) continue;  // Its top says nothing.
@@ -100,6 +109,17 @@ Occupancy spaces_of(const HeapUsage& usage, SpaceRole role) {
   return {usage.used(role), usage.capacity(role)};
 }
 
+std::string title_case(std::string_view name) {
+  std::string title;
+  bool starts_word = true;
+  for (const char letter : name) {
+    const bool is_gap = letter == '-' || letter == '_' || letter == ' ';
+    const bool is_first = std::exchange(starts_word, is_gap);
+    title += is_gap ? ' ' : is_first ? std::toupper(letter, std::locale::classic()) : letter;
+  }
+  return title;
+}
+
 std::vector<std::string> age_rows(const Tenuring& tenuring) {
   std::vector<std::string> rows;
   Bytes total;
@@ -131,26 +151,23 @@ std::vector<std::string> free_list_rows(const FreeBlocks& blocks, bool indexed_t
 }
 
 std::vector<std::string> summary_rows(HeapUsage usage, const LogStyle& style, SummaryForm form) {
-  if (form == SummaryForm::kJdk7 && usage.capacity(SpaceRole::kPermanent) == 0_B) {
-    const auto shared = std::ranges::find_if(
-        usage.spaces, [](const SpaceUsage& space) { return space.role > SpaceRole::kPermanent; });
-    usage.spaces.insert(shared, {.role = SpaceRole::kPermanent});
-  }
+  if (form == SummaryForm::kJdk7 && usage.capacity(hotspot::kPermanent) == 0_B)
+    usage.spaces.insert(std::ranges::find_if(usage.spaces, is_archived), {.role = hotspot::kPermanent});
   std::vector<std::string> rows;
   if (usage.regions) {
     rows = region_rows(*usage.regions, whole_of(usage), form);
   } else {
-    add_generation(rows, usage, style, style.young, SpaceRole::kEden, SpaceRole::kTo);
-    add_generation(rows, usage, style, style.old, SpaceRole::kOld, SpaceRole::kOld);
+    add_generation(rows, usage, style, style.young, CountsAs::kYoung);
+    add_generation(rows, usage, style, style.old, CountsAs::kOld);
   }
-  add_generation(rows, usage, style, style.permanent, SpaceRole::kPermanent, SpaceRole::kPermanent);
+  add_generation(rows, usage, style, style.permanent, CountsAs::kApart);
   for (const SpaceUsage& space : usage.spaces) {
-    if (space.role > SpaceRole::kPermanent)
-      rows.push_back(space_row(label_of(space.role, style.layout), space, LogLayout::kNested));
+    if (is_archived(space))
+      rows.push_back(space_row(fmt::format("{:>4}", space.role.name), space, LogLayout::kNested));
   }
   // JDK 7 says so for Serial's permanent generation, the only one that it can share. G1 has the same.
   const bool could_share = style.layout != LogLayout::kFlat && !usage.free_blocks();
-  if (could_share && usage.spaces.back().role == SpaceRole::kPermanent)
+  if (could_share && usage.spaces.back().role == hotspot::kPermanent)
     rows.emplace_back("No shared spaces configured.");
   if (form == SummaryForm::kJdk7) return rows;
   const std::string figures =

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <gclab/collectors/hotspot/logs/vocabulary.hpp>
 #include <gclab/core/events/events.hpp>
 #include <gclab/core/events/log_style.hpp>
 
@@ -17,9 +18,9 @@ std::vector<LogRecord> records_of(const PauseEvent& pause, LogLayout layout);
 
 inline bool is_full(const CollectionEvent& collection) { return collection.kind == CollectionKind::kFull; }
 
-/// An initial mark, a remark or a cleanup.
+/// Such as an initial mark, a remark or a cleanup.
 inline bool is_of_cycle(const CollectionEvent& collection) {
-  return !empties_eden(collection.kind) && !is_full(collection);
+  return !collection.kind.is_young && !is_full(collection);
 }
 
 /// The heap as the collection left it, with the resize that followed.
@@ -36,6 +37,9 @@ Occupancy young_of(const HeapUsage& usage);
 Occupancy old_of(const HeapUsage& usage);
 Occupancy whole_of(const HeapUsage& usage);
 Occupancy spaces_of(const HeapUsage& usage, SpaceRole role);
+
+/// Such as "Abortable Preclean", for "abortable-preclean" or "abortable_preclean".
+std::string title_case(std::string_view name);
 
 /// Such as "- age   1:    2369560 bytes,    2369560 total", for each age that has survivors.
 std::vector<std::string> age_rows(const Tenuring& tenuring);

@@ -66,6 +66,19 @@ std::vector<std::shared_ptr<LogOutput>> open_outputs(const std::vector<LogFiles>
   return outputs;
 }
 
+/// Tools know HotSpot's names alone, so what a collector does not name is logged under Serial's.
+LogStyle completed(LogStyle style) {
+  const auto complete = [](GenerationNames& names, const char* record, const char* summary) {
+    if (names.record.empty()) names.record = record;
+    if (names.summary.empty()) names.summary = summary;
+  };
+  complete(style.young, "DefNew", "def new generation");
+  complete(style.old, "Tenured", "tenured generation");
+  complete(style.permanent, "Perm ", "compacting perm gen");
+  if (style.promotion_failed.empty()) style.promotion_failed = " (promotion failed) ";
+  return style;
+}
+
 }  // namespace
 
 PendingLogs::PendingLogs(HeapContext& heap, const HeapOptions& options, Clock::time_point born)
@@ -81,7 +94,8 @@ PendingLogs::PendingLogs(HeapContext& heap, const HeapOptions& options, Clock::t
   outputs_ = open_outputs(logs, options, clock_, heap.warnings);
 }
 
-std::vector<std::unique_ptr<EventSink>> PendingLogs::begin(const LogStyle& style) && {
+std::vector<std::unique_ptr<EventSink>> PendingLogs::begin(const LogStyle& given) && {
+  const LogStyle style = completed(given);
   for (const auto& output : outputs_) output->begin();
   const LogFlags& flags = heap_.flags.get<LogFlags>();
   std::vector<std::unique_ptr<EventSink>> logs;

@@ -16,7 +16,7 @@ class PendingLogs {
   /// `born` is when the events' clock started. Throws ConfigError if a file cannot be written.
   PendingLogs(HeapContext& heap, const HeapOptions& options, Clock::time_point born);
 
-  std::vector<std::unique_ptr<EventSink>> begin(const LogStyle& style) &&;
+  std::vector<std::unique_ptr<EventSink>> begin(const LogStyle& given) &&;
 
  private:
   const HeapContext& heap_;

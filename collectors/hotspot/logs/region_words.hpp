@@ -2,9 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
-#include <gclab/core/events/events.hpp>
+#include <gclab/collectors/hotspot/logs/log_parts.hpp>
 
 namespace gclab::detail {
 
@@ -15,19 +14,18 @@ inline double step_seconds(const CollectionEvent& collection, std::string_view n
 
 /// Empty where that log has no line for it.
 struct PhaseNames {
-  std::string_view own;
-  std::string_view classic;
-  std::string_view unified;
+  std::string classic;
+  std::string unified;
 };
 
 inline PhaseNames names_of(const ConcurrentPhase& phase) {
   // JDK 8 neither scrubs nor rebuilds. Its concurrent cleanup comes where the rebuild does.
-  constexpr std::array<PhaseNames, 4> kPhases{{{"root-region-scan", "root-region-scan", "Scan Root Regions"},
-                                               {"mark", "mark", "Mark From Roots"},
-                                               {"scrub", "", "Scrub Regions"},
-                                               {"rebuild", "cleanup", "Rebuild Remembered Sets"}}};
-  const auto* const names = std::ranges::find(kPhases, phase.name, &PhaseNames::own);
-  return names != kPhases.end() ? *names : PhaseNames{};
+  const std::string name = phase.name;
+  if (name == "root-region-scan") return {name, "Scan Root Regions"};
+  if (name == "mark") return {name, "Mark From Roots"};
+  if (name == "scrub") return {"", "Scrub Regions"};
+  if (name == "rebuild") return {"cleanup", "Rebuild Remembered Sets"};
+  return {name, title_case(name)};
 }
 
 }  // namespace gclab::detail

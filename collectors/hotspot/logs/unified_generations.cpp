@@ -1,6 +1,4 @@
 // The unified log of a heap of generations.
-#include <locale>
-
 #include <fmt/format.h>
 
 #include <gclab/collectors/hotspot/logs/unified_layout.hpp>
@@ -11,16 +9,6 @@ namespace {
 std::string change(std::string_view name, Occupancy before, Occupancy after) {
   return fmt::format("{}: {}K({}K)->{}K({}K)", name, before.used / 1_KiB, before.capacity / 1_KiB,
                      after.used / 1_KiB, after.capacity / 1_KiB);
-}
-
-/// Such as "Concurrent Abortable Preclean".
-std::string title_of(const ConcurrentPhase& phase) {
-  std::string title = fmt::format("Concurrent-{}", phase.name);
-  for (std::size_t dash = 0; (dash = title.find('-')) != std::string::npos;) {
-    title[dash] = ' ';
-    title[dash + 1] = std::toupper(title[dash + 1], std::locale::classic());
-  }
-  return title;
 }
 
 class UnifiedGenerations final : public UnifiedLayout {
@@ -35,9 +23,10 @@ class UnifiedGenerations final : public UnifiedLayout {
 
   void add_phase(const ConcurrentPhase& phase, bool has_ended) override {
     lines_.return_to_cycle();
-    if (!has_ended) return lines_.add_numbered(TagSet::kGc, phase.start_seconds, title_of(phase));
+    const std::string title = "Concurrent " + title_case(phase.name);
+    if (!has_ended) return lines_.add_numbered(TagSet::kGc, phase.start_seconds, title);
     const double end = phase.start_seconds + phase.seconds;
-    lines_.add_numbered(TagSet::kGc, end, fmt::format("{} {:.3f}ms", title_of(phase), phase.seconds * 1000));
+    lines_.add_numbered(TagSet::kGc, end, fmt::format("{} {:.3f}ms", title, phase.seconds * 1000));
     lines_.add_cpu(end, phase.user_seconds, phase.system_seconds, phase.seconds);
   }
 
@@ -53,7 +42,7 @@ class UnifiedGenerations final : public UnifiedLayout {
                       space("Eden", SpaceRole::kEden), space("From", SpaceRole::kFrom)));
     }
     if (old_of(after).capacity != 0_B) {
-      lines_.add_numbered(TagSet::kHeap, seconds, space(style_.old.record, SpaceRole::kOld));
+      lines_.add_numbered(TagSet::kHeap, seconds, change(style_.old.record, old_of(before), old_of(after)));
     }
   }
 

@@ -40,10 +40,10 @@ std::vector<std::string> configuration_of(const HeapContext& heap) {
 }
 
 std::string title_of(const CollectionEvent& collection) {
-  constexpr std::array kNames{"Young", "Full", "Initial Mark", "Remark", "Young", "Cleanup"};
-  std::string title = fmt::format("Pause {}", kNames.at(static_cast<std::size_t>(collection.kind)));
+  std::string title =
+      "Pause " + (collection.kind == hotspot::kMixed ? "Young" : title_case(collection.kind.name));
   if (collection.collection_set) {
-    title += collection.kind == CollectionKind::kMixed   ? " (Mixed)"
+    title += collection.kind == hotspot::kMixed          ? " (Mixed)"
              : collection.trigger != nullptr             ? " (Concurrent Start)"
              : collection.collection_set->prepares_mixed ? " (Prepare Mixed)"
                                                          : " (Normal)";
@@ -87,7 +87,7 @@ void UnifiedLog::on_shutdown(const HeapUsage& usage) {
 
 void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord record) {
   layout_->before_collection(collection);
-  if (collection.kind == CollectionKind::kInitialMark) {
+  if (collection.kind == hotspot::kInitialMark) {
     lines_.turn_to_new_cycle();
   } else {
     is_of_cycle(collection) ? lines_.return_to_cycle() : lines_.turn_to_new_collection();

@@ -45,7 +45,7 @@ void UnifiedRegions::add_details(const CollectionEvent& collection, LogRecord /*
   const HeapUsage& settled_usage = settled(collection);
   if (is_of_cycle(collection) || !collection.before.regions || !settled_usage.regions) return;
   if (collection.promotion_failed) lines_.add_numbered(TagSet::kGc, seconds, "To-space exhausted");
-  if (empties_eden(collection.kind)) {
+  if (collection.kind.is_young) {
     double other = collection.seconds;
     lines_.add_numbered(TagSet::kPhases, seconds, "  Pre Evacuate Collection Set: 0.0ms");
     for (const CollectionStep& step : collection.steps) {
@@ -69,7 +69,7 @@ void UnifiedRegions::add_details(const CollectionEvent& collection, LogRecord /*
 }
 
 void UnifiedRegions::after_collection(const CollectionEvent& collection, double seconds) {
-  if (collection.kind == CollectionKind::kRemark) {
+  if (collection.kind == hotspot::kRemark) {
     if (const auto start = std::exchange(mark_start_seconds_, std::nullopt))
       add_marking(seconds, "Mark", seconds - *start);
   }
@@ -84,7 +84,7 @@ void UnifiedRegions::after_collection(const CollectionEvent& collection, double 
 void UnifiedRegions::add_phase(const ConcurrentPhase& phase, bool has_ended) {
   const double seconds = phase.start_seconds + phase.seconds;
   const bool is_mark = phase.name == std::string_view{"mark"};
-  if (const std::string_view name = names_of(phase).unified; !name.empty()) {
+  if (const std::string name = names_of(phase).unified; !name.empty()) {
     lines_.return_to_cycle();
     if (is_mark && !has_ended) {
       mark_start_seconds_ = seconds;

@@ -65,18 +65,18 @@ Span ParallelPolicy::climb(Pause& pause, const Allocation& pending) {
   return memory.empty() ? ergonomics_.allocate_at_any_cost(pause, pending.size) : memory;
 }
 
-bool ParallelPolicy::run_young(Pause& pause, Cause cause) {
+bool ParallelPolicy::run_young(Pause& pause) {
   ergonomics_.before_collection(pause);
-  CollectionScope collection{pause, CollectionKind::kYoung, cause};
+  CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
   return young_.collect(collection);
 }
 
-bool ParallelPolicy::try_young(Pause& pause, Cause cause) {
+bool ParallelPolicy::try_young(Pause& pause) {
   YoungSpaces& young = generations_.young();
   const Space& old = generations_.old().space();
   if (!young.to().empty() || std::min(promotion_.padded(), young.used()) >= old.free()) return false;
 
-  if (!run_young(pause, cause)) {
+  if (!run_young(pause)) {
     ergonomics_.after_failed_young(pause);
     return false;
   }
@@ -86,17 +86,14 @@ bool ParallelPolicy::try_young(Pause& pause, Cause cause) {
 }
 
 bool ParallelPolicy::collect_young_or_more(Pause& pause) {
-  if (try_young(pause, pause.cause()) && promotion_.padded() <= generations_.old().space().free())
-    return false;
-  collect_full(pause, Cause::kErgonomics, DeadWood::kAllowed);
+  if (try_young(pause) && promotion_.padded() <= generations_.old().space().free()) return false;
+  collect_full(pause, hotspot::kErgonomics, DeadWood::kAllowed);
   return true;
 }
 
 void ParallelPolicy::collect_young_and_full(Pause& pause, DeadWood dead_wood) {
-  // Parallel has no cause of its own for the permanent generation.
-  const Cause cause = pause.cause() == Cause::kPermanentFull ? Cause::kAllocationFailure : pause.cause();
-  if (*generations_.flags().scavenge_before_full_gc) try_young(pause, cause);
-  collect_full(pause, cause, dead_wood);
+  if (*generations_.flags().scavenge_before_full_gc) try_young(pause);
+  collect_full(pause, pause.cause(), dead_wood);
 }
 
 void ParallelPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood) {

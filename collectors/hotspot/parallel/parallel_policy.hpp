@@ -36,8 +36,8 @@ class ParallelPolicy {
   Span allocate_in_old(Bytes size);
 
   Span climb(Pause& pause, const Allocation& pending);
-  bool run_young(Pause& pause, Cause cause);
-  bool try_young(Pause& pause, Cause cause);
+  bool run_young(Pause& pause);
+  bool try_young(Pause& pause);
   /// Level 1. True if it ran a full collection.
   bool collect_young_or_more(Pause& pause);
   void collect_young_and_full(Pause& pause, DeadWood dead_wood);

@@ -51,7 +51,7 @@ Span SerialPolicy::allocate_committed(Bytes size) {
 Span SerialPolicy::collect(Pause& pause, const Allocation& pending) {
   const auto collect_all = [&](DeadWood dead_wood) {
     resizer_.note_pause_start();
-    collect_full(pause, dead_wood == DeadWood::kNone ? Cause::kLastDitch : pause.cause(), dead_wood,
+    collect_full(pause, dead_wood == DeadWood::kNone ? hotspot::kLastDitch : pause.cause(), dead_wood,
                  /*escalated=*/false);
   };
   return ergonomics_.unless_over_limit(pause, pending,
@@ -133,6 +133,9 @@ void SerialPolicy::collect_young_or_more(Pause& pause, Bytes pending) {
 }
 
 void SerialPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood, bool escalated) {
+  // Only an allocation in the permanent generation asks for a full collection.
+  if (cause == Cause::kAllocationFailure && pause.wanted() == CollectionKind::kFull)
+    cause = hotspot::kPermanentFull;
   ergonomics_.before_collection(pause);
   {
     CollectionScope collection{pause, CollectionKind::kFull, cause};

@@ -12,10 +12,10 @@ OldSpace::OldSpace(HeapContext& heap, Bytes min_step)
       starts_{memory_},
       space_{Span::of(reserved_.start, 0_B)} {}
 
-OldSpace::OldSpace(OldSpace& old, Bytes min_step)
+OldSpace::OldSpace(OldSpace& old, SpaceRole role, Bytes min_step)
     : memory_{old.memory_},
       forced_{old.forced_},
-      role_{SpaceRole::kPermanent},
+      role_{role},
       reserved_{memory_.permanent()},
       alignment_{old.alignment_},
       min_step_{align_up(std::max(std::min(min_step, reserved_.size()), 1_B), alignment_)},

@@ -21,7 +21,7 @@ class GCLAB_API OldSpace final : public Promoter {
   /// Commits nothing yet, so that other side tables can be added first. It grows by at least `min_step`.
   OldSpace(HeapContext& heap, Bytes min_step);
   /// The permanent generation of `old`. It has no room at all unless the heap has reserved some.
-  OldSpace(OldSpace& old, Bytes min_step);
+  OldSpace(OldSpace& old, SpaceRole role, Bytes min_step);
   void commit_initial(Bytes size) {
     space_.set_end(memory_.commit_initial(Span::of(reserved_.start, size)).end);
   }

@@ -182,7 +182,7 @@ TEST(Pauses, RunOnOneThreadIfTheFlagsSaySo) {
     one.collect_full();
     return one.journal().collections(kind).back().workers.at(1).cpu.has_value();
   };
-  for (const CollectionKind kind : {CollectionKind::kInitialMark, CollectionKind::kRemark}) {
+  for (const CollectionKind kind : {hotspot::kInitialMark, hotspot::kRemark}) {
     EXPECT_TRUE(eventually([&] { return woke_a_second_worker(parallel, kind); }));
     for (int round = 0; round < 5; ++round) EXPECT_FALSE(woke_a_second_worker(heap, kind));
   }
@@ -196,7 +196,7 @@ TEST(InitialMark, QueuesAnObjectThatManyYoungOnesShareOnlyOnce) {
 
   heap.collect_full();
 
-  const CollectionEvent initial_mark = heap.journal().collections(CollectionKind::kInitialMark).at(0);
+  const CollectionEvent initial_mark = heap.journal().collections(hotspot::kInitialMark).at(0);
   for (const WorkerFigures& worker : initial_mark.workers) EXPECT_EQ(worker.overflow_pushes, 0U);
 }
 
@@ -206,7 +206,7 @@ TEST(Remark, FollowsAScavengeInItsOwnPauseIfTheFlagSaysSo) {
 
   EXPECT_THAT(heap.journal().outline(),
               ElementsAre("young", "initial_mark", "mark", "young", "remark", "sweep", "reset"));
-  EXPECT_EQ(heap.journal().collections(CollectionKind::kYoung).back().cause, Cause::kFinalRemark);
+  EXPECT_EQ(heap.journal().collections(CollectionKind::kYoung).back().cause, hotspot::kCmsFinalRemark);
 }
 
 /// A cycle that finds 3 MiB in an eden of 6.
@@ -233,7 +233,7 @@ TEST_F(AbortablePreclean, LastsUntilEdenIsFullEnough) {
   std::this_thread::sleep_for(std::chrono::milliseconds{20});
   heap().make_garbage(1536_KiB);
   heap().await_cycles(1);
-  EXPECT_EQ(heap().journal().collections(CollectionKind::kRemark).at(0).before.young_used(), 4608_KiB);
+  EXPECT_EQ(heap().journal().collections(hotspot::kRemark).at(0).before.young_used(), 4608_KiB);
 }
 
 TEST_F(AbortablePreclean, EndsAfterItsTime) {

@@ -164,7 +164,7 @@ TEST(Foreground, AfterTheScavengeOfARemarkServesTheExplicitRequest) {
 
   heap.await([&] { return request.wait_for(std::chrono::seconds{0}) == std::future_status::ready; });
   heap.await([&] { return heap.journal().count("full") == 1; });
-  EXPECT_EQ(heap.journal().collections(CollectionKind::kFull).at(0).cause, Cause::kFinalRemark);
+  EXPECT_EQ(heap.journal().collections(CollectionKind::kFull).at(0).cause, hotspot::kCmsFinalRemark);
 }
 
 TEST(Foreground, UsesAllWorkersOnlyUnderCMSParallelFullGC) {

@@ -84,7 +84,7 @@ TEST(Trigger, HeedsGrowthOnlyWithoutUseCMSInitiatingOccupancyOnlyButTheRestAlway
 
 std::string first_trigger(CmsHeap& heap) {
   heap.await_cycles(1);
-  return heap.journal().collections(CollectionKind::kInitialMark).at(0).trigger;
+  return heap.journal().collections(hotspot::kInitialMark).at(0).trigger;
 }
 
 TEST(Cycle, StartsAfterTheYoungCollectionThatPassesTheOccupancy) {

@@ -58,7 +58,7 @@ TEST(G1Cycle, StartsBeforeAHumongousAllocationThatWouldPassTheThreshold) {
   EXPECT_TRUE(heap.journal().outline().empty());
   heap.new_blob(1_MiB);
   const CollectionEvent young = heap.journal().collections(CollectionKind::kYoung).at(0);
-  EXPECT_EQ(young.cause, Cause::kHumongousAllocation);
+  EXPECT_EQ(young.cause, hotspot::kHumongousAllocation);
   EXPECT_STREQ(young.trigger, "humongous_allocation");
 }
 
@@ -208,7 +208,7 @@ TEST(G1Cycle, CatchesUpWithALongLogBeforeTheRemark) {
     mutator.store(old, index, Ref{});
   }
   heap.finish_cycle();
-  EXPECT_LT(heap.journal().collections(CollectionKind::kRemark).at(0).objects(), kNodes / 10);
+  EXPECT_LT(heap.journal().collections(hotspot::kRemark).at(0).objects(), kNodes / 10);
   EXPECT_EQ(heap.value_of(mutator.load(unscanned, kNodes - 1)), 7);
 }
 

@@ -42,7 +42,7 @@ TEST(Mixed, TakesTheMostGarbageFirst) {
   heap.collect_full();
   heap.run_mixed_collections();
   std::vector<std::uint64_t> copied;
-  for (const CollectionEvent& mixed : heap.journal().collections(CollectionKind::kMixed))
+  for (const CollectionEvent& mixed : heap.journal().collections(hotspot::kMixed))
     copied.push_back(mixed.objects());
   ASSERT_GT(copied.size(), 4U);
   EXPECT_LE(copied.front(), 2 * 16U);
@@ -114,7 +114,7 @@ TEST(Mixed, TakesNoMoreRegionsThanItHasRoomToCopy) {
   const Local ballast{heap.mutator(), heap.new_blob(33_MiB)};
   const std::vector<std::size_t> taken = heap.run_mixed_collections();
   EXPECT_THAT(taken, testing::AllOf(testing::SizeIs(testing::Gt(1)), Each(testing::Lt(24))));
-  for (const CollectionEvent& mixed : heap.journal().collections(CollectionKind::kMixed))
+  for (const CollectionEvent& mixed : heap.journal().collections(hotspot::kMixed))
     EXPECT_FALSE(mixed.promotion_failed);
 }
 
