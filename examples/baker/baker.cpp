@@ -16,8 +16,8 @@ namespace {
 
 using namespace gclab;
 
-constexpr CollectionKind kFlip = CollectionKind::kInitialMark;
-constexpr CollectionKind kFinish = CollectionKind::kRemark;
+constexpr CollectionKind kFlip{"flip"};
+constexpr CollectionKind kFinish{"finish"};
 
 class Baker final : public Collector, private Tracer {
  public:
