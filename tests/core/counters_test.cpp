@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <gclab/collectors/hotspot/counters/heap_counters.hpp>
+#include <gclab/collectors/hotspot/logs/vocabulary.hpp>
 
 namespace gclab::test {
 namespace {
