@@ -32,13 +32,6 @@ LogStyle parnew_log() {
           .promotion_failed = " (promotion failed)"};
 }
 
-LogStyle over_cms(LogStyle style) {
-  style.title = "Concurrent Mark Sweep";
-  style.old = {"CMS", "concurrent mark-sweep generation"};
-  style.permanent = {"CMS Perm ", "concurrent-mark-sweep perm gen"};
-  return style;
-}
-
 LogStyle parallel_log(const std::string& old_name) {
   return {.title = "Parallel",
           .layout = LogLayout::kFlat,
@@ -48,17 +41,35 @@ LogStyle parallel_log(const std::string& old_name) {
           .promotion_failed = "--"};
 }
 
-CollectorTraits classic(LogStyle style) {
-  return {.log_style = std::move(style), .has_permanent_generation = true, .maps_archives = true};
+using FlagNames = std::vector<std::string>;
+
+// clang-format off
+CollectorTraits classic(const char* young, const char* old, LogStyle style, FlagNames heeds, FlagNames ignores) {
+  ignores.insert(ignores.end(), {"ConcGCThreads", "Concurrent cycles", "G1EvacuationFailureALot",
+                                 "G1EvacuationFailureALotCount", "G1EvacuationFailureALotInterval"});
+  return {.log_style = std::move(style), .has_permanent_generation = true, .maps_archives = true,
+          .size = sizing::size_generational_heap, .heeds = std::move(heeds), .ignores = std::move(ignores),
+          .young = young, .old = old};
 }
+
+CollectorTraits over_tenured(const char* young, LogStyle style, FlagNames heeds, FlagNames ignores) {
+  ignores.insert(ignores.end(), {"InitialSurvivorRatio", "UseAdaptiveSizePolicy", "UseAdaptiveGCBoundary",
+                                 "ScavengeBeforeFullGC", "UseGCOverheadLimit", "GCTimeLimit", "GCHeapFreeLimit"});
+  return classic(young, "Tenured", std::move(style), std::move(heeds), std::move(ignores));
+}
+
+CollectorTraits under_ps_scavenge(const char* old, const char* logged_as, FlagNames ignores) {
+  ignores.insert(ignores.end(), {"ForceAdaptiveSizePolicy", "TargetSurvivorRatio", "PretenureSizeThreshold",
+                                 "ResizePLAB", "ParGCCardsPerStrideChunk", "MaxPermHeapExpansion"});
+  return classic("PSScavenge", old, parallel_log(logged_as), {"AlwaysTenure", "NeverTenure"}, std::move(ignores));
+}
+// clang-format on
 
 void add_builtin_flags(FlagSet& flags) {
   add_sizing_flags(flags);
   flags.add<GenerationFlags>();
   flags.add<KernelFlags>();
   flags.add<ConcurrentFlags>();
-  flags.add<cms::CmsFlags>();
-  flags.add<cms::InertCmsFlags>();
   flags.add<NumaFlags>();
   flags.add<WorkerFlags>();
   flags.add<LogFlags>();
@@ -88,21 +99,23 @@ void add_generations(Registry& registry) {
   });
 }
 
-/// Sizing knows which generations each of these pairs.
 void add_collectors(Registry& registry) {
   using Serial = GenerationalCollector<SerialPolicy>;
   using Parallel = GenerationalCollector<ParallelPolicy>;
-  const auto make_cms = [](HeapContext& heap) { return cms::make_collector(heap); };
-  registry.add<Serial>("serial", "One thread copies the young generation and compacts the heap",
-                       classic(serial_log()));
-  registry.add<Serial>("parnew", "Serial's decisions, with all workers copying", classic(parnew_log()));
-  registry.add<Parallel>("parallel", "All workers copy and compact", classic(parallel_log("ParOldGen")));
+  registry.add<Serial>(
+      "serial", "One thread copies the young generation and compacts the heap",
+      over_tenured("DefNew", serial_log(), {},
+                   {"ParallelGCThreads", "Workers", "ParallelRefProcEnabled", "YoungPLABSize", "OldPLABSize",
+                    "ResizePLAB", "ParGCCardsPerStrideChunk"}));
+  registry.add<Serial>("parnew", "Serial's decisions, with all workers copying",
+                       over_tenured("ParNew", parnew_log(), {"AlwaysTenure"}, {}));
+  registry.add<Parallel>("parallel", "All workers copy and compact",
+                         under_ps_scavenge("ParallelCompact", "ParOldGen", {"MarkSweepAlwaysCompactCount"}));
   registry.add<Parallel>("parallel-serial-old", "All workers copy; one thread compacts",
-                         classic(parallel_log("PSOldGen")));
-  registry.add_factory<Collector>("cms", "All workers copy; the old generation is swept beside the mutators",
-                                  make_cms, classic(over_cms(parnew_log())));
-  registry.add_factory<Collector>("DefNew+CMS", "CMS, with one thread copying", make_cms,
-                                  classic(over_cms(serial_log())));
+                         under_ps_scavenge("PSMarkSweep", "PSOldGen", {}));
+  cms::add_to(registry, "cms");
+  cms::add_to(registry, "DefNew+CMS", "serial");
+  g1::add_to(registry, "g1");
 }
 
 }  // namespace
@@ -118,7 +131,6 @@ Registry builtin_collectors() {
   detail::add_worker_parts(registry);
   add_generations(registry);
   add_collectors(registry);
-  g1::add_to(registry);
   return registry;
 }
 

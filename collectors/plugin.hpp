@@ -14,6 +14,11 @@
 #include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
 // HotSpot's kinds and causes, for a collector that wants to be logged as one of its own.
 #include <gclab/collectors/hotspot/logs/vocabulary.hpp>
+// sizing::Plan: for CollectorTraits::size.
+#include <gclab/collectors/hotspot/sizing/plan.hpp>
+// SerialPolicy and SerialMarkCompact: when Generations are collected, and a full collection of them.
+#include <gclab/collectors/hotspot/generational/serial_mark_compact.hpp>
+#include <gclab/collectors/hotspot/serial/serial_policy.hpp>
 // CycleRequests: between a background thread and those who wake it.
 #include <gclab/collectors/toolkit/concurrent/requests.hpp>
 // DecayingAverage: HotSpot's predictor.

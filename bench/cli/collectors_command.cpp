@@ -3,7 +3,6 @@
 
 #include <gclab/bench/cli/collectors_command.hpp>
 #include <gclab/collectors/hotspot/generational/parts.hpp>
-#include <gclab/collectors/hotspot/sizing/sizing.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -25,7 +24,8 @@ ExitStatus list_collectors(const Invocation& invocation, Output& output) {
   std::string table = fmt::format(kRow, "name", "young", "old", "description");
   Json document;
   for (const auto& collector : registry.all<Collector>()) {
-    const auto [young, old] = generations_of(collector.name);
+    const std::string& young = collector.traits.young;
+    const std::string& old = collector.traits.old;
     table += fmt::format(kRow, collector.name, young, old, collector.description);
     document["collectors"].push_back(
         {{"name", collector.name}, {"young", young}, {"old", old}, {"description", collector.description}});

@@ -29,7 +29,8 @@ std::vector<Section> sections_of(const FlagSet& flags, std::optional<Dialect> di
       if (exists(spelling->scope()) && !spelling->help().empty()) section.spellings.push_back(spelling);
     }
     for (const FlagBase* flag : group->flags()) {
-      if (exists(flag->scope()) && flags.find(flag->name()) == flag) section.flags.push_back(flag);
+      if (exists(flag->scope()) && (group->honoured() || flags.find(flag->name()) == flag))
+        section.flags.push_back(flag);
     }
     if (!section.spellings.empty() || !section.flags.empty()) sections.push_back(std::move(section));
   }

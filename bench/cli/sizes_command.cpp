@@ -75,6 +75,7 @@ std::string text_of(const HeapSizes& sizes, const CollectorTraits& traits) {
   text += fmt::format(" ({})\n\n{}\n", reasons["collector"], drawing_of(sizes, has_permanent));
   text += row("heap, at least", exact_size(sizes.heap.minimum), "heap_min");
   text += rows("heap", sizes.heap.initial, sizes.heap.maximum);
+  text += row("heap, reserved", exact_size(sizes.reserved), "heap_reserved");
   text += rows("young", sizes.young.initial, sizes.young.maximum);
   text += rows("eden", sizes.eden_initial, sizes.eden_max);
   text += rows("survivor", sizes.survivor_initial, sizes.survivor_max);

@@ -131,6 +131,12 @@ std::vector<std::string> default_flags(const Registry& registry, const HeapOptio
     set("-XX:MaxNewSize=", fit.young_within(maximum));
   }
   if (!request.sets_survivors && young >= fit.young()) flags.emplace_back("-XX:SurvivorRatio=1");
+
+  // The user is not to hear of flags that are ours.
+  FlagSet all = registry.flags(given.dialect);
+  all.parse(flags);
+  all.parse(given.flags);
+  for (const std::string& idle : registry.size(all).unheeded) std::erase(flags, idle);
   return flags;
 }
 

@@ -13,6 +13,7 @@ Json json_of(const HeapSizes& sizes) {
   };
 
   add_range("heap", sizes.heap);
+  if (sizes.reserved != sizes.heap.maximum) fields["heap_reserved"] = sizes.reserved.count;
   if (sizes.region_size == 0_B) {
     add_range("young", sizes.young);
     fields["eden_initial"] = sizes.eden_initial.count;

@@ -65,6 +65,7 @@ Grid::Grid(Study study, Registry registry, const std::vector<std::string>& loade
   study_.reference.text = collector_named(study_.reference);
   checked_at(study_.reference, [&] { reference_setup(inputs_[0]).check(std::nullopt); });
   span_cells();
+  check_cells();
 }
 
 void Grid::load_plugins(const std::vector<std::string>& loaded) {
@@ -111,8 +112,9 @@ Input Grid::input_named(const Item& item) const {
   return {item.text, item.as_path()};
 }
 
-HeapSizes Grid::default_sizes_of(const std::string& collector) const {
+HeapSizes Grid::default_sizes_of(const std::string& collector, const std::vector<std::string>& more) const {
   FlagSet flags = registry_.flags(study_.dialect);
+  flags.parse(more);
   flags.parse(std::vector{"-XX:GCCollector=" + collector});
   return registry_.size(flags);
 }
@@ -162,7 +164,10 @@ void Grid::span_cells() {
 
   for (std::size_t input = 0; input < inputs_.size(); ++input) cells_.push_back({input});
   multiply(cells_, meanings_of(study_.collectors, [&](const Item& item) { return collector_named(item); }),
-           [](Cell& cell, const std::string& name) { cell.collector = name; });
+           [&](Cell& cell, const std::string& name) {
+             cell.collector = name;
+             cell.has_workers = default_sizes_of(name, {"-XX:ParallelGCThreads=1"}).unheeded.empty();
+           });
   if (!study_.threads.empty()) {
     multiply(
         cells_,
@@ -182,11 +187,26 @@ void Grid::span_cells() {
       cell.varied_flags.push_back(value.second);
     });
   }
+}
+
+void Grid::check_cells() const {
+  std::vector<bool> heeded(study_.vary.size());
   for (const Cell& cell : cells_) {
     if (cell.input > 0) break;  // Flags do not depend on the input.
-    checked_at({"", study_.file.value_or("the study") + ": " + describe(cell)}, [&] {
-      setup_of(cell).check(cell.heap.multiple ? std::nullopt : std::optional{cell.heap.size});
+    const HeapSizes sizes = checked_at({"", study_.file.value_or("the study") + ": " + describe(cell)}, [&] {
+      return setup_of(cell).check(cell.heap.multiple ? std::nullopt : std::optional{cell.heap.size});
     });
+    for (std::size_t index = 0; index < heeded.size(); ++index) {
+      if (std::ranges::count(sizes.unheeded, cell.varied_flags[index]) == 0) heeded[index] = true;
+    }
+  }
+  for (std::size_t index = 0; index < heeded.size(); ++index) {
+    const Item& name = study_.vary[index].name;
+    if (heeded[index]) continue;
+    name.refuse(
+        fmt::format("none of the study's collectors heeds {}, so varying it would change nothing; "
+                    R"("gclab sizes" with that flag and a collector says why)",
+                    name.text));
   }
 }
 
@@ -196,9 +216,9 @@ bool Grid::needs_minimum_heaps() const {
 
 Setup Grid::setup_of(const Input& input, const std::string& collector) const {
   Setup setup{registry_, input.dump.value_or(input.name), plugins_, study_.dialect, {}};
-  // Or CMS would derive the young generation from the number of workers. A heap of regions is left to size
-  // its own, for its pause goal.
-  if (default_sizes_of(collector).region_size == 0_B) setup.flags.emplace_back("-XX:NewRatio=2");
+  // Or a collector might derive its young generation from the number of workers. One that has no fixed
+  // generations is left to itself.
+  if (default_sizes_of(collector).young.maximum != 0_B) setup.flags.emplace_back("-XX:NewRatio=2");
   setup.flags.insert(setup.flags.end(), flags_.begin(), flags_.end());
   setup.flags.push_back("-XX:GCCollector=" + collector);
   if (!input.dump) {
@@ -218,10 +238,13 @@ Setup Grid::setup_of(const Cell& cell) const {
   std::vector<std::string>& flags = setup.flags;
   // Before the study's own, which so override them.
   flags.insert(flags.begin(), "-XX:+AlwaysPreTouch");
-  if (study_.threads.size() > 1)
-    flags.insert(flags.begin(), {"-XX:-UseAdaptiveSizePolicy", "-XX:-UseDynamicNumberOfGCThreads"});
+  if (study_.threads.size() > 1 && cell.has_workers) {
+    flags.insert(flags.begin(), "-XX:-UseDynamicNumberOfGCThreads");
+    if (default_sizes_of(cell.collector).adaptive) flags.insert(flags.begin(), "-XX:-UseAdaptiveSizePolicy");
+  }
   flags.insert(flags.end(), cell.varied_flags.begin(), cell.varied_flags.end());
-  if (cell.threads) flags.push_back(fmt::format("-XX:ParallelGCThreads={}", *cell.threads));
+  if (cell.threads && cell.has_workers)
+    flags.push_back(fmt::format("-XX:ParallelGCThreads={}", *cell.threads));
   if (!inputs_[cell.input].dump)
     setup.options.insert(setup.options.end(),
                          {"--warmup", fmt::to_string(study_.warmup), "--window", study_.window});

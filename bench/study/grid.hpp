@@ -20,6 +20,7 @@ struct Input {
 struct Cell {
   std::size_t input;
   std::string collector;
+  bool has_workers;
   std::optional<unsigned> threads;  ///< Without any, each machine that runs it takes HotSpot's default.
   HeapChoice heap;
   std::vector<std::pair<std::string, std::string>> varied;  ///< Each flag's name and value.
@@ -49,10 +50,11 @@ class Grid {
   void load_plugins(const std::vector<std::string>& loaded);
   void check_flags();
   Input input_named(const Item& item) const;
-  HeapSizes default_sizes_of(const std::string& collector) const;
+  HeapSizes default_sizes_of(const std::string& collector, const std::vector<std::string>& more = {}) const;
   std::string collector_named(const Item& item) const;
   std::string flag_for(const Item& name, const Item& value) const;
   void span_cells();
+  void check_cells() const;
   Setup setup_of(const Input& input, const std::string& collector) const;
   Setup setup_of(const Cell& cell) const;
 

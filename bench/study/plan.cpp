@@ -99,6 +99,7 @@ Json make_plan(const Grid& grid, std::vector<Json> surveys, const std::vector<st
     const Bytes heap =
         cell.heap.multiple ? multiple_of({minimum["bytes"]}, *cell.heap.multiple) : cell.heap.size;
     plan["cells"][index]["heap_bytes"] = heap.count;
+    plan["cells"][index]["has_workers"] = cell.has_workers;
     plan["cells"][index]["arguments"] = grid.arguments_of(cell, heap);
   }
   return plan;

@@ -61,7 +61,8 @@ Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
   const bool takes_default = cell.at("threads").is_null();
   const unsigned threads =
       takes_default ? default_worker_count(usable_cpu_count()) : cell["threads"].get<unsigned>();
-  if (takes_default) arguments.push_back(fmt::format("-XX:ParallelGCThreads={}", threads));
+  if (takes_default && cell.value("has_workers", true))
+    arguments.push_back(fmt::format("-XX:ParallelGCThreads={}", threads));
   arguments.emplace_back("-Xloggc:gc.log");
 
   Json record{{"cell", turn.cell},           {"round", turn.round}, {"position", turn.position},

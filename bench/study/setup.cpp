@@ -13,10 +13,10 @@ std::vector<std::string> with_heap(std::vector<std::string> flags, std::optional
 
 }  // namespace
 
-void Setup::check(std::optional<Bytes> heap) const {
+HeapSizes Setup::check(std::optional<Bytes> heap) const {
   FlagSet parsed = registry.flags(dialect);
   parsed.parse(with_heap(flags, heap));
-  registry.size(parsed);
+  return registry.size(parsed);
 }
 
 std::vector<std::string> Setup::arguments(const std::string& command, std::optional<Bytes> heap) const {

@@ -14,7 +14,7 @@ inline constexpr Bytes kHeapGrain = 2_MiB;
 
 struct Setup {
   /// Throws ConfigError if sizing refuses the flags. Without a heap, it takes the default.
-  void check(std::optional<Bytes> heap) const;
+  HeapSizes check(std::optional<Bytes> heap) const;
   /// All that follows `gclab`.
   std::vector<std::string> arguments(const std::string& command, std::optional<Bytes> heap) const;
 

@@ -56,15 +56,20 @@ class GCLAB_API FlagGroup {
   const std::string& title() const { return title_; }
   bool honoured() const { return no_effect_reason_.empty(); }
   const std::string& no_effect_reason() const { return no_effect_reason_; }
+  /// The collectors or generations that alone heed it. Empty if it belongs to none in particular.
+  const std::vector<std::string>& owners() const { return owners_; }
   const std::vector<FlagBase*>& flags() const { return flags_; }
   const std::vector<const FlagSpelling*>& spellings() const { return spellings_; }
 
  private:
   friend class FlagBase;
+  friend class FlagSet;
   friend class FlagSpelling;
+  friend class Registry;
 
   std::string title_;
   std::string no_effect_reason_;
+  std::vector<std::string> owners_;
   std::vector<FlagBase*> flags_;
   std::vector<const FlagSpelling*> spellings_;
 };
@@ -92,6 +97,8 @@ class GCLAB_API FlagBase {
   const FlagScope& scope() const { return scope_; }
   FlagOrigin origin() const { return origin_; }
   bool given() const { return origin_ == FlagOrigin::kGiven; }
+  /// The last argument that set it, such as "-Xmn8m", or nothing.
+  const std::string& argument() const { return argument_; }
   bool is_boolean() const { return type() == "bool"; }
 
   /// "bool", "uint", "uint64", "int64", "double", "size" or "string".
@@ -108,14 +115,20 @@ class GCLAB_API FlagBase {
  protected:
   FlagBase(FlagScope scope, std::string_view name, FlagLimits limits, std::string_view help);
   const FlagLimits& limits() const { return limits_; }
-  void set_origin(FlagOrigin origin) { origin_ = origin; }
+  void set_origin(FlagOrigin origin) {
+    origin_ = origin;
+    if (given()) argument_.clear();
+  }
 
  private:
+  friend class FlagSet;
+
   FlagScope scope_;
   std::string name_;
   std::string help_;
   FlagLimits limits_;
   FlagOrigin origin_ = FlagOrigin::kDefault;
+  std::string argument_;
 };
 
 /// `T` is bool, unsigned, std::uint64_t, std::int64_t, double, Bytes or std::string.

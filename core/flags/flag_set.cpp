@@ -64,32 +64,50 @@ void check_size(std::span<const std::string> arguments) {
 
 FlagSet::FlagSet(Dialect dialect) : dialect_{dialect} { add<ParsingFlags>(); }
 
-FlagGroup& FlagSet::adopt(std::unique_ptr<FlagGroup> group) {
-  for (const FlagBase* flag : group->flags()) {
-    if (!group->honoured()) break;
-    if (std::ranges::count(group->flags(), flag->name(), &FlagBase::name) > 1) {
-      throw ConfigError{
-          fmt::format(R"(the flag {} is declared twice in "{}"; rename one)", flag->name(), group->title())};
-    }
-    const FlagBase* rival = find(flag->name());
-    if (rival == nullptr || !rival->scope().group->honoured()) continue;
-    if (rival->scope().group->title() == group->title()) {
-      throw ConfigError{fmt::format(R"(the flag {} is declared by two groups with the title "{}"; if they )"
-                                    "are copies of one plug-in, load only one, and otherwise rename a flag",
-                                    flag->name(), group->title())};
-    }
-    throw ConfigError{fmt::format(R"(the flag {} is declared in both "{}" and "{}"; rename one)",
-                                  flag->name(), rival->scope().group->title(), group->title())};
+FlagGroup& FlagSet::add(const std::type_info& type, const std::string& owner,
+                        std::unique_ptr<FlagGroup> (*make)()) {
+  FlagGroup* const present = find_group(type);
+  // A copy of a collector has a class of the same name in another library, and may have changed it.
+  if (present != nullptr && (owner.empty() || &typeid(*present) == &type)) {
+    if (!owner.empty()) present->owners_.push_back(owner);
+    return *present;
   }
+  std::unique_ptr<FlagGroup> group = make();
+  if (!owner.empty()) group->owners_.push_back(owner);
+  if (group->honoured()) check_names(*group);
   return *groups_.emplace_back(std::move(group));
 }
 
+void FlagSet::check_names(const FlagGroup& group) const {
+  for (const FlagBase* flag : group.flags()) {
+    if (std::ranges::count(group.flags(), flag->name(), &FlagBase::name) > 1) {
+      throw ConfigError{
+          fmt::format(R"(the flag {} is declared twice in "{}"; rename one)", flag->name(), group.title())};
+    }
+    const FlagBase* const namesake = find(flag->name());
+    if (namesake == nullptr) continue;
+    const FlagGroup& rival = *namesake->scope().group;
+    const bool may_share = !group.owners().empty() && !rival.owners().empty();
+    if (!rival.honoured() || (may_share && namesake->type() == flag->type())) continue;
+    if (rival.title() == group.title()) {
+      throw ConfigError{fmt::format(R"(the flag {} is declared by two groups with the title "{}"; if they )"
+                                    "are copies of one plug-in, load only one, and otherwise rename a flag",
+                                    flag->name(), group.title())};
+    }
+    throw ConfigError{fmt::format(R"(the flag {} is declared in both "{}" and "{}"; rename one)",
+                                  flag->name(), rival.title(), group.title())};
+  }
+}
+
+// Types are equal if their names are. Each library has a type_info of its own, which tells copies apart.
 FlagGroup* FlagSet::find_group(const std::type_info& type) const {
+  FlagGroup* found = nullptr;
   for (const auto& owner : groups_) {
     FlagGroup& candidate = *owner;
-    if (typeid(candidate) == type) return &candidate;
+    if (&typeid(candidate) == &type) return &candidate;
+    if (found == nullptr && typeid(candidate) == type) found = &candidate;
   }
-  return nullptr;
+  return found;
 }
 
 FlagGroup& FlagSet::group(const std::type_info& type) const {
@@ -167,6 +185,7 @@ std::string FlagSet::apply_option(std::string_view argument) {
     if (!*get<ParsingFlags>().ignore_unrecognized) {
       warnings_.push_back(fmt::format("ignoring option {}; support was removed in 8.0", option.text));
     }
+    unheeded_.emplace_back(argument);
     return {};
   }
   if (flag == nullptr || !flag->scope().exists_in(dialect_)) {
@@ -184,12 +203,23 @@ std::string FlagSet::apply_option(std::string_view argument) {
     return fmt::format("{} VM option '{}'\n{}", fault, option.text, detail::advise_on_value(*flag));
   }
   note_use(*flag->scope().group, argument);
+  for (const auto& owner : groups_) {
+    for (FlagBase* const namesake : owner->flags()) {
+      if (namesake == flag || namesake->name() != flag->name() || !owner->honoured()) continue;
+      give(*namesake, option);
+      note_use(*owner, argument);
+    }
+  }
   return {};
 }
 
 void FlagSet::note_use(const FlagGroup& group, std::string_view argument) {
+  for (FlagBase* const flag : group.flags()) {
+    if (flag->given() && flag->argument_.empty()) flag->argument_ = argument;
+  }
   if (group.honoured()) return;
   warnings_.push_back(fmt::format("{} has no effect: {}", argument, group.no_effect_reason()));
+  unheeded_.emplace_back(argument);
 }
 
 void FlagSet::check_limits() const {

@@ -1,6 +1,7 @@
 // The flags of one heap: the groups that were added, and the values that a command line gave them.
 //
-// Invariant: a name belongs to at most one honoured flag, which hides a namesake that has no effect.
+// Invariant: a name belongs to at most one honoured flag, which hides a namesake that has no effect. Only
+// groups that have owners may share a name, as a collector and a copy of it do. An argument then sets both.
 #pragma once
 
 #include <memory>
@@ -21,11 +22,12 @@ class GCLAB_API FlagSet {
 
   Dialect dialect() const { return dialect_; }
 
-  /// Adds the group unless it is there already. The reference stays valid when the set moves.
+  /// Adds the group unless it is there already. The reference stays valid when the set moves. See
+  /// Registry::add_flags() for `owner`.
   template <class Group>
-  Group& add() {
-    FlagGroup* present = find_group(typeid(Group));
-    return static_cast<Group&>(present != nullptr ? *present : adopt(std::make_unique<Group>()));
+  Group& add(const std::string& owner = {}) {
+    return static_cast<Group&>(
+        add(typeid(Group), owner, []() -> std::unique_ptr<FlagGroup> { return std::make_unique<Group>(); }));
   }
 
   /// Throws ConfigError if the group was never added.
@@ -44,6 +46,8 @@ class GCLAB_API FlagSet {
 
   /// What parsing warned of, and a note for each flag that has no effect.
   const std::vector<std::string>& warnings() const { return warnings_; }
+  /// The arguments that those notes are about.
+  const std::vector<std::string>& unheeded() const { return unheeded_; }
 
   /// In the order in which they were added.
   std::vector<const FlagGroup*> groups() const;
@@ -51,7 +55,8 @@ class GCLAB_API FlagSet {
   const FlagBase* find(std::string_view name) const { return find_flag(name); }
 
  private:
-  FlagGroup& adopt(std::unique_ptr<FlagGroup> group);
+  FlagGroup& add(const std::type_info& type, const std::string& owner, std::unique_ptr<FlagGroup> (*make)());
+  void check_names(const FlagGroup& group) const;
   FlagGroup* find_group(const std::type_info& type) const;
   FlagGroup& group(const std::type_info& type) const;
   FlagBase* find_flag(std::string_view name) const;
@@ -67,6 +72,7 @@ class GCLAB_API FlagSet {
   std::vector<std::unique_ptr<FlagGroup>> groups_;
   std::unique_ptr<FlagGroup> jvm_flags_;  ///< Made for the first name that no group declares.
   std::vector<std::string> warnings_;
+  std::vector<std::string> unheeded_;
 };
 
 /// Splits a line of flags at white space. Single or double quotes keep spaces in an argument, and a

@@ -48,7 +48,7 @@ HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warning
   if ((lower.shared == 0_B || !reserve(sizes, flags, lower)) &&
       !reserve(sizes, flags, {.permanent = lower.permanent})) {
     throw ConfigError{fmt::format("Could not reserve enough space for {}KB object heap",
-                                  (sizes.heap.maximum + lower.permanent) / 1_KiB)};
+                                  (sizes.reserved + lower.permanent) / 1_KiB)};
   }
   if (flags.pages_wanted() != PageKind::kTransparentHuge) return;
   if (const Bytes size = detail::transparent_huge_page_size(); size != 0_B) {
@@ -61,7 +61,7 @@ HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warning
 }
 
 bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const LowerSpaces& lower) {
-  const Bytes size = lower.shared + lower.permanent + sizes.heap.maximum;
+  const Bytes size = lower.shared + lower.permanent + sizes.reserved;
   const auto origin = lower.shared != 0_B ? std::optional{lower.shared_origin} : std::nullopt;
   const auto attempt = [&](Bytes pool_page) {
     auto reservation = detail::Reservation::make({size,
@@ -73,7 +73,7 @@ bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const
     if (!reservation) return false;
     reservation_ = std::move(*reservation);
     permanent_start_ = reservation_.heap.span().start + lower.shared;
-    reserved_ = Span::of(permanent_start_ + lower.permanent, sizes.heap.maximum);
+    reserved_ = Span::of(permanent_start_ + lower.permanent, sizes.reserved);
     return true;
   };
   const bool wants_pool = flags.pages_wanted() == PageKind::kHugetlb;

@@ -102,7 +102,7 @@ class GCLAB_API HeapMemory {
     Bytes entry_size;
   };
 
-  /// Reserves the maximum heap and commits none of it. It leaves out an archive that it cannot place. Throws
+  /// Reserves the heap and commits none of it. It leaves out an archive that it cannot place. Throws
   /// ConfigError.
   HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warnings& warnings,
              const detail::LowerSpaces& lower, const ForcedPaths& forced);

@@ -1,5 +1,5 @@
 // What the flags come to: a collector, its thread counts and the heap's geometry. Data only; the rules
-// that fill it in are in collectors/sizing.
+// that fill it in are in collectors/hotspot/sizing, or in a collector's CollectorTraits::size.
 #pragma once
 
 #include <string>
@@ -29,6 +29,7 @@ struct HeapSizes {
   std::string old_name;
 
   SizeRange heap;  ///< Young plus old, with both survivors.
+  Bytes reserved;  ///< The addresses for it: its maximum, unless the collector asks for more.
   SizeRange young;
   SizeRange old;
   SizeRange permanent;  ///< Beside the heap, and only in the jdk7 dialect.
@@ -37,7 +38,7 @@ struct HeapSizes {
   Bytes survivor_initial;  ///< One of the two.
   Bytes survivor_max;
   Bytes alignment;    ///< The grain of every boundary inside the heap: a multiple of 64 KiB.
-  Bytes region_size;  ///< G1 only.
+  Bytes region_size;  ///< Zero unless the heap is cut into regions.
 
   unsigned parallel_gc_threads = 0;  ///< 0 under a collector that has no parallel phase.
   unsigned conc_gc_threads = 0;
@@ -49,6 +50,7 @@ struct HeapSizes {
 
   std::vector<SizeOrigin> origins;
   std::vector<std::string> warnings;
+  std::vector<std::string> unheeded;  ///< The arguments that have no effect under this collector.
 };
 
 }  // namespace gclab

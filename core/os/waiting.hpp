@@ -19,3 +19,12 @@ GCLAB_API void park(std::atomic<std::uint32_t>& word, std::uint32_t expected);
 GCLAB_API void unpark_all(std::atomic<std::uint32_t>& word);
 
 }  // namespace gclab::detail
+
+namespace gclab {
+
+/// Waits while `condition()` holds, but no longer than it would take to park.
+void spin_briefly_while(auto condition) {
+  for (unsigned round = 0; condition() && round < detail::kSpinRounds; ++round) detail::back_off(round);
+}
+
+}  // namespace gclab

@@ -15,6 +15,10 @@
 
 namespace gclab {
 
+namespace sizing {
+struct Plan;
+}
+
 struct Allocation {
   Bytes size{};       ///< The object's. Zero when a pause has no allocation to serve.
   Bytes tlab_size{};  ///< Not zero if the request is for a TLAB, of anything from `size` up to this.
@@ -42,6 +46,17 @@ struct CollectorTraits {
   bool walkable = true;
   /// A larger object never goes into a TLAB. At least 1 KiB.
   Bytes largest_tlab_object = Header::kMaxSize;
+
+  /// Turns the flags into a reservation, a geometry and thread counts. Null is sizing::size_whole_heap.
+  void (*size)(sizing::Plan&) = nullptr;
+  /// Flags, or titles of groups, that size and tune HotSpot's generations and that it heeds too. Its own
+  /// flags, and those that concern any heap, need no mention. Giving another draws a note.
+  std::vector<std::string> heeds{};
+  /// Exceptions to all of those, such as "ConcGCThreads" or "Workers".
+  std::vector<std::string> ignores{};
+  /// The names of its generations, if it has such parts.
+  std::string young{};
+  std::string old{};
 };
 
 class Collector : public Part<Collector, HeapContext, CollectorTraits> {

@@ -50,7 +50,7 @@ const Plugin& load_plugin(Registry& registry, const std::string& path) {
   try {
     Registry extended = registry;
     const Plugin& plugin = open_plugin(path);
-    plugin.add_to(extended);
+    extended.add_plugin(plugin.add_to);
     extended.flags();  // Refuses a flag whose name is taken.
     registry = std::move(extended);
     return plugin;

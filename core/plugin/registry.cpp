@@ -52,6 +52,18 @@ const Registry::Slot& Registry::find_slot(std::string_view kind, std::string_vie
                                 fmt::join(names, ", "))};
 }
 
+void Registry::add_plugin(void (*add_to)(Registry&)) {
+  const std::size_t first_slot = slots_.size();
+  const std::size_t first_group = flag_groups_.size();
+  add_to(*this);
+  std::vector<std::string> owners;
+  for (const Slot& slot : std::span{slots_}.subspan(first_slot)) {
+    if (slot.kind != Collector::kKind && !slot.kind.ends_with("generation")) return;
+    owners.push_back(slot.name);
+  }
+  for (GroupEntry& entry : std::span{flag_groups_}.subspan(first_group)) entry.implied_owners = owners;
+}
+
 FlagSet Registry::flags(Dialect dialect) const {
   FlagSet flags{dialect};
   rules_.add_flags(flags);
@@ -60,7 +72,11 @@ FlagSet Registry::flags(Dialect dialect) const {
   flags.add<detail::RuntimeFlags>();
   flags.add<ForcedFlags>();
   flags.add<SharingFlags>();
-  for (const auto add_group : flag_groups_) add_group(flags);
+  for (const auto& [add, owner, implied_owners] : flag_groups_) {
+    const std::size_t known = flags.groups().size();
+    FlagGroup& group = add(flags, owner);
+    if (owner.empty() && flags.groups().size() > known) group.owners_ = implied_owners;
+  }
   return flags;
 }
 

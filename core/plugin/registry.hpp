@@ -79,10 +79,15 @@ class GCLAB_API Registry {
   }
 
   /// Every heap then accepts the FlagGroup's flags, and its parts read them with `flags.get<Group>()`.
+  /// If it has an `owner`, the name of a collector or a generation, its flags draw a note under any other.
+  /// Call this once for each owner.
   template <class Group>
-  void add_flags() {
-    flag_groups_.push_back(&add_group<Group>);
+  void add_flags(std::string owner = {}) {
+    flag_groups_.push_back({&add_group<Group>, std::move(owner)});
   }
+
+  /// Calls a plug-in's function. If all its parts are collectors or generations, they own all its flags.
+  void add_plugin(void (*add_to)(Registry&));
 
   /// Ignores letter case. Throws ConfigError, which lists the names that there are.
   template <class Interface>
@@ -115,9 +120,15 @@ class GCLAB_API Registry {
     std::shared_ptr<const void> part;  ///< The Registered<> of the interface of that kind.
   };
 
+  struct GroupEntry {
+    FlagGroup& (*add)(FlagSet&, const std::string& owner);
+    std::string owner;
+    std::vector<std::string> implied_owners{};
+  };
+
   template <class Group>
-  static void add_group(FlagSet& flags) {
-    flags.add<Group>();
+  static FlagGroup& add_group(FlagSet& flags, const std::string& owner) {
+    return flags.add<Group>(owner);
   }
 
   void add_slot(Slot slot);
@@ -125,7 +136,7 @@ class GCLAB_API Registry {
 
   detail::HeapRules rules_;
   std::vector<Slot> slots_;
-  std::vector<void (*)(FlagSet&)> flag_groups_;
+  std::vector<GroupEntry> flag_groups_;
 };
 
 }  // namespace gclab

@@ -34,8 +34,7 @@ const Registry& known() {
 }
 
 FlagSet parsed(std::string_view line, Dialect dialect = Dialect::kJdk8) {
-  FlagSet flags{dialect};
-  add_sizing_flags(flags);
+  FlagSet flags = known().flags(dialect);
   flags.parse(split_flags(line));
   return flags;
 }

@@ -16,7 +16,7 @@ ORDER = [
     "workers",
     "collectors/toolkit",
     *topics("collectors/toolkit", "averages tables spaces references trace mark evacuate compact concurrent"),
-    *topics("collectors/hotspot", "sizing logs counters generational adaptive serial parnew parallel cms g1"),
+    *topics("collectors/hotspot", "generational sizing logs counters adaptive serial parnew parallel cms g1"),
     "collectors",
     "bench",
 ]

@@ -7,8 +7,8 @@ Ergonomics::Ergonomics(Generations& generations, Allowed allowed) : generations_
     policy_.emplace(generations.heap().flags, sizes_, times_);
     generations.propose_tenuring_threshold(policy_->tenuring_threshold());
   }
-  if (allowed.moving_boundary && *flags_.moves_boundary) boundary_.emplace(generations);
-  if (allowed.overhead_limit && *flags_.limits_overhead) limit_.emplace(generations, times_);
+  if (allowed.moving_boundary && *generations.flags().moves_boundary) boundary_.emplace(generations);
+  if (allowed.overhead_limit && *generations.flags().limits_overhead) limit_.emplace(generations, times_);
 }
 
 void Ergonomics::before_collection(Pause& pause) const {

@@ -31,7 +31,7 @@ class OverheadLimit {
   static constexpr unsigned kStrikes = 5;
 
   bool is_strike() const {
-    const AdaptiveFlags& flags = generations_.heap().flags.get<AdaptiveFlags>();
+    const GenerationFlags& flags = generations_.flags();
     const auto is_full = [&](Bytes used, Bytes largest) {
       return (largest - used) * 100 < largest * *flags.free_limit;
     };

@@ -1,5 +1,6 @@
-#include <gclab/collectors/hotspot/cms/background_thread.hpp>
-#include <gclab/collectors/hotspot/cms/phases.hpp>
+#include "background_thread.hpp"
+
+#include "phases.hpp"
 
 namespace gclab::cms {
 namespace {

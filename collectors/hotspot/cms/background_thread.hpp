@@ -1,9 +1,8 @@
 // The thread that waits for a trigger and takes a cycle through its phases.
 #pragma once
 
-#include <gclab/collectors/hotspot/cms/cycle.hpp>
-#include <gclab/collectors/hotspot/cms/trigger.hpp>
-#include <gclab/collectors/hotspot/serial/serial_policy.hpp>
+#include "cycle.hpp"
+#include "trigger.hpp"
 
 namespace gclab::cms {
 

@@ -1,7 +1,7 @@
-#include <gclab/collectors/hotspot/cms/background_thread.hpp>
-#include <gclab/collectors/hotspot/cms/cms_collector.hpp>
-#include <gclab/collectors/hotspot/cms/foreground.hpp>
-#include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
+#include "cms_collector.hpp"
+
+#include "background_thread.hpp"
+#include "foreground.hpp"
 
 namespace gclab::cms {
 namespace {
@@ -81,6 +81,31 @@ class CmsCollector final : public Collector, private Young {
 
 std::unique_ptr<Collector> make_collector(HeapContext& heap, Hooks hooks) {
   return std::make_unique<CmsCollector>(heap, std::move(hooks));
+}
+
+void add_to(Registry& registry, const std::string& name, const std::string& base) {
+  CollectorTraits traits = registry.find<Collector>(base).traits;
+  traits.old = "CMS";
+  traits.size = size_heap;
+  traits.log_style.title = "Concurrent Mark Sweep";
+  traits.log_style.old = {"CMS", "concurrent mark-sweep generation"};
+  traits.log_style.permanent = {"CMS Perm ", "concurrent-mark-sweep perm gen"};
+  // For the cycle and the overhead limit.
+  for (const char* flag : {"ParallelGCThreads", "Workers", "ParallelRefProcEnabled", "ConcGCThreads",
+                           "Concurrent cycles", "UseGCOverheadLimit", "GCTimeLimit", "GCHeapFreeLimit",
+                           "AdaptiveTimeWeight", "UseAdaptiveSizePolicyWithSystemGC"}) {
+    std::erase(traits.ignores, flag);
+    traits.heeds.emplace_back(flag);
+  }
+  traits.ignores.insert(traits.ignores.end(),
+                        {"MarkSweepDeadRatio", "MarkSweepAlwaysCompactCount", "MaxPermHeapExpansion"});
+
+  registry.add_flags<CmsFlags>(name);
+  registry.add_factory<Collector>(
+      name,
+      traits.young == "DefNew" ? "CMS, with one thread copying"
+                               : "All workers copy; the old generation is swept beside the mutators",
+      [](HeapContext& heap) { return make_collector(heap); }, traits);
 }
 
 }  // namespace gclab::cms

@@ -1,12 +1,17 @@
-// The flags of CMS, beyond those that size its heap and count its threads.
+// The flags of CMS.
 #pragma once
 
-#include <gclab/core/flags/flag.hpp>
+#include <gclab/plugin.hpp>
 
 namespace gclab::cms {
 
 struct CmsFlags : FlagGroup {
   CmsFlags() : FlagGroup{"CMS"} {}
+
+  Flag<Bytes> young_per_worker{this, "CMSYoungGenPerWorker", 64_MiB,
+                               "Under CMS, the young generation for each worker, before 30% is added"};
+  Flag<bool> concurrent_workers{this, "CMSConcurrentMTEnabled", true,
+                                "Let CMS use workers in its concurrent phases"};
 
   Flag<std::int64_t> initiating_occupancy{this,
                                           "CMSInitiatingOccupancyFraction",
@@ -68,13 +73,6 @@ struct CmsFlags : FlagGroup {
       "After a cycle, so many full collections only sweep, where that can help"};
   Flag<bool> parallel_full{this, "CMSParallelFullGC", false,
                            "Run full collections on all workers, which HotSpot cannot"};
-};
-
-struct InertCmsFlags : FlagGroup {
-  InertCmsFlags() : FlagGroup{"CMS's variants", "gclab's CMS has only one way to do this"} {}
-
-  Flag<std::int64_t> dictionary_choice{this, "CMSDictionaryChoice", 0, ""};
-  Flag<bool> record_eden_chunks{this, "CMSEdenChunksRecordAlways", true, ""};
 };
 
 }  // namespace gclab::cms

@@ -18,11 +18,9 @@
 
 #include <functional>
 
-#include <gclab/collectors/hotspot/cms/cms_flags.hpp>
-#include <gclab/collectors/hotspot/cms/free_list_space.hpp>
-#include <gclab/collectors/hotspot/cms/young_roots.hpp>
-#include <gclab/collectors/toolkit/concurrent/concurrent_tracer.hpp>
-#include <gclab/collectors/toolkit/concurrent/requests.hpp>
+#include "cms_flags.hpp"
+#include "free_list_space.hpp"
+#include "young_roots.hpp"
 
 namespace gclab::cms {
 

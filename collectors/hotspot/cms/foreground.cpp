@@ -1,5 +1,6 @@
-#include <gclab/collectors/hotspot/cms/foreground.hpp>
-#include <gclab/collectors/hotspot/cms/phases.hpp>
+#include "foreground.hpp"
+
+#include "phases.hpp"
 
 namespace gclab::cms {
 

@@ -2,8 +2,7 @@
 // cycle is gone. It compacts the whole heap, or if the flags allow, marks and sweeps the old generation.
 #pragma once
 
-#include <gclab/collectors/hotspot/cms/cycle.hpp>
-#include <gclab/collectors/hotspot/generational/serial_mark_compact.hpp>
+#include "cycle.hpp"
 
 namespace gclab::cms {
 

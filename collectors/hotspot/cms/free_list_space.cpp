@@ -1,5 +1,6 @@
-#include <gclab/collectors/hotspot/cms/cms_flags.hpp>
-#include <gclab/collectors/hotspot/cms/free_list_space.hpp>
+#include "free_list_space.hpp"
+
+#include "cms_flags.hpp"
 
 namespace gclab::cms {
 namespace {
@@ -30,7 +31,7 @@ std::unique_lock<std::mutex> FreeListSpace::lock() const {
 }
 
 std::unique_lock<std::mutex> FreeListSpace::lock_politely() const {
-  for (unsigned round = 0; lock_wanted() && round < detail::kSpinRounds; ++round) detail::back_off(round);
+  spin_briefly_while([this] { return lock_wanted(); });
   return std::unique_lock{mutex_};
 }
 

@@ -8,10 +8,9 @@
 #include <deque>
 #include <mutex>
 
-#include <gclab/collectors/hotspot/cms/free_lists.hpp>
-#include <gclab/collectors/hotspot/cms/mod_union.hpp>
-#include <gclab/collectors/hotspot/cms/promotion_lists.hpp>
-#include <gclab/collectors/hotspot/generational/generations.hpp>
+#include "free_lists.hpp"
+#include "mod_union.hpp"
+#include "promotion_lists.hpp"
 
 namespace gclab::cms {
 

@@ -1,7 +1,7 @@
+#include "free_lists.hpp"
+
 #include <algorithm>
 #include <utility>
-
-#include <gclab/collectors/hotspot/cms/free_lists.hpp>
 
 namespace gclab::cms {
 namespace {

@@ -13,8 +13,7 @@
 #include <set>
 #include <vector>
 
-#include <gclab/collectors/toolkit/tables/object_starts.hpp>
-#include <gclab/core/events/events.hpp>
+#include <gclab/plugin.hpp>
 
 namespace gclab::cms {
 

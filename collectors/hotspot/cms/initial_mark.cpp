@@ -1,6 +1,6 @@
 // Greys what the roots and the young generation point to. It reads no old object, which keeps it short.
-#include <gclab/collectors/hotspot/cms/phases.hpp>
-#include <gclab/collectors/hotspot/cms/root_tasks.hpp>
+#include "phases.hpp"
+#include "root_tasks.hpp"
 
 namespace gclab::cms {
 

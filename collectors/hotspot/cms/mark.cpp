@@ -1,5 +1,5 @@
 // Concurrent marking, and the rescan of the cards that mutators dirty meanwhile.
-#include <gclab/collectors/hotspot/cms/phases.hpp>
+#include "phases.hpp"
 
 namespace gclab::cms {
 

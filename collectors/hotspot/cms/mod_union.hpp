@@ -8,7 +8,7 @@
 
 #include <vector>
 
-#include <gclab/collectors/toolkit/tables/card_table.hpp>
+#include <gclab/plugin.hpp>
 
 namespace gclab::cms {
 

@@ -1,7 +1,7 @@
 // The phases of cycle.hpp, a file to each. One that takes a Pacer returns false if the cycle was abandoned.
 #pragma once
 
-#include <gclab/collectors/hotspot/cms/cycle.hpp>
+#include "cycle.hpp"
 
 namespace gclab::cms {
 

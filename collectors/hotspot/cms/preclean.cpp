@@ -1,5 +1,5 @@
 // Shortens the remark: rescans the cards that are due beside the mutators, and marks from them.
-#include <gclab/collectors/hotspot/cms/phases.hpp>
+#include "phases.hpp"
 
 namespace gclab::cms {
 namespace {

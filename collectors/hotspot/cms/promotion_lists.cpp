@@ -1,5 +1,6 @@
-#include <gclab/collectors/hotspot/cms/free_list_space.hpp>
-#include <gclab/collectors/hotspot/cms/promotion_lists.hpp>
+#include "promotion_lists.hpp"
+
+#include "free_list_space.hpp"
 
 namespace gclab::cms {
 namespace {

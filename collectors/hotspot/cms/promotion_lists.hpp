@@ -5,8 +5,7 @@
 // and promotion is as cheap as into a compacted space.
 #pragma once
 
-#include <gclab/collectors/hotspot/cms/free_lists.hpp>
-#include <gclab/collectors/toolkit/spaces/old_allocator.hpp>
+#include "free_lists.hpp"
 
 namespace gclab::cms {
 

@@ -1,7 +1,6 @@
 // Finishes the marking with the mutators stopped, and processes references.
-#include <gclab/collectors/hotspot/cms/phases.hpp>
-#include <gclab/collectors/hotspot/cms/root_tasks.hpp>
-#include <gclab/core/base/check.hpp>
+#include "phases.hpp"
+#include "root_tasks.hpp"
 
 namespace gclab::cms {
 

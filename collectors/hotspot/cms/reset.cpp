@@ -1,5 +1,5 @@
 // Clears the marks, which a full collection shares and expects to find clear.
-#include <gclab/collectors/hotspot/cms/phases.hpp>
+#include "phases.hpp"
 
 namespace gclab::cms {
 

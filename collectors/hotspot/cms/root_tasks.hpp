@@ -1,7 +1,7 @@
 // The roots of the old generation at one moment of a pause, as tasks.
 #pragma once
 
-#include <gclab/collectors/hotspot/cms/cycle.hpp>
+#include "cycle.hpp"
 
 namespace gclab::cms {
 

@@ -2,7 +2,7 @@
 //
 // Neighbours are coalesced, except that a small block stays as it is while its size is in demand. The run in
 // hand is not written to until it ends, so the space can be walked whenever the sweep lets go of the lock.
-#include <gclab/collectors/hotspot/cms/phases.hpp>
+#include "phases.hpp"
 
 namespace gclab::cms {
 namespace {

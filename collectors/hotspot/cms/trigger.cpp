@@ -1,7 +1,6 @@
-#include <utility>
+#include "trigger.hpp"
 
-#include <gclab/collectors/hotspot/cms/trigger.hpp>
-#include <gclab/collectors/hotspot/sizing/sizing_flags.hpp>
+#include <utility>
 
 namespace gclab::cms {
 namespace {

@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include <gclab/collectors/hotspot/cms/cms_flags.hpp>
-#include <gclab/core/flags/flag_set.hpp>
+#include "cms_flags.hpp"
 
 namespace gclab::cms {
 

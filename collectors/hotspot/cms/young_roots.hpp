@@ -5,7 +5,7 @@
 #include <atomic>
 #include <vector>
 
-#include <gclab/collectors/hotspot/generational/young_spaces.hpp>
+#include <gclab/plugin.hpp>
 
 namespace gclab::cms {
 

@@ -1,4 +1,4 @@
-#include <gclab/collectors/hotspot/g1/background_thread.hpp>
+#include "background_thread.hpp"
 
 namespace gclab::g1 {
 

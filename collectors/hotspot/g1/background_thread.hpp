@@ -4,7 +4,7 @@
 // humongous objects, and the next pause must scan those anyway.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/hooks.hpp>
+#include "hooks.hpp"
 
 namespace gclab::g1 {
 

@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include <gclab/collectors/hotspot/g1/g1_flags.hpp>
-#include <gclab/collectors/hotspot/g1/remembered_sets.hpp>
+#include "g1_flags.hpp"
+#include "remembered_sets.hpp"
 
 namespace gclab::g1 {
 

@@ -1,7 +1,7 @@
 // Work on many regions, which any number of workers share, and which stops within microseconds for a pause.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/regions.hpp>
+#include "regions.hpp"
 
 namespace gclab::g1 {
 

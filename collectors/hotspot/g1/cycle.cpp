@@ -1,6 +1,6 @@
-#include <functional>
+#include "cycle.hpp"
 
-#include <gclab/collectors/hotspot/g1/cycle.hpp>
+#include <functional>
 
 namespace gclab::g1 {
 namespace {

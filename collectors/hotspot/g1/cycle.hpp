@@ -15,8 +15,8 @@
 // wherever the background thread yields.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/chores.hpp>
-#include <gclab/collectors/hotspot/g1/parts.hpp>
+#include "chores.hpp"
+#include "parts.hpp"
 
 namespace gclab::g1 {
 

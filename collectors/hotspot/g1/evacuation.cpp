@@ -1,6 +1,6 @@
-#include <algorithm>
+#include "evacuation.hpp"
 
-#include <gclab/collectors/hotspot/g1/evacuation.hpp>
+#include <algorithm>
 
 namespace gclab::g1 {
 namespace {

@@ -8,7 +8,7 @@
 //      free, and so is each of those arrays that was not reached.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/parts.hpp>
+#include "parts.hpp"
 
 namespace gclab::g1 {
 

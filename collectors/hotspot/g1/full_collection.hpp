@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include <gclab/collectors/hotspot/g1/parts.hpp>
+#include "parts.hpp"
 
 namespace gclab::g1 {
 

@@ -1,8 +1,9 @@
-#include <gclab/collectors/hotspot/g1/background_thread.hpp>
-#include <gclab/collectors/hotspot/g1/evacuation.hpp>
-#include <gclab/collectors/hotspot/g1/full_collection.hpp>
-#include <gclab/collectors/hotspot/g1/g1_collector.hpp>
-#include <gclab/collectors/hotspot/g1/heap_sizer.hpp>
+#include "g1_collector.hpp"
+
+#include "background_thread.hpp"
+#include "evacuation.hpp"
+#include "full_collection.hpp"
+#include "heap_sizer.hpp"
 
 namespace gclab::g1 {
 namespace {
@@ -203,12 +204,21 @@ std::unique_ptr<Collector> make_collector(HeapContext& heap, Hooks hooks) {
   return std::make_unique<G1Collector>(heap, std::move(hooks));
 }
 
-void add_to(Registry& registry) {
-  registry.add_flags<G1Flags>();
+void add_to(Registry& registry, const std::string& name) {
+  registry.add_flags<G1Flags>(name);
   registry.add_factory<Collector>(
-      "g1", "All workers copy regions, the most garbage first; marking runs beside the mutators",
+      name, "All workers copy regions, the most garbage first; marking runs beside the mutators",
       [](HeapContext& heap) { return make_collector(heap); },
-      {.log_style = {.title = "G1", .layout = LogLayout::kRegions}, .maps_archives = true});
+      {.log_style = {.title = "G1", .layout = LogLayout::kRegions},
+       .maps_archives = true,
+       .size = size_heap,
+       .heeds = {"NewSize", "MaxNewSize", "NewRatio", "SurvivorRatio", "MaxTenuringThreshold",
+                 "TargetSurvivorRatio", "MinHeapFreeRatio", "MaxHeapFreeRatio", "MaxGCPauseMillis",
+                 "GCTimeRatio", "YoungPLABSize", "OldPLABSize"},
+       .ignores = {"PromotionFailureALot", "PromotionFailureALotCount", "PromotionFailureALotInterval",
+                   "UseAdaptiveNUMAChunkSizing", "NUMAChunkResizeWeight"},
+       .young = "G1",
+       .old = "G1"});
 }
 
 }  // namespace gclab::g1

@@ -8,13 +8,16 @@
 //   4. A full collection that clears soft references. Try again.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/hooks.hpp>
+#include "hooks.hpp"
 
 namespace gclab::g1 {
 
-/// Adds "g1" and its flags.
-void add_to(Registry& registry);
+/// Adds the collector and its flags. A copy of this folder needs only this beside it:
+///
+///   GCLAB_PLUGIN(registry) { gclab::g1::add_to(registry, "myg1"); }
+void add_to(Registry& registry, const std::string& name);
 
+void size_heap(sizing::Plan& plan);
 std::unique_ptr<Collector> make_collector(HeapContext& heap, Hooks hooks = {});
 
 }  // namespace gclab::g1

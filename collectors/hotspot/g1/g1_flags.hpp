@@ -1,4 +1,4 @@
-// The flags of G1, beyond those that size its heap and count its threads.
+// The flags of G1.
 #pragma once
 
 #include <gclab/plugin.hpp>
@@ -8,6 +8,8 @@ namespace gclab::g1 {
 struct G1Flags : FlagGroup {
   G1Flags() : FlagGroup{"G1"} {}
 
+  Flag<Bytes> region_size{this, "G1HeapRegionSize", 0_B,
+                          "A G1 region, from 1m to 32m; if not given, 1/2048 of the heap"};
   Flag<unsigned> initiating_occupancy{
       this, "InitiatingHeapOccupancyPercent", 45, between(0, 100),
       "Start a cycle when old and humongous regions pass this percentage of the heap"};

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include <gclab/collectors/hotspot/g1/cycle.hpp>
+#include "cycle.hpp"
 
 namespace gclab::g1 {
 

@@ -1,8 +1,8 @@
 // What G1's pauses and its background thread share. That thread never runs during a pause.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/policy.hpp>
-#include <gclab/collectors/hotspot/g1/region_filler.hpp>
+#include "policy.hpp"
+#include "region_filler.hpp"
 
 namespace gclab::g1 {
 

@@ -1,7 +1,7 @@
+#include "policy.hpp"
+
 #include <bit>
 #include <functional>
-
-#include <gclab/collectors/hotspot/g1/policy.hpp>
 
 namespace gclab::g1 {
 namespace {

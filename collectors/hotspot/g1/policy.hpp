@@ -2,8 +2,8 @@
 // in pauses, so mutators read it freely.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/candidates.hpp>
-#include <gclab/collectors/hotspot/g1/pause_predictor.hpp>
+#include "candidates.hpp"
+#include "pause_predictor.hpp"
 
 namespace gclab::g1 {
 

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include <gclab/collectors/hotspot/g1/regions.hpp>
+#include "regions.hpp"
 
 namespace gclab::g1 {
 

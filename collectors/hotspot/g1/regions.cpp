@@ -1,4 +1,4 @@
-#include <gclab/collectors/hotspot/g1/regions.hpp>
+#include "regions.hpp"
 
 namespace gclab::g1 {
 

@@ -9,8 +9,9 @@
 
 #include <mutex>
 
-#include <gclab/collectors/hotspot/g1/region_set.hpp>
 #include <gclab/plugin.hpp>
+
+#include "region_set.hpp"
 
 namespace gclab::g1 {
 

@@ -1,4 +1,4 @@
-#include <gclab/collectors/hotspot/g1/remembered_sets.hpp>
+#include "remembered_sets.hpp"
 
 namespace gclab::g1 {
 namespace {

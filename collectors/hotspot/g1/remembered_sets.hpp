@@ -8,7 +8,7 @@
 // or has the bit of that region's set. A zone that is newly remembered is excepted until the rebuild is over.
 #pragma once
 
-#include <gclab/collectors/hotspot/g1/regions.hpp>
+#include "regions.hpp"
 
 namespace gclab::g1 {
 

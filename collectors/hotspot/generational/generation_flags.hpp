@@ -42,6 +42,17 @@ struct GenerationFlags : FlagGroup {
   Flag<Bytes> min_heap_delta{this, "MinHeapDeltaBytes", 170392_B,
                              "The least by which the old generation changes size"};
 
+  Flag<bool> moves_boundary{this, "UseAdaptiveGCBoundary", false,
+                            "Under PSScavenge, let the generations take room from each other"};
+
+  Flag<bool> limits_overhead{
+      this, "UseGCOverheadLimit", true,
+      "Under CMS or adaptive PSScavenge, fail an allocation when collecting gets nowhere"};
+  Flag<unsigned> time_limit{this, "GCTimeLimit", 98, between(0, 100),
+                            "The overhead limit: collections take over this percentage of the time"};
+  Flag<unsigned> free_limit{this, "GCHeapFreeLimit", 2, between(0, 100),
+                            "and leave under this percentage of eden and of the old generation free"};
+
   Flag<Bytes> min_permanent_expansion{{this, Dialect::kJdk7},
                                       "MinPermHeapExpansion",
                                       320_KiB,

@@ -6,7 +6,7 @@
 
 namespace gclab {
 
-class SerialMarkCompact final : public Old {
+class GCLAB_API SerialMarkCompact final : public Old {
  public:
   explicit SerialMarkCompact(Generations& generations, Staff staff = Staff::kOne)
       : generations_{generations}, staff_{staff} {}

@@ -13,7 +13,7 @@
 
 namespace gclab {
 
-class SerialPolicy {
+class GCLAB_API SerialPolicy {
  public:
   /// What depends on the old generation. The defaults are Tenured's.
   struct Rules {

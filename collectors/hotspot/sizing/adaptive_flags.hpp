@@ -1,4 +1,4 @@
-// The goals of the adaptive size policy and the size of its steps; the moving boundary; the overhead limit.
+// The goals of the adaptive size policy and the size of its steps.
 #pragma once
 
 #include <gclab/core/flags/flag.hpp>
@@ -39,17 +39,6 @@ struct AdaptiveFlags : FlagGroup {
                               "Let the policy size the survivor spaces and set the tenuring threshold"};
   Flag<bool> counts_explicit{this, "UseAdaptiveSizePolicyWithSystemGC", false,
                              "Let explicit collections feed the policy"};
-
-  Flag<bool> moves_boundary{this, "UseAdaptiveGCBoundary", false,
-                            "Under PSScavenge, let the generations take room from each other"};
-
-  Flag<bool> limits_overhead{
-      this, "UseGCOverheadLimit", true,
-      "Under CMS or adaptive PSScavenge, fail an allocation when collecting gets nowhere"};
-  Flag<unsigned> time_limit{this, "GCTimeLimit", 98, between(0, 100),
-                            "The overhead limit: collections take over this percentage of the time"};
-  Flag<unsigned> free_limit{this, "GCHeapFreeLimit", 2, between(0, 100),
-                            "and leave under this percentage of eden and of the old generation free"};
 };
 
 }  // namespace gclab

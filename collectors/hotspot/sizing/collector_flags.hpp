@@ -28,8 +28,6 @@ struct CollectorFlags : FlagGroup {
                                      "Workers in a pause; if not given, one a CPU up to 8, then 5 in 8"};
   Flag<unsigned> conc_gc_threads{this, "ConcGCThreads", 0,
                                  "Workers beside the mutators; if not given, a quarter as many"};
-  Flag<bool> cms_concurrent_mt_enabled{this, "CMSConcurrentMTEnabled", true,
-                                       "Let CMS use workers in its concurrent phases"};
 };
 
 }  // namespace gclab

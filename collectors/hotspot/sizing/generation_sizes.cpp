@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <gclab/collectors/hotspot/sizing/generation_sizes.hpp>
+#include <gclab/collectors/hotspot/sizing/rules.hpp>
+#include <gclab/core/flags/memory_flags.hpp>
 
 namespace gclab::sizing {
 namespace {
@@ -24,6 +25,14 @@ Setting young_share(const Plan& plan, const Setting& heap) {
 }
 
 }  // namespace
+
+std::string describe(std::string_view what, const Setting& size) {
+  return fmt::format("{} is {} ({})", what, spell(*size), size.reason());
+}
+
+bool wants_huge_pages(const Plan& plan) {
+  return plan.all_flags.get<MemoryFlags>().pages_wanted() != PageKind::kBase;
+}
 
 void check_heap_is_not_tiny(const Plan& plan) {
   const auto check = [](std::string_view which, const Setting& size) {

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/collectors/hotspot/sizing/plan.hpp>
+#include <gclab/collectors/hotspot/sizing/rules.hpp>
 
 namespace gclab::sizing {
 namespace {
@@ -17,15 +17,14 @@ constexpr Size kBelowHeap = 2 * kGiB;
 Size compressed_reach(const Plan& plan) { return 4 * kGiB * stated(plan.flags.object_alignment); }
 
 /// The largest heap that compressed references span, less the guard below it.
-Size compressed_limit(const Plan& plan) {
-  const Size guard = plan.collector.young == Young::kG1 ? 32 * kMiB : kHeapGrain;
+Size compressed_limit(const Plan& plan, Size guard) {
   const Size permanent = plan.jdk7() ? stated(plan.flags.max_perm_size).count : 0;
   return compressed_reach(plan) - guard - permanent;
 }
 
 Setting share_of_ram(const Plan& plan, const Flag<unsigned>& fraction, const Flag<double>& percentage) {
   const Setting max_ram{plan.flags.max_ram};
-  const Size ram = max_ram.given() ? *max_ram : std::min<Size>(plan.machine.memory.count, kMostRamAssumed);
+  const Size ram = max_ram.given() ? *max_ram : std::min<Size>(plan.machine_memory.count, kMostRamAssumed);
   const std::string_view whole = max_ram.given()          ? "the given MaxRAM"
                                  : ram == kMostRamAssumed ? "128g, the most memory assumed"
                                                           : "the machine's memory";
@@ -37,7 +36,7 @@ Setting share_of_ram(const Plan& plan, const Flag<unsigned>& fraction, const Fla
   return {share, fmt::format("1/{} ({}) of {}", stated(fraction), fraction.name(), whole)};
 }
 
-Setting default_maximum(const Plan& plan) {
+Setting default_maximum(const Plan& plan, Size guard) {
   const SizingFlags& flags = plan.flags;
   Setting maximum = share_of_ram(plan, flags.min_ram_fraction, flags.min_ram_percentage);
   if (*maximum >= kModestHeap) {
@@ -45,7 +44,7 @@ Setting default_maximum(const Plan& plan) {
     maximum.raise_to(kModestHeap, "the least default");
   }
   if (*plan.compressed_refs != 0) {
-    maximum.cap_at(compressed_limit(plan) - kBelowHeap, "what compressed references reach");
+    maximum.cap_at(compressed_limit(plan, guard) - kBelowHeap, "what compressed references reach");
   }
   maximum.raise_to(*plan.heap.initial, "the initial heap");
   return maximum;
@@ -59,21 +58,17 @@ void widen_references(Plan& plan) {
 
 }  // namespace
 
-void choose_reference_width(Plan& plan) {
-  const Size largest = std::max(*plan.heap.maximum, plan.jdk7() ? 0 : *plan.heap.initial);
-  if (largest > compressed_limit(plan)) widen_references(plan);
-}
-
-/// NewSize, OldSize, PermSize or jdk7's -Xms may have raised the heap since the width was chosen.
+/// NewSize, OldSize, PermSize, jdk7's -Xms or the collector may have raised the heap since the width was
+/// chosen.
 void confirm_reference_width(Plan& plan) {
-  if (*plan.heap.maximum + *plan.permanent.maximum > compressed_reach(plan) - kHeapGrain)
-    widen_references(plan);
+  if (*plan.reserved + *plan.permanent.maximum > compressed_reach(plan) - kHeapGrain) widen_references(plan);
 }
 
-void choose_heap_bounds(Plan& plan) {
+void choose_heap_bounds(Plan& plan, Size guard) {
   auto& [minimum, initial, maximum] = plan.heap;
+  if (std::max(*maximum, plan.jdk7() ? 0 : *initial) > compressed_limit(plan, guard)) widen_references(plan);
   const Size generations = *plan.new_size + *plan.old_size;
-  if (!maximum.given()) maximum = default_maximum(plan);
+  if (!maximum.given()) maximum = default_maximum(plan, guard);
   if (*initial == 0) {
     initial = share_of_ram(plan, plan.flags.initial_ram_fraction, plan.flags.initial_ram_percentage);
     initial.raise_to(generations, "NewSize + OldSize");

@@ -1,8 +1,11 @@
+// HotSpot flags that gclab reads but does not act on, so that a real program's flag line works as pasted.
+//
+// Using one earns a note. A group that declares the same name as an honoured flag takes it over.
 #include <deque>
 #include <limits>
 #include <utility>
 
-#include <gclab/collectors/hotspot/sizing/inert_flags.hpp>
+#include <gclab/collectors/hotspot/sizing/rules.hpp>
 
 namespace gclab::sizing {
 namespace {
@@ -40,6 +43,13 @@ struct InertIncrementalFlags : InertGroup {
       : InertGroup{"Incremental CMS", "gclab has no incremental mode, so pauses and pacing will differ"} {
     accept<bool>(this, {{"CMSIncrementalMode", false}, {"CMSIncrementalPacing", true}});
     accept<Count>(this, {{"CMSIncrementalDutyCycle", 10}, {"CMSIncrementalDutyCycleMin", 0}});
+  }
+};
+
+struct InertCmsFlags : InertGroup {
+  InertCmsFlags() : InertGroup{"CMS's variants", "gclab's CMS has only one way to do this"} {
+    accept<std::int64_t>(this, {{"CMSDictionaryChoice", 0}});
+    accept<bool>(this, {{"CMSEdenChunksRecordAlways", true}});
   }
 };
 
@@ -94,6 +104,7 @@ struct InertJvmFlags : InertGroup {
 void add_inert_flags(FlagSet& flags) {
   flags.add<InertBarrierFlags>();
   flags.add<InertIncrementalFlags>();
+  flags.add<InertCmsFlags>();
   flags.add<InertG1Flags>();
   flags.add<InertLogFlags>();
   flags.add<InertClassFlags>();

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/collectors/hotspot/sizing/generation_sizes.hpp>
+#include <gclab/collectors/hotspot/sizing/rules.hpp>
 
 namespace gclab::sizing {
 namespace {
@@ -59,7 +59,7 @@ void apply_old_size(Plan& plan) {
 
 /// Parallel sizes its generations as the others do, and then rounds them to its own grain.
 void round_for_parallel(Plan& plan) {
-  const Size grain = plan.huge_pages ? kHugePage : kParallelGrain;
+  const Size grain = wants_huge_pages(plan) ? kHugePage : kParallelGrain;
   for (const auto bound : {&Range::minimum, &Range::initial, &Range::maximum}) {
     (plan.young.*bound).round_up(grain);
     (plan.permanent.*bound).round_up(grain);
@@ -73,9 +73,7 @@ void round_for_parallel(Plan& plan) {
   plan.grain = kParallelGrain;
 }
 
-}  // namespace
-
-void size_permanent_jdk7(Plan& plan, Size heap_grain) {
+void size_permanent(Plan& plan, Size heap_grain) {
   if (*plan.heap.initial > *plan.heap.maximum) {
     refuse("Incompatible initial and maximum heap sizes specified",
            fmt::format("Lower -Xms ({}) or raise -Xmx ({}).", spell(*plan.heap.initial),
@@ -95,7 +93,7 @@ void size_permanent_jdk7(Plan& plan, Size heap_grain) {
   }
 }
 
-void settle_heap_jdk7(Plan& plan) {
+void settle_initial_heap(Plan& plan) {
   plan.heap.minimum.round_up(plan.grain);
   plan.heap.initial.round_up(plan.grain);
   check_heap_is_not_tiny(plan);
@@ -108,10 +106,18 @@ void settle_heap_jdk7(Plan& plan) {
   check_minimum_within_initial(plan);
 }
 
+}  // namespace
+
+void settle_heap_jdk7(Plan& plan, Size heap_grain) {
+  size_permanent(plan, heap_grain);
+  plan.heap.maximum.round_up(heap_grain);
+  settle_initial_heap(plan);
+}
+
 void size_generations_jdk7(Plan& plan) {
-  size_permanent_jdk7(plan, kHeapGrain);
+  size_permanent(plan, kHeapGrain);
   settle_flags(plan);
-  settle_heap_jdk7(plan);
+  settle_initial_heap(plan);
   fit_max_new_size(plan);
   size_young(plan);
   give_old_the_rest(plan);

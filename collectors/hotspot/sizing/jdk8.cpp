@@ -1,7 +1,7 @@
 // The generations as JDK 8 sizes them: it bends flags that do not fit, and old gives way to young.
 #include <fmt/format.h>
 
-#include <gclab/collectors/hotspot/sizing/generation_sizes.hpp>
+#include <gclab/collectors/hotspot/sizing/rules.hpp>
 
 namespace gclab::sizing {
 namespace {
@@ -75,7 +75,7 @@ void size_generations_jdk8(Plan& plan) {
   settle_flags(plan);
   // Huge pages need one each for eden, the survivors and old, and twice that to grow into.
   constexpr Size kPages = kYoungSpaces + 1;
-  if (plan.parallel() && plan.huge_pages && *plan.heap.minimum >= kPages * kHugePage &&
+  if (plan.parallel() && wants_huge_pages(plan) && *plan.heap.minimum >= kPages * kHugePage &&
       *plan.heap.maximum >= 2 * kPages * kHugePage) {
     plan.grain = kHugePage;
     settle_flags(plan);

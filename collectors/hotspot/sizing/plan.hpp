@@ -1,4 +1,11 @@
-// The state of one sizing, and the rules that advance it. size_heap() applies them in the order below.
+// The state of one sizing, and the rules that a collector's CollectorTraits::size applies to it:
+//
+//   void size(sizing::Plan& plan) {
+//     sizing::size_whole_heap(plan);
+//     plan.reserved.derive(2 * *plan.heap.maximum, "room to copy all of the heap");
+//   }
+//
+// The collector is chosen before that, and the outcome is checked after it and becomes the HeapSizes.
 #pragma once
 
 #include <string>
@@ -7,26 +14,16 @@
 
 #include <gclab/collectors/hotspot/sizing/collector_flags.hpp>
 #include <gclab/collectors/hotspot/sizing/setting.hpp>
-#include <gclab/collectors/hotspot/sizing/sizing.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing_flags.hpp>
+#include <gclab/core/plugin/collector.hpp>
 
 namespace gclab::sizing {
 
 /// A page of the card table covers this much heap.
 inline constexpr Size kHeapGrain = 2 * kMiB;
 inline constexpr Size kGenerationGrain = 64 * kKiB;
-inline constexpr Size kParallelGrain = 512 * kKiB;
-inline constexpr Size kHugePage = 2 * kMiB;
-/// Eden and two survivors take a grain each.
-inline constexpr Size kYoungSpaces = 3;
 
-enum class Young { kDefNew, kParNew, kPsScavenge, kG1, kPlugIn };
-enum class Old { kTenured, kPsMarkSweep, kParallelCompact, kCms, kG1, kPlugIn };
-
-std::string_view name_of(Young young);
-std::string_view name_of(Old old);
-
-/// A pair that has a plug-in's part follows the rules of the built-in pair that `young` and `old` name.
+/// A pair that has a plug-in's part is built as a registered collector, and follows its rules.
 struct Choice {
   bool has_plug_in_part() const { return name != built_as; }
 
@@ -34,9 +31,8 @@ struct Choice {
   std::string built_as;
   std::string young_name;
   std::string old_name;
-  Young young = Young::kPlugIn;
-  Old old = Old::kPlugIn;
   std::string reason;
+  CollectorTraits traits;  ///< Of `built_as`. A rule may add to what it heeds and ignores.
 };
 
 struct Range {
@@ -46,20 +42,16 @@ struct Range {
 };
 
 struct Plan {
-  bool jdk7() const { return dialect == Dialect::kJdk7; }
-  bool parallel() const { return collector.young == Young::kPsScavenge; }
-  bool generational() const { return collector.young != Young::kG1 && collector.young != Young::kPlugIn; }
-  bool resizes_adaptively() const {
-    return parallel() ? adaptive : generational() && stated(flags.force_adaptive_size_policy);
-  }
+  bool jdk7() const { return all_flags.dialect() == Dialect::kJdk7; }
+  bool parallel() const { return collector.traits.young == "PSScavenge"; }
 
-  const Registry& registry;
-  const CollectorFlags& collector_flags;
-  const SizingFlags& flags;
-  Dialect dialect;
-  Machine machine;
-  bool huge_pages;
-  std::vector<std::string> warnings;
+  FlagSet& all_flags;  ///< Read one with stated(), and leave the outcome in it with publish().
+  const CollectorFlags& collector_flags = all_flags.get<CollectorFlags>();
+  const SizingFlags& flags = all_flags.get<SizingFlags>();
+  unsigned cpus;
+  Bytes machine_memory;
+  std::vector<std::string> warnings = all_flags.warnings();
+  std::vector<std::string> unheeded = all_flags.unheeded();  ///< Arguments that have their warning.
 
   Choice collector;
   Setting workers{collector_flags.parallel_gc_threads};
@@ -77,13 +69,15 @@ struct Plan {
   Setting max_tenuring_threshold{flags.max_tenuring_threshold};
   Setting min_heap_free_ratio{flags.min_heap_free_ratio};
   Setting max_heap_free_ratio{flags.max_heap_free_ratio};
-  bool adaptive = stated(flags.use_adaptive_size_policy);
+  bool use_adaptive_size_policy = stated(flags.use_adaptive_size_policy);
+  bool resizes_adaptively = false;
 
   Size grain = kGenerationGrain;
   /// The bounds to aim for. The generations may add up to something else.
   Range heap{{flags.min_heap_size.count, "given -Xms"},
              Setting{flags.initial_heap_size},
              Setting{flags.max_heap_size}};
+  Setting reserved;  ///< Zero, or more addresses than the largest heap needs.
   Range young;
   Range old;
   Range permanent;
@@ -94,42 +88,32 @@ struct Plan {
   Setting region_size;
 };
 
+/// The default: the workers, and the bounds of the heap in steps of 2 MiB.
+GCLAB_API void size_whole_heap(Plan& plan);
+/// For a collector made of Generations, with no concurrent phase.
+GCLAB_API void size_generational_heap(Plan& plan);
+
+// Their steps, in HotSpot's order, which decides the refusal that a user sees.
+
+/// `who` opens the refusal of ParallelGCThreads=0, in place of the collector's name.
+GCLAB_API void count_workers(Plan& plan, std::string_view who = {});
+/// The same by the rules of the young generation.
+GCLAB_API void count_young_workers(Plan& plan);
+/// The width of references, and the bounds that no flag gives. `guard` is what they cannot reach, at address
+/// 0.
+GCLAB_API void choose_heap_bounds(Plan& plan, Size guard = kHeapGrain);
+
+/// Checks the bounds and rounds them. JDK 7's way also sizes a permanent generation.
+GCLAB_API void settle_heap_jdk8(Plan& plan, Size heap_grain);
+GCLAB_API void settle_heap_jdk7(Plan& plan, Size heap_grain);
+
+/// With HotSpot's warning, if UseAdaptiveSizePolicy was asked for.
+GCLAB_API void turn_off_adaptive_policy(Plan& plan, std::string_view culprit);
+GCLAB_API void apply_young_defaults(Plan& plan);
+GCLAB_API void size_generations(Plan& plan);
+GCLAB_API void warn_of_new_size_above_maximum(Plan& plan);
+
 /// Throws ConfigError: HotSpot's `message`, and on a second line the values that caused it.
-[[noreturn]] void refuse(std::string_view message, std::string_view cause);
-/// Such as "NewSize is 64m (given NewSize)", for the cause of a refusal.
-std::string describe(std::string_view what, const Setting& size);
-
-// collector_choice.cpp
-Choice choose_collector(const Plan& plan);
-void publish_choice(const Choice& choice, CollectorFlags& flags);
-
-// threads.cpp
-void count_workers(Plan& plan);
-void count_concurrent_workers(Plan& plan);
-
-// heap_bounds.cpp
-void choose_reference_width(Plan& plan);
-void choose_heap_bounds(Plan& plan);
-void confirm_reference_width(Plan& plan);  ///< Once the generations are sized.
-
-// collector_defaults.cpp
-void apply_collector_defaults(Plan& plan);
-
-// jdk8.cpp and jdk7.cpp, with what they share in generations.hpp
-void settle_heap_jdk8(Plan& plan, Size heap_grain);
-void size_generations_jdk8(Plan& plan);
-void size_permanent_jdk7(Plan& plan, Size heap_grain);
-void settle_heap_jdk7(Plan& plan);
-void size_generations_jdk7(Plan& plan);
-
-// spaces.cpp
-void size_spaces(Plan& plan);
-void size_regions(Plan& plan);
-
-/// Leaves the flag alone if it has the value already, so that it still counts as given or default.
-template <class T>
-void publish(Flag<T>& flag, Size value) {
-  if (*flag != static_cast<T>(value)) flag.derive(static_cast<T>(value));
-}
+[[noreturn]] GCLAB_API void refuse(std::string_view message, std::string_view cause);
 
 }  // namespace gclab::sizing

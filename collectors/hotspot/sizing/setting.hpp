@@ -9,7 +9,7 @@
 namespace gclab::sizing {
 
 /// Signed and twice as wide as a flag, so that no sum, product or difference in a rule wraps round.
-using Size = __int128;
+using Size = __int128_t;
 
 inline constexpr Size kKiB = 1024;
 inline constexpr Size kMiB = 1024 * kKiB;
@@ -21,7 +21,7 @@ constexpr Size up(Size size, Size grain) { return down(size + grain - 1, grain);
 constexpr Size whole_grains(Size size, Size grain) { return size < grain ? grain : down(size, grain); }
 
 /// As a flag would spell it, such as "512m".
-std::string spell(Size size);
+GCLAB_API std::string spell(Size size);
 
 /// What the command line said, or else the default: never what an earlier sizing derived.
 template <class T>
@@ -29,7 +29,16 @@ T stated(const Flag<T>& flag) {
   return flag.request().value_or(flag.default_value());
 }
 
-class Setting {
+/// Leaves the flag alone if it has the value already, so that it still counts as given or default.
+template <class T>
+void publish(Flag<T>& flag, Size value) {
+  if (*flag != static_cast<T>(value)) flag.derive(static_cast<T>(value));
+}
+inline void publish(Flag<Bytes>& flag, Size value) {
+  if (value != 0 && flag->count != value) flag.derive({static_cast<std::size_t>(value)});
+}
+
+class GCLAB_API Setting {
  public:
   Setting() = default;
   Setting(Size value, std::string reason);

@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 #include <gclab/collectors/hotspot/sizing/adaptive_flags.hpp>
-#include <gclab/collectors/hotspot/sizing/inert_flags.hpp>
-#include <gclab/collectors/hotspot/sizing/plan.hpp>
+#include <gclab/collectors/hotspot/sizing/rules.hpp>
+#include <gclab/collectors/hotspot/sizing/sizing.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/os/page_sizes.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/cgroup.hpp>
+#include <gclab/workers/worker_count.hpp>
 
 namespace gclab {
 namespace sizing {
@@ -52,54 +53,39 @@ void check_limit(std::string_view what, const Setting& size) {
          fmt::format("{}, and gclab allows at most {}.", describe("It", size), spell(kLargestHeap)));
 }
 
-void size_generations(Plan& plan) {
-  plan.jdk7() ? size_generations_jdk7(plan) : size_generations_jdk8(plan);
-  if (plan.parallel() && *plan.old.initial == 0) {
-    refuse("Too small old generation", describe("It", plan.old.initial) + "; raise OldSize or -Xms.");
-  }
-  size_spaces(plan);
-  for (const auto bound : {&Range::minimum, &Range::initial, &Range::maximum}) {
-    const Size both = *(plan.young.*bound) + *(plan.old.*bound);
-    Setting& heap = plan.heap.*bound;
-    if (both != *heap) heap.derive(both, fmt::format("young + old, not the {} aimed for", spell(*heap)));
-  }
+void check_worker_limit(const Setting& count, std::string_view flag) {
+  if (*count <= kMaxWorkers) return;
+  refuse(fmt::format("{} of {} is invalid; gclab runs at most {} workers", flag, *count, kMaxWorkers),
+         fmt::format("Give a smaller -XX:{}.", flag));
 }
 
-void apply_rules(Plan& plan) {
+void settle_reservation(Plan& plan) {
+  const Setting& maximum = plan.heap.maximum;
+  if (*maximum <= 0 || *maximum % kGenerationGrain != 0) {
+    refuse(fmt::format(R"(The collector "{}" sized its heap wrongly)", plan.collector.name),
+           describe("The largest heap", maximum) + ", and must be a positive multiple of 64k.");
+  }
+  plan.reserved.round_up(kHeapGrain);
+  if (*plan.reserved <= *maximum) plan.reserved = {*maximum, ""};
+}
+
+void apply_rules(const Registry& registry, Plan& plan) {
   check_free_ratios(plan);
-  plan.collector = choose_collector(plan);
+  plan.collector = choose_collector(registry, plan);
   check_object_alignment(plan);
   check_tenuring_threshold(plan);
-  count_workers(plan);
-  choose_reference_width(plan);
-  choose_heap_bounds(plan);
-  apply_collector_defaults(plan);
-  if (plan.collector.young == Young::kPlugIn) {
-    settle_heap_jdk8(plan, kHeapGrain);
-  } else if (plan.collector.young == Young::kG1) {
-    size_regions(plan);
-  } else {
-    size_generations(plan);
-  }
+  const auto own_rules = plan.collector.traits.size;
+  own_rules != nullptr ? own_rules(plan) : size_whole_heap(plan);
+  settle_reservation(plan);
   confirm_reference_width(plan);
-  count_concurrent_workers(plan);
+  check_worker_limit(plan.workers, "ParallelGCThreads");
+  check_worker_limit(plan.concurrent_workers, "ConcGCThreads");
   check_limit("maximum heap", plan.heap.maximum);
   check_limit("permanent generation", plan.permanent.maximum);
   check_limit("heap and permanent generation", {*plan.heap.maximum + *plan.permanent.maximum, "their sum"});
+  check_limit("reservation", plan.reserved);
+  note_unheeded_flags(plan);
 }
-
-void note_idle_goals(Plan& plan, const AdaptiveFlags& flags) {
-  if (!plan.generational()) return;
-  if (*flags.moves_boundary && !plan.parallel())
-    plan.warnings.emplace_back("-XX:+UseAdaptiveGCBoundary has no effect: it needs PSScavenge");
-  for (const auto* goal : {&flags.pause_goal_ms, &flags.young_pause_goal_ms, &flags.time_ratio}) {
-    if (!goal->given() || plan.resizes_adaptively()) continue;
-    plan.warnings.push_back(fmt::format("-XX:{}={} has no effect: it needs -XX:+{}AdaptiveSizePolicy",
-                                        goal->name(), **goal, plan.parallel() ? "Use" : "Force"));
-  }
-}
-
-Bytes bytes(const Setting& size) { return {static_cast<std::size_t>(*size)}; }
 
 void publish_flags(const Plan& plan, CollectorFlags& collector, SizingFlags& flags) {
   publish_choice(plan.collector, collector);
@@ -112,17 +98,14 @@ void publish_flags(const Plan& plan, CollectorFlags& collector, SizingFlags& fla
   publish(flags.max_tenuring_threshold, *plan.max_tenuring_threshold);
   publish(flags.min_heap_free_ratio, *plan.min_heap_free_ratio);
   publish(flags.max_heap_free_ratio, *plan.max_heap_free_ratio);
-  publish(flags.use_adaptive_size_policy, plan.adaptive);
-  for (const auto& [flag, size] : {std::pair{&flags.max_heap_size, &plan.heap.maximum},
-                                   {&flags.initial_heap_size, &plan.heap.initial},
-                                   {&flags.new_size, &plan.young.initial},
-                                   {&flags.max_new_size, &plan.young.maximum},
-                                   {&flags.old_size, &plan.old.initial},
-                                   {&flags.perm_size, &plan.permanent.initial},
-                                   {&flags.max_perm_size, &plan.permanent.maximum},
-                                   {&flags.g1_heap_region_size, &plan.region_size}}) {
-    if (**size != 0 && **flag != bytes(*size)) flag->derive(bytes(*size));
-  }
+  publish(flags.use_adaptive_size_policy, plan.use_adaptive_size_policy);
+  publish(flags.max_heap_size, *plan.heap.maximum);
+  publish(flags.initial_heap_size, *plan.heap.initial);
+  publish(flags.new_size, *plan.young.initial);
+  publish(flags.max_new_size, *plan.young.maximum);
+  publish(flags.old_size, *plan.old.initial);
+  publish(flags.perm_size, *plan.permanent.initial);
+  publish(flags.max_perm_size, *plan.permanent.maximum);
 }
 
 /// Records a reason for each value that the collector has.
@@ -130,7 +113,7 @@ HeapSizes result_of(const Plan& plan) {
   std::vector<SizeOrigin> origins{{"collector", plan.collector.reason}};
   const auto explain = [&](std::string name, const Setting& value) {
     if (!value.reason().empty()) origins.push_back({std::move(name), value.reason()});
-    return bytes(value);
+    return Bytes{static_cast<std::size_t>(*value)};
   };
   const auto explain_count = [&](std::string name, const Setting& value) {
     return static_cast<unsigned>(explain(std::move(name), value).count);
@@ -145,6 +128,7 @@ HeapSizes result_of(const Plan& plan) {
       .young_name = plan.collector.young_name,
       .old_name = plan.collector.old_name,
       .heap = explain_range("heap", plan.heap),
+      .reserved = explain("heap_reserved", plan.reserved),
       .young = explain_range("young", plan.young),
       .old = explain_range("old", plan.old),
       .permanent = explain_range("perm", plan.permanent),
@@ -157,17 +141,40 @@ HeapSizes result_of(const Plan& plan) {
       .parallel_gc_threads = explain_count("parallel_gc_threads", plan.workers),
       .conc_gc_threads = explain_count("conc_gc_threads", plan.concurrent_workers),
       .max_tenuring_threshold = explain_count("max_tenuring_threshold", plan.max_tenuring_threshold),
-      .adaptive = plan.resizes_adaptively(),
+      .adaptive = plan.resizes_adaptively,
       .compressed_refs = explain_count("compressed_refs", plan.compressed_refs) != 0,
       .object_alignment = {stated(plan.flags.object_alignment)},
-      .machine_memory = plan.machine.memory,
+      .machine_memory = plan.machine_memory,
       .warnings = plan.warnings,
+      .unheeded = plan.unheeded,
   };
   sizes.origins = std::move(origins);
   return sizes;
 }
 
 }  // namespace
+
+void refuse(std::string_view message, std::string_view cause) {
+  throw ConfigError{fmt::format("{}\n{}", message, cause)};
+}
+
+void count_workers(Plan& plan, std::string_view who) {
+  if (!plan.workers.given()) {
+    plan.workers.derive(default_worker_count(plan.cpus),
+                        fmt::format("default for a CPU count of {}", plan.cpus));
+  } else if (*plan.workers == 0) {
+    const std::string named = fmt::format(R"(The collector "{}")", plan.collector.name);
+    refuse(fmt::format("{} can not be combined with -XX:ParallelGCThreads=0", who.empty() ? named : who),
+           "Give 1 or more, or leave the flag out for the default.");
+  }
+}
+
+void size_whole_heap(Plan& plan) {
+  count_workers(plan);
+  choose_heap_bounds(plan);
+  settle_heap_jdk8(plan, kHeapGrain);
+}
+
 }  // namespace sizing
 
 Machine this_machine() {
@@ -186,18 +193,10 @@ void add_sizing_flags(FlagSet& flags) {
 HeapSizes size_heap(const Registry& registry, FlagSet& flags, const Machine& machine) {
   if (machine.cpus == 0) throw ConfigError{"a machine needs at least one CPU"};
   const std::int64_t given_cpus = *flags.get<CollectorFlags>().active_processor_count;
-  const Machine assumed{given_cpus > 0 ? static_cast<unsigned>(given_cpus) : machine.cpus, machine.memory};
-  sizing::Plan plan{
-      .registry = registry,
-      .collector_flags = flags.get<CollectorFlags>(),
-      .flags = flags.get<SizingFlags>(),
-      .dialect = flags.dialect(),
-      .machine = assumed,
-      .huge_pages = flags.get<MemoryFlags>().pages_wanted() != PageKind::kBase,
-      .warnings = flags.warnings(),
-  };
-  sizing::apply_rules(plan);
-  sizing::note_idle_goals(plan, flags.get<AdaptiveFlags>());
+  sizing::Plan plan{.all_flags = flags,
+                    .cpus = given_cpus > 0 ? static_cast<unsigned>(given_cpus) : machine.cpus,
+                    .machine_memory = machine.memory};
+  sizing::apply_rules(registry, plan);
   sizing::publish_flags(plan, flags.get<CollectorFlags>(), flags.get<SizingFlags>());
   return sizing::result_of(plan);
 }

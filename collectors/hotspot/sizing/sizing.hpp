@@ -1,7 +1,7 @@
 // From flags to a collector, its thread counts and the heap's geometry, by HotSpot's rules.
 //
-// Invariant: the result depends on the dialect, the given flags, the registered names and the Machine alone.
-// Nothing is reserved.
+// Invariant: the result depends on the dialect, the given flags, the registered collectors and the Machine
+// alone. Nothing is reserved.
 #pragma once
 
 #include <gclab/core/base/api.hpp>
@@ -17,15 +17,11 @@ struct Machine {
 /// The CPUs that the calling thread may use, and the physical memory, both within the cgroup's limits.
 GCLAB_API Machine this_machine();
 
-/// Adds the groups that size_heap() reads, and the flags that are accepted without effect.
-GCLAB_API void add_sizing_flags(FlagSet& flags);
-
-/// The young and old parts of one of HotSpot's collectors. Both are empty for any other name.
-GCLAB_API std::pair<std::string, std::string> generations_of(std::string_view collector);
+/// Adds the groups that every sizing reads, and the flags that are accepted without effect.
+void add_sizing_flags(FlagSet& flags);
 
 /// Leaves the final values in SizingFlags, marked as derived where a rule chose them. Throws ConfigError,
-/// whose first line is HotSpot's message where HotSpot has one. HotSpot's collectors can be sized whether or
-/// not they are registered.
+/// whose first line is HotSpot's message where HotSpot has one.
 GCLAB_API HeapSizes size_heap(const Registry& registry, FlagSet& flags, const Machine& machine);
 
 }  // namespace gclab

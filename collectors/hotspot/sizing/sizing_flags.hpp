@@ -35,11 +35,6 @@ struct SizingFlags : FlagGroup {
   Flag<unsigned> new_ratio{this, "NewRatio", 2, "The old generation's size over the young one's"};
   Flag<Bytes> perm_size{jdk7(), "PermSize", 21810376_B, "The permanent generation at start"};
   Flag<Bytes> max_perm_size{jdk7(), "MaxPermSize", 87241520_B, "The largest permanent generation"};
-  Flag<Bytes> cms_young_gen_per_worker{
-      this, "CMSYoungGenPerWorker", 64_MiB,
-      "Under CMS, the young generation for each worker, before 30% is added"};
-  Flag<Bytes> g1_heap_region_size{this, "G1HeapRegionSize", 0_B,
-                                  "A G1 region, from 1m to 32m; if not given, 1/2048 of the heap"};
 
   Flag<unsigned> survivor_ratio{this, "SurvivorRatio", 8, "Eden's size over one survivor's"};
   Flag<std::uint64_t> initial_survivor_ratio{this, "InitialSurvivorRatio", 8,
