@@ -60,6 +60,14 @@ class Examples(CliTest):
             return result["collections"][-1]["free_blocks_after"]["count"]
         self.assertGreater(holes("8"), 2 * holes("4k"))
 
+    def test_a_plug_in_s_flag_is_noted_under_other_collectors_unless_it_is_a_policy_s(self):
+        def noted(collector):
+            sizes = self.json_of("sizes", *plugin("marksweep"), *plugin("steal-policy"), "-XX:MinHoleSize=8",
+                                 "-XX:GCStealReach=2", "-XX:ParallelGCThreads=2", "-XX:GCExecutor=tasks",
+                                 "-Xmn4m", "--collector", collector)
+            return [note.split()[0] for note in sizes["warnings"]]
+        self.assertEqual((noted("marksweep"), noted("parallel")), (["-Xmn4m"], ["-XX:MinHoleSize=8"]))
+
     def test_the_steal_policy_is_asked_and_has_a_flag_with_limits(self):
         fullest = (*TREES, *plugin("steal-policy"), "-XX:+UseParallelGC", "-XX:ParallelGCThreads=4",
                    "-XX:GCStealPolicy=fullest")

@@ -38,6 +38,20 @@ class Cells(StudyTest):
         self.assertEqual({run["result"]["config"]["collector"] for run in self.runs()}, {"g1"})
         self.assertNotIn("NewRatio", str([run["result"]["provenance"] for run in self.runs()]))
 
+    def test_a_varied_flag_needs_a_collector_that_heeds_it(self):
+        for name in ("G1HeapWastePercent", "MaxGCPauseMillis", "MaxInlineLevel"):
+            self.assert_refused(self.study(f"{TINY}[vary]\n{name} = [5, 10]"),
+                                f"study.toml:7: none of the study's collectors heeds {name}")
+        self.succeed(*self.study(f"{TINY}[vary]\nG1HeapWastePercent = [5, 10]"), "--collectors=serial,g1",
+                     "--invocations=1")
+        self.assertEqual({(run["collector"], len(run["result"]["config"]["warnings"])) for run in self.runs()},
+                         {("serial", 1), ("g1", 0)})
+
+    def test_the_flags_that_a_study_adds_draw_no_note(self):
+        self.succeed(*self.study(TINY), *plugin("semispace"), "--collectors=serial,cms,g1,semispace",
+                     "--threads=1,2", "--invocations=1")
+        self.assertEqual([run["result"]["config"]["warnings"] for run in self.runs()], [[]] * 8)
+
     def test_all_collectors_share_one_minimum_heap(self):
         self.succeed("sweep", "--workloads=trees", "--collectors=serial,parallel", "--heaps=2x,3x",
                      "--scale=0.01",
@@ -58,6 +72,7 @@ class Cells(StudyTest):
                                  "collectors = 'semispace'\ninvocations = 1"))
         [run] = self.runs()
         self.assertEqual(run["result"]["summary"]["live_objects"], 2)
+        self.assertEqual(run["result"]["config"]["warnings"], [])
         self.assertEqual(read(self.out / "study.json")["workloads"][0]["shape"]["reachable_objects"], 2)
 
     def test_each_kind_of_failure_is_recorded_and_the_study_goes_on(self):

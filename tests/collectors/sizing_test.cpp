@@ -17,7 +17,9 @@ namespace gclab {
 namespace {
 
 using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 using testing::StartsWith;
 
 constexpr Machine kServer{8, 16_GiB};
@@ -26,6 +28,17 @@ const Registry& known() {
   static const Registry registry = [] {
     Registry all = builtin_collectors();
     for (const char* name : {"SemiSpace", "plug-in", "C++"}) all.add_factory<Collector>(name, "", nullptr);
+    all.add_factory<Collector>("roomy", "", nullptr,
+                               {.size =
+                                    [](sizing::Plan& plan) {
+                                      size_whole_heap(plan);
+                                      plan.reserved.derive(2 * *plan.heap.maximum, "twice the heap");
+                                      plan.concurrent_workers.derive(3, "as it likes");
+                                    },
+                                .heeds = {"NewSize", "Adaptive sizing"},
+                                .ignores = {"GCTimeRatio", "Workers"}});
+    all.add_factory<Collector>("lazy", "", nullptr, {.size = [](sizing::Plan&) {}});
+    all.add_factory<Collector>("misspelt", "", nullptr, {.heeds = {"NewSise"}});
     all.add_factory<Young>("Nursery", "", nullptr);
     all.add_factory<Old>("Attic", "", nullptr);
     return all;
@@ -89,6 +102,45 @@ TEST(Sizing, GivesAPlugInItsHeapBoundsAndWorkers) {
   EXPECT_EQ(sizes.heap.initial, 34_MiB);
   EXPECT_EQ(sizes.heap.maximum, 64_MiB);
   EXPECT_EQ(sizes.parallel_gc_threads, 8U);
+}
+
+TEST(Sizing, LetsACollectorReserveMoreThanItsHeapAndCountItsThreads) {
+  const HeapSizes sizes = sized("-XX:GCCollector=roomy -Xmx64m");
+  EXPECT_EQ(sizes.heap.maximum, 64_MiB);
+  EXPECT_EQ(sizes.reserved, 128_MiB);
+  EXPECT_EQ(sizes.conc_gc_threads, 3U);
+  EXPECT_EQ(reason_for(sizes, "heap_reserved"), "twice the heap");
+  EXPECT_FALSE(sized("-XX:GCCollector=roomy -Xmx20g").compressed_refs);
+
+  const HeapContext heap{known(), {.flags = split_flags("-XX:GCCollector=roomy -Xmx64m")}};
+  EXPECT_EQ(heap.memory.reserved().size(), 128_MiB);
+}
+
+TEST(Sizing, NamesTheCollectorWhoseTraitsAreWrong) {
+  EXPECT_THAT(refusal("-XX:GCCollector=lazy"), StartsWith(R"(The collector "lazy" sized its heap wrongly)"));
+  EXPECT_THAT(refusal("-XX:GCCollector=misspelt"), HasSubstr(R"("misspelt" name "NewSise")"));
+}
+
+TEST(Sizing, NotesAFlagUnderACollectorThatDoesNotHeedItAndUnderNoOther) {
+  for (const auto& [flag, deaf, heeding] : std::vector<std::array<std::string, 3>>{
+           {"-XX:CMSInitiatingOccupancyFraction=70", "parallel", "Nursery+CMS"},
+           {"-XX:G1HeapRegionSize=2m", "parallel", "g1"},
+           {"-XX:ParallelGCThreads=2", "serial", "DefNew+CMS"},
+           {"-XX:GCStealPolicy=random", "serial", "DefNew+Attic"},
+           {"-XX:ConcGCThreads=2", "parallel", "plug-in"},
+           {"-Xmn8m", "plug-in", "roomy"},
+           {"-XX:SurvivorRatio=4", "plug-in", "g1"},
+           {"-XX:PretenureSizeThreshold=1m", "parallel", "cms"},
+           {"-XX:MarkSweepDeadRatio=0", "cms", "serial"},
+           {"-XX:MaxGCPauseMillis=10", "cms", "roomy"},
+           {"-XX:GCTimeRatio=9", "roomy", "parallel"},
+           {"-XX:+ExplicitGCInvokesConcurrent", "ParNew+Attic", "cms"}}) {
+    const HeapSizes sizes = sized(fmt::format("{} -XX:GCCollector={}", flag, deaf));
+    EXPECT_THAT(sizes.warnings,
+                ElementsAre(StartsWith(fmt::format(R"({} has no effect: the collector "{}")", flag, deaf))));
+    EXPECT_THAT(sizes.unheeded, ElementsAre(flag));
+    EXPECT_THAT(sized(fmt::format("{} -XX:GCCollector={}", flag, heeding)).warnings, IsEmpty());
+  }
 }
 
 TEST(Sizing, SizesAPlugInsPartAsTheUsualPartnerOfTheOther) {

@@ -80,6 +80,23 @@ TEST(Registry, SaysThatAFlagsTwoGroupsShareTheirTitle) {
               ThrowsMessage<ConfigError>(HasSubstr(R"(declared by two groups with the title "Mine")")));
 }
 
+TEST(Registry, SetsAFlagThatTwoCollectorsOwnInTheGroupOfEach) {
+  struct Ours : FlagGroup {
+    Ours() : FlagGroup{"Ours"} {}
+    Flag<unsigned> eagerness{this, "MyEagerness", 1, ""};
+  };
+  struct Theirs : Ours {};
+  Registry registry = builtin_collectors();
+  registry.add_flags<Ours>("ours");
+  registry.add_flags<Theirs>("theirs");
+
+  FlagSet flags = registry.flags();
+  flags.parse(split_flags("-XX:MyEagerness=7"));
+
+  EXPECT_EQ(*flags.get<Ours>().eagerness, 7U);
+  EXPECT_EQ(*flags.get<Theirs>().eagerness, 7U);
+}
+
 TEST(Registry, RefusesAFlagThatOneGroupDeclaresTwice) {
   struct Twice : FlagGroup {
     Twice() : FlagGroup{"Mine"} {}

@@ -16,10 +16,12 @@ ORDER = [
     "workers",
     "collectors/toolkit",
     *topics("collectors/toolkit", "averages tables spaces references trace mark evacuate compact concurrent"),
-    *topics("collectors/hotspot", "generational sizing logs counters adaptive serial parnew parallel cms g1"),
+    *topics("collectors/hotspot", "logs counters generational sizing adaptive serial parnew parallel cms g1"),
     "collectors",
     "bench",
 ]
+# These are written as plug-ins are, so that a copy builds outside the tree.
+AS_PLUG_INS = topics("collectors/hotspot", "cms g1")
 
 
 def topic_of(path):
@@ -43,8 +45,15 @@ class Layering(unittest.TestCase):
         self.assertEqual(strays, [])
 
     def test_no_include_points_to_a_later_topic(self):
-        files = sources("core", "numa", "workers", "collectors")
+        files = [path for path in sources("core", "numa", "workers", "collectors")
+                 if topic_of(path) not in AS_PLUG_INS]
         upward = [f"{path} includes {header}" for path in files for header in includes(path)
                   if ORDER.index(topic_of(header)) > ORDER.index(topic_of(path))]
         self.assertGreater(len(files), 100)
         self.assertEqual(upward, [])
+
+    def test_g1_and_cms_use_only_what_a_plug_in_can(self):
+        files = sources(*AS_PLUG_INS)
+        self.assertEqual({header for path in files for header in includes(path)}, {"plugin.hpp"})
+        for path in files:
+            self.assertNotRegex((ROOT / path).read_text(), r'detail::|#include "[^"]*/', path)

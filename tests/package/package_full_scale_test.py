@@ -15,6 +15,21 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ("embed", "semispace", "marksweep", "nogc", "steal-policy")
 EVERYTHING = unittest.skipUnless(os.environ.get("GCLAB_TEST_EVERYTHING"), "needs GCLAB_TEST_EVERYTHING")
 IS_CONDA = "GCLAB_TOOLCHAIN:STRING=conda" in (BUILD / "CMakeCache.txt").read_text()
+SAME_IN_A_COPY = ("kind", "cause", "young_before", "young_after", "young_capacity", "old_before", "old_after",
+                  "old_capacity", "regions", "tenuring_threshold")
+# Half of what is promoted dies, and a cycle and mixed collections follow. No pause comes near the goal.
+MIXED = """flags -Xms64m -Xmx64m -Xmn8m -XX:MaxTenuringThreshold=0 -XX:MaxGCPauseMillis=100000 \
+-XX:InitiatingHeapOccupancyPercent=100 -XX:+ExplicitGCInvokesConcurrent
+refs table 128
+refs doomed 128
+""" + "".join(f"list a 10 8k\nset table {i} a\nlist a 10 8k\nset doomed {i} a\n" for i in range(128)) + """
+garbage 8m 1k
+drop doomed
+gc
+garbage 32m 1k
+drop table
+alloc huge 56m
+"""
 FETCHING = """cmake_minimum_required(VERSION 3.25)
 project(fetching LANGUAGES CXX)
 include(FetchContent)
@@ -104,15 +119,49 @@ class Package(unittest.TestCase):
             ROOT / "examples" / "marksweep" / "marksweep.cpp", *shlex.split(flags))
         self.assert_runs_the_main_job(self.prefix, library, "marksweep")
 
-    def test_g1_builds_and_links_on_the_installed_interface_alone(self):
-        own = self.scratch / "g1"
-        sources = shutil.copytree(ROOT / "collectors" / "g1", own / "gclab" / "collectors" / "g1")
-        for path in sources.iterdir():
-            self.assertNotRegex(path.read_text(), r"detail|#include <gclab/(?!plugin\.hpp|collectors/g1/)")
-        whole = own / "whole.cpp"
-        whole.write_text("".join(f'#include "{path}"\n' for path in sources.glob("*.cpp")))
-        run("c++", "-std=c++20", "-shared", "-fPIC", "-Wl,--no-undefined", "-I", own, "-I",
-            self.prefix / "include", "-o", own / "libg1.so", whole, self.library)
+    def assert_a_copy_is_its_equal(self, name, scenarios, flag):
+        """The copy gains a flag, so that it would fail on the built-in collector's group of the same class."""
+        own = shutil.copytree(ROOT / "collectors" / "hotspot" / name, self.scratch / name)
+        flags = own / f"{name}_flags.hpp"
+        flags.write_text(flags.read_text().replace("  Flag<", '  Flag<bool> mine{this, "Mine", false, ""};\n'
+                                                              "  Flag<", 1))
+        whole = self.scratch / f"my{name}.cpp"
+        whole.write_text("".join(f'#include "{path}"\n' for path in sorted(own.glob("*.cpp")))
+                         + f'GCLAB_PLUGIN(registry) {{ gclab::{name}::add_to(registry, "my{name}"); }}\n')
+        library = whole.with_suffix(".so")
+        run("c++", "-std=c++20", "-shared", "-fPIC", "-Wl,--no-undefined", "-I", self.prefix / "include",
+            "-o", library, whole, self.library)
+
+        def gclab(*arguments):
+            return run(self.prefix / "bin" / "gclab", *arguments, "--plugin", library)
+
+        def collections(scenario, collector):
+            result = json.loads(gclab("replay", scenario, "--collector", collector, flag, "-XX:+Mine",
+                                      "-XX:ParallelGCThreads=1", "--json", "-"))
+            self.assertEqual(result["config"]["collector"], collector)
+            self.assertNotIn(flag, str(result["config"]["warnings"]))
+            return [{key: one.get(key) for key in SAME_IN_A_COPY} for one in result["collections"]]
+
+        gclab("check", f"my{name}", *(() if os.environ.get("GCLAB_TEST_EVERYTHING") else ("--scale", "0.1")))
+        kinds = set()
+        for scenario in scenarios:
+            expected = collections(scenario, name)
+            self.assertEqual(collections(scenario, f"my{name}"), expected, scenario)
+            kinds |= {one["kind"] for one in expected}
+        return kinds
+
+    def test_a_copy_of_g1_passes_the_check_and_makes_the_same_collections(self):
+        scenario = self.scratch / "mixed.gcs"
+        scenario.write_text(MIXED)
+        self.assertEqual(self.assert_a_copy_is_its_equal("g1", [scenario], "-XX:G1HeapRegionSize=2m"),
+                         {"young", "remark", "cleanup", "mixed", "full"})
+
+    @EVERYTHING
+    def test_a_copy_of_cms_passes_the_check_and_makes_the_same_collections(self):
+        scenarios = [ROOT / "tests" / "fixtures" / "scenarios" / f"{name}-cms.gcs"
+                     for name in ("age-limit", "cycle", "fragment-promotion")]
+        self.assertEqual(self.assert_a_copy_is_its_equal("cms", scenarios, "-XX:CMSMaxAbortablePrecleanTime=0"),
+                         {"young", "initial_mark", "remark", "full"})
 
     def test_nothing_installed_leads_back_to_the_source_or_the_first_prefix(self):
         self.assertIn(str(self.prefix), run("ldd", self.prefix / "bin" / "gclab"))
@@ -123,8 +172,8 @@ class Package(unittest.TestCase):
     def test_the_internals_are_hidden(self):
         symbols = run("nm", "--dynamic", "--demangle", "--defined-only", self.library)
         self.assertIn("gclab::Heap::Heap", symbols)
-        self.assertNotRegex(symbols, r"gclab::(cms::|g1::|sizing::|SerialPolicy::|detail::Runtime::)")
-        self.assertFalse((self.prefix / "include" / "gclab" / "collectors" / "cms").exists())
+        self.assertNotRegex(symbols, r"gclab::(cms::|g1::|ParallelPolicy::|detail::Runtime::)")
+        self.assertFalse((self.prefix / "include" / "gclab" / "collectors" / "hotspot" / "cms").exists())
 
     @EVERYTHING
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps") and not IS_CONDA, "needs dpkg and Debian's libraries")
