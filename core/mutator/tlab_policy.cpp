@@ -14,8 +14,8 @@ void TlabPolicy::start(MutatorState& mutator, std::size_t mutators) const {
       *flags_.tlab_size != 0_B ? bounded(*flags_.tlab_size) : size_for(mutator.allocation_share);
 }
 
-void TlabPolicy::after_collection(std::span<MutatorState* const> mutators, Bytes eden) {
-  eden_ = eden;
+void TlabPolicy::after_collection(std::span<MutatorState* const> mutators, Bytes space) {
+  space_ = space;
   Bytes total;
   for (const MutatorState* mutator : mutators) total += mutator->allocated;
   if (!*flags_.resize_tlab || total == 0_B) return;
@@ -28,12 +28,12 @@ void TlabPolicy::after_collection(std::span<MutatorState* const> mutators, Bytes
 }
 
 Bytes TlabPolicy::size_for(double share) const {
-  return bounded(whole_bytes(real(eden_) * share / kTargetRefills));
+  return bounded(whole_bytes(real(space_) * share / kTargetRefills));
 }
 
 Bytes TlabPolicy::bounded(Bytes size) const {
   if (!*flags_.use_tlab) return 0_B;
-  return align_down(std::min(std::max(size, *flags_.min_tlab_size), eden_), object_alignment_);
+  return align_down(std::min(std::max(size, *flags_.min_tlab_size), space_), object_alignment_);
 }
 
 }  // namespace gclab::detail

@@ -5,6 +5,10 @@ namespace gclab {
 
 using detail::Internals;
 
+Span MutatorPart::allocate(Collector& collector, const Allocation& request) {
+  return collector.allocate(request);
+}
+
 Mutator::Mutator(Heap& heap)
     : ObjectAccess{Internals::runtime(heap).context.memory.format(), Barrier::none(), nullptr}, heap_{heap} {
   state_.access = this;

@@ -21,7 +21,10 @@ constexpr CollectionKind kFinish{"finish"};
 
 class Baker final : public Collector, private Tracer {
  public:
-  explicit Baker(HeapContext& heap) : format_{heap.memory.format()}, workers_{heap} {
+  explicit Baker(HeapContext& heap)
+      : format_{heap.memory.format()},
+        slow_paths_{heap.metrics.counter("barrier_slow_paths")},
+        workers_{heap} {
     const Span all = heap.memory.commit_initial(heap.memory.reserved());
     from_->reset(Span::of(all.start, all.size() / 2));
     to_->reset({from_->end(), all.end});
@@ -66,6 +69,7 @@ class Baker final : public Collector, private Tracer {
     explicit LoadBarrier(Baker& collector) : baker{collector} {}
 
     Ref after_load(Address slot, Ref value) override {
+      baker.slow_paths_.add();
       const std::scoped_lock lock{baker.mutex_};
       return baker.heal(slot, value);
     }
@@ -154,6 +158,7 @@ class Baker final : public Collector, private Tracer {
   }
 
   const ReferenceFormat& format_;
+  Counter& slow_paths_;
   Workers workers_;
   std::mutex mutex_;
   std::array<Space, 2> spaces_;

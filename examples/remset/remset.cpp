@@ -46,9 +46,11 @@ class RememberedSet {
 /// One for each mutator, so the slow path takes no lock.
 class StoreBuffer final : public MutatorPart {
  public:
-  explicit StoreBuffer(RememberedSet& remembered) : remembered_{remembered} {}
+  StoreBuffer(RememberedSet& remembered, Counter& slow_paths)
+      : remembered_{remembered}, slow_paths_{slow_paths} {}
 
   void before_store(Ref /*object*/, Address slot, Ref /*old_value*/, Ref /*new_value*/) override {
+    slow_paths_.add();
     if (remembered_.try_claim(slot)) slots_.push_back(slot);
   }
   void flush() override {
@@ -58,6 +60,7 @@ class StoreBuffer final : public MutatorPart {
 
  private:
   RememberedSet& remembered_;
+  Counter& slow_paths_;
   std::vector<Address> slots_;
 };
 
@@ -72,7 +75,8 @@ struct CopyOut : TracePolicy {
 
 class Remset final : public Collector {
  public:
-  explicit Remset(HeapContext& heap) : remembered_{heap.memory}, workers_{heap} {
+  explicit Remset(HeapContext& heap)
+      : remembered_{heap.memory}, slow_paths_{heap.metrics.counter("barrier_slow_paths")}, workers_{heap} {
     const Span all = heap.memory.commit_initial(heap.memory.reserved());
     old_->reset(Span::of(all.start, all.size() / 2));
     nursery_->reset({old_->end(), all.end});
@@ -82,7 +86,9 @@ class Remset final : public Collector {
   Barrier barrier() const override {
     return {.stores = remembered_.filter(old_->range(), Span::of(nursery_->bottom(), half()))};
   }
-  std::unique_ptr<MutatorPart> attach() override { return std::make_unique<StoreBuffer>(remembered_); }
+  std::unique_ptr<MutatorPart> attach() override {
+    return std::make_unique<StoreBuffer>(remembered_, slow_paths_);
+  }
 
   HeapUsage usage() const override {
     return {{nursery_->usage(SpaceRole::kEden), old_->usage(SpaceRole::kOld)}};
@@ -143,6 +149,7 @@ class Remset final : public Collector {
   }
 
   RememberedSet remembered_;
+  Counter& slow_paths_;
   Workers workers_;
   std::array<Space, 2> spaces_;
   Space* old_ = &spaces_.front();

@@ -28,12 +28,16 @@ class Examples(CliTest):
                     self.assertGreater(result["summary"]["live_objects"], 0)
 
     def test_the_barriers_of_remset_and_baker_keep_every_checksum_with_four_mutators(self):
+        slow_paths = {"remset": 0, "baker": 0}
         for turn, name in enumerate(WORKLOADS):
-            shared = ("run", name, *SMALL, "--mutators", "4", "-Xms48m", "-Xmx48m")
+            shared = ("run", name, *SMALL, "--mutators", "4", "-Xms32m", "-Xmx32m")
             expected = self.json_of(*shared, "-XX:+UseSerialGC")["checksum"]
             for collector, width in zip(("remset", "baker"), WIDTHS[::(-1) ** turn]):
                 with self.subTest(workload=name, collector=collector):
-                    self.assertEqual(self.json_of(*shared, *example(collector), width)["checksum"], expected)
+                    result = self.json_of(*shared, *example(collector), width)
+                    self.assertEqual(result["checksum"], expected)
+                    slow_paths[collector] += result["metrics"]["barrier_slow_paths"]["value"]
+        self.assertGreater(min(slow_paths.values()), 1000)
 
     def test_a_plug_in_gets_logs_figures_and_a_trace(self):
         trace = self.scratch() / "trace.json"
