@@ -76,7 +76,7 @@ void Workers::begin(CollectionScope& collection) {
 
   const WorkerFlags& flags = pause.heap().flags.get<WorkerFlags>();
   if (!*flags.dynamic_count) return;
-  const HeapUsage& usage = collection.event().before;
+  const HeapUsage& usage = collection.usage_before();
   active_ = dynamic_worker_count(size(), std::exchange(has_begun_, true) ? active_ : 0, pause.mutator_count(),
                                  (usage.young_capacity() + usage.old_capacity()) / *flags.heap_per_worker);
 }

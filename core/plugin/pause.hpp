@@ -49,7 +49,7 @@ class GCLAB_API Pause {
 
   // Once a collection's scope has closed.
 
-  /// For what is decided after it.
+  /// To add what is decided after it.
   CollectionEvent& last_collection();
   /// When it ran, on the clock that policies go by: see HeapOptions::policy_clock.
   Interval last_interval() const { return last_interval_; }
@@ -98,6 +98,9 @@ class [[nodiscard]] GCLAB_API CollectionScope {
   ~CollectionScope();
 
   Pause& pause() const { return pause_; }
+  Cause cause() const { return event_.cause; }
+  const HeapUsage& usage_before() const { return event_.before; }
+  /// To be filled in. No collector decides by what it or another has written here.
   CollectionEvent& event() { return event_; }
 
   /// Runs `work` as one of the event's steps.

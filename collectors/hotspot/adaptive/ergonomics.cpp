@@ -31,8 +31,9 @@ void Ergonomics::after_young(Pause& pause, Bytes next_promotion) {
   if (!generations_.threshold_was_negotiable()) return;
   CollectionEvent& event = pause.last_collection();
   event.tenuring_threshold = policy_->tenuring_threshold();
-  event.tenuring = {survivor_, sizes_.max_tenuring_threshold,
-                    event.tenuring.value_or(Tenuring{}).bytes_by_age};
+  Tenuring& tenuring = event.tenuring ? *event.tenuring : event.tenuring.emplace();
+  tenuring.desired_survivor_size = survivor_;
+  tenuring.max_threshold = sizes_.max_tenuring_threshold;
 }
 
 void Ergonomics::resize_young(Pause& pause, Bytes next_promotion) {
@@ -65,7 +66,7 @@ void Ergonomics::resize_young(Pause& pause, Bytes next_promotion) {
   pause.report_resize();
 }
 
-void Ergonomics::after_full(Pause& pause, Bytes next_promotion) {
+void Ergonomics::after_full(Pause& pause, Bytes next_promotion, bool swept) {
   SizingReport& report = pause.last_collection().sizing;
   const bool counts = count(times_.full, pause);
   Bytes wanted = old_.space().capacity();
@@ -73,7 +74,7 @@ void Ergonomics::after_full(Pause& pause, Bytes next_promotion) {
 
   const Bytes capacity = old_.space().capacity();
   if (wanted > capacity) old_.expand(wanted - capacity);
-  if (wanted < capacity && !pause.last_collection().swept) old_.shrink(capacity - wanted);
+  if (wanted < capacity && !swept) old_.shrink(capacity - wanted);
   if (boundary_) settle_boundary(wanted, next_promotion, report);
   if (limit_ && pause.cause() != Cause::kExplicit) limit_->note_full();
 }

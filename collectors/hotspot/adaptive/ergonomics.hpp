@@ -28,7 +28,7 @@ class Ergonomics {
   /// Its time counts, though it decides nothing.
   void after_failed_young(Pause& pause) { count(times_.young, pause); }
   void after_young(Pause& pause, Bytes next_promotion);
-  void after_full(Pause& pause, Bytes next_promotion);
+  void after_full(Pause& pause, Bytes next_promotion, bool swept);
 
   /// Between pauses, after a concurrent cycle. Returns the capacity that the old generation should have.
   std::optional<Bytes> after_cycle(Interval initial_mark, Interval remark, Bytes next_promotion,

@@ -20,10 +20,11 @@ bool Foreground::should_compact(Cause cause) const {
 void Foreground::collect(CollectionScope& collection, DeadWood dead_wood) {
   CollectionEvent& event = collection.event();
   event.interrupted_cycle = cycle_.stage != Stage::kIdle && cycle_.stage != Stage::kReset;
-  event.swept = dead_wood == DeadWood::kAllowed && !should_compact(event.cause);
+  const bool sweeps = dead_wood == DeadWood::kAllowed && !should_compact(collection.cause());
+  event.swept = sweeps;
   abandon(cycle_);
 
-  if (event.swept) {
+  if (sweeps) {
     const auto never = [] { return false; };
     remark(cycle_, collection, staff_);
     sweep(cycle_, never);

@@ -56,14 +56,11 @@ CollectionSet Policy::choose() {
 }
 
 void Policy::learn(const CollectionSet& set, const Evacuated& evacuated, Pause& pause) {
-  CollectionEvent& event = pause.last_collection();
   const Bytes desired =
       regions_.region_size() * survivor_limit_ * *generation_flags_.target_survivor_ratio / 100;
-  threshold_ = evacuated.next_threshold(align_down(desired, kWord), max_threshold_, event);
+  threshold_ = evacuated.next_threshold(align_down(desired, kWord), max_threshold_, pause.last_collection());
   if (evacuated.failed) return;  // Its time says nothing about the next.
-  Bytes copied;
-  for (const WorkerFigures& worker : event.workers) copied += worker.bytes;
-  predictor_.learn(set.size, {copied, pause.last_interval().seconds(), evacuated.card_seconds});
+  predictor_.learn(set.size, {evacuated.copied, pause.last_interval().seconds(), evacuated.card_seconds});
 }
 
 void Policy::plan(bool mixed) {

@@ -29,15 +29,14 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
   // sample of zero from a small one.
   const Bytes before = old_.used() + (align_up(old_.space().top(), kCardSize) - old_.space().top());
   negotiable_ = settings.threshold_is_negotiable;
-  const unsigned threshold =
-      negotiable_ && proposed_threshold_ ? *proposed_threshold_ : settings.tenuring_threshold;
+  threshold_ = negotiable_ && proposed_threshold_ ? *proposed_threshold_ : settings.tenuring_threshold;
   const Evacuated result = evacuate(collection, workers_,
                                     {.condemned = young_.reserved(),
                                      .survivors = young_.to(),
                                      .survivor_buffer = settings.survivor_buffer,
                                      .old = &old_,
                                      .promotion_buffer = settings.promotion_buffer,
-                                     .tenuring_threshold = threshold,
+                                     .tenuring_threshold = threshold_,
                                      .cards_per_task = settings.cards_per_task,
                                      .staff = settings.staff});
   promoted_ = std::max(old_.used(), before) - before;
@@ -55,6 +54,7 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
 
 void Generations::compact(CollectionScope& collection, Staff staff, Overflow overflow,
                           FunctionRef<std::size_t(const Liveness&)> dense_prefix) {
+  ++compactions_;
   const auto young = young_.in_compaction_order();
   mark_compact_.collect(collection, workers_, {old_, young, staff, dense_prefix, overflow});
 }

@@ -46,10 +46,14 @@ class GCLAB_API Generations {
   Evacuated scavenge(CollectionScope& collection, const Scavenge& settings);
   /// What the last scavenge added to the old generation.
   Bytes promoted() const { return promoted_; }
+  /// The one that it went by.
+  unsigned tenuring_threshold() const { return threshold_; }
 
   /// Marks and compacts the whole heap. `dense_prefix` says how many old regions stay where they are.
   void compact(CollectionScope& collection, Staff staff, Overflow overflow,
                FunctionRef<std::size_t(const Liveness&)> dense_prefix);
+  /// So far. A full collection that adds none has swept.
+  std::uint64_t compactions() const { return compactions_; }
 
  private:
   friend class Ergonomics;
@@ -66,6 +70,8 @@ class GCLAB_API Generations {
   YoungSpaces young_;
   Workers workers_;
   Bytes promoted_;
+  unsigned threshold_ = 0;
+  std::uint64_t compactions_ = 0;
   bool overflowed_ = false;
   bool negotiable_ = false;
   std::optional<unsigned> proposed_threshold_;

@@ -33,7 +33,7 @@ void ParallelCompact::collect(CollectionScope& collection, DeadWood dead_wood) {
   const Space& old = generations_.old().space();
   generations_.compact(collection, Staff::kAll, Overflow::kOwnSpace,
                        [&](const Liveness& liveness) -> std::size_t {
-                         if (dead_wood == DeadWood::kNone || collection.event().cause == Cause::kExplicit ||
+                         if (dead_wood == DeadWood::kNone || collection.cause() == Cause::kExplicit ||
                              collections_ == kFirstCompleteCollection ||
                              collections_ - last_complete_ > kMostCollectionsBetweenComplete ||
                              liveness.old + liveness.young > old.capacity()) {

@@ -98,11 +98,12 @@ void ParallelPolicy::collect_young_and_full(Pause& pause, DeadWood dead_wood) {
 
 void ParallelPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood) {
   ergonomics_.before_collection(pause);
+  const std::uint64_t compactions = generations_.compactions();
   {
     CollectionScope collection{pause, CollectionKind::kFull, cause};
     old_.collect(collection, dead_wood);
   }
-  ergonomics_.after_full(pause, promotion_.padded());
+  ergonomics_.after_full(pause, promotion_.padded(), /*swept=*/generations_.compactions() == compactions);
   permanent_.resize_after_full();
   pause.report_resize();
 }

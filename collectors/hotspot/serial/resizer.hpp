@@ -13,18 +13,15 @@ enum class OldResize : std::uint8_t { kEitherWay, kOnlyUp, kToMaximum };
 class Resizer {
  public:
   explicit Resizer(Generations& generations)
-      : generations_{generations},
-        flags_{generations.heap().flags.get<SizingFlags>()},
-        threshold_{generations.heap().sizes.max_tenuring_threshold} {}
+      : generations_{generations}, flags_{generations.heap().flags.get<SizingFlags>()} {}
 
   void note_pause_start() { capacity_at_start_ = generations_.old().space().capacity(); }
   /// What promotion has added to the old generation since then.
   Bytes growth_in_pause() const { return generations_.old().space().capacity() - capacity_at_start_; }
 
   /// Of each one that succeeds.
-  void note_young_collection(const CollectionEvent& collection) {
-    past_start_up_ |= young_collections_++ >= threshold_;
-    threshold_ = collection.tenuring_threshold.value_or(threshold_);
+  void note_young_collection() {
+    past_start_up_ |= young_collections_++ >= generations_.tenuring_threshold();
   }
 
   /// True if a size changed.
@@ -47,7 +44,6 @@ class Resizer {
   /// space, so its young generation keeps its initial size.
   bool past_start_up_ = false;
   std::uint64_t young_collections_ = 0;
-  unsigned threshold_;
   /// Successive collections give back 0, 10, 40 and then 100 percent of the excess, so that one lull between
   /// two busy phases does not shrink the heap only for it to grow again.
   unsigned shrink_percent_ = 0;

@@ -99,7 +99,7 @@ bool SerialPolicy::run_young(Pause& pause) {
   young_failed_ = !young_.collect(collection);
   if (young_failed_) return false;
   nearly_full_ = false;
-  resizer_.note_young_collection(collection.event());
+  resizer_.note_young_collection();
   return true;
 }
 
@@ -137,18 +137,19 @@ void SerialPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood, b
   if (cause == Cause::kAllocationFailure && pause.wanted() == CollectionKind::kFull)
     cause = hotspot::kPermanentFull;
   ergonomics_.before_collection(pause);
+  const std::uint64_t compactions = generations_.compactions();
   {
     CollectionScope collection{pause, CollectionKind::kFull, cause};
     collection.event().escalated = escalated;
     old_.collect(collection, dead_wood);
   }
-  const bool swept = pause.last_collection().swept;
+  const bool swept = generations_.compactions() == compactions;
   const bool young_failed = std::exchange(young_failed_, false);
   const OldResize usual = swept ? OldResize::kOnlyUp : OldResize::kEitherWay;
   if (!ergonomics_.is_adaptive())
     resizer_.resize_after_full(young_failed && rules_.grows_fully_after_failure ? OldResize::kToMaximum
                                                                                 : usual);
-  ergonomics_.after_full(pause, promotion_.padded());
+  ergonomics_.after_full(pause, promotion_.padded(), swept);
   permanent_.resize_after_full();
   pause.report_resize();
   // Safety counts bytes. After a sweep they may still lie in holes too small for what failed to be promoted.
