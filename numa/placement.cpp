@@ -28,7 +28,8 @@ void Placement::interleave(Span part) {
 
 bool Placement::is_possible() {
   if (topology().is_this_machine()) return true;
-  heap_.warnings.add("memory is not placed on NUMA nodes: hwloc describes another machine");
+  heap_.warnings.add("memory is not placed on NUMA nodes: hwloc describes another machine",
+                     warning_code::kOtherMachine);
   return false;
 }
 
@@ -40,7 +41,9 @@ Span Placement::pages_of(Span part) const {
 }
 
 void Placement::check(std::error_code refusal) {
-  if (refusal) heap_.warnings.add("memory is not placed on NUMA nodes: mbind failed: " + refusal.message());
+  if (refusal)
+    heap_.warnings.add("memory is not placed on NUMA nodes: mbind failed: " + refusal.message(),
+                       warning_code::kNotPlaced);
 }
 
 }  // namespace gclab

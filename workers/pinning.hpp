@@ -23,7 +23,7 @@ class Pinning {
   void pin(unsigned worker) {
     if (!wanted() || topology_->pin(cpus_[worker])) return;
     refused_ = true;
-    warnings_->add("the workers could not all be pinned to CPUs");
+    warnings_->add("the workers could not all be pinned to CPUs", warning_code::kNotPinned);
   }
 
   /// By worker. Empty once the kernel has refused one.

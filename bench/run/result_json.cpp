@@ -47,6 +47,7 @@ Json config_json(const Heap& heap, const MemoryReport& obtained) {
   const WorkerFlags& workers = heap.flags().get<WorkerFlags>();
   Json config = json_of(heap.sizes());
   config["warnings"] = heap.warnings();
+  config["warning_codes"] = heap.warning_codes();
   config["executor"] = *workers.executor;
   config["steal_policy"] = *workers.steal_policy;
   config["termination_policy"] = *workers.termination_policy;
@@ -213,8 +214,13 @@ Json phase_json(const ConcurrentPhase& phase) {
 Json collection_json(const CollectionEvent& collection, std::size_t pause) {
   Json workers = Json::array();
   for (const WorkerFigures& worker : collection.workers) workers.push_back(worker_json(worker));
-  Json json{{"kind", name_of(collection.kind)},
+  const CollectionKind kind = collection.kind;
+  Json json{{"kind", name_of(kind)},
+            {"counts_as", kind.is_young                   ? "young"
+                          : kind == CollectionKind::kFull ? "full"
+                                                          : "other"},
             {"cause", name_of(collection.cause)},
+            {"explicit", collection.cause == Cause::kExplicit},
             {"pause", pause},
             {"start_seconds", collection.start_seconds},
             {"seconds", collection.seconds},

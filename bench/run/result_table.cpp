@@ -7,6 +7,7 @@
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/totals.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench {
@@ -25,8 +26,7 @@ std::string describe_collector(const Heap& heap, const MemoryReport& obtained) {
   if (!sizes.young_name.empty() && text.find('+') == std::string::npos)
     text += fmt::format(" ({} + {})", sizes.young_name, sizes.old_name);
   if (const unsigned workers = sizes.parallel_gc_threads; workers > 0) {
-    text += fmt::format(", {} {}worker{}", workers, obtained.pinned_cpus.empty() ? "" : "pinned ",
-                        workers == 1 ? "" : "s");
+    text += ", " + counted(workers, obtained.pinned_cpus.empty() ? "worker" : "pinned worker");
     if (const auto& executor = heap.flags().get<WorkerFlags>().executor; executor.given())
       text += " on " + *executor;
   }

@@ -35,24 +35,6 @@ Measurement totals_so_far(const Heap& heap) {
           .metrics = heap.metrics()};
 }
 
-/// A skipped collection's time goes to the one after it, so that they still add up to the pause.
-std::vector<CollectionEvent> without_skipped(const std::vector<CollectionEvent>& collections) {
-  std::vector<CollectionEvent> kept;
-  double carried = 0;
-  for (const CollectionEvent& collection : collections) {
-    if (collection.skipped) {
-      carried += collection.seconds;
-      continue;
-    }
-    CollectionEvent& next = kept.emplace_back(collection);
-    next.start_seconds -= carried;
-    next.seconds += carried;
-    for (WorkerFigures& worker : next.workers) worker.idle_seconds += carried;
-    carried = 0;
-  }
-  return kept;
-}
-
 void move_earlier(CollectionEvent& collection, double seconds) {
   collection.start_seconds -= seconds;
   for (CollectionStep& step : collection.steps) step.start_seconds -= seconds;

@@ -48,4 +48,21 @@ std::uint64_t CollectionEvent::objects() const {
   return sum;
 }
 
+std::vector<CollectionEvent> without_skipped(std::span<const CollectionEvent> collections) {
+  std::vector<CollectionEvent> kept;
+  double carried = 0;
+  for (const CollectionEvent& collection : collections) {
+    if (collection.skipped) {
+      carried += collection.seconds;
+      continue;
+    }
+    CollectionEvent& next = kept.emplace_back(collection);
+    next.start_seconds -= carried;
+    next.seconds += carried;
+    for (WorkerFigures& worker : next.workers) worker.idle_seconds += carried;
+    carried = 0;
+  }
+  return kept;
+}
+
 }  // namespace gclab

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -207,6 +208,9 @@ struct GCLAB_API CollectionEvent {
   /// Copied or marked: after a full collection, the live objects.
   std::uint64_t objects() const;
 };
+
+/// A skipped collection's time goes to the one after it, so that they still add up to the pause.
+GCLAB_API std::vector<CollectionEvent> without_skipped(std::span<const CollectionEvent> collections);
 
 /// From the safepoint request to the mutators' release. A VM operation's has no collections.
 struct PauseEvent {

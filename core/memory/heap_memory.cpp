@@ -31,7 +31,8 @@ Bytes choose_pool(Bytes wanted, Warnings& warnings) {
       sizes.empty()
           ? "UseLargePages: the kernel has no hugetlb pools; using base pages"
           : fmt::format("LargePageSizeInBytes={}: the kernel's large pages are {}k; using base pages",
-                        wanted.count, fmt::join(kibibytes, "k and ")));
+                        wanted.count, fmt::join(kibibytes, "k and ")),
+      warning_code::kBasePages);
   return 0_B;
 }
 
@@ -56,7 +57,8 @@ HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warning
     page_size_ = size;
     detail::advise_huge_pages(reservation_.heap.span());
   } else {
-    warnings_.add("UseTransparentHugePages: the kernel has them switched off; using base pages");
+    warnings_.add("UseTransparentHugePages: the kernel has them switched off; using base pages",
+                  warning_code::kBasePages);
   }
 }
 
@@ -87,7 +89,8 @@ bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const
     warnings_.add(
         fmt::format("Failed to reserve large pages memory: the heap needs {} free pages of {}k in the "
                     "hugetlb pool; using base pages",
-                    align_up(size, page) / page, page / 1_KiB));
+                    align_up(size, page) / page, page / 1_KiB),
+        warning_code::kBasePages);
   }
   return attempt(0_B);
 }
@@ -143,7 +146,8 @@ bool HeapMemory::back(Span pages) {
   // A cgroup or cpuset may still deny pages that the pool has set aside, and a touch would raise SIGBUS.
   if (detail::pre_touch(pages, page_size_, touching_threads_)) return true;
   warnings_.add(
-      "Failed to commit large pages memory, which a cgroup may limit; using base pages for the rest");
+      "Failed to commit large pages memory, which a cgroup may limit; using base pages for the rest",
+      warning_code::kBasePages);
   for (Address start = pages.start; start < pages.end; start += page_size_) {
     const Span page = Span::of(start, page_size_);
     if (detail::populate(page)) continue;

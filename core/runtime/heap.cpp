@@ -57,6 +57,8 @@ MemoryReport Heap::obtained() const {
 
 std::vector<std::string> Heap::warnings() const { return runtime_->context.warnings.all(); }
 
+std::set<std::string> Heap::warning_codes() const { return runtime_->context.warnings.codes(); }
+
 std::map<std::string, std::uint64_t> Heap::forced_paths() const { return runtime_->context.forced.counts(); }
 
 std::vector<Metric> Heap::metrics() const { return runtime_->context.metrics.read(); }

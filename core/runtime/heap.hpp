@@ -10,6 +10,7 @@
 #include <future>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,6 +57,8 @@ class GCLAB_API Heap {
   MemoryReport obtained() const;
   /// Those that the flags gave rise to, and then what the machine has refused so far.
   std::vector<std::string> warnings() const;
+  /// Of those that have one in base/warnings.hpp.
+  std::set<std::string> warning_codes() const;
   /// How often each path that the flags force has run, by name.
   std::map<std::string, std::uint64_t> forced_paths() const;
   /// What the collector has declared, with the totals since the heap was made.

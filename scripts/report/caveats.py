@@ -86,17 +86,17 @@ def oversubscription(document: Json) -> str:
 def not_obtained(document: Json) -> list[str]:
     config, given = document["config"], document["provenance"].get("given_flags") or {}
     on = {name for name, value in given.items() if value == "true"}
-    warnings, workers = " ".join(config.get("warnings") or []), config["parallel_gc_threads"]
+    codes, workers = set(config["warning_codes"]), config["parallel_gc_threads"]
     pin = given.get("GCPinPolicy", "compact" if "BindGCTaskThreadsToCPUs" in on else "none") != "none"
     refused = {
         "large pages": on & {"UseLargePages", "UseTransparentHugePages"}
-        and (not config.get("large_page_bytes") or "using base pages" in warnings),
-        "pinning": "could not all be pinned" in warnings
+        and (not config.get("large_page_bytes") or "base_pages" in codes),
+        "pinning": "not_pinned" in codes
         or (pin and workers and config.get("pin_policy") and not config.get("pinned_cpus")),
-        "NUMA placement": "not placed on NUMA nodes" in warnings
+        "NUMA placement": codes & {"not_placed", "other_machine"}
         or ("UseNUMA" in on and document.get("eden_chunks") and not config.get("eden_nodes")),
         "compressed references": "UseCompressedOops" in on and config.get("reference_mode") == "wide",
-        "the thread count": "runs only" in warnings
+        "the thread count": "fewer_workers" in codes
         or (workers and int(given.get("ParallelGCThreads", 0)) not in (0, workers)),
     }
     return [what for what, is_so in refused.items() if is_so]
@@ -119,7 +119,7 @@ def slowing(document: Json, machine: Json) -> list[str]:
         "forced paths": document.get("forced_paths"),
         "a synthetic topology": environment.get("HWLOC_SYNTHETIC")
         or environment.get("HWLOC_XMLFILE")
-        or any("describes another machine" in line for line in document["config"].get("warnings") or []),
+        or "other_machine" in document["config"]["warning_codes"],
     }
     for plugin in provenance.get("plugins") or []:
         name = PurePath(plugin["file"]).name

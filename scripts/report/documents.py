@@ -10,6 +10,7 @@ import numpy as np
 
 from .model import Json
 from .statistics import Array
+from .upgrade import upgrade
 
 SCHEMA = 1
 
@@ -28,6 +29,8 @@ def document_at(path: Path) -> Iterator[Json]:
                 f"{path}: its schema is {document['schema']!r}, and this gclab reads {SCHEMA}; "
                 "use the gclab that wrote it"
             )
+        if "collections" in document:
+            upgrade(document)
         yield document
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None

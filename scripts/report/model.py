@@ -15,7 +15,7 @@ import numpy as np
 from .statistics import Array, Distribution, Estimate, estimate
 
 Json = dict[str, Any]
-# Mixed collections count as young. The other pauses are those of concurrent cycles, such as remarks.
+# What a collection counts as. The other pauses are those of concurrent cycles, such as remarks.
 KINDS = ("young", "full", "other")
 STATES = ("work", "steal", "termination", "idle")
 LATENCIES = {
@@ -71,6 +71,11 @@ class Facts(NamedTuple):
     failures: tuple[str, ...] = ()  # Of the collector's usual way, such as a promotion failure.
 
 
+class Tally(NamedTuple):
+    events: int = 0
+    seconds: float = 0.0
+
+
 @dataclass
 class Result:
     """What is kept of a result.json."""
@@ -85,6 +90,8 @@ class Result:
     nodes: int  # How many NUMA nodes the workers span.
     flags: dict[str, str]  # Each with its reason.
     facts: Facts = Facts()
+    metrics: dict[str, tuple[float, str]] = field(default_factory=dict)  # The collector's own, with units.
+    tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)  # By such as ("kind", "remark").
 
 
 Metric = Callable[[Result], float]

@@ -12,7 +12,7 @@ from .content import Chapter, Chart, Finding, Table, slug
 from .findings import alerts
 from .model import Cell, Study
 from .scaling import Curve, curves_of, flags_by_cell
-from .sections import costs, mutator, space, speedup, tails, timeline, workers
+from .sections import costs, declared, mutator, space, speedup, tails, timeline, workers
 from .selection import Selection
 
 
@@ -36,6 +36,7 @@ class Part:
 
 def chapters_of(selection: Selection, curves: dict[str, list[Curve]], prefix: str) -> list[Chapter]:
     workloads, chapters = selection.study.workloads, []
+    families = (workers, space, tails, mutator, declared, timeline)
     if len(workloads) > 1:
         sections = [costs.overview(selection), space.overview(selection)]
         chapters.append(Chapter("All workloads", f"{prefix}all", sections))
@@ -43,7 +44,7 @@ def chapters_of(selection: Selection, curves: dict[str, list[Curve]], prefix: st
         sections = [
             costs.section(selection, workload),
             speedup.section(selection, workload, curves[workload.name]),
-            *(family.section(selection, workload) for family in (workers, space, tails, mutator, timeline)),
+            *(family.section(selection, workload) for family in families),
         ]
         name = f"{prefix}{index}-{slug(workload.name) or 'workload'}"
         chapters.append(Chapter(workload.name, name, sections))

@@ -1,10 +1,11 @@
 """Reduces a run's JSON to the little that a report keeps of it."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from . import caveats
 from .documents import number, rows
-from .model import KINDS, LATENCIES, Account, Facts, Json, Result
+from .model import KINDS, LATENCIES, Account, Facts, Json, Result, Tally
 from .statistics import Array
 
 SUMMARY = (
@@ -19,20 +20,22 @@ SUMMARY = (
     "other_count",
     "pause_count",
 )
+STALLS = ("stall_count", "stall_seconds", "max_stall_seconds")
 USAGE = ("peak_rss", "page_faults", "involuntary_context_switches")
 FAILURES = {"promotion_failed": "a promotion failure", "interrupted_cycle": "an interrupted concurrent cycle"}
 
 
-def kind_of(collection: Json) -> str:
-    return {"young": "young", "mixed": "young", "full": "full"}.get(collection["kind"], "other")
-
-
-def summary_of(document: Json, accounts: dict[str, Account]) -> dict[str, float]:
-    """Full and other pauses are added up here: a stored summary may have CMS's others among the full."""
-    summary = dict(document["summary"])
-    for kind in ("full", "other"):
-        summary |= {f"{kind}_seconds": accounts[kind].seconds, f"{kind}_count": accounts[kind].collections}
-    return {key: number(summary[key]) for key in SUMMARY}
+def tallies_of(document: Json) -> dict[tuple[str, str], Tally]:
+    collections = document["collections"]
+    named = [
+        *((what, each[what], each) for what in ("kind", "cause") for each in collections if what in each),
+        *(("step", step["name"], step) for each in collections for step in each.get("steps", ())),
+        *(("phase", phase["name"], phase) for phase in document.get("concurrent_phases") or ()),
+    ]
+    times = defaultdict(list)
+    for what, name, event in named:
+        times[what, str(name)].append(number(event["seconds"]))
+    return {key: Tally(len(own), sum(own)) for key, own in times.items()}
 
 
 def account_of(collections: list[Json], workers: int) -> Account:
@@ -82,7 +85,7 @@ def facts_of(document: Json, workers: int) -> Facts:
     config, running = document["config"], caveats.threads_outside_pauses(document)
     wall, paused = number(document["wall_seconds"]), number(document["summary"]["pause_seconds"])
     in_pauses = min(1.0, paused / wall) if wall else 0.0
-    unasked = [each for each in document["collections"] if each.get("cause") != "System.gc()"]
+    unasked = [each for each in document["collections"] if not each["explicit"]]
     return Facts(
         threads=max(running, workers),
         load=in_pauses * max(1, workers) + (1 - in_pauses) * running,
@@ -98,13 +101,14 @@ def result_of(path: Path, document: Json, machine: Json, throttled: bool = False
     config, collections, provenance = document["config"], document["collections"], document["provenance"]
     workers = int(number(config["parallel_gc_threads"]))
     accounts = {
-        kind: account_of([each for each in collections if kind_of(each) == kind], workers) for kind in KINDS
+        kind: account_of([each for each in collections if each["counts_as"] == kind], workers)
+        for kind in KINDS
     }
     return Result(
         path=path,
         build=" ".join(str(provenance.get(key)) for key in ("commit", "compiler", "build_type")),
         figures={key: number(document[key]) for key in ("wall_seconds", "cpu_seconds")}
-        | summary_of(document, accounts)
+        | {key: number(document["summary"][key]) for key in (*SUMMARY, *STALLS)}
         | {key: number(provenance[key]) for key in USAGE if provenance.get(key) is not None},
         accounts=accounts,
         pauses=pauses_of(collections),
@@ -113,4 +117,6 @@ def result_of(path: Path, document: Json, machine: Json, throttled: bool = False
         nodes=nodes_of(document, machine),
         flags=caveats.flags_of_result(document, machine, throttled),
         facts=facts_of(document, workers),
+        metrics={name: (number(own["value"]), str(own["unit"])) for name, own in document["metrics"].items()},
+        tallies=tallies_of(document),
     )

@@ -22,7 +22,10 @@ class OwnEvents(CliTest):
         self.assertEqual(set(kinds), set(KINDS))
         self.assertEqual([summary[f"{total}_count"] for total in ("other", "young", "full")],
                          [kinds.count(kind) for kind in KINDS])
-        self.assertEqual({each["cause"] for each in collections}, {"Half Full", "System.gc()"})
+        self.assertEqual({(each["kind"], each["counts_as"], each["cause"], each["explicit"])
+                          for each in collections},
+                         {("half_flip", "other", "Half Full", False), ("full", "full", "System.gc()", True),
+                          ("nursery_flip", "young", "Half Full", False)})
         self.assertEqual({each["name"] for each in result["concurrent_phases"]}, {"tidy-up"})
         for each in collections:
             self.assertEqual(each["spaces"]["half"], {key: each[f"old_{key}"]

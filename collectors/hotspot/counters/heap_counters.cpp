@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -216,28 +215,23 @@ void HeapCounters::record(const HeapUsage& usage) {
 }
 
 void HeapCounters::record(const PauseEvent& pause) {
-  double skipped_seconds = 0;
-  for (const CollectionEvent& collection : pause.collections) {
-    if (collection.skipped) {
-      skipped_seconds += collection.seconds;
-      continue;
-    }
-    count(collection, std::exchange(skipped_seconds, 0));
+  for (const CollectionEvent& collection : without_skipped(pause.collections)) {
+    count(collection);
     record_tenuring(collection);
     record(collection.sizing);
   }
   if (!pause.collections.empty()) record(settled(pause.collections.back()));
 }
 
-void HeapCounters::count(const CollectionEvent& collection, double skipped_seconds) {
+void HeapCounters::count(const CollectionEvent& collection) {
   // As in JDK 8, the initial mark and the remark of CMS each count as a collection of the old generation.
   const bool counts_apart = cycle_collector_ && collection.kind != CollectionKind::kFull;
   const OfCollector& collector = collection.kind.is_young ? young_collector_
                                  : counts_apart           ? *cycle_collector_
                                                           : old_collector_;
   data_.set(collector.invocations, data_.get(collector.invocations) + 1);
-  data_.set(collector.time, data_.get(collector.time) + ticks_of(skipped_seconds + collection.seconds));
-  data_.set(collector.last_entry, ticks_of(collection.start_seconds - skipped_seconds));
+  data_.set(collector.time, data_.get(collector.time) + ticks_of(collection.seconds));
+  data_.set(collector.last_entry, ticks_of(collection.start_seconds));
   data_.set(collector.last_exit, ticks_of(collection.start_seconds + collection.seconds));
   data_.set(last_cause_, name_of(collection.cause));
 }

@@ -60,7 +60,7 @@ class HeapCounters {
 
   void set(const OfGeneration& generation, const Extent& extent);
   void set(const OfSpace& space, const Extent& extent);
-  void count(const CollectionEvent& collection, double skipped_seconds);
+  void count(const CollectionEvent& collection);
   void record_tenuring(const CollectionEvent& collection);
 
   PerfData data_;

@@ -1,6 +1,4 @@
 // The classic log of a heap of generations, nested as Serial's or flat as Parallel's.
-#include <utility>
-
 #include <fmt/format.h>
 
 #include <gclab/collectors/hotspot/logs/classic_layout.hpp>
@@ -69,19 +67,13 @@ std::string ClassicGenerations::record_text(LogRecord record) const {
 
 std::string ClassicGenerations::brief(LogRecord record) const {
   std::string text;
-  double skipped_seconds = 0;  // A skipped collection has no line; the next one takes its time.
-  for (const CollectionEvent& collection : record) {
-    if (collection.skipped) {
-      skipped_seconds += collection.seconds;
-      continue;
-    }
-    const double earlier = std::exchange(skipped_seconds, 0);
-    text += opening(is_full(collection), collection.cause, collection.start_seconds - earlier);
+  for (const CollectionEvent& collection : without_skipped(record)) {
+    text += opening(is_full(collection), collection.cause, collection.start_seconds);
     if (collection.promotion_failed && style_.layout == LogLayout::kFlat) text += style_.promotion_failed;
     text += words_.tenuring(collection);
     if (!collection.promotion_failed || style_.sizes_after_failure)
       text += ' ' + heap_change({&collection, 1});
-    text += closing(earlier + collection.seconds) + '\n';
+    text += closing(collection.seconds) + '\n';
   }
   return text;
 }

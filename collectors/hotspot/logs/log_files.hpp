@@ -8,14 +8,27 @@
 #include <vector>
 
 #include <gclab/collectors/hotspot/logs/log_clock.hpp>
-#include <gclab/collectors/hotspot/logs/log_rotation.hpp>
 #include <gclab/core/base/api.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab {
 struct LogFlags;
 }
 
 namespace gclab::detail {
+
+/// When a log goes on in a new file, and how many earlier ones are kept. The defaults are those of -Xlog.
+struct LogRotation {
+  enum class Scheme : std::uint8_t {
+    kRename,    ///< NAME is written, and is renamed to NAME.N when a new heap or its size calls for another.
+    kRestart,   ///< The same for a new heap, but a full file is emptied. JDK 8's, for one file.
+    kNumbered,  ///< NAME.N.current is written, and is renamed to NAME.N when it is full. JDK 8's, for more.
+  };
+
+  Scheme scheme = Scheme::kRename;
+  std::uint64_t numbers = 5;  ///< How many values N may take. With none, an earlier file is emptied.
+  Bytes size = 20_MiB;        ///< At which a file is full. Zero means never.
+};
 
 class GCLAB_API LogFiles {
  public:

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <gclab/collectors/hotspot/logs/log_rotation.hpp>
+#include <gclab/collectors/hotspot/logs/log_files.hpp>
 
 namespace gclab::detail {
 

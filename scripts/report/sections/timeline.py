@@ -4,7 +4,7 @@ from .. import wording
 from ..content import Axis, Chart, Point, Section, Series
 from ..documents import document_at, number
 from ..model import PAUSE, STATES, WALL, Cell, Json, Result, Workload
-from ..results import account_of, kind_of
+from ..results import account_of
 from ..selection import Selection, describe
 from ..statistics import Estimate
 
@@ -87,14 +87,14 @@ def breakdown(document: Json, result: Result, subtitle: str) -> Chart:
         for style, state in enumerate(STATES)
     ]
     above = 0.035 * max(account.seconds for account in accounts)
-    if len({kind_of(each) for each in collections}) > 1:
+    if len({each["counts_as"] for each in collections}) > 1:
         series.append(
             Series(
                 "not young",
                 [
                     Point(index, Estimate(1e3 * (each["seconds"] + above)))
                     for index, each in enumerate(collections, 1)
-                    if kind_of(each) != "young"
+                    if each["counts_as"] != "young"
                 ],
                 "marks",
             )

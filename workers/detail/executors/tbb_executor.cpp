@@ -139,7 +139,8 @@ class TbbExecutor final : public Executor {
     if (setup.workers > limit_) {
       setup.warnings.add(
           fmt::format("oneTBB runs only {} of the {} workers; tbb::global_control raises its limit", limit_,
-                      setup.workers));
+                      setup.workers),
+          warning_code::kFewerWorkers);
     }
     try_out_threads(setup, slots_for(setup.workers));
     arena_for(setup.workers);

@@ -1,0 +1,28 @@
+"""Gives a result from before the codes what a new one has. Only here does the report go by words."""
+
+from .model import Json
+
+WARNING_CODES = {
+    "using base pages": "base_pages",
+    "could not all be pinned": "not_pinned",
+    "mbind failed": "not_placed",
+    "describes another machine": "other_machine",
+    "runs only": "fewer_workers",
+}
+COUNTS_AS = {"young": "young", "mixed": "young", "full": "full"}
+
+
+def upgrade(result: Json) -> None:
+    config, collections, summary = result["config"], result["collections"], result["summary"]
+    if "warning_codes" in config:
+        return
+    warnings = " ".join(config.get("warnings") or [])
+    config["warning_codes"] = [code for words, code in WARNING_CODES.items() if words in warnings]
+    for each in collections:
+        each["counts_as"] = COUNTS_AS.get(each["kind"], "other")
+        each["explicit"] = each.get("cause") == "System.gc()"
+    for kind in ("full", "other"):  # The oldest summaries have CMS's other pauses among the full.
+        times = [each["seconds"] for each in collections if each["counts_as"] == kind]
+        summary |= {f"{kind}_seconds": sum(times), f"{kind}_count": len(times)}
+    summary |= {"stall_count": 0, "stall_seconds": 0, "max_stall_seconds": 0}
+    result["metrics"] = {}
