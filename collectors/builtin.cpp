@@ -6,6 +6,7 @@
 #include <gclab/collectors/hotspot/generational/generational_collector.hpp>
 #include <gclab/collectors/hotspot/generational/serial_mark_compact.hpp>
 #include <gclab/collectors/hotspot/logs/counter_flags.hpp>
+#include <gclab/collectors/hotspot/logs/log_flags.hpp>
 #include <gclab/collectors/hotspot/logs/logs.hpp>
 #include <gclab/collectors/hotspot/parallel/parallel_compact.hpp>
 #include <gclab/collectors/hotspot/parallel/parallel_policy.hpp>
