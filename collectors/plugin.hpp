@@ -22,7 +22,7 @@
 // CycleRequests: between a background thread and those who wake it.
 #include <gclab/collectors/toolkit/concurrent/requests.hpp>
 // DecayingAverage: HotSpot's predictor.
-#include <gclab/collectors/toolkit/averages/decaying_average.hpp>
+#include <gclab/core/base/decaying_average.hpp>
 // Young and Old: one generation, to pair with a built-in one.
 #include <gclab/collectors/hotspot/generational/parts.hpp>
 // CardWalk: the objects on a card, beside the mutators.

@@ -29,12 +29,6 @@ double parse_number(std::string_view what, const std::string& text, double low, 
   return number_within(what, text, low, high);
 }
 
-FlagSet Invocation::parsed_flags() const {
-  FlagSet parsed = registry.flags(dialect);
-  parsed.parse(flags);
-  return parsed;
-}
-
 std::optional<std::string> Invocation::text(const std::string& name) const {
   if (!values.contains(name)) return std::nullopt;
   return required(name);

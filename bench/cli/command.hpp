@@ -30,7 +30,7 @@ struct Invocation {
   std::string archive_identity{};    ///< A command adds it, if its input has objects to share.
 
   /// Throws ConfigError.
-  FlagSet parsed_flags() const;
+  FlagSet parsed_flags() const { return registry.flags(dialect, flags); }
 
   /// Of a parameter that must be given.
   const std::string& required(const std::string& name) const { return values.at(name).back(); }

@@ -13,9 +13,7 @@ namespace {
 std::optional<std::string> refusal_of(const std::vector<std::string>& arguments,
                                       const Invocation& invocation) {
   try {
-    FlagSet flags = invocation.registry.flags(invocation.dialect);
-    flags.parse(arguments);
-    invocation.registry.size(flags);
+    invocation.registry.size(invocation.registry.flags(invocation.dialect, arguments));
     return std::nullopt;
   } catch (const ConfigError& error) {
     return error.what();

@@ -36,13 +36,13 @@ std::vector<Part> parts_of(const HeapSizes& sizes, bool has_permanent) {
              {"to", sizes.survivor_initial, sizes.survivor_max},
              {"old", sizes.old.initial, sizes.old.maximum}};
   }
-  if (has_permanent) parts.push_back({"perm", sizes.permanent.initial, sizes.permanent.maximum});
+  if (has_permanent) parts.push_back({"perm", sizes.apart.initial, sizes.apart.maximum});
   return parts;
 }
 
 /// To scale, except that each part has room for its name.
 std::string drawing_of(const HeapSizes& sizes, bool has_permanent) {
-  const Bytes whole = sizes.heap.maximum + (has_permanent ? sizes.permanent.maximum : 0_B);
+  const Bytes whole = sizes.heap.maximum + (has_permanent ? sizes.apart.maximum : 0_B);
   std::string names;
   std::string bar;
   for (const auto& [name, committed, reserved] : parts_of(sizes, has_permanent)) {
@@ -58,7 +58,7 @@ std::string drawing_of(const HeapSizes& sizes, bool has_permanent) {
 
 std::string text_of(const HeapSizes& sizes, const CollectorTraits& traits) {
   // Sizing follows JDK 7, which gives G1 a permanent generation too. The heap then reserves none.
-  const bool has_permanent = traits.has_permanent_generation && sizes.permanent.maximum != 0_B;
+  const bool has_permanent = traits.has_permanent_generation && sizes.apart.maximum != 0_B;
   std::map<std::string, std::string> reasons;
   for (const auto& [value, reason] : sizes.origins) reasons[value] = reason;
   const auto row = [&](std::string_view label, const auto& value, const std::string& key) {
@@ -81,10 +81,10 @@ std::string text_of(const HeapSizes& sizes, const CollectorTraits& traits) {
   text += rows("survivor", sizes.survivor_initial, sizes.survivor_max);
   text += rows("old", sizes.old.initial, sizes.old.maximum);
   if (has_permanent) {
-    text += rows("perm", sizes.permanent.initial, sizes.permanent.maximum);
-  } else if (sizes.permanent.maximum != 0_B) {
+    text += rows("perm", sizes.apart.initial, sizes.apart.maximum);
+  } else if (sizes.apart.maximum != 0_B) {
     reasons["perm"] = fmt::format("{} has none here; JDK 7 would reserve {}", sizes.collector,
-                                  exact_size(sizes.permanent.maximum));
+                                  exact_size(sizes.apart.maximum));
     text += row("perm", "none", "perm");
   }
   text += row("region", exact_size(sizes.region_size), "region_size");

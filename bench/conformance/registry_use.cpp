@@ -4,25 +4,16 @@
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench::conformance {
-namespace {
-
-FlagSet parsed_flags(const Registry& registry, const HeapOptions& options) {
-  FlagSet flags = registry.flags(options.dialect);
-  flags.parse(options.flags);
-  return flags;
-}
-
-}  // namespace
 
 Selected selected_collector(const Registry& registry, const HeapOptions& options) {
-  FlagSet flags = parsed_flags(registry, options);
+  FlagSet flags = registry.flags(options.dialect, options.flags);
   const HeapSizes sizes = registry.size(flags);
   return {sizes.collector, registry.find<Collector>(sizes.built_as).traits.reclaims};
 }
 
 Registry with_delayed_workers(const Registry& registry, HeapOptions& options, std::uint64_t seed) {
   const std::string name = "check-delayed";
-  const std::string inner = *parsed_flags(registry, options).get<WorkerFlags>().executor;
+  const std::string inner = *registry.flags(options.dialect, options.flags).get<WorkerFlags>().executor;
   Registry copy = registry;
   copy.add_factory<Executor>(name, "Workers that come late, twice or not at all",
                              delay_workers(registry.find<Executor>(inner).make, seed));

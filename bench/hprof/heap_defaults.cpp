@@ -14,8 +14,7 @@ constexpr Bytes kGrain = 2_MiB;
 /// What the user's flags decide, and what they come to by HotSpot's rules alone.
 struct Request {
   Request(const Registry& registry, const HeapOptions& options) {
-    FlagSet flags = registry.flags(options.dialect);
-    flags.parse(options.flags);
+    FlagSet flags = registry.flags(options.dialect, options.flags);
     const auto any_given = [&](std::initializer_list<std::string_view> names) {
       return std::ranges::any_of(names, [&](std::string_view name) { return flags.find(name)->given(); });
     };
@@ -113,9 +112,9 @@ std::vector<std::string> default_flags(const Registry& registry, const HeapOptio
   if (!request.sets_initial)
     set("-Xms", request.exact_maximum > 0_B ? std::min(initial, request.exact_maximum) : initial);
 
-  if (const Bytes classes = size_of_classes(request, index); request.sizes.permanent.initial != 0_B &&
+  if (const Bytes classes = size_of_classes(request, index); request.sizes.apart.initial != 0_B &&
                                                              !request.sets_permanent &&
-                                                             classes > request.sizes.permanent.initial) {
+                                                             classes > request.sizes.apart.initial) {
     set("-XX:PermSize=", classes);
   }
 
@@ -133,8 +132,7 @@ std::vector<std::string> default_flags(const Registry& registry, const HeapOptio
   if (!request.sets_survivors && young >= fit.young()) flags.emplace_back("-XX:SurvivorRatio=1");
 
   // The user is not to hear of flags that are ours.
-  FlagSet all = registry.flags(given.dialect);
-  all.parse(flags);
+  FlagSet all = registry.flags(given.dialect, flags);
   all.parse(given.flags);
   for (const std::string& idle : registry.size(all).unheeded) std::erase(flags, idle);
   return flags;

@@ -172,7 +172,7 @@ void RebuiltGraph::allocate_objects(Mutator& mutator, const ByteInput& input, co
 
   Heap& heap = mutator.heap();
   const bool shared = runs_shared(heap);
-  const bool has_permanent = heap.sizes().permanent.maximum != 0_B;
+  const bool has_permanent = heap.sizes().apart.maximum != 0_B;
   const auto make_class = [&](ObjectNumber object, const RecordType& type) {
     if (!shared) return has_permanent ? mutator.allocate(type, Permanent{}) : mutator.allocate(type);
     ++shared_classes_;

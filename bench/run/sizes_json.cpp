@@ -24,7 +24,7 @@ Json json_of(const HeapSizes& sizes) {
   } else {
     fields["region_size"] = sizes.region_size.count;
   }
-  if (sizes.permanent.maximum != 0_B) add_range("perm", sizes.permanent);
+  if (sizes.apart.maximum != 0_B) add_range("perm", sizes.apart);
   fields["alignment"] = sizes.alignment.count;
   fields["parallel_gc_threads"] = sizes.parallel_gc_threads;
   fields["conc_gc_threads"] = sizes.conc_gc_threads;

@@ -112,24 +112,17 @@ Input Grid::input_named(const Item& item) const {
   return {item.text, item.as_path()};
 }
 
-HeapSizes Grid::default_sizes_of(const std::string& collector, const std::vector<std::string>& more) const {
-  FlagSet flags = registry_.flags(study_.dialect);
-  flags.parse(more);
-  flags.parse(std::vector{"-XX:GCCollector=" + collector});
-  return registry_.size(flags);
+HeapSizes Grid::default_sizes_of(const std::string& collector, std::vector<std::string> more) const {
+  more.push_back("-XX:GCCollector=" + collector);
+  return registry_.size(registry_.flags(study_.dialect, more));
 }
 
 std::string Grid::collector_named(const Item& item) const {
-  return checked_at(item, [&] {
-    const HeapSizes sizes = default_sizes_of(item.text);
-    registry_.find<Collector>(sizes.built_as);
-    return sizes.collector;
-  });
+  return checked_at(item, [&] { return default_sizes_of(item.text).collector; });
 }
 
 std::string Grid::flag_for(const Item& name, const Item& value) const {
-  FlagSet flags = registry_.flags(study_.dialect);
-  flags.parse(flags_);
+  FlagSet flags = registry_.flags(study_.dialect, flags_);
   const FlagBase* const known = flags.find(name.text);
   const bool is_truth = value.text == "true" || value.text == "false";
   std::string flag = fmt::format("-XX:{}={}", name.text, value.text);

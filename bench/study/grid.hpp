@@ -50,7 +50,7 @@ class Grid {
   void load_plugins(const std::vector<std::string>& loaded);
   void check_flags();
   Input input_named(const Item& item) const;
-  HeapSizes default_sizes_of(const std::string& collector, const std::vector<std::string>& more = {}) const;
+  HeapSizes default_sizes_of(const std::string& collector, std::vector<std::string> more = {}) const;
   std::string collector_named(const Item& item) const;
   std::string flag_for(const Item& name, const Item& value) const;
   void span_cells();

@@ -14,9 +14,7 @@ std::vector<std::string> with_heap(std::vector<std::string> flags, std::optional
 }  // namespace
 
 HeapSizes Setup::check(std::optional<Bytes> heap) const {
-  FlagSet parsed = registry.flags(dialect);
-  parsed.parse(with_heap(flags, heap));
-  return registry.size(parsed);
+  return registry.size(registry.flags(dialect, with_heap(flags, heap)));
 }
 
 std::vector<std::string> Setup::arguments(const std::string& command, std::optional<Bytes> heap) const {

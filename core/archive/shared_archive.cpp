@@ -102,11 +102,11 @@ void SharedArchive::give_up(std::string_view why) {
   warnings_.add(fmt::format("running unshared: {} {}", *flags_.file, why));
 }
 
-LowerSpaces SharedArchive::lower_spaces(Bytes permanent) const {
-  if (!contents_) return {.permanent = permanent};
+LowerSpaces SharedArchive::lower_spaces(Bytes apart) const {
+  if (!contents_) return {.apart = apart};
   const ArchivePreamble& preamble = contents_->preamble;
   const Bytes size = std::max(preamble.read_only.capacity + preamble.writable.capacity, 1_B);
-  return {permanent, align_up(size, Reservation::kLeastAlignment), preamble.origin};
+  return {apart, align_up(size, Reservation::kLeastAlignment), preamble.origin};
 }
 
 void SharedArchive::map(HeapMemory& memory) {

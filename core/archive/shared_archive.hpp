@@ -28,7 +28,7 @@ class SharedArchive {
                 const HeapOptions& options, Warnings& warnings);
 
   /// What it needs of the reservation.
-  LowerSpaces lower_spaces(Bytes permanent) const;
+  LowerSpaces lower_spaces(Bytes apart) const;
   void map(HeapMemory& memory);
 
   bool is_mapped() const { return contents_.has_value(); }

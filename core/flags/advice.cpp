@@ -5,7 +5,7 @@
 
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/advice.hpp>
-#include <gclab/core/flags/jvm_flags.hpp>
+#include <gclab/core/flags/inert_group.hpp>
 #include <gclab/core/flags/typography.hpp>
 
 namespace gclab::detail {

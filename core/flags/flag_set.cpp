@@ -8,7 +8,7 @@
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/advice.hpp>
 #include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/flags/jvm_flags.hpp>
+#include <gclab/core/flags/inert_group.hpp>
 #include <gclab/core/flags/typography.hpp>
 
 namespace gclab {
@@ -74,29 +74,30 @@ FlagGroup& FlagSet::add(const std::type_info& type, const std::string& owner,
   }
   std::unique_ptr<FlagGroup> group = make();
   if (!owner.empty()) group->owners_.push_back(owner);
-  if (group->honoured()) check_names(*group);
-  return *groups_.emplace_back(std::move(group));
+  return adopt(std::move(group));
 }
 
-void FlagSet::check_names(const FlagGroup& group) const {
-  for (const FlagBase* flag : group.flags()) {
-    if (std::ranges::count(group.flags(), flag->name(), &FlagBase::name) > 1) {
+FlagGroup& FlagSet::adopt(std::unique_ptr<FlagGroup> group) {
+  for (const FlagBase* flag : group->flags()) {
+    if (!group->honoured()) break;
+    if (std::ranges::count(group->flags(), flag->name(), &FlagBase::name) > 1) {
       throw ConfigError{
-          fmt::format(R"(the flag {} is declared twice in "{}"; rename one)", flag->name(), group.title())};
+          fmt::format(R"(the flag {} is declared twice in "{}"; rename one)", flag->name(), group->title())};
     }
     const FlagBase* const namesake = find(flag->name());
     if (namesake == nullptr) continue;
     const FlagGroup& rival = *namesake->scope().group;
-    const bool may_share = !group.owners().empty() && !rival.owners().empty();
+    const bool may_share = !group->owners().empty() && !rival.owners().empty();
     if (!rival.honoured() || (may_share && namesake->type() == flag->type())) continue;
-    if (rival.title() == group.title()) {
+    if (rival.title() == group->title()) {
       throw ConfigError{fmt::format(R"(the flag {} is declared by two groups with the title "{}"; if they )"
                                     "are copies of one plug-in, load only one, and otherwise rename a flag",
-                                    flag->name(), group.title())};
+                                    flag->name(), group->title())};
     }
     throw ConfigError{fmt::format(R"(the flag {} is declared in both "{}" and "{}"; rename one)",
-                                  flag->name(), rival.title(), group.title())};
+                                  flag->name(), rival.title(), group->title())};
   }
+  return *groups_.emplace_back(std::move(group));
 }
 
 // Types are equal if their names are. Each library has a type_info of its own, which tells copies apart.

@@ -29,6 +29,8 @@ class GCLAB_API FlagSet {
     return static_cast<Group&>(
         add(typeid(Group), owner, []() -> std::unique_ptr<FlagGroup> { return std::make_unique<Group>(); }));
   }
+  /// For a group that nothing will get().
+  FlagGroup& adopt(std::unique_ptr<FlagGroup> group);
 
   /// Throws ConfigError if the group was never added.
   template <class Group>
@@ -56,7 +58,6 @@ class GCLAB_API FlagSet {
 
  private:
   FlagGroup& add(const std::type_info& type, const std::string& owner, std::unique_ptr<FlagGroup> (*make)());
-  void check_names(const FlagGroup& group) const;
   FlagGroup* find_group(const std::type_info& type) const;
   FlagGroup& group(const std::type_info& type) const;
   FlagBase* find_flag(std::string_view name) const;

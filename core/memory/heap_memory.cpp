@@ -47,9 +47,9 @@ HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warning
       touching_threads_{sizes.parallel_gc_threads},
       machine_memory_{sizes.machine_memory} {
   if ((lower.shared == 0_B || !reserve(sizes, flags, lower)) &&
-      !reserve(sizes, flags, {.permanent = lower.permanent})) {
+      !reserve(sizes, flags, {.apart = lower.apart})) {
     throw ConfigError{fmt::format("Could not reserve enough space for {}KB object heap",
-                                  (sizes.reserved + lower.permanent) / 1_KiB)};
+                                  (sizes.reserved + lower.apart) / 1_KiB)};
   }
   if (flags.pages_wanted() != PageKind::kTransparentHuge) return;
   if (const Bytes size = detail::transparent_huge_page_size(); size != 0_B) {
@@ -63,7 +63,7 @@ HeapMemory::HeapMemory(const HeapSizes& sizes, const MemoryFlags& flags, Warning
 }
 
 bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const LowerSpaces& lower) {
-  const Bytes size = lower.shared + lower.permanent + sizes.reserved;
+  const Bytes size = lower.shared + lower.apart + sizes.reserved;
   const auto origin = lower.shared != 0_B ? std::optional{lower.shared_origin} : std::nullopt;
   const auto attempt = [&](Bytes pool_page) {
     auto reservation = detail::Reservation::make({size,
@@ -74,8 +74,8 @@ bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const
                                                   origin});
     if (!reservation) return false;
     reservation_ = std::move(*reservation);
-    permanent_start_ = reservation_.heap.span().start + lower.shared;
-    reserved_ = Span::of(permanent_start_ + lower.permanent, sizes.reserved);
+    apart_start_ = reservation_.heap.span().start + lower.shared;
+    reserved_ = Span::of(apart_start_ + lower.apart, sizes.reserved);
     return true;
   };
   const bool wants_pool = flags.pages_wanted() == PageKind::kHugetlb;
@@ -109,7 +109,7 @@ Bytes HeapMemory::side_table_bytes() const {
 
 bool HeapMemory::commit(Span part) {
   const bool granted = !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part);
-  if (!granted) ++refusals_.at(permanent().contains(part.start) ? 1 : 0);
+  if (!granted) ++refusals_.at(apart().contains(part.start) ? 1 : 0);
   return granted;
 }
 

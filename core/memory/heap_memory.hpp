@@ -1,6 +1,8 @@
 // A heap's one reservation, committed by parts, and the side tables that shadow it.
 //
-//   | shared archive | permanent generation | the heap proper |
+//   | shared archive | a space apart | the heap proper |
+//
+// The space apart has a size and a limit of its own, and only full collections free anything in it.
 //
 // Invariant: a committed page can be touched without a signal. A side table can be read anywhere, and written
 // where the heap is committed.
@@ -29,7 +31,7 @@ class SharedArchive;
 
 /// What a heap wants reserved below itself. Both sizes are multiples of 2 MiB.
 struct LowerSpaces {
-  Bytes permanent{};
+  Bytes apart{};
   Bytes shared{};
   Address shared_origin{};  ///< See Reservation::Request.
 };
@@ -59,12 +61,12 @@ class GCLAB_API HeapMemory {
 
   // These are empty, or the same as reserved(), unless the CollectorTraits ask for them.
 
-  Span permanent() const { return {permanent_start_, reserved_.start}; }
-  Span shared() const { return {whole().start, permanent_start_}; }
+  Span apart() const { return {apart_start_, reserved_.start}; }
+  Span shared() const { return {whole().start, apart_start_}; }
   /// The archive's objects that may refer to the heap. They end on a card, and have side tables.
   Span shared_writable() const { return shared_writable_; }
   /// Where objects can die: all but the archive.
-  Span collected() const { return {permanent_start_, reserved_.end}; }
+  Span collected() const { return {apart_start_, reserved_.end}; }
   Span whole() const { return {reservation_.heap.span().start, reserved_.end}; }
 
   const ReferenceFormat& format() const { return reservation_.format; }
@@ -74,8 +76,8 @@ class GCLAB_API HeapMemory {
 
   /// Makes a part usable; its ends are multiples of 64 KiB. False if the system refuses.
   [[nodiscard]] bool commit(Span part);
-  /// How often that has been false, for the heap proper or else for the permanent generation.
-  std::uint64_t refusals(bool permanent) const { return refusals_.at(permanent ? 1 : 0); }
+  /// How often that has been false, for the heap proper or else for the space apart.
+  std::uint64_t refusals(bool apart) const { return refusals_.at(apart ? 1 : 0); }
   /// commit() for a collector's constructor: throws ConfigError, and returns the part.
   Span commit_initial(Span part);
   /// Returns a part to the system. Its side-table entries may become zero.
@@ -127,7 +129,7 @@ class GCLAB_API HeapMemory {
   PageKind page_kind_ = PageKind::kBase;
   Bytes page_size_;
   detail::Reservation reservation_;
-  Address permanent_start_;
+  Address apart_start_;
   Span reserved_;
   Span shared_writable_;
   bool pre_touch_;

@@ -32,7 +32,7 @@ struct HeapSizes {
   Bytes reserved;  ///< The addresses for it: its maximum, unless the collector asks for more.
   SizeRange young;
   SizeRange old;
-  SizeRange permanent;  ///< Beside the heap, and only in the jdk7 dialect.
+  SizeRange apart;  ///< See HeapMemory::apart().
   Bytes eden_initial;
   Bytes eden_max;
   Bytes survivor_initial;  ///< One of the two.

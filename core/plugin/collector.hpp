@@ -24,7 +24,7 @@ struct Allocation {
   Bytes tlab_size{};  ///< Not zero if the request is for a TLAB, of anything from `size` up to this.
   /// A critical section is holding off the collection that is due, so any room will do.
   bool collection_deferred = false;
-  /// It belongs in the permanent generation. Without one, that is a hint that it will live long.
+  /// It belongs in HeapMemory::apart(). Without such a space, that is a hint that it will live long.
   bool permanent = false;
 
   bool is_tlab() const { return tlab_size != 0_B; }
@@ -37,7 +37,7 @@ struct CollectorTraits {
   /// If not, `gclab check` skips the cases that need memory back.
   bool reclaims = true;
   LogStyle log_style{};
-  /// It manages HeapMemory::permanent(). If not, its heaps have none.
+  /// It manages HeapMemory::apart(). If not, that is empty.
   bool has_permanent_generation = false;
   /// It leaves a shared archive alone, and takes its writable objects as roots. If not, it runs unshared.
   bool maps_archives = false;

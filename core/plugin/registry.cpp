@@ -64,7 +64,7 @@ void Registry::add_plugin(void (*add_to)(Registry&)) {
   for (GroupEntry& entry : std::span{flag_groups_}.subspan(first_group)) entry.implied_owners = owners;
 }
 
-FlagSet Registry::flags(Dialect dialect) const {
+FlagSet Registry::flags(Dialect dialect, std::span<const std::string> arguments) const {
   FlagSet flags{dialect};
   rules_.add_flags(flags);
   flags.add<MemoryFlags>();
@@ -77,6 +77,7 @@ FlagSet Registry::flags(Dialect dialect) const {
     FlagGroup& group = add(flags, owner);
     if (owner.empty() && flags.groups().size() > known) group.owners_ = implied_owners;
   }
+  flags.parse(arguments);
   return flags;
 }
 

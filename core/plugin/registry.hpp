@@ -105,10 +105,12 @@ class GCLAB_API Registry {
     return parts;
   }
 
-  /// Every flag, at its default. Throws ConfigError if two groups declare one name.
-  FlagSet flags(Dialect dialect = Dialect::kJdk8) const;
+  /// Every flag, at its default or as the arguments set it. Throws ConfigError for one that is refused, or if
+  /// two groups declare one name.
+  FlagSet flags(Dialect dialect = Dialect::kJdk8, std::span<const std::string> arguments = {}) const;
   /// Resolves parsed flags to a collector and a geometry, on this machine. Throws ConfigError.
   HeapSizes size(FlagSet& flags) const { return rules_.size(*this, flags); }
+  HeapSizes size(FlagSet&& flags) const { return size(flags); }
 
  private:
   friend struct HeapContext;

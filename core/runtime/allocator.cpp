@@ -62,12 +62,11 @@ bool Allocator::refill_tlab(MutatorState& mutator, Bytes size) {
 }
 
 Served Allocator::allocate_or_collect(MutatorState& mutator, Allocation request) {
-  // Only a full collection frees anything in a permanent generation.
-  const bool apart = request.permanent && !context_.memory.permanent().empty();
+  const bool apart = request.permanent && !context_.memory.apart().empty();
   const CollectionRequest needed{apart ? CollectionKind::kFull : CollectionKind::kYoung,
                                  Cause::kAllocationFailure};
   const bool could_fit =
-      request.size <= (apart ? context_.memory.permanent() : context_.memory.reserved()).size();
+      request.size <= (apart ? context_.memory.apart() : context_.memory.reserved()).size();
   const auto failure = [&](Shortage shortage) {
     return Served{{}, could_fit ? shortage : apart ? Shortage::kPermanent : Shortage::kHeap};
   };

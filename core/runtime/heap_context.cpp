@@ -6,21 +6,12 @@
 #include <gclab/core/runtime/heap.hpp>
 
 namespace gclab {
-namespace {
-
-FlagSet parse_flags(const Registry& registry, const HeapOptions& options) {
-  FlagSet flags = registry.flags(options.dialect);
-  flags.parse(options.flags);
-  return flags;
-}
-
-}  // namespace
 
 const CollectorTraits& HeapContext::traits() const { return registry.find<Collector>(sizes.built_as).traits; }
 
 HeapContext::HeapContext(Registry parts, const HeapOptions& options)
     : registry{std::move(parts)},
-      flags{parse_flags(registry, options)},
+      flags{registry.flags(options.dialect, options.flags)},
       sizes{registry.size(flags)},
       warnings{sizes.warnings},
       forced{flags.get<ForcedFlags>()},
@@ -28,7 +19,7 @@ HeapContext::HeapContext(Registry parts, const HeapOptions& options)
                                                      options, warnings),
              options.pin_workers, options.record_timelines},
       memory{sizes, flags.get<MemoryFlags>(), warnings,
-             wiring.archive->lower_spaces(traits().has_permanent_generation ? sizes.permanent.maximum : 0_B),
+             wiring.archive->lower_spaces(traits().has_permanent_generation ? sizes.apart.maximum : 0_B),
              forced} {
   registry.rules_.set_up(*this);
   wiring.archive->map(memory);

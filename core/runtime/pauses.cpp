@@ -26,7 +26,7 @@ Pauses::Pauses(Runtime& runtime)
       gc_locker_{runtime.world},
       thrash_limits_{
           ThrashLimit{*runtime.flags.thrash_limit, runtime.context.sizes.heap.maximum, /*apart=*/false},
-          ThrashLimit{*runtime.flags.thrash_limit, runtime.context.memory.permanent().size(),
+          ThrashLimit{*runtime.flags.thrash_limit, runtime.context.memory.apart().size(),
                       /*apart=*/true}} {}
 
 void Pauses::run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work) {
@@ -65,7 +65,7 @@ std::optional<Served> Pauses::collect(World::Lock& lock, CollectionRequest reque
   run(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
     if (!gc_locker_.admit(lock, request)) return;
     const HeapMemory& memory = runtime_.context.memory;
-    const bool apart = pending.permanent && !memory.permanent().empty();
+    const bool apart = pending.permanent && !memory.apart().empty();
     const std::uint64_t refusals_before = memory.refusals(apart);
     run_collector({runtime_, event, stopwatch, request.kind, request.cause}, [&](Pause& view) {
       served = Served{runtime_.collector->collect(view, pending), view.shortage()};

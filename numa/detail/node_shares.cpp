@@ -18,12 +18,8 @@ constexpr Bytes kFinestGrain = 64_KiB;
 void NodeShares::sample(std::span<const Bytes> allocated) {
   const Bytes total = std::accumulate(allocated.begin(), allocated.end(), 0_B);
   if (total == 0_B) return;
-  // The first samples weigh more, or the even start would linger.
-  const double weight = std::max(weight_percent_ / 100.0, 1 / static_cast<double>(++samples_ + 1));
-  for (std::size_t node = 0; node < shares_.size(); ++node) {
-    const double latest = real(allocated[node]) / real(total);
-    shares_[node] += weight * (latest - shares_[node]);
-  }
+  for (std::size_t node = 0; node < shares_.size(); ++node)
+    shares_[node].add(real(allocated[node]) / real(total));
 }
 
 std::vector<Span> NodeShares::divide(Span eden, PageKind kind, Bytes page) const {
@@ -40,7 +36,7 @@ std::vector<Span> NodeShares::divide(Span eden, PageKind kind, Bytes page) const
   Address start = eden.start;
   double share_so_far = 0;
   for (std::size_t node = 0; node + 1 < nodes; ++node) {
-    share_so_far += shares_[node];
+    share_so_far += shares_[node].mean();
     const std::size_t pages_so_far =
         least * (node + 1) + static_cast<std::size_t>(std::llround(shared_out * share_so_far));
     const Address end = pages_so_far == 0 ? start : pages.start + page * pages_so_far;

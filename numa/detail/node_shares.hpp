@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <gclab/core/base/api.hpp>
-#include <gclab/core/base/units.hpp>
+#include <gclab/core/base/decaying_average.hpp>
 #include <gclab/core/os/page_kind.hpp>
 
 namespace gclab::detail {
@@ -13,8 +13,9 @@ namespace gclab::detail {
 /// Equal at first, and then a decaying mean of each node's part in the allocation.
 class GCLAB_API NodeShares {
  public:
-  NodeShares(std::size_t nodes, unsigned weight_percent)
-      : shares_(nodes, 1.0 / static_cast<double>(nodes)), weight_percent_{weight_percent} {}
+  NodeShares(std::size_t nodes, unsigned weight_percent) : shares_(nodes, DecayingAverage{weight_percent}) {
+    for (DecayingAverage& share : shares_) share.add(1 / static_cast<double>(nodes));
+  }
 
   /// What each node has allocated since the last sample. All zero says nothing.
   void sample(std::span<const Bytes> allocated);
@@ -25,9 +26,7 @@ class GCLAB_API NodeShares {
   std::vector<Span> divide(Span eden, PageKind kind, Bytes page) const;
 
  private:
-  std::vector<double> shares_;
-  unsigned weight_percent_;
-  std::uint64_t samples_ = 0;
+  std::vector<DecayingAverage> shares_;
 };
 
 }  // namespace gclab::detail

@@ -15,7 +15,7 @@ ORDER = [
     "numa",
     "workers",
     "collectors/toolkit",
-    *topics("collectors/toolkit", "averages tables spaces references trace mark evacuate compact concurrent"),
+    *topics("collectors/toolkit", "tables spaces references trace mark evacuate compact concurrent"),
     *topics("collectors/hotspot", "logs counters generational sizing adaptive serial parnew parallel cms g1"),
     "collectors",
     "bench",

@@ -31,7 +31,7 @@ inline std::string_view flaw_in_generations(const HeapSizes& sizes) {
 /// The first rule that they break, or nothing.
 inline std::string_view flaw_in(const HeapSizes& sizes) {
   if (sizes.alignment == 0_B || sizes.alignment.count % (64_KiB).count != 0) return "the grain is wrong";
-  for (const SizeRange& range : {sizes.heap, sizes.young, sizes.old, sizes.permanent}) {
+  for (const SizeRange& range : {sizes.heap, sizes.young, sizes.old, sizes.apart}) {
     if (range.minimum > range.initial || range.initial > range.maximum) return "a range is out of order";
     if (range.maximum > 4096_GiB) return "a size is past the limit";
     if (!is_aligned(sizes, range.minimum) || !is_aligned(sizes, range.initial) ||
@@ -40,7 +40,7 @@ inline std::string_view flaw_in(const HeapSizes& sizes) {
   }
   if (sizes.heap.minimum == 0_B) return "the heap is empty";
   if (sizes.compressed_refs &&
-      sizes.heap.maximum + sizes.permanent.maximum >= 4_GiB * sizes.object_alignment.count)
+      sizes.heap.maximum + sizes.apart.maximum >= 4_GiB * sizes.object_alignment.count)
     return "compressed references do not reach all of the heap";
   if (std::max(sizes.parallel_gc_threads, sizes.conc_gc_threads) > 1024) return "there are too many workers";
   if (sizes.young_name.empty()) return "";

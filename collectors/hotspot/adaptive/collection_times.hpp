@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <gclab/collectors/hotspot/sizing/adaptive_flags.hpp>
-#include <gclab/collectors/toolkit/averages/decaying_average.hpp>
+#include <gclab/core/base/decaying_average.hpp>
 #include <gclab/core/plugin/pause.hpp>
 
 namespace gclab {

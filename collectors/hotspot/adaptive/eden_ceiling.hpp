@@ -8,7 +8,7 @@
 
 #include <optional>
 
-#include <gclab/collectors/toolkit/averages/decaying_average.hpp>
+#include <gclab/core/base/decaying_average.hpp>
 #include <gclab/core/base/units.hpp>
 
 namespace gclab {

@@ -51,7 +51,7 @@ SizingInputs SizePolicy::inputs(Bytes next_promotion) const {
           .throughput_goal = throughput_goal_,
           .young_pause_seconds = times_.young.padded_pause(),
           .full_pause_seconds = times_.full.padded_pause(),
-          .survived = whole_bytes(survived_.padded()),
+          .survived = survived_.padded_bytes(),
           .promoted = next_promotion};
 }
 
@@ -91,7 +91,7 @@ SizePolicy::YoungSizes SizePolicy::after_young(const YoungFacts& facts, SizingRe
 
 Bytes SizePolicy::next_survivor(const YoungFacts& facts, Bytes young_limit, SizingReport& report) {
   if (!*flags_.adapts_survivors || !has_warmed_up()) return facts.survivor;
-  const Bytes wanted = std::max(align_up(whole_bytes(survived_.padded()), grain_), grain_);
+  const Bytes wanted = std::max(align_up(survived_.padded_bytes(), grain_), grain_);
   const Bytes limit = std::max(align_down(young_limit / *sizing_.min_survivor_ratio, grain_), grain_);
   const Step step = wanted > limit ? Step{limit, "survivor_limit"} : Step{wanted, "survived"};
   report.decisions.push_back({"survivor", facts.survivor.count, step.size.count, step.reason});

@@ -6,8 +6,6 @@
 namespace gclab::cms {
 namespace {
 
-constexpr std::size_t kLatestWeightPercent = 75;
-
 std::size_t& position_of(Address block) { return *(block + kWord).as<std::size_t>(); }
 
 __uint128_t square(Bytes size) { return __uint128_t{size.count} * size.count; }
@@ -109,15 +107,13 @@ Span FreeLists::take_small(Bytes size, Bytes largest) {
 
 void FreeLists::forecast_demand() {
   if (!follows_demand_) return;
-  const std::size_t weight = std::exchange(has_forecast_, true) ? kLatestWeightPercent : 100;
-  for (List& list : lists_)
-    list.forecast = (std::exchange(list.demand, 0) * weight + list.forecast * (100 - weight)) / 100;
+  for (List& list : lists_) list.forecast.add(static_cast<double>(std::exchange(list.demand, 0)));
 }
 
 std::ptrdiff_t FreeLists::surplus(Bytes size) const {
   if (!is_indexed(size)) return PTRDIFF_MAX;
   const List& list = lists_[size / kWord];
-  return std::ssize(list.blocks) - static_cast<std::ptrdiff_t>(list.forecast);
+  return std::ssize(list.blocks) - static_cast<std::ptrdiff_t>(list.forecast.mean());
 }
 
 FreeBlocks FreeLists::figures(Bytes above_top) const {

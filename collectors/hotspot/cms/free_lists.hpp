@@ -62,7 +62,7 @@ class FreeLists {
   struct List {
     std::vector<Address> blocks;
     std::size_t demand = 0;
-    std::size_t forecast = 0;
+    DecayingAverage forecast{/*weight_percent=*/75};
   };
   using Entry = std::pair<Bytes, Address>;
 
@@ -73,7 +73,6 @@ class FreeLists {
 
   const ObjectStarts& starts_;
   bool follows_demand_;
-  bool has_forecast_ = false;
   BySize<List> lists_;
   std::set<Entry> dictionary_;
   Bytes indexed_bytes_;

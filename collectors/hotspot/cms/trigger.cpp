@@ -31,13 +31,14 @@ const char* Trigger::reason(const Facts& facts) const {
   if (interval_ms >= 0 && (facts.now - cycle_start_) * 1000 >= interval_ms) return "interval";
   if (*flags_.occupancy_only) return nullptr;
 
-  if (!cycle_seconds_ || !young_interval_) {
+  if (cycle_seconds_.count() == 0 || young_interval_.count() == 0) {
     if (percent >= *flags_.bootstrap_occupancy) return "bootstrap";
   } else {
     // The next chance to decide is a young collection away, and a cycle that starts then must end before the
     // room for one more is gone.
-    const double room = (real(facts.capacity - facts.used) - *bytes_per_interval_) * kSafeShare;
-    if (room * *young_interval_ < *bytes_per_interval_ * (*cycle_seconds_ + *young_interval_))
+    const double interval = young_interval_.mean();
+    const double room = (real(facts.capacity - facts.used) - bytes_per_interval_.mean()) * kSafeShare;
+    if (room * interval < bytes_per_interval_.mean() * (cycle_seconds_.mean() + interval))
       return "prediction";
   }
   if (facts.has_grown) return "expansion";
@@ -45,13 +46,8 @@ const char* Trigger::reason(const Facts& facts) const {
 }
 
 void Trigger::note_young_collection(double now, Bytes allocated) {
-  add_sample(young_interval_, now - std::exchange(last_young_, now));
-  add_sample(bytes_per_interval_, real(allocated - std::exchange(allocated_, allocated)));
-}
-
-void Trigger::add_sample(std::optional<double>& average, double sample) const {
-  const double before = average.value_or(sample);
-  average = before + (sample - before) * *flags_.average_weight / 100;
+  young_interval_.add(now - std::exchange(last_young_, now));
+  bytes_per_interval_.add(allocated - std::exchange(allocated_, allocated));
 }
 
 }  // namespace gclab::cms

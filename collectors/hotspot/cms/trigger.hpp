@@ -1,8 +1,6 @@
 // When a cycle starts. It is told the time and reads no clock, so its decisions can be tested exactly.
 #pragma once
 
-#include <optional>
-
 #include "cms_flags.hpp"
 
 namespace gclab::cms {
@@ -29,22 +27,18 @@ class Trigger {
   void note_young_collection(double now, Bytes allocated);
   void note_cycle_start(double now) { cycle_start_ = now; }
   /// Only of a cycle that was completed.
-  void note_cycle_end(double now) { add_sample(cycle_seconds_, now - cycle_start_); }
+  void note_cycle_end(double now) { cycle_seconds_.add(now - cycle_start_); }
 
  private:
-  void add_sample(std::optional<double>& average, double sample) const;
-
   const CmsFlags& flags_;
   double initiating_percent_;
   double permanent_initiating_percent_;
   double cycle_start_ = 0;
   double last_young_ = 0;
   Bytes allocated_;
-
-  // Decaying averages.
-  std::optional<double> cycle_seconds_;
-  std::optional<double> young_interval_;
-  std::optional<double> bytes_per_interval_;  ///< Set with the one above.
+  DecayingAverage cycle_seconds_{*flags_.average_weight, /*padding=*/0, /*warm_up=*/1};
+  DecayingAverage young_interval_ = cycle_seconds_;
+  DecayingAverage bytes_per_interval_ = cycle_seconds_;
 };
 
 }  // namespace gclab::cms

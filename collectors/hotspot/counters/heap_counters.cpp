@@ -147,7 +147,7 @@ void HeapCounters::add_spaces(const HeapSizes& sizes, const Layout& initial) {
   old_space_ = add_space(1, 0, "old", initial.old.capacity, initial.old.reserved);
 
   // JDK 7's jstat looks for the permanent generation, and later ones for Metaspace. Both show the same.
-  const Bytes least_permanent = minimum(sizes.permanent, initial.permanent);
+  const Bytes least_permanent = minimum(sizes.apart, initial.permanent);
   permanent_ = add_generation(2, "perm", 1, least_permanent);
   permanent_space_ = add_space(2, 0, "perm", initial.permanent.capacity, initial.permanent.reserved);
   metaspace_ = add_generation("sun.gc.metaspace.", least_permanent);

@@ -4,7 +4,7 @@
 // humongous objects, and the next pause must scan those anyway.
 #pragma once
 
-#include "hooks.hpp"
+#include "cycle.hpp"
 
 namespace gclab::g1 {
 

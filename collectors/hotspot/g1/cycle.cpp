@@ -32,7 +32,7 @@ void Cycle::start(Pause& pause) {
                             roots.visit(task, [&](Ref root) { tracer->keep_alive(worker, root); });
                             marking_.put_aside(worker);
                           });
-  chores_ = Chores{regions_.select_with_archive(std::mem_fn(&Region::is_young))};
+  packets_ = WorkPackets{regions_.select_with_archive(std::mem_fn(&Region::is_young))};
   stage_ = Stage::kRootRegions;
 }
 
@@ -50,9 +50,9 @@ void Cycle::finish_root_regions(Pause& pause) {
 
 bool Cycle::scan_root_regions(ConcurrentTracer& tracer, Workers& workers, FunctionRef<bool()> must_yield) {
   const bool done =
-      chores_.step(workers, "root regions", must_yield, [&](Worker& worker, Region&, Span rest) {
+      packets_.step(workers, "root regions", must_yield, [&](Worker& worker, Region&, Span rest) {
         Address end = rest.start;
-        while (end < Chores::little_of(rest).end) end += header_of(Ref::at(end)).size();
+        while (end < WorkPackets::little_of(rest).end) end += header_of(Ref::at(end)).size();
         tracer.scan_holders(worker, {rest.start, end});
         marking_.put_aside(worker);
         return end;
@@ -84,12 +84,12 @@ void Cycle::remark(CollectionScope& collection) {
   collection.time_step("GC ref-proc", [&] { tracer->finish(pause, Staff::kAll); });
   parts_.workers.end(collection);
   collection.verify_marks([this](Ref object) { return marking_.is_live(object); });
-  chores_ = Chores{snapshot_};
+  packets_ = WorkPackets{snapshot_};
   stage_ = Stage::kScrub;
 }
 
 bool Cycle::scrub(Workers& workers, const Pacer& pacer) {
-  return chores_.step(
+  return packets_.step(
       workers, "scrub", [&] { return pacer.must_yield(); },
       [this](Worker&, Region& region, Span rest) { return scrub_a_little(region, rest); });
 }
@@ -125,16 +125,16 @@ void Cycle::clean_up() {
   }
   parts_.candidates.choose_among(std::move(marked));
   if (!awaiting_rebuild_.empty() || !parts_.candidates.waiting().empty())
-    chores_ = Chores{regions_.select_with_archive(&RememberedSets::has_slots)};
+    packets_ = WorkPackets{regions_.select_with_archive(&RememberedSets::has_slots)};
   stage_ = Stage::kRebuild;
 }
 
 bool Cycle::rebuild(Workers& workers, const Pacer& pacer) {
-  const bool done = chores_.step(
+  const bool done = packets_.step(
       workers, "rebuild", [&] { return pacer.must_yield(); },
       [this](Worker&, Region& region, Span rest) {
-        parts_.remembered_sets.rebuild(region, Chores::little_of(rest));
-        return Chores::little_of(rest).end;
+        parts_.remembered_sets.rebuild(region, WorkPackets::little_of(rest));
+        return WorkPackets::little_of(rest).end;
       });
   if (!done) return false;
   for (Region* const array : std::exchange(awaiting_rebuild_, {})) array->awaits_rebuild = false;
@@ -154,7 +154,7 @@ void Cycle::abandon() {
   parts_.candidates.drop_all();
   marking_.abandon();
   log_.take_all();
-  chores_ = {};
+  packets_ = {};
   stage_ = Stage::kIdle;
 }
 

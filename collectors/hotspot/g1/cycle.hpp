@@ -15,12 +15,20 @@
 // wherever the background thread yields.
 #pragma once
 
-#include "chores.hpp"
 #include "parts.hpp"
+#include "work_packets.hpp"
 
 namespace gclab::g1 {
 
 enum class Stage : std::uint8_t { kIdle, kRootRegions, kMark, kScrub, kRebuild };
+
+/// For tests.
+struct Hooks {
+  std::function<void(Stage)> between_steps;  ///< See Pacer.
+  // Either of these, turned off, loses objects.
+  bool pre_barrier = true;
+  bool post_barrier = true;
+};
 
 class Cycle {
  public:
@@ -41,7 +49,7 @@ class Cycle {
   /// Before survivors move.
   void finish_root_regions(Pause& pause);
   /// After an evacuation, which may have freed humongous arrays.
-  void forget_free_regions() { chores_.forget_free_regions(); }
+  void forget_free_regions() { packets_.forget_free_regions(); }
   void remark(CollectionScope& collection);
   void clean_up();
   void abandon();
@@ -67,7 +75,7 @@ class Cycle {
   std::uint64_t number_ = 0;
   std::vector<Region*> snapshot_;
   std::vector<Region*> awaiting_rebuild_;  ///< Humongous.
-  Chores chores_;                          ///< Of the present stage.
+  WorkPackets packets_;                    ///< Of the present stage.
 };
 
 }  // namespace gclab::g1

@@ -8,7 +8,7 @@
 //   4. A full collection that clears soft references. Try again.
 #pragma once
 
-#include "hooks.hpp"
+#include "cycle.hpp"
 
 namespace gclab::g1 {
 

@@ -12,7 +12,7 @@ Generations::Generations(HeapContext& heap)
       young_{heap},
       workers_{heap} {
   old_.commit_initial(heap.sizes.old.initial);
-  if (old_.permanent() != nullptr) permanent_.commit_initial(heap.sizes.permanent.initial);
+  if (old_.permanent() != nullptr) permanent_.commit_initial(heap.sizes.apart.initial);
   old_.starts().record_all(heap.memory.shared_writable());
 }
 

@@ -35,7 +35,7 @@ Span PermanentPolicy::collect(Pause& pause, Bytes size, FunctionRef<void(DeadWoo
 void PermanentPolicy::resize_after_full() {
   if (space_.reserved().empty()) return;
   const Bytes wanted =
-      std::max(align_up(space_.used(), space_.min_step()), generations_.heap().sizes.permanent.initial);
+      std::max(align_up(space_.used(), space_.min_step()), generations_.heap().sizes.apart.initial);
   if (const Bytes capacity = space_.space().capacity(); rules_.shrinks && capacity > wanted)
     space_.shrink(capacity - wanted);
   reset_limit();

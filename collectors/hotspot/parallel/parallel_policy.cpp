@@ -74,19 +74,19 @@ bool ParallelPolicy::run_young(Pause& pause) {
 bool ParallelPolicy::try_young(Pause& pause) {
   YoungSpaces& young = generations_.young();
   const Space& old = generations_.old().space();
-  if (!young.to().empty() || std::min(promotion_.padded(), young.used()) >= old.free()) return false;
+  if (!young.to().empty() || std::min(promotion_.padded_bytes(), young.used()) >= old.free()) return false;
 
   if (!run_young(pause)) {
     ergonomics_.after_failed_young(pause);
     return false;
   }
-  promotion_.add(generations_.promoted() + direct_allocation_.padded());
-  ergonomics_.after_young(pause, promotion_.padded());
+  promotion_.add(generations_.promoted() + direct_allocation_.padded_bytes());
+  ergonomics_.after_young(pause, promotion_.padded_bytes());
   return true;
 }
 
 bool ParallelPolicy::collect_young_or_more(Pause& pause) {
-  if (try_young(pause) && promotion_.padded() <= generations_.old().space().free()) return false;
+  if (try_young(pause) && promotion_.padded_bytes() <= generations_.old().space().free()) return false;
   collect_full(pause, hotspot::kErgonomics, DeadWood::kAllowed);
   return true;
 }
@@ -103,7 +103,8 @@ void ParallelPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood)
     CollectionScope collection{pause, CollectionKind::kFull, cause};
     old_.collect(collection, dead_wood);
   }
-  ergonomics_.after_full(pause, promotion_.padded(), /*swept=*/generations_.compactions() == compactions);
+  ergonomics_.after_full(pause, promotion_.padded_bytes(),
+                         /*swept=*/generations_.compactions() == compactions);
   permanent_.resize_after_full();
   pause.report_resize();
 }

@@ -15,7 +15,7 @@
 
 #include <gclab/collectors/hotspot/adaptive/ergonomics.hpp>
 #include <gclab/collectors/hotspot/generational/permanent_policy.hpp>
-#include <gclab/collectors/toolkit/averages/padded_average.hpp>
+#include <gclab/core/base/decaying_average.hpp>
 
 namespace gclab {
 
@@ -46,13 +46,13 @@ class ParallelPolicy {
   Generations& generations_;
   Young& young_;
   Old& old_;
-  PaddedAverage promotion_;
+  DecayingAverage promotion_;
   Ergonomics ergonomics_{generations_,
                          {.moving_boundary = true, .overhead_limit = generations_.heap().sizes.adaptive}};
   PermanentPolicy permanent_{generations_, {.grows_in_stages = false}};
 
   std::mutex allocating_in_old_;  ///< Guards the next two outside pauses.
-  PaddedAverage direct_allocation_;
+  DecayingAverage direct_allocation_;
   unsigned overflow_allocations_left_ = 0;
 };
 

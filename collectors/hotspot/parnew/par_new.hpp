@@ -3,7 +3,7 @@
 
 #include <gclab/collectors/hotspot/generational/age_table.hpp>
 #include <gclab/collectors/hotspot/generational/parts.hpp>
-#include <gclab/collectors/toolkit/averages/padded_average.hpp>
+#include <gclab/core/base/decaying_average.hpp>
 
 namespace gclab {
 
@@ -36,14 +36,14 @@ class ParNew final : public Young {
 
   void resize_survivor_buffer() {
     survived_.add(generations_.young().from().used());
-    survivor_buffer_ =
-        std::max(kMinBuffer,
-                 align_down(survived_.padded() / (generations_.workers().active() * kTargetRefills), kWord));
+    survivor_buffer_ = std::max(
+        kMinBuffer,
+        align_down(survived_.padded_bytes() / (generations_.workers().active() * kTargetRefills), kWord));
   }
 
   Generations& generations_;
   AgeTable ages_;
-  PaddedAverage survived_{kLatestWeightPercent, /*padding=*/0};
+  DecayingAverage survived_{kLatestWeightPercent};
   Bytes survivor_buffer_;
 };
 

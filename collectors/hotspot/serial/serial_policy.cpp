@@ -83,14 +83,14 @@ bool SerialPolicy::young_collection_is_safe() const {
   const OldSpace& old = generations_.old();
   YoungSpaces& young = generations_.young();
   return young.to().empty() &&
-         old.reserved().size() - old.used() >= std::min(promotion_.padded(), young.used());
+         old.reserved().size() - old.used() >= std::min(promotion_.padded_bytes(), young.used());
 }
 
 void SerialPolicy::collect_young_if_safe(Pause& pause) {
   if (!young_collection_is_safe()) return;
   resizer_.note_pause_start();
   if (!run_young(pause)) return collect_full(pause, pause.cause(), DeadWood::kAllowed, /*escalated=*/true);
-  ergonomics_.after_young(pause, promotion_.padded());
+  ergonomics_.after_young(pause, promotion_.padded_bytes());
 }
 
 bool SerialPolicy::run_young(Pause& pause) {
@@ -114,7 +114,8 @@ bool SerialPolicy::try_young(Pause& pause) {
 
   const bool succeeded = run_young(pause);
   promotion_.add(generations_.promoted());
-  succeeded ? ergonomics_.after_young(pause, promotion_.padded()) : ergonomics_.after_failed_young(pause);
+  succeeded ? ergonomics_.after_young(pause, promotion_.padded_bytes())
+            : ergonomics_.after_failed_young(pause);
   return succeeded;
 }
 
@@ -149,7 +150,7 @@ void SerialPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood, b
   if (!ergonomics_.is_adaptive())
     resizer_.resize_after_full(young_failed && rules_.grows_fully_after_failure ? OldResize::kToMaximum
                                                                                 : usual);
-  ergonomics_.after_full(pause, promotion_.padded(), swept);
+  ergonomics_.after_full(pause, promotion_.padded_bytes(), swept);
   permanent_.resize_after_full();
   pause.report_resize();
   // Safety counts bytes. After a sweep they may still lie in holes too small for what failed to be promoted.
@@ -159,7 +160,7 @@ void SerialPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood, b
 
 Bytes SerialPolicy::growth_after_cycle(Interval initial_mark, Interval remark, SizingReport& report) {
   const std::optional<Bytes> wanted =
-      ergonomics_.after_cycle(initial_mark, remark, promotion_.padded(), report);
+      ergonomics_.after_cycle(initial_mark, remark, promotion_.padded_bytes(), report);
   if (!wanted) return resizer_.shortfall();
   const Bytes capacity = generations_.old().space().capacity();
   return std::max(*wanted, capacity) - capacity;

@@ -9,7 +9,7 @@
 #include <gclab/collectors/hotspot/adaptive/ergonomics.hpp>
 #include <gclab/collectors/hotspot/generational/permanent_policy.hpp>
 #include <gclab/collectors/hotspot/serial/resizer.hpp>
-#include <gclab/collectors/toolkit/averages/padded_average.hpp>
+#include <gclab/core/base/decaying_average.hpp>
 
 namespace gclab {
 
@@ -62,7 +62,7 @@ class GCLAB_API SerialPolicy {
   Old& old_;
   Rules rules_;
   Bytes pretenure_threshold_;
-  PaddedAverage promotion_;
+  DecayingAverage promotion_;
   Resizer resizer_;
   Ergonomics ergonomics_;
   PermanentPolicy permanent_;

@@ -131,7 +131,7 @@ HeapSizes result_of(const Plan& plan) {
       .reserved = explain("heap_reserved", plan.reserved),
       .young = explain_range("young", plan.young),
       .old = explain_range("old", plan.old),
-      .permanent = explain_range("perm", plan.permanent),
+      .apart = explain_range("perm", plan.permanent),
       .eden_initial = explain("eden_initial", plan.eden_initial),
       .eden_max = explain("eden_max", plan.eden_max),
       .survivor_initial = explain("survivor_initial", plan.survivor_initial),

@@ -16,7 +16,7 @@ OldSpace::OldSpace(OldSpace& old, SpaceRole role, Bytes min_step)
     : memory_{old.memory_},
       forced_{old.forced_},
       role_{role},
-      reserved_{memory_.permanent()},
+      reserved_{memory_.apart()},
       alignment_{old.alignment_},
       min_step_{align_up(std::max(std::min(min_step, reserved_.size()), 1_B), alignment_)},
       cards_{old.cards_},
