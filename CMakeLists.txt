@@ -31,6 +31,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wn
 if(GCLAB_SANITIZE)
   add_compile_options(-fsanitize=${GCLAB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${GCLAB_SANITIZE})
+  # GCC and Clang have no macro in common that tells of a sanitizer.
+  if(GCLAB_SANITIZE MATCHES address)
+    add_compile_definitions(GCLAB_ASAN)
+  elseif(GCLAB_SANITIZE MATCHES thread)
+    add_compile_definitions(GCLAB_TSAN)
+  endif()
 endif()
 
 find_package(Threads REQUIRED)
@@ -117,7 +123,7 @@ target_link_libraries(gclab_workers PRIVATE TBB::tbb)
 if(GCLAB_SANITIZE MATCHES thread)
   # oneTBB's headers would report its own ordering as races. The tasks are in other files, and are checked.
   set_source_files_properties(workers/detail/executors/tbb_executor.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-                              COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS GCLAB_TSAN)
+                              COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
 
 if(GCLAB_SANITIZE MATCHES fuzzer)

@@ -12,7 +12,7 @@ std::shared_ptr<void> lift_tbb_thread_limit() {
 
 void for_ranges(std::size_t count, [[maybe_unused]] std::size_t grain,
                 FunctionRef<void(std::size_t, std::size_t)> body) {
-#if defined(__SANITIZE_THREAD__)
+#if defined(GCLAB_TSAN)
   body(0, count);  // It would take oneTBB's own ordering for races.
 #else
   tbb::parallel_for(tbb::blocked_range<std::size_t>{0, count, grain},

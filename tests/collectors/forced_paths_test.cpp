@@ -149,7 +149,7 @@ TEST(ForcedZap, ReachesWhatACycleSweepsOrScrubs) {
   EXPECT_EQ(word_at(kill_an_old_blob(g1, scrubbed) + 512_B), kZapped);
 }
 
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(GCLAB_ASAN)
 TEST(ForcedZapDeathTest, AddressSanitizerReportsAStaleRef) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   TestHeap heap{kSerial + kSmall + "-XX:+ZapUnusedHeapArea"};

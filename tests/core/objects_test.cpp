@@ -43,7 +43,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::PrintToStringParamName());
 
 TEST_P(Objects, GetTheReferenceModeThatTheirAddressesAllow) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef GCLAB_ASAN
   if (GetParam().mode == ReferenceMode::kZeroBased) GTEST_SKIP() << "the sanitizer's shadow lies there";
 #endif
   EXPECT_EQ(heap_.heap().obtained().reference_mode, GetParam().mode);

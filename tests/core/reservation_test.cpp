@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(GCLAB_ASAN) || defined(GCLAB_TSAN)
 constexpr bool kSanitized = true;
 #else
 constexpr bool kSanitized = false;
