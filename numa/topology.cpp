@@ -1,6 +1,5 @@
-// From hwloc's tree to a Topology. detail/hwloc_loader.hpp gets the tree.
+// From hwloc's tree to a Topology. detail/hwloc_loader.cpp gets the tree.
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -9,7 +8,6 @@
 
 #include <gclab/core/base/errors.hpp>
 #include <gclab/numa/cpus.hpp>
-#include <gclab/numa/detail/hwloc_loader.hpp>
 #include <gclab/numa/topology.hpp>
 
 namespace gclab {
@@ -50,20 +48,6 @@ std::vector<unsigned> path_to(hwloc_obj_t cpu) {
 }
 
 }  // namespace
-
-Topology Topology::load() {
-  // hwloc reads these itself, but takes the real machine in silence if they are wrong.
-  if (const char* description = std::getenv("HWLOC_SYNTHETIC"); description != nullptr && *description != 0)
-    return synthetic(description);
-  if (const char* path = std::getenv("HWLOC_XMLFILE"); path != nullptr && *path != 0) return from_xml(path);
-  return Topology{detail::load_this_machine()};
-}
-
-Topology Topology::synthetic(const std::string& description) {
-  return Topology{detail::load_synthetic(description)};
-}
-
-Topology Topology::from_xml(const std::string& path) { return Topology{detail::load_xml(path)}; }
 
 Topology::Topology(std::shared_ptr<hwloc_topology> loaded) : hwloc_{std::move(loaded)} {
   std::vector<hwloc_obj_t> nodes = all_of_type(hwloc_.get(), HWLOC_OBJ_NUMANODE);

@@ -61,4 +61,9 @@ class GCLAB_API Topology {
   std::vector<Node> nodes_;
 };
 
+namespace detail {
+/// Of the library that this process loaded; empty if it does not say.
+GCLAB_API std::string hwloc_version();
+}  // namespace detail
+
 }  // namespace gclab

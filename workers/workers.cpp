@@ -4,7 +4,7 @@
 #include <gclab/core/plugin/heap_context.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/placement.hpp>
-#include <gclab/workers/detail/executors/executors.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/detail/executors/metered_executor.hpp>
 #include <gclab/workers/detail/trace.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>

@@ -1,3 +1,4 @@
+// `gclab check`: runs the conformance kit on a collector.
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -5,7 +6,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/check_command.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/conformance/isolation.hpp>
 #include <gclab/bench/conformance/registry_use.hpp>

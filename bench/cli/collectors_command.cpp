@@ -1,7 +1,8 @@
+// `gclab collectors`: lists the collectors that can run.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/collectors_command.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/collectors/hotspot/generational/parts.hpp>
 
 namespace gclab::bench {

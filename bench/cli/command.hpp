@@ -1,8 +1,10 @@
-// A command of the executable, as data. To add one, write a file that returns it and list it in main.cpp.
+// A command of the executable, as data. To add one, write a file that returns it, declare it at the end of
+// this one, and list it in main.cpp.
 //
 // A command refuses bad usage or input by throwing; the message goes to standard error, with exit status 2.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -10,13 +12,29 @@
 #include <string>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/bench/run/provenance.hpp>
+#include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::bench {
 
 enum class ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMemory = 3 };
+
+/// Throws ConfigError, whose message starts with `what`, unless the text is a decimal number from `low` to
+/// `high`.
+template <class Number>
+Number parse_number(std::string_view what, const std::string& text, Number low, Number high) {
+  Number value{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error == std::errc{} && stop == end && value >= low && value <= high) return value;
+  throw ConfigError{fmt::format(R"({} takes a {} from {} to {}, not "{}")", what,
+                                std::is_integral_v<Number> ? "whole number" : "number", low, high, text)};
+}
 
 /// What the user asked of a command.
 struct Invocation {
@@ -34,18 +52,32 @@ struct Invocation {
 
   /// Of a parameter that must be given.
   const std::string& required(const std::string& name) const { return values.at(name).back(); }
-  /// The last value wins, here and in the numbers.
-  std::optional<std::string> text(const std::string& name) const;
-  std::vector<std::string> texts(const std::string& name) const;
-  /// These two throw ConfigError unless the value is a decimal number from `low` to `high`.
-  std::optional<std::int64_t> integer(const std::string& name, std::int64_t low, std::int64_t high) const;
-  std::optional<double> real(const std::string& name, double low, double high) const;
-};
+  std::vector<std::string> texts(const std::string& name) const {
+    return values.contains(name) ? values.at(name) : std::vector<std::string>{};
+  }
 
-/// `what` starts the message of the ConfigError.
-std::int64_t parse_number(std::string_view what, const std::string& text, std::int64_t low,
-                          std::int64_t high);
-double parse_number(std::string_view what, const std::string& text, double low, double high);
+  // In the rest the last value wins, and one that does not fit throws ConfigError.
+
+  std::optional<std::string> text(const std::string& name) const {
+    return values.contains(name) ? std::optional{required(name)} : std::nullopt;
+  }
+  std::optional<std::int64_t> integer(const std::string& name, std::int64_t low, std::int64_t high) const {
+    return text(name) ? std::optional{parse_number(name, required(name), low, high)} : std::nullopt;
+  }
+  std::optional<double> real(const std::string& name, double low, double high) const {
+    return text(name) ? std::optional{parse_number(name, required(name), low, high)} : std::nullopt;
+  }
+  /// The one that the value names, in any letter case.
+  template <class Choice>
+  std::optional<Choice> either(const std::string& name, Choice one, Choice other) const {
+    if (!text(name)) return std::nullopt;
+    for (const Choice choice : {one, other}) {
+      if (detail::equal_ignoring_case(required(name), name_of(choice))) return choice;
+    }
+    throw ConfigError{
+        fmt::format(R"({} takes {} or {}, not "{}")", name, name_of(one), name_of(other), required(name))};
+  }
+};
 
 struct Parameter {
   /// "--scale" is an option; "INPUT" is positional and required, and "[STUDY]" optional.
@@ -65,5 +97,21 @@ struct Command {
   bool writes_json = true;  ///< --json.
   std::function<ExitStatus(const Invocation&, Output&)> run;
 };
+
+/// Runs the command that the words name, or prints help or the version. Throws for bad usage.
+ExitStatus dispatch(std::span<const Command> commands, const Registry& registry, const Launch& launch);
+
+Command run_command();
+Command replay_command();
+Command sweep_command();
+Command report_command();
+Command minheap_command();
+Command shape_command();
+Command check_command();
+Command sizes_command();
+Command topology_command();
+Command collectors_command();
+Command workloads_command();
+Command flags_command();
 
 }  // namespace gclab::bench

@@ -10,11 +10,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <gclab/bench/cli/command_line.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/core/base/errors.hpp>
-#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/typography.hpp>
 #include <gclab/core/plugin/plugin_library.hpp>
 
@@ -102,13 +101,6 @@ const Command& find_command(std::span<const Command> commands, const std::string
       fmt::format(R"(unknown command "{}"; {}"gclab --help" lists them)", name, did_you_mean(name, names))};
 }
 
-Dialect dialect_named(const std::string& name) {
-  for (const Dialect dialect : {Dialect::kJdk8, Dialect::kJdk7}) {
-    if (detail::equal_ignoring_case(name, name_of(dialect))) return dialect;
-  }
-  throw ConfigError{fmt::format(R"(--dialect takes jdk8 or jdk7, not "{}")", name)};
-}
-
 const std::string& value_of(std::string_view option, const std::string& word) {
   if (word.empty() || word.starts_with("--")) throw ConfigError{fmt::format("{} needs a value", option)};
   return word;
@@ -134,7 +126,8 @@ void read_parameters(const Command& command, const CLI::App& parser, Invocation&
   }
   if (const auto name = invocation.text("--collector"))
     invocation.flags.push_back("-XX:GCCollector=" + *name);
-  if (const auto name = invocation.text("--dialect")) invocation.dialect = dialect_named(*name);
+  invocation.dialect =
+      invocation.either("--dialect", Dialect::kJdk8, Dialect::kJdk7).value_or(Dialect::kJdk8);
 }
 
 ExitStatus parse_and_run(std::span<const Command> commands, const Registry& registry, const Launch& launch) {

@@ -2,7 +2,7 @@
 
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/core/base/errors.hpp>
-#include <gclab/core/os/file_names.hpp>
+#include <gclab/core/os/files.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -1,3 +1,4 @@
+// `gclab flags`: lists the flags from their declarations, for people, scripts and the manual.
 #include <algorithm>
 #include <utility>
 
@@ -5,7 +6,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/flags_command.hpp>
+#include <gclab/bench/cli/command.hpp>
 
 namespace gclab::bench {
 namespace {

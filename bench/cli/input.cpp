@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
-#include <gclab/core/base/nearest_word.hpp>
 
 namespace gclab::bench {
 
@@ -35,14 +34,8 @@ hprof::DumpChoices dump_choices(const Invocation& invocation) {
   for (const std::string option : {"--scale", "--mutators", "--seed", "--warmup", "--window"}) {
     if (invocation.text(option)) throw ConfigError{option + " applies to workloads, not to a heap dump"};
   }
-  hprof::DumpChoices choices{.dump = invocation.integer("--dump", 1, std::numeric_limits<int>::max())};
-  const std::optional<std::string> word = invocation.text("--unreachable");
-  if (!word) return choices;
-  for (const hprof::Unreachable fate : {hprof::Unreachable::kKeep, hprof::Unreachable::kDrop}) {
-    if (detail::equal_ignoring_case(*word, name_of(fate))) choices.fate = fate;
-  }
-  if (!choices.fate) throw ConfigError{fmt::format(R"(--unreachable takes keep or drop, not "{}")", *word)};
-  return choices;
+  return {.dump = invocation.integer("--dump", 1, std::numeric_limits<int>::max()),
+          .fate = invocation.either("--unreachable", hprof::Unreachable::kKeep, hprof::Unreachable::kDrop)};
 }
 
 std::vector<std::string> warn_of_unread_parts(const std::string& path, const hprof::ObjectIndex& index,

@@ -1,26 +1,47 @@
-// The gclab executable: its list of commands, and the one place where errors become an exit status.
+// The gclab executable: its signals and streams, its list of commands, and the one place where errors become
+// an exit status.
+#include <csignal>
 #include <exception>
 
-#include <gclab/bench/cli/check_command.hpp>
-#include <gclab/bench/cli/collectors_command.hpp>
-#include <gclab/bench/cli/command_line.hpp>
-#include <gclab/bench/cli/flags_command.hpp>
-#include <gclab/bench/cli/minheap_command.hpp>
-#include <gclab/bench/cli/replay_command.hpp>
-#include <gclab/bench/cli/report_command.hpp>
-#include <gclab/bench/cli/run_command.hpp>
-#include <gclab/bench/cli/shape_command.hpp>
-#include <gclab/bench/cli/sizes_command.hpp>
-#include <gclab/bench/cli/surroundings.hpp>
-#include <gclab/bench/cli/sweep_command.hpp>
-#include <gclab/bench/cli/topology_command.hpp>
-#include <gclab/bench/cli/workloads_command.hpp>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/workloads/builtin_workloads.hpp>
+#include <gclab/core/os/held_interrupts.hpp>
+#include <gclab/core/os/libc.hpp>
 #include <gclab/gclab.hpp>
 
 // Absent unless GCLAB_LINKED_PLUGIN has built a plug-in into the executable.
 #pragma weak gclab_plugin
+
+namespace {
+
+/// Ends the process as the signal would, but on the main thread, whose HeldInterrupts then count for all.
+void end_on_main_thread(int signal) {
+  if (gclab::detail::kernel_thread_id() == getpid()) std::signal(signal, SIG_DFL);
+  syscall(SYS_tgkill, getpid(), getpid(), signal);
+}
+
+/// So that no fault in what the process inherits harms a result. It comes before any file or other thread.
+void prepare_surroundings() {
+  // A closed stream's number would go to the next file, and its text with it. Writes to this one still fail.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+
+  // A closed pipe or a file size limit makes the write fail, not the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const sigset_t heeded = gclab::detail::heeded_interrupts();
+  for (const int signal : gclab::detail::kInterrupts) {
+    if (sigismember(&heeded, signal) == 1) std::signal(signal, end_on_main_thread);
+  }
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace gclab::bench;

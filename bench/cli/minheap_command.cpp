@@ -1,9 +1,9 @@
+// `gclab minheap`: the smallest heap in which a workload or a dump completes.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/input.hpp>
-#include <gclab/bench/cli/minheap_command.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/study.hpp>

@@ -10,7 +10,7 @@
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/core/os/draft_file.hpp>
-#include <gclab/core/os/writable.hpp>
+#include <gclab/core/os/files.hpp>
 
 namespace gclab::bench {
 namespace {

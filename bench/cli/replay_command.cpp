@@ -1,9 +1,8 @@
+// `gclab replay`: runs an allocation scenario, and reports its collections.
 #include <algorithm>
 
 #include <gclab/bench/cli/job.hpp>
-#include <gclab/bench/cli/replay_command.hpp>
 #include <gclab/bench/replay/interpreter.hpp>
-#include <gclab/bench/replay/parser.hpp>
 #include <gclab/collectors/hotspot/sizing/collector_flags.hpp>
 
 namespace gclab::bench {

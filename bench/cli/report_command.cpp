@@ -1,3 +1,4 @@
+// `gclab report`: hands over to the Python package that is installed beside the command.
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -6,7 +7,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <gclab/bench/cli/report_command.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/core/base/errors.hpp>
 

@@ -1,29 +1,23 @@
+// `gclab run`: runs a workload or rebuilds a heap dump, and reports its collections.
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
-#include <gclab/bench/cli/run_command.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/workloads/driver.hpp>
-#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
 
 namespace gclab::bench {
 namespace {
 
-WindowExtent window_named(const std::string& name) {
-  for (const WindowExtent extent : {WindowExtent::kAll, WindowExtent::kRun}) {
-    if (detail::equal_ignoring_case(name, name_of(extent))) return extent;
-  }
-  throw ConfigError{fmt::format(R"(--window takes all or run, not "{}")", name)};
-}
-
 MeasurementSettings measurement_settings(const Invocation& invocation) {
-  return {.warmup = static_cast<int>(invocation.integer("--warmup", 0, kMaxWarmups).value_or(0)),
-          .window = window_named(invocation.text("--window").value_or("all")),
-          .latency = !invocation.text("--no-latency")};
+  return {
+      .warmup = static_cast<int>(invocation.integer("--warmup", 0, kMaxWarmups).value_or(0)),
+      .window =
+          invocation.either("--window", WindowExtent::kAll, WindowExtent::kRun).value_or(WindowExtent::kAll),
+      .latency = !invocation.text("--no-latency")};
 }
 
 ExitStatus run_dump(const std::string& path, Invocation invocation, Output& output) {

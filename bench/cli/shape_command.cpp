@@ -1,3 +1,4 @@
+// `gclab shape`: predicts how many workers an object graph can keep busy.
 #include <algorithm>
 #include <cmath>
 
@@ -7,39 +8,42 @@
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
-#include <gclab/bench/cli/shape_command.hpp>
-#include <gclab/bench/hprof/progress.hpp>
 #include <gclab/bench/shape/dump_shape.hpp>
 #include <gclab/bench/shape/live_shape.hpp>
 
 namespace gclab::bench {
 namespace {
 
-/// A workload has no census, and one that ran out of memory no levels either.
+/// A workload has no index, and one that ran out of memory no levels either.
 struct ShapeFacts {
-  std::optional<shape::Census> census;
+  const hprof::ObjectIndex* index = nullptr;
   std::optional<shape::Levels> levels;
   std::uint64_t inferred_roots = 0;
+  std::uint64_t dangling_references = 0;
 
   Outcome outcome() const { return levels ? Outcome{} : Shortage::kHeap; }
 };
 
 /// The facts that are whole numbers, by their keys. Those that are not known are null.
 Json shape_counts(const ShapeFacts& facts) {
-  const shape::Census census = facts.census.value_or(shape::Census{});
+  using hprof::ObjectKind;
   const shape::Levels levels = facts.levels.value_or(shape::Levels{});
-  const auto of_census = [&](std::uint64_t count) { return facts.census ? Json(count) : Json(); };
+  const auto of_dump = [&](std::uint64_t count) { return facts.index != nullptr ? Json(count) : Json(); };
   const auto of_levels = [&](std::uint64_t count) { return facts.levels ? Json(count) : Json(); };
-  return {{"objects", of_census(census.objects)},
-          {"instances", of_census(census.instances)},
-          {"object_arrays", of_census(census.object_arrays)},
-          {"primitive_arrays", of_census(census.primitive_arrays)},
-          {"classes", of_census(census.classes)},
+  std::map<ObjectKind, std::uint64_t> census;  // Reachable or not.
+  if (facts.index != nullptr) {
+    for (const hprof::Shape& alike : facts.index->shapes()) census[alike.form.kind] += alike.objects;
+  }
+  return {{"objects", facts.index != nullptr ? Json(facts.index->size()) : Json()},
+          {"instances", of_dump(census[ObjectKind::kInstance])},
+          {"object_arrays", of_dump(census[ObjectKind::kObjectArray])},
+          {"primitive_arrays", of_dump(census[ObjectKind::kPrimitiveArray])},
+          {"classes", of_dump(census[ObjectKind::kClass])},
           {"roots", of_levels(levels.roots() - facts.inferred_roots)},
-          {"inferred_roots", of_census(facts.inferred_roots)},
+          {"inferred_roots", of_dump(facts.inferred_roots)},
           {"reachable_objects", of_levels(levels.objects())},
           {"reachable_references", of_levels(levels.references())},
-          {"dangling_references", of_census(census.dangling_references)},
+          {"dangling_references", of_dump(facts.dangling_references)},
           {"depth", of_levels(levels.depth())}};
 }
 
@@ -87,18 +91,17 @@ ExitStatus show_dump_shape(const std::string& path, const Invocation& invocation
   keep_apart({{"the input", path}, {"the result", invocation.text("--json")}});
   if (!invocation.flags.empty()) complain("warning: heap flags have no effect: a dump's shape needs no heap");
 
-  hprof::Progress progress;
-  hprof::ByteInput input{path, [&](double share) { progress.advance(share); }};
-  progress.begin("indexing");
+  hprof::ByteInput input{path};
+  input.announce("indexing");
   const hprof::ObjectIndex index{input, choices.dump.value_or(1)};
-  progress.clear();
+  input.announce("");
   std::vector<std::string> notes = warn_of_unread_parts(path, index, choices);
-  progress.begin("linking");
+  input.announce("linking");
   const shape::DumpShape dump = shape::shape_of_dump(input, index, choices.fate);
-  progress.clear();
+  input.announce("");
   if (dump.liveness.is_guess) complain(notes.emplace_back(dump.liveness.note_on_guess(path)));
 
-  const ShapeFacts facts{dump.census, dump.levels, dump.liveness.inferred_roots};
+  const ShapeFacts facts{&index, dump.levels, dump.liveness.inferred_roots, dump.dangling_references};
   Json document = shape_json(facts);
   hprof::add_reading_keys(document, index.dump(), index.file().dumps, dump.liveness);
   document["notes"] = notes;

@@ -1,10 +1,11 @@
+// `gclab sizes`: what the flags come to, and why. It reserves no memory.
 #include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/sizes_command.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/run/sizes_json.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing.hpp>
 #include <gclab/core/plugin/collector.hpp>

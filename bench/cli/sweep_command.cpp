@@ -1,8 +1,9 @@
+// `gclab sweep`: runs a study, or goes on with one.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/file_roles.hpp>
-#include <gclab/bench/cli/sweep_command.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>

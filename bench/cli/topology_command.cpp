@@ -1,10 +1,11 @@
+// `gclab topology`: shows a machine, and where flags would put the workers and eden's chunks on it.
 #include <algorithm>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/file_roles.hpp>
-#include <gclab/bench/cli/topology_command.hpp>
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/wording.hpp>

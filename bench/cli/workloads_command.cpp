@@ -1,8 +1,9 @@
+// `gclab workloads`: lists the built-in workloads, with the heap that suits each.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/workloads_command.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/core/runtime/workload.hpp>
 
 namespace gclab::bench {

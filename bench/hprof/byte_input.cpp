@@ -49,8 +49,7 @@ std::uint64_t repetitive_size_of(const std::string& path, std::uint64_t size) {
 
 void ByteInput::Close::operator()(gzFile_s* file) const { gzclose(file); }
 
-ByteInput::ByteInput(std::string path, Listener listener)
-    : path_{std::move(path)}, listener_{std::move(listener)}, buffer_(kBufferSize) {
+ByteInput::ByteInput(std::string path) : path_{std::move(path)}, buffer_(kBufferSize) {
   // Asked before opening, which would wait for a pipe's writer.
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path_, error);
@@ -64,6 +63,16 @@ ByteInput::ByteInput(std::string path, Listener listener)
   if (!file_) refuse("cannot open it: " + std::generic_category().message(errno), 0);
   gzbuffer(file_.get(), kBufferSize / 4);  // Small enough for zlib to write straight into ours.
   is_gzip_ = gzdirect(file_.get()) == 0;
+}
+
+void ByteInput::announce(std::string_view step) {
+  step_ = step;
+  show_progress(0);
+}
+
+void ByteInput::show_progress(std::uint64_t done) {
+  const std::uint64_t percent = done * 100 / std::max<std::uint64_t>(file_size_, 1);
+  line_.show(step_.empty() ? "" : fmt::format("{} the dump: {:3}%", step_, percent));
 }
 
 void ByteInput::rewind() {
@@ -139,8 +148,7 @@ bool ByteInput::refill() {
   if (count > 0) {
     filled_ = count;
     file_offset_ = gzoffset(file_.get());
-    if (listener_ && file_size_ > 0)
-      listener_(static_cast<double>(file_offset_) / static_cast<double>(file_size_));
+    show_progress(file_offset_);
     return true;
   }
 

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <cstring>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +14,7 @@
 
 #include <endian.h>
 
+#include <gclab/bench/run/status_line.hpp>
 #include <gclab/gclab.hpp>
 
 struct gzFile_s;
@@ -32,11 +32,11 @@ inline constexpr std::string_view kDamaged = "the file is damaged, so dump the h
 
 class ByteInput {
  public:
-  /// Hears what share of the file a pass has read, from 0 to 1.
-  using Listener = std::function<void(double)>;
+  explicit ByteInput(std::string path);
 
-  explicit ByteInput(std::string path, Listener listener = {});
-
+  /// Has a terminal show how far a step such as "indexing" has got, until the next. The empty step shows
+  /// nothing.
+  void announce(std::string_view step);
   void rewind();
   std::uint64_t offset() const { return buffer_offset_ + next_; }
   bool at_end() { return next_ == filled_ && !refill(); }
@@ -82,6 +82,7 @@ class ByteInput {
   /// Besides one for each byte read. Gzip packs no real object into less than two.
   static constexpr std::uint64_t kAlwaysAdmittedObjects = 1'000'000;
 
+  void show_progress(std::uint64_t done);
   bool refill();
   void check_inflation(std::uint64_t inflated, std::uint64_t at) const;
   void foresee_inflation();
@@ -91,7 +92,8 @@ class ByteInput {
   std::uint64_t number_across_buffers(unsigned width);
 
   std::string path_;
-  Listener listener_;
+  std::string_view step_;
+  StatusLine line_;
   std::unique_ptr<gzFile_s, Close> file_;
   std::uint64_t file_size_ = 0;
   bool is_gzip_ = false;

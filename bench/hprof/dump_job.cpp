@@ -90,13 +90,11 @@ void add_reading_keys(Json& facts, std::uint64_t dump, std::uint64_t dumps,
 }
 
 DumpJob::DumpJob(std::string path, const DumpChoices& choices)
-    : path_{std::move(path)}, fate_{choices.fate}, input_{path_, [this](double share) {
-                                                            progress_.advance(share);
-                                                          }} {
+    : path_{std::move(path)}, fate_{choices.fate}, input_{path_} {
   const auto start = std::chrono::steady_clock::now();
-  progress_.begin("indexing");
+  input_.announce("indexing");
   index_.emplace(input_, choices.dump.value_or(1));
-  progress_.clear();
+  input_.announce("");
   indexing_time_ = std::chrono::steady_clock::now() - start;
 }
 
@@ -110,12 +108,12 @@ RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags,
 
   Window loading{heap};
   try {
-    progress_.begin("rebuilding");
+    input_.announce("rebuilding");
     graph.emplace(mutator, input_, *index_, fate_);
   } catch (const OutOfMemory& error) {
     result.outcome = error.shortage();
   }
-  progress_.clear();
+  input_.announce("");
   index_.reset();  // The checksum needs its memory.
   const Measurement loaded = loading.close();
   load.seconds = indexing_time_.count() + loaded.wall_seconds;

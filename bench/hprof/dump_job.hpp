@@ -8,7 +8,6 @@
 #include <string>
 
 #include <gclab/bench/hprof/liveness.hpp>
-#include <gclab/bench/hprof/progress.hpp>
 #include <gclab/bench/run/run_result.hpp>
 
 namespace gclab::bench::hprof {
@@ -42,7 +41,6 @@ class DumpJob {
  private:
   std::string path_;
   std::optional<Unreachable> fate_;
-  Progress progress_;
   ByteInput input_;
   std::optional<ObjectIndex> index_;
   std::chrono::duration<double> indexing_time_{};

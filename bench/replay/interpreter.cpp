@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/replay/interpreter.hpp>
-#include <gclab/bench/replay/source_text.hpp>
 #include <gclab/bench/run/java_arrays.hpp>
 
 namespace gclab::bench::replay {

@@ -8,12 +8,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <gclab/bench/replay/parser.hpp>
-#include <gclab/bench/replay/source_text.hpp>
+#include <gclab/bench/replay/scenario.hpp>
 #include <gclab/bench/run/size_text.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/flags/typography.hpp>
+#include <gclab/core/os/files.hpp>
 
 namespace gclab::bench::replay {
 namespace {
@@ -21,6 +21,7 @@ namespace {
 using detail::equal_ignoring_case;
 
 constexpr std::size_t kVersion = 1;
+constexpr Bytes kMaxFileSize = 4_MiB;
 constexpr std::size_t kMaxNesting = 64;
 constexpr std::size_t kMaxNumber = std::numeric_limits<std::int32_t>::max();  // As a Java array's length.
 constexpr std::size_t kMaxTotal = std::size_t{1} << 50;
@@ -41,6 +42,16 @@ constexpr std::array kForms{
     Form{Verb::kProbe, "probe", "REF [LABEL]"},    Form{Verb::kGc, "gc", ""},
     Form{Verb::kRepeat, "repeat", "COUNT"},
 };
+
+/// Takes the first line off `rest`, and gives it without its end, comment and byte-order mark.
+std::string_view take_line(std::string_view& rest) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  rest.remove_prefix(line.size());
+  if (!rest.empty()) rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return line.substr(0, line.find('#'));
+}
 
 using Words = std::vector<std::string_view>;
 
@@ -256,7 +267,25 @@ class Parser {
 
 }  // namespace
 
-Scenario read_scenario(const std::string& path) { return parse_scenario(read_source(path), path); }
+std::string shown(std::string_view word) {
+  constexpr std::size_t kLongest = 40;
+  std::string start{word.substr(0, kLongest)};
+  std::ranges::replace_if(
+      start, [](unsigned char byte) { return byte < ' '; }, '?');
+  return fmt::format(R"("{}{}")", start, word.size() > kLongest ? "..." : "");
+}
+
+Scenario read_scenario(const std::string& path) {
+  std::string text = detail::read_file(path, kMaxFileSize);
+  if (text.size() > kMaxFileSize.count) {
+    throw ConfigError{fmt::format(R"({}: a scenario has at most {} MiB; "repeat" makes one shorter)", path,
+                                  kMaxFileSize / 1_MiB)};
+  }
+  if (text.find('\0') != std::string::npos) {
+    throw ConfigError{path + ": the file is UTF-16 or binary; save the scenario as UTF-8"};
+  }
+  return parse_scenario(std::move(text), path);
+}
 
 Scenario parse_scenario(std::string source, const std::string& path) {
   Scenario scenario{.path = path, .text = std::make_unique<const std::string>(std::move(source))};

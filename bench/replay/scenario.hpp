@@ -68,4 +68,14 @@ struct Scenario {
   }
 };
 
+/// Refuses all that can be refused without running it, with an error that names the file, the line and the
+/// cause.
+Scenario read_scenario(const std::string& path);
+
+/// The same for a file that has been read.
+Scenario parse_scenario(std::string source, const std::string& path);
+
+/// For a message, which a stray file's first word should neither flood nor fill with control characters.
+std::string shown(std::string_view word);
+
 }  // namespace gclab::bench::replay

@@ -8,7 +8,7 @@
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/provenance.hpp>
 #include <gclab/numa/cpus.hpp>
-#include <gclab/numa/detail/hwloc_loader.hpp>
+#include <gclab/numa/topology.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -5,7 +5,6 @@
 namespace gclab::bench::shape {
 namespace {
 
-using hprof::ObjectKind;
 using hprof::ObjectNumber;
 
 /// Every object's slots, end to end. Each has a place of its own, so link() needs no lock.
@@ -87,12 +86,6 @@ Levels levels_of(const SlotTable& slots, const hprof::Links& links, const hprof:
   return levels;
 }
 
-std::uint64_t count_of(ObjectKind kind, const hprof::ObjectIndex& index) {
-  std::uint64_t count = 0;
-  for (const hprof::Shape& alike : index.shapes()) count += alike.form.kind == kind ? alike.objects : 0;
-  return count;
-}
-
 }  // namespace
 
 DumpShape shape_of_dump(hprof::ByteInput& input, const hprof::ObjectIndex& index,
@@ -101,14 +94,7 @@ DumpShape shape_of_dump(hprof::ByteInput& input, const hprof::ObjectIndex& index
   hprof::Links links = read_links(input, index, slots);
   TableMarker marker{slots, index.size()};
   const hprof::Liveness liveness = infer_roots(index, links, marker, fate);
-  return {.census = {.objects = index.size(),
-                     .instances = count_of(ObjectKind::kInstance, index),
-                     .object_arrays = count_of(ObjectKind::kObjectArray, index),
-                     .primitive_arrays = count_of(ObjectKind::kPrimitiveArray, index),
-                     .classes = count_of(ObjectKind::kClass, index),
-                     .dangling_references = links.dangling_references},
-          .liveness = liveness,
-          .levels = levels_of(slots, links, index)};
+  return {links.dangling_references, liveness, levels_of(slots, links, index)};
 }
 
 }  // namespace gclab::bench::shape

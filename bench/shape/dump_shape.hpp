@@ -8,18 +8,8 @@
 
 namespace gclab::bench::shape {
 
-/// Of all the objects in a dump, reachable or not.
-struct Census {
-  std::uint64_t objects = 0;
-  std::uint64_t instances = 0;
-  std::uint64_t object_arrays = 0;
-  std::uint64_t primitive_arrays = 0;
-  std::uint64_t classes = 0;
-  std::uint64_t dangling_references = 0;
-};
-
 struct DumpShape {
-  Census census;
+  std::uint64_t dangling_references;
   hprof::Liveness liveness;
   Levels levels;
 };

@@ -1,3 +1,5 @@
+#include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -30,6 +32,18 @@ std::string last_line(const fs::path& path) {
     if (!line.empty()) last = line;
   }
   return last;
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = fs::absolute(fs::temp_directory_path()) / "gclab-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw std::system_error{errno, std::generic_category(), "cannot make " + name};
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 }  // namespace gclab::bench::study

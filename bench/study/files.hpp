@@ -5,6 +5,7 @@
 #include <string>
 
 #include <gclab/bench/run/json.hpp>
+#include <gclab/core/os/held_interrupts.hpp>
 
 namespace gclab::bench::study {
 
@@ -17,5 +18,21 @@ void write_json(const fs::path& path, Json document);
 /// Both give what there is, or nothing.
 std::string read_text(const fs::path& path);
 std::string last_line(const fs::path& path);
+
+/// A temporary folder that is removed with all that it holds. Interrupts wait for that, so run nothing long
+/// but run_process() meanwhile.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  detail::HeldInterrupts held_;
+  fs::path path_;
+};
 
 }  // namespace gclab::bench::study

@@ -5,13 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/run/status_line.hpp>
 #include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/heap_search.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
-#include <gclab/bench/study/progress.hpp>
-#include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing.hpp>
 #include <gclab/core/base/errors.hpp>
 

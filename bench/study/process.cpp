@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include <gclab/bench/study/process.hpp>
+#include <gclab/core/os/files.hpp>
 #include <gclab/core/os/held_interrupts.hpp>
-#include <gclab/core/os/writable.hpp>
 
 namespace gclab::bench::study {
 namespace {

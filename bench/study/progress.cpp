@@ -2,7 +2,6 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <gclab/bench/cli/output.hpp>
 #include <gclab/bench/study/progress.hpp>
@@ -15,12 +14,6 @@ std::string spell_duration(double seconds) {
   const std::int64_t minutes = (whole + 30) / 60;
   return minutes < 100 ? fmt::format("{} min", minutes)
                        : fmt::format("{} h {:02} min", minutes / 60, minutes % 60);
-}
-
-StatusLine::StatusLine() : visible_{isatty(STDERR_FILENO) != 0} {}
-
-void StatusLine::show(std::string_view text) const {
-  if (visible_) std::fputs(fmt::format("\r{:.79}\033[K", text).c_str(), stderr);
 }
 
 void ProgressBar::show(std::size_t done, std::string_view remark) {
@@ -40,7 +33,7 @@ void ProgressBar::show(std::size_t done, std::string_view remark) {
     std::fputs((text + '\n').c_str(), stderr);
 }
 
-void ProgressBar::warn(std::string_view message) const {
+void ProgressBar::warn(std::string_view message) {
   line_.show("");
   complain(message);
 }

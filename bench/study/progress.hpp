@@ -4,25 +4,12 @@
 #include <chrono>
 #include <string>
 
+#include <gclab/bench/run/status_line.hpp>
+
 namespace gclab::bench::study {
 
 /// Such as "45 s" or "2 h 05 min".
 std::string spell_duration(double seconds);
-
-/// One line of a terminal, rewritten in place and erased at the end. Elsewhere it shows nothing.
-class StatusLine {
- public:
-  StatusLine();
-  StatusLine(const StatusLine&) = delete;
-  StatusLine& operator=(const StatusLine&) = delete;
-  ~StatusLine() { show(""); }
-
-  bool is_visible() const { return visible_; }
-  void show(std::string_view text) const;
-
- private:
-  bool visible_;
-};
 
 /// A bar with the time left. Where no terminal shows it, a line for each tenth of the way.
 class ProgressBar {
@@ -32,7 +19,7 @@ class ProgressBar {
 
   void show(std::size_t done, std::string_view remark = {});
   /// On a line of its own.
-  void warn(std::string_view message) const;
+  void warn(std::string_view message);
 
  private:
   std::size_t at_start_;

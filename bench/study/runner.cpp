@@ -2,7 +2,6 @@
 
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/hashes.hpp>
-#include <gclab/bench/study/load_meter.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>

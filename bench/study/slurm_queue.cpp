@@ -9,9 +9,9 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/process.hpp>
-#include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/bench/study/slurm_queue.hpp>
 #include <gclab/core/base/errors.hpp>
 

@@ -1,6 +1,5 @@
 // The only file that includes toml++. Options become entries of the same table, so one reader serves both.
 #include <algorithm>
-#include <fstream>
 #include <limits>
 #include <sstream>
 
@@ -8,20 +7,20 @@
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
 
-#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/study/study.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/flags/typography.hpp>
+#include <gclab/core/os/files.hpp>
 
 namespace gclab::bench::study {
 namespace {
 
 constexpr std::int64_t kVersion = 1;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr std::size_t kLargestFile = 64 << 10;
+constexpr Bytes kLargestFile = 64_KiB;
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
 constexpr std::ptrdiff_t kMostDots = 4096;
 
@@ -46,12 +45,9 @@ std::string line_of(const std::string& text, std::size_t number) {
 }
 
 toml::table parse_file(const std::string& path) {
-  std::ifstream file{path, std::ios::binary};
-  std::string text(kLargestFile + 1, '\0');
-  text.resize(file.read(text.data(), std::ssize(text)).gcount());
-  if (text.size() > kLargestFile)
-    throw ConfigError{fmt::format("{} is past the limit of {} KiB for a study", path, kLargestFile >> 10)};
-  if (!file.eof()) throw std::system_error{errno, std::generic_category(), "cannot read " + path};
+  std::string text = detail::read_file(path, kLargestFile);
+  if (text.size() > kLargestFile.count)
+    throw ConfigError{fmt::format("{} is past the limit of {} KiB for a study", path, kLargestFile / 1_KiB)};
   if (text.find('\0') != std::string::npos) throw ConfigError{path + " is not UTF-8 text; save it as that"};
   if (std::ranges::count(text, '.') > kMostDots)
     throw ConfigError{fmt::format("{} is past the limit of {} dots for a study", path, kMostDots)};

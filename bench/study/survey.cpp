@@ -1,15 +1,14 @@
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/run/status_line.hpp>
 #include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
-#include <gclab/bench/study/progress.hpp>
-#include <gclab/bench/study/scratch_folder.hpp>
 #include <gclab/bench/study/survey.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing.hpp>
 #include <gclab/core/base/errors.hpp>
@@ -22,7 +21,7 @@ Json run_reference(const Setup& setup, const std::string& name, double timeout) 
   const bool is_dump = names_a_file(setup.input);
   const ScratchFolder scratch;
   const fs::path folder = scratch.path() / "reference";
-  const StatusLine line;
+  StatusLine line;
 
   line.show(name + ": finding its shape");
   // A dump's shape takes no heap flags.

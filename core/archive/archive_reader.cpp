@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <gclab/core/archive/archive_reader.hpp>
 #include <gclab/core/memory/reservation.hpp>
@@ -109,6 +110,11 @@ class ArchivedObjects {
 };
 
 }  // namespace
+
+std::uint64_t checksum_of(std::string_view file) {
+  file.remove_prefix(offsetof(ArchivePreamble, slot_size));
+  return XXH3_64bits(file.data(), file.size());
+}
 
 ArchiveContents read_archive(std::string_view file) {
   if (!file.starts_with({ArchivePreamble::kMagic.data(), ArchivePreamble::kMagic.size()}))

@@ -1,3 +1,4 @@
+// Tells one build of the running program from another, by the linker's build ids or else by its files.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -9,7 +10,7 @@
 #include <link.h>
 #include <xxhash.h>
 
-#include <gclab/core/archive/program_identity.hpp>
+#include <gclab/core/archive/shared_archive.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/units.hpp>
 

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <gclab/core/archive/archive_writer.hpp>
-#include <gclab/core/archive/program_identity.hpp>
 #include <gclab/core/archive/shared_archive.hpp>
 #include <gclab/core/os/draft_file.hpp>
 #include <gclab/core/plugin/heap_options.hpp>

@@ -61,4 +61,9 @@ class SharedArchive {
   std::optional<MemoryReport::Archive> obtained_;
 };
 
+/// For an embedder that gives its archives no identity.
+/// It covers the executable, and the library that holds `caller` if one does: a runtime may be a library that
+/// some launcher loads. gclab's own build is no part of it. Throws ConfigError if a file cannot be read.
+std::string program_identity(const void* caller);
+
 }  // namespace gclab::detail

@@ -8,8 +8,8 @@
 #include <gclab/core/flags/memory_flags.hpp>
 #include <gclab/core/memory/heap_memory.hpp>
 #include <gclab/core/memory/sizes.hpp>
+#include <gclab/core/os/mapping.hpp>
 #include <gclab/core/os/page_sizes.hpp>
-#include <gclab/core/os/pre_touch.hpp>
 
 namespace gclab {
 namespace {

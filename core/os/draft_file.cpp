@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 #include <gclab/core/os/draft_file.hpp>
-#include <gclab/core/os/file_names.hpp>
-#include <gclab/core/os/writable.hpp>
+#include <gclab/core/os/files.hpp>
 
 namespace gclab::detail {
 

@@ -48,6 +48,9 @@ bool protect(Span pages, Access access);
 void discard(Span pages);
 /// Faults them in and leaves their contents alone. False where a touch would have raised SIGBUS.
 bool populate(Span pages);
+/// The same, shared out in multiples of `page` among at most `threads` threads, the caller included. Which
+/// thread takes a page does not affect a range that has a NUMA policy.
+bool pre_touch(Span pages, Bytes page, unsigned threads);
 /// Puts new, writable base pages in their place, under the same NUMA policy.
 bool replace_with_base_pages(Span pages);
 /// Puts a part of a file in their place: read-only and shared with other processes, or copied on writing.

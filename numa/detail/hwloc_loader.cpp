@@ -1,8 +1,7 @@
+// Gets hwloc's tree of a machine for a Topology. Each error names the source and the cause.
 #include <cctype>
-#include <cerrno>
 #include <csignal>
-#include <cstring>
-#include <fstream>
+#include <cstdlib>
 
 #include <fmt/format.h>
 #include <hwloc.h>
@@ -13,18 +12,19 @@
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/function_ref.hpp>
 #include <gclab/core/base/units.hpp>
+#include <gclab/core/os/files.hpp>
 #include <gclab/numa/cpus.hpp>
-#include <gclab/numa/detail/hwloc_loader.hpp>
+#include <gclab/numa/topology.hpp>
 
-namespace gclab::detail {
+namespace gclab {
 namespace {
 
 constexpr Bytes kLargestXml = 32_MiB;
 constexpr rlim_t kMostSecondsToLoad = 10;
 
 /// `choose_source` returns 0 for success, as hwloc's functions do.
-std::shared_ptr<hwloc_topology> load(FunctionRef<int(hwloc_topology_t)> choose_source,
-                                     const std::string& failure) {
+std::shared_ptr<hwloc_topology> load_tree(FunctionRef<int(hwloc_topology_t)> choose_source,
+                                          const std::string& failure) {
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) throw ConfigError{"hwloc cannot start"};
   std::shared_ptr<hwloc_topology> owned{topology, hwloc_topology_destroy};
@@ -43,7 +43,7 @@ std::shared_ptr<hwloc_topology> load_described(FunctionRef<int(hwloc_topology_t)
     const rlimit patience{kMostSecondsToLoad, kMostSecondsToLoad};
     setrlimit(RLIMIT_CPU, &patience);
     try {
-      load(choose_source, failure);
+      load_tree(choose_source, failure);
     } catch (const ConfigError&) {
       _exit(EXIT_FAILURE);
     }
@@ -52,7 +52,7 @@ std::shared_ptr<hwloc_topology> load_described(FunctionRef<int(hwloc_topology_t)
   int status = 0;
   if (child > 0) TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
   if (status != 0) throw ConfigError{failure};
-  return load(choose_source, failure);
+  return load_tree(choose_source, failure);
 }
 
 /// hwloc has no limit of its own, and builds whatever it is asked to. The CPUs are the product of the numbers
@@ -76,15 +76,10 @@ void check_size(const std::string& description) {
 }
 
 std::string read_xml(const std::string& path) {
-  std::ifstream file{path, std::ios::binary};
-  std::string text;
-  for (char chunk[4096]; file.read(chunk, sizeof chunk).gcount() > 0;) {
-    text.append(chunk, static_cast<std::size_t>(file.gcount()));
-    if (Bytes{text.size()} > kLargestXml)
-      throw ConfigError{
-          fmt::format("{} is past the limit of {} MiB for a topology", path, kLargestXml / 1_MiB)};
-  }
-  if (!file.eof()) throw ConfigError{fmt::format("cannot read {}: {}", path, std::strerror(errno))};
+  std::string text = detail::read_file(path, kLargestXml);
+  if (text.size() > kLargestXml.count)
+    throw ConfigError{
+        fmt::format("{} is past the limit of {} MiB for a topology", path, kLargestXml / 1_MiB)};
   // Without its optional libxml2 plug-in, hwloc reads only what it would write itself.
   std::erase(text, '\r');
   text.erase(0, text.find_first_not_of("\xef\xbb\xbf \t\n"));
@@ -93,37 +88,41 @@ std::string read_xml(const std::string& path) {
 
 }  // namespace
 
-std::shared_ptr<hwloc_topology> load_this_machine() {
-  return load([](hwloc_topology_t) { return 0; }, "hwloc cannot read this machine's topology");
+Topology Topology::load() {
+  // hwloc reads these itself, but takes the real machine in silence if they are wrong.
+  if (const char* description = std::getenv("HWLOC_SYNTHETIC"); description != nullptr && *description != 0)
+    return synthetic(description);
+  if (const char* path = std::getenv("HWLOC_XMLFILE"); path != nullptr && *path != 0) return from_xml(path);
+  return Topology{load_tree([](hwloc_topology_t) { return 0; }, "hwloc cannot read this machine's topology")};
 }
 
-std::shared_ptr<hwloc_topology> load_synthetic(const std::string& description) {
+Topology Topology::synthetic(const std::string& description) {
   check_size(description);
-  return load_described(
+  return Topology{load_described(
       [&](hwloc_topology_t topology) { return hwloc_topology_set_synthetic(topology, description.c_str()); },
       fmt::format(R"("{}" is no topology in hwloc's notation, such as "pack:2 [numa] core:8 pu:2"; )"
                   "HWLOC_SYNTHETIC_VERBOSE=1 shows where it fails",
-                  description));
+                  description))};
 }
 
-std::shared_ptr<hwloc_topology> load_xml(const std::string& path) {
+Topology Topology::from_xml(const std::string& path) {
   const std::string text = read_xml(path);
-  return load_described(
+  return Topology{load_described(
       [&](hwloc_topology_t topology) {
         return hwloc_topology_set_xmlbuffer(topology, text.c_str(), static_cast<int>(text.size() + 1));
       },
       fmt::format(
           R"({} is no topology in UTF-8 as "lstopo FILE.xml" writes it; HWLOC_XML_VERBOSE=1 shows where it fails)",
-          path));
+          path))};
 }
 
 // No call gives more than the interface's version, but every topology that it makes is signed.
-std::string hwloc_version() {
+std::string detail::hwloc_version() {
   const auto smallest =
-      load([](hwloc_topology_t topology) { return hwloc_topology_set_synthetic(topology, "pu:1"); },
-           "hwloc cannot start");
+      load_tree([](hwloc_topology_t topology) { return hwloc_topology_set_synthetic(topology, "pu:1"); },
+                "hwloc cannot start");
   const char* const version = hwloc_obj_get_info_by_name(hwloc_get_root_obj(smallest.get()), "hwlocVersion");
   return version != nullptr ? version : "";
 }
 
-}  // namespace gclab::detail
+}  // namespace gclab

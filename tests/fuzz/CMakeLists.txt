@@ -7,7 +7,7 @@ add_custom_target(gclab_fuzz_seeds VERBATIM COMMENT "Writing the fuzzer's seeds"
                   COMMAND ${interpreter} -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
 
 # The library hides the archive's reader, so that is compiled again.
-file(GLOB sources CONFIGURE_DEPENDS *_target.cpp ${PROJECT_SOURCE_DIR}/core/archive/archive_[fr]*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_target.cpp ${PROJECT_SOURCE_DIR}/core/archive/archive_reader.cpp)
 if(GCLAB_SANITIZE MATCHES fuzzer)
   set(target gclab_fuzzer)
   set(bench ${PROJECT_SOURCE_DIR}/bench)

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include <gclab/bench/replay/interpreter.hpp>
-#include <gclab/bench/replay/parser.hpp>
 
 #include "fuzz/support.hpp"
 #include "fuzz/targets.hpp"

@@ -7,7 +7,7 @@
 #include <gclab/collectors/hotspot/logs/log_files.hpp>
 #include <gclab/collectors/hotspot/logs/log_output.hpp>
 #include <gclab/core/base/errors.hpp>
-#include <gclab/core/os/file_names.hpp>
+#include <gclab/core/os/files.hpp>
 
 namespace gclab::detail {
 namespace {

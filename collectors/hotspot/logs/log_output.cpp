@@ -8,7 +8,7 @@
 #include <gclab/collectors/hotspot/logs/log_output.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/os/draft_file.hpp>
-#include <gclab/core/os/writable.hpp>
+#include <gclab/core/os/files.hpp>
 #include <gclab/core/runtime/heap.hpp>
 
 namespace gclab::detail {

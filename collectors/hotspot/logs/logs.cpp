@@ -8,7 +8,7 @@
 #include <gclab/collectors/hotspot/logs/unified_log.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
-#include <gclab/core/os/file_names.hpp>
+#include <gclab/core/os/files.hpp>
 
 namespace gclab::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <queue>
 
-#include <gclab/workers/detail/executors/executors.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/detail/executors/steps.hpp>
 #include <gclab/workers/detail/executors/worker_threads.hpp>
 

@@ -17,7 +17,7 @@
 #include <pthread.h>
 
 #include <gclab/numa/cpus.hpp>
-#include <gclab/workers/detail/executors/executors.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/detail/executors/hand_over.hpp>
 #include <gclab/workers/detail/executors/steps.hpp>
 #include <gclab/workers/detail/executors/worker_threads.hpp>

@@ -1,8 +1,8 @@
 // The default executor. It wakes its threads, and each runs the job to its end. No lock is taken, and the
 // caller does not wait for a thread that has not woken.
 #include <gclab/core/os/waiting.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/detail/executors/attendance.hpp>
-#include <gclab/workers/detail/executors/executors.hpp>
 #include <gclab/workers/detail/executors/worker_threads.hpp>
 #include <gclab/workers/pinning.hpp>
 

@@ -1,8 +1,7 @@
 // The built-in policies for which CPU each worker is pinned to.
-#include <algorithm>
 #include <map>
 
-#include <gclab/workers/detail/policies/builtin_policies.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/policies.hpp>
 
 namespace gclab::detail {

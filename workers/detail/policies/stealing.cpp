@@ -1,7 +1,7 @@
 // The built-in policies for whom an idle worker steals from.
 #include <random>
 
-#include <gclab/workers/detail/policies/builtin_policies.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/policies.hpp>
 
 namespace gclab::detail {

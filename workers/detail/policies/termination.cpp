@@ -1,6 +1,6 @@
 // The built-in policies for how an idle worker waits for the end of a trace.
 #include <gclab/core/os/waiting.hpp>
-#include <gclab/workers/detail/policies/builtin_policies.hpp>
+#include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/policies.hpp>
 
 namespace gclab::detail {
