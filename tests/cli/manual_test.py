@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and every page of it can be found from its index."""
+"""The links and source paths in the manual lead somewhere, and its index has every page."""
 
 import re
 import unittest
@@ -8,6 +8,7 @@ from support import ROOT
 INDEX = ROOT / "docs" / "README.md"
 MANUAL = sorted(INDEX.parent.rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *MANUAL]
+SOURCE_PATH = re.compile(r"`((?:core|numa|workers|collectors|bench|scripts|tests|examples)/[\w./-]+)")
 
 
 def prose(page):
@@ -38,3 +39,9 @@ class Manual(unittest.TestCase):
 
     def test_the_index_links_to_every_page(self):
         self.assertEqual(set(MANUAL) - {target for target, _ in links(INDEX)}, {INDEX})
+
+    def test_each_source_path_exists(self):
+        for page in PAGES:
+            for path in SOURCE_PATH.findall(prose(page)):
+                with self.subTest(page=str(page.relative_to(ROOT)), path=path):
+                    self.assertTrue((ROOT / path).exists())

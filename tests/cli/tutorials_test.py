@@ -16,8 +16,10 @@ def excerpts(path, length):
 
 class Tutorials(unittest.TestCase):
     def test_each_block_is_an_excerpt_of_the_file_that_it_names(self):
-        for page in ("guide/collector.md", "guide/embed.md"):
+        for page in ("guide/collector.md", "guide/embed.md", "reference/plugins.md"):
             blocks = BLOCK.findall((ROOT / "docs" / page).read_text())
+            if page.startswith("reference"):  # It may also show a fragment.
+                blocks = [(source, code) for source, code in blocks if source]
             self.assertTrue(blocks)
             for source, code in blocks:
                 with self.subTest(page=page, code=code[:60]):
