@@ -8,7 +8,6 @@
 
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/conformance/isolation.hpp>
-#include <gclab/bench/conformance/registry_use.hpp>
 #include <gclab/bench/conformance/report.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/collectors/hotspot/logs/log_flags.hpp>
@@ -56,14 +55,20 @@ conformance::Isolation isolation_of(const Invocation& invocation) {
               invocation.real("--timeout", 0.1, 86400).value_or(conformance::Isolation{}.timeout_seconds)};
 }
 
+/// Throws ConfigError if the options are refused.
+HeapSizes sizes_for(const Registry& registry, const HeapOptions& options) {
+  FlagSet flags = registry.flags(options.dialect, options.flags);
+  return registry.size(flags);
+}
+
 /// So that flags which only some cases refuse are found before any runs.
 void try_flags_of_cases(const conformance::Subject& subject, std::span<const conformance::Case> cases) {
   for (const conformance::Case& test : cases) {
     try {
-      if (!subject.skips(test)) conformance::selected_collector(subject.registry, options_for(subject, test));
+      if (!subject.skips(test)) sizes_for(subject.registry, options_for(subject, test));
     } catch (const ConfigError& error) {
       throw ConfigError{fmt::format("case {}, whose own flags are {}: {}", test.name,
-                                    shell_command(flags_of(test, subject.reclaims, subject.dialect)),
+                                    shell_command(flags_of(test, subject.traits.reclaims, subject.dialect)),
                                     error.what())};
     }
   }
@@ -73,12 +78,11 @@ ExitStatus run_check(const Invocation& invocation, Output& output) {
   using conformance::CaseResult;
   conformance::Subject subject = subject_of(invocation, output);
   const conformance::Isolation isolation = isolation_of(invocation);
-  const conformance::Selected collector =
-      conformance::selected_collector(subject.registry, {.flags = subject.flags, .dialect = subject.dialect});
-  subject.reclaims = collector.reclaims;
+  const HeapSizes sizes = sizes_for(subject.registry, {.flags = subject.flags, .dialect = subject.dialect});
+  subject.traits = subject.registry.find<Collector>(sizes.built_as).traits;
   const std::optional<std::string> only = invocation.text("--case");
   const std::vector<conformance::Case> cases =
-      only ? std::vector{conformance::find_case(*only)} : conformance::all_cases();
+      only ? std::vector{conformance::find_case(*only)} : conformance::cases_for(subject.traits);
   if (invocation.text("--list")) {
     output.deliver(case_list_json(subject, cases), case_list_text(subject, cases));
     return ExitStatus::kSuccess;
@@ -95,7 +99,7 @@ ExitStatus run_check(const Invocation& invocation, Output& output) {
       results[index].flags = options_for(subject, cases[index]).flags;
       results[index].repeat = repeat_command(invocation, subject, cases[index].name);
     }
-    const conformance::Report report{collector.name, subject.seed, subject.scale, std::move(results)};
+    const conformance::Report report{sizes.collector, subject.seed, subject.scale, std::move(results)};
     output.deliver(json_of(report), text_of(report));
     return report.passed() ? ExitStatus::kSuccess : ExitStatus::kCheckFailed;
   };

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/conformance/cases.hpp>
-#include <gclab/bench/conformance/mutation.hpp>
 #include <gclab/bench/conformance/scripts.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 
 namespace gclab::bench::conformance {
+namespace {
 
 std::vector<Case> all_cases() {
   const std::string eager_cycles =
@@ -22,11 +22,10 @@ std::vector<Case> all_cases() {
       {.name = "roots-threads", .description = "The same on 3 mutators",
        .script = hold_by_roots_alone, .heap = 8_MiB, .workers = 3, .mutators = 3, .wide = true},
       {.name = "graph", .description = "Random mutation with 32-bit references",
-       .script = mutate_graph, .flags = "-Xmn1m -XX:MaxTenuringThreshold=2"},
+       .flags = "-Xmn1m -XX:MaxTenuringThreshold=2"},
       {.name = "graph-wide", .description = "Random mutation with 64-bit references, and one worker",
-       .script = mutate_graph, .flags = "-Xmn1m", .workers = 1, .wide = true, .verify = true},
+       .flags = "-Xmn1m", .workers = 1, .wide = true, .verify = true},
       {.name = "graph-based", .description = "References with a base; 32-byte alignment; no TLABs",
-       .script = mutate_graph,
        .flags = "-Xmn2m -XX:HeapBaseMinAddress=160g -XX:ObjectAlignmentInBytes=32 -XX:-UseTLAB",
        .workers = 3, .verify = true},
       {.name = "old-to-young", .description = "Old objects are all that holds new ones",
@@ -35,39 +34,36 @@ std::vector<Case> all_cases() {
        .script = store_into_old_objects, .flags = "-Xmn1m -XX:ParGCCardsPerStrideChunk=1",
        .workers = 4, .wide = true, .verify = true},
       {.name = "many-workers", .description = "16 workers with tiny buffers",
-       .script = mutate_graph, .heap = 32_MiB, .flags = "-Xmn2m -XX:YoungPLABSize=16 -XX:OldPLABSize=8",
-       .workers = 16, .verify = true},
+       .heap = 32_MiB, .flags = "-Xmn2m -XX:YoungPLABSize=16 -XX:OldPLABSize=8", .workers = 16, .verify = true},
       {.name = "delayed-workers", .description = "4 workers that come late, twice or not at all",
-       .script = mutate_graph, .flags = "-Xmn2m", .workers = 4, .delays_workers = true},
+       .flags = "-Xmn2m", .workers = 4, .delays_workers = true},
       {.name = "delayed-tasks", .description = "The same for 7 workers that take one task at a time",
-       .script = mutate_graph, .flags = "-Xmn2m -XX:GCExecutor=tasks -XX:+ParallelRefProcEnabled",
+       .flags = "-Xmn2m -XX:GCExecutor=tasks -XX:+ParallelRefProcEnabled",
        .workers = 7, .wide = true, .verify = true, .delays_workers = true, .references = true},
       {.name = "mutators", .description = "4 mutators, and one that stays blocked",
-       .script = mutate_graph, .flags = "-Xmn2m", .mutators = 4},
+       .flags = "-Xmn2m", .mutators = 4},
       {.name = "many-mutators", .description = "12 mutators with references, and pauses on the VM thread",
-       .script = mutate_graph, .heap = 32_MiB, .flags = "-Xmn4m -XX:+UseVMThread",
+       .heap = 32_MiB, .flags = "-Xmn4m -XX:+UseVMThread",
        .workers = 3, .mutators = 12, .wide = true, .verify = true, .references = true},
       {.name = "concurrent", .description = "2 mutators that race any concurrent marking",
-       .script = mutate_graph,
        .flags = "-Xmn1m -XX:MaxTenuringThreshold=1 -XX:ConcGCThreads=2 " + eager_cycles,
        .mutators = 2, .hurries = true},
       {.name = "concurrent-moves", .description = "Old objects keep changing holders, to hide from a marker",
        .script = shuffle_old_objects, .flags = "-Xmn1m " + eager_cycles, .wide = true, .hurries = true},
       {.name = "tiny-heap", .description = "Random mutation in 4 MiB",
-       .script = mutate_graph, .heap = 4_MiB, .flags = "-Xmn256k", .jdk7_flags = "-Xmn1536k",
+       .heap = 4_MiB, .flags = "-Xmn256k", .jdk7_flags = "-Xmn1536k",
        .verify = true, .references = true, .needs_reclamation = refills},
       {.name = "growing-heap", .description = "A heap that starts at 4 MiB and may grow to 32",
-       .script = mutate_graph, .heap = 32_MiB, .flags = "-Xms4m", .wide = true},
+       .heap = 32_MiB, .flags = "-Xms4m", .wide = true},
       {.name = "resizing", .description = "Generations that an adaptive policy resizes, if there is one",
-       .script = mutate_graph, .heap = 24_MiB,
+       .heap = 24_MiB,
        .flags = "-Xms4m -XX:+ForceAdaptiveSizePolicy -XX:+UseAdaptiveGCBoundary -XX:+UseNUMA "
                 "-XX:+UseAdaptiveSizePolicyWithSystemGC",
        .mutators = 2, .verify = true},
       {.name = "permanent", .description = "Some objects are permanent, under jdk7",
-       .script = mutate_graph, .flags = "-Xmn1m -XX:PermSize=1m -XX:MaxPermSize=8m " + eager_cycles,
+       .flags = "-Xmn1m -XX:PermSize=1m -XX:MaxPermSize=8m " + eager_cycles,
        .verify = true, .references = true, .permanent = true},
       {.name = "permanent-swept", .description = "The same on 2 mutators that race any class unloading",
-       .script = mutate_graph,
        .flags = "-Xmn1m -XX:PermSize=1m -XX:MaxPermSize=8m -XX:+CMSClassUnloadingEnabled " + eager_cycles,
        .mutators = 2, .wide = true, .permanent = true, .hurries = true},
       {.name = "huge-arrays", .description = "Arrays of megabytes, with new objects all over them",
@@ -79,10 +75,9 @@ std::vector<Case> all_cases() {
       {.name = "deep-list", .description = "A list too long for a recursive trace",
        .script = grow_deep_list, .heap = 96_MiB, .flags = "-Xmn8m", .workers = 4},
       {.name = "references", .description = "Soft, weak and phantom references, ephemerons and finalization",
-       .script = mutate_graph,
        .flags = "-Xmn1m -XX:MaxTenuringThreshold=3 -XX:InitiatingHeapOccupancyPercent=0", .references = true},
       {.name = "references-wide", .description = "The same with soft references that expire at once",
-       .script = mutate_graph, .flags = "-Xmn1m -XX:SoftRefLRUPolicyMSPerMB=0 " + eager_cycles,
+       .flags = "-Xmn1m -XX:SoftRefLRUPolicyMSPerMB=0 " + eager_cycles,
        .workers = 3, .wide = true, .verify = true, .references = true},
       {.name = "reference-lives", .description = "Each kind of reference, as its target lives and dies",
        .script = outlive_targets, .flags = "-XX:+ParallelRefProcEnabled", .workers = 3,
@@ -91,21 +86,37 @@ std::vector<Case> all_cases() {
        .script = overfill_softly, .heap = 8_MiB, .verify = true,
        .needs_reclamation = "it waits for soft references to be cleared"},
       {.name = "critical-sections", .description = "Nothing moves while a critical section is open",
-       .script = mutate_graph, .heap = 8_MiB, .flags = "-Xmn1m", .references = true,
-       .critical_sections = true},
+       .heap = 8_MiB, .flags = "-Xmn1m", .references = true, .critical_sections = true},
       {.name = "critical-threads", .description = "The same while 3 mutators allocate and collect",
-       .script = mutate_graph, .flags = "-Xmn1m", .mutators = 3, .wide = true, .verify = true,
-       .critical_sections = true},
+       .flags = "-Xmn1m", .mutators = 3, .wide = true, .verify = true, .critical_sections = true},
       {.name = "crowded-heap", .description = "Random mutation that keeps filling the heap",
-       .script = mutate_graph, .heap = 4_MiB, .flags = "-Xmn2m -XX:PromotedPadding=0",
+       .heap = 4_MiB, .flags = "-Xmn2m -XX:PromotedPadding=0",
        .workers = 3, .verify = true, .references = true, .overfills = true, .needs_reclamation = recovers},
       {.name = "out-of-memory", .description = "Runs out of memory, lets go and allocates again, many times",
        .script = exhaust_and_recover, .heap = 4_MiB, .overfills = true, .needs_reclamation = recovers},
       {.name = "out-of-memory-threads", .description = "The same on 3 mutators",
        .script = exhaust_and_recover, .heap = 4_MiB, .mutators = 3, .wide = true, .verify = true,
        .overfills = true, .needs_reclamation = recovers},
+      {.name = "fixed-addresses", .description = "Nothing moves, though the heap is full and in pieces",
+       .heap = 4_MiB, .wide = true, .overfills = true, .needs_reclamation = recovers,
+       .only_for = Moves::kNever},
+      {.name = "mid-cycle", .description = "Mutation, references and critical sections while objects move",
+       .heap = 4_MiB, .flags = "-XX:-UseTLAB", .verify = true, .references = true,
+       .critical_sections = true, .only_for = Moves::kConcurrently},
+      {.name = "mid-cycle-threads", .description = "The same on 4 mutators that race to copy and to heal",
+       .heap = 8_MiB, .flags = "-XX:-ResizeTLAB -XX:TLABSize=2k", .mutators = 4,
+       .wide = true, .references = true, .critical_sections = true, .hurries = true,
+       .only_for = Moves::kConcurrently},
   };
   // clang-format on
+}
+
+}  // namespace
+
+std::vector<Case> cases_for(const CollectorTraits& collector) {
+  std::vector<Case> cases = all_cases();
+  std::erase_if(cases, [&](const Case& test) { return test.only_for && test.only_for != collector.moves; });
+  return cases;
 }
 
 Case find_case(const std::string& name) {

@@ -1,19 +1,22 @@
 // The cases of the conformance kit, as data: a heap, some mutators, and the script that each of them runs.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <gclab/core/flags/flag.hpp>
+#include <gclab/core/plugin/collector.hpp>
 
 namespace gclab::bench::conformance {
 
 class Mirror;
+void mutate_graph(Mirror& mirror);
 
 struct Case {
   std::string name;
   std::string description;
-  void (*script)(Mirror&);
+  void (*script)(Mirror&) = mutate_graph;
   Bytes heap = 16_MiB;
   std::string flags;       ///< Besides those that the other members stand for.
   std::string jdk7_flags;  ///< After those, in that dialect.
@@ -26,14 +29,15 @@ struct Case {
   bool critical_sections = false;
   bool permanent = false;  ///< Some objects are permanent, and the dialect is jdk7.
   bool overfills = false;  ///< Its live data grows until the heap runs out.
-  /// Mutators go straight on after a pause, and so race what the collector does beside them. It rules out
-  /// `references`, which can only be judged if the model is as the pause found it.
+  /// Mutators go straight on after a pause, and so race what the collector does beside them. Its `references`
+  /// are then weak and unqueued: the others can only be judged if the model is as the pause found it.
   bool hurries = false;
   /// Why a collector that never reclaims cannot run it. Empty if it can.
   std::string needs_reclamation;
+  std::optional<Moves> only_for;  ///< Other collectors run it only if it is asked for by name.
 };
 
-std::vector<Case> all_cases();
+std::vector<Case> cases_for(const CollectorTraits& collector);
 
 /// Throws ConfigError.
 Case find_case(const std::string& name);

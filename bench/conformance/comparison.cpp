@@ -15,21 +15,15 @@ using detail::kValueSlot;
 
 enum class Wave : std::uint8_t { kStrong, kSoft, kQueue, kWeak, kNotReached };
 
-/// A slot of `holder`. Without a holder it is a root, or the queue.
-struct Edge {
-  static constexpr std::uint32_t kQueue = UINT32_MAX;
-
-  Id holder = kNull;
-  std::uint32_t index = 0;
-};
-
 class Comparison : Sides {
  public:
   explicit Comparison(const Sides& sides) : Sides{sides}, visits_(model.id_limit()) {}
 
-  /// Throws Fault.
   Object run(Deaths due) {
-    check_shared_array();
+    inspector.forget_what_is_readable();
+    const Ref shared = roots.shared().array.get();
+    if (auto mismatch = inspector.check_shape(shared, roots.shared().header))
+      throw Fault{std::move(*mismatch), "the array that the mutators share", shared.address(), {"a Global"}};
     for (std::uint32_t root = 0; root < RootTable::kCount; ++root)
       reach({roots.get(root), model.roots[root]}, {kNull, root});
     scan_reached();
@@ -37,7 +31,6 @@ class Comparison : Sides {
     wave_ = Wave::kSoft;
     follow_references(0, [](Kind kind) { return kind == Kind::kSoft; });
     const std::size_t held_references = intact_.size();
-    check_hashes();
 
     wave_ = Wave::kQueue;
     const Object revived = empty_queue();
@@ -49,7 +42,6 @@ class Comparison : Sides {
     follow_references(0, [](Kind) { return true; });
     for (const Id reference : cleared_) accept_clearing(reference);
     check_overlaps();
-    check_hashes();
     ++model.comparisons;
     for (const Id id : reached_) model[id].last_seen = model.comparisons;
     return revived;
@@ -65,29 +57,22 @@ class Comparison : Sides {
   bool is_reached(Id id) const { return visits_[id].wave != Wave::kNotReached; }
   Id target_of(Id reference) const { return model[reference].links[kReferentSlot]; }
 
-  void check_shared_array() {
-    const SharedSlots& shared = roots.shared();
-    if (auto mismatch = inspector.check_shape(shared.array.get(), shared.header)) {
-      throw Fault{"a reference does not lead to its object",
-                  "the array that the mutators share",
-                  shared.array.get().address(),
-                  std::move(*mismatch),
-                  {"a Global"}};
-    }
-  }
-
   void reach(Object object, Edge edge) {
     if (!object.ref && !object) return;
     Visit& visit = visits_[object.id];
+    Node& node = model[object.id];
     if (is_reached(object.id) && visit.object == object.ref) return;
-    if (auto mismatch = inspector.check_shape(object.ref, model[object.id].header))
-      fail("a reference does not lead to its object", object, edge, std::move(*mismatch));
-    if (is_reached(object.id)) {
-      fail("an object is at two addresses", object, edge,
-           {fmt::format("{:#x}, as by {}", visit.object.address().bits,
-                        fmt::join(path_to(object.id, visit.edge), ", ")),
-            "a second copy"});
+    if (auto mismatch = inspector.check_shape(object.ref, node.header, node.hash)) {
+      // Another thread may have copied it since the slot was read. A root has no barrier to lead there.
+      if (const Ref copy = inspector.current(object.ref); copy != object.ref && edge.holder != kNull)
+        return reach({copy, object.id}, edge);
+      fail(object, edge, std::move(*mismatch));
     }
+    if (is_reached(object.id)) {
+      if (inspector.current(visit.object) == object.ref) return;
+      fail(object, edge, {"an object is at two addresses", place_of(object.id), "a second copy"});
+    }
+    if (auto mismatch = inspector.note_address(object.ref, node)) fail(object, edge, std::move(*mismatch));
     visit = {object.ref, edge, wave_};
     reached_.push_back(object.id);
   }
@@ -107,22 +92,8 @@ class Comparison : Sides {
     }
   }
 
-  /// After a walk, which would give a changed hash its better name: a second copy.
-  void check_hashes() {
-    while (hashed_ < reached_.size()) check_hash(reached_[hashed_++]);
-  }
-
-  void check_hash(Id id) {
-    if (model[id].hash == 0) return;
-    if (const std::uint32_t found = mutator.identity_hash(visits_[id].object); found != model[id].hash) {
-      fail("an identity hash has changed", id,
-           {fmt::format("{:#x}", model[id].hash), fmt::format("{:#x}", found)});
-    }
-  }
-
   void scan_plain(Id id) {
-    if (auto mismatch = inspector.check_data(mutator.bytes(visits_[id].object), model[id].pattern))
-      fail("an object's data has changed", id, std::move(*mismatch));
+    if (auto mismatch = inspector.check_data(visits_[id].object, model[id])) fail(id, std::move(*mismatch));
     for (std::size_t index = 0; index < model[id].links.size(); ++index) reach_slot(id, index);
   }
 
@@ -159,12 +130,12 @@ class Comparison : Sides {
       if (!object) continue;
       Node& node = model[object.id];
       if (node.is_finalizable() && visits_[object.id].wave <= Wave::kSoft)
-        fail("a reachable object was finalized", object.id, {"not on the queue", "on the queue"});
+        fail(object.id, {"a reachable object was finalized", "not on the queue", "on the queue"});
       reach(object, {kNull, Edge::kQueue});
       if (node.is_finalizable()) {
         revived = object;
       } else if (inspector.slot(taken, kReferentSlot)) {
-        fail("a reference is on its queue too early", object.id, {"cleared", "not cleared"});
+        fail(object.id, {"a reference is on its queue too early", "cleared", "not cleared"});
       }
       node.awaited = false;
     }
@@ -177,54 +148,42 @@ class Comparison : Sides {
       if (const auto entry = model.awaited.extract(mutator.identity_hash(taken))) return entry.mapped();
       obstacle = describe(header_of(taken)) + ", which was queued before or has lost its identity hash";
     }
-    throw Fault{"the queue holds a stranger",
+    throw Fault{{"the queue holds a stranger", "an object that was registered with the queue", *obstacle},
                 "unknown",
                 taken.address(),
-                {"an object that was registered with the queue", *obstacle},
                 {"the queue"}};
   }
 
   void check_deaths(std::size_t held_references) {
     for (const Id reference : std::span{intact_}.first(held_references)) {
       if (is_reached(target_of(reference))) continue;
-      fail("a full collection did not clear a reference to a dead object", reference,
-           {"cleared, since nothing keeps " + model.describe(target_of(reference)) + " alive",
-            fmt::format("a target at {:#x}",
-                        inspector.slot(visits_[reference].object, kReferentSlot).address().bits)});
+      fail(reference, {"a full collection did not clear a reference to a dead object",
+                       "cleared, since nothing keeps " + model.describe(target_of(reference)) + " alive",
+                       fmt::format("a target at {:#x}",
+                                   inspector.slot(visits_[reference].object, kReferentSlot).address().bits)});
     }
     for (const auto& [hash, id] : model.awaited) {
       if (!model[id].is_finalizable() || is_reached(id)) continue;
-      throw Fault{"a full collection did not finalize a dead object",
-                  model.describe(id),
-                  {},
-                  {"on the queue", "not on the queue"}};
+      throw Fault{{"a full collection did not finalize a dead object", "on the queue", "not on the queue"},
+                  model.describe(id)};
     }
   }
 
   /// The last wave whose objects a reference of this kind must not let go of.
   Wave binding_wave(const Node& reference) const {
-    switch (reference.header.kind()) {
-      case Kind::kSoft:
-        return Wave::kStrong;
-      case Kind::kWeak:
-        return Wave::kSoft;
-      default:
-        return Wave::kWeak;
-    }
+    const Kind kind = reference.header.kind();
+    return kind == Kind::kSoft ? Wave::kStrong : kind == Kind::kWeak ? Wave::kSoft : Wave::kWeak;
   }
 
   void accept_clearing(Id id) {
     Node& reference = model[id];
     const Id target = target_of(id);
     // One that was out of sight may have been cleared long ago, before finalization revived its target.
-    if (reference.last_seen == model.comparisons && visits_[target].wave <= binding_wave(reference)) {
-      fail("a reference was cleared while its target is reachable", id,
-           {fmt::format("a target at {:#x}, as by {}", visits_[target].object.address().bits,
-                        fmt::join(path_to(target, visits_[target].edge), ", ")),
-            "null"});
-    }
+    if (reference.last_seen == model.comparisons && visits_[target].wave <= binding_wave(reference))
+      fail(id, {"a reference was cleared while its target is reachable", "a target at " + place_of(target),
+                "null"});
     if (reference.awaited)
-      fail("a cleared reference was not queued", id, {"on the queue", "not on the queue"});
+      fail(id, {"a cleared reference was not queued", "on the queue", "not on the queue"});
     std::ranges::fill(reference.links, kNull);
     reach_slot(id, kValueSlot);
   }
@@ -234,12 +193,19 @@ class Comparison : Sides {
     by_address.reserve(reached_.size());
     for (const Id id : reached_) by_address.emplace_back(visits_[id].object.address().bits, id);
     std::sort(by_address.begin(), by_address.end());
-    for (std::size_t index = 1; index < by_address.size(); ++index) {
-      const auto [start, lower] = by_address[index - 1];
-      if (start + model[lower].header.size().count <= by_address[index].first) continue;
-      fail("two objects overlap", by_address[index].second,
-           {"memory of its own", fmt::format("{} at {:#x}", model.describe(lower), start)});
+    model.extents.clear();
+    for (Id lower = kNull; const auto& [start, id] : by_address) {
+      if (lower != kNull && model.extents.back().end.bits > start)
+        fail(id,
+             {"two objects overlap", "memory of its own", model.describe(lower) + " at " + place_of(lower)});
+      model.extents.push_back(Span::of({start}, model[id].header.size()));
+      lower = id;
     }
+  }
+
+  std::string place_of(Id id) const {
+    return fmt::format("{:#x}, as by {}", visits_[id].object.address().bits,
+                       fmt::join(path_to(id, visits_[id].edge), ", "));
   }
 
   std::string name_of(Edge edge) const {
@@ -267,19 +233,23 @@ class Comparison : Sides {
     return path;
   }
 
-  [[noreturn]] void fail(const char* problem, Object object, Edge edge, Mismatch mismatch) const {
-    throw Fault{problem, model.describe(object.id), object.ref.address(), std::move(mismatch),
+  [[noreturn]] void fail(Object object, Edge edge, Mismatch mismatch) const {
+    Fault fault{std::move(mismatch), model.describe(object.id), object.ref.address(),
                 path_to(object.id, edge)};
+    if (const Node& node = model[object.id]; edge.holder != kNull && node.last_store == edge) {
+      fault.store = node.was_heard ? "before_store() heard of it; was it logged, and the log flushed?"
+                                   : "the store filter did not pass it, so before_store() never heard of it";
+    }
+    throw Fault{std::move(fault)};
   }
-  [[noreturn]] void fail(const char* problem, Id id, Mismatch mismatch) const {
-    fail(problem, {visits_[id].object, id}, visits_[id].edge, std::move(mismatch));
+  [[noreturn]] void fail(Id id, Mismatch mismatch) const {
+    fail({visits_[id].object, id}, visits_[id].edge, std::move(mismatch));
   }
 
   Wave wave_ = Wave::kStrong;
   std::vector<Visit> visits_;  ///< By Id.
   std::vector<Id> reached_;
   std::size_t scanned_ = 0;
-  std::size_t hashed_ = 0;
   std::vector<Id> intact_;   ///< References that have a target on both sides.
   std::vector<Id> cleared_;  ///< Those that have one only in the model.
   bool met_cleared_soft_reference_ = false;
@@ -288,25 +258,6 @@ class Comparison : Sides {
 
 }  // namespace
 
-std::string text_of(const Fault& fault) {
-  std::string text = fault.problem;
-  const auto add = [&](std::string_view label, const std::string& value) {
-    if (!value.empty()) text += fmt::format("\n{:<10}{}", label, value);
-  };
-  add("object:", fault.object + (fault.address ? fmt::format(" at {:#x}", fault.address.bits) : ""));
-  add("expected:", fault.mismatch.expected);
-  add("found:", fault.mismatch.found);
-  for (const std::string& step : fault.path) add(&step == fault.path.data() ? "path:" : "", step);
-  return text;
-}
-
-Findings compare(const Sides& sides, Deaths due) {
-  sides.inspector.forget_what_is_readable();
-  try {
-    return {.revived = Comparison{sides}.run(due)};
-  } catch (const Fault& fault) {
-    return {.fault = fault};
-  }
-}
+Object compare(const Sides& sides, Deaths due) { return Comparison{sides}.run(due); }
 
 }  // namespace gclab::bench::conformance

@@ -6,10 +6,9 @@
 //   3. from what is on the queue, which it empties;
 //   4. through all other references that are not cleared.
 // That is enough to say which references may be cleared and which must be, provided that the model has not
-// changed since the pause. It reaches no safepoint, so nothing moves meanwhile.
+// changed since the pause. It reaches no safepoint, and leaves a cycle that is under way as it finds it.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,15 +20,12 @@
 namespace gclab::bench::conformance {
 
 struct Fault {
-  std::string problem;
+  Mismatch mismatch;
   std::string object;  ///< Empty if the fault concerns none.
   Address address;
-  Mismatch mismatch;
   std::vector<std::string> path;  ///< From a root to the object; the middle of a long one is left out.
+  std::string store;              ///< What the store barrier heard of the path's last step, if that is known.
 };
-
-/// The lines of a failure's report.
-std::string text_of(const Fault& fault);
 
 /// What a collector was obliged to find in its last pause.
 enum class Deaths { kNone, kAll };
@@ -43,12 +39,8 @@ struct Sides {
   Counter& heartbeat;
 };
 
-struct Findings {
-  std::optional<Fault> fault;
-  Object revived;  ///< One of the finalizable objects that were on the queue, if any were.
-};
-
-/// Also brings the model up to date with the references that have rightly been cleared.
-Findings compare(const Sides& sides, Deaths due);
+/// Also brings the model up to date with the references that have rightly been cleared. Returns one of the
+/// finalizable objects that were on the queue, if any were. Throws Fault.
+Object compare(const Sides& sides, Deaths due);
 
 }  // namespace gclab::bench::conformance

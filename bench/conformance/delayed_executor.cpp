@@ -6,6 +6,8 @@
 
 #include <gclab/bench/conformance/delayed_executor.hpp>
 #include <gclab/bench/conformance/random.hpp>
+#include <gclab/workers/executor.hpp>
+#include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench::conformance {
 namespace {
@@ -57,10 +59,14 @@ class DelayedExecutor final : public Executor {
 
 }  // namespace
 
-Executor::Factory delay_workers(Executor::Factory inner, std::uint64_t seed) {
-  return [inner = std::move(inner), seed](const Executor::Setup& setup) {
-    return std::make_unique<DelayedExecutor>(inner(setup), seed);
-  };
+void delay_workers(Registry& registry, HeapOptions& options, std::uint64_t seed) {
+  const std::string selected = *registry.flags(options.dialect, options.flags).get<WorkerFlags>().executor;
+  registry.add_factory<Executor>(
+      "check-delayed", "Workers that come late, twice or not at all",
+      [inner = registry.find<Executor>(selected).make, seed](const Executor::Setup& setup) {
+        return std::make_unique<DelayedExecutor>(inner(setup), seed);
+      });
+  options.flags.emplace_back("-XX:GCExecutor=check-delayed");
 }
 
 }  // namespace gclab::bench::conformance

@@ -3,11 +3,12 @@
 
 #include <cstdint>
 
-#include <gclab/workers/executor.hpp>
+#include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::bench::conformance {
 
-/// The threads are those of `inner`. The seed decides who is delayed in which job.
-Executor::Factory delay_workers(Executor::Factory inner, std::uint64_t seed);
+/// Adds one to the registry, on the threads of the executor that the options select, and makes them select
+/// it. The seed decides who is delayed in which job.
+void delay_workers(Registry& registry, HeapOptions& options, std::uint64_t seed);
 
 }  // namespace gclab::bench::conformance

@@ -2,20 +2,18 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include <fmt/format.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <gclab/bench/conformance/inspector.hpp>
-#include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench::conformance {
 namespace {
 
 constexpr Bytes kCommitGrain = 64_KiB;
-
-const HeapMemory& memory_of(Mutator& mutator) { return detail::Internals::runtime(mutator).context.memory; }
 
 /// The kernel does the reading, and says so instead of raising a signal. If it will not, assume the best.
 bool can_be_read(Address at) {
@@ -25,18 +23,17 @@ bool can_be_read(Address at) {
   return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT;
 }
 
-// Relaxed: a concurrent collector may be marking in the header, and those bits are not looked at.
-Header peek_header(Ref object) { return Header{atomic_header(object).load(std::memory_order_relaxed)}; }
+/// A whole word, which is one instruction, or the `left` bytes that end the data.
+void copy_word(void* to, const void* from, std::size_t left) {
+  left >= kWord.count ? std::memcpy(to, from, kWord.count) : std::memcpy(to, from, left);
+}
 
 }  // namespace
 
 Inspector::Inspector(Mutator& mutator)
-    : heap_{memory_of(mutator).whole()},
-      format_{memory_of(mutator).format()},
+    : runtime_{detail::Internals::runtime(mutator)},
       offset_mask_{std::bit_floor(heap_.size().count) - kWord.count},
       readable_(heap_.size() / kCommitGrain + 1) {}
-
-void Inspector::forget_what_is_readable() { readable_.assign(readable_.size(), false); }
 
 bool Inspector::is_readable(Span range) {
   if (range.end > heap_.end) return false;
@@ -49,6 +46,16 @@ bool Inspector::is_readable(Span range) {
   return true;
 }
 
+Ref Inspector::current(Ref object) {
+  const Address at = object.address();
+  if (!is_filtered(object) || !heap_.contains(at) || at.bits % kWord.count != 0 ||
+      !is_readable(Span::of(at, kWord)))
+    return object;
+  Header header = published_header(object);
+  while (header == Header::forwarding_to({})) header = published_header(object);  // It is being copied.
+  return header.is_forwarded() && heap_.contains(header.forwardee().address()) ? header.forwardee() : object;
+}
+
 std::optional<std::string> Inspector::obstacle_at(Ref object) {
   const Address at = object.address();
   if (!object) return "null";
@@ -57,37 +64,56 @@ std::optional<std::string> Inspector::obstacle_at(Ref object) {
                        heap_.end.bits);
   if ((at.bits & (format_.object_alignment().count - 1)) != 0) return "a misaligned address";
   if (!is_readable(Span::of(at, kWord))) return "memory that is not committed";
-  const Header header = peek_header(object);
+  const Header header = header_of(object);
   if (header.is_forwarded() && heap_.contains(header.forwardee().address())) {
-    return fmt::format("a forwarding pointer to {:#x}: the object moved, and this reference was not updated",
-                       header.forwardee().address().bits);
+    return fmt::format("a forwarding pointer to {:#x}: the object moved, and {}",
+                       header.forwardee().address().bits,
+                       barrier().loads.range.empty() ? "this reference was not updated"
+                       : is_filtered(object) ? "a root or the load barrier's slow path gave its old address"
+                                             : "the load barrier's filter does not pass its old address");
   }
   if (header.is_forwarded() || header.size() < kWord || !is_readable(Span::of(at, header.size())))
     return fmt::format("the word {:#018x}, which is no header", header.bits());
   return std::nullopt;
 }
 
-std::optional<Mismatch> Inspector::check_shape(Ref object, Header expected) {
-  if (expected == Header{}) return object ? std::optional{Mismatch{"null", "a reference"}} : std::nullopt;
-  if (auto obstacle = obstacle_at(object)) return Mismatch{describe(expected), std::move(*obstacle)};
-  const Header found = peek_header(object);
-  const Bytes slot_size = format_.slot_size();
-  if (found.kind() == expected.kind() && found.tag() == expected.tag() && found.size() == expected.size() &&
-      found.payload() == expected.payload() &&
-      found.references(slot_size) == expected.references(slot_size)) {
+std::optional<Mismatch> Inspector::check_shape(Ref object, Header expected, std::uint32_t hash) {
+  constexpr const char* kAstray = "a reference does not lead to its object";
+  if (expected == Header{})
+    return object ? std::optional{Mismatch{kAstray, "null", "a reference"}} : std::nullopt;
+  if (auto obstacle = obstacle_at(object)) return Mismatch{kAstray, describe(expected), std::move(*obstacle)};
+  const Header found = header_of(object);
+  const auto layout = [](Header header) {
+    return header.without_hash().newborn().with_marked(false).with_kept(false).with_watched(false);
+  };
+  if (layout(found) != layout(expected))
+    return Mismatch{kAstray, describe(expected),
+                    fmt::format("{} (header {:#018x})", describe(found), found.bits())};
+  if (hash == 0 || (found.has_hash() && found.hash() == hash)) return std::nullopt;
+  return Mismatch{"an identity hash has changed", fmt::format("{:#x}, in its header", hash),
+                  found.has_hash() ? fmt::format("{:#x}", found.hash()) : "a header without a hash"};
+}
+
+std::optional<Mismatch> Inspector::note_address(Ref object, Node& node) const {
+  const Address before = std::exchange(node.address, object.address());
+  const bool has_paused = std::exchange(node.pauses, pauses()) != pauses();
+  if (!before || before == node.address || moves_ == Moves::kConcurrently ||
+      (moves_ == Moves::kInPauses && has_paused))
     return std::nullopt;
-  }
-  return Mismatch{describe(expected), fmt::format("{} (header {:#018x})", describe(found), found.bits())};
+  return Mismatch{"the collector's description is false: an object has moved",
+                  fmt::format("still at {:#x}, since CollectorTraits::moves is {}", before.bits,
+                              moves_ == Moves::kNever ? "kNever" : "kInPauses, and no pause has run"),
+                  "another address"};
 }
 
 std::optional<Mismatch> Inspector::check_zeroed(Ref object) const {
-  const std::span payload{payload_of(object).as<unsigned char>(), peek_header(object).payload().count};
+  const std::span payload{payload_of(object).as<unsigned char>(), header_of(object).payload().count};
   // Comparing with itself one byte on is the fast way to ask whether all bytes are the same.
   if (payload.empty() ||
       (payload[0] == 0 && std::memcmp(payload.data(), payload.data() + 1, payload.size() - 1) == 0))
     return std::nullopt;
   const auto dirty = std::ranges::find_if(payload, [](unsigned char byte) { return byte != 0; });
-  return Mismatch{"zeros in a new object",
+  return Mismatch{"an allocation gave bad memory", "zeros in a new object",
                   fmt::format("{:#04x} in byte {} of its payload", dirty == payload.end() ? 0 : *dirty,
                               dirty - payload.begin())};
 }
@@ -98,27 +124,27 @@ std::uint64_t Inspector::word_of(std::uint64_t pattern, std::size_t index) const
   return pattern % 2 == 0 ? word : heap_.start.bits + (word & offset_mask_);
 }
 
-void Inspector::write_data(std::span<std::byte> data, std::uint64_t pattern) const {
-  const std::size_t words = data.size() / kWord.count;
-  for (std::size_t index = 0; index < words; ++index) {
-    const std::uint64_t word = word_of(pattern, index);
-    std::memcpy(&data[index * kWord.count], &word, kWord.count);
-  }
-  const std::uint64_t last = word_of(pattern, words);
-  std::memcpy(data.data() + words * kWord.count, &last, data.size() % kWord.count);
+std::span<std::byte> Inspector::data_of(Ref object, const Node& node) const {
+  return {format_.slot_of(object, node.links.size()).as(), (payload_of(object) + node.header.payload()).as()};
 }
 
-std::optional<Mismatch> Inspector::check_data(std::span<const std::byte> data, std::uint64_t pattern) const {
+void Inspector::write_data(Ref object, const Node& node) const {
+  const std::span data = data_of(object, node);
   for (std::size_t offset = 0; offset < data.size(); offset += kWord.count) {
-    const std::uint64_t expected = word_of(pattern, offset / kWord.count);
+    const std::uint64_t word = word_of(node.pattern, offset / kWord.count);
+    copy_word(&data[offset], &word, data.size() - offset);
+  }
+}
+
+std::optional<Mismatch> Inspector::check_data(Ref object, const Node& node) const {
+  const std::span data = data_of(object, node);
+  for (std::size_t offset = 0; offset < data.size(); offset += kWord.count) {
+    const std::uint64_t expected = word_of(node.pattern, offset / kWord.count);
     std::uint64_t found = expected;
-    if (data.size() - offset >= kWord.count) {
-      std::memcpy(&found, &data[offset], kWord.count);
-    } else {
-      std::memcpy(&found, &data[offset], data.size() - offset);
-    }
+    copy_word(&found, &data[offset], data.size() - offset);
     if (found == expected) continue;
-    return Mismatch{fmt::format("{:#018x} at byte {} of its data", expected, offset),
+    return Mismatch{"an object's data has changed",
+                    fmt::format("{:#018x} at byte {} of its data", expected, offset),
                     fmt::format("{:#018x}", found)};
   }
   return std::nullopt;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <list>
@@ -21,27 +20,28 @@
 namespace gclab::bench::conformance {
 namespace {
 
-using WallClock = std::chrono::steady_clock;
+using detail::Clock;
 
 constexpr std::size_t kKeptOutput = 8192;
 constexpr int kWatchMilliseconds = 50;
 /// Each hang costs a whole timeout, and a collector that has hung so often would do it in most cases.
 constexpr std::size_t kMostHangs = 4;
 
-double seconds_since(WallClock::time_point start) {
-  return std::chrono::duration<double>{WallClock::now() - start}.count();
-}
+double seconds_since(Clock::time_point start) { return detail::seconds_between(start, Clock::now()); }
 
 [[noreturn]] void fail_to(const char* action) {
   throw std::system_error{errno, std::generic_category(), fmt::format("cannot {} for a case", action)};
 }
 
-CaseResult result_of(const Case& test, const Progress& progress, WallClock::time_point start) {
+CaseResult result_of(const Case& test, const Progress& progress, Clock::time_point start, Verdict verdict,
+                     std::string reason) {
   return {.name = test.name,
+          .verdict = verdict,
+          .reason = std::move(reason),
           .seconds = seconds_since(start),
-          .objects = progress.objects.get(),
-          .collections = progress.collections.get(),
-          .comparisons = progress.comparisons.get()};
+          .objects = progress.objects.total(),
+          .collections = progress.collections.total(),
+          .comparisons = progress.comparisons.total()};
 }
 
 std::optional<CaseResult> skipped(const Subject& subject, const Case& test) {
@@ -142,9 +142,9 @@ class Child {
   }
 
   double silent_seconds() {
-    const std::uint64_t heartbeat = mailbox_->progress.heartbeat.get();
+    const std::uint64_t heartbeat = mailbox_->progress.heartbeat.total();
     // A long gap between two looks means that this process was suspended too, and does not count.
-    const double gap = std::min(seconds_since(std::exchange(last_look_, WallClock::now())), 1.0);
+    const double gap = std::min(seconds_since(std::exchange(last_look_, Clock::now())), 1.0);
     silence_ = std::exchange(last_heartbeat_, heartbeat) == heartbeat ? silence_ + gap : 0;
     return silence_;
   }
@@ -172,9 +172,7 @@ class Child {
 
   CaseResult conclude(Verdict verdict, std::string reason) {
     read_output();
-    CaseResult result = result_of(test_, mailbox_->progress, start_);
-    result.verdict = verdict;
-    result.reason = std::move(reason);
+    CaseResult result = result_of(test_, mailbox_->progress, start_, verdict, std::move(reason));
     const bool only_echoes = output_ == fmt::format("gclab: {}\n", result.reason);  // As the verifier does.
     if (result.is_failure() && !only_echoes) result.output = output_;
     return result;
@@ -185,8 +183,8 @@ class Child {
   pid_t pid_ = 0;
   int pipe_ = -1;
   std::string output_;
-  WallClock::time_point start_ = WallClock::now();
-  WallClock::time_point last_look_ = start_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_look_ = start_;
   std::uint64_t last_heartbeat_ = 0;
   double silence_ = 0;
 };
@@ -241,15 +239,13 @@ std::vector<CaseResult> run_in_process(const Subject& subject, std::span<const C
       continue;
     }
     Progress progress;
-    const WallClock::time_point start = WallClock::now();
+    const Clock::time_point start = Clock::now();
     Witness witness{progress, [&](const std::string& report) {
-                      results.push_back(result_of(test, progress, start));
-                      results.back().verdict = Verdict::kFailed;
-                      results.back().reason = report;
+                      results.push_back(result_of(test, progress, start, Verdict::kFailed, report));
                       report_and_exit(results);
                     }};
     run_trial(subject, test, witness);
-    results.push_back(result_of(test, progress, start));
+    results.push_back(result_of(test, progress, start, Verdict::kPassed, ""));
   }
   return results;
 }

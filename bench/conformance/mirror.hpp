@@ -4,21 +4,17 @@
 // hurries). So the model is then as the collector found the heap.
 #pragma once
 
-#include <unordered_set>
-
-#include <gclab/bench/conformance/cases.hpp>
 #include <gclab/bench/conformance/comparison.hpp>
 #include <gclab/bench/conformance/random.hpp>
-#include <gclab/bench/conformance/witness.hpp>
+#include <gclab/bench/conformance/trial.hpp>
 
 namespace gclab::bench::conformance {
 
 /// What the mutators of a case have in common.
 struct Stage {
+  const Subject& subject;
   const Case& test;
   std::uint64_t seed;
-  double scale;
-  bool reclaims;
   bool collects_fully;  ///< No flag turns an explicit full collection into something less.
   Witness& witness;
 };
@@ -27,6 +23,12 @@ struct Shape {
   Kind kind = Kind::kRecord;
   std::size_t slots = 0;
   Bytes data;
+};
+
+/// A slot that can be stored to.
+struct Place {
+  Object holder;
+  std::size_t slot = 0;
 };
 
 class Mirror {
@@ -39,7 +41,8 @@ class Mirror {
 
   Mirror(const Stage& stage, Mutator& mutator, const SharedSlots& shared);
 
-  const Stage& stage() const { return stage_; }
+  const Case& test() const { return stage_.test; }
+  bool reclaims() const { return stage_.subject.traits.reclaims; }
   Mutator& mutator() { return mutator_; }
   Random& random() { return random_; }
   const Node& node(Object object) const { return model_[object.id]; }
@@ -58,10 +61,17 @@ class Mirror {
 
   Object root(std::size_t index);
   void set_root(std::size_t index, Object object);
+  /// Gives what kFresh holds, and clears that.
+  Object take_fresh();
   void drop_roots();
   /// A slot, or a reference object's target or value. A phantom reference gives null.
   Object load(Object holder, std::size_t slot);
+  /// Now and then by compare-and-swap.
   void store(Object holder, std::size_t slot, Object value);
+  void swap(Place one, Place other);
+  void copy(Place from, Place to, std::size_t count);
+  /// Loads its way into any mutator's objects, and so races their owner, who will notice any harm.
+  void trespass();
   /// Gives a record or an array new data.
   void rewrite(Object object);
   void take_hash(Object object);
@@ -89,15 +99,19 @@ class Mirror {
   void note_others_have_left() { alone_ = true; }
   /// Until it is turned off, what only soft references hold excuses no lack of room.
   void discount_soft_data(bool on) { discounts_soft_data_ = on; }
-  [[noreturn]] void fail(const Fault& fault) const;
 
  private:
+  [[noreturn]] void fail(const Fault& fault) const;
+  [[noreturn]] void fail(Object object, Mismatch mismatch) const;
+  bool saw_pause() const { return inspector_.pauses() != pauses_compared_; }
+  void compare_and_swap(Object holder, std::size_t slot, Object value);
+  Object exchange(Place place, Object value);
+  Object add_fresh(Ref ref, std::size_t slots);
   Object checked(Object object);
-  Header header_for(const Shape& shape, Tag tag) const;
   Ref allocate(const Shape& shape, Tag tag);
   Ref allocate_checked(const Shape& shape);
   void await_on_queue(Object object);
-  bool may_spend(Bytes size);
+  Ref request(Bytes size, FunctionRef<Ref()> allocation);
   void accept_lack_of_room(Bytes size);
   void after_safepoint();
 
@@ -108,7 +122,8 @@ class Mirror {
   RootTable roots_;
   ReferenceQueue queue_;
   Model model_{RootTable::kCount};
-  std::unordered_set<std::uint32_t> hashes_;
+  std::uint64_t pauses_compared_ = inspector_.pauses();
+  std::string cause_;  ///< Of the fault that is about to be found.
   Bytes spent_;
   unsigned critical_depth_ = 0;
   bool alone_;

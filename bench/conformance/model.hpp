@@ -17,6 +17,16 @@ namespace gclab::bench::conformance {
 using Id = std::uint32_t;
 inline constexpr Id kNull = 0;
 
+/// A slot of `holder`. Without a holder it is a root, or the queue.
+struct Edge {
+  static constexpr std::uint32_t kQueue = UINT32_MAX;
+
+  Id holder = kNull;
+  std::uint32_t index = 0;
+
+  friend bool operator==(Edge, Edge) = default;
+};
+
 struct Node {
   std::uint64_t number = 0;     ///< Counts the mutator's objects from 1. Zero in a free place.
   Header header;                ///< As allocated.
@@ -25,6 +35,10 @@ struct Node {
   std::uint32_t hash = 0;       ///< Zero until it is asked for.
   std::uint32_t last_seen = 0;  ///< The latest comparison that met it, or that it was made after.
   bool awaited = false;         ///< It goes on the queue when it is cleared or, if it is no reference, dies.
+  bool was_heard = false;       ///< The store filter passed `last_store`.
+  Edge last_store;              ///< Of a reference to it, under a store filter.
+  Address address;              ///< Where it was last met,
+  std::uint64_t pauses = 0;     ///< and after how many pauses.
 
   bool is_reference() const { return header.is_reference_object(); }
   bool is_finalizable() const { return awaited && !is_reference(); }
@@ -62,6 +76,7 @@ class Model {
   /// What may come out of the queue, by identity hash. kNull is a reference object that has been pruned.
   std::unordered_map<std::uint32_t, Id> awaited;
   std::uint32_t comparisons = 0;
+  std::vector<Span> extents;  ///< Of the objects that the latest comparison met, ascending.
 
  private:
   std::vector<bool> reachable() const;

@@ -1,15 +1,16 @@
+// Seeded random mutation: it allocates, links, moves, rewrites and drops objects, and now and then collects.
 #include <algorithm>
 #include <array>
 #include <thread>
 
-#include <gclab/bench/conformance/mutation.hpp>
+#include <gclab/bench/conformance/scripts.hpp>
 
 namespace gclab::bench::conformance {
 namespace {
 
 class Mutation {
  public:
-  explicit Mutation(Mirror& mirror) : mirror_{mirror}, random_{mirror.random()}, test_{mirror.stage().test} {}
+  explicit Mutation(Mirror& mirror) : mirror_{mirror}, random_{mirror.random()}, test_{mirror.test()} {}
 
   void step() {
     struct Choice {
@@ -20,16 +21,24 @@ class Mutation {
         Choice{3600, &Mutation::create},
         Choice{1200, &Mutation::link},
         Choice{1200, &Mutation::move},
+        Choice{300, &Mutation::copy_range},
+        Choice{test_.mutators > 1 ? 300U : 0U, &Mutation::trespass},
         Choice{600, &Mutation::pick_up},
         Choice{test_.overfills ? 2U : 20U, &Mutation::cut},
         Choice{800, &Mutation::rewrite},
         Choice{300, &Mutation::take_hash},
-        Choice{1500, &Mutation::make_garbage},
+        Choice{prolongs_cycles_ ? 100U : 1500U, &Mutation::make_garbage},
         Choice{10, &Mutation::block},
-        Choice{test_.references ? 6U : 3U, &Mutation::collect},
-        Choice{test_.hurries ? 3U : 0U, &Mutation::compare},
+        Choice{prolongs_cycles_   ? 16U
+               : test_.references ? 6U
+                                  : 3U,
+               &Mutation::collect},
+        Choice{prolongs_cycles_ ? 8U
+               : test_.hurries  ? 3U
+                                : 0U,
+               &Mutation::compare},
         Choice{test_.references ? 700U : 0U, &Mutation::create_reference},
-        Choice{test_.references && mirror_.stage().reclaims ? 30U : 0U, &Mutation::finalize},
+        Choice{test_.references && mirror_.reclaims() && !test_.hurries ? 30U : 0U, &Mutation::finalize},
         Choice{test_.critical_sections ? 30U : 0U, &Mutation::enter_critical_section},
     };
     std::size_t total = 0;
@@ -42,11 +51,6 @@ class Mutation {
   }
 
  private:
-  struct Place {
-    Object holder;
-    std::size_t slot = 0;
-  };
-
   std::size_t any_root() { return random_.below(RootTable::kCount); }
   std::size_t free_root() {
     return Mirror::kFirstFreeRoot + random_.below(RootTable::kCount - Mirror::kFirstFreeRoot);
@@ -63,7 +67,7 @@ class Mutation {
     return object;
   }
 
-  /// A slot that can be stored to. Its holder is null if none turned up.
+  /// Its holder is null if none turned up.
   Place any_place() {
     const Object holder = any_object();
     const Node& node = mirror_.node(holder);
@@ -117,19 +121,18 @@ class Mutation {
   }
 
   /// Seldom, since one reference may be all that holds much of the graph, which would then never grow.
-  bool may_lose(Object object) { return !object || random_.one_in(test_.overfills ? 1000 : 100); }
+  bool may_lose(Id id) { return id == kNull || random_.one_in(test_.overfills ? 1000 : 100); }
 
   /// Hands the fresh object to a root or, more often, only to another object. It keeps what it displaces.
   void place_fresh() {
-    const Object fresh = mirror_.root(Mirror::kFresh);
-    mirror_.set_root(Mirror::kFresh, {});
+    const Object fresh = mirror_.take_fresh();
     const Node& node = mirror_.node(fresh);
     const bool can_keep = !node.links.empty() && !node.is_reference();
     for (int tries = 0; tries < 4; ++tries) {
       const Place place = random_.one_in(8) ? Place{} : any_place();
       const std::size_t root = free_root();
       const Object displaced = place.holder ? mirror_.load(place.holder, place.slot) : mirror_.root(root);
-      if (!can_keep && !may_lose(displaced)) continue;
+      if (!can_keep && !may_lose(displaced.id)) continue;
       if (can_keep) mirror_.store(fresh, random_.below(node.links.size()), displaced);
       return place.holder ? mirror_.store(place.holder, place.slot, fresh) : mirror_.set_root(root, fresh);
     }
@@ -145,15 +148,16 @@ class Mutation {
     constexpr std::array kKinds{Kind::kSoft, Kind::kWeak, Kind::kWeak, Kind::kPhantom, Kind::kEphemeron};
     if (!make_room(256_B)) return;
     mirror_.set_root(Mirror::kFresh, any_object());
-    const Kind kind = kKinds.at(random_.below(kKinds.size()));
+    const Kind kind = test_.hurries ? Kind::kWeak : kKinds.at(random_.below(kKinds.size()));
     const std::size_t value = any_root();
-    const bool made = mirror_.create_reference(kind, Mirror::kFresh, value, random_.one_in(2));
+    const bool made =
+        mirror_.create_reference(kind, Mirror::kFresh, value, !test_.hurries && random_.one_in(2));
     made ? place_fresh() : note_lack_of_room();
   }
 
   void link() {
     const Place place = any_place();
-    if (place.holder && may_lose(mirror_.load(place.holder, place.slot)))
+    if (place.holder && may_lose(mirror_.node(place.holder).links[place.slot]))
       mirror_.store(place.holder, place.slot, any_object());
   }
 
@@ -161,17 +165,31 @@ class Mutation {
   void move() {
     const Place one = any_place();
     const Place other = any_place();
-    if (!one.holder || !other.holder) return;
-    const Object moved = mirror_.load(one.holder, one.slot);
-    mirror_.store(one.holder, one.slot, mirror_.load(other.holder, other.slot));
-    mirror_.store(other.holder, other.slot, moved);
+    if (one.holder && other.holder) mirror_.swap(one, other);
+  }
+
+  /// Mostly it rotates a range by one slot, up or down, which overlaps and loses nothing.
+  void copy_range() {
+    const auto following = [&](Place place) {
+      return std::min<std::size_t>(100, mirror_.node(place.holder).links.size() - place.slot);
+    };
+    const Place from = any_place();
+    if (!from.holder) return;
+    if (const Place to = random_.one_in(test_.overfills ? 200 : 20) ? any_place() : Place{}; to.holder)
+      return mirror_.copy(from, to, 1 + random_.below(std::min(following(from), following(to))));
+    const auto [holder, first] = from;
+    const std::size_t count = random_.below(following(from));
+    const std::size_t up = random_.below(2);
+    const Object displaced = mirror_.load(holder, first + up * count);
+    mirror_.copy({holder, first + 1 - up}, {holder, first + up}, count);
+    mirror_.store(holder, first + (1 - up) * count, displaced);
   }
 
   /// A quarter of the roots roam, so that walks from them get deep into the graph.
   void pick_up() {
     const std::size_t root = free_root();
     const Object object = any_object();
-    if (object && (root % 4 == 0 || may_lose(mirror_.root(root)))) mirror_.set_root(root, object);
+    if (object && (root % 4 == 0 || may_lose(mirror_.root(root).id))) mirror_.set_root(root, object);
   }
 
   void cut() {
@@ -199,9 +217,12 @@ class Mutation {
     mirror_.block([] { std::this_thread::yield(); });
   }
 
-  void collect() { mirror_.collect(random_.one_in(2) ? Collection::kFull : Collection::kYoung); }
+  void collect() {
+    mirror_.collect(random_.one_in(prolongs_cycles_ ? 8 : 2) ? Collection::kFull : Collection::kYoung);
+  }
 
   void compare() { mirror_.compare(); }
+  void trespass() { mirror_.trespass(); }
 
   void enter_critical_section() {
     mirror_.in_critical_section([&] {
@@ -216,6 +237,8 @@ class Mutation {
   Mirror& mirror_;
   Random& random_;
   const Case& test_;
+  /// Young collections start cycles, and there is little allocation to drive them to their end.
+  const bool prolongs_cycles_ = test_.only_for == Moves::kConcurrently;
   std::size_t refusals_ = 0;
 };
 
@@ -224,15 +247,6 @@ class Mutation {
 void mutate(Mirror& mirror, std::size_t steps) {
   Mutation mutation{mirror};
   while (steps-- > 0) mutation.step();
-}
-
-void mutate_graph(Mirror& mirror) {
-  // In two halves, so that at any scale some of it happens to objects that are old.
-  for (int half = 0; half < 2; ++half) {
-    mutate(mirror, mirror.scaled(mirror.stage().test.overfills ? 8'000 : 40'000));
-    mirror.collect(Collection::kYoung);
-    mirror.collect(Collection::kFull);
-  }
 }
 
 }  // namespace gclab::bench::conformance

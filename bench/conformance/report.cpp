@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <sstream>
 
@@ -14,21 +13,6 @@ namespace {
 const char* word_for(Verdict verdict) {
   constexpr std::array kWords{"passed", "failed", "crashed", "hung", "skipped"};
   return kWords.at(static_cast<std::size_t>(verdict));
-}
-
-struct Tally {
-  std::size_t passed = 0;
-  std::size_t failed = 0;
-  std::size_t skipped = 0;
-};
-
-Tally tally_of(const Report& report) {
-  Tally tally;
-  for (const CaseResult& result : report.cases)
-    ++(result.is_failure()                  ? tally.failed
-       : result.verdict == Verdict::kPassed ? tally.passed
-                                            : tally.skipped);
-  return tally;
 }
 
 std::string indented(const std::string& lines, std::string_view margin) {
@@ -53,8 +37,6 @@ std::string account_of(const CaseResult& failure) {
 
 }  // namespace
 
-bool Report::passed() const { return std::ranges::none_of(cases, &CaseResult::is_failure); }
-
 std::string text_of(const Report& report) {
   std::string text =
       fmt::format("{:<23}{:<9}{:>9}{:>13}{:>9}\n", "Case", "Verdict", "Objects", "Collections", "Seconds");
@@ -62,9 +44,9 @@ std::string text_of(const Report& report) {
   for (const CaseResult& result : report.cases) {
     if (result.is_failure()) text += account_of(result);
   }
-  const Tally tally = tally_of(report);
   return text + fmt::format("\n{}, seed {}: {} passed, {} failed, {} skipped\n", report.collector,
-                            report.seed, tally.passed, tally.failed, tally.skipped);
+                            report.seed, report.count(Verdict::kPassed), report.failures(),
+                            report.count(Verdict::kSkipped));
 }
 
 Json json_of(const Report& report) {
@@ -81,12 +63,14 @@ Json json_of(const Report& report) {
                      {"flags", result.flags},
                      {"repeat", result.repeat}});
   }
-  const Tally tally = tally_of(report);
   return {{"outcome", report.passed() ? "ok" : "failed"},
           {"collector", report.collector},
           {"seed", report.seed},
           {"scale", report.scale},
-          {"summary", {{"passed", tally.passed}, {"failed", tally.failed}, {"skipped", tally.skipped}}},
+          {"summary",
+           {{"passed", report.count(Verdict::kPassed)},
+            {"failed", report.failures()},
+            {"skipped", report.count(Verdict::kSkipped)}}},
           {"cases", std::move(cases)}};
 }
 

@@ -1,10 +1,10 @@
 // The result of a check and the list of its cases, as text and as JSON.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
-#include <gclab/bench/conformance/trial.hpp>
-#include <gclab/bench/conformance/verdict.hpp>
+#include <gclab/bench/conformance/isolation.hpp>
 #include <gclab/bench/run/json.hpp>
 
 namespace gclab::bench::conformance {
@@ -15,7 +15,9 @@ struct Report {
   double scale;
   std::vector<CaseResult> cases;
 
-  bool passed() const;
+  auto count(Verdict verdict) const { return std::ranges::count(cases, verdict, &CaseResult::verdict); }
+  auto failures() const { return std::ranges::count_if(cases, &CaseResult::is_failure); }
+  bool passed() const { return failures() == 0; }
 };
 
 std::string text_of(const Report& report);

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/conformance/root_table.hpp>
-#include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench::conformance {
 
@@ -13,8 +12,6 @@ RootTable::RootTable(Mutator& mutator, SharedSlots shared)
   for (std::optional<Local>& local : locals_) local.emplace(mutator);
   while (globals_.size() < kEachKind) globals_.emplace_back(mutator.heap());
 }
-
-std::uint64_t RootTable::pauses() const { return detail::Internals::runtime(mutator_).pauses.count(); }
 
 Ref RootTable::get(std::size_t index) const {
   const std::size_t place = index % kEachKind;

@@ -31,15 +31,9 @@ class RootTable {
   std::string name(std::size_t index) const;
   const SharedSlots& shared() const { return shared_; }
 
-  /// Whether the collector has had a pause since forget_pauses(). An event would come too late: another
-  /// thread sends it, after this one has resumed.
-  bool saw_pause() const { return pauses() != pauses_seen_; }
-  void forget_pauses() { pauses_seen_ = pauses(); }
-
  private:
   enum class RootKind { kLocal, kGlobal, kSourced, kShared };
 
-  std::uint64_t pauses() const;
   static RootKind kind_of(std::size_t index) { return static_cast<RootKind>(index / kEachKind); }
   std::size_t shared_slot(std::size_t index) const {
     return index % kEachKind * shared_.mutators + shared_.mutator;
@@ -50,7 +44,6 @@ class RootTable {
   std::array<std::optional<Local>, kEachKind> locals_;  ///< Destroyed last first, as Locals must be.
   std::deque<Global> globals_;
   std::array<Ref, kEachKind> sourced_{};
-  std::uint64_t pauses_seen_ = pauses();
   RootSource source_;
 };
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <limits>
 
-#include <gclab/bench/conformance/mutation.hpp>
 #include <gclab/bench/conformance/scripts.hpp>
 
 namespace gclab::bench::conformance {
@@ -21,26 +20,22 @@ bool has_room(const Mirror& mirror, Bytes size = 0_B) {
 
 bool create_in(Mirror& mirror, std::size_t root, const Shape& shape) {
   if (!mirror.create(shape)) return false;
-  const Object fresh = mirror.root(Mirror::kFresh);
-  mirror.set_root(Mirror::kFresh, {});
-  mirror.set_root(root, fresh);
+  mirror.set_root(root, mirror.take_fresh());
   return true;
 }
 
 /// Leaves the fresh object to a slot of what the root holds.
 void hand_to(Mirror& mirror, std::size_t root, std::size_t slot) {
-  mirror.store(mirror.root(root), slot, mirror.root(Mirror::kFresh));
-  mirror.set_root(Mirror::kFresh, {});
+  mirror.store(mirror.root(root), slot, mirror.take_fresh());
 }
 
 /// Puts a new object at the head of the list in the root. Any of its slots may be the link, so that a
 /// recursive trace cannot get by with tail calls.
 bool push(Mirror& mirror, std::size_t root, const Shape& shape) {
   if (!mirror.create(shape)) return false;
-  const Object head = mirror.root(Mirror::kFresh);
+  const Object head = mirror.take_fresh();
   mirror.store(head, mirror.random().below(shape.slots), mirror.root(root));
   mirror.set_root(root, head);
-  mirror.set_root(Mirror::kFresh, {});
   return true;
 }
 
@@ -110,8 +105,16 @@ void fill_roots(Mirror& mirror) {
   for (std::size_t root = RootTable::kCount; root-- > 0;) create_in(mirror, root, kLeaf);
 }
 
+void mutate_graph(Mirror& mirror) {
+  // In two halves, so that at any scale some of it happens to objects that are old.
+  for (int half = 0; half < 2; ++half) {
+    mutate(mirror, mirror.scaled(mirror.test().overfills ? 8'000 : 40'000));
+    collect_both_ways(mirror);
+  }
+}
+
 void hold_by_roots_alone(Mirror& mirror) {
-  const Bytes garbage = mirror.planned_heap() / mirror.stage().test.mutators;
+  const Bytes garbage = mirror.planned_heap() / mirror.test().mutators;
   for (std::size_t round = mirror.scaled(6); round > 0; --round) {
     for (const Collection collection : {Collection::kYoung, Collection::kFull}) {
       fill_roots(mirror);
@@ -151,17 +154,11 @@ void shuffle_old_objects(Mirror& mirror) {
       hand_to(mirror, end, slot);
   }
   mirror.collect(Collection::kFull);
-  const auto swap_two_leaves = [&] {
-    const Object one = mirror.root(kHolder + random.below(end - kHolder));
-    const Object other = mirror.root(kHolder + random.below(end - kHolder));
-    const std::size_t slot = random.below(kSlots);
-    const Object moved = mirror.load(one, slot);
-    mirror.store(one, slot, mirror.load(other, slot));
-    mirror.store(other, slot, moved);
-  };
+  const auto any_holder = [&] { return mirror.root(kHolder + random.below(end - kHolder)); };
   for (std::size_t round = mirror.scaled(20); round > 0 && end > kHolder; --round) {
     for (int swaps = 0; swaps < 20'000; ++swaps) {
-      swap_two_leaves();
+      const Place one{any_holder(), random.below(kSlots)};
+      mirror.swap(one, {any_holder(), one.slot});
       mirror.churn(1_B);
     }
     mirror.compare();

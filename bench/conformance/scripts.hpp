@@ -1,10 +1,12 @@
-// The situations that random mutation meets too seldom, each built on purpose. cases.cpp describes them.
+// What a case runs: random mutation, or a situation that it meets too seldom. cases.cpp describes them.
 #pragma once
 
 #include <gclab/bench/conformance/mirror.hpp>
 
 namespace gclab::bench::conformance {
 
+/// At random. Unless the case overfills, live data stays within the mirror's fair share.
+void mutate(Mirror& mirror, std::size_t steps);
 /// Gives each root a new object that nothing else holds.
 void fill_roots(Mirror& mirror);
 

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/conformance/registry_use.hpp>
+#include <gclab/bench/conformance/delayed_executor.hpp>
 #include <gclab/bench/conformance/scripts.hpp>
 #include <gclab/bench/conformance/trial.hpp>
 #include <gclab/bench/run/data_parallel.hpp>
@@ -51,14 +51,13 @@ void failing_on_exception(Witness& witness, Body body) {
 }
 
 void run_script(Mirror& mirror) {
-  mirror.stage().test.script(mirror);
+  mirror.test().script(mirror);
   mirror.compare();
   mirror.drop_roots();
 }
 
 /// The first mutator only waits, with an object in each root, while the others run the script.
-void run_on_threads(Mirror& first, const SharedSlots& shared) {
-  const Stage& stage = first.stage();
+void run_on_threads(const Stage& stage, Mirror& first, const SharedSlots& shared) {
   Heap& heap = first.mutator().heap();
   fill_roots(first);
   std::latch attached{stage.test.mutators};
@@ -86,7 +85,7 @@ void run_mutators(const Stage& stage, Heap& heap) {
   const SharedSlots shared{array, header_of(array.get()), 0, mutators};
   Mirror mirror{stage, mutator, shared};
   failing_on_exception(stage.witness, [&] {
-    mutators == 1 ? run_script(mirror) : run_on_threads(mirror, shared);
+    mutators == 1 ? run_script(mirror) : run_on_threads(stage, mirror, shared);
     // Whatever the case did, the heap must still be of use.
     fill_roots(mirror);
     mirror.collect(Collection::kFull);
@@ -96,7 +95,7 @@ void run_mutators(const Stage& stage, Heap& heap) {
 }  // namespace
 
 HeapOptions options_for(const Subject& subject, const Case& test) {
-  HeapOptions options{.flags = flags_of(test, subject.reclaims, subject.dialect),
+  HeapOptions options{.flags = flags_of(test, subject.traits.reclaims, subject.dialect),
                       .dialect = test.permanent ? Dialect::kJdk7 : subject.dialect,
                       .log = subject.log,
                       .append_to_logs = true};
@@ -107,8 +106,8 @@ HeapOptions options_for(const Subject& subject, const Case& test) {
 void run_trial(const Subject& subject, const Case& test, Witness& witness) {
   const std::uint64_t seed = seed_for(subject, test);
   HeapOptions options = options_for(subject, test);
-  const Registry registry =
-      test.delays_workers ? with_delayed_workers(subject.registry, options, seed) : subject.registry;
+  Registry registry = subject.registry;
+  if (test.delays_workers) delay_workers(registry, options, seed);
   const std::shared_ptr<void> any_number_of_threads = lift_tbb_thread_limit();
   TrialSink sink{witness};
   std::string failed_write;
@@ -116,7 +115,7 @@ void run_trial(const Subject& subject, const Case& test, Witness& witness) {
   {
     Heap heap{registry, options};
     heap.subscribe(sink);
-    const Stage stage{test, seed, subject.scale, subject.reclaims, collects_fully(heap), witness};
+    const Stage stage{subject, test, seed, collects_fully(heap), witness};
     failing_on_exception(witness, [&] { run_mutators(stage, heap); });
   }
   if (!failed_write.empty()) throw ConfigError{failed_write};

@@ -14,10 +14,10 @@ struct Subject {
   Dialect dialect = Dialect::kJdk8;
   std::int64_t seed = 1;
   double scale = 1;
-  bool reclaims = true;
+  CollectorTraits traits{};
   std::FILE* log = stdout;
 
-  bool skips(const Case& test) const { return !reclaims && !test.needs_reclamation.empty(); }
+  bool skips(const Case& test) const { return !traits.reclaims && !test.needs_reclamation.empty(); }
 };
 
 /// The case's flags and then the subject's, which so override them.

@@ -1,25 +1,16 @@
 // How a running case is heard from outside: that it is getting on, and that it has failed.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
 #include <cstdlib>
 #include <functional>
 #include <mutex>
 #include <string>
 
+#include <gclab/core/events/metrics.hpp>
+
 namespace gclab::bench::conformance {
 
-/// Only a figure, so it orders nothing. It may lie in memory that two processes share.
-class Counter {
- public:
-  void add(std::uint64_t count = 1) { count_.fetch_add(count, std::memory_order_relaxed); }
-  std::uint64_t get() const { return count_.load(std::memory_order_relaxed); }
-
- private:
-  std::atomic<std::uint64_t> count_{0};
-};
-
+/// It may lie in memory that two processes share.
 struct Progress {
   Counter heartbeat;  ///< Of the mutators only: collecting for ever is no progress.
   Counter objects;

@@ -11,16 +11,16 @@ class LevelWalk final : public VmOperation {
  public:
   explicit LevelWalk(Heap& heap) : heap_{heap} {}
 
-  void run(const ObjectAccess& /*objects*/) override {
+  void run(const ObjectAccess& objects) override {
     const HeapMemory& memory = detail::Internals::runtime(heap_).context.memory;
     const ReferenceFormat& format = memory.format();
     std::uint64_t weak_references = 0;
-    // Not through ObjectAccess, which does not read reference objects.
+    // load() does not read reference objects.
     const auto for_each_target = [&](Ref object, auto visit) {
       const Header header = header_of(object);
       const bool is_weak = header.is_reference_object() && header.kind() != Kind::kSoft;
       for (std::size_t slot = 0, slots = header.references(format.slot_size()); slot < slots; ++slot) {
-        const Ref target = format.read(object, slot);
+        const Ref target = detail::Internals::peek(objects, object, slot);
         if (!target) continue;
         if (is_weak && slot == detail::kReferentSlot) {
           ++weak_references;

@@ -26,7 +26,12 @@ class Verifier {
     }
     std::vector<Span> runs = heap.runs.value_or(std::vector<Span>{});
     std::ranges::sort(runs, {}, &Span::start);
-    for (const Span run : runs) walk(run);
+    try {
+      for (const Span run : runs) walk(run);
+    } catch (const HeapFault& fault) {
+      throw HeapFault{fmt::format("{}\n  met in a walk of its space, which CollectorTraits::walkable allows",
+                                  fault.what())};
+    }
     visits_.resize(objects_.size());
   }
 

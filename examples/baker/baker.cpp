@@ -90,7 +90,7 @@ class Baker final : public Collector, private Tracer {
     if (header.is_forwarded()) return header.forwardee();
     const Ref copy = Ref::at(to_->claim(header.size()).start);
     std::memcpy(copy.address().as<void>(), object.address().as<void>(), header.size().count);
-    set_header(object, Header::forwarding_to(copy));
+    publish_header(object, Header::forwarding_to(copy));  // Whoever follows it finds the copy whole.
     uncopied_ -= header.size();
     if (header.is_watched()) processor_->note_reached(workers_[0], object);
     (header.is_reference_object() ? references_ : grey_).push_back(copy);

@@ -41,7 +41,8 @@ class Collectors(CliTest):
 class PlugIns(CliTest):
     def test_the_examples_and_other_sound_ones_pass(self):
         for library, collector in (("semispace", "semispace"), ("marksweep", "marksweep"),
-                                   ("planted_bugs", "copier"), ("every_part", "Eager+Thorough")):
+                                   ("remset", "remset"), ("baker", "baker"), ("every_part", "Eager+Thorough"),
+                                   *(("planted_bugs", name) for name in ("copier", "lines", "drifter"))):
             with self.subTest(collector):
                 summary = self.json_of("check", collector, *plugin(library), *QUICK)["summary"]
                 self.assertEqual((summary["failed"], summary["skipped"]), (0, 0))
@@ -62,6 +63,43 @@ class PlugIns(CliTest):
                 self.assertEqual(case["verdict"], "failed")
                 self.assertRegex(case["reason"], "(?s)object: .*path: ")
                 self.succeed(*shlex.split(case["repeat"])[1:], status=1)
+
+    def assert_fails(self, collector, name, pattern):
+        with self.subTest(collector):
+            [case] = self.json_of("check", collector, *plugin("planted_bugs"), "--case", name, *QUICK,
+                                  "--scale", "0.2", status=1)["cases"]
+            self.assertEqual(case["verdict"], "failed")
+            self.assertRegex(case["reason"], pattern)
+
+    def test_a_fault_in_a_load_barrier_is_named(self):
+        for name in ("mid-cycle-threads", "graph"):
+            self.assert_fails("short-load-filter", name, "filter does not pass its old address")
+            self.assert_fails("stale-load", name, "slow path gave its old address")
+        for name in ("mid-cycle", "mid-cycle-threads"):
+            self.assert_fails("plain-healing", name, "load barrier has undone a store")
+
+    def test_a_lost_store_is_traced_to_the_filter_or_to_the_log(self):
+        self.assert_fails("short-store-filter", "huge-arrays", "store: +the store filter did not pass it")
+        self.assert_fails("unflushed-log", "old-to-young", r"store: +before_store\(\) heard of it.*flushed")
+
+    def test_a_hole_that_is_not_free_is_named(self):
+        self.assert_fails("shared-line", "graph", "gave memory that a live object occupies")
+
+    def test_a_copy_that_drops_a_hash_is_named(self):
+        self.assert_fails("dropped-hash", "graph", "(?s)identity hash has changed.*without a hash.*path: ")
+
+    def test_a_false_description_is_named(self):
+        self.assert_fails("says-fixed", "fixed-addresses", "(?s)description is false.*moves is kNever")
+        self.assert_fails("says-in-pauses", "graph", "(?s)description is false.*moves is kInPauses")
+        self.assert_fails("says-walkable", "tiny-heap", "CollectorTraits::walkable")
+
+    def test_the_description_picks_the_cases(self):
+        names = {collector: {case["name"] for case in self.json_of(
+            "check", collector, *plugin("planted_bugs"), "--list")["cases"]}
+            for collector in ("copier", "lines", "drifter")}
+        self.assertEqual(names["lines"] ^ names["copier"], {"fixed-addresses"})
+        self.assertEqual(names["drifter"] ^ names["copier"], {"mid-cycle", "mid-cycle-threads"})
+        self.assertNotIn("mid-cycle", names["copier"])
 
     def test_a_crash_or_a_hang_in_the_collector_fails_the_case(self):
         for collector, timeout, verdict in (("crash", "200", "crashed"), ("hang", "1", "hung")):
