@@ -2,13 +2,16 @@
 
 namespace gclab {
 
-Ergonomics::Ergonomics(Generations& generations, Allowed allowed) : generations_{generations} {
+Ergonomics::Ergonomics(Generations& generations, const Rules& rules)
+    : generations_{generations},
+      promotion_{rules.average_weight.value_or(*generations.flags().average_weight),
+                 *generations.flags().promoted_padding} {
   if (sizes_.adaptive) {
     policy_.emplace(generations.heap().flags, sizes_, times_);
     generations.propose_tenuring_threshold(policy_->tenuring_threshold());
   }
-  if (allowed.moving_boundary && *generations.flags().moves_boundary) boundary_.emplace(generations);
-  if (allowed.overhead_limit && *generations.flags().limits_overhead) limit_.emplace(generations, times_);
+  if (rules.moving_boundary && *generations.flags().moves_boundary) boundary_.emplace(generations);
+  if (rules.overhead_limit && *generations.flags().limits_overhead) limit_.emplace(generations, times_);
 }
 
 void Ergonomics::before_collection(Pause& pause) const {
@@ -21,11 +24,11 @@ bool Ergonomics::count(TimesOfKind& kind, Pause& pause) const {
   return counts;
 }
 
-void Ergonomics::after_young(Pause& pause, Bytes next_promotion) {
+void Ergonomics::after_young(Pause& pause) {
   if (limit_) limit_->note_young();
   const bool counts = count(times_.young, pause);
   if (!policy_) return;
-  if (counts) resize_young(pause, next_promotion);
+  if (counts) resize_young(pause);
 
   generations_.propose_tenuring_threshold(policy_->tenuring_threshold());
   if (!generations_.threshold_was_negotiable()) return;
@@ -36,10 +39,10 @@ void Ergonomics::after_young(Pause& pause, Bytes next_promotion) {
   tenuring.max_threshold = sizes_.max_tenuring_threshold;
 }
 
-void Ergonomics::resize_young(Pause& pause, Bytes next_promotion) {
+void Ergonomics::resize_young(Pause& pause) {
   // Across a moving boundary, young may have what old has not committed. If it is the costlier, it may also
   // have what old has free beyond its own goal.
-  const Bytes old_goal = old_.used() + next_promotion + policy_->old_room();
+  const Bytes old_goal = old_.used() + next_promotion() + policy_->old_room();
   const Bytes old_keeps =
       times_.young.cost() > times_.full.cost() ? old_goal : std::max(old_goal, old_.space().capacity());
   const Bytes spare =
@@ -57,7 +60,7 @@ void Ergonomics::resize_young(Pause& pause, Bytes next_promotion) {
        .smallest = std::min(sizes_.young.minimum, young_.reserved().size()),
        .largest = largest},
       report);
-  report.inputs = policy_->inputs(next_promotion);
+  report.inputs = policy_->inputs(next_promotion());
 
   const Bytes size = eden + survivor * 2;
   if (boundary_) boundary_->give_to_young(sizes_.heap.maximum - size, "young_growth", report);
@@ -66,42 +69,42 @@ void Ergonomics::resize_young(Pause& pause, Bytes next_promotion) {
   pause.report_resize();
 }
 
-void Ergonomics::after_full(Pause& pause, Bytes next_promotion, bool swept) {
+void Ergonomics::after_full(Pause& pause, bool swept) {
   SizingReport& report = pause.last_collection().sizing;
   const bool counts = count(times_.full, pause);
   Bytes wanted = old_.space().capacity();
-  if (policy_ && counts) wanted = decide_old(pause.last_interval().end_seconds, next_promotion, report);
+  if (policy_ && counts) wanted = decide_old(pause.last_interval().end_seconds, report);
 
   const Bytes capacity = old_.space().capacity();
   if (wanted > capacity) old_.expand(wanted - capacity);
   if (wanted < capacity && !swept) old_.shrink(capacity - wanted);
-  if (boundary_) settle_boundary(wanted, next_promotion, report);
+  if (boundary_) settle_boundary(wanted, report);
   if (limit_ && pause.cause() != Cause::kExplicit) limit_->note_full();
 }
 
-Bytes Ergonomics::decide_old(double now, Bytes next_promotion, SizingReport& report) {
+Bytes Ergonomics::decide_old(double now, SizingReport& report) {
   // Across a moving boundary, old may have what young has not committed. If it is the costlier, it may also
   // have half of eden.
   const Bytes spare = young_.reserved().size() - young_.committed() +
                       (times_.full.cost() > times_.young.cost() ? young_.eden().capacity() / 2 : 0_B);
   const SpaceUsage old = old_.usage();
-  report.inputs = policy_->inputs(next_promotion);
+  report.inputs = policy_->inputs(next_promotion());
   return policy_->after_full(
       {.now = now,
        .eden = young_.eden().capacity(),
        .capacity = old.range.size(),
        .used = old.used(),
-       .next_promotion = next_promotion,
+       .next_promotion = next_promotion(),
        .smallest = std::min(sizes_.old.minimum, old_.reserved().size()),
        .largest = old_.reserved().size() + (boundary_ ? align_down(spare, sizes_.alignment) : 0_B)},
       report);
 }
 
-void Ergonomics::settle_boundary(Bytes wanted, Bytes next_promotion, SizingReport& report) {
+void Ergonomics::settle_boundary(Bytes wanted, SizingReport& report) {
   boundary_->absorb_eden(report);
   // Without room for a promotion every collection is a full one; but young must keep most of what is free.
   const Bytes live = old_.used() + young_.used();
-  const Bytes needed = live + std::min(next_promotion, (sizes_.heap.maximum - live) / 3);
+  const Bytes needed = live + std::min(next_promotion(), (sizes_.heap.maximum - live) / 3);
   boundary_->give_to_old(std::max(needed, wanted), needed > wanted ? "old_full" : "old_growth", report);
   if (policy_ || old_.reserved().size() <= std::max(needed, sizes_.old.maximum)) return;
 
@@ -111,12 +114,11 @@ void Ergonomics::settle_boundary(Bytes wanted, Bytes next_promotion, SizingRepor
   young_.resize(size, size == sizes_.young.initial ? sizes_.survivor_initial : young_.to().capacity());
 }
 
-std::optional<Bytes> Ergonomics::after_cycle(Interval initial_mark, Interval remark, Bytes next_promotion,
-                                             SizingReport& report) {
+std::optional<Bytes> Ergonomics::after_cycle(Interval initial_mark, Interval remark, SizingReport& report) {
   times_.full.add(std::max(initial_mark.seconds(), remark.seconds()),
                   initial_mark.seconds() + remark.seconds(), remark.end_seconds);
   if (!policy_) return std::nullopt;
-  return decide_old(remark.end_seconds, next_promotion, report);
+  return decide_old(remark.end_seconds, report);
 }
 
 void Ergonomics::make_room_in_old(Pause& pause, Bytes size) {

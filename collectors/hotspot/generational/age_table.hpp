@@ -8,24 +8,24 @@ namespace gclab {
 
 class AgeTable {
  public:
-  explicit AgeTable(Generations& generations)
-      : generations_{generations},
-        max_threshold_{generations.heap().sizes.max_tenuring_threshold},
-        threshold_{max_threshold_} {}
+  explicit AgeTable(Generations& generations) : generations_{generations} {}
 
-  unsigned threshold() const { return threshold_; }
-
-  /// After a young collection that succeeded.
-  void update(const Evacuated& evacuated, CollectionEvent& event) {
+  /// Under its threshold, which it then sets anew. False if promotion failed.
+  bool scavenge(CollectionScope& collection, Generations::Scavenge settings) {
+    settings.tenuring_threshold = threshold_;
+    settings.threshold_is_negotiable = true;
+    const Evacuated evacuated = generations_.scavenge(collection, settings);
+    if (evacuated.failed) return false;
     const Bytes desired = align_down(
         generations_.young().to().capacity() * *generations_.flags().target_survivor_ratio / 100, kWord);
-    threshold_ = evacuated.next_threshold(desired, max_threshold_, event);
+    threshold_ = evacuated.next_threshold(desired, max_threshold_, collection.event());
+    return true;
   }
 
  private:
   Generations& generations_;
-  unsigned max_threshold_;
-  unsigned threshold_;
+  unsigned max_threshold_ = generations_.heap().sizes.max_tenuring_threshold;
+  unsigned threshold_ = max_threshold_;
 };
 
 }  // namespace gclab

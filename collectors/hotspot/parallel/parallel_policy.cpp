@@ -2,13 +2,6 @@
 
 namespace gclab {
 
-ParallelPolicy::ParallelPolicy(Generations& generations, Young& young, Old& old)
-    : generations_{generations},
-      young_{young},
-      old_{old},
-      promotion_{*generations.flags().average_weight, *generations.flags().promoted_padding},
-      direct_allocation_{promotion_} {}
-
 Span ParallelPolicy::allocate(const Allocation& request) {
   if (const std::optional<Span> memory = permanent_.allocate(request)) return *memory;
   Eden& eden = generations_.young().eden();
@@ -74,19 +67,19 @@ bool ParallelPolicy::run_young(Pause& pause) {
 bool ParallelPolicy::try_young(Pause& pause) {
   YoungSpaces& young = generations_.young();
   const Space& old = generations_.old().space();
-  if (!young.to().empty() || std::min(promotion_.padded_bytes(), young.used()) >= old.free()) return false;
+  if (!young.to().empty() || std::min(ergonomics_.next_promotion(), young.used()) >= old.free()) return false;
 
   if (!run_young(pause)) {
     ergonomics_.after_failed_young(pause);
     return false;
   }
-  promotion_.add(generations_.promoted() + direct_allocation_.padded_bytes());
-  ergonomics_.after_young(pause, promotion_.padded_bytes());
+  ergonomics_.note_promotion(generations_.promoted() + direct_allocation_.padded_bytes());
+  ergonomics_.after_young(pause);
   return true;
 }
 
 bool ParallelPolicy::collect_young_or_more(Pause& pause) {
-  if (try_young(pause) && promotion_.padded_bytes() <= generations_.old().space().free()) return false;
+  if (try_young(pause) && ergonomics_.next_promotion() <= generations_.old().space().free()) return false;
   collect_full(pause, hotspot::kErgonomics, DeadWood::kAllowed);
   return true;
 }
@@ -103,7 +96,7 @@ void ParallelPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood)
     CollectionScope collection{pause, CollectionKind::kFull, cause};
     old_.collect(collection, dead_wood);
   }
-  ergonomics_.after_full(pause, promotion_.padded_bytes(),
+  ergonomics_.after_full(pause,
                          /*swept=*/generations_.compactions() == compactions);
   permanent_.resize_after_full();
   pause.report_resize();

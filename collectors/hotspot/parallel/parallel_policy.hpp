@@ -21,7 +21,8 @@ namespace gclab {
 
 class ParallelPolicy {
  public:
-  ParallelPolicy(Generations& generations, Young& young, Old& old);
+  ParallelPolicy(Generations& generations, Young& young, Old& old)
+      : generations_{generations}, young_{young}, old_{old} {}
 
   Span allocate(const Allocation& request);
   Span collect(Pause& pause, const Allocation& pending);
@@ -46,13 +47,13 @@ class ParallelPolicy {
   Generations& generations_;
   Young& young_;
   Old& old_;
-  DecayingAverage promotion_;
   Ergonomics ergonomics_{generations_,
                          {.moving_boundary = true, .overhead_limit = generations_.heap().sizes.adaptive}};
   PermanentPolicy permanent_{generations_, {.grows_in_stages = false}};
 
   std::mutex allocating_in_old_;  ///< Guards the next two outside pauses.
-  DecayingAverage direct_allocation_;
+  DecayingAverage direct_allocation_{*generations_.flags().average_weight,
+                                     *generations_.flags().promoted_padding};
   unsigned overflow_allocations_left_ = 0;
 };
 

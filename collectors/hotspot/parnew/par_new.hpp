@@ -9,23 +9,15 @@ namespace gclab {
 
 class ParNew final : public Young {
  public:
-  explicit ParNew(Generations& generations)
-      : generations_{generations},
-        ages_{generations},
-        survivor_buffer_{kWord * *generations.flags().young_plab_words} {}
+  explicit ParNew(Generations& generations) : generations_{generations} {}
 
   bool collect(CollectionScope& collection) override {
     const GenerationFlags& flags = generations_.flags();
-    const Evacuated evacuated =
-        generations_.scavenge(collection, {.tenuring_threshold = ages_.threshold(),
-                                           .threshold_is_negotiable = true,
-                                           .survivor_buffer = survivor_buffer_,
-                                           .promotion_buffer = kWord * *flags.old_plab_words,
-                                           .cards_per_task = *flags.cards_per_stride_chunk});
-    if (evacuated.failed) return false;
-    ages_.update(evacuated, collection.event());
-    if (*flags.resize_plab) resize_survivor_buffer();
-    return true;
+    const bool succeeded = ages_.scavenge(collection, {.survivor_buffer = survivor_buffer_,
+                                                       .promotion_buffer = kWord * *flags.old_plab_words,
+                                                       .cards_per_task = *flags.cards_per_stride_chunk});
+    if (succeeded && *flags.resize_plab) resize_survivor_buffer();
+    return succeeded;
   }
 
  private:
@@ -42,9 +34,9 @@ class ParNew final : public Young {
   }
 
   Generations& generations_;
-  AgeTable ages_;
+  AgeTable ages_{generations_};
   DecayingAverage survived_{kLatestWeightPercent};
-  Bytes survivor_buffer_;
+  Bytes survivor_buffer_ = kWord * *generations_.flags().young_plab_words;
 };
 
 }  // namespace gclab

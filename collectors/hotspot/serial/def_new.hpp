@@ -8,25 +8,19 @@ namespace gclab {
 
 class DefNew final : public Young {
  public:
-  explicit DefNew(Generations& generations) : generations_{generations}, ages_{generations} {}
+  explicit DefNew(Generations& generations) : ages_{generations} {}
 
   bool collect(CollectionScope& collection) override {
-    const Evacuated evacuated =
-        generations_.scavenge(collection, {.tenuring_threshold = ages_.threshold(),
-                                           .threshold_is_negotiable = true,
-                                           .survivor_buffer = Evacuation::kUnbuffered,
-                                           .promotion_buffer = Evacuation::kUnbuffered,
-                                           .cards_per_task = kCardsBetweenDrains,
-                                           .staff = Staff::kOne});
-    if (!evacuated.failed) ages_.update(evacuated, collection.event());
-    return !evacuated.failed;
+    return ages_.scavenge(collection, {.survivor_buffer = Evacuation::kUnbuffered,
+                                       .promotion_buffer = Evacuation::kUnbuffered,
+                                       .cards_per_task = kCardsBetweenDrains,
+                                       .staff = Staff::kOne});
   }
 
  private:
   /// One pass over the cards, with stops to follow their slots while those are still in the cache.
   static constexpr std::size_t kCardsBetweenDrains = 512;
 
-  Generations& generations_;
   AgeTable ages_;
 };
 

@@ -14,10 +14,9 @@ SerialPolicy::SerialPolicy(Generations& generations, Young& young, Old& old, con
       old_{old},
       rules_{rules},
       pretenure_threshold_{*generations.flags().pretenure_size_threshold},
-      promotion_{rules.average_weight.value_or(*generations.flags().average_weight),
-                 *generations.flags().promoted_padding},
       resizer_{generations},
-      ergonomics_{generations, {.overhead_limit = rules.limits_overhead}},
+      ergonomics_{generations,
+                  {.average_weight = rules.average_weight, .overhead_limit = rules.limits_overhead}},
       permanent_{generations, rules.permanent} {}
 
 Span SerialPolicy::allocate(const Allocation& request) {
@@ -83,14 +82,14 @@ bool SerialPolicy::young_collection_is_safe() const {
   const OldSpace& old = generations_.old();
   YoungSpaces& young = generations_.young();
   return young.to().empty() &&
-         old.reserved().size() - old.used() >= std::min(promotion_.padded_bytes(), young.used());
+         old.reserved().size() - old.used() >= std::min(ergonomics_.next_promotion(), young.used());
 }
 
 void SerialPolicy::collect_young_if_safe(Pause& pause) {
   if (!young_collection_is_safe()) return;
   resizer_.note_pause_start();
   if (!run_young(pause)) return collect_full(pause, pause.cause(), DeadWood::kAllowed, /*escalated=*/true);
-  ergonomics_.after_young(pause, promotion_.padded_bytes());
+  ergonomics_.after_young(pause);
 }
 
 bool SerialPolicy::run_young(Pause& pause) {
@@ -106,16 +105,15 @@ bool SerialPolicy::run_young(Pause& pause) {
 bool SerialPolicy::try_young(Pause& pause) {
   if (!young_collection_is_safe()) {
     CollectionScope{pause, CollectionKind::kYoung, pause.cause()}.event().skipped = true;
-    promotion_.add(0_B);  // So the average decays, and young collections become safe again.
+    ergonomics_.note_promotion(0_B);  // So the average decays, and young collections become safe again.
     young_failed_ = true;
     ergonomics_.after_failed_young(pause);
     return false;
   }
 
   const bool succeeded = run_young(pause);
-  promotion_.add(generations_.promoted());
-  succeeded ? ergonomics_.after_young(pause, promotion_.padded_bytes())
-            : ergonomics_.after_failed_young(pause);
+  ergonomics_.note_promotion(generations_.promoted());
+  succeeded ? ergonomics_.after_young(pause) : ergonomics_.after_failed_young(pause);
   return succeeded;
 }
 
@@ -150,7 +148,7 @@ void SerialPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood, b
   if (!ergonomics_.is_adaptive())
     resizer_.resize_after_full(young_failed && rules_.grows_fully_after_failure ? OldResize::kToMaximum
                                                                                 : usual);
-  ergonomics_.after_full(pause, promotion_.padded_bytes(), swept);
+  ergonomics_.after_full(pause, swept);
   permanent_.resize_after_full();
   pause.report_resize();
   // Safety counts bytes. After a sweep they may still lie in holes too small for what failed to be promoted.
@@ -159,8 +157,7 @@ void SerialPolicy::collect_full(Pause& pause, Cause cause, DeadWood dead_wood, b
 }
 
 Bytes SerialPolicy::growth_after_cycle(Interval initial_mark, Interval remark, SizingReport& report) {
-  const std::optional<Bytes> wanted =
-      ergonomics_.after_cycle(initial_mark, remark, promotion_.padded_bytes(), report);
+  const std::optional<Bytes> wanted = ergonomics_.after_cycle(initial_mark, remark, report);
   if (!wanted) return resizer_.shortfall();
   const Bytes capacity = generations_.old().space().capacity();
   return std::max(*wanted, capacity) - capacity;

@@ -9,7 +9,6 @@
 #include <gclab/collectors/hotspot/adaptive/ergonomics.hpp>
 #include <gclab/collectors/hotspot/generational/permanent_policy.hpp>
 #include <gclab/collectors/hotspot/serial/resizer.hpp>
-#include <gclab/core/base/decaying_average.hpp>
 
 namespace gclab {
 
@@ -62,7 +61,6 @@ class GCLAB_API SerialPolicy {
   Old& old_;
   Rules rules_;
   Bytes pretenure_threshold_;
-  DecayingAverage promotion_;
   Resizer resizer_;
   Ergonomics ergonomics_;
   PermanentPolicy permanent_;

@@ -13,7 +13,12 @@ void apply_parallel_defaults(Plan& plan) {
     }
     ratio->raise_to(kYoungSpaces, "3");
   }
-  if (!plan.resizes_adaptively) return;
+  if (!plan.resizes_adaptively) {
+    for (const char* flag :
+         {"MinHeapFreeRatio", "MaxHeapFreeRatio", "UseGCOverheadLimit", "GCTimeLimit", "GCHeapFreeLimit"})
+      plan.collector.traits.ignores.emplace_back(flag);
+    return;
+  }
   if (!plan.min_heap_free_ratio.given()) plan.min_heap_free_ratio.derive(0, "left to the adaptive policy");
   if (!plan.max_heap_free_ratio.given()) plan.max_heap_free_ratio.derive(100, "left to the adaptive policy");
 }
