@@ -132,7 +132,7 @@ TEST(LargePages, OfASizeThatTheKernelLacksGiveOneWarningAndBasePages) {
   TestHeap heap{kSerial + kSmall + "-XX:+UseLargePages -XX:LargePageSizeInBytes=3m"};
   heap.make_garbage(1_MiB);
 
-  EXPECT_THAT(heap.heap().warnings(), ElementsAre(HasSubstr("using base pages")));
+  EXPECT_THAT(heap.complaints(), ElementsAre(HasSubstr("using base pages")));
   EXPECT_THAT(mapping_field(heap.space(SpaceRole::kEden).range.start, "VmFlags:"), Not(HasSubstr(" ht")));
 }
 

@@ -36,7 +36,7 @@ void expect_chunks_on_their_nodes(TestHeap& heap) {
     nodes.push_back(chunk.node);
   }
   EXPECT_THAT(nodes, ElementsAre(0, 1, 3));
-  EXPECT_THAT(heap.heap().warnings(), IsEmpty());
+  EXPECT_THAT(heap.complaints(), IsEmpty());
 }
 
 std::size_t free_huge_pages() {
@@ -152,7 +152,7 @@ TEST(LargePages, BackTheHeapAndGoBackToThePool) {
     EXPECT_THAT(mapping_field(heap.space(SpaceRole::kEden).top, "KernelPageSize:"), HasSubstr(" 2048 kB"));
     EXPECT_EQ(heap.heap().obtained().page_size, 2_MiB);
     EXPECT_EQ(heap.heap().obtained().in_large_pages, 64_MiB);
-    EXPECT_THAT(heap.heap().warnings(), IsEmpty());
+    EXPECT_THAT(heap.complaints(), IsEmpty());
   }
   EXPECT_EQ(free_huge_pages(), before);
 }
@@ -176,7 +176,7 @@ TEST(LargePages, FallBackWithOneWarningIfThePoolIsShort) {
   const Local list{heap.mutator(), heap.new_list(1000)};
   heap.collect_full();
 
-  EXPECT_THAT(heap.heap().warnings(), ElementsAre(HasSubstr("128 free pages")));
+  EXPECT_THAT(heap.complaints(), ElementsAre(HasSubstr("128 free pages")));
   EXPECT_EQ(heap.heap().obtained().page_size, kPage);
   EXPECT_EQ(heap.heap().obtained().reference_mode, ReferenceMode::kUnscaled);
   EXPECT_TRUE(heap.is_list(list, 1000));

@@ -116,7 +116,7 @@ TEST_P(NumaEden, IsNeverReportedAsBoundOnADescribedMachine) {
   TestHeap heap{flags()};
   EXPECT_THAT(chunks(heap), ElementsAre(testing::FieldsAre(0, false, testing::_, 0_B),
                                         testing::FieldsAre(2, false, testing::_, 0_B)));
-  EXPECT_THAT(heap.heap().warnings(), ElementsAre(testing::HasSubstr("not placed")));
+  EXPECT_THAT(heap.complaints(), ElementsAre(testing::HasSubstr("not placed")));
 }
 
 TEST_P(NumaEden, DoesNotCountTheGapsBetweenChunksAsUsed) {

@@ -73,6 +73,13 @@ class TestHeap {
   }
 
   Heap& heap() { return heap_; }
+  /// Without the notes on flags, since tests give the same ones to every collector.
+  std::vector<std::string> complaints() const {
+    std::vector<std::string> all = heap_.warnings();
+    for (const std::string& flag : heap_.sizes().unheeded)
+      std::erase_if(all, [&](const std::string& warning) { return warning.starts_with(flag); });
+    return all;
+  }
   Mutator& mutator() { return mutator_; }
   const Record<std::int64_t>& node_type() const { return node_; }
   Recorder& recorder() { return recorder_; }

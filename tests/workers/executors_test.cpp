@@ -128,7 +128,7 @@ TEST(TbbExecutor, WarnsOfTheEmbeddersLimitAndKeepsToIt) {
 
   heap.collect_young();
 
-  EXPECT_THAT(heap.heap().warnings(), ElementsAre(testing::HasSubstr("only 1 of the 3")));
+  EXPECT_THAT(heap.complaints(), ElementsAre(testing::HasSubstr("only 1 of the 3")));
   EXPECT_EQ(heap.last().workers[0].objects, 5000U);
   EXPECT_FALSE(heap.last().workers[1].cpu) << "it never woke";
 }

@@ -111,7 +111,7 @@ TEST(Pinning, WarnsAndCollectsAnywayWhereItCannotBeDone) {
   heap.mutator().collect();
 
   expect_unpinned(heap.heap());
-  EXPECT_THAT(heap.heap().warnings(), ElementsAre(testing::HasSubstr("pinned")));
+  EXPECT_THAT(heap.complaints(), ElementsAre(testing::HasSubstr("pinned")));
   EXPECT_TRUE(heap.is_list(list, 100));
 }
 

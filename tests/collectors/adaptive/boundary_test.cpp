@@ -104,7 +104,7 @@ TEST(Boundary, NeedsPsScavenge) {
   TestHeap heap{kSerial + kMoving + kSmall};
   EXPECT_THROW(heap.new_blob(12_MiB), OutOfMemory);
   EXPECT_THAT(heap.heap().warnings(),
-              testing::ElementsAre(testing::HasSubstr("UseAdaptiveGCBoundary has no effect")));
+              testing::Contains(testing::HasSubstr("UseAdaptiveGCBoundary has no effect")));
 }
 
 }  // namespace

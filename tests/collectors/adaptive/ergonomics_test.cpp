@@ -90,8 +90,9 @@ TEST(Ergonomics, IsOffForParNewAndCmsWithoutItsOwnFlag) {
     heap.fill_eden(2);
     EXPECT_EQ(heap.eden(), 6_MiB);
     EXPECT_THAT(heap.heap().warnings(),
-                testing::ElementsAre(testing::StartsWith("disabling UseAdaptiveSizePolicy"),
-                                     testing::HasSubstr("needs -XX:+ForceAdaptiveSizePolicy")));
+                testing::IsSupersetOf<testing::Matcher<std::string>>(
+                    {testing::StartsWith("disabling UseAdaptiveSizePolicy"),
+                     testing::HasSubstr("GCTimeRatio; it needs -XX:+ForceAdaptiveSizePolicy")}));
   }
 }
 
