@@ -25,9 +25,9 @@
 #include <gclab/core/base/decaying_average.hpp>
 // Young and Old: one generation, to pair with a built-in one.
 #include <gclab/collectors/hotspot/generational/parts.hpp>
-// CardWalk: the objects on a card, beside the mutators.
+// CardWalk: the objects on a card, while the mutators run.
 #include <gclab/collectors/toolkit/tables/card_walk.hpp>
-// Marking, ConcurrentTracer and Pacer: the marking kernel, beside the mutators.
+// Marking, ConcurrentTracer and Pacer: the marking kernel, while the mutators run.
 #include <gclab/collectors/toolkit/concurrent/concurrent_tracer.hpp>
 // evacuate(): the copying kernel, for a range or for regions.
 #include <gclab/collectors/toolkit/evacuate/evacuate.hpp>

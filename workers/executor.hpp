@@ -28,7 +28,7 @@ struct ExecutorSetup {
   bool may_spin;  ///< Each worker has a CPU to itself.
   Pinning& pinning;
   Warnings& warnings;
-  bool concurrent = false;  ///< The workers run beside the mutators.
+  bool concurrent = false;  ///< The workers run concurrently with the mutators.
 };
 
 /// Its constructor throws ConfigError if the system refuses a thread.

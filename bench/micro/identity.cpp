@@ -34,7 +34,8 @@ void million_objects(benchmark::State& state) {
 BENCHMARK(million_objects)->ArgNames({"gc", "hashed"})->ArgsProduct({{0, 1, 2, 3, 4}, {0, 1}})->UseRealTime();
 
 void pause_over_finalizers(benchmark::State& state) {
-  const auto track = [](Mutator& mutator, ReferenceQueue& queue, Ref object) {
+  const auto track = [&](Mutator& mutator, ReferenceQueue& queue, Ref object) {
+    if (state.range(2) == 0) return;
     mutator.identity_hash(object);
     queue.finalize(mutator, object);
   };
@@ -44,8 +45,8 @@ void pause_over_finalizers(benchmark::State& state) {
   });
 }
 BENCHMARK(pause_over_finalizers)
-    ->ArgNames({"gc", "old"})
-    ->ArgsProduct({{2, 4}, {10'000, 100'000, 1'000'000}})
+    ->ArgNames({"gc", "old", "tracked"})
+    ->ArgsProduct({{2, 4}, {100'000, 1'000'000}, {0, 1}})
     ->UseRealTime();
 
 }  // namespace

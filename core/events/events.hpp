@@ -220,7 +220,7 @@ struct PauseEvent {
   std::vector<CollectionEvent> collections;
 };
 
-/// A part of a cycle that runs beside the mutators.
+/// A part of a cycle that runs concurrently with the mutators.
 struct ConcurrentPhase {
   const char* name;  ///< Such as "mark" or "abortable-preclean".
   double start_seconds = 0;

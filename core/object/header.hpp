@@ -171,8 +171,8 @@ inline std::atomic_ref<std::uint64_t> atomic_header(Ref object) {
   return std::atomic_ref{*object.address().as<std::uint64_t>()};
 }
 
-/// Release, paired with published_header(): a thread that walks the space beside the mutators, and finds this
-/// header in place of filler, also finds the slots zeroed.
+/// Release, paired with published_header(): a thread that walks the space while the mutators run, and finds
+/// this header in place of filler, also finds the slots zeroed.
 inline void publish_header(Ref object, Header header) {
   atomic_header(object).store(header.bits(), std::memory_order_release);
 }

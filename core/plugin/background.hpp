@@ -36,8 +36,9 @@ class GCLAB_API Background {
 
   /// `wait` must not touch the heap.
   void stand_aside(FunctionRef<void()> wait);
-  /// Flushes each mutator's part, and calls `visit` with it and the mutator's Locals. A mutator that runs
-  /// does so itself at its next safepoint, and this thread for one that is blocked. None waits for another.
+  /// For each mutator: flushes its part, gives it Collector::barrier() anew, and calls `visit` with the part
+  /// and its Locals. One that runs does so itself at its next safepoint, and this thread for one that is
+  /// blocked.
   void handshake(Handshake visit);
   /// Stops the mutators around `work`, if it is `still_wanted` when its turn comes. Critical sections do not
   /// hold it off: see Pause::may_move().
@@ -58,7 +59,7 @@ class GCLAB_API Background {
   std::stop_token ending_;
 };
 
-/// A collector's part that runs beside the mutators.
+/// A collector's part that runs concurrently with the mutators.
 class ConcurrentWork {
  public:
   virtual ~ConcurrentWork() = default;

@@ -63,7 +63,7 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
  public:
   static constexpr const char* kKind = "collector";
 
-  /// Asked again after each of its pauses.
+  /// Asked again after each of its pauses, and for each handshake.
   virtual Barrier barrier() const { return Barrier::none(); }
 
   /// For each mutator that attaches, and each VM operation. No pause runs meanwhile.
@@ -79,7 +79,7 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
   /// For the verifier, about each reachable reference. False if a remembered set lacks it.
   virtual bool accounts_for(Address /*slot*/, Ref /*target*/) const { return true; }
 
-  /// usage() between pauses, beside the mutators, for live counters. Null if that would not be safe.
+  /// usage() between pauses, while the mutators run, for live counters. Null if that would not be safe.
   virtual std::optional<HeapUsage> sample_usage() const { return std::nullopt; }
 
   /// Memory that need not be zeroed, or an empty span. Never collects. Mutators call it at the same time.
@@ -90,7 +90,7 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
   /// never a TLAB. An empty span means out of memory. Each collection it runs is a CollectionScope.
   virtual Span collect(Pause& pause, const Allocation& pending) = 0;
 
-  /// Null unless the collector also works beside the mutators.
+  /// Null unless the collector also works concurrently with the mutators.
   virtual ConcurrentWork* concurrent_work() { return nullptr; }
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <gclab/core/archive/shared_archive.hpp>
-#include <gclab/core/mutator/vm_operation.hpp>
 #include <gclab/core/os/libc.hpp>
 #include <gclab/core/os/page_sizes.hpp>
 #include <gclab/core/runtime/heap.hpp>
@@ -70,9 +69,5 @@ double Heap::uptime_seconds() const { return runtime_->uptime_seconds(); }
 void Heap::subscribe(EventSink& sink) { runtime_->events.subscribe(sink); }
 
 void Heap::unsubscribe(EventSink& sink) { runtime_->events.unsubscribe(sink); }
-
-std::future<bool> Heap::submit(std::unique_ptr<VmOperation> operation) {
-  return runtime_->operations->submit(std::move(operation));
-}
 
 }  // namespace gclab

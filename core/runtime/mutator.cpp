@@ -30,10 +30,6 @@ void Mutator::collect(Collection collection) {
   }
 }
 
-bool Mutator::execute(VmOperation& operation) {
-  return Internals::runtime(heap_).operations->execute(&state_.safepoint, operation);
-}
-
 std::uint32_t Mutator::identity_hash(Operand object) {
   const Ref target = object.get();
   GCLAB_CHECK(target, "null has no identity hash");

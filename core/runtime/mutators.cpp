@@ -44,6 +44,7 @@ void Mutators::answer_poll(MutatorState& mutator) {
 void Mutators::handshake(Handshake visit) {
   const World::Lock lock{runtime_.world, &runtime_.world.background()};
   handshake_ = &visit;
+  barrier_ = runtime_.collector->barrier();
   for (MutatorState* mutator : runtime_.world.mutators()) mutator->safepoint.ask();
   for (MutatorState* mutator : runtime_.world.mutators()) {
     if (mutator->safepoint.await_answer()) continue;
@@ -55,6 +56,7 @@ void Mutators::handshake(Handshake visit) {
 
 void Mutators::shake_hands(MutatorState& mutator) const {
   mutator.access->flush();
+  mutator.access->adopt(barrier_, runtime_.context.forced);
   (*handshake_)(part_of(mutator), mutator.locals.slots());
 }
 

@@ -32,7 +32,7 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
 }
 
 Runtime::~Runtime() {
-  operations.reset();
+  submitter.reset();
   GCLAB_CHECK(world.mutators().empty(), "a Heap is destroyed before its Mutators");
   background = {};
   events.emit(&EventSink::on_shutdown, usage());

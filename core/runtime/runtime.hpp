@@ -2,7 +2,7 @@
 // that the public classes make into the heap.
 //
 // Locks, in order: the pause lock (World), then `tables`. What mutators read without a lock changes only in a
-// pause.
+// pause or a handshake.
 #pragma once
 
 #include <memory>
@@ -18,7 +18,6 @@
 #include <gclab/core/runtime/allocator.hpp>
 #include <gclab/core/runtime/heap.hpp>
 #include <gclab/core/runtime/mutators.hpp>
-#include <gclab/core/runtime/operations.hpp>
 #include <gclab/core/runtime/pauses.hpp>
 
 namespace gclab::detail {
@@ -56,7 +55,8 @@ struct Runtime {
   Mutators mutators{*this};
   Pauses pauses{*this};
   Allocator allocator{*this};
-  std::optional<Operations> operations{*this};        ///< Optional so that it can end before the rest.
+  /// Runs what Heap::submit() is given. Optional so that it can end before the rest.
+  std::optional<ServiceThread<bool>> submitter{std::in_place, "gclab-submit"};
   std::vector<std::unique_ptr<EventSink>> observers;  ///< After `world`, which their threads use.
   std::jthread background;
 };

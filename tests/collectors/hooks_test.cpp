@@ -171,6 +171,23 @@ TEST_F(Hooks, AMutatorGoesOnAfterItsHandshakeThoughAnotherHasNotAnswered) {
   other.join();
 }
 
+TEST_F(Hooks, AHandshakeChangesTheBarrierWithoutAPause) {
+  const Local node{mutator_, heap_.new_node(1)};
+  const auto shake_hands = [](Background& background) {
+    background.handshake([](MutatorPart&, std::span<Ref>) {});
+  };
+  probe_->substitute = heap_.new_node(2);
+  mutator_.store(node, kLeft, node);
+  probe_->next_barrier = {.loads = {kEverywhere}};
+  EXPECT_EQ(heap_.value_of(mutator_.load(node, kLeft)), 1);
+
+  const std::future<void> done = probe_->in_background(shake_hands);
+  while (done.wait_for(std::chrono::microseconds{100}) != std::future_status::ready) mutator_.poll();
+
+  EXPECT_EQ(heap_.value_of(mutator_.load(node, kLeft)), 2);
+  EXPECT_TRUE(heap_.recorder().pauses.empty());
+}
+
 TEST_F(Hooks, AStallIsAnEventAndLetsPausesIn) {
   struct Stalls final : EventSink {
     void on_stall(const StallEvent& stall) override { all.push_back(stall); }

@@ -10,7 +10,7 @@ void initial_mark(Cycle& cycle, CollectionScope& collection, Staff staff);
 /// Empties the grey set.
 bool mark(Cycle& cycle, Pacer& pacer, Workers& workers);
 /// Takes the stripe's cards that are due, scans the marked objects on them, and returns how many cards.
-/// Beside the mutators it needs the spaces' locks, and no other worker may be marking. `cards` is scratch.
+/// While the mutators run it needs the spaces' locks, and no other worker may be marking. `cards` is scratch.
 std::size_t rescan_stripe(Cycle& cycle, ConcurrentTracer& tracer, Worker& worker, std::size_t index,
                           std::vector<Address>& cards);
 

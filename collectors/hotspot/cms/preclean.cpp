@@ -1,4 +1,4 @@
-// Shortens the remark: rescans the cards that are due beside the mutators, and marks from them.
+// Shortens the remark: rescans the cards that are due while the mutators run, and marks from them.
 #include "phases.hpp"
 
 namespace gclab::cms {

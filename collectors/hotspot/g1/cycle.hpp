@@ -54,7 +54,7 @@ class Cycle {
   void clean_up();
   void abandon();
 
-  // Beside the mutators. Each is one step, and true if it was the last.
+  // While the mutators run. Each is one step, and true if it was the last.
 
   bool scan_root_regions(Workers& workers, const Pacer& pacer);
   bool mark(Workers& workers, const Pacer& pacer);

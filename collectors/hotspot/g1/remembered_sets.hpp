@@ -32,7 +32,7 @@ class RememberedSets {
 
   // A card has one thread at a time for these. `part` is of an old region, and starts on a card.
 
-  /// Beside the mutators: works out afresh what each card leads to.
+  /// While the mutators run: works out afresh what each card leads to.
   void rebuild(const Region& region, Span part) const { scan(region, part, /*only_dirty=*/false); }
   /// The same for the dirty cards alone.
   void refine(const Region& region, Span part) const { scan(region, part, /*only_dirty=*/true); }

@@ -1,5 +1,6 @@
-// The marking kernel, confined to a part of the heap and safe beside the mutators. What they change meanwhile
-// is the collector's to hand in: the cards that they dirtied, or the references that they overwrote.
+// The marking kernel, confined to a part of the heap and safe while the mutators run. What they change
+// meanwhile is the collector's to hand in: the cards that they dirtied, or the references that they
+// overwrote.
 //
 // A Marking lasts for a cycle. A tracer lasts for one step of it, or for one pause.
 #pragma once

@@ -95,7 +95,7 @@ void detail::mark_only(CollectionScope& collection, Workers& workers, Staff staf
                        Address floor) {
   Pause& pause = collection.pause();
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
-    MarkingRun<Codec>{codec, pause, workers, staff, live, floor}.run(collection.event().before);
+    MarkingRun<Codec>{codec, pause, workers, staff, live, floor}.run(collection.usage_before());
   });
 }
 

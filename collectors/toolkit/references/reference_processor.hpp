@@ -14,13 +14,25 @@
 #include <unordered_map>
 #include <vector>
 
-#include <gclab/collectors/toolkit/references/tracer.hpp>
 #include <gclab/core/base/api.hpp>
 #include <gclab/core/object/codec.hpp>
 #include <gclab/core/plugin/pause.hpp>
 #include <gclab/workers/workers.hpp>
 
 namespace gclab {
+
+/// What reference processing needs of a trace, whether a kernel's or a collector's own.
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+
+  /// Where a condemned object now is, or null if it has not been reached. Only while nobody traces.
+  virtual Ref survivor(Ref object) const = 0;
+  /// Reaches a condemned object, queues its children, and returns where it now is.
+  virtual Ref keep_alive(Worker& worker, Ref object) = 0;
+  /// Traces from what the worker has queued, until its queue is empty.
+  virtual void drain(Worker& worker) = 0;
+};
 
 class GCLAB_API ReferenceProcessor {
  public:

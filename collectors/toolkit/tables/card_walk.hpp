@@ -1,4 +1,4 @@
-// Walks the objects on some cards of a space, reading only headers. That is safe beside the mutators.
+// Walks the objects on some cards of a space, reading only headers. That is safe while the mutators run.
 #pragma once
 
 #include <algorithm>
