@@ -27,8 +27,8 @@ TEST_TOOLS=(
 )
 # So do those that need these, which only .ci/run installs, since Debian starts their services.
 SLURM_PACKAGES=(slurmctld:/usr/sbin/slurmctld slurmd:/usr/sbin/slurmd slurm-client:sbatch munge:munge)
-# Its header is one of clang's own, so look for it with CXX=clang++.
-FUZZ_PACKAGES=(
+# For the sanitizers, the fuzzer and coverage. The header is one of Clang's own, so look for it with CXX=clang++.
+CLANG_PACKAGES=(
   clang:clang++ 'libclang-rt-dev:<fuzzer/FuzzedDataProvider.h>' llvm:llvm-symbolizer python3:python.py:3.11
 )
 LINT_PACKAGES=(clang-format:clang-format clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck)

@@ -24,7 +24,7 @@ function(gclab_test_executable folder)
   target_link_libraries(${folder}_tests PRIVATE gclab_core gclab_numa gclab_workers gclab_collectors
                                                 gclab_collectors_headers fmt::fmt GTest::gmock_main)
   target_compile_definitions(${folder}_tests PRIVATE GCLAB_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-  target_precompile_headers(${folder}_tests REUSE_FROM gclab_tests_pch)
+  gclab_reuse_headers(${folder}_tests gclab_tests_pch)
   gclab_unite_directories(${folder}_tests)
 endfunction()
 
@@ -49,7 +49,7 @@ if(NOT GCLAB_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_definitions(guest_tests PRIVATE GCLAB_COMMAND="$<TARGET_FILE:gclab_cli>"
                                                  GCLAB_WORKLOADS="${workloads}")
   add_test(NAME guest COMMAND ${PROJECT_SOURCE_DIR}/scripts/numa-guest.sh $<TARGET_FILE:guest_tests>)
-  set_tests_properties(guest PROPERTIES LABELS full_scale
+  set_tests_properties(guest PROPERTIES LABELS full_scale COST 60
                        ENVIRONMENT "GUEST_FILES=$<TARGET_FILE:gclab_cli>:${workloads};GUEST_TIMEOUT=550")
   if(NOT GCLAB_REQUIRE_TEST_TOOLS)
     set_tests_properties(guest PROPERTIES SKIP_REGULAR_EXPRESSION "numa-guest: (install |no kernel package)")
@@ -76,7 +76,7 @@ elseif(NOT GCLAB_SANITIZE)
 endif()
 
 # Each *_test.py drives the executables. Only the release preset runs a *full_scale_test.py, or those of the
-# report and the package.
+# report and the package. The costs start the long tests first, so that the short ones fill the end of a run.
 find_program(interpreter NAMES $ENV{GCLAB_PYTHON} ${GCLAB_DEFAULT_PYTHON} REQUIRED NO_CACHE)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
 find_program(chromedriver chromedriver NO_CACHE)
@@ -95,9 +95,9 @@ foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME ${folder}.${name} COMMAND ${interpreter} -B -m unittest -v ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  set_tests_properties(${folder}.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli>)
+  set_tests_properties(${folder}.${name} PROPERTIES ENVIRONMENT GCLAB=$<TARGET_FILE:gclab_cli> COST 10)
   if(script MATCHES "^(report|package)/|full_scale_test")
-    set_tests_properties(${folder}.${name} PROPERTIES LABELS full_scale TIMEOUT 2400)
+    set_tests_properties(${folder}.${name} PROPERTIES LABELS full_scale TIMEOUT 2400 COST 30)
   endif()
 endforeach()
 

@@ -5,7 +5,7 @@ import shlex
 import signal
 import subprocess
 
-from support import GCLAB, IS_SAMPLED, CliTest, child_of, parse_json, plugin, stat_of
+from support import GCLAB, IS_SAMPLED, CliTest, child_of, parse_json, plugin, sampled, stat_of
 
 # The timeout allows for sanitizers on a busy machine.
 QUICK = ("--scale", "0.02", "--timeout", "200")
@@ -40,9 +40,10 @@ class Collectors(CliTest):
 
 class PlugIns(CliTest):
     def test_the_examples_and_other_sound_ones_pass(self):
-        for library, collector in (("semispace", "semispace"), ("marksweep", "marksweep"),
-                                   ("remset", "remset"), ("baker", "baker"), ("every_part", "Eager+Thorough"),
-                                   *(("planted_bugs", name) for name in ("copier", "lines", "drifter"))):
+        examples = [(name, name) for name in ("semispace", "marksweep", "remset", "baker")]
+        others = [("every_part", "Eager+Thorough"),
+                  *(("planted_bugs", name) for name in ("copier", "lines", "drifter"))]
+        for library, collector in examples + sampled(others):
             with self.subTest(collector):
                 summary = self.json_of("check", collector, *plugin(library), *QUICK)["summary"]
                 self.assertEqual((summary["failed"], summary["skipped"]), (0, 0))

@@ -2,7 +2,7 @@
 
 import re
 
-from support import FIXTURES, CliTest, gclab
+from support import FIXTURES, CliTest, gclab, sampled
 
 # What gclab has no figures for, and zeros would be false: the phases of HotSpot's compaction, its tree of
 # free blocks, and the JVM's own start.
@@ -55,7 +55,7 @@ class LogFormatTest(CliTest):
     def test_every_scenario_is_logged_as_jdk_8_logged_it(self):
         logs = list((FIXTURES / "scenarios").glob("*.log"))
         self.assertTrue(logs)
-        for log in sorted(logs):
+        for log in sampled(sorted(logs)):
             with self.subTest(log.stem):
                 self.assert_logs_as(log.read_text(), log.with_suffix(".gcs"),
                                     "-XX:+PrintGCDetails", "-XX:+PrintTenuringDistribution")

@@ -21,9 +21,13 @@ class FullScale(CliTest):
                 self.assertAlmostEqual(count / recorded["jdk8_young_count"], 1, delta=0.15)
 
     def test_checksums_hold_for_every_collector_worker_count_and_width(self):
-        cases = [case for case in itertools.product(WORKLOADS, self.collectors(), (1, 2, 3, 8, 64), WIDTHS)
-                 if case[1] not in ("serial", "DefNew+CMS") or case[2] == 1]
-        stride = 1 if os.environ.get("GCLAB_TEST_EVERYTHING") else 15
-        for case, mutators in zip(cases[::stride], itertools.cycle((4, 1, 4))):
+        workers = (1, 2, 3, 8, 64)
+        # Twice with each collector, and the other settings in turn.
+        cases = zip(itertools.cycle(WORKLOADS), self.collectors() * 2, itertools.cycle(workers),
+                    itertools.cycle(WIDTHS))
+        if os.environ.get("GCLAB_TEST_EVERYTHING"):
+            cases = [case for case in itertools.product(WORKLOADS, self.collectors(), workers, WIDTHS)
+                     if case[1] not in ("serial", "DefNew+CMS") or case[2] == 1]
+        for case, mutators in zip(cases, itertools.cycle((4, 1, 4))):
             with self.subTest(case=case, mutators=mutators):
                 self.run_checked(*case, mutators)

@@ -26,13 +26,13 @@ class SmallScale(CliTest):
                                  *VERIFY)
 
     def test_any_object_alignment(self):
-        for name, collector, alignment in zip(WORKLOADS, itertools.cycle(self.collectors()),
-                                              itertools.cycle((16, 32, 128))):
+        for name, collector, alignment in sampled(zip(WORKLOADS, itertools.cycle(self.collectors()),
+                                                      itertools.cycle((16, 32, 128)))):
             self.assert_checksum(name, 4, "--collector", collector, "-Xms256m", "-Xmx256m",
                                  f"-XX:ObjectAlignmentInBytes={alignment}")
 
     def test_a_heap_that_starts_small_and_grows(self):
-        for name, collector in zip(WORKLOADS, itertools.cycle(self.collectors())):
+        for name, collector in sampled(zip(WORKLOADS, itertools.cycle(self.collectors()))):
             self.assert_checksum(name, 4, "--collector", collector, "-Xms3m", "-Xmn1m")
 
     def test_the_seed_changes_the_checksum(self):

@@ -2,6 +2,7 @@
 
 #include <gclab/core/os/libc.hpp>
 
+#include "support/sample.hpp"
 #include "support/test_heap.hpp"
 
 namespace gclab::test {
@@ -28,8 +29,7 @@ void churn(Mutator& mutator, const Local& table, ReferenceQueue& queue, int roun
 }
 
 TEST_P(Endurance, NativeMemoryLevelsOff) {
-  if (detail::malloc_in_use() == 0 || std::getenv("GCLAB_TEST_SAMPLE") != nullptr)
-    GTEST_SKIP() << "a sanitizer has replaced malloc";
+  if (detail::malloc_in_use() == 0 || is_sampled()) GTEST_SKIP() << "a sanitizer has replaced malloc";
   Heap heap{builtin_collectors(), GetParam() + kSmall + "-XX:MaxTenuringThreshold=1"};
   Mutator main{heap};
   const Local table{main, main.allocate_references(2000)};

@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "support/sample.hpp"
 #include "support/test_heap.hpp"
 #include "support/threads.hpp"
 
@@ -115,7 +116,7 @@ int mutate(Mutator& mutator, unsigned seed, int steps) {
   SCOPED_TRACE("seed " + std::to_string(seed));
   RandomGraph graph{mutator, seed};
   // Under the sanitizers a quarter, unless that has yet to fill a heap that is meant to be filled.
-  const int enough = std::getenv("GCLAB_TEST_SAMPLE") != nullptr ? steps / 4 : steps;
+  const int enough = sampled(steps);
   const bool is_tight = mutator.heap().sizes().heap.maximum <= 2_MiB;
   for (int step = 0; step < enough || (step < steps && is_tight && graph.out_of_memory_count() == 0); ++step)
     graph.step();

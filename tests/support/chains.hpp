@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/concurrent_heap.hpp"
+#include "support/sample.hpp"
 
 namespace gclab::test {
 
@@ -69,8 +70,8 @@ std::function<void(Stage)> yield_as_marking_begins() {
   };
 }
 
-/// For a run that should pass. The sanitizers take a quarter.
-inline std::ptrdiff_t many_cycles() { return std::getenv("GCLAB_TEST_SAMPLE") != nullptr ? 250 : 1000; }
+/// For a run that should pass.
+inline std::ptrdiff_t many_cycles() { return sampled(1000); }
 
 /// Each mutator asks for a young collection once in `young_period` steps.
 inline void rewire_chains(ConcurrentHeap& heap, std::ptrdiff_t cycles, unsigned young_period) {

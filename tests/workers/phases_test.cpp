@@ -8,6 +8,7 @@
 #include <gclab/core/base/errors.hpp>
 
 #include "forest.hpp"
+#include "support/sample.hpp"
 #include "support/threads.hpp"
 
 namespace gclab::test {
@@ -70,7 +71,7 @@ TEST_P(AnyGang, EndsThousandsOfNearlyEmptyPhasesDespiteRandomDelays) {
   for (unsigned seed = 1; seed <= size_; ++seed) random_by_worker.emplace_back(seed);
   const auto delay = [&](Worker& worker) { dawdle(random_by_worker[worker.index()]); };
 
-  for (std::size_t phase = 0; phase < 2000; ++phase) {
+  for (std::size_t phase = 0, phases = sampled(2000); phase < phases; ++phase) {
     Forest forest{1 + phase % 3, 3 + phase % 7};
     forest.before_visit = delay;
     forest.before_stealing = delay;

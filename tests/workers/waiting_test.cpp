@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "forest.hpp"
+#include "support/sample.hpp"
 #include "support/test_heap.hpp"
 #include "support/threads.hpp"
 
@@ -78,7 +79,7 @@ struct TimeSheet final : EventSink {
 };
 
 TEST(WaitingWorkers, ShowAsIdleThroughTenThousandTinyCollectionsOnFewCpus) {
-  constexpr int kCollections = 10'000;
+  const int collections = sampled(10'000);
   const RestrictedTo few{few_cpus()};
   TimeSheet sheet;
   TestHeap heap{"-XX:+UseParallelGC -Xmx16m -XX:-VerifyBeforeGC -XX:-VerifyAfterGC -XX:ParallelGCThreads=" +
@@ -87,13 +88,13 @@ TEST(WaitingWorkers, ShowAsIdleThroughTenThousandTinyCollectionsOnFewCpus) {
   heap.heap().subscribe(sheet);
   Local list{heap.mutator()};
 
-  for (int collection = 0; collection < kCollections; ++collection) {
+  for (int collection = 0; collection < collections; ++collection) {
     if (collection % 10 == 0) list.set(heap.new_list(300));
     heap.mutator().collect(Collection::kYoung);
   }
 
   EXPECT_TRUE(heap.is_list(list, 300));
-  EXPECT_GE(sheet.collections, kCollections);
+  EXPECT_GE(sheet.collections, collections);
   EXPECT_LT(sheet.work / sheet.total, 0.1);
   EXPECT_GT(sheet.waiting / sheet.total, 0.75);
   EXPECT_TRUE(eventually([] { return others_sleep(); }));

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "support/cms_heap.hpp"
+#include "support/sample.hpp"
 
 namespace gclab::test {
 namespace {
@@ -291,7 +292,7 @@ TEST(Precleaning, KeepsUpWithManyCardsUntilEdenHasBeenRoundTwice) {
 }
 
 TEST(ModUnion, IsFilledByAllWorkersInALargeGeneration) {
-  if (std::getenv("GCLAB_TEST_SAMPLE") != nullptr) GTEST_SKIP() << "a sanitizer would shadow 600 MiB";
+  if (is_sampled()) GTEST_SKIP() << "a sanitizer would shadow 600 MiB";
   Gate gate;
   CmsHeap heap{kCycleAfterEachPause + "-Xms640m -Xmx640m -XX:-VerifyBeforeGC -XX:-VerifyAfterGC",
                gate.hooks()};

@@ -11,8 +11,10 @@ void rewire(const std::string& flags, const g1::Hooks& hooks, std::ptrdiff_t cyc
       "-XX:-VerifyAfterGC -XX:TLABSize=2k -XX:-ResizeTLAB " +
           flags,
       hooks};
-  // Keeps the open region full, so that the chains' regions become candidates.
-  const Local ballast{heap.mutator(), heap.new_blobs_of(64_KiB, 15)};
+  // Old garbage that nearly fills the open region, so that the chains soon lie in a candidate.
+  const Local ballast{heap.mutator(), heap.new_blobs_of(32_KiB, 29)};
+  for (int age = 0; age < 2; ++age) heap.collect_young();
+  heap.thin(ballast, 29);
   rewire_chains(heap, cycles, 512);
   EXPECT_GT(heap.journal().count("mixed"), 0);
 }
