@@ -54,13 +54,13 @@ void Mutators::handshake(Handshake visit) {
   handshake_ = nullptr;
 }
 
-void Mutators::shake_hands(MutatorState& mutator) const {
+void Mutators::shake_hands(MutatorState& mutator) const noexcept {
   mutator.access->flush();
   mutator.access->adopt(barrier_, runtime_.context.forced);
   (*handshake_)(part_of(mutator), mutator.locals.slots());
 }
 
-void Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const {
+void Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const noexcept {
   const double start = runtime_.uptime_seconds();
   mutator.safepoint.block();
   wait();

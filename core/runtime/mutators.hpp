@@ -32,8 +32,9 @@ class Mutators {
   void resize_tlabs();
 
  private:
-  void shake_hands(MutatorState& mutator) const;
-  void stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const;
+  // Unwinding would leave a handshake unanswered, or a mutator running while it counts as blocked.
+  void shake_hands(MutatorState& mutator) const noexcept;
+  void stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const noexcept;
 
   Runtime& runtime_;
   Barrier barrier_;

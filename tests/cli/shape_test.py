@@ -104,6 +104,11 @@ class Workloads(CliTest):
         shape = self.json_of("shape", "indexed", *plugin("every_part"), "-Xmx16m")
         self.assertEqual([shape[key] for key in WALKED], [2, 201, 299, 100])
 
+    def test_the_walk_follows_objects_that_are_being_moved(self):
+        shapes = [self.json_of("shape", "indexed", *plugin("every_part"), *plugin("planted_bugs"), "-Xmx16m",
+                               "--collector", collector) for collector in ("serial", "drifter")]
+        self.assertEqual(*([shape[key] for key in WALKED] for shape in shapes))
+
     def test_running_out_of_memory_exits_3_with_the_json(self):
         shape = self.json_of("shape", "arrays", "-Xmx8m", status=3)
         self.assertEqual(shape["outcome"], "out_of_memory")

@@ -293,10 +293,18 @@ TEST_F(Hooks, ATracePinsWhatFindsNoRoom) {
   EXPECT_EQ(probe_->pinned, 100U);
 }
 
-class HolesDeathTest : public ProbeTest {
+class HooksDeathTest : public ProbeTest {
  protected:
   void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
 
+TEST_F(HooksDeathTest, AStallThatThrowsDoesNotLetItsMutatorGoOnAsIfBlocked) {
+  probe_->wait = [] { throw std::range_error{"planted"}; };
+  EXPECT_DEATH(heap_.new_node(1), "planted");
+}
+
+class HolesDeathTest : public HooksDeathTest {
+ protected:
   const Local parent_{mutator_, heap_.new_list(2)};
   const Ref child_ = mutator_.load(parent_, kLeft);
 };
