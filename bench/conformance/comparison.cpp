@@ -236,7 +236,8 @@ class Comparison : Sides {
   [[noreturn]] void fail(Object object, Edge edge, Mismatch mismatch) const {
     Fault fault{std::move(mismatch), model.describe(object.id), object.ref.address(),
                 path_to(object.id, edge)};
-    if (const Node& node = model[object.id]; edge.holder != kNull && node.last_store == edge) {
+    if (const Node& node = model[object.id];
+        edge.holder != kNull && node.last_store == edge && !is_reached(object.id)) {
       fault.store = node.was_heard ? "before_store() heard of it; was it logged, and the log flushed?"
                                    : "the store filter did not pass it, so before_store() never heard of it";
     }
