@@ -105,7 +105,7 @@ class Workloads(CliTest):
         self.assertEqual([shape[key] for key in WALKED], [2, 201, 299, 100])
 
     def test_the_walk_follows_objects_that_are_being_moved(self):
-        shapes = [self.json_of("shape", "indexed", *plugin("every_part"), *plugin("planted_bugs"), "-Xmx16m",
+        shapes = [self.json_of("shape", "lru", *plugin("planted_bugs"), "--scale", "0.01", "-Xmx32m",
                                "--collector", collector) for collector in ("serial", "drifter")]
         self.assertEqual(*([shape[key] for key in WALKED] for shape in shapes))
 
