@@ -44,8 +44,8 @@ class Cells(StudyTest):
                                 f"study.toml:7: none of the study's collectors heeds {name}")
         self.succeed(*self.study(f"{TINY}[vary]\nG1HeapWastePercent = [5, 10]"), "--collectors=serial,g1",
                      "--invocations=1")
-        self.assertEqual({(run["collector"], len(run["result"]["config"]["warnings"])) for run in self.runs()},
-                         {("serial", 1), ("g1", 0)})
+        notes = {(run["collector"], len(run["result"]["config"]["warnings"])) for run in self.runs()}
+        self.assertEqual(notes, {("serial", 1), ("g1", 0)})
 
     def test_the_flags_that_a_study_adds_draw_no_note(self):
         self.succeed(*self.study(TINY), *plugin("semispace"), "--collectors=serial,cms,g1,semispace",

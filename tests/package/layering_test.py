@@ -31,7 +31,8 @@ def topic_of(path):
 
 
 def sources(*folders):
-    return [path.relative_to(ROOT) for folder in folders for path in sorted((ROOT / folder).rglob("*.[ch]pp"))]
+    return [path.relative_to(ROOT) for folder in folders
+            for path in sorted((ROOT / folder).rglob("*.[ch]pp"))]
 
 
 def includes(path):

@@ -120,11 +120,11 @@ class Package(unittest.TestCase):
         self.assert_runs_the_main_job(self.prefix, library, "marksweep")
 
     def assert_a_copy_is_its_equal(self, name, scenarios, flag):
-        """The copy gains a flag, so that it would fail on the built-in collector's group of the same class."""
+        """The copy gains a flag, so the built-in collector's group of flags will not do for it."""
         own = shutil.copytree(ROOT / "collectors" / "hotspot" / name, self.scratch / name)
         flags = own / f"{name}_flags.hpp"
-        flags.write_text(flags.read_text().replace("  Flag<", '  Flag<bool> mine{this, "Mine", false, ""};\n'
-                                                              "  Flag<", 1))
+        mine = '  Flag<bool> mine{this, "Mine", false, ""};\n'
+        flags.write_text(flags.read_text().replace("  Flag<", mine + "  Flag<", 1))
         whole = self.scratch / f"my{name}.cpp"
         whole.write_text("".join(f'#include "{path}"\n' for path in sorted(own.glob("*.cpp")))
                          + f'GCLAB_PLUGIN(registry) {{ gclab::{name}::add_to(registry, "my{name}"); }}\n')
@@ -160,8 +160,8 @@ class Package(unittest.TestCase):
     def test_a_copy_of_cms_passes_the_check_and_makes_the_same_collections(self):
         scenarios = [ROOT / "tests" / "fixtures" / "scenarios" / f"{name}-cms.gcs"
                      for name in ("age-limit", "cycle", "fragment-promotion")]
-        self.assertEqual(self.assert_a_copy_is_its_equal("cms", scenarios, "-XX:CMSMaxAbortablePrecleanTime=0"),
-                         {"young", "initial_mark", "remark", "full"})
+        kinds = self.assert_a_copy_is_its_equal("cms", scenarios, "-XX:CMSMaxAbortablePrecleanTime=0")
+        self.assertEqual(kinds, {"young", "initial_mark", "remark", "full"})
 
     def test_nothing_installed_leads_back_to_the_source_or_the_first_prefix(self):
         self.assertIn(str(self.prefix), run("ldd", self.prefix / "bin" / "gclab"))
