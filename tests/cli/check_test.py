@@ -66,6 +66,8 @@ class PlugIns(CliTest):
                 self.succeed(*shlex.split(case["repeat"])[1:], status=1)
 
     def assert_fails(self, collector, name, pattern):
+        if "TSAN_OPTIONS" in os.environ:
+            self.skipTest("a collector with a planted bug need not be free of races")
         with self.subTest(collector):
             [case] = self.json_of("check", collector, *plugin("planted_bugs"), "--case", name, *QUICK,
                                   "--scale", "0.2", status=1)["cases"]

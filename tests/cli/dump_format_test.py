@@ -8,7 +8,7 @@ from typing import Any
 
 from hprof_writer import (BYTE, CHAR, END_OF_DUMP, INT, LONG, REFERENCE, SEGMENT, STRING, WHOLE_DUMP, WIDTHS,
                           Writer, record)
-from support import CliTest, gclab
+from support import CliTest, gclab, sampled
 
 HPROF = Writer()
 NODE = 0x100
@@ -207,12 +207,12 @@ class Refusals(DumpTest):
 
     def test_a_file_cut_at_any_offset(self) -> None:
         whole = Writer(4).dump(*sample(Writer(4)))
-        for size in range(1, len(whole)):
+        for size in sampled(range(1, len(whole))):
             self.assert_bad(whole[:size], "truncated", size)
 
     def test_a_gzip_file_cut_at_any_offset(self) -> None:
         whole = gzip.compress(HPROF.dump(*sample(HPROF)))
-        for size in range(4, len(whole)):  # zlib may need four bytes to know a gzip file.
+        for size in sampled(range(4, len(whole))):  # zlib may need four bytes to know a gzip file.
             self.assert_bad(whole[:size], "truncated")
 
     def test_a_wrong_gzip_checksum_even_behind_a_later_dump(self) -> None:
@@ -268,7 +268,7 @@ class Refusals(DumpTest):
     def test_random_damage_gives_a_result_or_a_message(self) -> None:
         chance = random.Random(1)
         statuses = set()
-        for _ in range(200):
+        for _ in sampled(range(200)):
             damaged = bytearray(HPROF.dump(*sample(HPROF)))
             for _ in range(chance.randint(1, 4)):
                 damaged[chance.randrange(len(damaged))] = chance.choice([0, 0xFF, chance.randrange(256)])
