@@ -4,7 +4,7 @@ namespace gclab {
 
 std::array<std::uint64_t, 1 << 20> detail::hashed_layouts;
 
-std::optional<Header> Header::with_hash(std::uint32_t hash) const {
+Header Header::with_hash(std::uint32_t hash) const {
   constexpr std::size_t kMostProbes = 256;
   const std::uint64_t layout = bits_ & ~kStateMask;
   const std::size_t home = layout * 0x9e3779b97f4a7c15 >> 44;
@@ -18,7 +18,7 @@ std::optional<Header> Header::with_hash(std::uint32_t hash) const {
       return Header{std::uint64_t{hash} << kShapeShift | number << kSlackShift | kLong |
                     (bits_ & kStateMask)};
   }
-  return std::nullopt;
+  return *this;
 }
 
 }  // namespace gclab

@@ -22,7 +22,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <optional>
 
 #include <gclab/core/base/units.hpp>
 
@@ -112,8 +111,8 @@ class Header {
     const std::uint64_t& layout = detail::hashed_layouts[static_cast<std::uint32_t>(bits_) >> kSlackShift];
     return Header{__atomic_load_n(&layout, __ATOMIC_RELAXED) | (bits_ & kStateMask)};
   }
-  /// Null, now and later, if the table has no room for this layout.
-  std::optional<Header> with_hash(std::uint32_t hash) const;
+  /// Unchanged, now and later, if the table has no room for this layout.
+  Header with_hash(std::uint32_t hash) const;
 
   constexpr bool is_array() const { return kind() == Kind::kReferenceArray || kind() == Kind::kDataArray; }
   constexpr bool is_long() const { return without_hash().has(kLong); }

@@ -47,11 +47,11 @@ std::uint32_t Mutator::identity_hash(Operand object) {
     hash ^= hash << 13;
     hash ^= hash >> 17;
     hash ^= hash << 5;
-    const std::optional<Header> hashed = header.with_hash(hash);
-    if (!hashed) return derived_from(header.size().count + header.tag());
+    const Header hashed = header.with_hash(hash);
+    if (!hashed.has_hash()) return derived_from(header.size().count + header.tag());
     // Release, for Header::without_hash(). It fails if another mutator came first.
     std::uint64_t bits = header.bits();
-    if (atomic_header(target).compare_exchange_strong(bits, hashed->bits(), std::memory_order_release))
+    if (atomic_header(target).compare_exchange_strong(bits, hashed.bits(), std::memory_order_release))
       return hash;
   }
 }

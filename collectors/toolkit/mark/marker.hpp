@@ -37,10 +37,17 @@ class alignas(64) Marker {
   Bytes traced() const { return bytes_; }
 
   Task* visit(Task /*task*/, Ref object, Task* top) {
-    const Header header = header_of(object);
-    if (!header.is_plain()) [[unlikely]]
-      return visit_irregular(object, header.without_hash(), top);
-    return visit_plain(object, header, top);
+    Header header = header_of(object);
+    if (!header.is_plain()) [[unlikely]] {
+      header = header.without_hash();
+      if (!header.is_plain()) {
+        worker_.queue().set_top(top);
+        visit_irregular(object, header);
+        return worker_.queue().top();
+      }
+    }
+    if (!try_mark(object, header, header.plain_size())) return top;
+    return push_unmarked(first_slot<Codec>(object), header.plain_references(), top);
   }
 
   void visit_slice(Task slice) {
@@ -73,19 +80,7 @@ class alignas(64) Marker {
     return true;
   }
 
-  Task* visit_plain(Ref object, Header header, Task* top) {
-    if (!try_mark(object, header, header.plain_size())) return top;
-    return push_unmarked(first_slot<Codec>(object), header.plain_references(), top);
-  }
-
-  [[gnu::noinline]] Task* visit_irregular(Ref object, Header header, Task* top) {
-    if (header.is_plain()) return visit_plain(object, header, top);  // It only had a hash.
-    worker_.queue().set_top(top);
-    mark_irregular(object, header);
-    return worker_.queue().top();
-  }
-
-  void mark_irregular(Ref object, Header header) {
+  [[gnu::noinline]] void visit_irregular(Ref object, Header header) {
     if (!try_mark(object, header, header.size())) return;
     if (header.is_watched()) scope_.note_reached(worker_, object);
     if (header.is_long()) {

@@ -116,7 +116,7 @@ class alignas(64) TraceKernel {
     return visit_any(slot, object, top);
   }
 
-  [[gnu::noinline]] Task* visit_hashed(Header header, Task slot, Ref object, Task* top) {
+  [[gnu::noinline, gnu::flatten]] Task* visit_hashed(Header header, Task slot, Ref object, Task* top) {
     const Header layout = header.without_hash();
     return layout.is_plain() && visit_plain(header, layout, slot, object, top) ? top
                                                                                : visit_any(slot, object, top);
