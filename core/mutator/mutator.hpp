@@ -139,8 +139,7 @@ struct GCLAB_API Internals {
   }
   /// Only the load barrier hears of it.
   static Ref peek(const ObjectAccess& objects, Ref reference, std::size_t index) {
-    const Address slot = objects.format_.slot_of(reference, index);
-    return objects.pass_load_barrier(slot, objects.format_.read(slot));
+    return objects.pass_load_barrier(reference, index, objects.format_.read(reference, index));
   }
   static void store(Mutator& mutator, Ref reference, std::size_t index, Ref value) {
     mutator.store_unchecked(reference, index, value);

@@ -13,10 +13,9 @@ void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
     log_ = barrier.snapshot_log != nullptr ? barrier.snapshot_log->attach(barrier) : nullptr;
   barrier_ = barrier;
   forced_ = &forced;
-  slow_stores_ = log_ || forced.delays(RaceWindow::kStore) ? StoreFilter{{kEverywhere}} : barrier.stores;
-  const bool is_narrow = format_.mode() != ReferenceMode::kWide;
-  stores_plainly_ = is_narrow && slow_stores_.holders.range.empty();
-  loads_plainly_ = is_narrow && format_.narrow().base == 0 && barrier.loads.range.empty();
+  watched_ = log_ || forced.delays(RaceWindow::kStore) ? kEverywhere : barrier.stores.holders.range;
+  stores_plainly_ = is_narrow_ && watched_.empty();
+  loads_plainly_ = is_narrow_ && format_.narrow().base == 0 && barrier.loads.range.empty();
 }
 
 void ObjectAccess::flush() const {
@@ -24,19 +23,16 @@ void ObjectAccess::flush() const {
   if (log_) log_->flush();
 }
 
-Ref ObjectAccess::load_slowly(Address slot, Ref value) const {
-  return value ? part_->after_load(slot, value) : value;
-}
-
-Ref ObjectAccess::pass_load_barrier(Address slot, Ref value) const {
-  return barrier_.loads.passes(value.address()) ? load_slowly(slot, value) : value;
+Ref ObjectAccess::pass_load_barrier(Ref object, std::size_t index, Ref value) const {
+  if (!value || !barrier_.loads.passes(value.address())) return value;
+  return part_->after_load(format_.slot_of(object, index), value);
 }
 
 Ref ObjectAccess::load_weakly(Ref reference, std::size_t index) const {
   Ref value = format_.read(reference, index);
   if (value) value = part_->after_weak_load(reference, value);
   if (value && log_) value = log_->after_weak_load(reference, value);
-  return pass_load_barrier(format_.slot_of(reference, index), value);
+  return pass_load_barrier(reference, index, value);
 }
 
 void ObjectAccess::announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const {
@@ -58,7 +54,7 @@ bool ObjectAccess::compare_and_swap(Operand object, std::size_t index, Operand e
   GCLAB_ASSERT(has_slot(object.get(), index), "compare_and_swap() of a slot that the object does not have");
   const Address slot = format_.slot_of(object.get(), index);
   // The slot may name the expected object by an old address, and be healed at any moment.
-  for (Ref held = format_.read(slot); pass_load_barrier(slot, held) == expected.get();
+  for (Ref held = format_.read(slot); pass_load_barrier(object.get(), index, held) == expected.get();
        held = format_.read(slot)) {
     announce_store(object.get(), slot, held, desired.get());
     if (!format_.replace(slot, held, desired.get())) continue;

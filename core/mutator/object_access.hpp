@@ -66,8 +66,8 @@ class GCLAB_API ObjectAccess {
           load_slot(first_slot<Narrow>(object.get())[index]));
     }
     const Ref value = format_.read(object.get(), index);
-    if (barrier_.loads.passes(value.address())) [[unlikely]]
-      return load_slowly(format_.slot_of(object.get(), index), value);
+    if (barrier_.loads.range.contains(value.address())) [[unlikely]]
+      return pass_load_barrier(object.get(), index, value);
     return value;
   }
 
@@ -114,21 +114,20 @@ class GCLAB_API ObjectAccess {
 
   [[gnu::always_inline]] void store_unchecked(Ref object, std::size_t index, Ref value) const {
     Address slot;
-    if (stores_plainly_) [[likely]] {
+    if (stores_plainly_ || (is_narrow_ && !watched_.contains(object.address()))) [[likely]] {
       slot = store_slot(format_.narrow(), object, index, value);
-    } else if (slow_stores_.passes(object, format_.slot_of(object, index), value)) [[unlikely]] {
-      return store_slowly(object, index, value);
+    } else if (watched_.empty()) {
+      slot = store_slot(Wide{}, object, index, value);
     } else {
-      slot = format_.write(object, index, value);
+      return store_slowly(object, index, value);
     }
     barrier_.after_store(slot, value);
   }
 
   void adopt(const Barrier& barrier, const ForcedPaths& forced);
   void flush() const;
-  [[gnu::cold]] Ref load_slowly(Address slot, Ref value) const;
   Ref load_weakly(Ref reference, std::size_t index) const;
-  Ref pass_load_barrier(Address slot, Ref value) const;
+  [[gnu::cold]] Ref pass_load_barrier(Ref object, std::size_t index, Ref value) const;
   void store_slowly(Ref object, std::size_t index, Ref value) const;
   void announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const;
 
@@ -140,8 +139,9 @@ class GCLAB_API ObjectAccess {
   // So that the usual access makes one test: narrow slots, no slow path and, for a load, no base.
   bool loads_plainly_ = false;
   bool stores_plainly_ = false;
+  bool is_narrow_ = format_.mode() != ReferenceMode::kWide;
   Barrier barrier_;
-  StoreFilter slow_stores_;  ///< The collector's, or all for the sake of a log or a delay.
+  Span watched_;  ///< The holders of the store filter, or all for the sake of a log or a delay.
   const ForcedPaths* forced_ = nullptr;
   std::unique_ptr<MutatorPart> part_;
   std::unique_ptr<MutatorPart> log_;  ///< From Barrier::snapshot_log.

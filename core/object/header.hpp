@@ -78,23 +78,14 @@ class Header {
   static constexpr Header forwarding_to(Ref copy) { return Header{copy.address().bits | kForwarded}; }
 
   constexpr std::uint64_t bits() const { return bits_; }
-  constexpr Kind kind() const { return static_cast<Kind>(without_hash().bits_ >> kKindShift & 7); }
-  constexpr Tag tag() const {
-    return static_cast<Tag>(without_hash().bits_) >> (is_array() ? kArrayTagShift : kTagShift);
-  }
+  constexpr Kind kind() const { return without_hash().raw_kind(); }
+  constexpr Tag tag() const { return without_hash().raw_tag(); }
   constexpr unsigned age() const { return static_cast<std::uint8_t>(bits_) >> kAgeShift; }
-  constexpr Bytes size() const { return has(kLong) ? without_hash().unhashed_size() : plain_size(); }
-  constexpr Bytes payload() const {
-    return is_array() ? array_payload() : size() - kWord - without_hash().slack(7);
-  }
-  constexpr Bytes array_payload() const {
-    const Header layout = without_hash();
-    return layout.unhashed_size() - kWord - layout.slack(255);
-  }
+  constexpr Bytes size() const { return has(kLong) ? without_hash().raw_size() : plain_size(); }
+  constexpr Bytes payload() const { return without_hash().raw_payload(is_array() ? 255 : 7); }
+  constexpr Bytes array_payload() const { return without_hash().raw_payload(255); }
   constexpr std::size_t references(Bytes slot_size) const {
-    if (!has(kLong)) return plain_references();
-    if (!is_long()) return without_hash().plain_references();
-    return kind() == Kind::kReferenceArray ? array_payload() / slot_size : 0;
+    return has(kLong) ? without_hash().raw_references(slot_size) : plain_references();
   }
 
   /// A plain object needs nothing from a tracer but the two calls below, which are wrong for any other.
@@ -114,7 +105,7 @@ class Header {
   /// Unchanged, now and later, if the table has no room for this layout.
   Header with_hash(std::uint32_t hash) const;
 
-  constexpr bool is_array() const { return kind() == Kind::kReferenceArray || kind() == Kind::kDataArray; }
+  constexpr bool is_array() const { return is_array(kind()); }
   constexpr bool is_long() const { return without_hash().has(kLong); }
   /// Soft, weak, phantom or an ephemeron.
   constexpr bool is_reference_object() const { return without_hash().has(kWeakKind); }
@@ -153,9 +144,25 @@ class Header {
            std::uint64_t{static_cast<std::uint8_t>(kind)} << kKindShift;
   }
   constexpr bool has(std::uint64_t any) const { return (bits_ & any) != 0; }
-  constexpr Bytes unhashed_size() const { return has(kLong) ? kWord * (bits_ >> kShapeShift) : plain_size(); }
-  constexpr Bytes slack(std::uint64_t mask) const { return {bits_ >> kSlackShift & mask}; }
   constexpr Header with(std::uint64_t bit, bool on) const { return Header{on ? bits_ | bit : bits_ & ~bit}; }
+  static constexpr bool is_array(Kind kind) {
+    return kind == Kind::kReferenceArray || kind == Kind::kDataArray;
+  }
+
+  // For a header without a hash.
+
+  constexpr Kind raw_kind() const { return static_cast<Kind>(bits_ >> kKindShift & 7); }
+  constexpr Tag raw_tag() const {
+    return static_cast<Tag>(bits_) >> (is_array(raw_kind()) ? kArrayTagShift : kTagShift);
+  }
+  constexpr Bytes raw_size() const { return has(kLong) ? kWord * (bits_ >> kShapeShift) : plain_size(); }
+  constexpr Bytes raw_payload(std::uint64_t slack_mask) const {
+    return raw_size() - kWord - Bytes{bits_ >> kSlackShift & slack_mask};
+  }
+  constexpr std::size_t raw_references(Bytes slot_size) const {
+    if (!has(kLong)) return plain_references();
+    return raw_kind() == Kind::kReferenceArray ? raw_payload(255) / slot_size : 0;
+  }
 
   std::uint64_t bits_ = 0;
 };

@@ -3,7 +3,8 @@
 //   a store   1. If `stores` passes it, MutatorPart::before_store().   2. The store.   3. The card mark.
 //   a load    1. The load.   2. If `loads` passes the value, MutatorPart::after_load().
 //
-// A part that is left at its default costs nothing.
+// A part that is left at its default costs nothing. A filter's range is tested inline, and its table behind a
+// direct call: more inline code would keep the compiler from inlining the functions of every program.
 #pragma once
 
 #include <atomic>
@@ -28,8 +29,8 @@ struct Filter {
   std::uint8_t mask = 0;
   std::uint8_t unless = 0;  ///< An address passes unless the masked bits of its entry are these.
 
-  bool passes(Address at) const {
-    if (!range.contains(at)) return false;
+  bool passes(Address at) const { return range.contains(at) && table_passes(at); }
+  bool table_passes(Address at) const {
     if (!table) return true;
     const std::size_t bit = at.bits >> log_grain << log_entry_bits;
     // Acquire, paired with SideBits: a mutator that skips the slow path sees what the one that took it did.
@@ -40,11 +41,12 @@ struct Filter {
 
 struct StoreFilter {
   Filter holders{};
-  bool by_slot = false;  ///< `holders` is asked about the slot's address, and not the object's.
+  bool by_slot = false;  ///< The table of `holders` is read at the slot's address, and not the object's.
   Span values = kEverywhere;
 
   bool passes(Ref object, Address slot, Ref value) const {
-    return holders.passes(by_slot ? slot : object.address()) && values.contains(value.address());
+    return holders.range.contains(object.address()) && values.contains(value.address()) &&
+           holders.table_passes(by_slot ? slot : object.address());
   }
 };
 

@@ -40,8 +40,8 @@ TEST_P(Barriers, GiveTheSlowPathTheObjectTheSlotAndBothValues) {
 }
 
 TEST_P(Barriers, FilterStoresBySlotAndByValue) {
-  const Address slot = store_of(first_, kRight, Ref{}, Ref{}).slot;
-  install({.stores = {.holders = {Span::of(slot, 1_B)}, .by_slot = true, .values = just(third_)}});
+  probe_->bits.set(store_of(first_, kRight, Ref{}, Ref{}).slot, 1);
+  install({.stores = {probe_->bits.filter(just(first_), /*unless=*/0), /*by_slot=*/true, just(third_)}});
   mutator_.store(first_, kLeft, third_);
   mutator_.store(first_, kRight, second_);
   mutator_.store(first_, kRight, third_);
@@ -222,7 +222,7 @@ TEST_F(Hooks, SideBitsAgreeWithAPlainArray) {
   constexpr std::size_t kGrains = 40;
   std::vector<unsigned> expected(kGrains);
   std::mt19937 random{1};
-  const auto at = [&](std::size_t grain) { return probe_->space.bottom() + 16_B * grain; };
+  const auto at = [&](std::size_t grain) { return probe_->space.bottom() + 4_B * grain; };
   for (int step = 0; step < 500; ++step) {
     const std::size_t first = random() % kGrains;
     const std::size_t last = first + random() % (kGrains - first + 1);

@@ -106,7 +106,7 @@ class Probe final : public Collector, public ConcurrentWork {
   std::atomic<unsigned> pinned{0};
   Evacuated traced;
   SideBits<1, 8> marks;
-  SideBits<2, 16> bits;
+  SideBits<2, 4> bits;
   Space space;
 
  private:
