@@ -58,7 +58,7 @@ class GCLAB_API ObjectAccess {
     return format_.visit([&]<class Codec>(const Codec&) { return slots_of<Codec>({}, header).size(); });
   }
 
-  [[gnu::always_inline]] Ref load(Operand object, std::size_t index) const {
+  Ref load(Operand object, std::size_t index) const {
     GCLAB_ASSERT(has_slot(object.get(), index), "load() from a slot that the object does not have");
     // Null needs no test here. The fewer instructions between two cache misses, the more they overlap.
     if (loads_plainly_) [[likely]] {

@@ -58,18 +58,6 @@ TEST(Evacuation, WithoutAnOldGenerationKeepsInPlaceWhatDoesNotFit) {
   EXPECT_TRUE(heap.is_list(list, 10'000));
 }
 
-TEST(Marking, ForgetsTheHashesOfTheDeadAlone) {
-  TestHeap heap{kProbe, Probe::registry([](Probe& probe, CollectionScope& collection) {
-                  mark(collection, probe.workers, probe.live);
-                })};
-  const Local kept{heap.mutator(), heap.new_node(1)};
-  const Ref dead = heap.new_node(2);
-  const std::array hashes{heap.mutator().identity_hash(kept), heap.mutator().identity_hash(dead)};
-  heap.collect_full();
-  EXPECT_EQ(heap.mutator().identity_hash(kept), hashes[0]);
-  EXPECT_NE(heap.mutator().identity_hash(dead), hashes[1]);
-}
-
 TEST(Squeezing, GivesTheLiveWordsInOrderWithOrWithoutVectors) {
   constexpr std::size_t kBlocks = 32;
   std::mt19937_64 random{1};

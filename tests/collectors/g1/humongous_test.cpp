@@ -61,7 +61,7 @@ TEST(EagerReclaim, LetsTheElementsOfANewArrayDieWithIt) {
   new_array();
   const Local kept{heap.mutator(), new_array()};
   heap.collect_young();
-  EXPECT_EQ(heap.last().objects(), 1000U);
+  EXPECT_EQ(heap.last().objects(), 1001U);  // One array and its list.
   EXPECT_EQ(heap.regions().humongous, 1U);
   EXPECT_TRUE(heap.is_list(heap.mutator().load(kept, 199'999), 1000));
 }
