@@ -19,7 +19,6 @@
 // bits 12-31 number its layout: what bits 8-63 were. So a collector that copies headers keeps hashes.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -42,8 +41,9 @@ using Tag = std::uint32_t;
 
 namespace detail {
 /// The layouts of hashed objects. An entry is written once and means the same in every heap, so the process
-/// has one table, and a header can still be read without its heap.
-GCLAB_API extern std::array<std::uint64_t, 1 << 20> hashed_layouts;
+/// has one table, and a header can still be read without its heap. It is a pointer, since the loader
+/// would copy an exported array into each executable.
+GCLAB_API extern const std::uint64_t* const hashed_layouts;
 }  // namespace detail
 
 class Header {

@@ -12,7 +12,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["GCLAB"]).parents[1]
 ROOT = Path(__file__).resolve().parents[2]
-EXAMPLES = ("embed", "semispace", "marksweep", "nogc", "steal-policy")
+EXAMPLES = ("embed", "semispace", "marksweep", "nogc", "steal-policy", "remset", "baker")
 EVERYTHING = unittest.skipUnless(os.environ.get("GCLAB_TEST_EVERYTHING"), "needs GCLAB_TEST_EVERYTHING")
 IS_CONDA = "GCLAB_TOOLCHAIN:STRING=conda" in (BUILD / "CMakeCache.txt").read_text()
 SAME_IN_A_COPY = ("kind", "cause", "young_before", "young_after", "young_capacity", "old_before", "old_after",
@@ -86,7 +86,7 @@ class Package(unittest.TestCase):
         self.assertIn("same (t t t)", run(lisp, "-Xmx8m", *flags, program))
 
     def test_the_example_collectors_collect_a_real_heap(self):
-        for name in ("semispace", "marksweep"):
+        for name in ("semispace", "marksweep", "remset", "baker"):
             self.assert_runs_the_main_job(self.prefix, self.built[name] / f"lib{name}.so", name)
 
     def test_the_command_finds_its_report(self):
