@@ -16,6 +16,15 @@
 
 namespace gclab {
 
+namespace detail {
+/// Not a lambda in FlagSet, which would be exported, and then make the built-in group for a plug-in's copy of
+/// it.
+template <class Group>
+std::unique_ptr<FlagGroup> make_group() {
+  return std::make_unique<Group>();
+}
+}  // namespace detail
+
 class GCLAB_API FlagSet {
  public:
   explicit FlagSet(Dialect dialect = Dialect::kJdk8);
@@ -26,8 +35,7 @@ class GCLAB_API FlagSet {
   /// Registry::add_flags() for `owner`.
   template <class Group>
   Group& add(const std::string& owner = {}) {
-    return static_cast<Group&>(
-        add(typeid(Group), owner, []() -> std::unique_ptr<FlagGroup> { return std::make_unique<Group>(); }));
+    return static_cast<Group&>(add(typeid(Group), owner, detail::make_group<Group>));
   }
   /// For a group that nothing will get().
   FlagGroup& adopt(std::unique_ptr<FlagGroup> group);

@@ -25,6 +25,7 @@ inline PhaseNames names_of(const ConcurrentPhase& phase) {
   if (name == "mark") return {name, "Mark From Roots"};
   if (name == "scrub") return {"", "Scrub Regions"};
   if (name == "rebuild") return {"cleanup", "Rebuild Remembered Sets"};
+  if (name == "refine") return {};  // It belongs to no cycle, and a JVM does not log it.
   return {name, title_case(name)};
 }
 
