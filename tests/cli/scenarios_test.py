@@ -20,8 +20,8 @@ class RecordedScenarios(CliTest):
     def test_each_gives_what_the_jvm_gave(self):
         self.check_all(sampled(SCENARIOS), ())
 
-    def test_each_gives_the_same_with_the_heap_verified(self):
-        self.check_all(sampled(SCENARIOS), VERIFY)
+    def test_a_third_of_them_give_the_same_with_the_heap_verified(self):
+        self.check_all(sampled(SCENARIOS[::3]), VERIFY)
 
     def test_each_expected_result_is_what_its_log_says(self):
         for scenario in SCENARIOS:

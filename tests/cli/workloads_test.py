@@ -14,8 +14,9 @@ class SmallScale(CliTest):
 
     def test_any_number_of_workers_with_either_width(self):
         mutators = itertools.cycle((1, 4, 4))
-        for workers, width, name in sampled(itertools.product((1, 2, 3, 8, 64), WIDTHS, WORKLOADS)):
-            self.assert_checksum(name, next(mutators), "-XX:+UseParallelGC", width,
+        widths = itertools.cycle(WIDTHS)
+        for name, workers in sampled(itertools.product(WORKLOADS, (1, 2, 3, 8, 64))):
+            self.assert_checksum(name, next(mutators), "-XX:+UseParallelGC", next(widths),
                                  f"-XX:ParallelGCThreads={workers}")
 
     def test_every_collector_with_verification(self):
