@@ -75,8 +75,10 @@ class PlugIns(CliTest):
             self.assertRegex(case["reason"], pattern)
 
     def test_a_fault_in_a_load_barrier_is_named(self):
+        self.assert_fails("short-load-filter", "graph", "filter does not pass its old address")
+        # Here the stale address may have been reused by the time that it is met, which hides the cause.
+        self.assert_fails("short-load-filter", "mid-cycle-threads", "(?s)object: .*path: ")
         for name in ("mid-cycle-threads", "graph"):
-            self.assert_fails("short-load-filter", name, "filter does not pass its old address")
             self.assert_fails("stale-load", name, "slow path gave its old address")
         for name in ("mid-cycle", "mid-cycle-threads"):
             self.assert_fails("plain-healing", name, "load barrier has undone a store")
