@@ -154,15 +154,18 @@ struct GCLAB_API Internals {
 /// For waiting on input, locks and other threads. Regions do not nest.
 class [[nodiscard]] BlockingRegion {
  public:
-  explicit BlockingRegion(Mutator& mutator) : state_{detail::Internals::state(mutator)} {
-    state_.safepoint.block();
+  explicit BlockingRegion(Mutator& mutator) : mutator_{mutator} {
+    detail::Internals::state(mutator_).safepoint.block();
   }
   BlockingRegion(const BlockingRegion&) = delete;
   BlockingRegion& operator=(const BlockingRegion&) = delete;
-  ~BlockingRegion() { state_.safepoint.unblock(); }
+  ~BlockingRegion() {
+    detail::Internals::state(mutator_).safepoint.unblock();
+    mutator_.poll();  // The region may have been too short for whoever asks for a handshake to catch it.
+  }
 
  private:
-  detail::MutatorState& state_;
+  Mutator& mutator_;
 };
 
 /// HotSpot's GC locker: while one lives, nothing moves, so raw pointers into objects stay good, even in a

@@ -79,7 +79,7 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
   /// For the verifier, about each reachable reference. False if a remembered set lacks it.
   virtual bool accounts_for(Address /*slot*/, Ref /*target*/) const { return true; }
 
-  /// usage() between pauses, while the mutators run, for live counters. Null if that would not be safe.
+  /// usage() while the mutators run, for live counters and after a concurrent cycle. Null if that is unsafe.
   virtual std::optional<HeapUsage> sample_usage() const { return std::nullopt; }
 
   /// Memory that need not be zeroed, or an empty span. Never collects. Mutators call it at the same time.

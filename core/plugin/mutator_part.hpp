@@ -40,11 +40,12 @@ class GCLAB_API MutatorPart {
  protected:
   /// For allocate(), before it claims memory: makes the mutator wait for the collector, and reports that as a
   /// stall. Pauses and handshakes go ahead meanwhile, so `wait` must touch neither the heap nor this part.
-  void stall(const char* reason, FunctionRef<void()> wait) const { stall_(reason, wait); }
+  /// False at once in a critical section, since the collector may be waiting for that to end.
+  bool stall(const char* reason, FunctionRef<void()> wait) const { return stall_(reason, wait); }
 
  private:
   friend class detail::Mutators;
-  std::function<void(const char*, FunctionRef<void()>)> stall_;
+  std::function<bool(const char*, FunctionRef<void()>)> stall_;
 };
 
 }  // namespace gclab

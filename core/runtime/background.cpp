@@ -50,7 +50,8 @@ void Background::run_phase(const char* name, FunctionRef<void(ConcurrentPhase&)>
 
   work(phase);
 
-  if (phase.completes_cycle) runtime_.note_reclaimed(runtime_.usage());
+  if (const auto usage = phase.completes_cycle ? runtime_.collector->sample_usage() : std::nullopt)
+    runtime_.note_reclaimed(*usage);
   runtime_.phases.note_end(std::move(phase));
   stand_aside(report);
 }

@@ -12,7 +12,7 @@ void Mutators::attach(MutatorState& mutator) {
   World::Lock lock{runtime_.world, nullptr};
   mutator.access->part_ = runtime_.collector->attach();
   part_of(mutator).stall_ = [this, &mutator](const char* reason, FunctionRef<void()> wait) {
-    stall(mutator, reason, wait);
+    return stall(mutator, reason, wait);
   };
   mutator.access->adopt(barrier_, runtime_.context.forced);
   mutator.gate_closed = runtime_.pauses.gc_locker().is_gate_closed();
@@ -60,12 +60,15 @@ void Mutators::shake_hands(MutatorState& mutator) const noexcept {
   (*handshake_)(part_of(mutator), mutator.locals.slots());
 }
 
-void Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const noexcept {
+bool Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) noexcept {
+  if (mutator.critical_depth > 0) return false;
   const double start = runtime_.uptime_seconds();
   mutator.safepoint.block();
   wait();
   runtime_.events.emit(&EventSink::on_stall, StallEvent{reason, start, runtime_.uptime_seconds() - start});
   mutator.safepoint.unblock();
+  if (mutator.safepoint.stop_requested()) answer_poll(mutator);
+  return true;
 }
 
 void Mutators::retire_buffers() const {

@@ -34,7 +34,7 @@ class Mutators {
  private:
   // Unwinding would leave a handshake unanswered, or a mutator running while it counts as blocked.
   void shake_hands(MutatorState& mutator) const noexcept;
-  void stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) const noexcept;
+  bool stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) noexcept;
 
   Runtime& runtime_;
   Barrier barrier_;

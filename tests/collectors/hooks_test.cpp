@@ -171,6 +171,36 @@ TEST_F(Hooks, AMutatorGoesOnAfterItsHandshakeThoughAnotherHasNotAnswered) {
   other.join();
 }
 
+TEST_F(Hooks, TheShortestBlockingRegionAnswersAHandshake) {
+  std::atomic<bool> attached{false};
+  std::atomic<int> answers{0};
+  std::thread other{[&] {
+    Mutator mutator{heap_.heap()};
+    for (attached = true; answers == 0;) mutator.poll();
+  }};
+  ASSERT_TRUE(eventually([&] { return attached.load(); }));
+  std::future<void> done = probe_->in_background([&](Background& background) {
+    background.handshake([&](MutatorPart& /*part*/, std::span<Ref> /*locals*/) { ++answers; });
+  });
+  EXPECT_TRUE(eventually([&] { return answers == 1; }));  // This mutator was asked before the other.
+
+  { const BlockingRegion brief{mutator_}; }
+
+  EXPECT_EQ(answers, 2);
+  const BlockingRegion waiting{mutator_};
+  done.get();
+  other.join();
+}
+
+TEST_F(Hooks, UsageIsNotAskedForWhenACycleEndsAmongRunningMutators) {
+  const unsigned before = probe_->usages;
+  const auto sweep = [](Background& background) {
+    background.run_phase("sweep", [](ConcurrentPhase& phase) { phase.completes_cycle = true; });
+  };
+  probe_->in_background(sweep).get();
+  EXPECT_EQ(probe_->usages, before);
+}
+
 TEST_F(Hooks, AHandshakeChangesTheBarrierWithoutAPause) {
   const Local node{mutator_, heap_.new_node(1)};
   const auto shake_hands = [](Background& background) {
@@ -204,6 +234,13 @@ TEST_F(Hooks, AStallIsAnEventAndLetsPausesIn) {
   EXPECT_LE(stalls.all[0].start_seconds, heap_.last().start_seconds);
   EXPECT_GE(stalls.all[0].start_seconds + stalls.all[0].seconds,
             heap_.last().start_seconds + heap_.last().seconds);
+}
+
+TEST_F(Hooks, AMutatorInACriticalSectionIsNotStalled) {
+  probe_->wait = [] { ADD_FAILURE() << "it waited"; };
+  const CriticalSection section{mutator_};
+  EXPECT_EQ(heap_.value_of(heap_.new_node(7)), 7);
+  EXPECT_EQ(probe_->refused_stalls, 1U);
 }
 
 struct LargeObjects : ProbeTest {
@@ -261,6 +298,22 @@ TEST_P(Fates, KeepWhatIsReachableAndClearTheRest) {
   EXPECT_EQ(probe_->traced.copied != 0_B, GetParam() == Fate::kCopy);
   EXPECT_EQ(probe_->pinned, GetParam() == Fate::kPin ? 1005U : 0U);
   EXPECT_FALSE(probe_->traced.failed);
+}
+
+TEST_P(Fates, TellThePolicyOfTheSlotsOfReferenceObjects) {
+  probe_->fate_of = [](Ref) { return GetParam(); };
+  const Local key{mutator_, heap_.new_node(1)};
+  const Local weak{mutator_, make_weak_reference(mutator_, key)};
+  const Local ephemeron{mutator_, make_ephemeron(mutator_, key, heap_.new_node(2))};
+  const Local cleared{mutator_, make_weak_reference(mutator_, heap_.new_node(3))};
+
+  heap_.collect_full();
+
+  const std::map<Address, Ref> kept{
+      {payload_of(weak.get()), key.get()},
+      {payload_of(ephemeron.get()), key.get()},
+      {payload_of(ephemeron.get()) + heap_.heap().reference_size(), ephemeron_value(mutator_, ephemeron)}};
+  EXPECT_EQ(probe_->noted_slots, GetParam() == Fate::kSkip ? decltype(kept){} : kept);
 }
 
 INSTANTIATE_TEST_SUITE_P(Hooks, Fates, testing::Values(Fate::kSkip, Fate::kMark, Fate::kCopy, Fate::kPin));

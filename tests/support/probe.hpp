@@ -3,6 +3,7 @@
 #pragma once
 
 #include <future>
+#include <map>
 #include <mutex>
 
 #include <gclab/plugin.hpp>
@@ -26,7 +27,7 @@ class Probe final : public Collector, public ConcurrentWork {
     explicit Part(Probe& collector) : probe{collector} {}
 
     Span allocate(Collector& collector, const Allocation& request) override {
-      if (probe.wait) stall("pacing", std::exchange(probe.wait, {}));
+      if (probe.wait && !stall("pacing", std::exchange(probe.wait, {}))) ++probe.refused_stalls;
       return collector.allocate(request);
     }
     void before_store(Ref object, Address slot, Ref old_value, Ref new_value) override {
@@ -66,7 +67,10 @@ class Probe final : public Collector, public ConcurrentWork {
 
   Barrier barrier() const override { return next_barrier; }
   std::unique_ptr<MutatorPart> attach() override { return std::make_unique<Part>(*this); }
-  HeapUsage usage() const override { return {{space.usage(SpaceRole::kEden)}}; }
+  HeapUsage usage() const override {
+    ++usages;
+    return {{space.usage(SpaceRole::kEden)}};
+  }
   bool holds(Ref object) const override { return object != disowned; }
   ConcurrentWork* concurrent_work() override { return this; }
 
@@ -103,7 +107,10 @@ class Probe final : public Collector, public ConcurrentWork {
   std::mutex mutex;
   std::vector<Store> stores;  ///< Flushed.
   std::atomic<unsigned> objects_outside_tlabs{0};
+  std::atomic<unsigned> refused_stalls{0};
   std::atomic<unsigned> pinned{0};
+  mutable std::atomic<unsigned> usages{0};
+  std::map<Address, Ref> noted_slots;
   Evacuated traced;
   SideBits<1, 8> marks;
   SideBits<2, 4> bits;
@@ -118,6 +125,10 @@ class Probe final : public Collector, public ConcurrentWork {
       return probe.has_room_for_copies ? Plabs{{probe.space, 4_KiB}} : Plabs{};
     }
     void note_pinned(Ref /*object*/, Header /*header*/) const { ++probe.pinned; }
+    void note_slot(Address slot, Ref target) const {
+      const std::scoped_lock lock{probe.mutex};
+      probe.noted_slots[slot] = target;
+    }
     bool try_mark(Ref object, Header /*header*/) const { return probe.marks.replace(object.address(), 0, 1); }
     bool is_marked(Ref object) const { return probe.marks.get(object.address()) == 1; }
 

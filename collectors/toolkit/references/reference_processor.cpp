@@ -94,8 +94,9 @@ void ReferenceProcessor::trace_from(Tracer& tracer, std::size_t items,
 
 void ReferenceProcessor::keep_value(Tracer& tracer, Worker& worker, Ref ephemeron) {
   const Ref value = format_.read(ephemeron, kValueSlot);
-  if (condemned_.contains(value.address()))
-    format_.write(ephemeron, kValueSlot, tracer.keep_alive(worker, value));
+  if (!condemned_.contains(value.address())) return;
+  const Ref kept = tracer.keep_alive(worker, value);
+  tracer.note_slot(worker, format_.write(ephemeron, kValueSlot, kept), kept);
 }
 
 void ReferenceProcessor::trace_ephemerons(Tracer& tracer) {
@@ -134,12 +135,12 @@ void ReferenceProcessor::stop_watching(const Tracer& tracer) {
   }
 }
 
-void ReferenceProcessor::clear_dead(const Tracer& tracer, const std::vector<Ref>& references) {
+void ReferenceProcessor::clear_dead(Tracer& tracer, const std::vector<Ref>& references) {
   const auto update = [&](Worker& worker, std::size_t item) {
     const Ref reference = references[item];
     const Ref referent = tracer.survivor(format_.read(reference, kReferentSlot));
-    format_.write(reference, kReferentSlot, referent);
-    if (referent) return;
+    const Address slot = format_.write(reference, kReferentSlot, referent);
+    if (referent) return tracer.note_slot(worker, slot, referent);
     format_.write(reference, kValueSlot, {});
     if (reference_data(reference, format_.slot_size()).queue != kNoQueue)
       lists_[worker.index()].cleared.push_back(reference);

@@ -32,6 +32,8 @@ class Tracer {
   virtual Ref keep_alive(Worker& worker, Ref object) = 0;
   /// Traces from what the worker has queued, until its queue is empty.
   virtual void drain(Worker& worker) = 0;
+  /// Hears of each slot of a discovered reference object that keeps its target, with what it now holds.
+  virtual void note_slot(Worker& /*worker*/, Address /*slot*/, Ref /*target*/) {}
 };
 
 class GCLAB_API ReferenceProcessor {
@@ -42,7 +44,7 @@ class GCLAB_API ReferenceProcessor {
   ReferenceProcessor(Pause& pause, Workers& workers, Staff staff, std::vector<Span> condemned);
 
   /// True if the kernel must leave the slots of `reference` alone; false if they count as strong.
-  /// `reference` is at its final address, and needs no write barrier.
+  /// `reference` is at its final address.
   bool discover(Worker& worker, Ref reference);
   /// Call it for each object whose header is_watched(), once, when it is reached.
   /// `key` is where it was when the trace began.
@@ -68,7 +70,7 @@ class GCLAB_API ReferenceProcessor {
   void trace_ephemerons(Tracer& tracer);
   void revive_finalizable(Tracer& tracer);
   void stop_watching(const Tracer& tracer);
-  void clear_dead(const Tracer& tracer, const std::vector<Ref>& references);
+  void clear_dead(Tracer& tracer, const std::vector<Ref>& references);
 
   Pause& pause_;
   Workers& workers_;

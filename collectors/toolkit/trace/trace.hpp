@@ -62,6 +62,10 @@ class TraceRun final : public Tracer {
     return object;
   }
 
+  void note_slot(Worker& worker, Address slot, Ref target) override {
+    kernels_[worker.index()].note_slot(slot, target);
+  }
+
   void drain(Worker& worker) override {
     auto& kernel = kernels_[worker.index()];
     Instrumented<TraceKernel<Codec, Policy>> instrumented{kernel};

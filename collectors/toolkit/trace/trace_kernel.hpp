@@ -85,6 +85,8 @@ class alignas(64) TraceKernel {
     if (queue.top() > queue.limit()) queue.spill();
   }
 
+  void note_slot(Address slot, Ref target) { policy_.note_slot(slot, target); }
+
   /// After the last phase.
   void finish(Evacuated& result) {
     policy_.finish();

@@ -47,6 +47,7 @@ struct TracePolicy {
   static bool scans(Ref /*object*/) { return true; }
 
   /// For each slot that the trace follows to an object that is not skipped, with what it now holds.
+  /// The slots of reference objects count too, unless they are cleared.
   static void note_slot(Address /*slot*/, Ref /*target*/) {}
   /// After the worker's last phase.
   static void finish() {}
