@@ -68,7 +68,9 @@ void Totals::add(const PauseEvent& pause) {
     if (collection.kind == CollectionKind::kFull) {
       // A sweep beside a young generation has marked only the old one.
       const bool partial = collection.swept && collection.after.young_capacity() != 0_B;
-      live_objects = partial ? std::nullopt : std::optional{collection.objects()};
+      const bool uncounted =
+          collection.objects() == 0 && collection.after.old_used() + collection.after.young_used() != 0_B;
+      live_objects = partial || uncounted ? std::nullopt : std::optional{collection.objects()};
     } else {
       (collection.kind.is_young ? young : other).add(collection);
     }

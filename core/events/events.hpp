@@ -103,7 +103,7 @@ struct CopyLocality {
 struct WorkerFigures {
   std::optional<unsigned> cpu;  ///< Where it last ran, in the system's numbers; none if it never woke.
   std::optional<unsigned> node;
-  std::uint64_t objects = 0;  ///< Copied or marked.
+  std::uint64_t objects = 0;  ///< Copied, marked or pinned.
   Bytes bytes;
   std::uint64_t steals = 0;
   std::uint64_t steal_attempts = 0;  ///< Tries at one victim's queue.

@@ -333,7 +333,7 @@ TEST_F(Hooks, ATraceMixesFatesInOneGraph) {
 
   for (std::size_t index = 0; index < kNodes; ++index)
     ASSERT_EQ(mutator_.load(node(index), kLeft), node(index * 7919));
-  EXPECT_EQ(heap_.last().objects() + probe_->pinned, kNodes + 1);
+  EXPECT_EQ(heap_.last().objects(), kNodes + 1);
 }
 
 TEST_F(Hooks, ATracePinsWhatFindsNoRoom) {

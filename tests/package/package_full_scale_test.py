@@ -79,7 +79,8 @@ class Package(unittest.TestCase):
         found = result("--plugin", library, "--collector", collector)
         self.assertEqual(found["config"]["collector"], collector)
         self.assertEqual(found["checksum"], expected["checksum"])
-        self.assertEqual(found["summary"]["live_objects"], expected["summary"]["live_objects"])
+        counted = None if collector == "baker" else expected["summary"]["live_objects"]
+        self.assertEqual(found["summary"]["live_objects"], counted)
 
     def assert_runs_lisp(self, lisp, *flags):
         program = ROOT / "examples" / "embed" / "programs" / "threads.lisp"

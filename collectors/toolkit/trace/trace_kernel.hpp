@@ -246,6 +246,8 @@ class alignas(64) TraceKernel {
       policy_.note_pinned(object, header);
       if (!Policy::kClearsKeptBits) pinned_.push_back(object);
       failed_ |= fate == Fate::kCopy;
+      ++objects_;
+      marked_bytes_ += header.size();
       queue_children(object, object, header, /*tenured=*/false);
       return object;
     }
