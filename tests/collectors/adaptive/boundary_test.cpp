@@ -45,7 +45,8 @@ TEST_P(MovingBoundary, LetsSmallObjectsFillNearlyTheWholeHeap) {
 }
 
 TEST_P(MovingBoundary, TakesNothingFromYoungForAnObjectThatTheHeapCannotHold) {
-  TestHeap heap{flags() + kMoving};
+  PacedHeap heap{flags() + kMoving,
+                 {.run_ms = 1000, .pause_ms = 1}};  // The policy has no reason to grow old.
   EXPECT_THROW(heap.new_blob(15_MiB), OutOfMemory);
   EXPECT_LE(heap.space(SpaceRole::kOld).generation.size(), 8_MiB);
 }
