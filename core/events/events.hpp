@@ -205,7 +205,7 @@ struct GCLAB_API CollectionEvent {
   std::optional<Histogram> histogram_after;
   std::vector<WorkerFigures> workers;  ///< Those that were called on.
 
-  /// Copied or marked: after a full collection, the live objects.
+  /// Those that the workers traced: after a full collection, the live ones.
   std::uint64_t objects() const;
 };
 
