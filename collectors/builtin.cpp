@@ -46,8 +46,6 @@ using FlagNames = std::vector<std::string>;
 
 // clang-format off
 CollectorTraits classic(const char* young, const char* old, LogStyle style, FlagNames heeds, FlagNames ignores) {
-  ignores.insert(ignores.end(), {"ConcGCThreads", "Concurrent cycles", "G1EvacuationFailureALot",
-                                 "G1EvacuationFailureALotCount", "G1EvacuationFailureALotInterval"});
   return {.log_style = std::move(style), .has_permanent_generation = true, .maps_archives = true,
           .size = sizing::size_generational_heap, .heeds = std::move(heeds), .ignores = std::move(ignores),
           .young = young, .old = old};

@@ -49,6 +49,7 @@ study::Grid grid_of(const Invocation& invocation) {
   for (const study::Input& input : grid.inputs()) keep_apart({{"a dump", input.dump}, result});
   if (const auto out = invocation.text("--out"))
     keep_apart({{"the study", *out + "/study.toml"}, {"the plan", *out + "/study.json"}, result});
+  for (const std::string& note : grid.notes()) complain("warning: " + note);
   return grid;
 }
 

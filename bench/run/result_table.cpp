@@ -134,7 +134,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   };
   for (const auto& [label, text] : std::exchange(lines, {})) write(label, text);
   for (const Probe& probe : result.probes) write("probe", fmt::format("{} {}", probe.label, probe.state()));
-  if (totals.other.count > 0 || totals.phases > 0) {
+  if (totals.phases > 0 || totals.interrupted_cycles > 0) {
     lines.push_back(
         {"cycles",
          fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",

@@ -182,7 +182,7 @@ void Grid::span_cells() {
   }
 }
 
-void Grid::check_cells() const {
+void Grid::check_cells() {
   std::vector<bool> heeded(study_.vary.size());
   for (const Cell& cell : cells_) {
     if (cell.input > 0) break;  // Flags do not depend on the input.
@@ -192,6 +192,11 @@ void Grid::check_cells() const {
     for (std::size_t index = 0; index < heeded.size(); ++index) {
       if (std::ranges::count(sizes.unheeded, cell.varied_flags[index]) == 0) heeded[index] = true;
     }
+    std::ranges::copy_if(sizes.warnings, std::inserter(notes_, notes_.end()),
+                         [&](const std::string& warning) {
+                           return std::ranges::any_of(
+                               flags_, [&](const std::string& flag) { return warning.starts_with(flag); });
+                         });
   }
   for (std::size_t index = 0; index < heeded.size(); ++index) {
     const Item& name = study_.vary[index].name;

@@ -1,6 +1,8 @@
 // A study's dimensions, with every name checked, and the cells that they span. Nothing here runs a process.
 #pragma once
 
+#include <set>
+
 #include <gclab/bench/study/setup.hpp>
 #include <gclab/bench/study/study.hpp>
 
@@ -37,6 +39,8 @@ class Grid {
   const std::vector<std::string>& plugins() const { return plugins_; }
   const std::vector<Input>& inputs() const { return inputs_; }
   const std::vector<Cell>& cells() const { return cells_; }
+  /// On the study's flags that one of its collectors does not heed.
+  const std::set<std::string>& notes() const { return notes_; }
   bool needs_minimum_heaps() const;
 
   /// An input under the reference collector and the study's flags.
@@ -54,7 +58,7 @@ class Grid {
   std::string collector_named(const Item& item) const;
   std::string flag_for(const Item& name, const Item& value) const;
   void span_cells();
-  void check_cells() const;
+  void check_cells();
   Setup setup_of(const Input& input, const std::string& collector) const;
   Setup setup_of(const Cell& cell) const;
 
@@ -64,6 +68,7 @@ class Grid {
   std::vector<std::string> flags_;
   std::vector<Input> inputs_;
   std::vector<Cell> cells_;
+  std::set<std::string> notes_;
 };
 
 }  // namespace gclab::bench::study

@@ -49,10 +49,10 @@ struct CollectorTraits {
 
   /// Turns the flags into a reservation, a geometry and thread counts. Null is sizing::size_whole_heap.
   void (*size)(sizing::Plan&) = nullptr;
-  /// Flags, or titles of groups, that size and tune HotSpot's generations and that it heeds too. Its own
+  /// Flags, or titles of groups, that tune generations or concurrent cycles and that it heeds too. Its own
   /// flags, and those that concern any heap, need no mention. Giving another draws a note.
   std::vector<std::string> heeds{};
-  /// Exceptions to all of those, such as "ConcGCThreads" or "Workers".
+  /// Exceptions to all of those, such as "Workers". Without "ParallelGCThreads" it works alone.
   std::vector<std::string> ignores{};
   /// The names of its generations, if it has such parts.
   std::string young{};

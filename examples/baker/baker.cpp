@@ -176,5 +176,7 @@ class Baker final : public Collector, private Tracer {
 
 GCLAB_PLUGIN(registry) {
   registry.add<Baker>("baker", "Copies a little at each allocation, behind a load barrier",
-                      {.moves = Moves::kConcurrently, .walkable = false});
+                      {.moves = Moves::kConcurrently,
+                       .walkable = false,
+                       .ignores = {"ParallelGCThreads", "Workers", "Kernels"}});
 }

@@ -20,4 +20,7 @@ class NoGc final : public Collector {
 
 }  // namespace
 
-GCLAB_PLUGIN(registry) { registry.add<NoGc>("nogc", "Never collects", {.reclaims = false}); }
+GCLAB_PLUGIN(registry) {
+  registry.add<NoGc>("nogc", "Never collects",
+                     {.reclaims = false, .ignores = {"ParallelGCThreads", "Workers", "Kernels"}});
+}

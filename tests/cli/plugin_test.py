@@ -39,6 +39,14 @@ class Examples(CliTest):
                     slow_paths[collector] += result["metrics"]["barrier_slow_paths"]["value"]
         self.assertGreater(min(slow_paths.values()), 1000)
 
+    def test_baker_claims_no_workers_cycles_or_count_of_live_objects(self):
+        run = (*TREES, *example("baker"), "-XX:ParallelGCThreads=3")
+        result = self.json_of(*run)
+        self.assertEqual(result["config"]["parallel_gc_threads"], 0)
+        self.assertIsNone(result["summary"]["live_objects"])
+        self.assertIn("does not heed ParallelGCThreads", result["config"]["warnings"][0])
+        self.assertNotRegex(self.succeed(*run).stdout, "cycles|live objects")
+
     def test_a_plug_in_gets_logs_figures_and_a_trace(self):
         trace = self.scratch() / "trace.json"
         done = self.succeed(*TREES, *example("semispace"), "-XX:ParallelGCThreads=3", "-verbose:gc",

@@ -47,6 +47,12 @@ class Cells(StudyTest):
         notes = {(run["collector"], len(run["result"]["config"]["warnings"])) for run in self.runs()}
         self.assertEqual(notes, {("serial", 1), ("g1", 0)})
 
+    def test_a_flag_that_a_collector_does_not_heed_is_noted_before_anything_runs(self):
+        done = self.succeed(*self.study(TINY), "--collectors=serial,g1", "--heaps=16m,32m", "--dry-run",
+                            "-XX:G1ReservePercent=5")
+        self.assertEqual(done.stderr.count("has no effect"), 1)
+        self.assertIn('"serial" does not heed G1ReservePercent', done.stderr)
+
     def test_the_flags_that_a_study_adds_draw_no_note(self):
         self.succeed(*self.study(TINY), *plugin("semispace"), "--collectors=serial,cms,g1,semispace",
                      "--threads=1,2", "--invocations=1")

@@ -127,13 +127,16 @@ TEST(Sizing, NotesAFlagUnderACollectorThatDoesNotHeedItAndUnderNoOther) {
            {"-XX:G1HeapRegionSize=2m", "parallel", "g1"},
            {"-XX:ParallelGCThreads=2", "serial", "DefNew+CMS"},
            {"-XX:GCStealPolicy=random", "serial", "DefNew+Attic"},
-           {"-XX:ConcGCThreads=2", "parallel", "plug-in"},
+           {"-XX:ConcGCThreads=2", "parallel", "g1"},
            {"-Xmn8m", "plug-in", "roomy"},
            {"-XX:SurvivorRatio=4", "plug-in", "g1"},
            {"-XX:PretenureSizeThreshold=1m", "parallel", "cms"},
            {"-XX:MarkSweepDeadRatio=0", "cms", "serial"},
            {"-XX:MaxGCPauseMillis=10", "cms", "roomy"},
            {"-XX:GCTimeRatio=9", "roomy", "parallel"},
+           {"-XX:ConcGCThreads=1", "plug-in", "g1"},
+           {"-XX:+G1EvacuationFailureALot", "plug-in", "g1"},
+           {"-XX:+ExplicitGCInvokesConcurrent", "plug-in", "g1"},
            {"-XX:+ExplicitGCInvokesConcurrent", "ParNew+Attic", "cms"}}) {
     const HeapSizes sizes = sized(fmt::format("{} -XX:GCCollector={}", flag, deaf));
     EXPECT_THAT(sizes.warnings,

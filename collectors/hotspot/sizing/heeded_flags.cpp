@@ -22,6 +22,10 @@ constexpr std::array kOfGenerations{
     "UseAdaptiveSizePolicy", "ForceAdaptiveSizePolicy"};
 /// And these while the adaptive policy is on.
 constexpr std::array kOfAdaptivePolicy{"Adaptive sizing", "MinSurvivorRatio", "AlwaysTenure", "NeverTenure"};
+/// These it heeds only if it says so.
+constexpr std::array kOfCyclesAndRegions{
+    "ConcGCThreads", "Concurrent cycles", "G1EvacuationFailureALot", "G1EvacuationFailureALotCount",
+    "G1EvacuationFailureALotInterval"};
 // clang-format on
 
 bool has(const auto& names, const std::string& name) { return std::ranges::find(names, name) != names.end(); }
@@ -37,6 +41,7 @@ bool heeds(const Plan& plan, const FlagBase& flag) {
   if (const std::vector<std::string>& owners = flag.scope().group->owners(); !owners.empty()) {
     return has(owners, choice.built_as) || has(owners, choice.young_name) || has(owners, choice.old_name);
   }
+  if (lists(kOfCyclesAndRegions, flag)) return false;
   if (lists(kOfAdaptivePolicy, flag)) return plan.resizes_adaptively;
   return !lists(kOfGenerations, flag) || *plan.young.maximum != 0;
 }

@@ -1,4 +1,5 @@
 // Applies the sizing rules in HotSpot's order, since the first refusal wins, and hands out the result.
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -170,7 +171,8 @@ void count_workers(Plan& plan, std::string_view who) {
 }
 
 void size_whole_heap(Plan& plan) {
-  count_workers(plan);
+  const bool works_alone = std::ranges::count(plan.collector.traits.ignores, "ParallelGCThreads") > 0;
+  works_alone ? plan.workers.derive(0, "the collector works alone") : count_workers(plan);
   choose_heap_bounds(plan);
   settle_heap_jdk8(plan, kHeapGrain);
 }
