@@ -81,8 +81,10 @@ class OwnEvents(CliTest):
         self.assertIn("concurrent-tidy-up", classic)
         unified = self.succeed(*RUN, "-Xlog:gc").stdout
         self.assertEqual(set(re.findall(r"(Pause .*?|Concurrent Tidy Up) \d", unified)),
-                         {"Pause Half Flip", "Pause Nursery Flip (Half Full)", "Pause Full (System.gc())",
-                          "Concurrent Tidy Up"})
+                         {"Pause Half Flip (Half Full)", "Pause Nursery Flip (Half Full)",
+                          "Pause Full (System.gc())", "Concurrent Tidy Up"})
+        numbers = re.findall(r"GC\((\d+)\) Pause", unified)
+        self.assertEqual(len(set(numbers)), len(numbers))
 
     def test_a_bad_or_repeated_metric_is_refused(self):
         for collector, phrase in (("repeated-metric", 'metric "copying" is declared twice'),

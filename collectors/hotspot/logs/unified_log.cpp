@@ -39,6 +39,12 @@ std::vector<std::string> configuration_of(const HeapContext& heap) {
   return lines;
 }
 
+/// HotSpot gives these no cause, and the number of their cycle.
+bool is_marking(const CollectionEvent& collection) {
+  return collection.kind == hotspot::kInitialMark || collection.kind == hotspot::kRemark ||
+         collection.kind == hotspot::kCleanup;
+}
+
 std::string title_of(const CollectionEvent& collection) {
   std::string title =
       "Pause " + (collection.kind == hotspot::kMixed ? "Young" : title_case(collection.kind.name));
@@ -48,7 +54,7 @@ std::string title_of(const CollectionEvent& collection) {
              : collection.collection_set->prepares_mixed ? " (Prepare Mixed)"
                                                          : " (Normal)";
   }
-  return is_of_cycle(collection) ? title : fmt::format("{} ({})", title, name_of(collection.cause));
+  return is_marking(collection) ? title : fmt::format("{} ({})", title, name_of(collection.cause));
 }
 
 }  // namespace
@@ -89,9 +95,11 @@ void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord rec
   layout_->before_collection(collection);
   if (collection.kind == hotspot::kInitialMark) {
     lines_.turn_to_new_cycle();
+  } else if (is_marking(collection)) {
+    lines_.return_to_cycle();
   } else {
-    is_of_cycle(collection) ? lines_.return_to_cycle() : lines_.turn_to_new_collection();
-    if (collection.trigger != nullptr && !is_of_cycle(collection)) lines_.forget_cycle();
+    lines_.turn_to_new_collection();
+    if (collection.trigger != nullptr) lines_.forget_cycle();
   }
   const std::string title = title_of(collection);
   const double end = collection.start_seconds + collection.seconds;
