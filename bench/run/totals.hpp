@@ -39,7 +39,7 @@ struct Totals {
 
   void add(const PauseEvent& pause);
   void add(const ConcurrentPhase& phase);
-  void add(const StallEvent& stall) { stalls.add(stall.seconds); }
+  void add(const StallEvent& stall) { stalls.add(stall.seconds - stall.paused_seconds); }
   Tally of(CollectionKind kind) const;
   /// Null unless some were located.
   std::optional<double> share_of_copies(std::uint64_t some) const;

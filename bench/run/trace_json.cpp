@@ -53,12 +53,15 @@ void add_collection(LongArray::Append append, const CollectionEvent& collection)
     add_worker(append, collection.workers[worker], kFirstWorkerTrack + worker);
 }
 
-/// Mutators may stall at the same time, so each stall takes the first track that is free.
+/// Stalls may overlap, and come in the order of their ends. So each takes the free track that was used last.
 void add_stalls(LongArray::Append append, const EventSpool& spool, std::size_t first_track) {
   std::vector<double> free_from;
   spool.for_each<StallEvent>([&](const StallEvent& stall) {
-    std::size_t lane = 0;
-    while (lane < free_from.size() && free_from[lane] > stall.start_seconds) ++lane;
+    std::size_t lane = free_from.size();
+    for (std::size_t other = 0; other < free_from.size(); ++other) {
+      if (free_from[other] > stall.start_seconds) continue;
+      if (lane == free_from.size() || free_from[other] > free_from[lane]) lane = other;
+    }
     if (lane == free_from.size()) {
       append(name_event("thread_name", first_track + lane, "stalls"));
       free_from.emplace_back();

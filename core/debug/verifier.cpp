@@ -97,9 +97,16 @@ class Verifier {
 
   void mix(std::uint64_t value) { hash_ = (hash_ ^ value ^ hash_ >> 29) * 0x9e3779b97f4a7c15; }
 
+  bool is_disowned(Ref object) const {
+    return heap_.memory.collected().contains(object.address()) && !heap_.collector.holds(object);
+  }
+  const char* why_unknown(Ref object) const {
+    return is_disowned(object) ? "which Collector::holds() says is free" : "where no object starts";
+  }
+
   /// Null if no object starts there.
   Visit* visit_of(Ref object) {
-    if (heap_.memory.collected().contains(object.address()) && !heap_.collector.holds(object)) return nullptr;
+    if (is_disowned(object)) return nullptr;
     if (!heap_.runs) {
       const Address limit = limit_of(object.address());
       return limit && checked_header(object, limit).kind() != Kind::kFiller ? &traced_[object.address()]
@@ -138,8 +145,8 @@ class Verifier {
   void reach_roots(const RootSet& roots) {
     roots.visit_all([&](const Ref& root) {
       if (!reach(root, {})) {
-        throw HeapFault{fmt::format("the root at {} holds {:#x}, where no object starts",
-                                    static_cast<const void*>(&root), root.address().bits)};
+        throw HeapFault{fmt::format("the root at {} holds {:#x}, {}", static_cast<const void*>(&root),
+                                    root.address().bits, why_unknown(root))};
       }
     });
   }
@@ -177,7 +184,7 @@ class Verifier {
       if (!target) {
         mix(0);
       } else if (!reach(target, object)) {
-        throw fault("where no object starts");
+        throw fault(why_unknown(target));
       } else if (slot < barrier_.holders_end && target.address() >= barrier_.holders_end &&
                  *barrier_.card_of(slot) == Card::kClean) {
         throw fault("but its card is clean");

@@ -235,11 +235,12 @@ struct ConcurrentPhase {
   SizingReport sizing{};         ///< What was decided then.
 };
 
-/// One mutator's wait for the collector, outside a pause.
+/// One mutator's wait for the collector, which stops no other.
 struct StallEvent {
   const char* reason;
   double start_seconds = 0;
   double seconds = 0;
+  double paused_seconds = 0;  ///< The part of that in which the world was stopped anyway.
 };
 
 /// Called by one thread at a time, in order: no event is dated before the end of the one before it, and a

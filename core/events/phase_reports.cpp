@@ -3,11 +3,13 @@
 
 #include <pthread.h>
 
+#include <gclab/core/base/check.hpp>
 #include <gclab/core/events/phase_reports.hpp>
 
 namespace gclab::detail {
 
 void PhaseReports::note_start(const char* name) {
+  GCLAB_CHECK(!under_way_, "Background::run_phase() is called inside another phase");
   clockid_t clock{};
   pthread_getcpuclockid(pthread_self(), &clock);
   const UnderWay& phase = under_way_.emplace(UnderWay{name, Stopwatch{born_}, clock, thread_cpu_seconds()});

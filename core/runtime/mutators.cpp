@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::detail {
@@ -63,10 +65,13 @@ void Mutators::shake_hands(MutatorState& mutator) const noexcept {
 bool Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) noexcept {
   if (mutator.critical_depth > 0) return false;
   const double start = runtime_.uptime_seconds();
+  const double paused_before = runtime_.pauses.seconds();
   mutator.safepoint.block();
   wait();
-  runtime_.events.emit(&EventSink::on_stall, StallEvent{reason, start, runtime_.uptime_seconds() - start});
   mutator.safepoint.unblock();
+  const double seconds = runtime_.uptime_seconds() - start;
+  const double paused = std::min(seconds, runtime_.pauses.seconds() - paused_before);
+  runtime_.events.emit(&EventSink::on_stall, StallEvent{reason, start, seconds, paused});
   if (mutator.safepoint.stop_requested()) answer_poll(mutator);
   return true;
 }

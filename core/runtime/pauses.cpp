@@ -43,6 +43,7 @@ void Pauses::run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatc
   const std::vector<PhaseReports::Report> earlier = runtime_.phases.take_before(event);
   // Read before the release: a woken mutator may take this thread's CPU, and that is no pause.
   const double end_seconds = runtime_.uptime_seconds();
+  seconds_ += end_seconds - event.start_seconds;
   lock.resume_others();
   close(event, end_seconds);
   for (const auto& [handler, phase] : earlier) runtime_.events.emit(handler, phase);
@@ -91,7 +92,11 @@ void Pauses::limit_thrashing(const PauseEvent& event, ThrashLimit& concerned, co
 
 void Pauses::run_for_collector(World::Lock& lock, CollectionRequest request, FunctionRef<void(Pause&)> work) {
   run(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
-    run_collector({runtime_, event, stopwatch, request.kind, request.cause}, work);
+    run_collector({runtime_, event, stopwatch, request.kind, request.cause}, [&](Pause& pause) {
+      work(pause);
+      // Or results would take it for a VM operation's, and leave it out.
+      if (event.collections.empty()) const CollectionScope whole{pause, request.kind, request.cause};
+    });
   });
 }
 

@@ -24,6 +24,8 @@ class Pauses {
   GcLocker& gc_locker() { return gc_locker_; }
   /// Those in which the collector ran.
   std::uint64_t count() const { return count_; }
+  /// Of all so far. For a running mutator, since it changes only while the world is stopped.
+  double seconds() const { return seconds_; }
 
   // For the holder of the pause lock.
 
@@ -45,6 +47,7 @@ class Pauses {
   GcLocker gc_locker_;
   std::array<ThrashLimit, 2> thrash_limits_;
   std::uint64_t count_ = 0;
+  double seconds_ = 0;
   ServiceThread<void> vm_thread_{"gclab-vm"};
 };
 

@@ -234,6 +234,19 @@ TEST_F(Hooks, AStallIsAnEventAndLetsPausesIn) {
   EXPECT_LE(stalls.all[0].start_seconds, heap_.last().start_seconds);
   EXPECT_GE(stalls.all[0].start_seconds + stalls.all[0].seconds,
             heap_.last().start_seconds + heap_.last().seconds);
+  EXPECT_DOUBLE_EQ(stalls.all[0].paused_seconds, heap_.recorder().pauses.at(0).seconds);
+}
+
+TEST_F(Hooks, ABackgroundPauseThatOpensNoScopeIsStillACollection) {
+  const auto pause = [](Background& background) {
+    background.pause(
+        CollectionKind{"flip"}, Cause{"Timer"}, [] { return true; }, [](Pause&) {});
+  };
+  {
+    const BlockingRegion waiting{mutator_};
+    probe_->in_background(pause).get();
+  }
+  EXPECT_THAT(heap_.take_outline(), ElementsAre("flip Timer"));
 }
 
 TEST_F(Hooks, AMutatorInACriticalSectionIsNotStalled) {
@@ -356,6 +369,13 @@ TEST_F(HooksDeathTest, AStallThatThrowsDoesNotLetItsMutatorGoOnAsIfBlocked) {
   EXPECT_DEATH(heap_.new_node(1), "planted");
 }
 
+TEST_F(HooksDeathTest, PhasesDoNotNest) {
+  const auto nest = [](Background& background) {
+    background.run_phase("outer", [&](ConcurrentPhase&) { background.run_phase("inner", [](auto&) {}); });
+  };
+  EXPECT_DEATH(probe_->in_background(nest).get(), "inside another phase");
+}
+
 class HolesDeathTest : public HooksDeathTest {
  protected:
   const Local parent_{mutator_, heap_.new_list(2)};
@@ -364,7 +384,7 @@ class HolesDeathTest : public HooksDeathTest {
 
 TEST_F(HolesDeathTest, TheVerifierAsksTheCollectorAboutEachReachableObject) {
   probe_->disowned = child_;
-  EXPECT_DEATH(heap_.collect_full(), "slot 0 .* where no object starts");
+  EXPECT_DEATH(heap_.collect_full(), "slot 0 .* which Collector::holds.. says is free");
 }
 
 TEST_F(HolesDeathTest, TheVerifierFindsObjectsThatOverlap) {
