@@ -98,6 +98,11 @@ ExitStatus run_check(const Invocation& invocation, Output& output) {
     for (std::size_t index = 0; index < results.size(); ++index) {
       results[index].flags = options_for(subject, cases[index]).flags;
       results[index].repeat = repeat_command(invocation, subject, cases[index].name);
+      if (!results[index].missed_cycles) continue;
+      complain(
+          fmt::format("warning: no concurrent phase ran in {}, so nothing raced the barriers; an explicit "
+                      "young collection should start a cycle",
+                      cases[index].name));
     }
     const conformance::Report report{sizes.collector, subject.seed, subject.scale, std::move(results)};
     output.deliver(json_of(report), text_of(report));

@@ -32,6 +32,7 @@ struct Case {
   /// Mutators go straight on after a pause, and so race what the collector does beside them. Its `references`
   /// are then weak and unqueued: the others can only be judged if the model is as the pause found it.
   bool hurries = false;
+  bool needs_cycles = false;  ///< It proves nothing about a concurrent collector that runs none.
   /// Why a collector that never reclaims cannot run it. Empty if it can.
   std::string needs_reclamation;
   std::optional<Moves> only_for;  ///< Other collectors run it only if it is asked for by name.

@@ -238,8 +238,10 @@ class Comparison : Sides {
                 path_to(object.id, edge)};
     if (const Node& node = model[object.id];
         edge.holder != kNull && node.last_store == edge && !is_reached(object.id)) {
-      fault.store = node.was_heard ? "before_store() heard of it; was it logged, and the log flushed?"
-                                   : "the store filter did not pass it, so before_store() never heard of it";
+      fault.store =
+          node.was_heard
+              ? "before_store() heard of it; was it logged, and the log flushed?"
+              : "the store filter did not pass it, which matters unless the barrier logs old values";
     }
     throw Fault{std::move(fault)};
   }

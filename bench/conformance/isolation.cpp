@@ -41,7 +41,9 @@ CaseResult result_of(const Case& test, const Progress& progress, Clock::time_poi
           .seconds = seconds_since(start),
           .objects = progress.objects.total(),
           .collections = progress.collections.total(),
-          .comparisons = progress.comparisons.total()};
+          .comparisons = progress.comparisons.total(),
+          .missed_cycles =
+              test.needs_cycles && progress.background_threads.total() > 0 && progress.phases.total() == 0};
 }
 
 std::optional<CaseResult> skipped(const Subject& subject, const Case& test) {

@@ -21,6 +21,7 @@ struct CaseResult {
   std::uint64_t objects = 0;
   std::uint64_t collections = 0;
   std::uint64_t comparisons = 0;
+  bool missed_cycles = false;  ///< See Case::needs_cycles.
   std::vector<std::string> flags;
   std::string repeat;  ///< A shell command.
 

@@ -293,8 +293,8 @@ void Mirror::accept_lack_of_room(Bytes size) {
   compare();
   if (critical_depth_ > 0 || (!alone_ && (test().critical_sections || test().overfills))) return;
   if (live + size > fair_share()) return;
-  // Where nothing moves, the live objects may cut the free room into as many pieces.
-  if (reclaims() && size > 256_B && size * (objects + 1) * test().mutators > planned_heap() / 2) return;
+  // Where nothing moves, the live objects, other mutators' too, may cut the free room into as many pieces.
+  if (reclaims() && size > 256_B && (!alone_ || size * (objects + 1) > planned_heap() / 2)) return;
   fail({{"the heap ran out of memory too early",
          fmt::format("room for {} bytes, since this mutator holds at most {} in a heap of {}", size.count,
                      live.count, mutator_.heap().sizes().heap.maximum.count),

@@ -157,6 +157,8 @@ void shuffle_old_objects(Mirror& mirror) {
   const auto any_holder = [&] { return mirror.root(kHolder + random.below(end - kHolder)); };
   for (std::size_t round = mirror.scaled(20); round > 0 && end > kHolder; --round) {
     for (int swaps = 0; swaps < 20'000; ++swaps) {
+      // To start a cycle. With no comparison, during which that might end.
+      if (swaps % 5000 == 0) mirror.mutator().collect(Collection::kYoung);
       const Place one{any_holder(), random.below(kSlots)};
       mirror.swap(one, {any_holder(), one.slot});
       mirror.churn(1_B);

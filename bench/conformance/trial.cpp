@@ -19,6 +19,7 @@ class TrialSink final : public EventSink {
   void on_pause(const PauseEvent& pause) override {
     witness_.progress.collections.add(pause.collections.size());
   }
+  void on_phase_start(const ConcurrentPhase& /*phase*/) override { witness_.progress.phases.add(); }
   void on_verification_failure(std::string_view message) override { witness_.fail(std::string{message}); }
 
   Witness& witness_;
@@ -115,6 +116,8 @@ void run_trial(const Subject& subject, const Case& test, Witness& witness) {
   {
     Heap heap{registry, options};
     heap.subscribe(sink);
+    if (detail::Internals::runtime(heap).collector->concurrent_work() != nullptr)
+      witness.progress.background_threads.add();
     const Stage stage{subject, test, seed, collects_fully(heap), witness};
     failing_on_exception(witness, [&] { run_mutators(stage, heap); });
   }

@@ -16,6 +16,8 @@ struct Progress {
   Counter objects;
   Counter collections;
   Counter comparisons;
+  Counter background_threads;
+  Counter phases;
 };
 
 class Witness {

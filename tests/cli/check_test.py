@@ -27,6 +27,11 @@ class Collectors(CliTest):
                 self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
                 self.assertRegex(done.stdout, r"seed 1: \d+ passed, 0 failed, 0 skipped\n$")
 
+    def test_it_says_when_a_concurrent_collector_ran_no_cycle(self):
+        case = ("--case", "concurrent-moves", *QUICK, "-XX:CMSInitiatingOccupancyFraction=100")
+        self.assertIn("no concurrent phase ran", self.succeed("check", "cms", *case).stderr)
+        self.assertNotIn("no concurrent phase", self.succeed("check", "serial", *case).stderr)
+
     def test_a_pair_names_a_collector(self):
         result = self.json_of("check", "parnew+tenured", "--case", "graph", *QUICK)
         self.assertEqual(result["collector"], "parnew")
