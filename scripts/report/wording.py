@@ -38,7 +38,9 @@ def size(count: float) -> str:
 
 
 def percent(part: float | None) -> str:
-    return NOTHING if part is None else f"{round(100 * part)}%"
+    if part is None:
+        return NOTHING
+    return f"{part:.1%}" if 0.0005 < abs(part) < 0.0095 else f"{round(100 * part)}%"
 
 
 def mean_time(found: Estimate | None) -> str:

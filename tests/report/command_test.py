@@ -55,6 +55,16 @@ class Files(ReportTest):
         self.assertIn("lru spends 88% of its time in 3 pauses", self.report(stored))
         self.assertTrue((folder / "run-schema-1-report" / "figures" / "1-lru-run-occupancy.svg").exists())
 
+    def test_a_collection_without_workers_is_not_drawn_as_idle(self):
+        result = read(STORED.with_name("run-schema-1.json"))
+        result["collections"][0]["workers"] = []
+        write(stored := self.scratch() / "run.json", result)
+        self.report(stored)
+        rows = rows_of(stored.with_name("run-report") / "figures" / "1-lru-run-collections.csv")
+        first = {row["series"]: float(row["time (ms)"]) for row in rows if row["collection, in order"] == "1.0"}
+        self.assertEqual(first["idle"], 0)
+        self.assertAlmostEqual(first["without workers"], 1e3 * result["collections"][0]["seconds"], 3)
+
     def test_a_study_that_has_not_begun_says_so(self):
         shutil.rmtree((study := self.study()) / "runs")
         self.assertIn("unfinished: 0 of 12 invocations", self.report(study))

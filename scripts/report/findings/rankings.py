@@ -123,4 +123,4 @@ def larger_heaps(selection: Selection) -> Iterator[Finding]:
             claim = f"saves up to {percent(saved.mean)} of wall time {interval(saved)}"
         else:
             claim = f"adds {share(saved.scaled(-1))} to wall time"
-        yield Finding(f"A larger heap {claim}.", [text for _, text in gains[:3]])
+        yield Finding(f"Under the fastest collector, a larger heap {claim}.", [text for _, text in gains[:3]])

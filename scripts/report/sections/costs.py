@@ -132,7 +132,7 @@ def other_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> 
         "other-pauses",
         "Time in other pauses",
         f"{workload.name}; {selection.setting}",
-        "The pauses of concurrent cycles, such as initial marks, remarks and cleanups, in the mean run.",
+        "The pauses that are neither young nor full, such as initial marks and remarks, in the mean run.",
         Axis("collector"),
         Axis(f"pause time ({unit})", low=0),
         [Series("other", points, "markers")],

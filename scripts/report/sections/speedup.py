@@ -139,7 +139,7 @@ def step_row(curve: Curve, step: Step) -> list[str]:
         wording.percent(efficiency.mean if efficiency else None),
         f"{fraction.mean:.3f}" if fraction else wording.NOTHING,
         f"{round(account.collections, 1):g}" if account else wording.NOTHING,
-        wording.size(account.bytes) if account else wording.NOTHING,
+        wording.size(account.bytes) if account and account.work else wording.NOTHING,
         ", ".join(filter(None, [step.cell.gap, *sorted(step.flags)])),
     ]
 

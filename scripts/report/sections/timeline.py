@@ -74,17 +74,15 @@ def occupancy(document: Json, result: Result, subtitle: str) -> Chart:
 def breakdown(document: Json, result: Result, subtitle: str) -> Chart:
     collections = document["collections"]
     accounts = [account_of([each], result.workers) for each in collections]
+    layers = {
+        state: [account.seconds * account.share(state) if account.work else 0 for account in accounts]
+        for state in STATES
+    }
+    if not all(account.work for account in accounts):
+        layers["without workers"] = [0 if account.work else account.seconds for account in accounts]
     series = [
-        Series(
-            state,
-            [
-                Point(index, Estimate(1e3 * account.seconds * account.share(state)))
-                for index, account in enumerate(accounts, 1)
-            ],
-            "layer",
-            style,
-        )
-        for style, state in enumerate(STATES)
+        Series(name, [Point(at, Estimate(1e3 * each)) for at, each in enumerate(seconds, 1)], "layer", style)
+        for style, (name, seconds) in enumerate(layers.items())
     ]
     above = 0.035 * max(account.seconds for account in accounts)
     if len({each["counts_as"] for each in collections}) > 1:
