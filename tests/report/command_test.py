@@ -61,7 +61,8 @@ class Files(ReportTest):
         write(stored := self.scratch() / "run.json", result)
         self.report(stored)
         rows = rows_of(stored.with_name("run-report") / "figures" / "1-lru-run-collections.csv")
-        first = {row["series"]: float(row["time (ms)"]) for row in rows if row["collection, in order"] == "1.0"}
+        rows = [row for row in rows if row["collection, in order"] == "1.0"]
+        first = {row["series"]: float(row["time (ms)"]) for row in rows}
         self.assertEqual(first["idle"], 0)
         self.assertAlmostEqual(first["without workers"], 1e3 * result["collections"][0]["seconds"], 3)
 

@@ -19,7 +19,7 @@ DASHES = (
     (0, (4, 1, 1, 1, 1, 1)),
     (0, (3, 3)),
 )
-FILLS = ("#1d4573", "#c8551b", "#f0b95a", "#e9edf1", "#8d97a3")  # From dark to light, and one for the unknown.
+FILLS = ("#1d4573", "#c8551b", "#f0b95a", "#e9edf1", "#8d97a3")  # Dark to light, and one for the unknown.
 STYLE = {
     "font.size": 8.5,
     "font.family": ["DejaVu Sans", "sans-serif"],
