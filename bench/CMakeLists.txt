@@ -34,16 +34,16 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp study/*.cpp)
 add_library(gclab_commands OBJECT ${sources})
 target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus
                                                               PkgConfig::xxhash ${CMAKE_DL_LIBS})
-# Nothing that is timed runs in these, so they are built to be soon done.
+# Nothing that is timed runs in these, so they are built to be soon done. GCC refuses a header that was
+# precompiled at another level.
 set_target_properties(gclab_commands PROPERTIES UNITY_BUILD ${GCLAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 if(GCLAB_SANITIZE)
   target_compile_options(gclab_commands PRIVATE -O0)
 else()
   target_compile_options(gclab_commands PRIVATE $<$<CONFIG:Release>:-O1>)
-  gclab_reuse_headers(gclab_commands gclab_bench_pch)
 endif()
 # Parsing arguments takes no time; optimising CLI11 does.
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The report's Python lies at one place from the command, in the build as in an installed tree.
 file(RELATIVE_PATH report ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gclab/report)
