@@ -135,6 +135,7 @@ if(GCLAB_SANITIZE MATCHES thread)
 endif()
 
 if(GCLAB_SANITIZE MATCHES fuzzer)
+  add_subdirectory(bench)
   add_subdirectory(tests/fuzz)
 elseif(GCLAB_BUILD_TESTS)
   enable_testing()
