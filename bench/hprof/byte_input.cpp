@@ -100,14 +100,15 @@ void ByteInput::check_rest_of_gzip() {
 void ByteInput::admit_bytes(std::uint64_t length, bool is_jvm_heap, std::uint64_t at) {
   if (!is_gzip_) return;
   check_inflation(offset() + length, at);
-  bytes_besides_heap_ += is_jvm_heap ? 0 : offset() - at + length;
-  if (bytes_besides_heap_ > std::max(kOthersAlwaysInflated.count, kMaxOtherInflation * file_size_)) {
+  const std::uint64_t besides_heap = bytes_besides_heap_ + (is_jvm_heap ? 0 : offset() - at + length);
+  if (besides_heap > std::max(kOthersAlwaysInflated.count, kMaxOtherInflation * file_size_)) {
     refuse(
         fmt::format("records that are no JVM's heap inflate past the limit of {} MiB or {} times the file's "
                     "size; {}",
                     kOthersAlwaysInflated / 1_MiB, kMaxOtherInflation, kUnpackIt),
         at);
   }
+  bytes_besides_heap_ = besides_heap;  // A refused length may be damage, after which reading goes on.
 }
 
 void ByteInput::check_inflation(std::uint64_t inflated, std::uint64_t at) const {
