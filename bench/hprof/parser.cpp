@@ -119,6 +119,7 @@ class Parser {
     if (tag == RecordTag::kNone)
       input_.refuse(fmt::format("zeros stand where a record should start; {}", kDamaged), start);
     const bool is_heap = tag == RecordTag::kWholeDump || tag == RecordTag::kSegment;
+    if (is_heap && !amid_segments_) ++facts_.dumps;  // First, since a bad length is this dump's damage.
     input_.admit_bytes(length, is_heap && named_classes_ >= kFewestClassesOfJvm, start);
     record_end_ = input_.offset() + length;
     if (is_heap) {
@@ -134,7 +135,6 @@ class Parser {
   }
 
   void heap_record(RecordTag tag, std::uint64_t start) {
-    if (!amid_segments_) ++facts_.dumps;
     amid_segments_ = tag == RecordTag::kSegment;
     if (facts_.dumps > chosen_) {
       names_apply_ = false;

@@ -179,11 +179,11 @@ class SeveralDumps(DumpTest):
             self.assert_refused(["run", self.save(content), "--dump=3"], "truncated")
 
     def test_a_damaged_length_in_a_later_dump_spoils_no_earlier_one(self) -> None:
-        for tag in (SEGMENT, STRING):
+        for tag, chosen in ((SEGMENT, 2), (STRING, 2), (SEGMENT, 3), (WHOLE_DUMP, 3)):
             for length in (2**28, 2**32 - 1):  # Past one limit on inflation, and past both.
                 content = self.ONE_FILE + record(tag, b"damage", length=length)
                 for packed in (content, gzip.compress(content)):
-                    self.assertEqual(self.run_dump(packed, "--dump=2")["dump"]["objects"], 2)
+                    self.assertEqual(self.run_dump(packed, f"--dump={chosen}")["dump"]["objects"], chosen)
 
     def test_an_archive_is_of_one_dump(self) -> None:
         job = ["run", self.save(self.ONE_FILE), f"-XX:SharedArchiveFile={self.scratch() / 'classes.gsa'}"]
