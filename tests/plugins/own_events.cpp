@@ -1,4 +1,5 @@
 // A semispace collector that declares one of everything that events can name, and some that misdeclare.
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -14,16 +15,21 @@ constexpr Cause kHalfFull{"Half Full"};
 constexpr SpaceRole kHalf{"half"};
 constexpr SpaceRole kSpare{"spare", CountsAs::kCopyReserve};
 
-/// Stalls its mutator at every fourth request.
+/// Stalls its mutator at every fourth request, until the collector has tidied up. So even a short run on a
+/// busy machine has a concurrent phase.
 class Paced final : public MutatorPart {
  public:
-  Paced(Counter& requests, Counter& stalls) : requests_{requests}, stalls_{stalls} {}
+  Paced(Counter& requests, Counter& stalls, const std::atomic<bool>& untidy)
+      : requests_{requests}, stalls_{stalls}, untidy_{untidy} {}
 
   Span allocate(Collector& collector, const Allocation& request) override {
     requests_.add();
     if (++own_requests_ % 4 == 0) {
       stalls_.add();
-      stall("pacing", [] { std::this_thread::sleep_for(std::chrono::microseconds{200}); });
+      stall("pacing", [this] {
+        do std::this_thread::sleep_for(std::chrono::microseconds{200});
+        while (untidy_);
+      });
     }
     return collector.allocate(request);
   }
@@ -31,6 +37,7 @@ class Paced final : public MutatorPart {
  private:
   Counter& requests_;
   Counter& stalls_;
+  const std::atomic<bool>& untidy_;
   unsigned own_requests_ = 0;
 };
 
@@ -43,7 +50,9 @@ class Declaring final : public Collector, private ConcurrentWork {
     heap.metrics.counter("wall_seconds", "=<b>units</b>").add(7);  // Also the name of a column.
   }
 
-  std::unique_ptr<MutatorPart> attach() override { return std::make_unique<Paced>(requests_, stalls_); }
+  std::unique_ptr<MutatorPart> attach() override {
+    return std::make_unique<Paced>(requests_, stalls_, untidy_);
+  }
   Span allocate(const Allocation& request) override { return from_->claim(request.size, request.tlab_size); }
   HeapUsage usage() const override { return {{from_->usage(kHalf), to_->usage(kSpare)}}; }
   ConcurrentWork* concurrent_work() override { return this; }
@@ -67,11 +76,13 @@ class Declaring final : public Collector, private ConcurrentWork {
     to_->reset(Span::of(to_->bottom(), half_));
     from_->set_end(std::max(from_->top(), from_->bottom() + Evacuation::sure_to_fit(half_)));
     kept_.add(from_->used().count);
+    untidy_ = true;
   }
 
   void run(Background& background) override {
-    for (unsigned seen = 0; !background.ending().stop_requested();) {
-      if (std::exchange(seen, pauses_) != pauses_) background.run_phase("tidy-up", [](ConcurrentPhase&) {});
+    while (!background.ending().stop_requested()) {
+      if (untidy_) background.run_phase("tidy-up", [](ConcurrentPhase&) {});
+      untidy_ = false;
       background.stand_aside([] { std::this_thread::sleep_for(std::chrono::milliseconds{1}); });
     }
   }
@@ -88,6 +99,7 @@ class Declaring final : public Collector, private ConcurrentWork {
   Space* from_ = &spaces_.front();
   Space* to_ = &spaces_.back();
   unsigned pauses_ = 0;
+  std::atomic<bool> untidy_ = false;
 };
 
 void add_misdeclaring(Registry& registry, const char* collector, const char* name, const char* unit) {
