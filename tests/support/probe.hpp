@@ -165,4 +165,9 @@ class ProbeTest : public testing::Test {
   Mutator& mutator_ = heap_.mutator();
 };
 
+class ProbeDeathTest : public ProbeTest {
+ protected:
+  void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
+
 }  // namespace gclab::test
