@@ -37,6 +37,9 @@ const Registry& known() {
                                     },
                                 .heeds = {"NewSize", "Adaptive sizing"},
                                 .ignores = {"GCTimeRatio", "Workers"}});
+    all.add_factory<Collector>("loner", "", nullptr, {.ignores = {"ParallelGCThreads"}});
+    all.add_factory<Collector>("generational-loner", "", nullptr,
+                               {.size = sizing::size_generational_heap, .ignores = {"ParallelGCThreads"}});
     all.add_factory<Collector>("lazy", "", nullptr, {.size = [](sizing::Plan&) {}});
     all.add_factory<Collector>("misspelt", "", nullptr, {.heeds = {"NewSise"}});
     all.add_factory<Young>("Nursery", "", nullptr);
@@ -144,6 +147,11 @@ TEST(Sizing, NotesAFlagUnderACollectorThatDoesNotHeedItAndUnderNoOther) {
     EXPECT_THAT(sizes.unheeded, ElementsAre(flag));
     EXPECT_THAT(sized(fmt::format("{} -XX:GCCollector={}", flag, heeding)).warnings, IsEmpty());
   }
+}
+
+TEST(Sizing, GivesNoWorkersToACollectorThatIgnoresTheirNumberHoweverItIsSized) {
+  for (const std::string name : {"loner", "generational-loner"})
+    EXPECT_EQ(sized("-XX:ParallelGCThreads=3 -XX:GCCollector=" + name).parallel_gc_threads, 0U) << name;
 }
 
 TEST(Sizing, SizesAPlugInsPartAsTheUsualPartnerOfTheOther) {

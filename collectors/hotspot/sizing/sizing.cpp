@@ -160,7 +160,9 @@ void refuse(std::string_view message, std::string_view cause) {
 }
 
 void count_workers(Plan& plan, std::string_view who) {
-  if (!plan.workers.given()) {
+  if (std::ranges::count(plan.collector.traits.ignores, "ParallelGCThreads") > 0) {
+    plan.workers.derive(0, "the collector works alone");
+  } else if (!plan.workers.given()) {
     plan.workers.derive(default_worker_count(plan.cpus),
                         fmt::format("default for a CPU count of {}", plan.cpus));
   } else if (*plan.workers == 0) {
@@ -171,8 +173,7 @@ void count_workers(Plan& plan, std::string_view who) {
 }
 
 void size_whole_heap(Plan& plan) {
-  const bool works_alone = std::ranges::count(plan.collector.traits.ignores, "ParallelGCThreads") > 0;
-  works_alone ? plan.workers.derive(0, "the collector works alone") : count_workers(plan);
+  count_workers(plan);
   choose_heap_bounds(plan);
   settle_heap_jdk8(plan, kHeapGrain);
 }
