@@ -65,10 +65,9 @@ Choice pair_with_plug_in(const Registry& registry, const std::string& young, con
   const auto& par_new = registry.find<Collector>("parnew");
   Registered<Collector> host =
       by_young.value_or(old == par_new.traits.old ? par_new : by_old.value_or(par_new));
-  // The part may read any flag of the generations or the workers, but cannot work concurrently with the
-  // mutators.
+  // The part may read any flag of the generations or the workers.
   host.traits.heeds.insert(host.traits.heeds.end(), {"AlwaysTenure", "NeverTenure"});
-  std::erase_if(host.traits.ignores, [](const std::string& flag) { return !flag.starts_with("Conc"); });
+  host.traits.ignores.clear();
   return {young + '+' + old, host.name, young, old, fmt::format("{}; sized as {}", reason, host.name),
           host.traits};
 }
