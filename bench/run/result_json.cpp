@@ -265,26 +265,31 @@ Json latency_json(const std::optional<Latency>& latency) {
 
 }  // namespace
 
-Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained, const Launch& launch) {
+Json json_of(const RunResult& result) {
   const Measurement& measurement = result.measurement;
   Json document{{"outcome", name_of(result.outcome)},
                 {"out_of_memory_cause", result.outcome ? Json(name_of(*result.outcome)) : Json()},
                 {"checksum", result.checksum ? Json(fmt::format("{:016x}", *result.checksum)) : Json()},
                 {"wall_seconds", measurement.wall_seconds},
                 {"cpu_seconds", measurement.cpu_seconds},
-                {"config", config_json(heap, obtained)},
                 {"summary", summary_json(measurement.totals)},
                 {"metrics", metrics_json(measurement.metrics)},
+                {"latency", latency_json(result.latency)}};
+  if (result.add_json) result.add_json(document);
+  return document;
+}
+
+Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained, const Launch& launch) {
+  Json document{{"config", config_json(heap, obtained)},
                 {"native_memory",
                  {{"resident", obtained.native.resident.count},
                   {"allocated", obtained.native.allocated.count},
                   {"side_tables", obtained.native.side_tables.count}}},
                 {"eden_chunks", eden_chunks_json(obtained)},
-                {"latency", latency_json(result.latency)},
                 {"probes", Json::object()},
                 {"forced_paths", heap.forced_paths()},
-                {"provenance", provenance_json(heap.flags(), measurement, launch)}};
-  if (result.add_json) result.add_json(document);
+                {"provenance", provenance_json(heap.flags(), result.measurement, launch)}};
+  document.update(json_of(result), /*merge_objects=*/true);
   // Last, since a new key may copy the others' values; and not by key, which searches all that came before.
   auto& probes = document["probes"].get_ref<Json::object_t&>();
   probes.reserve(result.probes.size());

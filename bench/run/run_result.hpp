@@ -43,6 +43,8 @@ struct RunResult {
   std::function<void(Json&)> add_json;  ///< Adds the job's own keys to the finished document.
 };
 
+/// The keys that do not depend on whose heap it was.
+Json json_of(const RunResult& result);
 /// As docs/reference/results.md describes it, but for "schema" and the arrays of events.
 Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained, const Launch& launch);
 /// Those arrays. They refer to the spool.

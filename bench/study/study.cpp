@@ -31,11 +31,6 @@ std::vector<std::string> study_keys() {
           "flags",       "plugins", "vary",      "slurm"};
 }
 
-std::vector<std::string> slurm_keys() {
-  return {"account", "clusters",  "constraint", "exclude",     "mem", "nodelist",
-          "options", "partition", "qos",        "reservation", "time"};
-}
-
 /// Counted from 1, and without its end.
 std::string line_of(const std::string& text, std::size_t number) {
   std::istringstream lines{text};
@@ -217,31 +212,12 @@ void refuse_misplaced_keys(const toml::table& table) {
 
 SlurmSettings slurm_settings_of(toml::table& section) {
   settle_keys(section, slurm_keys());
-  SlurmSettings settings;
+  std::map<std::string, std::vector<Item>> values;
   for (const auto& [key, node] : section) {
-    if (key != "options" && key != "clusters")
-      settings.options.push_back(fmt::format("--{}={}", key.str(), scalar_of(node, key).text));
+    const bool takes_list = key == "options" || key == "clusters";
+    values[std::string{key}] = takes_list ? list_of(&node, key) : std::vector{scalar_of(node, key)};
   }
-  for (const Item& cluster : dimension_of(section.get("clusters"), "clusters"))
-    settings.clusters += (settings.clusters.empty() ? "" : ",") + cluster.text;
-
-  const std::vector<Item> options = list_of(section.get("options"), "options");
-  for (auto option = options.begin(); option != options.end(); ++option) {
-    checked_at(*option, [&] { detail::refuse_pasted(option->text); });
-    const std::string& text = option->text;
-    const std::string name = text.substr(0, text.starts_with("--") ? text.find_first_of("= ") : 2);
-    if (name == "-M" || name == "--clusters" || name == "--cluster") {
-      const std::size_t value = text.find_first_not_of("= ", name.size());
-      if (value == std::string::npos && option + 1 == options.end())
-        option->refuse(name + " needs a cluster");
-      settings.clusters = value == std::string::npos ? (++option)->text : text.substr(value);
-    } else if (!name.starts_with("--")) {
-      option->refuse("write each of sbatch's options as --name or --name=value");
-    } else if (name != "--wait" && name != "--quiet") {  // A sweep does both, and needs sbatch's answer.
-      settings.options.push_back(text);
-    }
-  }
-  return settings;
+  return slurm_settings(std::move(values));
 }
 
 void read_settings(const toml::table& table, Study& study) {

@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include <gclab/core/base/errors.hpp>
+#include <gclab/bench/study/item.hpp>
+#include <gclab/bench/study/slurm_settings.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab::bench::study {
@@ -19,38 +20,9 @@ inline constexpr std::size_t kMaxVariedFlags = 64;
 inline constexpr double kMinTimeoutSeconds = 0.01;
 inline constexpr double kMaxTimeoutSeconds = 1e6;
 
-/// One value, and where it stands.
-struct Item {
-  std::string text;
-  std::string place;             ///< Such as "study.toml:4" or "--threads".
-  std::filesystem::path folder;  ///< What it is relative to, if it is a path.
-
-  std::string as_path() const { return std::filesystem::absolute(folder / text).lexically_normal(); }
-  /// Throws ConfigError, with the place before the cause.
-  [[noreturn]] void refuse(std::string_view cause) const;
-  /// Both refuse what is not a number from `low` to `high`.
-  std::int64_t integer(std::string_view what, std::int64_t low, std::int64_t high) const;
-  double real(std::string_view what, double low, double high) const;
-};
-
-/// Puts the item's place before any refusal.
-template <class Check>
-auto checked_at(const Item& item, Check check) {
-  try {
-    return check();
-  } catch (const ConfigError& error) {
-    item.refuse(error.what());
-  }
-}
-
 struct VariedFlag {
   Item name;
   std::vector<Item> values;
-};
-
-struct SlurmSettings {
-  std::string clusters;              ///< As --clusters takes them; empty for the default one.
-  std::vector<std::string> options;  ///< The others of sbatch.
 };
 
 struct Study {
