@@ -15,7 +15,7 @@ add_custom_target(gclab_build_info BYPRODUCTS ${build_info} VERBATIM COMMENT "No
           "-Dflags=${flags}" -Dsanitizers=${GCLAB_SANITIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/run/build_info.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli|micro|study)/")
+list(FILTER sources EXCLUDE REGEX "^(cli|jvm|micro|study)/")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
                                          ZLIB::ZLIB TBB::tbb)
@@ -30,7 +30,7 @@ if(NOT GCLAB_WHOLE_TARGETS)
                                                     SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp study/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp jvm/*.cpp study/*.cpp)
 add_library(gclab_commands OBJECT ${sources})
 target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus
                                                               PkgConfig::xxhash ${CMAKE_DL_LIBS})
