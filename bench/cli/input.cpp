@@ -10,6 +10,7 @@ std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own) {
   std::vector<Parameter> all{
       {"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
       {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
+      {"--work", "F", "Multiply only the work, by 0.001 to 1000 (default: 1)"},
       {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
       {"--seed", "S", "Any 64-bit integer (default: 1)"},
       {"--dump", "N", "Which of a file's heap dumps to read (default: 1)"},
@@ -27,11 +28,12 @@ WorkloadSettings workload_settings(const Invocation& invocation) {
   return {.scale = invocation.real("--scale", kMinScale, kMaxScale).value_or(defaults.scale),
           .mutators =
               static_cast<int>(invocation.integer("--mutators", 1, kMaxMutators).value_or(defaults.mutators)),
-          .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed)};
+          .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed),
+          .work = invocation.real("--work", kMinWork, kMaxWork).value_or(defaults.work)};
 }
 
 hprof::DumpChoices dump_choices(const Invocation& invocation) {
-  for (const std::string option : {"--scale", "--mutators", "--seed", "--warmup", "--window"}) {
+  for (const std::string option : {"--scale", "--work", "--mutators", "--seed", "--warmup", "--window"}) {
     if (invocation.text(option)) throw ConfigError{option + " applies to workloads, not to a heap dump"};
   }
   return {.dump = invocation.integer("--dump", 1, std::numeric_limits<int>::max()),

@@ -12,6 +12,8 @@ namespace gclab::bench {
 // For the options and a study's keys alike.
 inline constexpr double kMinScale = 0.001;
 inline constexpr double kMaxScale = 100;
+inline constexpr double kMinWork = 0.001;
+inline constexpr double kMaxWork = 1000;
 inline constexpr int kMaxMutators = 1024;
 inline constexpr int kMaxWarmups = 100;
 

@@ -12,7 +12,8 @@ class RefArrays final : public TwinWorkload {
   void run(Mutator& m) override {
     tables_.set(java::new_references(m, kTables));
     for (int t = 0; t < kTables; ++t) m.store(tables_, t, new_boxes(m, length_));
-    for (int round = 0; round < kRounds; ++round) {
+    const std::int64_t rounds = churn(kRounds);
+    for (int round = 0; round < rounds; ++round) {
       batch_.set(new_boxes(m, batch_length_));
       write_densely(m);
       write_sparsely(m);
@@ -105,7 +106,7 @@ class RefArrays final : public TwinWorkload {
 
 void add_arrays(Registry& registry) {
   registry.add<RefArrays>("arrays", "Huge reference arrays, written sparsely and in dense runs",
-                          {.heap_size = 1024_MiB, .young_size = 128_MiB});
+                          {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -22,15 +22,37 @@ std::future<void> start_mutator(Heap& heap, Workload& share) {
   }
 }
 
+/// A request takes its two times in the log, and then one number while its latency is worked out.
+void refuse_oversized(const std::vector<RequestLog>& logs, Bytes memory) {
+  constexpr double kBytesPerRequest = sizeof(RequestLog::Request) + sizeof(double);
+  constexpr double kGibibyte = 1 << 30;
+  double requests = 0;
+  for (const RequestLog& log : logs) requests += static_cast<double>(log.reserved());
+  const double needed = requests * kBytesPerRequest / kGibibyte;
+  const double present = static_cast<double>(memory.count) / kGibibyte;
+  if (needed <= present) return;
+  throw ConfigError{fmt::format(
+      "timing {:.0f} requests needs {:.1f} GiB, and the machine has {:.1f} GiB; give --no-latency, "
+      "or less --work",
+      requests, needed, present)};
+}
+
 /// One run of a workload. Its data is garbage once this is gone.
 class Shares {
  public:
   Shares(Mutator& main, const Registered<Workload>& workload, const WorkloadSettings& settings, bool latency)
       : main_{main}, logs_(settings.mutators, RequestLog{latency}) {
-    for (int index = 0; index < settings.mutators; ++index) {
-      shares_.push_back(workload.make(
-          {main.heap(), settings.scale, settings.seed, settings.mutators, index, logs_[index]}));
+    if (settings.work != 1 && !workload.traits.heeds_work) {
+      throw ConfigError{fmt::format(
+          R"(workload "{}" takes no --work but 1, since it is not registered with .heeds_work = true)",
+          workload.name)};
     }
+    for (int index = 0; index < settings.mutators; ++index) {
+      shares_.push_back(workload.make({main.heap(), settings.scale, settings.seed, settings.mutators, index,
+                                       logs_[index], settings.work}));
+    }
+    refuse_oversized(logs_, main.heap().sizes().machine_memory);
+    for (RequestLog& log : logs_) log.touch();
   }
 
   /// Passes on what a thread threw, once all have ended.
@@ -129,13 +151,15 @@ void inspect_workload(Heap& heap, const Registered<Workload>& workload, const Wo
 }
 
 TableLine workload_line(const std::string& name, const WorkloadSettings& settings) {
-  return {"workload", fmt::format("{}, scale {}, {} mutator{}, seed {}", name, settings.scale,
+  const std::string work = settings.work == 1 ? "" : fmt::format(", work {}", settings.work);
+  return {"workload", fmt::format("{}, scale {}{}, {} mutator{}, seed {}", name, settings.scale, work,
                                   settings.mutators, settings.mutators == 1 ? "" : "s", settings.seed)};
 }
 
 void add_workload_keys(Json& document, const std::string& name, const WorkloadSettings& settings) {
   document["workload"] = name;
   document["scale"] = settings.scale;
+  document["work"] = settings.work;
   document["mutators"] = settings.mutators;
   document["seed"] = settings.seed;
 }

@@ -12,6 +12,7 @@ struct WorkloadSettings {
   double scale = 1;
   int mutators = 1;
   std::int64_t seed = 1;
+  double work = 1;
 };
 
 /// The steps that are measured: all three, or only the first.
@@ -27,6 +28,7 @@ struct MeasurementSettings {
   bool latency = true;
 };
 
+/// Throws ConfigError if the workload would ignore `work`, or its requests are too many to time.
 RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
                        const MeasurementSettings& measuring, EventSpool* spool);
 

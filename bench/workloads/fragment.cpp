@@ -13,10 +13,13 @@ class Fragment final : public TwinWorkload {
   using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
-    const int steps = share(1'000'000);
+    const int phase_length = share(1'000'000);
     for (Pool* pool : {&brief_, &medium_, &lasting_}) pool->blocks.set(java::new_references(m, pool->length));
     for (int i = 0; i < lasting_.length; ++i) m.store(lasting_.blocks, i, new_block(m, 8));
-    for (const int grain : kGrains) {
+    std::int64_t left = churn(phase_length * std::ssize(kGrains));
+    for (std::size_t phase = 0; left > 0; ++phase, left -= phase_length) {
+      const int grain = kGrains[phase % kGrains.size()];
+      const auto steps = static_cast<int>(std::min<std::int64_t>(left, phase_length));
       for (int step = 0; step < steps; ++step) {
         const int kind = below(8);
         const Pool& pool = kind < 5 ? brief_ : kind < 7 ? medium_ : lasting_;
@@ -47,7 +50,7 @@ class Fragment final : public TwinWorkload {
     int length;
     Global blocks;
   };
-  static constexpr std::array kGrains{5, 9, 6, 11, 4, 10, 7, 8};  // One per phase.
+  static constexpr std::array kGrains{5, 9, 6, 11, 4, 10, 7, 8};  // One per phase of a unit of work.
 
   std::uint64_t& stamp_of(Operand block) const { return Mutator::data(block, block_); }
 
@@ -75,7 +78,7 @@ class Fragment final : public TwinWorkload {
 
 void add_fragment(Registry& registry) {
   registry.add<Fragment>("fragment", "Blocks of shifting sizes and three lifetimes fill the old generation",
-                         {.heap_size = 448_MiB, .young_size = 64_MiB});
+                         {.heap_size = 448_MiB, .young_size = 64_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

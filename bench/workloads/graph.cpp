@@ -10,36 +10,17 @@ class Graph final : public TwinWorkload {
   using TwinWorkload::TwinWorkload;
 
   void run(Mutator& m) override {
-    const int steps = share(1'000'000);
+    const int unit = share(1'000'000);
+    const std::int64_t steps = churn(unit);
     vertices_.set(java::new_references(m, count_));
     for (int id = 0; id < count_; ++id) m.store(vertices_, id, new_vertex(m, id, 0));
-    for (int id = 0; id < count_; ++id) {
-      wire(m, m.load(vertices_, id));
-      m.poll();
-    }
-    for (int step = 1; step <= steps; ++step) {
-      // Replace one vertex. The old one lingers, edgeless, until nothing points at it.
-      const int id = below(count_);
-      const Ref fresh = new_vertex(m, id, step);
-      const Ref old = m.load(vertices_, id);
-      for_each_edge([&](Edge edge) { m.store(old, edge, Ref{}); });
-      m.store(vertices_, id, fresh);
-      wire(m, fresh);
-
-      // Turn one edge of another vertex towards it.
-      const Ref from = pick(m);
-      m.store(from, kC, m.load(from, kB));
-      m.store(from, kB, m.load(from, kA));
-      m.store(from, kA, fresh);
-      ++fields(from).visits;
-
-      const int from_id = fields(from).id;
-      const int visits = fields(m.load(fresh, kA)).visits;
-      trail_.set(java::new_array<int>(m, 96));
-      const std::span trail = ints(trail_);
-      trail[0] = from_id;
-      trail[1] = visits;
-      fold(trail[0] + trail[1]);
+    for (std::int64_t done = 0; done < steps; done += unit) {
+      // Afresh for each unit of work, or ever more replaced vertices would linger.
+      for (int id = 0; id < count_; ++id) {
+        wire(m, m.load(vertices_, id));
+        m.poll();
+      }
+      rewire(m, done + 1, std::min(steps, done + unit));
     }
   }
 
@@ -88,7 +69,7 @@ class Graph final : public TwinWorkload {
 
   Vertex& fields(Ref vertex) const { return Mutator::data(vertex, vertex_); }
 
-  Ref new_vertex(Mutator& m, int id, int step) {
+  Ref new_vertex(Mutator& m, int id, std::int64_t step) {
     const Ref vertex = m.allocate(vertex_);
     fields(vertex) = {.id = id, .weight = next(), .born = static_cast<std::uint64_t>(step)};
     return vertex;
@@ -98,6 +79,33 @@ class Graph final : public TwinWorkload {
 
   void wire(Mutator& m, Ref vertex) {
     for_each_edge([&](Edge edge) { m.store(vertex, edge, pick(m)); });
+  }
+
+  void rewire(Mutator& m, std::int64_t first, std::int64_t last) {
+    for (std::int64_t step = first; step <= last; ++step) {
+      // Replace one vertex. The old one lingers, edgeless, until nothing points at it.
+      const int id = below(count_);
+      const Ref fresh = new_vertex(m, id, step);
+      const Ref old = m.load(vertices_, id);
+      for_each_edge([&](Edge edge) { m.store(old, edge, Ref{}); });
+      m.store(vertices_, id, fresh);
+      wire(m, fresh);
+
+      // Turn one edge of another vertex towards it.
+      const Ref from = pick(m);
+      m.store(from, kC, m.load(from, kB));
+      m.store(from, kB, m.load(from, kA));
+      m.store(from, kA, fresh);
+      ++fields(from).visits;
+
+      const int from_id = fields(from).id;
+      const int visits = fields(m.load(fresh, kA)).visits;
+      trail_.set(java::new_array<int>(m, 96));
+      const std::span trail = ints(trail_);
+      trail[0] = from_id;
+      trail[1] = visits;
+      fold(trail[0] + trail[1]);
+    }
   }
 
   const Record<Vertex> vertex_ = heap().define_record<Vertex>(named(1, "vertex"), kEdges);
@@ -110,7 +118,7 @@ class Graph final : public TwinWorkload {
 
 void add_graph(Registry& registry) {
   registry.add<Graph>("graph", "A random graph, where following any edge misses the cache",
-                      {.heap_size = 1024_MiB, .young_size = 64_MiB});
+                      {.heap_size = 1024_MiB, .young_size = 64_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -15,7 +15,8 @@ class Lists final : public TwinWorkload {
     for (int i = 0; i < working; ++i) push(m, next());
 
     Local cursor{m, archive_.get()};
-    for (int round = 0; round < kRounds; ++round) {
+    const std::int64_t rounds = churn(kRounds);
+    for (int round = 0; round < rounds; ++round) {
       const std::uint64_t salt = next();
       source_.set(target_);
       target_.set(Ref{});
@@ -25,12 +26,13 @@ class Lists final : public TwinWorkload {
       }
       fold(value(target_));
 
-      // Splice a few young cells into the archive.
+      // Splice a few young cells into the archive. After one unit of work, each displaces another.
       for (int i = working / 1024; i >= 0; --i) {
         cursor.set(walk_archive(m, cursor.get(), below(128) + 1));
         const Ref cell = new_cell(m, value(cursor) ^ salt);
         m.store(cell, kNext, m.load(cursor, kNext));
         m.store(cursor, kNext, cell);
+        if (round >= kRounds) unlink_next(m, m.load(cell, kNext) ? cell : archive_.get());
       }
     }
   }
@@ -70,6 +72,8 @@ class Lists final : public TwinWorkload {
     target_.set(cell);
   }
 
+  static void unlink_next(Mutator& m, Ref cell) { m.store(cell, kNext, m.load(m.load(cell, kNext), kNext)); }
+
   void build_archive(Mutator& m, int length) {
     archive_.set(new_cell(m, next()));
     Local last{m, archive_.get()};
@@ -99,7 +103,7 @@ class Lists final : public TwinWorkload {
 
 void add_list(Registry& registry) {
   registry.add<Lists>("list", "Very long lists: tracing is deep and cannot be shared",
-                      {.heap_size = 1024_MiB, .young_size = 128_MiB});
+                      {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -7,23 +7,20 @@ namespace {
 
 class Lru final : public TwinWorkload {
  public:
-  using TwinWorkload::TwinWorkload;
+  explicit Lru(Setup& setup) : TwinWorkload{setup}, log_{setup.requests} {
+    log_.reserve((lookups_ + kLookupsPerRequest - 1) / kLookupsPerRequest);
+  }
 
   void run(Mutator& m) override {
-    const int operations = share(2'000'000);
     buckets_.set(java::new_references(m, capacity_));
     ring_.set(m.allocate(entry_));
     m.store(ring_, kOlder, ring_);
     m.store(ring_, kNewer, ring_);
     for (int key = 0; key < capacity_; ++key) insert(m, key);
-    for (int i = 0; i < operations; ++i) {
-      const int range = below(4) == 0 ? 4 * capacity_ : capacity_ / 8;
-      const Ref entry = use(m, below(range));
-      const Local value{m, m.load(entry, kValue)};
-      reply_.set(java::new_array<int>(m, 48));
-      const std::span copied = ints(value);
-      std::copy(copied.begin(), copied.end(), ints(reply_).begin());
-      fold(ints(reply_)[copied.size() - 1]);
+    log_.begin();
+    for (std::int64_t left = lookups_; left > 0; left -= kLookupsPerRequest) {
+      for (std::int64_t i = std::min(left, kLookupsPerRequest); i > 0; --i) look_up(m);
+      log_.end();
     }
   }
 
@@ -48,6 +45,8 @@ class Lru final : public TwinWorkload {
 
  private:
   enum EntrySlot { kChain, kOlder, kNewer, kValue, kEntrySlots };
+  /// One lookup takes little longer than reading the clock.
+  static constexpr std::int64_t kLookupsPerRequest = 8;
 
   int& key_of(Operand entry) const { return Mutator::data(entry, entry_); }
   int bucket_of(int key) const { return reduce(mix(key), capacity_); }
@@ -55,6 +54,16 @@ class Lru final : public TwinWorkload {
   Ref new_value(Mutator& m) {
     const int length = 4 + 2 * below(16);
     return numbers(m, length, next_int());
+  }
+
+  void look_up(Mutator& m) {
+    const int range = below(4) == 0 ? 4 * capacity_ : capacity_ / 8;
+    const Ref entry = use(m, below(range));
+    const Local value{m, m.load(entry, kValue)};
+    reply_.set(java::new_array<int>(m, 48));
+    const std::span copied = ints(value);
+    std::copy(copied.begin(), copied.end(), ints(reply_).begin());
+    fold(ints(reply_)[copied.size() - 1]);
   }
 
   /// The key's entry, which is now the newest.
@@ -119,17 +128,19 @@ class Lru final : public TwinWorkload {
 
   const Record<int> entry_ = heap().define_record<int>(named(1, "entry"), kEntrySlots);
   const int capacity_ = share(1'000'000);
+  const std::int64_t lookups_ = churn(share(2'000'000));
   Global buckets_{heap()};
   Global ring_{heap()};  ///< A sentinel: older than it is the newest entry, and newer the oldest.
   Global reply_{heap()};
   int size_ = 0;
+  RequestLog& log_;
 };
 
 }  // namespace
 
 void add_lru(Registry& registry) {
   registry.add<Lru>("lru", "A hash table whose old entries keep gaining young ones",
-                    {.heap_size = 1024_MiB, .young_size = 64_MiB});
+                    {.heap_size = 1024_MiB, .young_size = 64_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -7,13 +7,10 @@ namespace {
 
 class Requests final : public TwinWorkload {
  public:
-  explicit Requests(Setup& setup) : TwinWorkload{setup}, log_{setup.requests} {
-    log_.reserve(share(kRequests));
-  }
+  explicit Requests(Setup& setup) : TwinWorkload{setup}, log_{setup.requests} { log_.reserve(requests_); }
 
   void run(Mutator& m) override {
     const int count = share(300'000);
-    const int requests = share(kRequests);
     const int window = share(8'000);
     const int active = count / 16;
     sessions_.set(java::new_references(m, count));
@@ -21,8 +18,9 @@ class Requests final : public TwinWorkload {
     for (int i = 0; i < count; ++i) m.store(sessions_, i, new_session(m));
 
     int newest = count - 1;
+    int slot = 0;
     log_.begin();
-    for (int id = 0; id < requests; ++id) {
+    for (std::int64_t id = 0; id < requests_; ++id) {
       // A login replaces the oldest session; most traffic goes to the newest sixteenth.
       if (id % 16 == 0) {
         newest = (newest + 1) % count;
@@ -30,14 +28,14 @@ class Requests final : public TwinWorkload {
       }
       const int range = below(16) == 0 ? count : active;
       const int age = below(range);
-      const Local request{m, parse(m, id)};
+      const Local request{m, parse(m, static_cast<int>(id))};
       m.store(request, kSession, m.load(sessions_, (newest + count - age) % count));
       m.store(request, kResponse, render<2>(m, Local{m, m.load(request, kHeaders)}));
       if (below(4) == 0) record(m, Local{m, m.load(request, kSession)});
 
-      const int slot = id % window;
       if (const Ref done = m.load(in_flight_, slot)) fold_reply(m, done);
       m.store(in_flight_, slot, request);
+      if (++slot == window) slot = 0;
       log_.end();
     }
   }
@@ -63,7 +61,6 @@ class Requests final : public TwinWorkload {
     std::uint64_t token;
     int events;
   };
-  static constexpr int kRequests = 3'000'000;
   static constexpr int kHistoryLength = 4;
 
   int& id_of(Operand request) const { return Mutator::data(request, request_); }
@@ -154,6 +151,7 @@ class Requests final : public TwinWorkload {
   const RecordType part_ = heap().define_record(named(3, "part"), kPartSlots);
   const Record<Session> session_ = heap().define_record<Session>(named(4, "session"), kSessionSlots);
   const Record<std::uint64_t> event_ = heap().define_record<std::uint64_t>(named(5, "event"), kEventSlots);
+  const std::int64_t requests_ = churn(share(3'000'000));
   Global sessions_{heap()};
   Global in_flight_{heap()};
   RequestLog& log_;
@@ -164,7 +162,7 @@ class Requests final : public TwinWorkload {
 void add_requests(Registry& registry) {
   registry.add<Requests>("requests",
                          "A server with short requests and sessions that expire; try --mutators 4",
-                         {.heap_size = 1024_MiB, .young_size = 128_MiB});
+                         {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -7,18 +7,19 @@ namespace {
 
 class Splay final : public TwinWorkload {
  public:
-  using TwinWorkload::TwinWorkload;
+  explicit Splay(Setup& setup) : TwinWorkload{setup}, log_{setup.requests} { log_.reserve(operations_); }
 
   void run(Mutator& m) override {
     const int nodes = share(300'000);
-    const int operations = share(200'000);
     for (int i = 0; i < nodes; ++i) insert(m);
-    for (int i = 0; i < operations; ++i) {
+    log_.begin();
+    for (std::int64_t i = 0; i < operations_; ++i) {
       insert(m);
       remove_near(m);
-      scratch_.set(new_payload(m, 2, i));
+      scratch_.set(new_payload(m, 2, static_cast<std::uint32_t>(i)));
       const Ref leaf = m.load(m.load(scratch_, kRight), kLeft);
       fold(ints(m.load(leaf, kContent))[5]);
+      log_.end();
     }
   }
 
@@ -156,16 +157,18 @@ class Splay final : public TwinWorkload {
 
   const Record<std::uint64_t> node_ = heap().define_record<std::uint64_t>(named(1, "node"), kSlots);
   const RecordType payload_ = heap().define_record(named(2, "payload"), kSlots);
+  const std::int64_t operations_ = churn(share(200'000));  ///< Each is a request.
   Global root_{heap()};
   Global scratch_{heap()};
   int size_ = 0;
+  RequestLog& log_;
 };
 
 }  // namespace
 
 void add_splay(Registry& registry) {
   registry.add<Splay>("splay", "A splay tree whose every access rewrites a path of old nodes",
-                      {.heap_size = 1024_MiB, .young_size = 32_MiB});
+                      {.heap_size = 1024_MiB, .young_size = 32_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -14,7 +14,8 @@ class Trees final : public TwinWorkload {
     const int largest = share(500'000);
     latest_.set(java::new_references(m, kSizes));
     long_lived_.set(top_down(m, long_lived_nodes_));
-    for (int round = 0; round < kRounds; ++round) {
+    const std::int64_t rounds = churn(kRounds);
+    for (int round = 0; round < rounds; ++round) {
       for (int size = 0; size < kSizes; ++size) {
         const int nodes = std::max(7, largest >> (4 * size));
         for (int i = 0; i < largest / nodes; ++i) {
@@ -106,7 +107,7 @@ class Trees final : public TwinWorkload {
 
 void add_trees(Registry& registry) {
   registry.add<Trees>("trees", "A large tree stays while small ones come and go",
-                      {.heap_size = 1024_MiB, .young_size = 128_MiB});
+                      {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -4,6 +4,7 @@
 // Invariant: a subclass allocates the same objects in the same order as its twin in bench/java, and keeps
 // them no longer. Its Globals are the twin's fields, and a Local is a variable that outlives an allocation.
 // Java's long is unsigned here, because it wraps; its int stays signed, because it is sign-extended.
+// More work never means more live data.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +24,8 @@ class alignas(64) TwinWorkload : public Workload {
   explicit TwinWorkload(Setup& setup)
       : heap_{setup.heap},
         state_{mix(setup.seed + kGamma * (setup.index + 1))},
-        permille_{std::llround(setup.scale * 1000)},
+        scale_permille_{std::llround(setup.scale * 1000)},
+        work_permille_{std::llround(setup.work * 1000)},
         mutators_{setup.mutators} {}
 
   std::uint64_t digest(Mutator& m) final {
@@ -44,8 +46,11 @@ class alignas(64) TwinWorkload : public Workload {
 
   /// This mutator's part of a quantity given for scale 1. Always even and at least 16.
   int share(int total) const {
-    return static_cast<int>(std::max<std::int64_t>(16, total * permille_ / 1000 / mutators_)) & ~1;
+    return static_cast<int>(std::max<std::int64_t>(16, total * scale_permille_ / 1000 / mutators_)) & ~1;
   }
+
+  /// How many steps to take, of which one unit of work has `per_unit`. Rounded up.
+  std::int64_t churn(std::int64_t per_unit) const { return (per_unit * work_permille_ + 999) / 1000; }
 
   /// splitmix64.
   std::uint64_t next() { return mix(state_ += kGamma); }
@@ -103,7 +108,8 @@ class alignas(64) TwinWorkload : public Workload {
   Heap& heap_;
   std::uint64_t state_;
   std::uint64_t sum_ = 0;
-  std::int64_t permille_;
+  std::int64_t scale_permille_;
+  std::int64_t work_permille_;
   int mutators_;
 };
 

@@ -7,7 +7,8 @@
 //     log.end();
 //   }
 //
-// Invariant: only reserve() allocates or touches new memory, and none of it is in the managed heap.
+// Invariant: only touch() allocates or touches new memory, and none of it is in the managed heap. `gclab run`
+// calls it before the window opens, once it has seen that all the mutators' logs fit.
 #pragma once
 
 #include <chrono>
@@ -31,10 +32,15 @@ class alignas(64) RequestLog {
   /// One that is not enabled takes no memory and reads no clock.
   explicit RequestLog(bool enabled) : enabled_{enabled} {}
 
-  /// Makes room for that many more requests.
+  /// Asks for room for that many more requests.
   void reserve(std::size_t count) {
-    if (enabled_) requests_.resize(requests_.size() + count);
+    if (enabled_) reserved_ += count;
   }
+
+  std::size_t reserved() const { return reserved_; }
+
+  /// Makes the room that was asked for.
+  void touch() { requests_.resize(reserved_); }
 
   /// A request starts now. Needed for the first, and for any that does not follow straight on the last.
   void begin() {
@@ -44,8 +50,11 @@ class alignas(64) RequestLog {
   /// The request ends now, and the next one starts. Throws ConfigError if it has no room or no start.
   void end() {
     if (!enabled_) return;
-    if (count_ == requests_.size() || start_ == kNotBegun) [[unlikely]]
-      throw ConfigError{"a workload must reserve() room for all its requests, and begin() the first"};
+    if (count_ == requests_.size() || start_ == kNotBegun) [[unlikely]] {
+      if (count_ == reserved_ || start_ == kNotBegun)
+        throw ConfigError{"a workload must reserve() room for all its requests, and begin() the first"};
+      touch();
+    }
     const std::int64_t time = now();
     requests_[count_++] = {std::exchange(start_, time), time};
   }
@@ -64,6 +73,7 @@ class alignas(64) RequestLog {
   }
 
   std::vector<Request> requests_;
+  std::size_t reserved_ = 0;
   std::size_t count_ = 0;
   std::int64_t start_ = kNotBegun;
   bool enabled_;

@@ -17,12 +17,14 @@ struct WorkloadSetup {
   int mutators;
   int index;             ///< This share's, from 0.
   RequestLog& requests;  ///< This share's, if it serves any; it outlives the workload.
+  double work = 1;       ///< Multiplies the churn, and leaves the live data as it is.
 };
 
-/// What `gclab workloads` recommends for scale 1.
 struct WorkloadTraits {
+  /// The two sizes are what `gclab workloads` recommends for scale 1.
   Bytes heap_size = 1024_MiB;
   Bytes young_size = 128_MiB;
+  bool heeds_work = false;  ///< Otherwise any work but 1 is refused.
 };
 
 /// It keeps its data in Globals, since the steps run on different mutators. Any step may throw OutOfMemory.

@@ -84,6 +84,16 @@ class Latency(CliTest):
         self.assertEqual({on["checksum"], off["checksum"]}, {checksum_of("requests", 0.02, 1)})
         self.assertEqual(*([one["young_before"] for one in result["collections"]] for result in (on, off)))
 
+    def test_a_request_is_one_operation_on_the_splay_tree_or_up_to_eight_lookups_in_the_cache(self):
+        for name, work, count in (("splay", 1, 4_000), ("splay", 2.5, 10_000), ("lru", 1, 5_000),
+                                  ("lru", 0.001, 6), ("requests", 0.5, 30_000)):
+            result = self.json_of("run", name, *SMALL, "--mutators=2", f"--work={work}")
+            self.assertEqual(result["latency"]["count"], count, name)
+
+    def test_more_requests_than_memory_can_time_are_refused(self):
+        self.assert_refused(("run", "requests", "--scale=100", "--work=1000", "--mutators=1000", "-Xmx16m"),
+                            "timing 300000000000 requests", "--no-latency")
+
     def test_the_table_has_a_line_for_it(self):
         self.assertRegex(self.succeed(*REQUESTS).stdout, r"\nlatency +60000 requests")
 

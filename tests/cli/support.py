@@ -37,10 +37,11 @@ def hotspot_script(name):
     return importlib.import_module(name)
 
 
-def checksum_of(workload, scale, mutators):
+def checksum_of(workload, scale, mutators, work=1):
     """As its Java twin gives it, with seed 1."""
     return next(known["checksum"] for known in WORKLOADS[workload]["checksums"]
-                if (known["scale"], known["mutators"], known["seed"]) == (scale, mutators, 1))
+                if (known["scale"], known["mutators"], known["seed"]) == (scale, mutators, 1)
+                and known.get("work", 1) == work)
 
 
 def gclab(*arguments, **options):

@@ -2,7 +2,7 @@
 
 import itertools
 
-from support import SMALL, VERIFY, WIDTHS, WORKLOADS, CliTest, checksum_of, sampled
+from support import SMALL, VERIFY, WIDTHS, WORKLOADS, CliTest, checksum_of, plugin, sampled
 
 
 class SmallScale(CliTest):
@@ -43,3 +43,41 @@ class SmallScale(CliTest):
     def test_the_listing_agrees_with_the_recorded_flags(self):
         listed = {entry["name"]: entry["flags"] for entry in self.json_of("workloads")["workloads"]}
         self.assertEqual(listed, {name: entry["flags"] for name, entry in WORKLOADS.items()})
+
+
+class Work(CliTest):
+    def test_less_and_more_work_give_the_twins_checksums(self):
+        for name, (work, mutators) in sampled(itertools.product(WORKLOADS, ((0.5, 1), (3, 4)))):
+            with self.subTest(workload=name, work=work):
+                result = self.json_of("run", name, *SMALL, f"--work={work}", f"--mutators={mutators}")
+                self.assertEqual((result["work"], result["checksum"]),
+                                 (work, checksum_of(name, 0.02, mutators, work)))
+
+    def test_ten_times_the_work_collects_more_often_and_keeps_no_more(self):
+        for name in sampled(WORKLOADS):
+            with self.subTest(workload=name):
+                job = (name, "--scale=0.005", "-XX:+UseSerialGC", "-Xms16m", "-Xmx16m", "-Xmn512k")
+                few, many = (self.json_of("run", *job, work)["summary"]["young_count"]
+                             for work in ("--work=1", "--work=10"))
+                self.assertGreater(many, 4 * few)
+                short, long = (self.json_of("shape", *job, work)["reachable_objects"]
+                               for work in ("--work=1", "--work=10"))
+                self.assertAlmostEqual(long / short, 1, delta=0.01)
+
+    def test_the_least_work_of_the_least_data_leaves_something_to_digest(self):
+        for name in sampled(WORKLOADS):
+            self.succeed("run", name, "--scale=0.001", "--work=0.001", "--mutators=64", "-Xmx32m", *VERIFY)
+
+    def test_the_tables_name_it(self):
+        for command in ("run", "shape"):
+            self.assertIn("splay, scale 0.02, work 0.25, 1 mutator",
+                          self.succeed(command, "splay", *SMALL, "--work=0.25").stdout)
+
+    def test_what_cannot_be_honoured_is_refused(self):
+        for work in ("0", "1001", "nan"):
+            self.assert_refused(("run", "trees", "--work", work), "--work", work)
+        for command in ("run", "shape"):
+            self.assert_refused((command, "absent.hprof", "--work=2"), "--work", "heap dump")
+            job = (command, "serving", *plugin("every_part"), "-Xmx16m")
+            self.assert_refused((*job, "--work=2"), '"serving"', "heeds_work")
+            self.succeed(*job, "--work=1")
