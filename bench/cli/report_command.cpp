@@ -37,7 +37,8 @@ ExitStatus become_report(const Invocation& invocation, Output& /*output*/) {
   const Python chosen = choose_python(package.parent_path() / "python");
   const char* const python = chosen.program.c_str();
   execlp(python, python, chosen.options, package.c_str(), invocation.required("INPUT").c_str(),
-         invocation.text("--out").value_or("").c_str(), nullptr);
+         invocation.text("--out").value_or("").c_str(), invocation.text("OTHER").value_or("").c_str(),
+         nullptr);
   throw std::system_error{errno, std::generic_category(),
                           fmt::format("a report needs Python, which GCLAB_PYTHON can name: {}", python)};
 }
@@ -47,9 +48,12 @@ ExitStatus become_report(const Invocation& invocation, Output& /*output*/) {
 Command report_command() {
   return {.name = "report",
           .summary = "Turn a study, or one run's JSON, into a page with findings and figures",
-          .examples = {"gclab report results", "gclab report run.json --out page"},
+          .examples = {"gclab report results", "gclab report run.json --out page",
+                       "gclab report before after --out change"},
           .parameters = {{"INPUT", "", R"(The folder of "gclab sweep", or the JSON of "gclab run")"},
-                         {"--out", "DIR", "Where to write (default: the study's folder, or RUN-report)"}},
+                         {"[OTHER]", "", "A second one, whose cells are compared with their likes in INPUT"},
+                         {"--out", "DIR",
+                          "Where to write (default: the study's folder, RUN-report or INPUT-vs-OTHER)"}},
           .writes_json = false,
           .run = become_report};
 }

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from .documents import number
-from .model import PAUSE, WALL, Cell, Json, Metric, Result, Study
+from .model import Cell, Json, Metric, Result, Study, figure
+from .statistics import Estimate
 from .wording import listing
 
 MEANINGS = {
@@ -13,13 +14,14 @@ MEANINGS = {
     "throttled": "A cgroup's quota stopped the process during a run. Left out of fits.",
     "loaded": "Other processes left a run too few CPUs, by the load average. Left out of fits.",
     "degraded": "Something was asked for and not obtained. Left out of fits.",
-    "noisy": "The interval is wider than ±5% of the mean. Left out of fits; try more rounds or scale.",
+    "noisy": "The interval is wider than ±5% of the mean. Left out of fits; try more rounds or work.",
     "few_gcs": "Fewer than 5 collections of that kind in a run; try a larger scale.",
     "unequal_work": "Collections or bytes differ by over 5% from one worker's; see the time per byte.",
     "smt": "Two workers share a core.",
 }
 SPOILING = frozenset({"oversubscribed", "throttled", "loaded", "degraded"})  # Never quoted as scaling.
 HOLLOW = SPOILING | {"noisy"}  # Drawn hollow, and left out of fits.
+TIMES = {"wall_seconds": "wall time", "cpu_seconds": "CPU time", "pause_seconds": "pause time"}
 
 
 def caution(flags: Iterable[str]) -> str:
@@ -32,13 +34,18 @@ def reasons_for(flag: str, results: Iterable[Result]) -> list[str]:
     return sorted({why for result in results for why in result.flags.get(flag, "").splitlines()})
 
 
+def flags_of(found: Estimate | None, cells: Iterable[Cell]) -> frozenset[str]:
+    """Of a figure that rests on these cells. Only its own interval can make it noisy."""
+    noisy = {"noisy"} if found and found.noisy else set()
+    return frozenset(flag for cell in cells for flag in cell.flags) | noisy
+
+
 def flags_of_point(cell: Cell, metric: Metric) -> frozenset[str]:
-    found = cell.estimate(metric)
-    return frozenset(cell.flags) | ({"noisy"} if found and found.noisy else set())
+    return flags_of(cell.estimate(metric), [cell])
 
 
-def flags_of_cell(cell: Cell) -> frozenset[str]:
-    return flags_of_point(cell, WALL) | flags_of_point(cell, PAUSE)
+def noisy_times(cell: Cell) -> list[str]:
+    return [name for name in TIMES if "noisy" in flags_of_point(cell, figure(name))]
 
 
 def flags_of_result(document: Json, machine: Json, throttled: bool) -> dict[str, str]:
@@ -67,16 +74,14 @@ def flag_load(study: Study) -> None:
 
 
 def threads_outside_pauses(document: Json) -> int:
-    config = document["config"]
-    # With ConcGCThreads at 0, CMS still has its own thread.
-    concurrent = config.get("old") == "CMS" or document.get("concurrent_phases")
-    beside = max(1, config.get("conc_gc_threads") or 0) if concurrent else 0
+    """A collector that was given no concurrent threads has one if it ran a concurrent phase."""
+    beside = document["config"].get("conc_gc_threads") or int(bool(document.get("concurrent_phases")))
     return int(number((document.get("mutators") or 1) + beside))
 
 
 def oversubscription(document: Json) -> str:
     workers, cpus = document["config"]["parallel_gc_threads"], document["provenance"].get("usable_cpus")
-    if cpus and workers > cpus:
+    if cpus and workers and workers > cpus:
         return f"{workers} workers on {cpus} CPUs"
     if cpus and (threads := threads_outside_pauses(document)) > cpus:
         return f"{threads} mutators and concurrent threads on {cpus} CPUs"
@@ -84,15 +89,16 @@ def oversubscription(document: Json) -> str:
 
 
 def not_obtained(document: Json) -> list[str]:
+    """What a run leaves null is unknown, and so not refused."""
     config, given = document["config"], document["provenance"].get("given_flags") or {}
     on = {name for name, value in given.items() if value == "true"}
     codes, workers = set(config["warning_codes"]), config["parallel_gc_threads"]
     pin = given.get("GCPinPolicy", "compact" if "BindGCTaskThreadsToCPUs" in on else "none") != "none"
     refused = {
         "large pages": on & {"UseLargePages", "UseTransparentHugePages"}
-        and (not config.get("large_page_bytes") or "base_pages" in codes),
+        and (config.get("large_page_bytes") == 0 or "base_pages" in codes),
         "pinning": "not_pinned" in codes
-        or (pin and workers and config.get("pin_policy") and not config.get("pinned_cpus")),
+        or (pin and workers and config.get("pin_policy") and config.get("pinned_cpus") == []),
         "NUMA placement": codes & {"not_placed", "other_machine"}
         or ("UseNUMA" in on and document.get("eden_chunks") and not config.get("eden_nodes")),
         "compressed references": "UseCompressedOops" in on and config.get("reference_mode") == "wide",
@@ -105,10 +111,13 @@ def not_obtained(document: Json) -> list[str]:
 def slowing(document: Json, machine: Json) -> list[str]:
     provenance = document["provenance"]
     given, environment = provenance.get("given_flags") or {}, machine.get("environment") or {}
-    found = {
+    build = {
         "an unoptimised build": not provenance.get("optimised", True),
         "assertions": provenance.get("assertions", provenance.get("build_type") != "Release"),
         "sanitizers": provenance.get("sanitizers"),
+    }
+    # The build that only launched a JVM does not slow it.
+    found = ({} if provenance.get("java") else build) | {
         "heap verification": any(
             given.get(f"Verify{when}GC") == "true" for when in ("Before", "During", "After")
         ),
@@ -138,7 +147,7 @@ def cpus_used(config: Json, machine: Json) -> list[Json]:
         return [cpu for cpu in cpus if cpu["number"] in config["pinned_cpus"]]
     first_of_core = {cpu["core"]: cpu["number"] for cpu in reversed(cpus)}
     order = sorted(cpus, key=lambda cpu: bool(first_of_core[cpu["core"]] != cpu["number"]))
-    return order[: config["parallel_gc_threads"]]
+    return order[: config["parallel_gc_threads"] or 0]
 
 
 def shares_a_core(config: Json, machine: Json) -> bool:

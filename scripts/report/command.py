@@ -1,17 +1,15 @@
 """The command: what it writes and where, and the one place where errors become an exit status."""
 
+import os
 import re
 import sys
-import textwrap
-from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
-from . import drafts, page, reading, spreadsheet, wording
-from .content import Chart, Finding
+from . import drafts, folders, outline, page, reading, spreadsheet, terminal
+from .content import Chart
 from .documents import BadInput
 from .drawing import draw
-from .findings import alerts
 from .processes import spread
 
 FORMATS = ("svg", "pdf", "csv")
@@ -33,45 +31,34 @@ def earlier_figures(folder: Path) -> set[Path]:
     return {folder / f"{name}.{suffix}" for name in own for suffix in FORMATS}
 
 
-def as_text(found: Iterable[Finding]) -> list[str]:
-    def filled(bullet: str, text: str) -> str:
-        wrapper = textwrap.TextWrapper(100, bullet, "  ", break_long_words=False, break_on_hyphens=False)
-        return wrapper.fill(wording.printable(text))
-
-    lines = []
-    for finding in found:
-        lines.append(filled("! " if finding.warning else "* ", finding.headline))
-        lines += [filled("  ", detail) for detail in finding.details]
-    return lines
+def default_folder(source: Path, other: Path | None) -> Path:
+    """A comparison goes beside the second study, so that it replaces the report of neither."""
+    if other:
+        first, second = (Path(os.path.abspath(each)) for each in (source, other))
+        return second.parent / "-vs-".join(each.name.removesuffix(".json") for each in (first, second))
+    return source if source.is_dir() else source.with_name(f"{source.stem}-report")
 
 
-def report(source: Path, out: Path | None) -> str:
+def write_report(source: Path, other: Path | None, out: Path | None) -> str:
     """Returns what to print."""
-    studies = reading.read(source)
-    out = out or (source if source.is_dir() else source.with_name(f"{source.stem}-report"))
+    report = folders.report_of(source, other) if other else outline.report_of(reading.read(source))
+    out = out or default_folder(source, other)
     figures = out / "figures"
     figures.mkdir(parents=True, exist_ok=True)
     drafts.try_out([figures / LEDGER, out / "results.csv", out / "report.html"])
-    parts = page.parts_of(studies)
-    charts = [chart for part in parts for chart in part.charts]
+    charts = [chart for part in report.parts for chart in part.charts]
     files = figure_files(figures, charts)
     images = {chart.name: files[figures / f"{chart.name}.svg"] for chart in charts}
-    flags = {cell: own for part in parts for cell, own in part.cell_flags.items()}
-    files[out / "results.csv"] = spreadsheet.results_csv(studies, flags)
-    files[out / "report.html"] = page.render(studies, parts, images)
+    files[out / "results.csv"] = report.results
+    files[out / "report.html"] = page.render(report, images)
     drafts.replace_all(files, stale=earlier_figures(figures) - set(files))
-    lines = as_text(alerts.warnings(studies))
-    for part in parts:
-        if part.machine:
-            lines += ["", wording.printable(part.machine)]
-        lines += as_text(part.findings)
-    return "\n".join([*lines, "", f"The report is {out / 'report.html'}", ""])
+    return "\n".join(terminal.lines_of(report)).rstrip() + f"\n\nThe report is {out / 'report.html'}\n"
 
 
-def main(source: str, out: str = "") -> int:
+def main(source: str, out: str = "", other: str = "") -> int:
     """The gclab executable has parsed the command line."""
     try:
-        text = report(Path(source), Path(out) if out else None)
+        text = write_report(Path(source), Path(other) if other else None, Path(out) if out else None)
         with open(sys.stdout.fileno(), "w", errors="replace", closefd=False) as output:
             output.write(text)
         return 0

@@ -1,12 +1,45 @@
-"""Ratios between collectors, and between the values of a varied flag."""
+"""Ratios between sides, and between the values of a varied flag."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .caveats import flags_of_point
-from .model import Metric, Variant, Workload
+from .caveats import flags_of
+from .content import Point
+from .model import CPU, PAUSE, WALL, Cell, Metric, Variant, Workload, figure, longest_wait
 from .selection import Selection
 from .statistics import Estimate, geometric_ratio
+
+# What sides are ranked by.
+MEASURES: dict[str, Metric] = {
+    "wall time": WALL,
+    "CPU time": CPU,
+    "pause time": PAUSE,
+    "longest pause or stall": longest_wait,
+    "metered p99 latency": figure("metered_p99_seconds"),
+}
+Pair = tuple[Cell, Cell]  # A cell, and the one that it is divided by.
+
+
+def why_no_ratio(pairs: Sequence[Pair], metric: Metric) -> str:
+    for cells, whose in (([own for own, _ in pairs], ""), ([base for _, base in pairs], " for its baseline")):
+        if gap := next((cell.gap for cell in cells if cell.gap), ""):
+            return gap + whose
+        if not all(cell.samples(metric) for cell in cells):
+            return "not recorded" + whose
+        if not all(cell.always_has(metric) for cell in cells):
+            return ("none in some runs" if any(cell.mean(metric) for cell in cells) else "none") + whose
+    return "nothing to compare"
+
+
+def ratio_point(row: int, pairs: Sequence[Pair], metric: Metric, paired: bool = True) -> Point:
+    """The geometric mean of the pairs' ratios."""
+    found = geometric_ratio([(own.samples(metric), base.samples(metric)) for own, base in pairs], paired)
+    flags = flags_of(found, (cell for pair in pairs for cell in pair))
+    return Point(row, found, flags, "" if found else why_no_ratio(pairs, metric))
+
+
+def comparable(pairs: Sequence[Pair], metric: Metric) -> list[Pair]:
+    return [pair for pair in pairs if all(cell.always_has(metric) for cell in pair)]
 
 
 class Comparison(NamedTuple):
@@ -15,22 +48,20 @@ class Comparison(NamedTuple):
     base: Variant
 
 
-def of_collectors(selection: Selection) -> list[Comparison]:
-    base = selection.reference
-    return [
-        Comparison(variant.collector, variant, base) for variant in selection.collectors if variant != base
-    ]
+def of_sides(selection: Selection) -> list[Comparison]:
+    base = selection.baseline
+    return [Comparison(variant.side, variant, base) for variant in selection.sides if variant != base]
 
 
 def of_flags(selection: Selection) -> dict[str, list[Comparison]]:
     """Each value of a flag against its first, with the other flags at their first. By that first value."""
     found: dict[str, list[Comparison]] = {}
-    for base in selection.collectors:
+    for base in selection.sides:
         for variant in selection.variants:
             changed = [(first, own) for first, own in zip(base.vary, variant.vary) if first != own]
-            if variant.collector == base.collector and len(changed) == 1:
+            if variant.side == base.side and len(changed) == 1:
                 first, own = changed[0]
-                label = str(Variant(base.collector, (own,)))
+                label = str(Variant(base.side, (own,)))
                 found.setdefault("=".join(first), []).append(Comparison(label, variant, base))
     return found
 
@@ -52,22 +83,16 @@ class Field:
         self.workloads = [each for each in workloads if all(each.name in done[v] for v in self.variants)]
         self.left_out = [each.name for each in workloads if each not in self.workloads]
 
-    def ratio(self, subject: Variant, base: Variant) -> Estimate | None:
+    def point(self, row: int, subject: Variant, base: Variant) -> Point:
         cell = self.selection.cell
-        return geometric_ratio(
-            [
-                (cell(each, subject).samples(self.metric), cell(each, base).samples(self.metric))
-                for each in self.workloads
-            ]
-        )
+        pairs = [(cell(each, subject), cell(each, base)) for each in self.workloads]
+        return ratio_point(row, pairs, self.metric)
+
+    def ratio(self, subject: Variant, base: Variant) -> Estimate | None:
+        return self.point(0, subject, base).y
 
     def flags(self, *variants: Variant) -> frozenset[str]:
-        return frozenset(
-            flag
-            for each in self.workloads
-            for variant in variants
-            for flag in flags_of_point(self.selection.cell(each, variant), self.metric)
-        )
+        return flags_of(None, (self.selection.cell(each, v) for each in self.workloads for v in variants))
 
     def ranking(self) -> list[Variant]:
         """The lowest first."""

@@ -19,6 +19,7 @@ class Point(NamedTuple):
     y: Estimate | None
     flags: frozenset[str] = frozenset()
     gap: str = ""  # Why there is no y.
+    remark: str = ""
 
 
 class Series(NamedTuple):
@@ -75,17 +76,30 @@ class Chart:
         )
 
 
-class Finding(NamedTuple):
-    headline: str
-    details: list[str]
-    warning: bool = False
-
-
 class Table(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
     folded: bool = False
+
+
+class Scores(NamedTuple):
+    """A table of ratios, in which less is better. A column has a point for each row."""
+
+    title: str
+    rows: list[str]
+    columns: list[Series]
+    note: str = ""
+    folded: bool = False
+    baseline: int | None = None  # The row that the others are divided by.
+
+
+class Finding(NamedTuple):
+    headline: str
+    details: list[str]
+    warning: bool = False
+    scores: tuple[Scores, ...] = ()
+    tables: tuple[Table, ...] = ()  # Only those that are not folded are printed.
 
 
 @dataclass
@@ -95,6 +109,7 @@ class Section:
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # Such as why a figure is left out.
+    scores: list[Scores] = field(default_factory=list)
 
 
 @dataclass
@@ -102,6 +117,36 @@ class Chapter:
     title: str
     name: str  # Its anchor, and the start of its files' names.
     sections: list[Section]
+
+
+@dataclass
+class Part:
+    """All that is said about one machine."""
+
+    machine: str  # Empty if it is the only one.
+    verdict: Finding | None
+    findings: list[Finding]
+    chapters: list[Chapter]
+    flags: Table
+    methods: list[str]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [
+            chart for chapter in self.chapters for section in chapter.sections for chart in section.charts
+        ]
+
+
+@dataclass
+class Report:
+    title: str
+    facts: list[str]
+    warnings: list[Finding]  # What voids the numbers.
+    parts: list[Part]
+    hashes: Table
+    commands: list[list[str]]  # That repeat it.
+    of_sweeps: bool
+    results: bytes  # results.csv
 
 
 def slug(text: str) -> str:

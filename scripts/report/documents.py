@@ -10,7 +10,7 @@ import numpy as np
 
 from .model import Json
 from .statistics import Array
-from .upgrade import upgrade
+from .upgrade import upgrade_plan, upgrade_result
 
 SCHEMA = 1
 
@@ -30,7 +30,9 @@ def document_at(path: Path) -> Iterator[Json]:
                 "use the gclab that wrote it"
             )
         if "collections" in document:
-            upgrade(document)
+            upgrade_result(document)
+        elif "cells" in document:
+            upgrade_plan(document)
         yield document
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None

@@ -1,14 +1,14 @@
 """The methods paragraph, from the provenance, and the tables that back it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
 import jinja2
 
 from . import wording
-from .caveats import MEANINGS, reasons_for
+from .caveats import MEANINGS, TIMES, noisy_times, reasons_for
 from .content import Table
 from .model import Cell, Json, Study
 
@@ -36,15 +36,20 @@ def paragraph(study: Study) -> str:
     varied = defaultdict(list)
     for name, value in (each for cell in study.cells for each in cell.variant.vary):
         varied[name].append(value)
+    options = [each.options for each in study.workloads if each.options] or [{}]
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent))
     templates.filters |= {
         "count": wording.count,
         "size": wording.size,
+        "short": wording.short,
+        "time": wording.time,
+        "options": wording.options,
         "listing": partial(wording.listing, most=999),
     }
     text = templates.get_template("methods.txt").render(
         study=study,
         varied=varied,
+        shared={key: value for key, value in options[0].items() if all(o.get(key) == value for o in options)},
         system=system_settings(study.machine),
         loads=[load for run in study.runs if (load := run.record.get("load_average")) is not None],
         pinned={each.facts.pinned for each in study.results if each.workers},
@@ -53,20 +58,22 @@ def paragraph(study: Study) -> str:
     return " ".join(text.split())
 
 
-def flag_table(study: Study, flags: dict[Cell, frozenset[str]]) -> Table:
-    rows = []
+def flag_table(studies: list[Study], flags: dict[Cell, frozenset[str]]) -> Table:
+    """Noise is counted for each figure."""
+    cells, rows = [cell for study in studies for cell in study.cells], []
+    results = [result for study in studies for result in study.results]
+    noisy = Counter(name for cell in cells for name in noisy_times(cell))
     for flag, meaning in MEANINGS.items():
-        reasons = wording.listing(reasons_for(flag, study.results))
-        if flagged := sum(flag in own for own in flags.values()):
-            rows.append(
-                [
-                    flag,
-                    f"{flagged} of {len(study.cells)}",
-                    meaning + (f" Here: {reasons}." if reasons else ""),
-                ]
-            )
-    return Table("Flagged cells", ["Flag", "Cells", "Meaning"], rows)
+        reasons = wording.listing(reasons_for(flag, results))
+        if flagged := sum(flag in flags[cell] for cell in cells):
+            rows.append([flag, f"{flagged} of {len(cells)}", meaning + (reasons and f" Here: {reasons}.")])
+    rows += [
+        [f"noisy {what}", f"{noisy[name]} of {len(cells)}", MEANINGS["noisy"]]
+        for name, what in TIMES.items()
+        if noisy[name]
+    ]
+    return Table("Flags", ["Flag", "Cells", "Meaning"], rows)
 
 
-def hash_table(study: Study) -> Table:
-    return Table("Hashes", ["Of", "XXH128"], [list(each) for each in study.hashes.items()], folded=True)
+def hash_table(hashes: dict[str, str]) -> Table:
+    return Table("Hashes", ["Of", "XXH128"], [list(each) for each in hashes.items()], folded=True)

@@ -3,6 +3,7 @@
 Invariant: a Study holds the invocations of one machine, so nothing made from it can pool two.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ LATENCIES = {
     "metered_100ms": "latency metered over 100 ms",
     "metered_full": "latency metered over the run",
 }
+OPTIONS = ("scale", "mutators", "seed", "work")  # Of a workload.
 
 
 class Account(NamedTuple):
@@ -68,6 +70,7 @@ class Facts(NamedTuple):
     pretouched: bool = False
     warnings: tuple[str, ...] = ()
     out_of_memory_cause: str = ""
+    hardware_refusal: str = ""
     failures: tuple[str, ...] = ()  # Of the collector's usual way, such as a promotion failure.
 
 
@@ -82,7 +85,7 @@ class Result:
 
     path: Path
     build: str
-    figures: dict[str, float]  # Its columns of results.csv.
+    figures: dict[str, float]  # Its columns of results.csv, without those that the run does not tell.
     accounts: dict[str, Account]  # By kind.
     pauses: Array  # Rows of start and duration.
     latency: dict[str, Array]  # Rows of upper bound and count.
@@ -94,15 +97,19 @@ class Result:
     tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)  # By such as ("kind", "remark").
 
 
-Metric = Callable[[Result], float]
+Metric = Callable[[Result], float]  # NaN if the run does not tell.
 
 
 def figure(name: str) -> Metric:
-    return lambda result: result.figures[name]
+    return lambda result: result.figures.get(name, math.nan)
 
 
 def mutator_seconds(result: Result) -> float:
     return result.figures["wall_seconds"] - result.figures["pause_seconds"]
+
+
+def longest_wait(result: Result) -> float:
+    return max(result.figures["max_pause_seconds"], result.figures.get("max_stall_seconds", 0))
 
 
 WALL, CPU, PAUSE = figure("wall_seconds"), figure("cpu_seconds"), figure("pause_seconds")
@@ -118,16 +125,38 @@ class Run:
     machine: str = ""
     detail: str = ""
     record: Json = field(default_factory=dict)  # More columns of results.csv.
+    swept_by: str = ""  # The hash of that gclab.
+
+
+class File(NamedTuple):
+    """A plug-in, a gclab or a JDK."""
+
+    path: str
+    hash: str
+    version: str = ""
+
+
+class Side(NamedTuple):
+    """What a study compares: a collector with flags of its own, in one build of gclab or one JVM."""
+
+    name: str
+    collector: str
+    build: str = ""  # The hash of the gclab that ran it, or that launched its JVM.
+    flags: tuple[str, ...] = ()
+    dropped_flags: tuple[str, ...] = ()  # The study's, which it does not know.
+    plugins: tuple[File, ...] = ()
+    gclab: File | None = None  # If it is not the one that swept.
+    java: File | None = None
 
 
 class Variant(NamedTuple):
-    """A collector with one value of each varied flag."""
+    """A side with one value of each varied flag."""
 
-    collector: str
+    side: str  # Its key in Study.sides.
     vary: tuple[tuple[str, str], ...] = ()
 
     def __str__(self) -> str:
-        return ", ".join([self.collector, *(f"{name}={value}" for name, value in self.vary)])
+        return ", ".join([self.side, *(f"{name}={value}" for name, value in self.vary)])
 
 
 @dataclass(eq=False)
@@ -139,6 +168,8 @@ class Cell:
     heap_multiple: float | None
     heap_bytes: float | None
     runs: list[Run] = field(default_factory=list)
+    joined: int = 0  # How many rounds the study had when it was added.
+    default_threads: bool = False  # The machine chose their number.
 
     @cached_property
     def gap(self) -> str:
@@ -161,7 +192,9 @@ class Cell:
         return any(run.result.workers == 0 for run in self.runs if run.result)
 
     def samples(self, metric: Metric) -> dict[int, float]:
-        return {number: metric(result) for number, result in self.results.items()}
+        """Empty for a gap, and unless every run tells."""
+        found = {number: metric(result) for number, result in self.results.items()}
+        return {} if any(map(math.isnan, found.values())) else found
 
     def always_has(self, metric: Metric) -> bool:
         """Whether it is above zero in every round, as a ratio needs. False for a gap."""
@@ -171,7 +204,7 @@ class Cell:
         return estimate(self.samples(metric).values())
 
     def mean(self, metric: Metric) -> float:
-        """0 for a gap."""
+        """0 without samples."""
         return sum(self.samples(metric).values()) / max(1, len(self.results))
 
     def account(self, kind: str) -> Account | None:
@@ -188,7 +221,9 @@ class Cell:
 
 @dataclass
 class Workload:
-    name: str
+    name: str  # With the options that tell it from others of its input.
+    input: str
+    options: Json  # Empty for a dump.
     is_dump: bool = False
     minimum_heap: float | None = None
     depth: float | None = None
@@ -211,6 +246,10 @@ class Study:
     rounds: int
     workloads: list[Workload]
     cells: list[Cell]
+    sides: dict[str, Side]  # By name, and by build too if several swept it.
+    planned: int = 1  # Invocations, on all machines.
+    stopped: str = ""  # By which rule.
+    earlier_builds: list[Json] = field(default_factory=list)
     machine_id: str = ""
     machine: Json = field(default_factory=dict)
     single_run: bool = False

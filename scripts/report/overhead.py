@@ -28,9 +28,9 @@ def baseline(cells: Iterable[Cell], cost: str) -> Baseline | None:
     """Of one workload's cells. None if nothing is left when the collector's cost is taken away."""
     total, explicit = COSTS[cost]
     distilled = [
-        Baseline(cell, cell.samples(lambda result: total(result) - explicit(result)), total)
+        Baseline(cell, samples, total)
         for cell in cells
-        if cell.results
+        if (samples := cell.samples(lambda result: total(result) - explicit(result)))
     ]
     least = min(distilled, key=lambda each: each.seconds, default=None)
     return least if least and least.seconds > 0 else None

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from . import caveats, wording
 from .documents import BadInput, document_at, number, positive
-from .model import Cell, Json, Run, Study, Variant, Workload
+from .model import OPTIONS, Cell, File, Json, Result, Run, Side, Study, Variant, Workload
+from .plans import build_of, read_plan
 from .processes import spread
 from .results import result_of
 
@@ -25,6 +26,7 @@ def read_invocation(machines: dict[str, Json], cells: int, path: Path) -> tuple[
             str(document.get("detail") or ""),
             {key: document.get(key) for key in RECORD}
             | {key: number(document[key]) for key in (*LOADS, "threads") if document.get(key) is not None},
+            str(document.get("build") or ""),
         )
         if cell not in range(cells):
             raise ValueError(f"study.json has no cell {cell}")
@@ -53,52 +55,43 @@ def read_machine(path: Path) -> Json:
         )
 
 
-def workload_of(entry: Json) -> Workload:
-    shape = entry.get("shape") or {}
-    return Workload(
-        str(entry["name"]),
-        bool(entry.get("dump")),
-        positive((entry.get("minimum_heap") or {}).get("bytes")),
-        positive(shape.get("depth")),
-        not entry.get("dump") and entry.get("checksum", "") is None,
-        {int(p): number(share) for p, share in (shape.get("utilization") or {}).items()},
-    )
+def split_by_build(study: Study) -> None:
+    """A side that several builds swept becomes a side for each, the oldest first."""
+    first, sides, cells = [*study.earlier_builds, study.build][0]["hash"], {}, []
+    for name, side in study.sides.items():
+        own = [cell for cell in study.cells if cell.variant.side == name]
+        runs = sorted((run for cell in own for run in cell.runs), key=lambda run: run.round)
+        for run in runs:
+            run.swept_by = run.swept_by or first
+        builds = [] if side.gclab else list(dict.fromkeys(run.swept_by for run in runs))
+        if len(builds) < 2:
+            sides[name] = side._replace(build=builds[0]) if builds else side
+            cells += own
+            continue
+        for build in builds:
+            label = f"{name} (build {wording.short(build)})"
+            sides[label] = side._replace(build=build)
+            cells += [
+                replace(cell, variant=cell.variant._replace(side=label), runs=swept)
+                for cell in own
+                if (swept := [run for run in cell.runs if run.swept_by == build])
+            ]
+    if len(sides) > len(study.sides):
+        study.cells = cells
+        study.workloads = [each for each in study.workloads if any(c.workload == each.name for c in cells)]
+    study.sides = sides
 
 
-def cell_of(entry: Json) -> Cell:
-    vary = tuple((name, str(value)) for name, value in (entry.get("vary") or {}).items())
-    return Cell(
-        str(entry["workload"]),
-        Variant(str(entry["collector"]), vary),
-        int(number(entry["threads"] or 0)) or None,
-        str(entry["heap"] or "default"),
-        positive(entry.get("heap_multiple")),
-        positive(entry.get("heap_bytes")),
-    )
-
-
-def read_plan(path: Path) -> Study:
-    with document_at(path) as plan:
-        files = [
-            *(plan.get("plugins") or []),
-            *(each["dump"] for each in plan["workloads"] if each.get("dump")),
-        ]
-        hashes = {"the study file": plan.get("study_hash"), "the build": plan["build"].get("hash")}
-        hashes |= {str(file["path"]): file["hash"] for file in files}
-        settings = plan["settings"] | {"flags": [str(flag) for flag in plan["settings"].get("flags") or []]}
-        study = Study(
-            str(plan.get("name") or "A study"),
-            [str(word) for word in plan["command"]],
-            settings,
-            plan["build"] | {"libraries": dict(plan["build"].get("libraries") or {})},
-            {what: str(value) for what, value in hashes.items() if value},
-            int(number(settings["invocations"])),
-            [workload_of(each) for each in plan["workloads"]],
-            [cell_of(each) for each in plan["cells"]],
-        )
-        if not study.cells or {c.workload for c in study.cells} != {w.name for w in study.workloads}:
-            raise ValueError("its cells and its workloads do not match")
-        return study
+def refuse_mixed_builds(studies: list[Study]) -> None:
+    firsts: dict[str, Result] = {}
+    for cell in (cell for study in studies for cell in study.cells):
+        for result in (run.result for run in cell.runs if run.result):
+            first = firsts.setdefault(cell.variant.side, result)
+            if result.build != first.build:
+                raise BadInput(
+                    f"{result.path}: it is from another build than {first.path}; "
+                    f'the side "{cell.variant.side}" cannot mix them'
+                )
 
 
 def settle_threads(study: Study) -> None:
@@ -118,12 +111,6 @@ def read_study(folder: Path) -> list[Study]:
     runs = sorted(
         spread(partial(read_invocation, machines, len(plan.cells)), paths), key=lambda r: r[1].round
     )
-    results = [run.result for _, run in runs if run.result]
-    for result in results:
-        if result.build != results[0].build:
-            raise BadInput(
-                f"{result.path}: it is from another build than {results[0].path}; a study cannot mix them"
-            )
     studies = {
         name: replace(
             plan,
@@ -137,7 +124,9 @@ def read_study(folder: Path) -> list[Study]:
         studies[run.machine].cells[cell].runs.append(run)
     for study in studies.values():
         settle_threads(study)
+        split_by_build(study)
         caveats.flag_load(study)
+    refuse_mixed_builds(list(studies.values()))
     return list(studies.values()) or [plan]
 
 
@@ -161,16 +150,19 @@ def read_run(path: Path) -> Study:
             size,
             [run],
         )
-        settings = {key: document.get(key) for key in ("scale", "mutators", "seed")}
+        options = {key: number(document[key]) for key in OPTIONS if document.get(key) is not None}
+        jdk = provenance.get("java")
+        java = File(str(jdk["home"]), "", str(jdk["version"])) if jdk else None
         return Study(
             f"{name} under {cell.variant}",
             [str(word) for word in provenance["command"]],
-            settings | {"dialect": provenance.get("dialect")},
-            provenance,
+            {key: document.get(key) for key in ("warmup", "window")} | {"dialect": provenance.get("dialect")},
+            build_of(provenance),
             {},
             1,
-            [Workload(name, bool(dump))],
+            [Workload(name, name, options if document.get("workload") else {}, bool(dump))],
             [cell],
+            {cell.variant.side: Side(cell.variant.side, cell.variant.side, java=java)},
             single_run=True,
             machine={key: provenance.get(key) for key in ("cpu_model", "kernel")}
             | {"usable_cpus": positive(provenance.get("usable_cpus"))},

@@ -21,6 +21,10 @@ SUMMARY = (
     "pause_count",
 )
 STALLS = ("stall_count", "stall_seconds", "max_stall_seconds")
+BYTES = ("allocated_bytes", "survived_bytes", "promoted_bytes")
+TAILS = {"metered_p99_seconds": "p99", "metered_p999_seconds": "p999"}
+EVENTS, THREADS = ("cycles", "instructions", "cache_misses", "tlb_misses"), ("mutator", "gc")
+COUNTERS = {f"{threads}_{event}": (event, threads) for event in EVENTS for threads in THREADS}
 USAGE = ("peak_rss", "page_faults", "involuntary_context_switches")
 FAILURES = {"promotion_failed": "a promotion failure", "interrupted_cycle": "an interrupted concurrent cycle"}
 
@@ -81,6 +85,21 @@ def nodes_of(document: Json, machine: Json) -> int:
     return max([1, *map(len, seen)])
 
 
+def figures_of(document: Json) -> dict[str, float]:
+    summary, hardware = document["summary"], document.get("hardware") or {}
+    metered = (document.get("latency") or {}).get("metered_100ms") or {}
+    certain = {key: document[key] for key in ("wall_seconds", "cpu_seconds")}
+    certain |= {key: summary[key] for key in SUMMARY if key != "gc_cpu_seconds"}
+    possible = (
+        {key: summary.get(key) for key in ("gc_cpu_seconds", *STALLS, *BYTES)}
+        | {key: document["provenance"].get(key) for key in USAGE}
+        | {name: metered.get(key) for name, key in TAILS.items()}
+        | {name: (hardware.get(event) or {}).get(threads) for name, (event, threads) in COUNTERS.items()}
+    )
+    known = certain | {key: value for key, value in possible.items() if value is not None}
+    return {key: number(value) for key, value in known.items()}
+
+
 def facts_of(document: Json, workers: int) -> Facts:
     config, running = document["config"], caveats.threads_outside_pauses(document)
     wall, paused = number(document["wall_seconds"]), number(document["summary"]["pause_seconds"])
@@ -93,23 +112,23 @@ def facts_of(document: Json, workers: int) -> Facts:
         pretouched=(document["provenance"].get("given_flags") or {}).get("AlwaysPreTouch") == "true",
         warnings=tuple(map(str, config.get("warnings") or [])),
         out_of_memory_cause=str(document.get("out_of_memory_cause") or ""),
+        hardware_refusal=str(document["hardware_refusal"] or ""),
         failures=tuple(name for key, name in FAILURES.items() if any(each.get(key) for each in unasked)),
     )
 
 
 def result_of(path: Path, document: Json, machine: Json, throttled: bool = False) -> Result:
     config, collections, provenance = document["config"], document["collections"], document["provenance"]
-    workers = int(number(config["parallel_gc_threads"]))
+    workers = int(number(config["parallel_gc_threads"] or 0))
+    made_by = [provenance.get(key) for key in ("commit", "compiler", "build_type")]
     accounts = {
         kind: account_of([each for each in collections if each["counts_as"] == kind], workers)
         for kind in KINDS
     }
     return Result(
         path=path,
-        build=" ".join(str(provenance.get(key)) for key in ("commit", "compiler", "build_type")),
-        figures={key: number(document[key]) for key in ("wall_seconds", "cpu_seconds")}
-        | {key: number(document["summary"][key]) for key in (*SUMMARY, *STALLS)}
-        | {key: number(provenance[key]) for key in USAGE if provenance.get(key) is not None},
+        build=" ".join(map(str, [*made_by, (provenance.get("java") or {}).get("version")])),
+        figures=figures_of(document),
         accounts=accounts,
         pauses=pauses_of(collections),
         latency=latency_of(document.get("latency") or {}),

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from .caveats import HOLLOW, SPOILING, flags_of_cell, flags_of_point
-from .model import KINDS, Account, Cell, Variant, Workload, figure
+from .caveats import HOLLOW, SPOILING, flags_of_point
+from .model import KINDS, Account, Cell, Study, Variant, Workload, figure
 from .selection import Selection
 from .statistics import Estimate, ratio
 
@@ -92,10 +92,10 @@ class Curve:
 
 
 def flags_by_cell(cells: list[Cell], curves: list[Curve]) -> dict[Cell, frozenset[str]]:
-    """Each one's own, and those of its points on the curves."""
-    flags = {cell: flags_of_cell(cell) for cell in cells}
+    """Each one's own, and those of its points on the curves. A figure is noisy, but not a cell."""
+    flags = {cell: frozenset(cell.flags) for cell in cells}
     for step in (step for curve in curves for step in curve.steps):
-        flags[step.cell] |= step.flags
+        flags[step.cell] |= step.flags - {"noisy"}
     return flags
 
 
@@ -126,6 +126,17 @@ def step_of(cell: Cell, alone: Cell, serial: Cell, kind: str) -> Step:
     )
 
 
+def serial_beside(study: Study, variant: Variant) -> Variant:
+    """The serial collector of the same build or JVM. Without one, a variant that has no cells."""
+    own = study.sides[variant.side]
+    names = [
+        name
+        for name, side in study.sides.items()
+        if (side.collector, side.build, side.java) == ("serial", own.build, own.java)
+    ]
+    return Variant(names[0] if names else "", variant.vary)
+
+
 def curves_of(selection: Selection, workload: Workload) -> list[Curve]:
     """Of every parallel collector, heap and kind that has a time with one worker and was tried with more."""
     curves = []
@@ -134,7 +145,7 @@ def curves_of(selection: Selection, workload: Workload) -> list[Curve]:
             cells = selection.sweeps.get((workload.name, variant, heap), [])
             if len(cells) < 2 or cells[0].threads != 1 or any(cell.serial for cell in cells):
                 continue
-            serial = selection.cell(workload, Variant("serial", variant.vary), heap)
+            serial = selection.cell(workload, serial_beside(selection.study, variant), heap)
             for kind in KINDS:
                 steps = [step_of(cell, cells[0], serial, kind) for cell in cells]
                 if steps[0].speedup:

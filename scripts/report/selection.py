@@ -4,9 +4,9 @@ import math
 from collections import Counter, defaultdict
 
 from . import wording
-from .model import Cell, Study, Variant, Workload
+from .model import WALL, Cell, Study, Variant, Workload
 
-MOST_CURVES = 8
+MOST_CURVES, MOST_ROWS = 8, 20
 
 
 class Selection:
@@ -16,15 +16,36 @@ class Selection:
         for cell in sorted(study.cells, key=lambda cell: cell.threads or 0):
             self.sweeps[cell.workload, cell.variant, cell.heap].append(cell)
         self.variants = list(dict.fromkeys(cell.variant for cell in study.cells))
-        # Each collector with the first value of every varied flag.
-        self.collectors = [variant for variant in self.variants if variant.vary == self.variants[0].vary]
-        self.drawn = self.variants if len(self.variants) <= MOST_CURVES else self.collectors
-        self.reference = next(
-            (variant for variant in self.collectors if variant.collector == study.settings.get("reference")),
-            self.collectors[0],
-        )
+        # Each side with the first value of every varied flag.
+        self.sides = [
+            next(variant for variant in self.variants if variant.side == side)
+            for side in dict.fromkeys(variant.side for variant in self.variants)
+        ]
+        self.baseline = self.choose_baseline()
         self.threads = self.choose_threads()
         self.heap = self.choose_heap()
+        self.listed = self.variants if len(self.variants) <= MOST_ROWS else self.sides  # As rows.
+        self.drawn = self.variants if len(self.variants) <= MOST_CURVES else self.choose_curves()
+
+    def choose_baseline(self) -> Variant:
+        """Of a side that several builds swept, the build with most runs."""
+        runs = Counter(cell.variant for cell in self.study.cells for _ in cell.runs)
+        names = [self.study.sides[variant.side].name for variant in self.sides]
+        asked = [self.study.settings.get(key) for key in ("baseline", "reference")]
+        chosen = next(name for name in (*asked, names[0]) if name in names)
+        return max((each for each, name in zip(self.sides, names) if name == chosen), key=runs.__getitem__)
+
+    def choose_curves(self) -> list[Variant]:
+        """The baseline, then gclab's sides before the JVMs, and among each the fastest."""
+
+        def precedence(variant: Variant) -> tuple[bool, bool, int, float]:
+            times = [t for each in self.study.workloads if (t := self.cell(each, variant).mean(WALL))]
+            return variant != self.baseline, self.is_jvm(variant), -len(times), sum(map(math.log, times))
+
+        return sorted(sorted(self.sides, key=precedence)[:MOST_CURVES], key=self.sides.index)
+
+    def is_jvm(self, variant: Variant) -> bool:
+        return self.study.sides[variant.side].java is not None
 
     def choose_threads(self) -> int | None:
         """The most that the machine has CPUs for."""
@@ -55,6 +76,10 @@ class Selection:
         return found[0] if found else Cell(workload.name, variant, self.threads, heap, None, None)
 
     def cells(self, workload: Workload) -> list[Cell]:
+        """One for each row of a table or chart."""
+        return [self.cell(workload, variant) for variant in self.listed]
+
+    def drawn_cells(self, workload: Workload) -> list[Cell]:
         """One for each curve."""
         return [self.cell(workload, variant) for variant in self.drawn]
 
@@ -67,6 +92,12 @@ class Selection:
 
     def style(self, variant: Variant) -> int:
         return self.drawn.index(variant)
+
+    @property
+    def thinning(self) -> str:
+        """A sentence for a figure of curves, if it lacks some."""
+        counts = len(self.drawn), len(self.variants)
+        return " It has {} of the {} configurations.".format(*counts) if counts[0] < counts[1] else ""
 
     @property
     def workers(self) -> str:

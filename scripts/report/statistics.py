@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
 
 
 @cache
-def student_t(degrees: int) -> float:
+def student_t(degrees: float) -> float:
     return float(stdtrit(degrees, 0.975))
 
 
@@ -54,16 +54,36 @@ def estimate(samples: Iterable[float]) -> Estimate | None:
     return Estimate(mean, mean - half, mean + half)
 
 
-def geometric_ratio(pairs: Sequence[tuple[Samples, Samples]]) -> Estimate | None:
-    """The geometric mean of B/A over pairs (B, A), from the rounds that all have. A zero has no ratio."""
-    sides = [side for pair in pairs for side in pair]
-    if not sides or any(value <= 0 for side in sides for value in side.values()):
+def difference(b: Sequence[float], a: Sequence[float]) -> Estimate:
+    """Mean B less mean A, of independent samples, with Welch's interval."""
+    mean = float(np.mean(b) - np.mean(a))
+    if min(len(b), len(a)) < 2:
+        return Estimate(mean)
+    of_b, of_a = (float(np.var(each, ddof=1)) / len(each) for each in (b, a))
+    if not (variance := of_b + of_a):
+        return Estimate(mean, mean, mean)
+    degrees = 1 / ((of_b / variance) ** 2 / (len(b) - 1) + (of_a / variance) ** 2 / (len(a) - 1))
+    half = student_t(degrees) * math.sqrt(variance)
+    return Estimate(mean, mean - half, mean + half)
+
+
+def mean_logarithms(factors: Sequence[Samples]) -> Samples:
+    """In each round that all have. Empty if there is a zero."""
+    if not factors or any(value <= 0 for each in factors for value in each.values()):
+        return {}
+    rounds = sorted(set(factors[0]).intersection(*factors))
+    return {r: math.fsum(math.log(each[r]) for each in factors) / len(factors) for r in rounds}
+
+
+def geometric_ratio(pairs: Sequence[tuple[Samples, Samples]], paired: bool = True) -> Estimate | None:
+    """The geometric mean of B/A over pairs (B, A). It is paired only if they share two rounds."""
+    b, a = mean_logarithms([b for b, _ in pairs]), mean_logarithms([a for _, a in pairs])
+    if not (b and a):
         return None
-    rounds = sorted(set(sides[0]).intersection(*sides))
-    logs = estimate(math.fsum(math.log(b[r] / a[r]) for b, a in pairs) / len(pairs) for r in rounds)
-    if logs is None or logs.low is None or logs.high is None:
-        return logs and Estimate(math.exp(logs.mean))
-    return Estimate(math.exp(logs.mean), math.exp(logs.low), math.exp(logs.high))
+    logs = estimate(b[r] - a[r] for r in b if r in a) if paired else None
+    if logs is None or logs.high is None:
+        logs = difference(list(b.values()), list(a.values()))
+    return logs.mapped(math.exp)
 
 
 def ratio(b: Samples, a: Samples) -> Estimate | None:

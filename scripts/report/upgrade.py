@@ -1,6 +1,6 @@
-"""Gives a result from before the codes what a new one has. Only here does the report go by words."""
+"""Gives older plans and results what new ones have. Only here does the report go by words."""
 
-from .model import Json
+from .model import OPTIONS, Json
 
 WARNING_CODES = {
     "using base pages": "base_pages",
@@ -12,7 +12,22 @@ WARNING_CODES = {
 COUNTS_AS = {"young": "young", "mixed": "young", "full": "full"}
 
 
-def upgrade(result: Json) -> None:
+def upgrade_plan(plan: Json) -> None:
+    """Before variants, each collector was a side, and the workloads shared their options."""
+    options = {key: plan["settings"].get(key, 1) for key in OPTIONS}
+    for workload in plan["workloads"]:
+        workload.setdefault("options", None if workload.get("dump") else options)
+    inputs = {workload["name"]: index for index, workload in enumerate(plan["workloads"])}
+    for cell in plan["cells"]:
+        cell.setdefault("input", inputs.get(cell["workload"], -1))
+    collectors = dict.fromkeys(cell["collector"] for cell in plan["cells"])
+    plan.setdefault("variants", [{"name": name, "collector": name} for name in collectors])
+    plan.setdefault("earlier_builds", [])
+
+
+def upgrade_result(result: Json) -> None:
+    result.setdefault("work", 1)
+    result.setdefault("hardware_refusal", "the gclab that ran it did not read them")
     config, collections, summary = result["config"], result["collections"], result["summary"]
     if "warning_codes" in config:
         return

@@ -1,6 +1,6 @@
 """Numbers and lists as text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from .statistics import Estimate
 
@@ -13,11 +13,11 @@ def printable(text: str) -> str:
 
 
 def digits(value: float | None) -> str:
-    """Three of them from 1 up, two from 0.01 up, and no exponent."""
+    """Three of them from 1 up, two from 0.001 up, and no exponent."""
     if value is None:
         return NOTHING
     rounded = abs(float(f"{value:.3g}"))
-    decimals = sum(rounded < limit for limit in (100, 10, 0.1))
+    decimals = sum(rounded < limit for limit in (100, 10, 0.1)) + (0 < rounded < 0.01)
     return f"{value:,.{decimals}f}"
 
 
@@ -75,9 +75,32 @@ def count(amount: float, noun: str) -> str:
     return f"{amount:,.0f} {noun}{'' if amount == 1 else 's'}"
 
 
+def amount(value: float) -> str:
+    """A large count, such as 1.20 G."""
+    power = min(4, (len(f"{value:.0f}") - 1) // 3)
+    return f"{digits(value / 1000**power)} {' kMGT'[power]}" if power else f"{value:.0f}"
+
+
+def options(values: Mapping[str, float]) -> list[str]:
+    """Of a workload."""
+    return [
+        count(value, "mutator") if key == "mutators" else f"{key} {str(value).removesuffix('.0')}"
+        for key, value in values.items()
+    ]
+
+
+def short(digest: str) -> str:
+    return digest[:7]
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     words = list(dict.fromkeys(map(str, items)))
     if len(words) > most:
         shown = most - 1
         words[shown:] = [f"{len(words) - shown} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    comma = "; " if len(words) > 2 and any(", " in word for word in words) else ", "
+    return f"{comma.strip(', ')} and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))

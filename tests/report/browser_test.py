@@ -7,7 +7,8 @@ import shutil
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-from made_up import AWKWARD, ReportTest
+from made_up import AWKWARD, ReportTest, side
+from report import page
 
 QUIET = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND")
@@ -24,7 +25,7 @@ def start_browser():
 
 def set_width(browser, width):
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                            {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+                            {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False})
 
 
 class Page(ReportTest):
@@ -32,9 +33,9 @@ class Page(ReportTest):
         study = self.study(workloads=(HOSTILE,), collectors=("serial", AWKWARD), threads=(1, 2, 4),
                            heaps=(1, 2))
         self.report(study)
-        page = (study / "report.html").rename(self.scratch() / "alone.html").as_uri()
+        address = (study / "report.html").rename(self.scratch() / "alone.html").as_uri()
         browser = self.enterContext(start_browser())
-        browser.get(page)
+        browser.get(address)
 
         def value(expression):
             return browser.execute_script(f"return {expression}")
@@ -42,8 +43,9 @@ class Page(ReportTest):
         self.assertEqual(browser.get_log("browser"), [])
         events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
         asked = {each["params"]["request"]["url"] for each in events
-                 if each["method"] == "Network.requestWillBeSent" and each["params"]["documentURL"] == page}
-        self.assertEqual({url for url in asked if not url.startswith("data:")}, {page})
+                 if each["method"] == "Network.requestWillBeSent"
+                 and each["params"]["documentURL"] == address}
+        self.assertEqual({url for url in asked if not url.startswith("data:")}, {address})
         self.assertEqual(value("[...document.images].map(image => image.naturalWidth > 0)"),
                          [True] * len(list(study.glob("figures/*.svg"))))
         self.assertEqual(value("document.scripts.length"), 0)
@@ -52,3 +54,16 @@ class Page(ReportTest):
         for width in (1280, 360):
             set_width(browser, width)
             self.assertLessEqual(value("document.documentElement.scrollWidth"), width)
+
+    def test_the_verdict_and_the_ranking_of_nineteen_sides_fit_the_first_screen(self):
+        sides = [side(f"jdk{number}-parallel", "parallel", number) for number in range(8, 26)]
+        self.outline(self.sides(side("parallel"), *sides, slowness=lambda cell: len(cell["collector"])))
+        path = self.scratch() / "report.html"
+        path.write_bytes(page.render(self.made, {chart.name: b"" for chart in self.parts[0].charts}))
+        browser = self.enterContext(start_browser())
+        set_width(browser, 1280)
+        browser.get(path.as_uri())
+        ranking = browser.find_element("css selector", ".ranking table").rect
+        self.assertLessEqual(ranking["y"] + ranking["height"], 800)
+        self.assertLessEqual(ranking["x"] + ranking["width"], 1280)
+        self.assertIn("parallel, is fastest", browser.find_element("css selector", ".verdict").text)

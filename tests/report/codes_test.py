@@ -77,6 +77,6 @@ class Codes(ReportTest):
         self.assertEqual(int(own["phase.tidy-up.count"]), len(result["concurrent_phases"]))
         self.assertEqual((serial["kept"], serial["cause.Half Full.count"]), ("", "0"))
         page = (out / "report.html").read_text()
-        for name in ("kept", "copying", "stall_seconds", "half_flip", "Half Full", "copy half", "tidy-up"):
+        for name in ("kept", "copying", "half_flip", "Half Full", "copy half", "tidy-up"):
             self.assertIn(f"<td>{name}</td>", page)
         self.assertIn(html.escape("=<b>units</b>"), page)

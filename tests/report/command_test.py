@@ -49,6 +49,7 @@ class Files(ReportTest):
         self.report(study := self.study(threads=(1,), edit=unsteady))
         self.assertEqual([row["flags"] for row in rows_of(study / "results.csv")],
                          ["noisy throttled", "noisy", "noisy", "", "", ""])
+        self.assertEqual(rows_of(study / "results.csv")[0]["noisy_figures"], "wall_seconds")
 
     def test_one_run_is_reported_beside_its_json(self):
         stored = shutil.copy(STORED.with_name("run-schema-1.json"), folder := self.scratch())

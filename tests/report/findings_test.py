@@ -1,8 +1,6 @@
 """What the report concludes from made-up studies, whose answers are known. Nothing is drawn."""
 
 from made_up import ReportTest, read, usl, write
-from report import page, reading
-from report.findings import alerts
 
 MANY = (1, 2, 4, 8, 16, 32)
 
@@ -20,21 +18,14 @@ def slowed(factor):
 
 class Findings(ReportTest):
     def analyse(self, **options):
-        return self.findings_of(self.study(**options))
-
-    def findings_of(self, folder):
-        studies = reading.read(folder)
-        self.parts = page.parts_of(studies)
-        found = [*alerts.warnings(studies), *(each for part in self.parts for each in part.findings)]
-        return " ".join(text for each in found for text in (each.headline, *each.details))
+        return self.outline(self.study(**options))
 
     def points(self, chart, label, part=0):
-        chart = next(each for each in self.parts[part].charts if each.name.endswith(chart))
-        return {point.x: point for series in chart.series if series.label == label for point in series.points}
+        series = self.chart(chart, part).series
+        return {point.x: point for each in series if each.label == label for point in each.points}
 
     def fitted(self):
-        tables = [table for section in self.parts[0].chapters[0].sections for table in section.tables]
-        return [row[3] for table in tables if table.title == "Fits" for row in table.rows]
+        return [row[3] for row in self.table("Fits")]
 
     def test_it_ranks_collectors_and_fits_the_scaling(self):
         text = self.analyse(threads=MANY)
@@ -74,8 +65,7 @@ class Findings(ReportTest):
 
     def test_the_thread_axis_shows_nodes_and_shared_cores(self):
         self.analyse(threads=(1, 16, 32, 64))
-        chart = next(each for each in self.parts[0].charts if each.name.endswith("speedup-young"))
-        self.assertEqual(chart.rules, [(24, "2 nodes"), (48, "SMT")])
+        self.assertEqual(self.chart("speedup-young").rules, [(24, "2 nodes"), (48, "SMT")])
 
     def test_unequal_work_adds_the_time_per_byte(self):
         def copy_more(_, result):
@@ -120,15 +110,16 @@ class Findings(ReportTest):
                 record.update(load)
                 result["mutators"] = mutators
             self.assertNotIn("load", self.analyse(cpus=cpus, edit=edit))
-            self.assertIn(f"was {load['load_average']}.0 to", self.parts[0].methods)
+            self.assertIn(f"was {load['load_average']}.0 to", self.parts[0].methods[0])
 
     def test_each_headline_has_an_interval_or_says_that_it_has_none(self):
         everything = {"heaps": (2, 4), "vary": ({"Stride": "1"}, {"Stride": "2"})}
         for options, count in ((everything, 7), ({"collectors": ("serial",), "threads": (1,)}, 3)):
             for rounds, mark in ((3, r"\[[\d.]+%?, [\d.]+%?\]|with no interval"), (1, "no interval")):
                 self.analyse(rounds=rounds, **options)
-                self.assertEqual(len(self.parts[0].findings), count)
-                for finding in self.parts[0].findings:
+                found = list(filter(None, [self.parts[0].verdict, *self.parts[0].findings]))
+                self.assertEqual(len(found), count)
+                for finding in found:
                     self.assertRegex(finding.headline, mark)
 
     def test_warnings_fallbacks_causes_and_a_missing_checksum_are_told(self):
@@ -140,7 +131,7 @@ class Findings(ReportTest):
                              ("runs/0/3/result.json", {"out_of_memory_cause": "some new cause"}),
                              ("study.json", {"workloads": [{"name": "w", "checksum": None}]})):
             write(folder / name, read(folder / name) | change)
-        text = self.findings_of(folder)
+        text = self.outline(folder)
         for phrase in ("-XX:+Odd has no effect", "2 cells had a promotion failure. Under serial",
                        "The cause: some new cause.", "Nothing shows that w gave the right result"):
             self.assertIn(phrase, text)
@@ -148,9 +139,9 @@ class Findings(ReportTest):
     def test_the_methods_say_what_the_runs_recorded_of_pinning_and_touching(self):
         touched = {"AlwaysPreTouch": "true"}
         self.analyse(edit=lambda _, __, result: result["provenance"].update(given_flags=touched))
-        self.assertRegex(self.parts[0].methods, "Workers were pinned. .* size and touched beforehand")
+        self.assertRegex(self.parts[0].methods[0], "Workers were pinned. .* size and touched beforehand")
         self.analyse(edit=lambda _, __, result: result["config"].update(pinned_cpus=[]))
-        self.assertRegex(self.parts[0].methods, r"Workers were not pinned. .* fixed in size\.")
+        self.assertRegex(self.parts[0].methods[0], r"Workers were not pinned. .* fixed in size\.")
 
     def test_remarks_are_other_pauses_whatever_a_stored_summary_says(self):
         def edit(_, __, result):
@@ -170,7 +161,7 @@ class Findings(ReportTest):
     def test_each_value_of_a_flag_is_set_against_its_first(self):
         text = self.analyse(collectors=("parallel",), vary=({"Stride": "1"}, {"Stride": "2"}))
         self.assertIn("parallel, Stride=2 pauses 100% more than with Stride=1", text)
-        self.assertIn("Stride took the values 1 and 2.", self.parts[0].methods)
+        self.assertIn("Stride took the values 1 and 2.", self.parts[0].methods[0])
 
     def test_a_failure_is_a_gap_and_its_workload_leaves_the_geometric_mean(self):
         fail = where(lambda run: (run["workload"], run["collector"], run["round"]) == ("b", "serial", 1),

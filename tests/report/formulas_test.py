@@ -5,6 +5,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import gmean, ttest_ind
 
 import made_up
 from report import overhead, scaling, statistics
@@ -38,6 +39,18 @@ class Statistics(unittest.TestCase):
     def test_a_ratio_is_paired_by_round(self):
         self.assertEqual(rounded(statistics.ratio(B, A)), [0.9011, 0.8771, 0.9257])
         self.assertEqual(statistics.ratio(dict(reversed(B.items())) | {9: 1}, A), statistics.ratio(B, A))
+
+    def test_an_unpaired_ratio_has_welchs_interval(self):
+        fewer = dict(enumerate([70, 95, 88]))
+        found = statistics.geometric_ratio([(fewer, A)], paired=False)
+        self.assertAlmostEqual(found.mean, gmean(list(fewer.values())) / gmean(list(A.values())))
+        for end in (found.low, found.high):  # Welch's test is on the edge of telling each from the truth.
+            logs = np.log(list(fewer.values())), np.log([end * value for value in A.values()])
+            self.assertAlmostEqual(ttest_ind(*logs, equal_var=False).pvalue, 0.05)
+
+    def test_samples_with_no_round_in_common_are_not_paired(self):
+        later = {number + 5: value for number, value in B.items()}
+        self.assertEqual(statistics.ratio(later, A), statistics.geometric_ratio([(B, A)], paired=False))
 
     def test_workloads_meet_in_a_geometric_mean(self):
         pairs = [({0: ratio}, {0: 1}) for ratio in (0.5, 2, 1.25)]

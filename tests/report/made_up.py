@@ -12,6 +12,7 @@ sys.path[1:1] = [str(Path(__file__).parents[1] / "cli"), str(Path(__file__).pare
 
 from study_support import AWKWARD, read  # noqa: E402, F401
 from support import FIXTURES, CliTest  # noqa: E402
+from report import outline, reading, terminal, upgrade  # noqa: E402
 
 STORED = FIXTURES / "results" / "study-schema-1"
 PLAN, MACHINE = read(STORED / "study.json"), read(next(STORED.glob("machines/*.json")))
@@ -77,6 +78,63 @@ def write_study(folder, workloads=("w",), collectors=("serial", "parallel"), thr
     return folder
 
 
+def side(name, collector=None, jdk=None, **more):
+    """An entry of a plan's variants."""
+    java = jdk and {"home": f"/opt/jdk{jdk}", "version": f"{jdk}.0.1", "vm": "HotSpot", "hash": f"{jdk:032}"}
+    return {"name": name, "collector": collector or name, "flags": [], "dropped_flags": [], "plugins": [],
+            "gclab": None, "java": java, "build": PLAN["build"]["hash"]} | more
+
+
+def as_of_a_jvm(result, java):
+    """With null wherever a JVM may not tell."""
+    result["provenance"]["java"] = java
+    result["config"] |= {"large_page_bytes": None, "reference_mode": None}
+    for key in ("stall_count", "stall_seconds", "max_stall_seconds", "allocated_bytes"):
+        result["summary"][key] = None
+    for each in result["collections"]:
+        each |= {"workers": []} | dict.fromkeys(("young_before", "young_after", "young_capacity"))
+
+
+def write_sides(folder, sides, workloads=("w",), slowness=lambda cell: 1, options=({},), noise=0.01,
+                edit=None, plan=None, **shape):
+    """In today's format. Each run takes `slowness(cell)` times as long, give or take the share `noise`."""
+    named, draw = {each["name"]: each for each in sides}, random.Random(1)
+    inputs = [(name, {"scale": 1, "mutators": 1, "seed": 1, "work": 1} | own)
+              for name in workloads for own in options]
+
+    def modernise(cell, record, result):
+        factor = slowness(cell) * draw.uniform(1 - noise, 1 + noise)
+        upgrade.upgrade_result(result)
+        result["wall_seconds"], result["cpu_seconds"] = factor, 1.2 * factor
+        result["summary"] |= {"young_seconds": 0.1 * factor, "full_seconds": 0.05 * factor,
+                              "pause_seconds": 0.15 * factor, "max_pause_seconds": 0.05 * factor,
+                              "gc_cpu_seconds": 0.3 * factor, "allocated_bytes": 50 * 2**20}
+        for each in result["collections"]:
+            each["seconds"] = 0.025 * factor
+        tail = {"p99": 0.01 * factor, "p999": 0.02 * factor,
+                "histogram": [[0.001, 980], [0.01 * factor, 15], [0.02 * factor, 5]]}
+        result["latency"] = dict.fromkeys(("simple", "metered_100ms", "metered_full"), tail)
+        if java := named[cell["collector"]]["java"]:
+            as_of_a_jvm(result, java)
+        record["build"] = PLAN["build"]["hash"]
+        if edit:
+            edit(cell, record, result)
+
+    def with_input(cell):
+        return cell | {"workload": inputs[cell["workload"]][0], "input": cell["workload"]}
+
+    write_study(folder, range(len(inputs)), list(named), **{"threads": (2,)} | shape,
+                edit=lambda cell, record, result: modernise(with_input(cell), record, result))
+    old = read(folder / "study.json")
+    new = old | {"name": "Made up", "variants": sides, "earlier_builds": [], "stopped": None,
+                 "cells": list(map(with_input, old["cells"])),
+                 "workloads": [PLAN["workloads"][0] | {"name": name, "options": own} for name, own in inputs]}
+    if plan:
+        plan(new)
+    write(folder / "study.json", new)
+    return folder
+
+
 def rows_of(path):
     with open(path, newline="") as file:
         return list(csv.DictReader(file))
@@ -85,6 +143,27 @@ def rows_of(path):
 class ReportTest(CliTest):
     def study(self, **options):
         return write_study(self.scratch(), **options)
+
+    def sides(self, *sides, **options):
+        return write_sides(self.scratch(), list(sides), **options)
+
+    def outline(self, folder):
+        """What would be printed, on one line. Nothing is drawn."""
+        self.made = outline.report_of(reading.read(folder))
+        self.parts = self.made.parts
+        return " ".join(" ".join(terminal.lines_of(self.made)).split())
+
+    def chart(self, name, part=0):
+        return next(each for each in self.parts[part].charts if each.name.endswith(name))
+
+    def table(self, title):
+        """The rows of each table with that title."""
+        sections = [section for chapter in self.parts[0].chapters for section in chapter.sections]
+        tables = [table for section in sections for table in section.tables]
+        return [row for table in tables if table.title == title for row in table.rows]
+
+    def results(self):
+        return list(csv.DictReader(self.made.results.decode().splitlines()))
 
     def report(self, *arguments):
         """The findings, on one line."""

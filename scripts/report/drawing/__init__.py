@@ -28,8 +28,16 @@ def plain(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most // 2 - 1]}…{text[-(most // 2):]}"
 
 
+def names_beside(chart: Chart) -> bool:
+    """Many rows with short names save height that way."""
+    return len(chart.rows) > 8 and all(not row.label and len(row.group) <= 24 for row in chart.rows)
+
+
 def row_places(chart: Chart) -> list[float]:
     """From the top, with room for each group's name."""
+    if names_beside(chart):
+        step = max(1.0, 0.5 * sum(series.role == "markers" for series in chart.series))
+        return [0.9 + step * index for index in range(len(chart.rows))]
     places, at = [], -0.4
     for index, row in enumerate(chart.rows):
         at += 1 if index and row.group == chart.rows[index - 1].group else 2.1
@@ -48,7 +56,9 @@ def label_rows(axes: Any, chart: Chart, places: list[float]) -> None:
         points = [point for series in chart.series for point in series.points if point.x == index]
         stack = any(series.role == "layer" for series in chart.series)
         ring = " ○" if stack and any(point.flags & HOLLOW for point in points) else ""
-        if index == 0 or row.group != chart.rows[index - 1].group:
+        if names_beside(chart):
+            write(-0.015, at, f"{ring} {wording.printable(row.group)}".strip(), ha="right", size=8)
+        elif index == 0 or row.group != chart.rows[index - 1].group:
             write(0, at - 0.92, plain(row.group, 56) + ("" if row.label else ring), bbox=backing)
         if row.label:
             write(-0.015, at, f"{ring} {row.label}".strip(), ha="right", size=8)
@@ -95,6 +105,8 @@ def figure_of(chart: Chart) -> Any:
     foot = 0.56 + LINE * math.ceil(len(labels) / across) + 0.14 * len(footer) + 0.06
     height = head + panel + foot
     left = 0.68 if not places else 0.5 if any(row.label for row in chart.rows) else 0.16
+    if names_beside(chart):
+        left = 0.35 + 0.068 * max(len(row.group) for row in chart.rows)
     figure = Figure((WIDTH, height), dpi=72)
     axes = figure.add_axes((left / WIDTH, foot / height, (WIDTH - left - 0.2) / WIDTH, panel / height))
 

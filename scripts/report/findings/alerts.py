@@ -12,8 +12,8 @@ from ..wording import count, listing
 MOST_WARNINGS = 5
 
 
-def unfit_for_timing(study: Study) -> str:
-    return listing(reasons_for("not_for_timing", study.results))
+def unfit_for_timing(studies: list[Study]) -> str:
+    return listing(reasons_for("not_for_timing", (result for study in studies for result in study.results)))
 
 
 def load(study: Study) -> Iterator[Finding]:
@@ -41,8 +41,8 @@ def faults(studies: list[Study], outcome: str, verb: str) -> Iterator[Finding]:
 
 
 def warnings(studies: list[Study]) -> Iterator[Finding]:
-    """What a reader must know before any number."""
-    if reasons := listing(filter(None, map(unfit_for_timing, studies))):
+    """What voids the numbers, and so comes before any."""
+    if reasons := unfit_for_timing(studies):
         yield Finding("These times are not for publication.", [f"They were taken with {reasons}."], True)
     yield from faults(studies, "wrong_result", "gave a wrong result")
     yield from faults(studies, "crash", "crashed")
@@ -51,10 +51,7 @@ def warnings(studies: list[Study]) -> Iterator[Finding]:
     if unchecked := listing(each.name for each in studies[0].workloads if each.unchecked):
         detail = "The reference collector did not complete, so there was no checksum to compare with."
         yield Finding(f"Nothing shows that {unchecked} gave the right result.", [detail], True)
-    if said := sorted({line for study in studies for each in study.results for line in each.facts.warnings}):
-        more = [f"And {len(said) - MOST_WARNINGS} more."] * (len(said) > MOST_WARNINGS)
-        yield Finding("Some runs printed warnings.", said[:MOST_WARNINGS] + more, True)
-    done, planned = sum(len(study.runs) for study in studies), studies[0].rounds * len(studies[0].cells)
+    done, planned = sum(len(study.runs) for study in studies), studies[0].planned
     if done < planned:
         headline = f"The study is unfinished: {done:,} of {count(planned, 'invocation')} have run."
         yield Finding(headline, ['Run the same "gclab sweep" again to resume it.'], True)
@@ -65,7 +62,7 @@ def warnings(studies: list[Study]) -> Iterator[Finding]:
 
 def of_cells(study: Study, cells: list[Cell], event: str, remark: str = "") -> Finding:
     subject = "The run" if study.single_run else count(len(cells), "cell")
-    collectors, heaps = listing(c.variant.collector for c in cells), listing(c.heap for c in cells)
+    collectors, heaps = listing(c.variant.side for c in cells), listing(c.heap for c in cells)
     return Finding(f"{subject} {event}.", [f"Under {collectors}, at heap {heaps}.{remark}"])
 
 
@@ -85,3 +82,31 @@ def fallbacks(study: Study) -> Iterator[Finding]:
         cells = [c for c in study.cells if any(failure in each.facts.failures for each in c.results.values())]
         if cells:
             yield of_cells(study, cells, f"had {failure}")
+
+
+def growth(study: Study) -> Iterator[Finding]:
+    """What did not run side by side, as the study grew."""
+    if split := listing(side.name for label, side in study.sides.items() if label != side.name):
+        detail = "Each build is a side of its own. Two sides with no rounds in common have Welch's interval."
+        yield Finding(f"More than one build of gclab swept {split}.", [detail])
+    if late := [cell for cell in study.cells if cell.joined]:
+        sides, workloads = listing(c.variant.side for c in late), listing(c.workload for c in late)
+        early = max(cell.joined for cell in late)
+        detail = (
+            f"Under {sides}, on {workloads}. Their early rounds (up to {early}) did not run beside the "
+            "others', so any drift of the machine in between is in their ratios."
+        )
+        yield Finding(f"{count(len(late), 'cell')} joined the study late.", [detail])
+
+
+def remarks(study: Study) -> Iterator[Finding]:
+    """What a reader should know, though the numbers stand."""
+    yield from fallbacks(study)
+    yield from gaps(study)
+    yield from growth(study)
+    if study.stopped == "budget" and (precision := study.settings["precision"]):
+        headline = f"The time budget ran out before the study reached its precision of ±{100 * precision:g}%."
+        yield Finding(headline, [f"It has {count(study.rounds, 'round')}."])
+    if said := sorted({line for each in study.results for line in each.facts.warnings}):
+        more = [f"And {len(said) - MOST_WARNINGS} more."] * (len(said) > MOST_WARNINGS)
+        yield Finding("Some runs printed warnings.", said[:MOST_WARNINGS] + more)

@@ -1,8 +1,8 @@
-"""Findings across workloads: which collector, flag value and heap costs least."""
+"""Findings across workloads: which side, flag value and heap costs least."""
 
 from collections.abc import Iterator
 
-from .. import comparisons, overhead
+from .. import comparisons, jvms, overhead
 from ..caveats import caution
 from ..content import Finding
 from ..model import PAUSE, WALL, Cell, Metric, Variant, Workload
@@ -21,32 +21,49 @@ def scope(field: comparisons.Field) -> str:
 def verdict(best: str, what: str, ratios: dict[Variant, Estimate]) -> str:
     """`ratios` has the best one's time over each other's, the runner-up first."""
     second, lead = next(iter(ratios.items()))
-    level = [other.collector for other, found in ratios.items() if found.contains(1)]
+    level = [other.side for other, found in ratios.items() if found.contains(1)]
     if lead.high is None:
         return f"{best} had the lowest {what}, but one round has no interval to tell that from noise."
     if len(level) == len(ratios):
-        others = level[0] if len(level) == 1 else "the other collectors"
+        others = level[0] if len(level) == 1 else "the other sides"
         return f"In {what} there is no measurable difference between {best} and {others}."
     if level:
         return f"{best} has the lowest {what}, with no measurable difference from {listing(level)}."
     saved = lead.mapped(lambda value: 1 - value)
-    margin = f"{percent(saved.mean)} below {second.collector}'s {interval(saved)}"
+    margin = f"{percent(saved.mean)} below {second.side}'s {interval(saved)}"
     return f"{best} has the lowest {what}, {margin}."
 
 
 def lowest(selection: Selection, what: str, metric: Metric) -> Iterator[Finding]:
-    field = comparisons.Field(selection, selection.collectors, selection.study.workloads, metric)
+    field = comparisons.Field(selection, selection.sides, selection.study.workloads, metric)
     ranking = field.ranking()
     ratios = {other: found for other in ranking[1:] if (found := field.ratio(ranking[0], other))}
     if not ratios:
         return
-    best = ranking[0].collector
-    quoted = [other for other in (ranking[1], selection.reference, ranking[-1]) if other in ratios]
-    detail = f"{best} takes {listing(f'{times(ratios[v])} the time of {v.collector}' for v in quoted)}."
+    best = ranking[0].side
+    quoted = [other for other in (ranking[1], selection.baseline, ranking[-1]) if other in ratios]
+    detail = f"{best} takes {listing(f'{times(ratios[v])} the time of {v.side}' for v in quoted)}."
     detail += f" {scope(field)}"
-    if absent := [variant.collector for variant in selection.collectors if variant not in ranking]:
+    if absent := [variant.side for variant in selection.sides if variant not in ranking]:
         detail += f" Not ranked, for a failure or no {what}: {listing(absent)}."
     yield Finding(verdict(best, what, ratios), [detail + caution(field.flags(*ranking))])
+
+
+def against_jvms(selection: Selection) -> Iterator[Finding]:
+    workloads = selection.study.workloads
+    table = jvms.scores(selection, workloads)
+    wall = next(column for column in table.columns if column.label == "wall time")
+    ratios = sorted((point.y.mean, side, point.y) for side, point in zip(table.rows, wall.points) if point.y)
+    if not ratios:
+        return
+    ends = dict.fromkeys(f"{times(found)} ({side})" for _, side, found in (ratios[0], ratios[-1]))
+    single = " (one sample, so no interval)" if ratios[0][2].high is None else ""
+    over = f"On {workloads[0].name}" if len(workloads) == 1 else "Geometric means over the workloads"
+    yield Finding(
+        f"{jvms.TITLE}, gclab takes {' to '.join(ends)} the wall time{single}.",
+        [f"{over}; {selection.setting}. The fastest is chosen by its mean, for each workload and figure."],
+        scores=(table, jvms.by_workload(selection)) if len(workloads) > 1 else (table,),
+    )
 
 
 def varied_flags(selection: Selection) -> Iterator[Finding]:

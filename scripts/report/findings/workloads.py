@@ -1,4 +1,4 @@
-"""Findings of one workload: how its pauses scale, and how long its requests take."""
+"""Findings of one workload: how its pauses scale, or where its time went."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from ..content import Finding
 from ..model import CPU, KINDS, PAUSE, STATES, WALL, Workload, figure
 from ..scaling import Curve, Step, drawn_curves
 from ..selection import Selection, describe
-from ..statistics import Distribution, ratio_of_means
+from ..statistics import ratio_of_means
 from ..wording import count, digits, interval, listing, mean_time, percent, time, times
 from .diagnosis import EFFICIENT, diagnose, forecast
 
@@ -45,27 +45,9 @@ def scaling(selection: Selection, workload: Workload, curves: list[Curve]) -> It
         yield Finding(f"{workload.name}: nothing can be said about scaling.", [detail], warning=True)
 
 
-def latency(selection: Selection, workload: Workload) -> Iterator[Finding]:
-    metered = {cell: cell.events("metered_100ms") for cell in selection.cells(workload)}
-    tails = {cell: tail for cell, events in metered.items() if (tail := events.percentile(99))}
-    if not tails:
-        return
-    best, worst = (pick(tails, key=tails.__getitem__) for pick in (min, max))
-    detail = f"That is metered latency over 100 ms, of {metered[best].count:,} requests;"
-    detail += f" without the queue it is {time(best.events('simple').percentile(99))}."
-    if worst is not best:
-        detail += f" It is highest under {worst.variant}, at {time(tails[worst])}."
-    histograms = (each.latency.get("metered_100ms") for each in best.results.values())
-    runs = [Distribution([each]).percentile(99) for each in histograms if each is not None]
-    if len(own := [tail for tail in runs if tail]) > 1:
-        detail += f" Single runs under {best.variant} give {time(min(own))} to {time(max(own))}."
-    headline = f"{workload.name}: under {best.variant}, 99% of requests take at most {time(tails[best])}"
-    yield Finding(f"{headline} (a pooled percentile, with no interval).", [detail + caution(best.flags)])
-
-
 def lone_cell(selection: Selection, workload: Workload) -> Iterator[Finding]:
     """With nothing to compare, says where the time went."""
-    cell = selection.cell(workload, selection.reference)
+    cell = selection.cell(workload, selection.baseline)
     if not cell.results:
         return
     costs = f"Wall time {mean_time(cell.estimate(WALL))}, CPU time {mean_time(cell.estimate(CPU))}"

@@ -1,14 +1,14 @@
-"""Collectors and flag values side by side, at one heap and thread count."""
+"""Sides and flag values together, at one heap and thread count."""
 
 from collections.abc import Sequence
 
-from .. import comparisons, wording
-from ..caveats import flags_of_cell, flags_of_point
-from ..content import Axis, Chart, Point, Row, Section, Series, Table, slug
+from .. import comparisons, jvms, scores, wording
+from ..caveats import flags_of_point
+from ..content import Axis, Chart, Point, Row, Scores, Section, Series, Table, slug
 from ..model import CPU, KINDS, PAUSE, WALL, Cell, Metric, Workload, figure
 from ..selection import Selection
+from ..statistics import Estimate
 
-METRICS = {"pause time": PAUSE, "wall time": WALL, "CPU time": CPU}
 OTHER = figure("other_seconds")
 
 
@@ -22,75 +22,44 @@ def point_of(x: float, cell: Cell, metric: Metric, factor: float = 1) -> Point:
     )
 
 
-def ratio_chart(
+def ratios(
     selection: Selection, workloads: Sequence[Workload], base: str, pairs: list[comparisons.Comparison]
-) -> tuple[Chart, Table]:
-    series, notes = [], []
-    for style, (label, metric) in enumerate(METRICS.items()):
+) -> Scores:
+    columns, notes = [], []
+    for label, metric in comparisons.MEASURES.items():
         field = comparisons.field_of(selection, pairs, workloads, metric)
-        points = []
-        for row, (_, subject, first) in enumerate(pairs):
-            gaps = [selection.cell(each, variant).gap for each in workloads for variant in (subject, first)]
-            points.append(
-                Point(
-                    row,
-                    field.ratio(subject, first),
-                    field.flags(subject, first),
-                    next(filter(None, gaps), "nothing to compare"),
-                )
-            )
-        series.append(Series(label, points, "markers", style))
-        if field.left_out:
+        points = [field.point(row, each.subject, each.base) for row, each in enumerate(pairs)]
+        if not any(point.y for point in points):
+            continue
+        columns.append(Series(label, points))
+        if field.left_out and metric in (WALL, CPU, PAUSE):
             notes.append(
-                f" The {label} leaves out {wording.listing(field.left_out, 99)}, where a cell failed or has "
+                f"The {label} leaves out {wording.listing(field.left_out, 99)}, where a cell failed or has "
                 f"no {label}."
             )
-    scope = workloads[0].name if len(workloads) == 1 else "geometric mean"
-    chart = Chart(
-        f"against-{slug(base)}",
-        f"Against {base}",
-        f"{scope}; {selection.setting}",
-        "Left of the line is better. An interval that crosses it is no measurable difference."
-        + "".join(notes),
-        Axis("compared"),
-        Axis(f"time ÷ that of {base[:40]}", log=True),
-        series,
-        [Row(each.label) for each in pairs],
-        [(1, "")],
-    )
-    rows = [
-        [
-            pair.label,
-            *(
-                wording.judged(each.points[row].y) if each.points[row].y else each.points[row].gap
-                for each in series
-            ),
-        ]
-        for row, pair in enumerate(pairs)
-    ]
-    return chart, Table(chart.title, ["", *(label[0].upper() + label[1:] for label in METRICS)], rows)
+    return Scores(f"Against {base}", [each.label for each in pairs], columns, " ".join(notes))
 
 
-def ratios(selection: Selection, workloads: Sequence[Workload]) -> list[tuple[Chart, Table]]:
-    groups = {selection.reference.collector: comparisons.of_collectors(selection)}
-    groups |= comparisons.of_flags(selection)
-    made = [ratio_chart(selection, workloads, base, pairs) for base, pairs in groups.items() if pairs]
-    return [
-        (chart, table)
-        for chart, table in made
-        if any(point.y for series in chart.series for point in series.points)
-    ]
+def add_ratios(made: Section, selection: Selection, workloads: Sequence[Workload]) -> None:
+    """The tails' ratios are in the tables only: they can be a hundred times as far from 1."""
+    subtitle = f"{workloads[0].name if len(workloads) == 1 else 'geometric mean'}; {selection.setting}"
+    groups = {selection.baseline.side: comparisons.of_sides(selection)} | comparisons.of_flags(selection)
+    for base, pairs in groups.items():
+        table = ratios(selection, workloads, base, pairs)
+        totals = table._replace(columns=[each for each in table.columns if each.label.endswith(" time")])
+        made.charts += scores.charts(totals, f"against-{slug(base)}", subtitle, f"time ÷ that of {base[:40]}")
+        if table.columns:
+            made.scores.append(table._replace(folded=base == selection.baseline.side))
+    table = jvms.scores(selection, workloads)
+    made.charts += scores.charts(table, "against-fastest-jvm", subtitle, "gclab's time ÷ the JVM's")
 
 
 def overview(selection: Selection) -> Section:
-    made = ratios(selection, selection.study.workloads)
-    return Section(
-        "Cost",
-        f"Geometric means over the workloads, at {selection.setting}.",
-        [chart for chart, _ in made],
-        [table for _, table in made],
-        [] if made else ["No ratios: no two collectors or flag values have completed a workload."],
-    )
+    made = Section("Cost", f"Geometric means over the workloads, at {selection.setting}.")
+    add_ratios(made, selection, selection.study.workloads)
+    if not made.charts:
+        made.notes.append("No ratios: no two sides or flag values have completed a workload.")
+    return made
 
 
 def pause_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> Chart:
@@ -140,13 +109,17 @@ def other_chart(selection: Selection, workload: Workload, cells: list[Cell]) -> 
     )
 
 
+def marked_time(found: Estimate | None) -> str:
+    return wording.mean_time(found) + " ○" * bool(found and found.noisy)
+
+
 def cell_row(cell: Cell) -> list[str]:
     counts = [f"{round(cell.mean(figure(f'{kind}_count')), 1):g}" for kind in KINDS]
     return [
-        *(wording.mean_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE, OTHER)),
+        *(marked_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE, OTHER)),
         " + ".join(counts) if cell.results else wording.NOTHING,
         str(len(cell.runs)),
-        ", ".join(filter(None, [cell.gap, *sorted(flags_of_cell(cell))])),
+        ", ".join(filter(None, [cell.gap, *sorted(cell.flags)])),
     ]
 
 
@@ -155,7 +128,7 @@ def section(selection: Selection, workload: Workload) -> Section:
     header = ["Wall time", "CPU time", "Pause time", "Other pauses", "Young + full + other", "Runs", "Flags"]
     made = Section(
         "Cost",
-        "" if selection.study.single_run else f"At {selection.setting}.",
+        "" if selection.study.single_run else f"At {selection.setting}. ○ marks a noisy figure.",
         tables=[
             Table(
                 "Mean of a run",
@@ -168,9 +141,7 @@ def section(selection: Selection, workload: Workload) -> Section:
         made.charts.append(pause_chart(selection, workload, cells))
     if len(cells) > 1 and any(cell.mean(OTHER) for cell in cells):
         made.charts.append(other_chart(selection, workload, cells))
-    for chart, table in ratios(selection, [workload]):
-        made.charts.append(chart)
-        made.tables.append(table._replace(folded=len(selection.study.workloads) > 1))
+    add_ratios(made, selection, [workload])
     if len(every) > len(cells):
         made.tables.append(
             Table(

@@ -1,10 +1,10 @@
-"""What collectors report under names of their own: metrics, stalls, kinds, causes, steps and phases."""
+"""What collectors report under names of their own: metrics, kinds, causes, steps and phases."""
 
 from collections.abc import Iterator
 
 from .. import wording
 from ..content import Section, Table
-from ..model import Cell, Tally, Workload, figure
+from ..model import Cell, Tally, Workload
 from ..selection import Selection
 from ..statistics import estimate
 
@@ -22,9 +22,6 @@ def metric_rows(cell: Cell) -> Iterator[list[str]]:
     results = cell.results.values()
     for name, unit in {name: unit for each in results for name, (_, unit) in each.metrics.items()}.items():
         yield [name, amount([each.metrics.get(name, (0, unit))[0] for each in results], unit)]
-    if cell.mean(figure("stall_count")):
-        for name, unit in {"stall_count": "count", "stall_seconds": "seconds"}.items():
-            yield [name, amount([each.figures[name] for each in results], unit)]
 
 
 def tally_rows(cell: Cell) -> Iterator[list[str]]:
@@ -40,7 +37,7 @@ def section(selection: Selection, workload: Workload) -> Section:
         for rows in (metric_rows, tally_rows)
     )
     tables = [
-        Table("Metrics and stalls", ["Collector", "Name", "Amount"], metrics),
+        Table("Metrics", ["Collector", "Name", "Amount"], metrics),
         Table("Kinds, causes, steps and phases", ["Collector", "Of", "Name", "n", "Time"], tallies, True),
     ]
     return Section("In each collector's own terms", "The mean of a run.", tables=tables)

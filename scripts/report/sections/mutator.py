@@ -36,7 +36,7 @@ def series_of(cell: Cell, style: int, measure: Measure, windows: list[float]) ->
 
 
 def section(selection: Selection, workload: Workload) -> Section:
-    made, cells = Section("Mutator utilisation"), selection.cells(workload)
+    made, cells = Section("Mutator utilisation"), selection.drawn_cells(workload)
     results = [each for cell in cells for each in cell.results.values()]
     longest = [each.pauses[:, 1].max() for each in results if each.pauses[:, 1].any()]
     if workload.is_dump or not longest:
@@ -50,7 +50,8 @@ def section(selection: Selection, workload: Workload) -> Section:
         ]
         title, subtitle = f"{adjective} mutator utilisation", f"{workload.name}; {selection.setting}"
         caption = f"{meaning} Higher and further left is better. The thick line is the median run."
+        caption += selection.thinning
         x, y = Axis("window (ms)", log=True), Axis(f"{name} (share of the window)", low=0, high=1.02)
         made.charts.append(Chart(name.lower(), title, subtitle, caption, x, y, series))
-    made.lead = "These count pauses only. Barriers and concurrent threads show in the lower-bound overhead."
+    made.lead = "These count pauses only. Stalls, barriers and concurrent threads show in the overhead."
     return made

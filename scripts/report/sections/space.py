@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from .. import overhead, wording
-from ..caveats import flags_of_point
+from ..caveats import flags_of
 from ..content import Axis, Chart, Point, Row, Section, Series, Table
 from ..model import PAUSE, WALL, Cell, Metric, Variant, Workload, mutator_seconds
 from ..selection import Selection, describe
-from ..statistics import Samples, estimate, geometric_ratio
+from ..statistics import Estimate, Samples, estimate, geometric_ratio
 
 TIMES = {
     "Total": (WALL, "Wall time"),
@@ -42,12 +42,9 @@ class Grid:
 
     def point(self, x: float, variant: Variant, heap: str, metric: Metric, bases: Sequence[Samples]) -> Point:
         cells = [self.selection.cell(workload, variant, heap) for workload in self.workloads]
-        return Point(
-            x,
-            geometric_ratio([(cell.samples(metric), base) for cell, base in zip(cells, bases)]),
-            frozenset(flag for cell in cells for flag in flags_of_point(cell, metric)),
-            next((cell.gap for cell in cells if cell.gap), "no such time"),
-        )
+        found = geometric_ratio([(cell.samples(metric), base) for cell, base in zip(cells, bases)])
+        gap = next((cell.gap for cell in cells if cell.gap), "no such time")
+        return Point(x, found, flags_of(found, cells), gap)
 
     def series(self, metric: Metric, bases: Sequence[Samples]) -> list[Series]:
         return [
@@ -60,7 +57,7 @@ class Grid:
         ]
 
     def best(self, workload: Workload, metric: Metric) -> Samples:
-        cells = [self.selection.cell(workload, v, heap) for v in self.selection.drawn for heap in self.heaps]
+        cells = [self.selection.cell(workload, v, heap) for v in self.selection.listed for heap in self.heaps]
         timed = [cell for cell in cells if cell.always_has(metric)]
         return min(timed, key=lambda cell: cell.mean(metric)).samples(metric) if timed else {}
 
@@ -90,6 +87,8 @@ class Grid:
         for cost in overhead.COSTS:
             title, y = f"Lower-bound overhead in {cost} time", Axis(f"{cost} LBO (×)", log=True, low=1)
             made.append(Chart(f"lbo-{cost.lower()}", title, subtitle, LBO, x, y, self.overhead_series(cost)))
+        for chart in made:
+            chart.caption += self.selection.thinning
         return [chart for chart in made if any(point.y for each in chart.series for point in each.points)]
 
 
@@ -101,14 +100,14 @@ def baseline(selection: Selection, workload: Workload, cost: str) -> overhead.Ba
 def overhead_chart(
     selection: Selection, workload: Workload, baselines: dict[str, overhead.Baseline]
 ) -> Chart:
+    def point(row: int, cell: Cell, found: Estimate | None) -> Point:
+        return Point(row, found, flags_of(found, [cell]), cell.gap)
+
     cells = selection.cells(workload)
     series = [
         Series(
             f"{cost} time",
-            [
-                Point(row, base.overhead(cell), flags_of_point(cell, base.total), cell.gap)
-                for row, cell in enumerate(cells)
-            ],
+            [point(row, cell, base.overhead(cell)) for row, cell in enumerate(cells)],
             "markers",
             style,
         )
@@ -128,7 +127,8 @@ def overhead_chart(
 
 
 def overhead_row(cell: Cell, baselines: dict[str, overhead.Baseline]) -> list[str]:
-    return [describe(cell), *(cell.gap or wording.times(base.overhead(cell)) for base in baselines.values())]
+    overheads = [cell.gap or wording.times(base.overhead(cell)) for base in baselines.values()]
+    return [str(cell.variant), cell.heap, str(cell.threads or "default"), *overheads]
 
 
 def section(selection: Selection, workload: Workload) -> Section:
@@ -140,7 +140,7 @@ def section(selection: Selection, workload: Workload) -> Section:
     else:
         made.title = "Lower-bound overhead"
         made.notes.append("No curves of time against space: there is one heap size.")
-        if baselines and len(selection.drawn) > 1:
+        if baselines and len(selection.listed) > 1:
             made.charts.append(overhead_chart(selection, workload, baselines))
     if workload.is_dump:
         made.notes.append("No mutator time or lower-bound overhead: a heap dump has no mutator.")
@@ -155,7 +155,7 @@ def section(selection: Selection, workload: Workload) -> Section:
         made.tables.append(
             Table(
                 "Lower-bound overhead",
-                ["Cell", *(f"LBO in {cost} time" for cost in baselines)],
+                ["Collector", "Heap", "Workers", *(f"LBO in {cost} time" for cost in baselines)],
                 [overhead_row(cell, baselines) for cell in cells],
                 folded=len(cells) > 1,
             )

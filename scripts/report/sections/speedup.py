@@ -66,7 +66,7 @@ def charts(selection: Selection, curves: list[Curve]) -> list[Chart]:
             f"{name}-{kind}",
             f"{title} of {kind} pauses",
             f"{workload.name}; heap {selection.heap}",
-            caption,
+            caption + selection.thinning,
             Axis("workers", ticks={p: str(p) for p in counts}),
             y,
             series,

@@ -1,10 +1,11 @@
-"""The tails of pauses and of request latency, from the events of all invocations."""
+"""The tails of pauses, stalls and request latency, from the events of all invocations."""
 
 import math
 
 from .. import wording
 from ..content import Axis, Chart, Point, Section, Series, Table, slug
-from ..model import LATENCIES, Workload
+from ..findings.tails import longest
+from ..model import LATENCIES, Cell, Workload, figure
 from ..selection import Selection
 from ..statistics import Distribution, Estimate
 
@@ -17,9 +18,9 @@ def place(q: float) -> float:
     return round(100 / (100 - q), 3)
 
 
-def chart(selection: Selection, workload: Workload, name: str, pooled: list[Distribution]) -> Chart:
+def chart(selection: Selection, workload: Workload, name: str, pooled: dict[Cell, Distribution]) -> Chart:
     what, series = LATENCIES.get(name, "pause length"), []
-    for style, (cell, events) in enumerate(zip(selection.cells(workload), pooled)):
+    for style, (cell, events) in enumerate(pooled.items()):
         points = [
             Point(place(q), Estimate(1e3 * value), frozenset(cell.flags))
             for q in DRAWN
@@ -44,23 +45,43 @@ def chart(selection: Selection, workload: Workload, name: str, pooled: list[Dist
             name,
             "From when a request would have arrived if arrivals were even over "
             + ("the whole run." if name == "metered_full" else "100 ms."),
-        ),
+        )
+        + selection.thinning,
         Axis("percentile q, at 1 ÷ (1 − q)", log=True, ticks={place(q): str(q) for q in LABELLED}),
         Axis(f"{what} (ms)", log=True),
         series,
     )
 
 
+def waits_row(cell: Cell) -> list[str]:
+    row = [str(cell.variant)]
+    for what in ("pause", "stall"):
+        if events := cell.estimate(figure(f"{what}_count")):
+            total = wording.mean_time(cell.estimate(figure(f"{what}_seconds")))
+            row += [f"{round(events.mean, 1):,g}", total, wording.time(longest(cell, what))]
+        else:
+            row += ["not recorded", wording.NOTHING, wording.NOTHING]
+    return row
+
+
 def section(selection: Selection, workload: Workload) -> Section:
-    made, rows, cells = Section("Tails"), [], selection.cells(workload)
+    made, rows = Section("Tails"), []
+    cells = [cell for cell in selection.cells(workload) if cell.results]
+    header = ["Collector", "Pauses", "In all", "Longest", "Stalls", "In all", "Longest"]
+    waits = [waits_row(cell) for cell in cells]
     for name in ("pauses", *LATENCIES):
-        pooled = [cell.events(name) for cell in cells]
-        if any(events.count >= 4 for events in pooled):
-            made.charts.append(chart(selection, workload, name, pooled))
+        drawn = {cell: cell.events(name) for cell in selection.drawn_cells(workload)}
+        pooled = [drawn.get(cell) or cell.events(name) for cell in cells]
+        if any(events.count >= 4 for events in drawn.values()):
+            made.charts.append(chart(selection, workload, name, drawn))
         elif name == "pauses":
             made.notes.append("No tail of pauses: no completed cell has four.")
         elif name == "simple":
             made.notes.append("No tails of request latency: no completed run recorded requests.")
+        if name == "metered_100ms" and any(events.count for events in pooled):
+            header += ["Metered p99", "p99.9"]
+            for row, events in zip(waits, pooled):
+                row += [wording.time(events.percentile(q)) for q in (99, 99.9)]
         rows += [
             [
                 str(cell.variant),
@@ -71,5 +92,8 @@ def section(selection: Selection, workload: Workload) -> Section:
             for cell, events in zip(cells, pooled)
             if events.count
         ]
-    made.tables.append(Table("Percentiles", ["Collector", "Of", "n", *LISTED], rows, folded=len(rows) > 1))
+    made.tables = [
+        Table("Pauses and stalls of the mean run, and the longest of any", header, waits),
+        Table("Percentiles", ["Collector", "Of", "n", *LISTED], rows, folded=len(rows) > 1),
+    ]
     return made

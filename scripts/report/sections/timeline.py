@@ -28,7 +28,7 @@ def occupancy(document: Json, result: Result, subtitle: str) -> Chart:
     used = [
         name
         for name in ("young", "old")
-        if any(each[f"{name}_capacity"] or each[f"{name}_before"] for each in collections)
+        if any(each.get(f"{name}_capacity") or each.get(f"{name}_before") for each in collections)
     ]
     series = [
         Series(
@@ -40,6 +40,7 @@ def occupancy(document: Json, result: Result, subtitle: str) -> Chart:
                 )
                 for each in collections
                 for when, lapse in (("before", 0), ("after", each["seconds"]))
+                if each.get(f"{name}_{when}") is not None
             ],
             "curve",
             style,
@@ -77,6 +78,7 @@ def breakdown(document: Json, result: Result, subtitle: str) -> Chart:
     layers = {
         state: [account.seconds * account.share(state) if account.work else 0 for account in accounts]
         for state in STATES
+        if any(account.work for account in accounts)
     }
     if not all(account.work for account in accounts):
         layers["without workers"] = [0 if account.work else account.seconds for account in accounts]
@@ -115,13 +117,17 @@ def breakdown(document: Json, result: Result, subtitle: str) -> Chart:
 
 
 def section(selection: Selection, workload: Workload) -> Section:
-    chosen = typical(selection.cells(workload))
+    cells = selection.cells(workload)
+    # A JVM tells least of what happens in a pause.
+    chosen = typical([cell for cell in cells if not selection.is_jvm(cell.variant)]) or typical(cells)
     if not chosen:
         return Section("One run", notes=["No timeline: no run left a record of a collection."])
     cell, index, result = chosen
     subtitle = f"{workload.name}; {describe(cell)}"
+    among = "gclab's side" if any(map(selection.is_jvm, selection.listed)) else "the side"
+    least = f"{'the JVM' if selection.is_jvm(cell.variant) else among} that paused least"
     lead = f"Round {index} of {describe(cell)}: " + (
-        f"a cell with {cell.gap}." if cell.gap else "the median run of the collector that paused least."
+        f"a cell with {cell.gap}." if cell.gap else f"the median run of {least}."
     )
     with document_at(result.path) as document:
         return Section(

@@ -51,7 +51,7 @@ def section(selection: Selection, workload: Workload) -> Section:
     made, rows = Section("Where the workers' time goes"), []
     for kind in KINDS:
         cells: list[Cell] = []
-        for variant in selection.drawn:
+        for variant in selection.listed:
             sweep = selection.sweeps.get((workload.name, variant, selection.heap), [])
             accounts = [(cell, own) for cell in sweep if (own := cell.account(kind)) and own.work]
             if not any(own.workers > 1 for _, own in accounts):
@@ -73,7 +73,7 @@ def section(selection: Selection, workload: Workload) -> Section:
         if cells:
             made.charts.append(chart(selection, workload, kind, cells))
     if not rows:
-        made.notes.append("No figure of the workers' time: no completed run collected with more than one.")
+        made.notes.append("No figure of the workers' time: no completed run accounts for more than one.")
     made.tables.append(
         Table(
             "Shares, imbalance and inflation",

@@ -1,0 +1,110 @@
+"""What opens a report: which side is better, by how much and how surely, and a table of all of them."""
+
+from ..comparisons import MEASURES, Field
+from ..content import Finding, Point, Scores, Series
+from ..model import Variant, figure
+from ..selection import Selection
+from ..statistics import Estimate
+from ..wording import capital, interval, listing, percent, time, times
+
+
+def baseline_point(field: Field, row: int, base: Variant) -> Point:
+    """What the others' ratios are of: the geometric mean of its times."""
+    product = 1.0
+    for each in field.workloads:
+        product *= field.selection.cell(each, base).mean(field.metric) ** (1 / len(field.workloads))
+    return Point(row, None, field.flags(base), time(product if base in field.variants else None))
+
+
+def scope(selection: Selection, fields: dict[str, Field]) -> str:
+    names = [each.name for each in selection.study.workloads]
+    over = f"On {names[0]}" if len(names) == 1 else f"Geometric means over {listing(names)}"
+    partial: dict[str, list[str]] = {}
+    for measure, field in fields.items():
+        kept = [each.name for each in field.workloads]
+        if 0 < len(field.left_out) < len(kept):
+            partial.setdefault(f"without {listing(field.left_out)}", []).append(measure)
+        elif field.left_out:
+            partial.setdefault(f"on {listing(kept)} only", []).append(measure)
+    text = f"{over}; {selection.setting}."
+    text += "".join(f" {capital(listing(measures))}: {which}." for which, measures in partial.items())
+    cells = [cell for each in selection.study.workloads for cell in selection.cells(each) if cell.results]
+    if untold := [cell.variant for cell in cells if not cell.samples(figure("max_stall_seconds"))]:
+        text += f" Stalls are not recorded for {listing(untold, 4)}."
+    return text
+
+
+def ranking(selection: Selection, fields: dict[str, Field], base: Variant) -> Scores:
+    """The least wall time first."""
+    order = list(dict.fromkeys([*fields["wall time"].ranking(), *selection.listed]))
+    columns = [
+        Series(
+            measure,
+            [
+                baseline_point(field, row, base) if variant == base else field.point(row, variant, base)
+                for row, variant in enumerate(order)
+            ],
+        )
+        for measure, field in fields.items()
+    ]
+    note = scope(selection, fields)
+    return Scores(f"Against {base}", list(map(str, order)), columns, note, baseline=order.index(base))
+
+
+def is_lower(found: Estimate | None) -> bool:
+    return found is not None and found.high is not None and found.high < 1
+
+
+def saving(found: Estimate, other: str) -> str:
+    saved = found.mapped(lambda value: 1 - value)
+    return f"it takes {percent(saved.mean)} less wall time {interval(saved)} than {other}"
+
+
+def headline(wall: Field, base: Variant) -> tuple[Variant, str]:
+    """With the side that it favours: the fastest of those that measurably beat the baseline."""
+    order = wall.ranking()
+    best = next((each for each in order if is_lower(wall.ratio(each, base))), base)
+    leads = {other: found for other in order if other != best and (found := wall.ratio(best, other))}
+    if not leads:
+        return best, f"Only {best} can be ranked: no other side completed the same workloads."
+    level = [other for other, found in leads.items() if not is_lower(found)]
+    if best != base and level:
+        return best, (
+            f"{best} beats the baseline: {saving(leads[base], str(base))}. "
+            f"It is not measurably faster than {listing(level, 4)}."
+        )
+    if best != base:
+        return best, f"{best} is fastest: {saving(leads[base], f'the baseline, {base}')}."
+    second, lead = next(iter(leads.items()))
+    if not level:
+        return best, f"The baseline, {base}, is fastest: {saving(lead, f'the next, {second}')}."
+    closest = f"{second} takes {times(lead.mapped(lambda value: 1 / value))}"
+    if lead.high is None:
+        return best, f"{closest} the wall time of {base}, but one round has no interval to judge that by."
+    return best, f"No side is measurably faster than the baseline, {base}: at best, {closest} its wall time."
+
+
+def other_leaders(fields: dict[str, Field], best: Variant) -> list[str]:
+    """Where the fastest side is measurably beaten."""
+    leads: dict[Variant, list[str]] = {}
+    for measure, field in fields.items():
+        leader = next((each for each in field.ranking() if is_lower(field.ratio(each, best))), None)
+        if leader and measure != "wall time":
+            leads.setdefault(leader, []).append(measure)
+    beaten = "; ".join(f"{leader} in {listing(measures)}" for leader, measures in leads.items())
+    return [f"Measurably better than {best}: {beaten}."] if leads else []
+
+
+def of(selection: Selection) -> Finding | None:
+    """None with nothing to rank."""
+    workloads = selection.study.workloads
+    fields = {name: Field(selection, selection.listed, workloads, each) for name, each in MEASURES.items()}
+    fields = {name: field for name, field in fields.items() if field.variants}
+    if len(selection.listed) < 2 or "wall time" not in fields:
+        return None
+    wall, details = fields["wall time"], []
+    base = selection.baseline if selection.baseline in wall.variants else wall.variants[0]
+    if base != selection.baseline:
+        details.append(f"{base} stands in for the baseline, {selection.baseline}, which did not complete.")
+    best, text = headline(wall, base)
+    return Finding(text, details + other_leaders(fields, best), scores=(ranking(selection, fields, base),))
