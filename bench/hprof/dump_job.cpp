@@ -33,14 +33,14 @@ struct LoadReport {
 
 /// True if another young collection has something to promote. After a full one, old has all that it can take.
 bool scavenge(Mutator& mutator) {
-  Window window{mutator.heap()};
+  Window window{mutator, nullptr, /*counted=*/{}};
   mutator.collect(Collection::kYoung);
   const std::optional<CollectionEvent> last = window.close().last_collection;
   return last && last->kind.is_young && last->after.young_used() > 0_B;
 }
 
 Measurement measure_collections(Mutator& mutator, EventSpool* spool) {
-  Window window{mutator.heap(), spool};
+  Window window{mutator, spool};
   for (unsigned done = 0; done < kMaxYoungCollections; ++done) {
     if (!scavenge(mutator)) break;
   }
@@ -106,7 +106,7 @@ RunResult DumpJob::run(Heap& heap, const std::vector<std::string>& fitted_flags,
   Mutator mutator{heap};
   std::optional<RebuiltGraph> graph;
 
-  Window loading{heap};
+  Window loading{mutator, nullptr, /*counted=*/{}};
   try {
     input_.announce("rebuilding");
     graph.emplace(mutator, input_, *index_, fate_);

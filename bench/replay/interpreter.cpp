@@ -19,12 +19,12 @@ std::string_view describe(Ref object) {
 
 class Interpreter {
  public:
-  Interpreter(Heap& heap, const Scenario& scenario)
+  Interpreter(Mutator& mutator, const Scenario& scenario)
       : scenario_{scenario},
         cleared_(scenario.labels.size()),
-        mutator_{heap},
+        mutator_{mutator},
         roots_(scenario.names.size()),
-        source_{heap, [this](RootSource::Visitor visit) { visit(roots_); }} {}
+        source_{mutator.heap(), [this](RootSource::Visitor visit) { visit(roots_); }} {}
 
   void run() {
     Heap& heap = mutator_.heap();
@@ -176,7 +176,7 @@ class Interpreter {
 
   const Scenario& scenario_;
   std::vector<std::optional<bool>> cleared_;  ///< By label.
-  Mutator mutator_;
+  Mutator& mutator_;
   std::vector<Ref> roots_;
   RootSource source_;
 };
@@ -195,8 +195,9 @@ std::string archive_identity(const Scenario& scenario) {
 
 RunResult run_scenario(Heap& heap, const Scenario& scenario, EventSpool* spool) {
   RunResult result;
-  Interpreter interpreter{heap, scenario};
-  Window window{heap, spool};
+  Mutator mutator{heap};
+  Interpreter interpreter{mutator, scenario};
+  Window window{mutator, spool};
   try {
     interpreter.run();
   } catch (const OutOfMemory& error) {

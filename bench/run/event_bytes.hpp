@@ -25,8 +25,8 @@ auto stored_members(Struct& of) {
     return std::tie(of.start_seconds, of.seconds, of.stopping_seconds, of.collections);
   } else if constexpr (std::is_same_v<Type, CollectionEvent>) {
     return std::tie(of.kind, of.cause, of.start_seconds, of.seconds, of.executor_seconds, of.before, of.after,
-                    of.promotion_failed, of.interrupted_cycle, of.swept, of.trigger, of.steps,
-                    of.collection_set, of.tenuring_threshold, of.sizing, of.histogram_before,
+                    of.promotion_failed, of.interrupted_cycle, of.swept, of.trigger, of.survived, of.promoted,
+                    of.steps, of.collection_set, of.tenuring_threshold, of.sizing, of.histogram_before,
                     of.histogram_after, of.workers);
   } else if constexpr (std::is_same_v<Type, ConcurrentPhase>) {
     return std::tie(of.name, of.start_seconds, of.seconds, of.active_seconds, of.cpu_seconds, of.abandoned,

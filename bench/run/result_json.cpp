@@ -21,6 +21,8 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+Json or_null(std::optional<Bytes> size) { return size ? Json(size->count) : Json(); }
+
 std::string_view name_of(ReferenceMode mode) {
   switch (mode) {
     case ReferenceMode::kUnscaled:
@@ -86,7 +88,7 @@ Json summary_json(const Totals& totals) {
           {"mixed_count", totals.of(hotspot::kMixed).count},
           {"remark_seconds", totals.of(hotspot::kRemark).seconds},
           {"cleanup_seconds", totals.of(hotspot::kCleanup).seconds},
-          {"remembered_set_bytes", totals.remembered_sets ? Json(totals.remembered_sets->count) : Json()},
+          {"remembered_set_bytes", or_null(totals.remembered_sets)},
           {"pause_count", totals.pauses.count},
           {"pause_seconds", totals.pauses.seconds},
           {"min_pause_seconds", or_null(totals.pauses.shortest_seconds)},
@@ -95,6 +97,9 @@ Json summary_json(const Totals& totals) {
           {"stall_count", totals.stalls.count},
           {"stall_seconds", totals.stalls.seconds},
           {"max_stall_seconds", totals.stalls.longest_seconds},
+          {"allocated_bytes", or_null(totals.allocated)},
+          {"survived_bytes", or_null(totals.survived)},
+          {"promoted_bytes", or_null(totals.promoted)},
           {"gc_cpu_seconds", totals.pause_cpu_seconds + totals.concurrent_cpu_seconds},
           {"concurrent_cpu_seconds", totals.concurrent_cpu_seconds},
           {"completed_cycles", totals.completed_cycles},
@@ -111,6 +116,13 @@ Json metrics_json(const std::vector<Metric>& metrics) {
     json[name] = {{"value", is_whole ? Json(static_cast<std::uint64_t>(value)) : Json(value)},
                   {"unit", unit}};
   }
+  return json;
+}
+
+Json hardware_json(const HardwareCounts& counts) {
+  Json json;
+  for (const auto& [name, sides] : counts.events)
+    json[name] = sides ? Json{{"mutator", sides->mutator}, {"gc", sides->gc}} : Json();
   return json;
 }
 
@@ -225,6 +237,8 @@ Json collection_json(const CollectionEvent& collection, std::size_t pause) {
             {"start_seconds", collection.start_seconds},
             {"seconds", collection.seconds},
             {"serial_seconds", collection.seconds - collection.executor_seconds},
+            {"survived_bytes", or_null(collection.survived)},
+            {"promoted_bytes", or_null(collection.promoted)},
             {"promotion_failed", collection.promotion_failed},
             {"tenuring_threshold", or_null(collection.tenuring_threshold)},
             {"young_before", collection.before.young_used().count},
@@ -267,6 +281,7 @@ Json latency_json(const std::optional<Latency>& latency) {
 
 Json json_of(const RunResult& result) {
   const Measurement& measurement = result.measurement;
+  const std::string& refusal = measurement.hardware.refusal;
   Json document{{"outcome", name_of(result.outcome)},
                 {"out_of_memory_cause", result.outcome ? Json(name_of(*result.outcome)) : Json()},
                 {"checksum", result.checksum ? Json(fmt::format("{:016x}", *result.checksum)) : Json()},
@@ -274,6 +289,8 @@ Json json_of(const RunResult& result) {
                 {"cpu_seconds", measurement.cpu_seconds},
                 {"summary", summary_json(measurement.totals)},
                 {"metrics", metrics_json(measurement.metrics)},
+                {"hardware", hardware_json(measurement.hardware)},
+                {"hardware_refusal", refusal.empty() ? Json() : Json(refusal)},
                 {"latency", latency_json(result.latency)}};
   if (result.add_json) result.add_json(document);
   return document;

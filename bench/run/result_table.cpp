@@ -81,6 +81,27 @@ std::string describe_cost(const Measurement& cost, const Totals& totals) {
                      rounded_size(cost.peak_rss));
 }
 
+void add_allocation_line(std::vector<TableLine>& lines, const Totals& totals) {
+  if (!totals.allocated) return;
+  std::string text = rounded_size(*totals.allocated);
+  if (totals.young.count > 0 && totals.survived && totals.promoted) {
+    text += fmt::format("; young collections kept {} and promoted {}", rounded_size(*totals.survived),
+                        rounded_size(*totals.promoted));
+  }
+  lines.push_back({"allocated", text});
+}
+
+void add_hardware_lines(std::vector<TableLine>& lines, const HardwareCounts& counts) {
+  for (const auto& [name, sides] : counts.events) {
+    if (!sides) continue;
+    const auto mutator = static_cast<double>(sides->mutator), gc = static_cast<double>(sides->gc);
+    lines.push_back(
+        {"hardware", fmt::format("{}: {:.3f} million in the mutators, {:.3f} million ({}) in the collector",
+                                 name, mutator / 1e6, gc / 1e6, percent(gc, mutator + gc))});
+  }
+  if (!counts.refusal.empty()) lines.push_back({"hardware", "not counted: " + counts.refusal});
+}
+
 std::string describe_latency(const Latency& latency) {
   const auto figure = [](std::optional<double> seconds) {
     return seconds ? fmt::format("{:.4f}", *seconds * 1000) : "-";
@@ -134,7 +155,8 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   };
   for (const auto& [label, text] : std::exchange(lines, {})) write(label, text);
   for (const Probe& probe : result.probes) write("probe", fmt::format("{} {}", probe.label, probe.state()));
-  if (totals.phases > 0 || totals.interrupted_cycles > 0) {
+  add_allocation_line(lines, totals);
+  if (totals.phases > 0 || totals.interrupted_cycles > 0 || totals.concurrent_cpu_seconds > 0) {
     lines.push_back(
         {"cycles",
          fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
@@ -148,6 +170,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   for (const auto& [name, unit, value] : result.measurement.metrics)
     lines.push_back({"metric", fmt::format("{} {}{}", name, value, unit == "count" ? "" : " " + unit)});
   if (result.latency) lines.push_back({"latency", describe_latency(*result.latency)});
+  add_hardware_lines(lines, result.measurement.hardware);
   lines.push_back({"native", fmt::format("{} resident outside the heap at the end",
                                          rounded_size(obtained.native.resident))});
   lines.push_back({"cost", describe_cost(result.measurement, totals)});

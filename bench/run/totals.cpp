@@ -25,6 +25,10 @@ void add_copies(CopyLocality& copies, const CollectionEvent& collection) {
   }
 }
 
+void add_if_known(std::optional<Bytes>& sum, std::optional<Bytes> part) {
+  sum = sum && part ? std::optional{*sum + *part} : std::nullopt;
+}
+
 }  // namespace
 
 void Tally::add(double event_seconds) {
@@ -65,6 +69,10 @@ void Totals::add(const PauseEvent& pause) {
     interrupted_cycles += static_cast<std::size_t>(collection.interrupted_cycle);
     if (const std::optional<RegionUsage>& regions = collection.after.regions)
       remembered_sets = std::max(remembered_sets.value_or(0_B), regions->remembered_sets);
+    if (collection.kind.is_young) {
+      add_if_known(survived, collection.survived);
+      add_if_known(promoted, collection.promoted);
+    }
     if (collection.kind == CollectionKind::kFull) {
       // A sweep beside a young generation has marked only the old one.
       const bool partial = collection.swept && collection.after.young_capacity() != 0_B;

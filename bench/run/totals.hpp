@@ -29,6 +29,9 @@ struct Totals {
   Tally pauses;                                         ///< One pause may hold a young and a full collection.
   Tally stalls;
   std::optional<Bytes> remembered_sets;  ///< At their largest, if the heap has regions.
+  std::optional<Bytes> allocated;        ///< No event tells it, so whoever measures sets it.
+  std::optional<Bytes> survived = 0_B;   ///< These two are null once a young collection has not told.
+  std::optional<Bytes> promoted = 0_B;
   double pause_cpu_seconds = 0;
   double concurrent_cpu_seconds = 0;
   std::size_t phases = 0;

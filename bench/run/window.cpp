@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include <gclab/bench/run/window.hpp>
+#include <gclab/core/os/libc.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -54,24 +55,48 @@ MetricSample sample_of(const std::vector<Metric>& metrics, double seconds) {
 
 }  // namespace
 
-Window::Window(Heap& heap, EventSpool* spool) : heap_{heap}, at_opening_{totals_so_far(heap)}, spool_{spool} {
+Window::Window(Mutator& mutator, EventSpool* spool, std::span<const CountedEvent> counted)
+    : mutator_{mutator}, spool_{spool}, counters_{counted} {
+  const detail::Standstill standstill{mutator_};
+  const pid_t own_thread = detail::kernel_thread_id();
+  counters_.add(own_thread, CountedSide::kMutator);
+  watches_pauses_ = counters_.counts_any();
+  if (watches_pauses_) {
+    for (const pid_t thread : threads_of(getpid())) {
+      if (thread != own_thread) counters_.add(thread, CountedSide::kGc);
+    }
+    standstill.set_watcher(&counters_);
+    counters_.restart();
+  }
+  allocated_before_ = standstill.allocated();
+  concurrent_cpu_seconds_before_ = standstill.concurrent_cpu_seconds();
+  at_opening_ = totals_so_far(heap_);
   sample_metrics();
   heap_.subscribe(*this);
 }
 
 Window::~Window() {
-  if (open_) heap_.unsubscribe(*this);
+  if (open_) stop_listening(detail::Standstill{mutator_});
+}
+
+void Window::stop_listening(const detail::Standstill& standstill) {
+  heap_.unsubscribe(*this);
+  if (watches_pauses_) standstill.set_watcher(nullptr);
+  open_ = false;
 }
 
 Measurement Window::close() {
-  heap_.unsubscribe(*this);
-  open_ = false;
+  const detail::Standstill standstill{mutator_};
+  stop_listening(standstill);
   Measurement inside = totals_so_far(heap_);
+  inside.hardware = counters_.read();
   inside.wall_seconds -= at_opening_.wall_seconds;
   inside.cpu_seconds -= at_opening_.cpu_seconds;
   inside.page_faults -= at_opening_.page_faults;
   inside.involuntary_switches -= at_opening_.involuntary_switches;
   inside.peak_rss = peak_rss();
+  totals_.allocated = standstill.allocated() - allocated_before_;
+  totals_.concurrent_cpu_seconds = standstill.concurrent_cpu_seconds() - concurrent_cpu_seconds_before_;
   inside.totals = totals_;
   inside.metrics = gains();
   if (spool_ != nullptr) spool_->add(sample_of(inside.metrics, inside.wall_seconds));
@@ -80,9 +105,7 @@ Measurement Window::close() {
 }
 
 void Window::on_pause(const PauseEvent& pause) {
-  // A pause is reported after the world resumes, so one from before the opening can still arrive.
   const double opening = at_opening_.wall_seconds;
-  if (pause.start_seconds < opening) return;
   PauseEvent kept{pause.start_seconds - opening, pause.seconds, pause.stopping_seconds,
                   without_skipped(pause.collections)};
   for (CollectionEvent& collection : kept.collections) move_earlier(collection, opening);

@@ -128,7 +128,7 @@ RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const W
   try {
     for (int done = 0; done < measuring.warmup; ++done) warm_up(main, workload, settings, measuring.latency);
     shares.emplace(main, workload, settings, measuring.latency);
-    window.emplace(heap, spool);
+    window.emplace(main, spool);
     shares->run();
     if (measuring.window == WindowExtent::kRun) close_window();
     result.checksum = shares->drop_and_digest();
@@ -136,7 +136,7 @@ RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const W
     result.latency = latency_of(std::move(*shares).take_logs());
   } catch (const OutOfMemory& error) {
     result.outcome = error.shortage();
-    if (!shares) window.emplace(heap);  // Nothing was measured, but an empty window still has the peak RSS.
+    if (!shares) window.emplace(main);  // Nothing was measured, but an empty window still has the peak RSS.
     close_window();
   }
   return result;

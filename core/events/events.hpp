@@ -196,6 +196,10 @@ struct GCLAB_API CollectionEvent {
   bool interrupted_cycle = false;  ///< A full collection that took over from a concurrent one.
   bool swept = false;              ///< A full collection that moved nothing.
   const char* trigger = nullptr;   ///< Why it started a cycle, if it did.
+  /// Of a young collection: the sizes of the young objects that it kept, and of those that it made old.
+  /// trace() and evacuate() add to them. What is left unset is derived from the spaces, if they tell.
+  std::optional<Bytes> survived;
+  std::optional<Bytes> promoted;
   std::vector<CollectionStep> steps;
   std::optional<CollectionSetFigures> collection_set;
   std::optional<unsigned> tenuring_threshold;  ///< For the next young collection.

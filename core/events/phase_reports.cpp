@@ -28,7 +28,8 @@ void PhaseReports::note_end(ConcurrentPhase outcome) {
   outcome.active_seconds = lap.seconds - phase->seconds_aside;
   outcome.user_seconds = lap.user_seconds;
   outcome.system_seconds = lap.system_seconds;
-  outcome.cpu_seconds += thread_cpu_seconds(phase->thread_clock) - phase->cpu_at_start + helpers_();
+  outcome.cpu_seconds += cpu_seconds_of(*phase);
+  ended_cpu_seconds_ += outcome.cpu_seconds;
   due_.push_back({&EventSink::on_phase_end, std::move(outcome)});
 }
 
@@ -59,6 +60,15 @@ std::vector<PhaseReports::Report> PhaseReports::take_before(const PauseEvent& pa
     phase.active_seconds = std::min(phase.active_seconds, phase.seconds);
   }
   return take();
+}
+
+double PhaseReports::cpu_seconds() {
+  return ended_cpu_seconds_ + (under_way_ ? cpu_seconds_of(*under_way_) : 0);
+}
+
+double PhaseReports::cpu_seconds_of(UnderWay& phase) const {
+  phase.helpers_cpu_seconds += helpers_();
+  return thread_cpu_seconds(phase.thread_clock) - phase.cpu_at_start + phase.helpers_cpu_seconds;
 }
 
 void PhaseReports::abandon_for(const PauseEvent& pause) {

@@ -41,6 +41,8 @@ class PhaseReports {
   std::vector<Report> take();
   /// Once the pause has done its work, and before it releases the world.
   std::vector<Report> take_before(const PauseEvent& pause);
+  /// Of all phases so far, the one under way included. The world must be stopped.
+  double cpu_seconds();
 
  private:
   struct UnderWay {
@@ -48,17 +50,20 @@ class PhaseReports {
     Stopwatch stopwatch;
     clockid_t thread_clock;
     double cpu_at_start;
+    double helpers_cpu_seconds = 0;
     double seconds_aside = 0;
     std::optional<double> aside_since{};
   };
 
   double now() const { return seconds_between(born_, Clock::now()); }
+  double cpu_seconds_of(UnderWay& phase) const;
   void abandon_for(const PauseEvent& pause);
 
   Clock::time_point born_;
   std::function<double()> helpers_ = [] { return 0.0; };
   std::optional<UnderWay> under_way_;
   double start_seconds_ = 0;  ///< Of that phase, as reported.
+  double ended_cpu_seconds_ = 0;
   std::vector<Report> due_;
 };
 

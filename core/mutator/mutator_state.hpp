@@ -49,6 +49,14 @@ struct MutatorState {
   Bytes tlab_size;          ///< For the next refill; zero if TLABs are off.
   Bytes allocated;          ///< Since the last collection.
   double allocation_share;  ///< Its recent part of all mutators' allocation.
+  Bytes obtained;           ///< Ever: its objects, and the room that is left in its TLAB.
+
+  /// Leaves what remains of the TLAB as filler. An empty buffer retires it.
+  void replace_tlab(Span buffer) {
+    obtained = allocated_ever() + buffer.size();
+    tlab.replace(buffer);
+  }
+  Bytes allocated_ever() const { return obtained - tlab.free(); }
 };
 
 }  // namespace gclab::detail

@@ -49,7 +49,6 @@ class Tlab {
     top_ = zeroed_ = buffer.start;
     end_ = buffer.end;
   }
-  void retire() { replace({}); }
 
  private:
   Address top_;

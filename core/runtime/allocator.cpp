@@ -35,6 +35,7 @@ Served Allocator::allocate(MutatorState& mutator, Allocation request) {
   Poisoner::hand_out(served.memory);
   std::memset((served.memory.start + kWord).as<void>(), 0, (size - kWord).count);
   if (!request.permanent) mutator.allocated += size;
+  mutator.obtained += size;
   return served;
 }
 
@@ -56,7 +57,7 @@ bool Allocator::refill_tlab(MutatorState& mutator, Bytes size) {
   check_placement(buffer, context_);
   GCLAB_CHECK(buffer.size() >= size, "the collector handed out a TLAB that is too small for the object");
   Poisoner::hand_out(buffer);
-  mutator.tlab.replace(buffer);
+  mutator.replace_tlab(buffer);
   mutator.allocated += buffer.size();
   return true;
 }

@@ -26,7 +26,8 @@ void Mutators::attach(MutatorState& mutator) {
 void Mutators::detach(MutatorState& mutator) {
   GCLAB_CHECK(mutator.locals.slots().empty(), "a Mutator is destroyed before its Locals");
   World::Lock lock{runtime_.world, &mutator.safepoint};
-  mutator.tlab.retire();
+  mutator.replace_tlab({});
+  allocated_by_detached_ += mutator.allocated_ever();
   mutator.access->flush();
   mutator.access->part_.reset();
   mutator.access->log_.reset();
@@ -76,9 +77,15 @@ bool Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void
   return true;
 }
 
+Bytes Mutators::allocated() const {
+  Bytes sum = allocated_by_detached_;
+  for (const MutatorState* mutator : runtime_.world.mutators()) sum += mutator->allocated_ever();
+  return sum;
+}
+
 void Mutators::retire_buffers() const {
   for (MutatorState* mutator : runtime_.world.mutators()) {
-    mutator->tlab.retire();
+    mutator->replace_tlab({});
     mutator->access->flush();
   }
 }

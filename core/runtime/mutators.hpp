@@ -26,6 +26,8 @@ class Mutators {
   // For the holder of the pause lock.
 
   const Barrier& barrier() const { return barrier_; }
+  /// By all that ever were. The world must be stopped.
+  Bytes allocated() const;
   /// These two around each pause of the collector's.
   void retire_buffers() const;
   void adopt_barrier();
@@ -40,6 +42,7 @@ class Mutators {
   Barrier barrier_;
   TlabPolicy tlab_policy_;
   std::uint32_t attached_ = 0;  ///< Ever.
+  Bytes allocated_by_detached_;
   const Handshake* handshake_ = nullptr;
 };
 

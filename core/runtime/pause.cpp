@@ -2,6 +2,29 @@
 #include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab {
+namespace {
+
+/// Completes what the collector has said of a collection's survivors, by what its spaces hold.
+void settle_survival(CollectionEvent& event) {
+  if (!event.kind.is_young || event.skipped) {
+    event.survived = event.promoted = std::nullopt;
+    return;
+  }
+  const Bytes still_young = event.after.young_used();
+  if (event.survived) {
+    if (still_young == 0_B) event.promoted = event.survived;
+    return;
+  }
+  // The spaces tell only if the young objects had their own, all moved, and no old one was freed.
+  if (event.before.young_capacity() == 0_B || event.before.regions || event.promotion_failed ||
+      event.after.old_used() < event.before.old_used())
+    return;
+  const Bytes promoted = event.promoted.value_or(event.after.old_used() - event.before.old_used());
+  event.promoted = promoted;
+  event.survived = still_young + promoted;
+}
+
+}  // namespace
 
 const HeapContext& Pause::heap() const { return runtime_.context; }
 
@@ -57,6 +80,7 @@ void CollectionScope::verify_marks(FunctionRef<bool(Ref)> is_marked) const {
 CollectionScope::~CollectionScope() {
   detail::Runtime& runtime = pause_.runtime_;
   event_.after = runtime.usage();
+  settle_survival(event_);
   runtime.checks.after(event_);
 
   const detail::Lap lap = pause_.stopwatch_.lap();

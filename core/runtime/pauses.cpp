@@ -102,12 +102,14 @@ void Pauses::run_for_collector(World::Lock& lock, CollectionRequest request, Fun
 
 void Pauses::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {
   const std::scoped_lock tables{runtime_.tables};
+  if (watcher_ != nullptr) watcher_->begin_pause();
   runtime_.checks.before_pause();
   runtime_.mutators.retire_buffers();
   work(pause);
   runtime_.checks.after_pause();
   ++count_;
   runtime_.mutators.adopt_barrier();
+  if (watcher_ != nullptr) watcher_->end_pause();
 }
 
 }  // namespace gclab::detail

@@ -7,6 +7,7 @@
 #include <gclab/core/os/service_thread.hpp>
 #include <gclab/core/plugin/collector.hpp>
 #include <gclab/core/runtime/gc_locker.hpp>
+#include <gclab/core/runtime/standstill.hpp>
 #include <gclab/core/runtime/thrash_limit.hpp>
 
 namespace gclab::detail {
@@ -29,6 +30,7 @@ class Pauses {
 
   // For the holder of the pause lock.
 
+  void set_watcher(PauseWatcher* watcher) { watcher_ = watcher; }
   /// Stops the world around `work`.
   void run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work);
   /// Null if critical sections defer the collection; else what the collector gave for `pending`.
@@ -48,6 +50,7 @@ class Pauses {
   std::array<ThrashLimit, 2> thrash_limits_;
   std::uint64_t count_ = 0;
   double seconds_ = 0;
+  PauseWatcher* watcher_ = nullptr;
   ServiceThread<void> vm_thread_{"gclab-vm"};
 };
 

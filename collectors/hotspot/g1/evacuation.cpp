@@ -148,6 +148,8 @@ Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSe
   collection.time_step(hotspot::kEvacuateStep, [&] { evacuated = copy(parts, collection, stripes); });
   collection.time_step(hotspot::kFreeStep, [&] { free_or_keep(parts, std::move(condemned)); });
 
+  // What found no room became old with its region.
+  collection.event().promoted = evacuated.promoted + evacuated.young_in_place;
   collection.event().collection_set = {set.old.size(), set.predicted_seconds, evacuated.cards,
                                        free_dead_arrays(parts.regions, arrays)};
   return evacuated;

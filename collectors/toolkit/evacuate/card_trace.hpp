@@ -85,7 +85,7 @@ Evacuated trace_from_cards(const Codec& codec, CollectionScope& collection, Work
   tracing.push_slots = push_slots;
   tracing.name = "evacuate";
 
-  Evacuated result = TraceRun{codec, pause, workers, policy, tracing}.run();
+  Evacuated result = TraceRun{codec, collection, workers, policy, tracing}.run();
   for (const auto& [cards, seconds] : by_worker) {
     result.cards += cards;
     result.card_seconds += seconds / static_cast<double>(by_worker.size());

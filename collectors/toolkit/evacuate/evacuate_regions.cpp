@@ -68,7 +68,7 @@ struct InZones : detail::CardPolicy {
     return false;
   }
 
-  bool promotes(Ref object) const { return is(object, Zones::kOld); }
+  bool was_old(Ref object) const { return is(object, Zones::kOld); }
   void note_pinned(Ref object, Header header) const { try_mark(object, header); }
   bool try_mark(Ref object, Header /*header*/) const {
     return zones().try_add(object.address(), Zones::kKept);

@@ -5,6 +5,8 @@
 //   3. The weak tables follow the objects that moved, and the PLABs are retired.
 #pragma once
 
+#include <numeric>
+
 #include <gclab/collectors/toolkit/trace/breadth_first.hpp>
 #include <gclab/collectors/toolkit/trace/depth_first.hpp>
 #include <gclab/collectors/toolkit/trace/instructions.hpp>
@@ -18,15 +20,17 @@ namespace detail {
 template <class Codec, class Policy>
 class TraceRun final : public Tracer {
  public:
-  TraceRun(const Codec& codec, Pause& pause, Workers& workers, const Policy& policy, const Tracing& tracing)
+  TraceRun(const Codec& codec, CollectionScope& collection, Workers& workers, const Policy& policy,
+           const Tracing& tracing)
       : policy_{policy},
-        pause_{pause},
+        pause_{collection.pause()},
+        event_{collection.event()},
         workers_{workers},
         tracing_{tracing},
-        instructions_{pause.heap().flags},
-        breadth_first_{*pause.heap().flags.get<KernelFlags>().copy_order == "breadth"},
-        references_{pause, workers, tracing.staff, tracing.condemned} {
-    const HeapContext& heap = pause.heap();
+        instructions_{pause_.heap().flags},
+        breadth_first_{*pause_.heap().flags.get<KernelFlags>().copy_order == "breadth"},
+        references_{pause_, workers, tracing.staff, tracing.condemned} {
+    const HeapContext& heap = pause_.heap();
     const bool takes_census = *heap.flags.get<NumaFlags>().stats;
     const bool fails = tracing.failure && heap.forced.strikes_collection(*tracing.failure);
     is_instrumented_ = takes_census || fails || heap.forced.delays(RaceWindow::kForwarding);
@@ -44,6 +48,10 @@ class TraceRun final : public Tracer {
     pause_.update_weak_tables(tracing_.condemned, [this](Ref object) { return survivor(object); });
     Evacuated result;
     for (auto& kernel : kernels_) kernel.finish(result);
+    event_.promoted = event_.promoted.value_or(0_B) + result.promoted;
+    event_.survived =
+        std::accumulate(result.survivors_by_age.begin(), result.survivors_by_age.end(),
+                        event_.survived.value_or(0_B) + result.promoted + result.young_in_place);
     return result;
   }
 
@@ -107,6 +115,7 @@ class TraceRun final : public Tracer {
 
   const Policy& policy_;
   Pause& pause_;
+  CollectionEvent& event_;
   Workers& workers_;
   const Tracing& tracing_;
   Instructions instructions_;
@@ -118,12 +127,12 @@ class TraceRun final : public Tracer {
 
 }  // namespace detail
 
-/// Also gives the collection its workers' figures.
+/// Also gives the collection its workers' figures, and what survived.
 template <class Policy>
 Evacuated trace(CollectionScope& collection, Workers& workers, const Policy& policy, const Tracing& tracing) {
   workers.begin(collection);
   const Evacuated result = collection.pause().heap().memory.format().visit([&](const auto& codec) {
-    return detail::TraceRun{codec, collection.pause(), workers, policy, tracing}.run();
+    return detail::TraceRun{codec, collection, workers, policy, tracing}.run();
   });
   workers.end(collection);
   return result;

@@ -96,6 +96,8 @@ class alignas(64) TraceKernel {
     result.failed |= failed_;
     result.overflowed |= overflowed_;
     result.copied += traced() - marked_bytes_;
+    result.promoted += promoted_bytes_ - old_copied_bytes_;
+    result.young_in_place += young_in_place_;
     for (unsigned age = 0; age <= Header::kMaxAge; ++age)
       result.survivors_by_age[age] += survivors_by_age_[age];
     worker_.figures().objects += objects_;
@@ -152,7 +154,7 @@ class alignas(64) TraceKernel {
   }
 
   bool stays_young(Ref object, Header header) const {
-    return header.age() < threshold_ && !policy_.promotes(object);
+    return header.age() < threshold_ && !policy_.promotes(object) && !policy_.was_old(object);
   }
 
   /// Null if the PLAB is full, or another worker came first.
@@ -165,15 +167,16 @@ class alignas(64) TraceKernel {
       return {};
     plab.bump(size);
     copy_payload(object, copy, size);
-    settle(copy, header, size, kTenured);
+    settle(object, copy, header, size, kTenured);
     return copy;
   }
 
   /// Gives a copy its header, and accounts for it.
-  void settle(Ref copy, Header header, Bytes size, bool tenured) {
+  void settle(Ref object, Ref copy, Header header, Bytes size, bool tenured) {
     policy_.note_copy(copy, size, tenured);
     if (tenured) {
       promoted_bytes_ += size;
+      if (policy_.was_old(object)) old_copied_bytes_ += size;
     } else {
       header = header.older();
       survivors_by_age_[header.age()] += size;
@@ -186,6 +189,7 @@ class alignas(64) TraceKernel {
   bool try_mark(Ref object, Header header, Bytes size) {
     if (!policy_.try_mark(object, header)) return false;
     if (header.is_watched()) references_.note_reached(worker_, object);
+    if (!policy_.was_old(object)) young_in_place_ += size;
     if (!policy_.scans(object)) return false;
     ++objects_;
     marked_bytes_ += size;
@@ -248,12 +252,13 @@ class alignas(64) TraceKernel {
       failed_ |= fate == Fate::kCopy;
       ++objects_;
       marked_bytes_ += header.size();
+      if (!policy_.was_old(object)) young_in_place_ += header.size();
       queue_children(object, object, header, /*tenured=*/false);
       return object;
     }
     store_header(object, Header::forwarding_to(copy));
     if (!header.is_long()) copy_payload(object, copy, header.size());
-    settle(copy, header, header.size(), tenured);
+    settle(object, copy, header, header.size(), tenured);
     if (census_) census_->count(worker_, object, copy);
     queue_children(object, copy, header, tenured);
     return copy;
@@ -277,6 +282,8 @@ class alignas(64) TraceKernel {
   Bytes promoted_bytes_;
   Bytes marked_bytes_;
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age_{};
+  Bytes old_copied_bytes_;  ///< Among promoted_bytes_.
+  Bytes young_in_place_;
   bool failed_ = false;
   bool overflowed_ = false;
   Address heap_start_;

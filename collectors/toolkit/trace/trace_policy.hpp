@@ -28,6 +28,9 @@ struct TracePolicy {
   /// The collector itself clears the `kept` bit in the headers of pinned objects, after the trace.
   static constexpr bool kClearsKeptBits = false;
 
+  /// For a young collection that also condemns old objects. They are no survivors, and a copy stays old.
+  static bool was_old(Ref /*object*/) { return false; }
+
   // For Fate::kCopy.
 
   static Plabs plabs(unsigned /*worker*/) { return {}; }

@@ -33,6 +33,8 @@ struct GCLAB_API Evacuated {
   bool failed = false;
   bool overflowed = false;  ///< Some below the threshold did not fit in the survivor space.
   Bytes copied;
+  Bytes promoted;        ///< The young objects among those, that went to Plabs::promoted.
+  Bytes young_in_place;  ///< Marked or pinned.
   std::array<Bytes, Header::kMaxAge + 1> survivors_by_age{};
   std::size_t cards = 0;    ///< Scanned.
   double card_seconds = 0;  ///< The workers' mean time for that; measured only among regions.

@@ -4,6 +4,7 @@
 // only while it is in the arena, and the process-wide limit is left to the embedder.
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <latch>
 #include <map>
@@ -97,23 +98,42 @@ class Arena {
     arena_.execute([] {});  // So that a refusal to pin is known at the start.
   }
 
+  /// oneTBB would start its threads in the first pause, and from a mutator, whose hardware counters they
+  /// would inherit. It promises none, so this gives up after a while.
+  void start_threads() {
+    const std::size_t slots = turns_.size();
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{1};
+    std::mutex mutex;
+    std::condition_variable all_came;
+    std::size_t arrivals = 0;
+    run_tasks(slots, [&](unsigned /*worker*/) {
+      std::unique_lock lock{mutex};
+      if (++arrivals == slots) all_came.notify_all();
+      all_came.wait_until(lock, deadline, [&] { return arrivals == slots; });
+    });
+  }
+
   void run(const Job& job) {
     const std::vector<Step> steps = steps_of(job);
     // oneTBB starts tasks in any order, and the stealing steps must come last. Relaxed: it orders the rest.
     std::atomic<std::size_t> next{0};
-    const auto run_next = [&](std::size_t /*task*/) {
-      const unsigned worker = own_slot();
-      started_.take();
-      const Visit turn{turns_[worker]};
-      steps[next.fetch_add(1, std::memory_order_relaxed)].run(job, worker);
-    };
-    started_.give();
-    arena_.execute(
-        [&] { tbb::parallel_for(std::size_t{0}, steps.size(), run_next, tbb::simple_partitioner{}); });
-    for (HandOver& turn : turns_) turn.take();
+    run_tasks(steps.size(),
+              [&](unsigned worker) { steps[next.fetch_add(1, std::memory_order_relaxed)].run(job, worker); });
   }
 
  private:
+  void run_tasks(std::size_t count, FunctionRef<void(unsigned worker)> task) {
+    const auto run_one = [&](std::size_t /*index*/) {
+      const unsigned worker = own_slot();
+      started_.take();
+      const Visit turn{turns_[worker]};
+      task(worker);
+    };
+    started_.give();
+    arena_.execute([&] { tbb::parallel_for(std::size_t{0}, count, run_one, tbb::simple_partitioner{}); });
+    for (HandOver& turn : turns_) turn.take();
+  }
+
   tbb::task_arena arena_;
   Doorkeeper doorkeeper_;
   HandOver started_;
@@ -143,7 +163,7 @@ class TbbExecutor final : public Executor {
           warning_code::kFewerWorkers);
     }
     try_out_threads(setup, slots_for(setup.workers));
-    arena_for(setup.workers);
+    arena_for(setup.workers).start_threads();
   }
 
   void run(const Job& job) override { arena_for(job.workers).run(job); }
