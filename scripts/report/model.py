@@ -109,7 +109,9 @@ def mutator_seconds(result: Result) -> float:
 
 
 def longest_wait(result: Result) -> float:
-    return max(result.figures["max_pause_seconds"], result.figures.get("max_stall_seconds", 0))
+    """Unknown if it may have stalled and does not tell for how long."""
+    stall = result.figures.get("max_stall_seconds", 0 if result.figures.get("stall_seconds") == 0 else None)
+    return math.nan if stall is None else max(result.figures["max_pause_seconds"], stall)
 
 
 WALL, CPU, PAUSE = figure("wall_seconds"), figure("cpu_seconds"), figure("pause_seconds")

@@ -53,7 +53,8 @@ class Verdict(ReportTest):
             if cell["collector"] == "tuned":
                 result["summary"].update(stall_count=4, stall_seconds=0.6, max_stall_seconds=0.5)
         text = self.outline(self.sides(G1, TUNED, slowness=taking(tuned=0.5), edit=edit, noise=0))
-        self.assertIn("for up to 500 ms outside its pauses, which lasted up to 25.0 ms", text)
+        self.assertIn("Mutators stall outside the pauses under tuned, for up to 600", text)
+        self.assertIn("25.0 ms 4 600 ± 0.000 ms 500 ms", text)
         self.assertIn("Measurably better than tuned: g1 in longest pause or stall.", text)
         self.assertEqual(means(self.parts[0].verdict.scores[0], "longest pause or stall")["tuned"], 10)
         waits = self.table("Pauses and stalls of the mean run, and the longest of any")
@@ -77,12 +78,16 @@ class Jvms(ReportTest):
         def edit(cell, _, result):
             if cell["collector"] != "g1":
                 result["provenance"].update(assertions=True, given_flags={"UseTransparentHugePages": "true"})
+            if cell["collector"] == "hotspot-shenandoah":
+                result["summary"]["stall_seconds"] = 0.25
         text = self.outline(self.sides(G1, *JVMS, edit=edit))
         names = [each["name"] for each in (G1, *JVMS)]
         self.assertEqual([each.label.split()[0] for each in self.chart("tail-metered-100ms").series], names)
         self.assertEqual(list(map(str, self.chart("lbo").rows)), names)
         self.assertEqual((self.made.warnings, self.parts[0].flags.rows), ([], []))
-        self.assertIn("Stalls are not recorded for hotspot-g1,", text)
+        self.assertEqual(means(self.parts[0].verdict.scores[0], "longest pause or stall")["hotspot-zgc"],
+                         "not recorded")
+        self.assertRegex(text, "hotspot-shenandoah, heap 2x, 2 workers .* not recorded 250 ± .* not recorded")
         self.assertEqual({row["collector"]: (row["stall_count"], row["jdk"]) for row in self.results()},
                          {"g1": ("0", "")} | dict.fromkeys(names[1:], ("", "25.0.1")))
         self.assertEqual({row[0] for row in self.table("Shares, imbalance and inflation")}, {"g1"})

@@ -29,15 +29,15 @@ def plain(text: str, most: int) -> str:
 
 
 def names_beside(chart: Chart) -> bool:
-    """Many rows with short names save height that way."""
-    return len(chart.rows) > 8 and all(not row.label and len(row.group) <= 24 for row in chart.rows)
+    """Short names stand beside their rows, and others above."""
+    return bool(chart.rows) and all(not row.label and len(row.group) <= 24 for row in chart.rows)
 
 
 def row_places(chart: Chart) -> list[float]:
     """From the top, with room for each group's name."""
     if names_beside(chart):
-        step = max(1.0, 0.5 * sum(series.role == "markers" for series in chart.series))
-        return [0.9 + step * index for index in range(len(chart.rows))]
+        step = max(1.2, 0.55 * sum(series.role == "markers" for series in chart.series))
+        return [1.1 + step * index for index in range(len(chart.rows))]
     places, at = [], -0.4
     for index, row in enumerate(chart.rows):
         at += 1 if index and row.group == chart.rows[index - 1].group else 2.1
@@ -57,6 +57,8 @@ def label_rows(axes: Any, chart: Chart, places: list[float]) -> None:
         stack = any(series.role == "layer" for series in chart.series)
         ring = " ○" if stack and any(point.flags & HOLLOW for point in points) else ""
         if names_beside(chart):
+            if index and not stack:
+                axes.axhline((at + places[index - 1]) / 2, color=STYLE["grid.color"], linewidth=0.6, zorder=1)
             write(-0.015, at, f"{ring} {wording.printable(row.group)}".strip(), ha="right", size=8)
         elif index == 0 or row.group != chart.rows[index - 1].group:
             write(0, at - 0.92, plain(row.group, 56) + ("" if row.label else ring), bbox=backing)

@@ -6,34 +6,39 @@ from ..caveats import caution
 from ..content import Finding, Table
 from ..model import Cell, figure
 from ..selection import Selection, describe
-from ..wording import count, listing, mean_time, time
+from ..wording import listing, mean_time, time
+
+STALLED, UNTOLD = figure("stall_seconds"), "not recorded"
+WAITS_TITLE = "Pauses and stalls of the mean run, and the longest of any"
+WAITS = ("Pauses", "In all", "Longest", "Stalls", "In all", "Longest")
 
 
-def longest(cell: Cell, what: str) -> float:
-    """The longest pause or stall of all its runs."""
-    return max(cell.samples(figure(f"max_{what}_seconds")).values(), default=0)
+def waits(cell: Cell, what: str) -> list[str]:
+    """Of pauses or stalls: their number and total in the mean run, and the longest of any run."""
+    events, total = cell.estimate(figure(f"{what}_count")), cell.estimate(figure(f"{what}_seconds"))
+    longest = max(cell.samples(figure(f"max_{what}_seconds")).values(), default=None)
+    return [
+        f"{round(events.mean, 1):,g}" if events else UNTOLD,
+        mean_time(total) if total else UNTOLD,
+        UNTOLD if longest is None else time(longest),
+    ]
 
 
 def stalls(selection: Selection) -> Iterator[Finding]:
     """Of every side that stalls in any cell, so that its short pauses do not hide that."""
     worst: dict[str, Cell] = {}
-    for cell in sorted(selection.study.cells, key=lambda cell: -longest(cell, "stall")):
-        if cell.mean(figure("stall_count")):
+    for cell in sorted(selection.study.cells, key=lambda cell: -cell.mean(STALLED)):
+        if cell.mean(STALLED):
             worst.setdefault(cell.variant.side, cell)
     if not worst:
         return
-    details = [
-        f"{describe(cell)}, on {cell.workload}: a run has {round(cell.mean(figure('stall_count')), 1):,g} "
-        f"stalls on average, of {mean_time(cell.estimate(figure('stall_seconds')))} in all. The longest "
-        f"is {time(longest(cell, 'stall'))}, and the longest pause {time(longest(cell, 'pause'))}."
-        for cell in worst.values()
-    ]
-    side, cell = next(iter(worst.items()))
-    others = f", and {count(len(worst) - 1, 'other side')} stalled too" if len(worst) > 1 else ""
+    first = next(iter(worst.values()))
+    rows = [[f"{c.workload}, {describe(c)}", *waits(c, "pause"), *waits(c, "stall")] for c in worst.values()]
     yield Finding(
-        f"{side} stalled a mutator for up to {time(longest(cell, 'stall'))} outside its pauses, "
-        f"which lasted up to {time(longest(cell, 'pause'))}{others}.",
-        details,
+        f"Mutators stall outside the pauses under {listing(worst)}, for up to "
+        f"{mean_time(first.estimate(STALLED))} in a run.",
+        ["Here is the cell in which each stalls most. Stalls are summed over the mutators."],
+        tables=(Table(WAITS_TITLE, ["Cell", *WAITS], rows),),
     )
 
 

@@ -2,7 +2,7 @@
 
 from ..comparisons import MEASURES, Field
 from ..content import Finding, Point, Scores, Series
-from ..model import Variant, figure
+from ..model import Variant
 from ..selection import Selection
 from ..statistics import Estimate
 from ..wording import capital, interval, listing, percent, time, times
@@ -26,12 +26,8 @@ def scope(selection: Selection, fields: dict[str, Field]) -> str:
             partial.setdefault(f"without {listing(field.left_out)}", []).append(measure)
         elif field.left_out:
             partial.setdefault(f"on {listing(kept)} only", []).append(measure)
-    text = f"{over}; {selection.setting}."
-    text += "".join(f" {capital(listing(measures))}: {which}." for which, measures in partial.items())
-    cells = [cell for each in selection.study.workloads for cell in selection.cells(each) if cell.results]
-    if untold := [cell.variant for cell in cells if not cell.samples(figure("max_stall_seconds"))]:
-        text += f" Stalls are not recorded for {listing(untold, 4)}."
-    return text
+    exceptions = [f"{capital(listing(measures))}: {which}." for which, measures in partial.items()]
+    return " ".join([f"{over}; {selection.setting}.", *exceptions])
 
 
 def ranking(selection: Selection, fields: dict[str, Field], base: Variant) -> Scores:

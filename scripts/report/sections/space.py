@@ -148,8 +148,8 @@ def section(selection: Selection, workload: Workload) -> Section:
         made.notes.append("No lower-bound overhead: no cell completed with time outside its pauses.")
     else:
         made.lead = " ".join(
-            f"The {cost} baseline is {wording.mean_time(estimate(base.distilled.values()))}, "
-            f"from {describe(base.cell)}."
+            f"The least {cost} time without a collector is "
+            f"{wording.mean_time(estimate(base.distilled.values()))}, from {describe(base.cell)}."
             for cost, base in baselines.items()
         )
         made.tables.append(

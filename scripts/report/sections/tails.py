@@ -4,8 +4,8 @@ import math
 
 from .. import wording
 from ..content import Axis, Chart, Point, Section, Series, Table, slug
-from ..findings.tails import longest
-from ..model import LATENCIES, Cell, Workload, figure
+from ..findings.tails import WAITS, WAITS_TITLE, waits
+from ..model import LATENCIES, Cell, Workload
 from ..selection import Selection
 from ..statistics import Distribution, Estimate
 
@@ -53,22 +53,11 @@ def chart(selection: Selection, workload: Workload, name: str, pooled: dict[Cell
     )
 
 
-def waits_row(cell: Cell) -> list[str]:
-    row = [str(cell.variant)]
-    for what in ("pause", "stall"):
-        if events := cell.estimate(figure(f"{what}_count")):
-            total = wording.mean_time(cell.estimate(figure(f"{what}_seconds")))
-            row += [f"{round(events.mean, 1):,g}", total, wording.time(longest(cell, what))]
-        else:
-            row += ["not recorded", wording.NOTHING, wording.NOTHING]
-    return row
-
-
 def section(selection: Selection, workload: Workload) -> Section:
     made, rows = Section("Tails"), []
     cells = [cell for cell in selection.cells(workload) if cell.results]
-    header = ["Collector", "Pauses", "In all", "Longest", "Stalls", "In all", "Longest"]
-    waits = [waits_row(cell) for cell in cells]
+    header = ["Collector", *WAITS]
+    summary = [[str(cell.variant), *waits(cell, "pause"), *waits(cell, "stall")] for cell in cells]
     for name in ("pauses", *LATENCIES):
         drawn = {cell: cell.events(name) for cell in selection.drawn_cells(workload)}
         pooled = [drawn.get(cell) or cell.events(name) for cell in cells]
@@ -80,7 +69,7 @@ def section(selection: Selection, workload: Workload) -> Section:
             made.notes.append("No tails of request latency: no completed run recorded requests.")
         if name == "metered_100ms" and any(events.count for events in pooled):
             header += ["Metered p99", "p99.9"]
-            for row, events in zip(waits, pooled):
+            for row, events in zip(summary, pooled):
                 row += [wording.time(events.percentile(q)) for q in (99, 99.9)]
         rows += [
             [
@@ -93,7 +82,7 @@ def section(selection: Selection, workload: Workload) -> Section:
             if events.count
         ]
     made.tables = [
-        Table("Pauses and stalls of the mean run, and the longest of any", header, waits),
+        Table(WAITS_TITLE, header, summary),
         Table("Percentiles", ["Collector", "Of", "n", *LISTED], rows, folded=len(rows) > 1),
     ]
     return made
