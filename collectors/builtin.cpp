@@ -121,7 +121,7 @@ void add_collectors(Registry& registry) {
 
 Registry builtin_collectors() {
   const auto size = [](const Registry& known, FlagSet& flags) {
-    return size_heap(known, flags, this_machine());
+    return size_heap(known, flags, this_machine(flags));
   };
   Registry registry{{.add_flags = add_builtin_flags,
                      .size = size,

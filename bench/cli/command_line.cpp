@@ -1,7 +1,6 @@
 // The only file that includes CLI11, which takes seconds to compile. HotSpot's flags follow a grammar of
-// their own, so they are set aside before CLI11 sees the rest.
+// their own, so they are set aside before CLI11 sees the rest: see word_sorting.hpp.
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <memory>
 #include <sstream>
@@ -11,20 +10,16 @@
 #include <fmt/ranges.h>
 
 #include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/cli/word_sorting.hpp>
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/core/base/errors.hpp>
+#include <gclab/core/flags/options_files.hpp>
 #include <gclab/core/flags/typography.hpp>
 #include <gclab/core/plugin/plugin_library.hpp>
 
 namespace gclab::bench {
 namespace {
-
-/// One dash and a letter. That leaves "-", negative numbers and gclab's own options.
-bool is_hotspot_flag(const std::string& word) {
-  return word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 &&
-         word != "-h";
-}
 
 /// Without the brackets of an optional one.
 std::string bare(const std::string& name) {
@@ -120,24 +115,41 @@ void read_parameters(const Command& command, const CLI::App& parser, Invocation&
     for (const std::string& word : parser.get_option(name)->results())
       invocation.values[name].push_back(value_of(name, word));
   }
-  if (!command.takes_heap_flags && !invocation.flags.empty()) {
-    throw ConfigError{
-        fmt::format(R"("gclab {}" takes no HotSpot flags; drop {})", command.name, invocation.flags.front())};
-  }
   if (const auto name = invocation.text("--collector"))
     invocation.flags.push_back("-XX:GCCollector=" + *name);
   invocation.dialect =
       invocation.either("--dialect", Dialect::kJdk8, Dialect::kJdk7).value_or(Dialect::kJdk8);
 }
 
-ExitStatus parse_and_run(std::span<const Command> commands, const Registry& registry, const Launch& launch) {
-  Invocation invocation{registry, launch};
-  std::vector<std::string> words;
-  for (const std::string& word : std::span{launch.command_line}.subspan(1)) {
-    (is_hotspot_flag(word) ? invocation.flags : words).push_back(word);
+detail::RefusedOption unexpected(const Command& command, const std::string& word) {
+  std::vector<std::string> names{"--plugin", "--help"};
+  for (const Parameter& parameter : parameters_of(command)) names.push_back(parameter.name);
+  const std::string guess = word.starts_with("--") ? did_you_mean(word.substr(0, word.find('=')), names) : "";
+  return {fmt::format(R"(The following argument was not expected: {}; {}see "gclab {} --help")", word, guess,
+                      command.name),
+          word};
+}
+
+/// Refuses what is left over: a word that is neither gclab's nor a JVM's.
+detail::OptionLine read_flags(const Command& command, std::span<const std::string> words) {
+  if (!command.takes_heap_flags && !words.empty()) {
+    if (!is_jvm_option(words.front())) throw unexpected(command, words.front());
+    throw ConfigError{
+        fmt::format(R"("gclab {}" takes no HotSpot flags; drop {})", command.name, words.front())};
   }
-  const Command* const command =
-      words.empty() || words.front().starts_with('-') ? nullptr : &find_command(commands, words.front());
+  detail::OptionLine line = detail::read_options(words);
+  for (const std::string& word : line.options) {
+    if (!is_jvm_option(word)) throw line.locate(unexpected(command, word));
+  }
+  for (const std::string& note : line.notes) complain("warning: " + note);
+  return line;
+}
+
+ExitStatus parse_and_run(std::span<const Command> commands, const Registry& registry, const Launch& launch) {
+  const auto [name, rest] = take_command(std::span{launch.command_line}.subspan(1));
+  const Command* const command = name ? &find_command(commands, *name) : nullptr;
+  auto [words, java] = name ? sort_words(rest, parameters_of(*command)) : SortedWords{rest};
+  if (name) words.insert(words.begin(), *name);
 
   CLI::App app{"HotSpot's classic garbage collectors, to run, measure and change.", "gclab"};
   declare(app, commands);
@@ -157,10 +169,16 @@ ExitStatus parse_and_run(std::span<const Command> commands, const Registry& regi
   if (command == nullptr) throw ConfigError{"a command must come first\n\n" + app.help()};
 
   const CLI::App& parser = *app.get_subcommand(command->name);
+  const detail::OptionLine line = read_flags(*command, java);
+  Invocation invocation{.registry = registry, .launch = launch, .flags = line.options};
   read_parameters(*command, parser, invocation);
   load_plugins(parser, invocation);
   Output output{invocation.text("--json")};
-  return command->run(invocation, output);
+  try {
+    return command->run(invocation, output);
+  } catch (const detail::RefusedOption& refusal) {
+    throw line.locate(refusal);
+  }
 }
 
 /// The words in which typography is a slip: all but the names of files that exist.

@@ -93,9 +93,10 @@ constexpr std::string_view kManualOpening = R"(# Flags
 
 <!-- Made from the declarations: gclab flags --markdown > docs/reference/flags.md -->
 
-Write `-XX:+Name` or `-XX:-Name` for a `bool`, and `-XX:Name=value` for the rest. A number may end in `k`, `m`,
-`g` or `t`; a `double` needs a point, as in `75.0`. The last setting wins. `gclab flags -Xmx1g` shows every
-flag's final value, and [heap.md](heap.md#sizing) has the rules that derive them.
+Write `-XX:+Name` or `-XX:-Name` for a `bool`, and `-XX:Name=value` for the rest. A whole number may end in
+`k`, `m`, `g` or `t`. The last setting wins. `gclab flags -Xmx1g` shows every flag's final value, and
+[heap.md](heap.md#sizing) has the rules that derive them. [Pasted lines](commands.md#pasted-lines) covers options
+files, the launcher's options and old spellings.
 )";
 
 std::string markdown_of(const std::vector<Section>& sections) {
@@ -120,7 +121,7 @@ std::string markdown_of(const std::vector<Section>& sections) {
   }
   return fmt::format(
       "{}{}\n## Accepted without effect\n\nThese are checked for their type, and each use earns a note. "
-      "So does any\nother `-XX:` flag of the dialect's JDK.\n\n"
+      "So does any\nother `-XX:` flag of JDK 8 to 25, or under `jdk7` of JDK 7.\n\n"
       "| Group | Flags | Why |\n| --- | --- | --- |\n{}",
       kManualOpening, honoured, inert);
 }

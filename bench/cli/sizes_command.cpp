@@ -97,9 +97,9 @@ std::string text_of(const HeapSizes& sizes, const CollectorTraits& traits) {
 }
 
 ExitStatus show_sizes(const Invocation& invocation, Output& output) {
-  Machine machine = this_machine();
-  machine.cpus = static_cast<unsigned>(invocation.integer("--cpus", 1, kMostCpus).value_or(machine.cpus));
   FlagSet flags = invocation.parsed_flags();
+  Machine machine = this_machine(flags);
+  machine.cpus = static_cast<unsigned>(invocation.integer("--cpus", 1, kMostCpus).value_or(machine.cpus));
   const HeapSizes sizes = size_heap(invocation.registry, flags, machine);
 
   // Refuses a misspelt executor or policy, as a run would.

@@ -12,6 +12,7 @@
 #include <gclab/bench/run/size_text.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/flags/options_files.hpp>
 #include <gclab/core/flags/typography.hpp>
 #include <gclab/core/os/files.hpp>
 
@@ -156,7 +157,8 @@ class Parser {
       throw ConfigError{
           fmt::format(R"(a scenario has one "flags" line; join this one to line {})", scenario_.flags_line)};
     }
-    scenario_.flags = split_flags(flags);
+    const std::filesystem::path folder = std::filesystem::path{scenario_.path}.parent_path();
+    scenario_.flags = detail::expand_options(split_flags(flags), folder);
     scenario_.flags_line = line;
   }
 

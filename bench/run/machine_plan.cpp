@@ -15,8 +15,8 @@ namespace {
 
 constexpr Bytes kLargestPage = 16_GiB;
 
-Machine machine_of(const Topology& topology) {
-  if (topology.is_this_machine()) return this_machine();
+Machine machine_of(const Topology& topology, const FlagSet& flags) {
+  if (topology.is_this_machine()) return this_machine(flags);
   Bytes memory;
   for (const Topology::Node& node : topology.nodes()) memory += node.memory;
   return {static_cast<unsigned>(topology.cpus().size()), memory != 0_B ? memory : this_machine().memory};
@@ -44,7 +44,7 @@ std::map<unsigned, Bytes> eden_chunks(const Topology& topology, const HeapSizes&
 }  // namespace
 
 MachinePlan plan_for(const Topology& topology, FlagSet& flags, const Registry& registry) {
-  const Machine machine = machine_of(topology);
+  const Machine machine = machine_of(topology, flags);
   MachinePlan plan{machine.cpus, size_heap(registry, flags, machine)};
   const unsigned threads = plan.sizes.parallel_gc_threads;
 

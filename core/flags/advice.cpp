@@ -66,7 +66,7 @@ std::string advise_on_value(const FlagBase& flag) {
   if (flag.type() == "uint") example = ": a whole number from 0 to 4294967295";
   if (flag.type() == "uint64") example = ": a whole number without a sign, such as 8";
   if (flag.type() == "size") example = ": a whole number with k, m, g or t if you like, such as 1536m";
-  if (flag.type() == "double") example = ", with digits on both sides of the point, such as 75.0";
+  if (flag.type() == "double") example = ": a number without a sign or unit, such as 75 or 62.5";
   if (flag.type() == "string") example = "";
   return fmt::format("Write {}{}.", usage_of(flag), example);
 }

@@ -14,10 +14,6 @@
 namespace gclab {
 namespace {
 
-bool all_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
 std::optional<std::int64_t> parse_signed(std::string_view text) {
   const bool negative = text.starts_with('-');
   const auto magnitude = parse_flag_number(text.substr(negative ? 1 : 0));
@@ -25,13 +21,12 @@ std::optional<std::int64_t> parse_signed(std::string_view text) {
   return static_cast<std::int64_t>(*magnitude) * (negative ? -1 : 1);
 }
 
-/// HotSpot wants digits on both sides of the point.
+/// As JDK 25 reads it, but for a sign. JDK 8 wants digits on both sides of a point.
 std::optional<double> parse_fraction(std::string_view text) {
-  const std::size_t point = text.find('.');
-  if (point == std::string_view::npos) return std::nullopt;
-  if (!all_digits(text.substr(0, point)) || !all_digits(text.substr(point + 1))) return std::nullopt;
   double value = 0;
-  if (std::from_chars(text.begin(), text.end(), value).ec != std::errc{}) return std::nullopt;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || rest != text.end() || !std::isfinite(value) || std::signbit(value))
+    return std::nullopt;
   return value;
 }
 

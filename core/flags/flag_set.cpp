@@ -9,6 +9,8 @@
 #include <gclab/core/flags/advice.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/flags/inert_group.hpp>
+#include <gclab/core/flags/old_spellings.hpp>
+#include <gclab/core/flags/options_files.hpp>
 #include <gclab/core/flags/typography.hpp>
 
 namespace gclab {
@@ -55,7 +57,10 @@ std::string_view give(FlagBase& flag, const Option& option) {
 
 void check_size(std::span<const std::string> arguments) {
   Bytes size;
-  for (const std::string& argument : arguments) size += Bytes{argument.size() + 1};
+  for (const std::string& argument : arguments) {
+    // One that is too long for a command line is the usual reason for an @file.
+    if (!argument.starts_with(detail::kClassPath)) size += Bytes{argument.size() + 1};
+  }
   if (size <= kMaxArgumentsSize) return;
   throw ConfigError{fmt::format("the flags are past the limit of {} KiB in all", kMaxArgumentsSize / 1_KiB)};
 }
@@ -140,26 +145,32 @@ FlagBase* FlagSet::find_undeclared(std::string_view name) {
 }
 
 void FlagSet::parse(std::span<const std::string> arguments) {
-  check_size(arguments);
+  const detail::OptionLine line = detail::read_options(arguments);
+  check_size(line.options);
+  warnings_.insert(warnings_.end(), line.notes.begin(), line.notes.end());
   // This flag also covers the arguments before it, so it is read first.
   const Flag<bool>& ignore = get<ParsingFlags>().ignore_unrecognized;
-  for (const std::string& argument : arguments) {
+  for (const std::string& argument : line.options) {
     if (argument.starts_with(kOptionPrefix) && Option{argument}.name == ignore.name()) apply_option(argument);
   }
   const bool lenient = *ignore;
 
-  for (const std::string& argument : arguments) {
-    detail::refuse_pasted(argument);
+  for (const std::string& argument : line.options) {
     try {
+      detail::refuse_pasted(argument);
       // A flag that was mangled in pasting is one that the user wants, so it is never dropped.
       const std::string refusal = apply(argument);
       if (!refusal.empty() && (!lenient || !detail::advise_on_typography(argument).empty()))
         throw ConfigError{refusal};
     } catch (const ConfigError& error) {
-      throw ConfigError{detail::explain_typography(error.what(), argument)};
+      throw line.locate({detail::explain_typography(error.what(), argument), argument});
     }
   }
-  check_limits();
+  try {
+    check_limits();
+  } catch (const detail::RefusedOption& refusal) {
+    throw line.locate(refusal);
+  }
 }
 
 std::string FlagSet::apply(std::string_view argument) {
@@ -219,7 +230,7 @@ void FlagSet::note_use(const FlagGroup& group, std::string_view argument) {
     if (flag->given() && flag->argument_.empty()) flag->argument_ = argument;
   }
   if (group.honoured()) return;
-  warnings_.push_back(fmt::format("{} has no effect: {}", argument, group.no_effect_reason()));
+  warnings_.push_back(fmt::format("{:.200} has no effect: {}", argument, group.no_effect_reason()));
   unheeded_.emplace_back(argument);
 }
 
@@ -227,8 +238,9 @@ void FlagSet::check_limits() const {
   for (const auto& owner : groups_) {
     for (const FlagBase* flag : owner->flags()) {
       if (flag->given() && !flag->within_limits()) {
-        throw ConfigError{fmt::format("{} of {} is invalid; must be {}", flag->name(), flag->value_text(),
-                                      flag->limits_text())};
+        throw detail::RefusedOption{fmt::format("{} of {} is invalid; must be {}", flag->name(),
+                                                flag->value_text(), flag->limits_text()),
+                                    flag->argument()};
       }
     }
   }

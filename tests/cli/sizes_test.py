@@ -35,7 +35,7 @@ class Sizes(CliTest):
 
     def test_any_flag_of_the_jdk_can_be_pasted(self) -> None:
         line = ["-XX:+PrintSafepointStatistics", "-XX:CompileCommandFile=conf/compiler", "-XX:-UseAES",
-                "-XX:+UseContainerSupport", "-javaagent:lib/agent.jar=port=7000", "-Xnoclassgc", "-da:org..."]
+                "-XX:+UseCountedLoopSafepoints", "-javaagent:lib/agent.jar=port=7000", "-Xnoclassgc", "-da:org..."]
         notes = self.json_of("sizes", *line)["warnings"]
         self.assertEqual([note.partition(" has no effect")[0] for note in notes], line)
         self.assert_refused(["sizes", "-XX:+UseContainerSupport", "--dialect", "jdk7"], "Unrecognized")

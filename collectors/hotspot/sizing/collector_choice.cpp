@@ -94,6 +94,17 @@ Choice choose_by_name(const Registry& registry, const CollectorFlags& flags) {
   return choice;
 }
 
+/// No other may stand in for it. A plug-in that declares such a switch has taken it over.
+void refuse_missing_collector(const FlagSet& flags) {
+  for (const char* name : {"UseZGC", "UseShenandoahGC", "UseEpsilonGC"}) {
+    const FlagBase& flag = *flags.find(name);
+    if (flag.scope().group->honoured() || flag.value_text() != "true") continue;
+    refuse(
+        fmt::format("Option -XX:+{} not supported", name),
+        R"(gclab lacks this collector. Drop the flag for one of "gclab collectors", or run a JVM's own with --java.)");
+  }
+}
+
 Choice choose_by_switches(const Registry& registry, const Plan& plan) {
   const CollectorFlags& flags = plan.collector_flags;
   std::vector<std::string> given;
@@ -115,9 +126,12 @@ Choice choose_by_switches(const Registry& registry, const Plan& plan) {
   if (cms) return named(turned_off(flags.use_par_new_gc) ? "DefNew+CMS" : "cms");
   if (par_new) return named("parnew");
   if (chosen == 0) {
-    if (plan.cpus < 2) return choice_of(registry.find<Collector>("serial"), "default on one CPU");
+    const auto& serial = registry.find<Collector>("serial");
+    if (stated(flags.never_server)) return choice_of(serial, "default under NeverActAsServerClassMachine");
+    if (plan.cpus < 2 && !stated(flags.always_server)) return choice_of(serial, "default on one CPU");
     if (plan.jdk7() && turned_off(flags.use_parallel_gc)) return named("serial");
-    reason = "default on 2 or more CPUs" + (given.empty() ? "" : ", and " + reason);
+    const std::string where = plan.cpus < 2 ? "under AlwaysActAsServerClassMachine" : "on 2 or more CPUs";
+    reason = "default " + where + (given.empty() ? "" : ", and " + reason);
   }
   return named(turned_off(flags.use_parallel_old_gc) ? "parallel-serial-old" : "parallel");
 }
@@ -125,6 +139,7 @@ Choice choose_by_switches(const Registry& registry, const Plan& plan) {
 }  // namespace
 
 Choice choose_collector(const Registry& registry, const Plan& plan) {
+  refuse_missing_collector(plan.all_flags);
   const CollectorFlags& flags = plan.collector_flags;
   Choice choice =
       stated(flags.collector).empty() ? choose_by_switches(registry, plan) : choose_by_name(registry, flags);

@@ -19,6 +19,9 @@ struct CollectorFlags : FlagGroup {
   Flag<bool> use_parallel_old_gc{this, "UseParallelOldGC", false,
                                  "As UseParallelGC; turned off, PSMarkSweep replaces ParallelCompact"};
   Flag<bool> use_g1_gc{this, "UseG1GC", false, "G1"};
+  Flag<bool> always_server{this, "AlwaysActAsServerClassMachine", false,
+                           "With no collector given, choose as on 2 or more CPUs"};
+  Flag<bool> never_server{this, "NeverActAsServerClassMachine", false, "Choose as on one CPU; this one wins"};
   Flag<std::int64_t> active_processor_count{{this, Dialect::kJdk8},
                                             "ActiveProcessorCount",
                                             -1,

@@ -36,17 +36,30 @@ Setting share_of_ram(const Plan& plan, const Flag<unsigned>& fraction, const Fla
   return {share, fmt::format("1/{} ({}) of {}", stated(fraction), fraction.name(), whole)};
 }
 
-Setting default_maximum(const Plan& plan, Size guard) {
+void cap_at_compressed_limit(Plan& plan, Setting& maximum, Size limit) {
+  // Such a line is likely to come from a later JDK, whose heap would be larger.
+  if (*maximum > limit && plan.flags.max_ram_percentage.request() && !plan.compressed_refs.given()) {
+    plan.warnings.push_back(fmt::format(
+        "MaxRAMPercentage asks for {}m, which is cut to what compressed references reach, as in JDK 8; "
+        "add -XX:-UseCompressedOops for all of it, as JDK 17 would give",
+        *maximum / kMiB));
+  }
+  maximum.cap_at(limit, "what compressed references reach");
+}
+
+Setting default_maximum(Plan& plan, Size guard) {
   const SizingFlags& flags = plan.flags;
   Setting maximum = share_of_ram(plan, flags.min_ram_fraction, flags.min_ram_percentage);
   if (*maximum >= kModestHeap) {
     maximum = share_of_ram(plan, flags.max_ram_fraction, flags.max_ram_percentage);
     maximum.raise_to(kModestHeap, "the least default");
   }
-  if (*plan.compressed_refs != 0) {
-    maximum.cap_at(compressed_limit(plan, guard) - kBelowHeap, "what compressed references reach");
-  }
+  if (const Setting limit{flags.ergo_heap_size_limit}; *limit != 0)
+    maximum.cap_at(*limit, "ErgoHeapSizeLimit");
+  if (*plan.compressed_refs != 0)
+    cap_at_compressed_limit(plan, maximum, compressed_limit(plan, guard) - kBelowHeap);
   maximum.raise_to(*plan.heap.initial, "the initial heap");
+  if (plan.heap.minimum.given()) maximum.raise_to(*plan.heap.minimum, "MinHeapSize");
   return maximum;
 }
 
@@ -66,13 +79,14 @@ void confirm_reference_width(Plan& plan) {
 
 void choose_heap_bounds(Plan& plan, Size guard) {
   auto& [minimum, initial, maximum] = plan.heap;
-  if (std::max(*maximum, plan.jdk7() ? 0 : *initial) > compressed_limit(plan, guard)) widen_references(plan);
+  const Size largest = plan.jdk7() ? *maximum : std::max({*maximum, *initial, *minimum});
+  if (largest > compressed_limit(plan, guard)) widen_references(plan);
   const Size generations = *plan.new_size + *plan.old_size;
   if (!maximum.given()) maximum = default_maximum(plan, guard);
   if (*initial == 0) {
     initial = share_of_ram(plan, plan.flags.initial_ram_fraction, plan.flags.initial_ram_percentage);
     initial.raise_to(generations, "NewSize + OldSize");
-    initial.raise_to(*minimum, "-Xms");
+    initial.raise_to(*minimum, minimum.given() ? "MinHeapSize" : "-Xms");
     initial.cap_at(*maximum, "the largest heap");
   }
   if (*minimum == 0) {

@@ -3,6 +3,7 @@
 // Using one earns a note. A group that declares the same name as an honoured flag takes it over.
 #include <gclab/collectors/hotspot/sizing/rules.hpp>
 #include <gclab/core/flags/inert_group.hpp>
+#include <gclab/core/flags/launcher.hpp>
 
 namespace gclab::sizing {
 
@@ -25,6 +26,12 @@ void add_inert_flags(FlagSet& flags) {
   group("G1's variants", "gclab's G1 refines without a budget, and knows no strings")
       .accept<Count>({{"G1RSetUpdatingPauseTimePercent", 10}})
       .accept<bool>({{"UseStringDeduplication", false}}, kJdk8);
+  group("G1's periodic cycles", "gclab's G1 starts no cycle by the clock, so an idle heap does not shrink")
+      .accept<Count>({{"G1PeriodicGCInterval", 0}}, kJdk8)
+      .accept<double>({{"G1PeriodicGCSystemLoadThreshold", 0.0}}, kJdk8)
+      .accept<bool>({{"G1PeriodicGCInvokesConcurrent", true}}, kJdk8);
+  group("Other collectors", "gclab lacks these, and refuses to turn one on")
+      .accept<bool>({{"UseZGC", false}, {"UseShenandoahGC", false}, {"UseEpsilonGC", false}}, kJdk8);
   group("Further logs", "gclab's log does not have this feature")
       .accept<bool>({{"PrintPromotionFailure", false}, {"PrintReferenceGC", false}});
   group("Classes", "gclab loads no classes")
@@ -40,10 +47,20 @@ void add_inert_flags(FlagSet& flags) {
                      {"OmitStackTraceInFastThrow", true}})
       .accept<Count>({{"ThreadPriorityPolicy", 0}, {"StringTableSize", 60013}, {"MaxInlineLevel", 9}})
       .accept<Bytes>({{"MaxDirectMemorySize", 0_B}, {"ReservedCodeCacheSize", 48_MiB}})
-      .accept_spellings({"-server", "-client", "-d64", "-ea", "-ea:<package>", "-da", "-da:<package>", "-esa",
-                         "-D<property>", "-Xss<size>", "-Xint", "-Xcomp", "-Xmixed", "-Xbatch", "-Xrs", "-Xdebug",
-                         "-Xnoclassgc", "-Xverify:<mode>", "-Xrunjdwp:<options>", "-Xbootclasspath<path>",
-                         "-verbose:class", "-javaagent:<jar>", "-agentlib:<name>", "-agentpath:<path>"});
+      .accept_spellings({"-server", "-client", "-d64", "-Xss<size>", "-Xoss<size>", "-Xint", "-Xcomp", "-Xmixed",
+                         "-Xbatch", "-Xmaxjitcodesize<size>", "-Xrs", "-Xdebug", "-Xnoagent", "-Xrun<library>", "-Xprof",
+                         "-Xnoclassgc", "-noclassgc", "-Xverify", "-Xverify:<mode>", "-verify", "-verifyremote",
+                         "-noverify", "-Xfuture", "-Xcheck:jni", "-Xconcurrentio", "-Xusealtsigs", "-Xoptimize",
+                         "-Xsqnopause", "-Xboundthreads", "-verbose", "-verbose:class", "-verbose:jni", "-verbose:module",
+                         "-XX:StartFlightRecording<options>", "-XX:FlightRecorderOptions<options>"});
+  InertGroup& launcher = group("The launcher", "gclab runs no Java program");
+  launcher.accept_spellings({"-D<property>", "-ea", "-ea:<package>", "-da", "-da:<package>", "-esa", "-dsa",
+                             "-enableassertions", "-enableassertions:<package>", "-disableassertions",
+                             "-disableassertions:<package>", "-enablesystemassertions", "-disablesystemassertions",
+                             "-javaagent:<jar>", "-agentlib:<name>", "-agentpath:<path>", "-Xbootclasspath<path>",
+                             "-showversion", "-XshowSettings<what>", "-Xdiag", "-splash:<image>", "-Xdock:<setting>",
+                             "-XstartOnFirstThread"});
+  for (const std::string& syntax : detail::long_launcher_options()) launcher.accept_spellings({syntax});
 }
 // clang-format on
 

@@ -74,9 +74,9 @@ struct Plan {
 
   Size grain = kGenerationGrain;
   /// The bounds to aim for. The generations may add up to something else.
-  Range heap{{flags.min_heap_size.count, "given -Xms"},
-             Setting{flags.initial_heap_size},
-             Setting{flags.max_heap_size}};
+  Range heap{
+      flags.min_heap_size.request() ? Setting{flags.min_heap_size} : Setting{flags.xms.count, "given -Xms"},
+      Setting{flags.initial_heap_size}, Setting{flags.max_heap_size}};
   Setting reserved;  ///< Zero, or more addresses than the largest heap needs.
   Range young;
   Range old;

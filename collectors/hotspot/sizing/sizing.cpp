@@ -23,6 +23,8 @@ namespace {
 constexpr Size kLargestHeap = 4096 * kGiB;
 constexpr Size kOldestAge = 15;
 
+Bytes physical_memory() { return detail::base_page_size() * sysconf(_SC_PHYS_PAGES); }
+
 void check_free_ratios(const Plan& plan) {
   for (const auto* ratio : {&plan.flags.min_heap_free_ratio, &plan.flags.max_heap_free_ratio}) {
     if (stated(*ratio) > 100) throw ConfigError{ratio->name() + " must have a value between 0 and 100"};
@@ -102,6 +104,7 @@ void publish_flags(const Plan& plan, CollectorFlags& collector, SizingFlags& fla
   publish(flags.use_adaptive_size_policy, plan.use_adaptive_size_policy);
   publish(flags.max_heap_size, *plan.heap.maximum);
   publish(flags.initial_heap_size, *plan.heap.initial);
+  if (!plan.jdk7()) publish(flags.min_heap_size, *plan.heap.minimum);
   publish(flags.new_size, *plan.young.initial);
   publish(flags.max_new_size, *plan.young.maximum);
   publish(flags.old_size, *plan.old.initial);
@@ -181,8 +184,13 @@ void size_whole_heap(Plan& plan) {
 }  // namespace sizing
 
 Machine this_machine() {
-  const Bytes memory = detail::base_page_size() * sysconf(_SC_PHYS_PAGES);
+  const Bytes memory = sizing::physical_memory();
   return {usable_cpu_count(), std::min(memory, detail::cgroup_limits().memory.value_or(memory))};
+}
+
+Machine this_machine(const FlagSet& flags) {
+  if (*flags.get<SizingFlags>().use_container_support) return this_machine();
+  return {static_cast<unsigned>(allowed_cpus().size()), sizing::physical_memory()};
 }
 
 void add_sizing_flags(FlagSet& flags) {

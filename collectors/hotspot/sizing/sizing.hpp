@@ -16,6 +16,8 @@ struct Machine {
 
 /// The CPUs that the calling thread may use, and the physical memory, both within the cgroup's limits.
 GCLAB_API Machine this_machine();
+/// The same, but without the cgroup's quota and memory limit under -XX:-UseContainerSupport.
+GCLAB_API Machine this_machine(const FlagSet& flags);
 
 /// Adds the groups that every sizing reads, and the flags that are accepted without effect.
 void add_sizing_flags(FlagSet& flags);

@@ -37,8 +37,9 @@ SizingFlags::SizingFlags()
     : FlagGroup{"Heap geometry"},
       xms_{this, "-Xms<size>", "The smallest heap, and InitialHeapSize",
            [this](const Use& use) {
-             min_heap_size = size_in(use, "initial heap", 0_B);
-             initial_heap_size.give(min_heap_size);
+             xms = size_in(use, "initial heap", 0_B);
+             initial_heap_size.give(xms);
+             if (min_heap_size.request()) min_heap_size.give(xms);
            }},
       xmx_{this, "-Xmx<size>", "Short for MaxHeapSize", give_maximum(max_heap_size)},
       xmn_{this, "-Xmn<size>", "Short for NewSize and MaxNewSize",

@@ -13,8 +13,14 @@ struct SizingFlags : FlagGroup {
 
   Flag<Bytes> max_heap_size{this, "MaxHeapSize", 0_B, "The largest heap; if not given, a share of MaxRAM"};
   Flag<Bytes> initial_heap_size{this, "InitialHeapSize", 0_B, "The heap at start; 0 is a share of MaxRAM"};
-  Bytes min_heap_size;  ///< Only -Xms sets it, and 0 means that it did not.
+  Flag<Bytes> min_heap_size{jdk8(), "MinHeapSize", 0_B, "The smallest heap; 0 is NewSize + OldSize"};
+  Bytes xms;  ///< Stands in for a MinHeapSize that is not given, since JDK 7 and 8 have no such flag.
   Flag<Bytes> max_ram{this, "MaxRAM", 0_B, "The memory to size for; if not given, the machine's, up to 128g"};
+  Flag<bool> use_container_support{jdk8(), "UseContainerSupport", true,
+                                   "Size for the control group's memory and CPU quota, not the host's"};
+  Flag<Bytes> ergo_heap_size_limit{
+      this, "ErgoHeapSizeLimit", 0_B,
+      "The most that a share of MaxRAM gives as the largest heap; 0 is no limit"};
   Flag<unsigned> max_ram_fraction{this, "MaxRAMFraction", 4, at_least(1), "MaxRAM over the largest heap"};
   Flag<unsigned> min_ram_fraction{this, "MinRAMFraction", 2, at_least(1),
                                   "MaxRAM over the largest heap, where that gives less than 125m"};
