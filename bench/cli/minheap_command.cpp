@@ -14,16 +14,16 @@ namespace {
 /// As a study of one cell, so that the answer is the one that a sweep uses.
 study::Grid grid_of_one_input(const Invocation& invocation) {
   const std::string& input = invocation.required("INPUT");
-  const WorkloadSettings settings = names_a_file(input) ? WorkloadSettings{} : workload_settings(invocation);
-  study::Study study{.workloads = {{input, "INPUT"}},
-                     .scale = settings.scale,
-                     .mutators = settings.mutators,
-                     .seed = settings.seed,
-                     .dialect = invocation.dialect};
+  study::Study study{.workloads = {{input, "INPUT"}}, .dialect = invocation.dialect};
+  for (const std::string key : study::kWorkloadOptions) {
+    if (const auto value = invocation.text("--" + key)) study.options[key] = {{*value, "--" + key}};
+  }
   if (names_a_file(input)) {
     const hprof::DumpChoices choices = dump_choices(invocation);
     study.dump = choices.dump;
     if (choices.fate) study.unreachable = name_of(*choices.fate);
+  } else {
+    workload_settings(invocation);  // For its refusals.
   }
   study.timeout = invocation.real("--timeout", study::kMinTimeoutSeconds, study::kMaxTimeoutSeconds)
                       .value_or(study.timeout);

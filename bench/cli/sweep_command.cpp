@@ -1,14 +1,18 @@
-// `gclab sweep`: runs a study, or goes on with one.
+// `gclab sweep`: runs a study, goes on with one, or adds to one.
+#include <array>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/study/growth.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>
 #include <gclab/bench/study/slurm.hpp>
+#include <gclab/bench/study/stopping.hpp>
 #include <gclab/bench/study/survey.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/os/draft_file.hpp>
@@ -19,14 +23,18 @@ namespace {
 /// Each stands for the study's key of its name.
 std::vector<Parameter> study_parameters() {
   return {{"--workloads", "A,B", "Workloads, or heap dumps"},
-          {"--collectors", "A,B", R"(From "gclab collectors")"},
+          {"--collectors", "A,B", R"(From "gclab collectors", or the file's variants)"},
+          {"--baseline", "NAME", "The one of those that the report compares the others with"},
           {"--threads", "N,M", "Values of ParallelGCThreads (default: HotSpot's, where each run is)"},
           {"--heaps", "H,K", "Multiples of each minimum heap, such as 2x, or sizes (default: 3x)"},
           {"--vary", "FLAG=A,B", "Any flag, as one more dimension; repeatable"},
           {"--invocations", "N", "Rounds, in each of which every cell runs once (default: 10)"},
-          {"--scale", "F", "As for gclab run"},
-          {"--mutators", "N", "As for gclab run"},
-          {"--seed", "S", "As for gclab run"},
+          {"--precision", "2%", "Or add rounds until each cell's wall time is known that well"},
+          {"--budget", "20m", "And while the runs fit in that time"},
+          {"--scale", "F,G", "As for gclab run"},
+          {"--mutators", "N,M", "As for gclab run"},
+          {"--seed", "S,T", "As for gclab run"},
+          {"--work", "F,G", "As for gclab run"},
           {"--warmup", "N", "As for gclab run"},
           {"--window", "all|run", "As for gclab run"},
           {"--dump", "N", "As for gclab run"},
@@ -40,6 +48,7 @@ study::Grid grid_of(const Invocation& invocation) {
   study::Overrides overrides{{"flags", invocation.flags}, {"plugins", invocation.plugins}};
   for (const Parameter& parameter : study_parameters())
     overrides[parameter.name.substr(2)] = invocation.texts(parameter.name);
+  if (invocation.text("--no-latency")) overrides["latency"] = {"false"};
   overrides["dialect"] = invocation.texts("--dialect");
   study::Grid grid{study::read_study(invocation.text("STUDY"), overrides), invocation.registry,
                    invocation.plugins};
@@ -56,7 +65,8 @@ study::Grid grid_of(const Invocation& invocation) {
 std::string size_of(const study::Grid& grid) {
   const std::size_t cells = grid.cells().size();
   const int rounds = grid.study().invocations;
-  return fmt::format("{} x {} = {}", counted(cells, "cell"), counted(rounds, "round"),
+  const char* const bound = grid.study().has_stopping_rule() ? "at most " : "";
+  return fmt::format("{} x {}{} = {}", counted(cells, "cell"), bound, counted(rounds, "round"),
                      counted(cells * rounds, "invocation"));
 }
 
@@ -72,37 +82,99 @@ ExitStatus list_cells(const study::Grid& grid, Output& output) {
   return ExitStatus::kSuccess;
 }
 
-study::Folder open_or_plan(const study::Grid& grid, const study::fs::path& path, bool on_slurm,
-                           const Invocation& invocation) {
-  study::lock_folder(path);
-  if (!exists(path / "study.json")) {
-    if (exists(path / "runs"))
-      throw ConfigError{fmt::format(R"({} has "runs" but no study.json; give another --out)", path.string())};
-    { const detail::DraftFile trial{path / "study.json"}; }  // Planning may take long.
-    if (!on_slurm) study::check_no_slurm_jobs(path, grid.study().slurm);
+void survey_and_complete(Json& outline, const study::Grid& grid, const study::fs::path& path, bool on_slurm) {
+  std::vector<Json> surveys = study::survey_requests(grid, study::unsurveyed_inputs(outline, grid));
+  if (!surveys.empty()) {
+    { const detail::DraftFile trial{path / "study.json"}; }  // Surveys may take long.
     complain(size_of(grid) + "; first each workload runs under " + grid.study().reference.text);
-    Json plan =
-        study::make_plan(grid, on_slurm ? study::survey_for_slurm(grid, path) : study::survey_here(grid),
-                         invocation.launch.command_line);
-    if (!exists(path / "study.toml")) replace_file(path / "study.toml", grid.study().as_toml);
-    study::write_json(path / "study.json", std::move(plan));
-    return study::Folder{path};
+    surveys = on_slurm ? study::survey_for_slurm(grid, surveys, path) : study::survey_here(grid, surveys);
   }
+  study::complete(outline, grid, std::move(surveys));
+}
+
+study::Folder store(const study::fs::path& path, Json plan) {
+  study::write_json(path / "study.json", plan);
+  return {path, std::move(plan)};
+}
+
+study::Folder store_with_study(const study::fs::path& path, Json plan, const study::Study& study) {
+  const study::fs::path copy = path / "study.toml";
+  if (!exists(copy) || study::is_copy_of_a_study(copy)) replace_file(copy, study.as_toml);
+  return store(path, std::move(plan));
+}
+
+study::Folder start(const study::Grid& grid, Json outline, const study::fs::path& path, bool on_slurm) {
+  if (exists(path / "runs"))
+    throw ConfigError{fmt::format(R"({} has "runs" but no study.json; give another --out)", path.string())};
+  if (!on_slurm) study::check_no_slurm_jobs(path, grid.study().slurm);
+  survey_and_complete(outline, grid, path, on_slurm);
+  return store_with_study(path, std::move(outline), grid.study());
+}
+
+/// Leaves the folder as it is, unless the study asks for more than its plan does, or for another report.
+study::Folder go_on(const study::Grid& grid, Json outline, const study::fs::path& path, bool on_slurm) {
   study::Folder folder{path};
-  if (const auto changed = study::difference(folder.plan(), grid)) {
-    throw ConfigError{fmt::format("{} has changed since {} was begun; undo that, or give another --out",
-                                  *changed, path.string())};
+  study::Growth growth{folder, std::move(outline)};
+  // Slurm's tasks are numbered by the plan that they were submitted for.
+  if (growth.adds_cells() && !study::is_surveying(path)) study::check_no_slurm_jobs(path, grid.study().slurm);
+  survey_and_complete(growth.outline(), grid, path, on_slurm);
+  const study::Folder grown{path, growth.merged()};
+  const bool has_work = grid.study().has_stopping_rule() || !grown.state().pending.empty();
+  if (has_work && !on_slurm) {
+    study::check_no_slurm_jobs(path, grid.study().slurm);
+    study::check_same_machine(grown);
   }
-  return folder;
+  const auto differs = [&](const char* key) {
+    const Json::json_pointer pointer{key};
+    return folder.plan().value(pointer, Json()) != grown.plan()[pointer];
+  };
+  if (has_work && differs("/build/version")) {
+    complain(
+        fmt::format("warning: gclab {} began this study; the report keeps its runs apart from the new ones",
+                    folder.plan()["build"]["version"].get<std::string>()));
+  }
+  const bool is_new =
+      differs("/settings/baseline") ||
+      (has_work && std::ranges::any_of(std::array{"/settings", "/variants", "/cells"}, differs));
+  return is_new ? store_with_study(path, grown.plan(), grid.study()) : folder;
 }
 
 void announce(const study::Folder& folder, std::span<const study::Turn> pending) {
   double seconds = 0;
-  for (const study::Turn& turn : pending)
-    seconds += folder.plan()["workloads"][folder.workload_of(turn)].at("seconds").get<double>();
+  for (const study::Turn& turn : pending) seconds += folder.input_of(turn).at("seconds").get<double>();
   seconds *= 1 + folder.plan()["settings"].at("warmup").get<double>();
   complain(fmt::format("{} of {} invocations to run: about {} on one machine", pending.size(),
                        folder.invocations(), study::spell_duration(seconds)));
+}
+
+/// False if some were left, as when Slurm's jobs are cancelled.
+bool run_pending(const study::Folder& folder, const study::Study& study, bool on_slurm) {
+  const std::vector<study::Turn> pending = folder.state().pending;
+  if (pending.empty()) return true;
+  announce(folder, pending);
+  if (on_slurm) {
+    study::run_on_slurm(folder, study.slurm);
+  } else {
+    study::run_here(folder, pending);
+  }
+  return folder.state().pending.empty();
+}
+
+study::Folder run_rounds(study::Folder folder, const study::Study& study, bool on_slurm) {
+  while (run_pending(folder, study, on_slurm) && study.has_stopping_rule()) {
+    const study::Outlook outlook = study::outlook_for(folder, study);
+    Json plan = folder.plan();
+    plan["settings"]["invocations"] = folder.rounds() + outlook.more_rounds;
+    plan["stopped"] = outlook.stopped != nullptr ? Json(outlook.stopped) : Json();
+    folder = store(folder.path(), std::move(plan));
+    if (outlook.stopped == nullptr) {
+      complain(outlook.account);
+      continue;
+    }
+    complain(fmt::format(R"({}; the study stops at its "{}")", outlook.account, outlook.stopped));
+    break;
+  }
+  return folder;
 }
 
 ExitStatus conclude(const study::Folder& folder, Output& output) {
@@ -135,18 +207,11 @@ ExitStatus sweep(const Invocation& invocation, Output& output) {
   }
 
   const study::Grid grid = grid_of(invocation);
-  const study::Folder folder = open_or_plan(grid, *out, executor == "slurm", invocation);
-  const std::vector<study::Turn> pending = folder.state().pending;
-  if (pending.empty()) return conclude(folder, output);
-  announce(folder, pending);
-  if (executor == "slurm") {
-    study::run_on_slurm(folder, grid.study().slurm);
-  } else {
-    study::check_no_slurm_jobs(folder.path(), grid.study().slurm);
-    study::check_same_machine(folder);
-    study::run_here(folder, folder.state().pending);
-  }
-  return conclude(folder, output);
+  const bool on_slurm = executor == "slurm";
+  Json outline = study::outline_of(grid, invocation.launch.command_line);
+  study::lock_folder(*out);
+  const auto open = study::fs::exists(*out + "/study.json") ? go_on : start;
+  return conclude(run_rounds(open(grid, std::move(outline), *out, on_slurm), grid.study(), on_slurm), output);
 }
 
 }  // namespace
@@ -154,10 +219,11 @@ ExitStatus sweep(const Invocation& invocation, Output& output) {
 Command sweep_command() {
   std::vector<Parameter> parameters{
       {"[STUDY]", "", "A TOML file. The options for its keys override it"},
-      {"--out", "DIR", "The folder for the results; a second call goes on there"},
+      {"--out", "DIR", "The folder for the results; a second call runs what it lacks"},
       {"--executor", "local|slurm", "Where invocations run (default: local)"},
       {"--dry-run", "", "Check the study and list its cells, and run nothing"}};
   for (const Parameter& parameter : study_parameters()) parameters.push_back(parameter);
+  parameters.push_back({"--no-latency", "", "As for gclab run"});
   parameters.push_back({"--slurm-task", "N", "For the job script: run that task of the study in --out"});
   return {
       .name = "sweep",

@@ -4,15 +4,17 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/workloads/recommended.hpp>
 #include <gclab/core/runtime/workload.hpp>
 
 namespace gclab::bench {
 namespace {
 
 std::vector<std::string> recommended_flags(const WorkloadTraits& traits) {
-  return {fmt::format("-Xms{}m", traits.heap_size / 1_MiB), fmt::format("-Xmx{}m", traits.heap_size / 1_MiB),
-          fmt::format("-Xmn{}m", traits.young_size / 1_MiB), "-XX:SurvivorRatio=6",
-          "-XX:MaxTenuringThreshold=6"};
+  std::vector<std::string> flags = recommended_division(traits.young_size);
+  flags.insert(flags.begin(), {fmt::format("-Xms{}m", traits.heap_size / 1_MiB),
+                               fmt::format("-Xmx{}m", traits.heap_size / 1_MiB)});
+  return flags;
 }
 
 ExitStatus list_workloads(const Invocation& invocation, Output& output) {

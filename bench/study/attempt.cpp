@@ -57,10 +57,10 @@ std::string_view name_of(Ending ending) {
 }
 
 Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folder, double timeout,
-                const std::optional<std::string>& expected) {
+                const std::optional<std::string>& expected, const std::optional<std::string>& other_gclab) {
   fs::remove_all(folder);
   fs::create_directories(folder);
-  Attempt done{{files_of_this_build().front()}};
+  Attempt done{{other_gclab.value_or(files_of_this_build().front())}};
   done.command.insert(done.command.end(), arguments.begin(), arguments.end());
   done.command.insert(done.command.end(), {"--json", folder / "result.json"});
 
@@ -78,6 +78,7 @@ Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folde
     return done;
   }
   if (result["checksum"].is_string()) done.checksum = result["checksum"];
+  if (result["wall_seconds"].is_number()) done.wall_seconds = result["wall_seconds"];
   if (expected && done.checksum != expected) {
     done.ending = Ending::kWrongResult;
     done.detail = fmt::format("the checksum is {}, not {}", done.checksum.value_or("missing"), *expected);

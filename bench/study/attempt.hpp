@@ -21,11 +21,13 @@ struct Attempt {
   std::string detail;
   double seconds = 0;
   std::optional<std::string> checksum;
+  std::optional<double> wall_seconds;  ///< Of its measured window.
 };
 
 /// Empties the folder, and leaves result.json and output.txt there. The checksum must be `expected`, if
 /// there is one. Throws if the process could not write its files, since that says nothing of the collector.
 Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folder, double timeout,
-                const std::optional<std::string>& expected = {});
+                const std::optional<std::string>& expected = {},
+                const std::optional<std::string>& other_gclab = {});
 
 }  // namespace gclab::bench::study

@@ -22,13 +22,20 @@ struct Turn {
 class Folder {
  public:
   /// Throws ConfigError unless it holds a plan that this version can read.
-  explicit Folder(const fs::path& path);
+  explicit Folder(const fs::path& path) : Folder{path, read_json(path / "study.json")} {}
+  /// The folder as it would be with that plan.
+  Folder(const fs::path& path, Json plan);
 
   const fs::path& path() const { return path_; }
+  /// With the keys that an earlier release left out.
   const Json& plan() const { return plan_; }
-  std::size_t invocations() const { return rounds_ * workload_of_cell_.size(); }
+  std::size_t rounds() const { return rounds_; }
+  std::size_t invocations() const { return rounds_ * side_of_cell_.size(); }
   /// Its position among the plan's workloads.
-  std::size_t workload_of(const Turn& turn) const { return workload_of_cell_[turn.cell]; }
+  std::size_t workload_of(const Turn& turn) const { return cell_of(turn)["input"]; }
+  const Json& cell_of(const Turn& turn) const { return plan_["cells"][turn.cell]; }
+  const Json& input_of(const Turn& turn) const { return plan_["workloads"][workload_of(turn)]; }
+  const Json& side_of(const Turn& turn) const { return plan_["variants"][side_of_cell_[turn.cell]]; }
   fs::path path_of(const Turn& turn) const;
 
   struct State {
@@ -40,12 +47,15 @@ class Folder {
   std::vector<Turn> turns_of(std::size_t round) const;
   /// Empty if it has not run.
   std::string outcome_of(const Turn& turn) const;
+  /// Visits the invocation.json of each turn that has run.
+  void for_each_record(FunctionRef<void(const Turn&, const Json&)> visit) const;
+  bool is_of_this_build(const Json& record) const;
 
  private:
   fs::path path_;
   Json plan_;
   std::size_t rounds_;
-  std::vector<std::size_t> workload_of_cell_;
+  std::vector<std::size_t> side_of_cell_;
 };
 
 /// Keeps other sweeps out of a folder, which it makes if need be. The lock ends with the process.

@@ -1,79 +1,36 @@
-#include <algorithm>
-#include <fstream>
-
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/input.hpp>
-#include <gclab/bench/run/size_text.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/collectors/hotspot/logs/log_flags.hpp>
-#include <gclab/core/plugin/collector.hpp>
-#include <gclab/core/plugin/plugin_library.hpp>
-#include <gclab/core/runtime/workload.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 #include <gclab/workers/worker_count.hpp>
 
 namespace gclab::bench::study {
 namespace {
 
-HeapChoice heap_named(const Item& item) {
-  const std::string& text = item.text;
-  if (text.ends_with('x') || text.ends_with('X'))
-    return {text, Item{text.substr(0, text.size() - 1), item.place}.real("a heap's multiple", 0.01, 1000)};
-  const std::optional<std::uint64_t> size = parse_size(text);
-  if (!size || *size < kHeapGrain.count || *size > (4096_GiB).count) {
-    item.refuse(fmt::format(
-        R"(a heap is a multiple of the minimum, such as "2x", or a size from "2m" to "4t"; not "{}")", text));
-  }
-  return {text, std::nullopt, align_up(Bytes{*size}, kHeapGrain)};
-}
-
-/// Each cell so far, once with each of the values.
-template <class Values, class Apply>
-void multiply(std::vector<Cell>& cells, const Values& values, Apply apply) {
-  std::vector<Cell> product;
-  for (const Cell& cell : cells) {
-    for (const auto& value : values) apply(product.emplace_back(cell), value);
-  }
-  cells = std::move(product);
-}
-
-/// Each item's `meaning`, of which no two may have the same `identity`.
-template <class Meaning, class Identity = std::identity>
-auto meanings_of(const std::vector<Item>& items, Meaning meaning, Identity identity = {}) {
-  std::vector<decltype(meaning(items[0]))> all;
-  for (const Item& item : items) {
-    const auto value = meaning(item);
-    if (const auto twin = std::ranges::find(all, identity(value), identity); twin != all.end())
-      item.refuse(fmt::format(R"("{}" is the same as "{}")", item.text, items[twin - all.begin()].text));
-    all.push_back(value);
-  }
-  return all;
-}
+/// Or a collector might derive its young generation from the number of workers.
+constexpr const char* kFixedRatio = "-XX:NewRatio=2";
 
 }  // namespace
 
-Grid::Grid(Study study, Registry registry, const std::vector<std::string>& loaded)
+Grid::Grid(Study study, Registry registry, const Words& loaded)
     : study_{std::move(study)}, registry_{std::move(registry)} {
-  load_plugins(loaded);
+  for (const std::string& path : loaded) plugins_.push_back(Item{path}.as_path());
+  load_plugins(study_.plugins, registry_, plugins_);
+  own_ = this_build(registry_, plugins_, study_.dialect);
   check_flags();
   if (study_.heaps.empty()) study_.heaps = {{"3x"}};
-  inputs_ = meanings_of(
-      study_.workloads, [&](const Item& item) { return input_named(item); },
-      [](const Input& input) { return input.dump.value_or(input.name); });
-  study_.reference.text = collector_named(study_.reference);
-  checked_at(study_.reference, [&] { reference_setup(inputs_[0]).check(std::nullopt); });
+  inputs_ = inputs_of(study_, registry_);
+  checked_at(study_.reference, [&] {
+    study_.reference.text = own_->size({"-XX:GCCollector=" + study_.reference.text}).collector;
+    reference_setup(inputs_[0]).check(std::nullopt);
+  });
+  check_size();
+  sides_ = sides_of(study_, registry_, plugins_);
+  check_sides();
   span_cells();
   check_cells();
-}
-
-void Grid::load_plugins(const std::vector<std::string>& loaded) {
-  for (const std::string& path : loaded) plugins_.push_back(Item{path}.as_path());
-  for (const Item& plugin : study_.plugins) {
-    if (std::ranges::count(plugins_, plugin.as_path()) > 0) continue;
-    checked_at(plugin, [&] { load_plugin(registry_, plugins_.emplace_back(plugin.as_path())); });
-  }
 }
 
 /// A flag that sets a dimension becomes that dimension, unless the study has it too.
@@ -96,7 +53,7 @@ void Grid::check_flags() {
   };
   adopt("MaxHeapSize", study_.heaps, "heaps");
   if (flags.find("MaxHeapSize")->given())
-    study_.heaps[0].text = fmt::format("{}m", heap_named(study_.heaps[0]).size / 1_MiB);
+    study_.heaps[0].text = fmt::format("{}m", *HeapChoice::named(study_.heaps[0]).size / 1_MiB);
   adopt("ParallelGCThreads", study_.threads, "threads");
   if (flags.find("InitialHeapSize")->given() &&
       flags.find("InitialHeapSize")->value_text() != flags.find("MaxHeapSize")->value_text()) {
@@ -104,21 +61,33 @@ void Grid::check_flags() {
   }
 }
 
-Input Grid::input_named(const Item& item) const {
-  if (!names_a_file(item.text))
-    return {checked_at(item, [&] { return registry_.find<Workload>(item.text).name; })};
-  if (!std::filesystem::is_regular_file(item.as_path()) || !std::ifstream{item.as_path()})
-    item.refuse(fmt::format("cannot read the heap dump {}", item.as_path()));
-  return {item.text, item.as_path()};
+void Grid::check_size() const {
+  if (study_.vary.size() > kMaxVariedFlags) {
+    study_.vary.back().name.refuse(
+        fmt::format(R"(a study varies at most {} flags; one that has a single value can go in "flags")",
+                    kMaxVariedFlags));
+  }
+  auto cells = static_cast<double>(inputs_.size());
+  for (const auto* dimension : {&study_.collectors, &study_.threads, &study_.heaps})
+    cells *= static_cast<double>(std::max<std::size_t>(1, dimension->size()));
+  for (const VariedFlag& flag : study_.vary) cells *= static_cast<double>(flag.values.size());
+  if (cells * study_.invocations > kMaxInvocations || cells > kMaxCells) {
+    throw ConfigError{fmt::format("{} has {:.0f} invocations in {:.0f} cells; the limit is {}, in {} cells",
+                                  study_.file.value_or("the study"), cells * study_.invocations, cells,
+                                  kMaxInvocations, kMaxCells)};
+  }
 }
 
-HeapSizes Grid::default_sizes_of(const std::string& collector, std::vector<std::string> more) const {
-  more.push_back("-XX:GCCollector=" + collector);
-  return registry_.size(registry_.flags(study_.dialect, more));
-}
-
-std::string Grid::collector_named(const Item& item) const {
-  return checked_at(item, [&] { return default_sizes_of(item.text).collector; });
+void Grid::check_sides() {
+  Words names;
+  for (const Side& side : sides_) {
+    names.push_back(side.name);
+    for (const Input& input : inputs_)
+      checked_at(side.place, [&] { side.engine->check(input, input.options(study_)); });
+    for (const std::string& flag : side.known_among(flags_, /*known=*/false))
+      notes_.insert(fmt::format("{} runs without {}, which its JVM lacks", side.name, flag));
+  }
+  if (study_.baseline) study_.baseline->text = study_.baseline->choice("baseline", names);
 }
 
 std::string Grid::flag_for(const Item& name, const Item& value) const {
@@ -132,41 +101,33 @@ std::string Grid::flag_for(const Item& name, const Item& value) const {
   for (const char* dimension : {"MaxHeapSize", "InitialHeapSize", "ParallelGCThreads", "GCCollector"}) {
     if (name.text == dimension) name.refuse(R"(vary that with "heaps", "threads" or "collectors")");
   }
-  checked_at(known != nullptr ? value : name, [&] {
-    flags.parse(std::vector{flag});
-    const detail::WorkerPlan names_exist{flags, registry_, /*pin_by_default=*/false};
-  });
+  if (std::ranges::none_of(sides_, [&](const Side& side) { return side.engine->knows(flag); })) {
+    checked_at(known != nullptr ? value : name, [&] {
+      flags.parse(std::vector{flag});
+      const detail::WorkerPlan names_exist{flags, registry_, /*pin_by_default=*/false};
+    });
+  }
   return flag;
 }
 
 void Grid::span_cells() {
-  if (study_.vary.size() > kMaxVariedFlags) {
-    study_.vary.back().name.refuse(
-        fmt::format(R"(a study varies at most {} flags; one that has a single value can go in "flags")",
-                    kMaxVariedFlags));
+  for (std::size_t input = 0; input < inputs_.size(); ++input) {
+    for (std::size_t side = 0; side < sides_.size(); ++side)
+      cells_.push_back({input, side, sides_[side].threads});
   }
-  double invocations = study_.invocations;
-  for (const auto* dimension : {&study_.workloads, &study_.collectors, &study_.threads, &study_.heaps})
-    invocations *= static_cast<double>(std::max<std::size_t>(1, dimension->size()));
-  for (const VariedFlag& flag : study_.vary) invocations *= static_cast<double>(flag.values.size());
-  if (invocations > kMaxInvocations || invocations / study_.invocations > kMaxCells) {
-    throw ConfigError{fmt::format("{} has {:.0f} invocations in {:.0f} cells; the limit is {}, in {} cells",
-                                  study_.file.value_or("the study"), invocations,
-                                  invocations / study_.invocations, kMaxInvocations, kMaxCells)};
-  }
-
-  for (std::size_t input = 0; input < inputs_.size(); ++input) cells_.push_back({input});
-  multiply(cells_, meanings_of(study_.collectors, [&](const Item& item) { return collector_named(item); }),
-           [&](Cell& cell, const std::string& name) {
-             cell.collector = name;
-             cell.has_workers = default_sizes_of(name, {"-XX:ParallelGCThreads=1"}).unheeded.empty();
-           });
   if (!study_.threads.empty()) {
     multiply(
         cells_,
         meanings_of(study_.threads, [](const Item& item) { return item.integer("threads", 1, kMaxWorkers); }),
         [](Cell& cell, std::int64_t count) { cell.threads = static_cast<unsigned>(count); });
   }
+  const auto heap_named = [&](const Item& item) {
+    HeapChoice heap = HeapChoice::named(item);
+    if (heap.is_recommended() &&
+        std::ranges::any_of(inputs_, [](const Input& input) { return input.dump.has_value(); }))
+      item.refuse("only a workload has a recommended heap, and the study has a dump");
+    return heap;
+  };
   multiply(cells_,
            meanings_of(study_.heaps, heap_named,
                        [](const HeapChoice& heap) {
@@ -185,18 +146,23 @@ void Grid::span_cells() {
 void Grid::check_cells() {
   std::vector<bool> heeded(study_.vary.size());
   for (const Cell& cell : cells_) {
-    if (cell.input > 0) break;  // Flags do not depend on the input.
-    const HeapSizes sizes = checked_at({"", study_.file.value_or("the study") + ": " + describe(cell)}, [&] {
-      return setup_of(cell).check(cell.heap.multiple ? std::nullopt : std::optional{cell.heap.size});
-    });
+    if (cell.input > 0) break;  // The others differ at most in their heaps, which arguments_of() checks.
+    const Side& side = sides_[cell.side];
+    const Sizing sizing =
+        checked_at(place_of(cell), [&] { return setup_of(cell).check(cell.heap.size_for(inputs_[0])); });
     for (std::size_t index = 0; index < heeded.size(); ++index) {
-      if (std::ranges::count(sizes.unheeded, cell.varied_flags[index]) == 0) heeded[index] = true;
+      const std::string& flag = cell.varied_flags[index];
+      if (!side.engine->knows(flag)) {
+        notes_.insert(fmt::format("{} runs without {}, which it does not know", side.name, flag));
+      } else if (std::ranges::count(sizing.unheeded, flag) == 0) {
+        heeded[index] = true;
+      }
     }
-    std::ranges::copy_if(sizes.warnings, std::inserter(notes_, notes_.end()),
-                         [&](const std::string& warning) {
-                           return std::ranges::any_of(
-                               flags_, [&](const std::string& flag) { return warning.starts_with(flag); });
-                         });
+    for (const std::string& warning : sizing.warnings) {
+      const auto is_about = [&](const std::string& flag) { return warning.starts_with(flag); };
+      if (std::ranges::any_of(flags_, is_about) || std::ranges::any_of(side.own_flags, is_about))
+        notes_.insert(warning);
+    }
   }
   for (std::size_t index = 0; index < heeded.size(); ++index) {
     const Item& name = study_.vary[index].name;
@@ -212,52 +178,46 @@ bool Grid::needs_minimum_heaps() const {
   return std::ranges::any_of(cells_, [](const Cell& cell) { return cell.heap.multiple.has_value(); });
 }
 
-Setup Grid::setup_of(const Input& input, const std::string& collector) const {
-  Setup setup{registry_, input.dump.value_or(input.name), plugins_, study_.dialect, {}};
-  // Or a collector might derive its young generation from the number of workers. One that has no fixed
-  // generations is left to itself.
-  if (default_sizes_of(collector).young.maximum != 0_B) setup.flags.emplace_back("-XX:NewRatio=2");
-  setup.flags.insert(setup.flags.end(), flags_.begin(), flags_.end());
-  setup.flags.push_back("-XX:GCCollector=" + collector);
-  if (!input.dump) {
-    setup.options = {"--scale", fmt::to_string(study_.scale), "--mutators", fmt::to_string(study_.mutators),
-                     "--seed",  fmt::to_string(study_.seed)};
-    return setup;
-  }
-  if (study_.dump) setup.options = {"--dump", fmt::to_string(*study_.dump)};
-  if (study_.unreachable) setup.options.insert(setup.options.end(), {"--unreachable", *study_.unreachable});
+Setup Grid::reference_setup(const Input& input) const {
+  const std::string collector = "-XX:GCCollector=" + study_.reference.text;
+  Setup setup{own_, input.word(), input.data_options(study_)};
+  if (own_->size({collector}).has_fixed_generations) setup.flags = {kFixedRatio};
+  append(setup.flags, flags_);
+  setup.flags.push_back(collector);
   return setup;
 }
-
-Setup Grid::reference_setup(const Input& input) const { return setup_of(input, study_.reference.text); }
 
 Setup Grid::setup_of(const Cell& cell) const {
-  Setup setup = setup_of(inputs_[cell.input], cell.collector);
-  std::vector<std::string>& flags = setup.flags;
-  // Before the study's own, which so override them.
-  flags.insert(flags.begin(), "-XX:+AlwaysPreTouch");
-  if (study_.threads.size() > 1 && cell.has_workers) {
-    flags.insert(flags.begin(), "-XX:-UseDynamicNumberOfGCThreads");
-    if (default_sizes_of(cell.collector).adaptive) flags.insert(flags.begin(), "-XX:-UseAdaptiveSizePolicy");
+  const Input& input = inputs_[cell.input];
+  const Side& side = sides_[cell.side];
+  Setup setup{side.engine, input.word(), input.options(study_), {"-XX:+AlwaysPreTouch"}};
+  // The flags that make cells comparable come first, so that the user's override them.
+  if (study_.threads.size() > 1 && side.has_workers) append(setup.flags, side.flags_for_scaling);
+  if (cell.heap.is_recommended()) {
+    append(setup.flags, side.heeded_among(cell.heap.flags_for(input)));
+  } else if (side.has_fixed_generations) {
+    setup.flags.emplace_back(kFixedRatio);
   }
-  flags.insert(flags.end(), cell.varied_flags.begin(), cell.varied_flags.end());
-  if (cell.threads && cell.has_workers)
-    flags.push_back(fmt::format("-XX:ParallelGCThreads={}", *cell.threads));
-  if (!inputs_[cell.input].dump)
-    setup.options.insert(setup.options.end(),
-                         {"--warmup", fmt::to_string(study_.warmup), "--window", study_.window});
+  for (const Words& flags : {side.known_among(flags_), side.flags, side.known_among(cell.varied_flags)})
+    append(setup.flags, flags);
+  if (cell.threads && side.has_workers)
+    setup.flags.push_back(fmt::format("-XX:ParallelGCThreads={}", *cell.threads));
   return setup;
 }
 
-std::vector<std::string> Grid::arguments_of(const Cell& cell, Bytes heap) const {
+Item Grid::place_of(const Cell& cell) const {
+  return {"", fmt::format("{}: {}", sides_[cell.side].place.place, describe(cell))};
+}
+
+Words Grid::arguments_of(const Cell& cell, Bytes heap) const {
   const Setup setup = setup_of(cell);
-  checked_at({"", describe(cell)}, [&] { setup.check(heap); });
+  checked_at(place_of(cell), [&] { setup.check(heap); });
   return setup.arguments("run", heap);
 }
 
 std::string Grid::describe(const Cell& cell) const {
   std::string text =
-      fmt::format("{}, {}, {}, heap {}", inputs_[cell.input].name, cell.collector,
+      fmt::format("{}, {}, {}, heap {}", inputs_[cell.input].label, sides_[cell.side].name,
                   cell.threads ? counted(*cell.threads, "thread") : "default threads", cell.heap.label);
   for (const std::string& flag : cell.varied_flags) text += ", " + flag;
   return text;

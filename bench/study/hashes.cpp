@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <xxhash.h>
 
 #include <gclab/bench/study/hashes.hpp>
@@ -29,6 +30,8 @@ std::string hash_of_file(const std::filesystem::path& path) {
   if (!file.eof()) throw std::system_error{errno, std::generic_category(), "cannot read " + path.string()};
   return spell(XXH3_128bits_digest(state.get()));
 }
+
+Json file_json(const std::string& path) { return {{"path", path}, {"hash", hash_of_file(path)}}; }
 
 std::vector<std::string> files_of_this_build() {
   Dl_info library{};

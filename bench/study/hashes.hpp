@@ -6,11 +6,15 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/bench/run/json.hpp>
+
 namespace gclab::bench::study {
 
 std::string hash_of_text(std::string_view text);
 /// Throws if it cannot be read.
 std::string hash_of_file(const std::filesystem::path& path);
+/// Its `path` and `hash`.
+Json file_json(const std::string& path);
 
 /// The gclab command, and then its library.
 std::vector<std::string> files_of_this_build();

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/cli/output.hpp>
 #include <gclab/bench/run/status_line.hpp>
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/files.hpp>
@@ -31,7 +32,7 @@ fs::path cache_file(const Setup& setup, double timeout) {
   // A cluster's machines share their users' cache folders.
   std::string key = fmt::format("{}\n{}\n{}\n{}", hash_of_this_build(), id_of_machine(machine_json()),
                                 timeout, fmt::join(setup.arguments("run", {}), "\n"));
-  for (const std::string& plugin : setup.plugins) key += hash_of_file(plugin);
+  key += document_text(setup.engine->identity());
   if (names_a_file(setup.input)) key += hash_of_file(setup.input);
   return folder / "gclab" / "minheap" / (hash_of_text(key) + ".json");
 }

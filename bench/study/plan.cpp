@@ -11,111 +11,137 @@
 namespace gclab::bench::study {
 namespace {
 
-Json texts_of(const std::vector<Item>& items) {
-  Json texts = Json::array();
-  for (const Item& item : items) texts.push_back(item.text);
-  return texts;
+template <class T>
+Json value_or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
 }
 
-Json file_json(const std::string& path) { return {{"path", path}, {"hash", hash_of_file(path)}}; }
+Json options_json(const WorkloadSettings& settings) {
+  return {{"scale", settings.scale},
+          {"mutators", settings.mutators},
+          {"seed", settings.seed},
+          {"work", settings.work}};
+}
 
-/// The part of a plan that nothing has to run for.
-Json outline_of(const Grid& grid) {
+/// The option's one value, or a list of all that it takes.
+Json values_of(const std::string& option, const Grid& grid) {
+  Json values = Json::array();
+  for (const Input& input : grid.inputs()) {
+    const Json value = options_json(input.settings)[option];
+    if (!input.dump && std::count(values.begin(), values.end(), value) == 0) values.push_back(value);
+  }
+  return values.empty() ? options_json({})[option] : values.size() == 1 ? values[0] : values;
+}
+
+Json settings_json(const Grid& grid) {
   const Study& study = grid.study();
-  Json plan{{"settings",
-             {{"invocations", study.invocations},
-              {"scale", study.scale},
-              {"mutators", study.mutators},
-              {"seed", study.seed},
-              {"shuffle_seed", study.shuffle_seed},
-              {"warmup", study.warmup},
-              {"window", study.window},
-              {"dump", study.dump.value_or(1)},
-              {"unreachable", study.unreachable ? Json(*study.unreachable) : Json()},
-              {"timeout", study.timeout},
-              {"dialect", name_of(study.dialect)},
-              {"reference", study.reference.text},
-              {"default_threads", study.threads.empty()},
-              {"flags", texts_of(study.flags)},
-              {"vary", Json::object()}}},
-            {"build", build_json()},
-            {"plugins", Json::array()}};
-  plan["build"]["hash"] = hash_of_this_build();
-  for (const auto& [name, values] : study.vary) plan["settings"]["vary"][name.text] = texts_of(values);
-  for (const std::string& path : grid.plugins()) plan["plugins"].push_back(file_json(path));
-  for (const auto& [name, dump] : grid.inputs())
-    plan["workloads"].push_back({{"name", name}, {"dump", dump ? file_json(*dump) : Json()}});
-  for (const Cell& cell : grid.cells()) {
-    Json varied = Json::object();
-    for (const auto& [name, value] : cell.varied) varied[name] = value;
-    plan["cells"].push_back({{"workload", grid.inputs()[cell.input].name},
-                             {"collector", cell.collector},
-                             {"threads", cell.threads ? Json(*cell.threads) : Json()},
-                             {"heap", cell.heap.label},
-                             {"heap_multiple", cell.heap.multiple ? Json(*cell.heap.multiple) : Json()},
-                             {"vary", varied}});
-  }
-  return plan;
+  Json settings{{"invocations", study.has_stopping_rule() ? 1 : study.invocations},
+                {"precision", value_or_null(study.precision)},
+                {"budget", value_or_null(study.budget)},
+                {"baseline", study.baseline ? Json(study.baseline->text) : Json()},
+                {"shuffle_seed", study.shuffle_seed},
+                {"warmup", study.warmup},
+                {"window", study.window},
+                {"latency", study.latency},
+                {"dump", study.dump.value_or(1)},
+                {"unreachable", value_or_null(study.unreachable)},
+                {"timeout", study.timeout},
+                {"dialect", name_of(study.dialect)},
+                {"reference", study.reference.text},
+                {"default_threads", study.threads.empty()},
+                {"flags", texts_of(study.flags)},
+                {"vary", Json::object()}};
+  for (const char* option : kWorkloadOptions) settings[option] = values_of(option, grid);
+  for (const auto& [name, values] : study.vary) settings["vary"][name.text] = texts_of(values);
+  return settings;
 }
 
-/// Whether `whole` has all that `part` has. It may have more keys in any entry of a list, and a thread count
-/// where `part` leaves that open.
-bool extends(const Json& whole, const Json& part) {
-  if (!part.is_array() || !whole.is_array() || whole.size() != part.size()) return false;
-  for (std::size_t index = 0; index < part.size(); ++index) {
-    for (const auto& [key, value] : part[index].items()) {
-      if (key == "threads" && value.is_null()) continue;
-      if (whole[index].value(key, Json()) != value) return false;
-    }
+Json side_json(const Side& side, const Study& study, const Json& build) {
+  Json json{{"name", side.name},
+            {"collector", side.collector},
+            {"flags", side.own_flags},
+            {"dropped_flags", side.known_among(texts_of(study.flags), /*known=*/false)},
+            {"build", build}};
+  json.update(side.engine->identity());
+  return json;
+}
+
+Json cell_json(const Cell& cell, const Grid& grid) {
+  Json varied = Json::object();
+  for (const auto& [name, value] : cell.varied) varied[name] = value;
+  return {{"workload", grid.inputs()[cell.input].name},
+          {"input", cell.input},
+          {"collector", grid.sides()[cell.side].name},
+          {"threads", value_or_null(cell.threads)},
+          {"has_workers", grid.sides()[cell.side].has_workers},
+          {"heap", cell.heap.label},
+          {"heap_multiple", value_or_null(cell.heap.multiple)},
+          {"vary", varied},
+          {"joined", 0}};
+}
+
+void add_survey(Json& entry, Json survey, const Input& input, const Study& study) {
+  if (const Json& shape = survey["shape"]; shape.contains("notes")) {
+    for (const Json& note : shape["notes"]) complain(note.get<std::string>());
   }
-  return true;
+  if (survey.contains("warning")) {
+    complain(fmt::format("warning: {} has no checksum to compare with, since under {}: {}", input.label,
+                         study.reference.text, survey["warning"].get<std::string>()));
+    survey.erase("warning");
+  }
+  entry.update(survey);
 }
 
 }  // namespace
 
-Json make_plan(const Grid& grid, std::vector<Json> surveys, const std::vector<std::string>& command_line) {
+Json outline_of(const Grid& grid, const Words& command_line) {
   const Study& study = grid.study();
-  Json plan{{"name", study.name},
+  Json plan{{"schema", 1},
+            {"name", study.name},
             {"created", utc_now()},
             {"command", command_line},
             {"study_hash",
-             study.file && fs::is_regular_file(*study.file) ? Json(hash_of_file(*study.file)) : Json()}};
-  plan.update(outline_of(grid));
-  for (std::size_t input = 0; input < grid.inputs().size(); ++input) {
-    if (const Json& shape = surveys[input]["shape"]; shape.contains("notes")) {
-      for (const Json& note : shape["notes"]) complain(note.get<std::string>());
-    }
-    if (surveys[input].contains("warning")) {
-      complain(fmt::format("warning: {} has no checksum to compare with, since under {}: {}",
-                           grid.inputs()[input].name, study.reference.text,
-                           surveys[input]["warning"].get<std::string>()));
-      surveys[input].erase("warning");
-    }
-    plan["workloads"][input].update(surveys[input]);
+             study.file && fs::is_regular_file(*study.file) ? Json(hash_of_file(*study.file)) : Json()},
+            {"settings", settings_json(grid)},
+            {"stopped", nullptr},
+            {"build", build_json()},
+            {"earlier_builds", Json::array()},
+            {"plugins", Json::array()}};
+  const std::string build = hash_of_this_build();
+  plan["build"]["hash"] = build;
+  for (const std::string& path : grid.plugins()) plan["plugins"].push_back(file_json(path));
+  for (const Side& side : grid.sides()) plan["variants"].push_back(side_json(side, study, build));
+  for (const Input& input : grid.inputs()) {
+    plan["workloads"].push_back({{"name", input.name},
+                                 {"options", input.dump ? Json() : options_json(input.settings)},
+                                 {"dump", input.dump ? file_json(*input.dump) : Json()}});
   }
-  for (std::size_t index = 0; index < grid.cells().size(); ++index) {
-    const Cell& cell = grid.cells()[index];
-    const Json& minimum = plan["workloads"][cell.input]["minimum_heap"];
-    const Bytes heap =
-        cell.heap.multiple ? multiple_of({minimum["bytes"]}, *cell.heap.multiple) : cell.heap.size;
-    plan["cells"][index]["heap_bytes"] = heap.count;
-    plan["cells"][index]["has_workers"] = cell.has_workers;
-    plan["cells"][index]["arguments"] = grid.arguments_of(cell, heap);
-  }
+  for (const Cell& cell : grid.cells()) plan["cells"].push_back(cell_json(cell, grid));
   return plan;
 }
 
-std::optional<std::string> difference(const Json& plan, const Grid& grid) {
-  const Json outline = outline_of(grid);
-  for (const auto& [key, value] : outline["settings"].items()) {
-    if (plan.at("settings").value(key, value) == value) continue;
-    return fmt::format(R"(the study's "{}")", key == "default_threads" ? "threads" : key);
+std::vector<const Input*> unsurveyed_inputs(const Json& plan, const Grid& grid) {
+  std::vector<const Input*> inputs;
+  for (std::size_t index = 0; index < grid.inputs().size(); ++index) {
+    const Json& entry = plan["workloads"][index];
+    if (!entry.contains("minimum_heap") || (entry["minimum_heap"].is_null() && grid.needs_minimum_heaps()))
+      inputs.push_back(&grid.inputs()[index]);
   }
-  if (!extends(plan.at("workloads"), outline["workloads"])) return "a workload or dump of the study";
-  if (!extends(plan.at("cells"), outline["cells"])) return "a collector, thread count or heap of the study";
-  if (plan.at("plugins") != outline["plugins"]) return "a plug-in";
-  if (plan.at("build").at("hash") != outline["build"]["hash"]) return "the build of gclab";
-  return std::nullopt;
+  return inputs;
+}
+
+void complete(Json& plan, const Grid& grid, std::vector<Json> surveys) {
+  auto survey = surveys.begin();
+  for (const Input* input : unsurveyed_inputs(plan, grid))
+    add_survey(plan["workloads"][input - grid.inputs().data()], std::move(*survey++), *input, grid.study());
+  for (std::size_t index = 0; index < grid.cells().size(); ++index) {
+    const Cell& cell = grid.cells()[index];
+    const Json& minimum = plan["workloads"][cell.input]["minimum_heap"];
+    const Bytes heap = cell.heap.multiple ? multiple_of({minimum.at("bytes")}, *cell.heap.multiple)
+                                          : *cell.heap.size_for(grid.inputs()[cell.input]);
+    plan["cells"][index]["heap_bytes"] = heap.count;
+    plan["cells"][index]["arguments"] = grid.arguments_of(cell, heap);
+  }
 }
 
 std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }

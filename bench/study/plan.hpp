@@ -6,11 +6,14 @@
 
 namespace gclab::bench::study {
 
-/// `surveys` has one for each input. Throws ConfigError.
-Json make_plan(const Grid& grid, std::vector<Json> surveys, const std::vector<std::string>& command_line);
+/// All of a plan that nothing has to run for. Its workloads and cells are the grid's, in order.
+Json outline_of(const Grid& grid, const Words& command_line);
 
-/// The first thing in which a stored plan is not that of this grid, such as "the build"; or nothing.
-std::optional<std::string> difference(const Json& plan, const Grid& grid);
+/// The inputs that the plan has no survey of, or none with a minimum heap that it needs.
+std::vector<const Input*> unsurveyed_inputs(const Json& plan, const Grid& grid);
+
+/// Adds the surveys of those inputs, and then gives each cell its heap and its arguments. Throws ConfigError.
+void complete(Json& plan, const Grid& grid, std::vector<Json> surveys);
 
 /// Such as "2026-01-31T12:00:00Z".
 std::string utc_now();

@@ -17,12 +17,12 @@ namespace {
 /// The files whose contents a result depends on. Hashed once; after that their times are enough.
 class Ingredients {
  public:
-  explicit Ingredients(const Json& plan) {
+  Ingredients(const Folder& folder, std::span<const Turn> turns) {
     for (const std::string& path : files_of_this_build()) times_[path] = time_of(path);
-    if (plan.at("build").at("hash") != hash_of_this_build()) refuse("the build of gclab");
-    for (const Json& plugin : plan.at("plugins")) add(plugin);
-    for (const Json& workload : plan.at("workloads")) {
-      if (!workload.at("dump").is_null()) add(workload["dump"]);
+    if (folder.plan().at("build").at("hash") != hash_of_this_build()) refuse("the build of gclab");
+    for (const Turn& turn : turns) {
+      add_files_in(folder.side_of(turn));
+      add_files_in(folder.input_of(turn).at("dump"));
     }
   }
 
@@ -42,10 +42,12 @@ class Ingredients {
     throw ConfigError{what + " has changed since the study began, so it stops here"};
   }
 
-  void add(const Json& file) {
-    const std::string path = file.at("path");
-    times_[path] = time_of(path);
-    if (file.at("hash") != hash_of_file(path)) refuse(path);
+  void add_files_in(const Json& entry) {
+    if (!entry.is_structured()) return;
+    for (const Json& part : entry) add_files_in(part);
+    if (!entry.contains("path")) return;
+    const std::string path = entry["path"];
+    if (times_.emplace(path, time_of(path)).second && entry.at("hash") != hash_of_file(path)) refuse(path);
   }
 
   std::map<std::string, fs::file_time_type> times_;
@@ -54,8 +56,9 @@ class Ingredients {
 /// The record, but for the machine.
 Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
   const Json& settings = folder.plan().at("settings");
-  const Json& checksum = folder.plan().at("workloads").at(folder.workload_of(turn)).at("checksum");
-  const Json& cell = folder.plan().at("cells").at(turn.cell);
+  const Json& input = folder.input_of(turn);
+  const Json& cell = folder.cell_of(turn);
+  const Json& other_build = folder.side_of(turn).at("gclab");
   std::vector<std::string> arguments = cell.at("arguments");
   const bool takes_default = cell.at("threads").is_null();
   const unsigned threads =
@@ -64,17 +67,26 @@ Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
     arguments.push_back(fmt::format("-XX:ParallelGCThreads={}", threads));
   arguments.emplace_back("-Xloggc:gc.log");
 
-  Json record{{"cell", turn.cell},           {"round", turn.round}, {"position", turn.position},
-              {"seed", settings.at("seed")}, {"threads", threads},  {"started", utc_now()}};
+  Json record{{"cell", turn.cell},
+              {"round", turn.round},
+              {"position", turn.position},
+              {"seed", input.at("options").is_null() ? Json() : input["options"].at("seed")},
+              {"threads", threads},
+              {"build", folder.plan().at("build").at("hash")},
+              {"started", utc_now()}};
   record.update(load.reading());
   const std::uint64_t throttled = detail::cgroup_limits().throttled_periods;
+  const auto text_or_none = [](const Json& text) {
+    return text.is_null() ? std::nullopt : std::optional{text.get<std::string>()};
+  };
   const Attempt done =
-      attempt(arguments, folder.path_of(turn), settings.at("timeout"),
-              checksum.is_null() ? std::nullopt : std::optional{checksum.get<std::string>()});
+      attempt(arguments, folder.path_of(turn), settings.at("timeout"), text_or_none(input.at("checksum")),
+              text_or_none(other_build.is_null() ? Json() : other_build.at("path")));
   record.update({{"outcome", name_of(done.ending)},
                  {"detail", done.ending == Ending::kOk ? Json() : Json(done.detail)},
                  {"command", done.command},
                  {"seconds", done.seconds},
+                 {"wall_seconds", done.wall_seconds ? Json(*done.wall_seconds) : Json()},
                  {"throttled", detail::cgroup_limits().throttled_periods > throttled}});
   return record;
 }
@@ -87,7 +99,7 @@ fs::path file_of_machine(const Folder& folder, const std::string& id) {
 
 void run_here(const Folder& folder, std::span<const Turn> turns) {
   if (turns.empty()) return;
-  const Ingredients ingredients{folder.plan()};
+  const Ingredients ingredients{folder, turns};
   const Json machine = machine_json();
   const std::string id = id_of_machine(machine);
   fs::create_directories(folder.path() / "machines");
@@ -110,8 +122,12 @@ void run_here(const Folder& folder, std::span<const Turn> turns) {
 }
 
 void check_same_machine(const Folder& folder) {
-  if (folder.state().outcomes.empty() || fs::exists(file_of_machine(folder, id_of_machine(machine_json()))))
-    return;
+  if (fs::exists(file_of_machine(folder, id_of_machine(machine_json())))) return;
+  bool has_results = false;  // Those of another build are kept apart in any case.
+  folder.for_each_record([&](const Turn& /*turn*/, const Json& record) {
+    has_results = has_results || folder.is_of_this_build(record);
+  });
+  if (!has_results) return;
   throw ConfigError{fmt::format(
       "{} has results from another machine, or from other CPUs or settings of this one (see its folder "
       "\"machines\"); go on there, or give another --out",

@@ -1,11 +1,7 @@
 // One way to run one input, in a heap of any fixed size.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include <gclab/core/plugin/registry.hpp>
+#include <gclab/bench/study/engine.hpp>
 
 namespace gclab::bench::study {
 
@@ -14,16 +10,14 @@ inline constexpr Bytes kHeapGrain = 2_MiB;
 
 struct Setup {
   /// Throws ConfigError if sizing refuses the flags. Without a heap, it takes the default.
-  HeapSizes check(std::optional<Bytes> heap) const;
+  Sizing check(std::optional<Bytes> heap) const;
   /// All that follows `gclab`.
-  std::vector<std::string> arguments(const std::string& command, std::optional<Bytes> heap) const;
+  Words arguments(const std::string& command, std::optional<Bytes> heap) const;
 
-  const Registry& registry;  ///< With the plug-ins loaded.
-  std::string input;         ///< A workload's name, or a dump's path.
-  std::vector<std::string> plugins;
-  Dialect dialect;
-  std::vector<std::string> flags;
-  std::vector<std::string> options;
+  std::shared_ptr<const Engine> engine;
+  std::string input;  ///< A workload's name, or a dump's path.
+  Words options;
+  Words flags;
 };
 
 }  // namespace gclab::bench::study

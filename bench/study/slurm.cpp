@@ -143,10 +143,10 @@ std::vector<Json> surveys_from_nodes(const fs::path& folder, const std::vector<J
 
 }  // namespace
 
-std::vector<Json> survey_for_slurm(const Grid& grid, const fs::path& folder) {
+std::vector<Json> survey_for_slurm(const Grid& grid, const std::vector<Json>& requests,
+                                   const fs::path& folder) {
   // Surveys that an earlier sweep submitted must be over before there is a plan.
-  if (!survey_depends_on_machine(grid) && !exists(folder / "slurm")) return survey_here(grid);
-  const std::vector<Json> requests = survey_requests(grid);
+  if (!survey_depends_on_machine(grid) && !is_surveying(folder)) return survey_here(grid, requests);
   fs::create_directories(folder / "slurm");
   write_json(folder / "slurm" / "surveys.json", {{"requests", requests}});
   complain("the nodes do that, and this command then submits the study");
@@ -161,7 +161,10 @@ std::vector<Json> survey_for_slurm(const Grid& grid, const fs::path& folder) {
   return surveys_from_nodes(folder, requests);
 }
 
+bool is_surveying(const fs::path& folder) { return exists(folder / "slurm" / "surveys.json"); }
+
 void run_on_slurm(const Folder& folder, const SlurmSettings& settings) {
+  fs::remove(folder.path() / "slurm" / "surveys.json");
   run_tasks(folder.path(), settings, folder.invocations(), [&] {
     std::vector<Step> steps;
     for (const Turn& turn : folder.state().pending) {
@@ -173,7 +176,7 @@ void run_on_slurm(const Folder& folder, const SlurmSettings& settings) {
 }
 
 void run_slurm_task(const fs::path& folder, std::size_t task, Registry registry) {
-  if (!exists(folder / "study.json")) {
+  if (is_surveying(folder)) {
     run_survey_task(folder, task, registry);
     return;
   }

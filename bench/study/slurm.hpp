@@ -1,5 +1,5 @@
 // A study as Slurm job arrays. A task is one round of one workload, on a node to itself, so every ratio is
-// between runs on one machine. While the folder has no plan, a task is the survey of one workload.
+// between runs on one machine. While slurm/surveys.json is there, a task is the survey of one workload.
 //
 // The queue says what is live, and the folder what has run. So a requeued task skips what it did before, and
 // a sweep that is interrupted at any moment can be picked up.
@@ -11,7 +11,9 @@
 namespace gclab::bench::study {
 
 /// As survey_here(), but on the cluster's nodes where the machine matters.
-std::vector<Json> survey_for_slurm(const Grid& grid, const fs::path& folder);
+std::vector<Json> survey_for_slurm(const Grid& grid, const std::vector<Json>& requests,
+                                   const fs::path& folder);
+bool is_surveying(const fs::path& folder);
 
 /// Submits the tasks that are neither done nor live, and returns when none is live. Throws ConfigError.
 void run_on_slurm(const Folder& folder, const SlurmSettings& settings);

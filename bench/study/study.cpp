@@ -1,101 +1,33 @@
-// The only file that includes toml++. Options become entries of the same table, so one reader serves both.
+// Options become entries of the file's table, so one reader serves both.
 #include <algorithm>
 #include <limits>
 #include <sstream>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/study.hpp>
-#include <gclab/core/base/errors.hpp>
+#include <gclab/bench/study/toml_items.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
-#include <gclab/core/flags/typography.hpp>
-#include <gclab/core/os/files.hpp>
+#include <gclab/core/flags/options_files.hpp>
 
 namespace gclab::bench::study {
 namespace {
 
 constexpr std::int64_t kVersion = 1;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr Bytes kLargestFile = 64_KiB;
-/// toml++ recurses once for each part of a dotted key, with no limit of its own.
-constexpr std::ptrdiff_t kMostDots = 4096;
+constexpr int kMostRoundsByDefault = 100;  ///< Under a stopping rule.
 
 std::vector<std::string> study_keys() {
-  return {"version",     "name",    "workloads", "collectors", "threads",      "heaps",
-          "invocations", "scale",   "mutators",  "seed",       "shuffle_seed", "warmup",
-          "window",      "timeout", "dialect",   "dump",       "unreachable",  "reference",
-          "flags",       "plugins", "vary",      "slurm"};
+  return {"version", "name",        "workloads",    "collectors",  "baseline",  "threads",
+          "heaps",   "invocations", "precision",    "budget",      "scale",     "mutators",
+          "seed",    "work",        "shuffle_seed", "warmup",      "window",    "latency",
+          "timeout", "dialect",     "dump",         "unreachable", "reference", "flags",
+          "plugins", "vary",        "variant",      "workload",    "slurm"};
 }
 
-/// Counted from 1, and without its end.
-std::string line_of(const std::string& text, std::size_t number) {
-  std::istringstream lines{text};
-  std::string line;
-  for (; number > 0; --number) std::getline(lines, line);
-  return line;
-}
-
-toml::table parse_file(const std::string& path) {
-  std::string text = detail::read_file(path, kLargestFile);
-  if (text.size() > kLargestFile.count)
-    throw ConfigError{fmt::format("{} is past the limit of {} KiB for a study", path, kLargestFile / 1_KiB)};
-  if (text.find('\0') != std::string::npos) throw ConfigError{path + " is not UTF-8 text; save it as that"};
-  if (std::ranges::count(text, '.') > kMostDots)
-    throw ConfigError{fmt::format("{} is past the limit of {} dots for a study", path, kMostDots)};
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  for (std::size_t at = 0; (at = text.find('\r', at)) != std::string::npos;)
-    text.replace(at, text[at + 1] == '\n' ? 2 : 1, "\n");
-  try {
-    return toml::parse(text, path);
-  } catch (const toml::parse_error& error) {
-    const std::size_t line = error.source().begin.line;
-    Item{line_of(text, line), fmt::format("{}:{}", path, line)}.refuse(error.description());
-  }
-}
-
-Item item_at(const toml::source_region& source, std::string_view key, std::string text) {
-  if (!source.path) return {std::move(text), fmt::format("--{}", key), {}};
-  return {std::move(text), fmt::format("{}:{}", *source.path, source.begin.line),
-          std::filesystem::path{*source.path}.parent_path()};
-}
-
-/// The word of `choices` that the item is, in any letter case.
-std::string choose(const Item& item, std::string_view what, const std::vector<std::string>& choices) {
-  for (const std::string& choice : choices) {
-    if (detail::equal_ignoring_case(choice, item.text)) return choice;
-  }
-  const std::optional<std::string> nearest = detail::nearest_word(item.text, choices);
-  item.refuse(fmt::format(R"(unknown {} "{}"; {}choose from {})", what, item.text,
-                          nearest ? fmt::format(R"(did you mean "{}"? Or )", *nearest) : "",
-                          fmt::join(choices, ", ")));
-}
-
-/// Refuses unknown keys, and gives the others their usual spelling.
-void settle_keys(toml::table& table, const std::vector<std::string>& keys) {
-  toml::table settled;
-  for (auto&& [key, node] : table) {
-    const Item item = item_at(key.source(), key, std::string{key});
-    const std::string name = choose(item, "key", keys);
-    if (settled.contains(name)) item.refuse(fmt::format(R"("{}" is there twice)", name));
-    settled.insert(toml::key{name, key.source()}, std::move(node));
-  }
-  table = std::move(settled);
-}
-
-Item scalar_of(const toml::node& node, std::string_view key) {
-  Item item = item_at(node.source(), key, "");
-  if (const auto* text = node.as_string()) item.text = **text;
-  if (const auto* whole = node.as_integer()) item.text = fmt::to_string(**whole);
-  if (const auto* real = node.as_floating_point()) item.text = fmt::to_string(**real);
-  if (const auto* truth = node.as_boolean()) item.text = fmt::to_string(**truth);
-  if (item.text.empty() || item.text.find('\0') != std::string::npos)
-    item.refuse(fmt::format(R"("{}" needs a word or a number here)", key));
-  return item;
-}
+bool is_workload_option(std::string_view key) { return std::ranges::count(kWorkloadOptions, key) > 0; }
 
 /// Comes before the other keys are checked, since a later version may have new ones.
 void check_version(const toml::table& table) {
@@ -109,40 +41,48 @@ void check_version(const toml::table& table) {
   }
 }
 
-/// A single value counts as a list of one.
-std::vector<Item> list_of(const toml::node* node, std::string_view key) {
-  if (node == nullptr) return {};
-  if (!node->is_array()) return {scalar_of(*node, key)};
-  std::vector<Item> items;
-  for (const toml::node& element : *node->as_array()) items.push_back(scalar_of(element, key));
-  return items;
-}
-
-std::vector<Item> dimension_of(const toml::node* node, std::string_view key) {
-  std::vector<Item> items = list_of(node, key);
-  if (node != nullptr && items.empty())
-    item_at(node->source(), key, "").refuse(fmt::format(R"("{}" is empty)", key));
-  for (auto item = items.begin(); item != items.end(); ++item) {
-    if (std::ranges::count(items.begin(), item, item->text, &Item::text) > 0)
-      item->refuse(fmt::format(R"("{}" is in "{}" twice)", item->text, key));
+/// In TOML a key belongs to the last heading above it, so one that is added at a file's end goes astray.
+void refuse_misplaced_keys(const toml::table& section, std::string_view heading,
+                           const std::vector<std::string>& own_keys, bool any_case = true) {
+  for (const auto& [key, node] : section) {
+    const Item item = item_at(key.source(), heading, std::string{key});
+    const auto is_it = [&](const std::string& name) {
+      return any_case ? detail::equal_ignoring_case(name, item.text) : name == item.text;
+    };
+    if (std::ranges::any_of(own_keys, is_it)) continue;
+    if (std::ranges::any_of(study_keys(), is_it)) {
+      item.refuse(
+          key.source().path
+              ? fmt::format(R"("{}" is a key of the study, but stands below [{}]; move it above )"
+                            "the first [heading]",
+                            item.text, heading)
+              : fmt::format(R"("{}" is a key of the study, and only flags can be varied)", item.text));
+    }
+    if (std::ranges::any_of(slurm_keys(), is_it))
+      item.refuse(fmt::format(R"("{}" is no flag; it belongs below [slurm])", item.text));
   }
-  return items;
 }
 
-toml::table& section_of(toml::table& table, std::string_view key) {
-  toml::node& node = table.emplace<toml::table>(key).first->second;
-  if (!node.is_table()) item_at(node.source(), key, "").refuse(fmt::format("write [{}] as a table", key));
-  return *node.as_table();
-}
-
-/// A lone value becomes a list first.
-toml::array& list_at(toml::table& table, const std::string& key) {
-  if (toml::node* const node = table.get(key); node != nullptr && !node->is_array()) {
-    toml::array list;
-    list.push_back(std::move(*node));
-    table.insert_or_assign(key, std::move(list));
+/// Visits each [HEADING.NAME] table, once its keys are settled.
+template <class Visit>
+void for_named_tables(toml::table& table, std::string_view heading, const std::vector<std::string>& keys,
+                      Visit visit) {
+  toml::node* const node = table.get(heading);
+  if (node == nullptr) return;
+  const std::string form = fmt::format("{}.NAME", heading);
+  if (heading == "workload" && !node->is_table())
+    item_at(node->source(), heading, "").refuse(R"(did you mean "workloads"? Or write [workload.NAME])");
+  for (auto&& [name, entry] : table_of(*node, form)) {
+    toml::table& named = table_of(entry, form);
+    refuse_misplaced_keys(named, fmt::format("{}.{}", heading, name.str()), keys);
+    settle_keys(named, keys);
+    visit(item_at(name.source(), heading, std::string{name}), named);
   }
-  return *table.emplace<toml::array>(key).first->second.as_array();
+}
+
+template <class Visit>
+void for_workload_tables(toml::table& table, Visit visit) {
+  for_named_tables(table, "workload", {kWorkloadOptions.begin(), kWorkloadOptions.end()}, visit);
 }
 
 void append_each(toml::array& list, const std::string& with_commas) {
@@ -150,67 +90,135 @@ void append_each(toml::array& list, const std::string& with_commas) {
   for (std::string word; std::getline(words >> std::ws, word, ',');) list.push_back(word);
 }
 
-void merge(toml::table& table, const Overrides& overrides) {
-  for (const auto& [key, words] : overrides) {
-    for (const std::string& word : words) {
-      if (key == "flags" || key == "plugins") {
-        list_at(table, key).push_back(word);
-      } else if (key == "vary") {
-        const std::size_t equals = word.find('=');
-        if (equals == std::string::npos)
-          throw ConfigError{"--vary takes FLAG=A,B, such as SurvivorRatio=4,8"};
-        section_of(table, key).erase(word.substr(0, equals));
-        append_each(list_at(section_of(table, key), word.substr(0, equals)), word.substr(equals + 1));
-      } else if (key == "workloads" || key == "collectors" || key == "threads" || key == "heaps") {
-        table.erase(key);
-        append_each(list_at(table, key), word);
-      } else {
-        table.insert_or_assign(key, word);
-      }
-    }
+void merge(toml::table& table, const std::string& key, const std::string& word) {
+  if (is_workload_option(key))
+    for_workload_tables(table, [&](const Item&, toml::table& own) { own.erase(key); });
+  if (key == "flags" || key == "plugins") {
+    list_at(table, key).push_back(word);
+  } else if (key == "vary") {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos) throw ConfigError{"--vary takes FLAG=A,B, such as SurvivorRatio=4,8"};
+    section_of(table, key).erase(word.substr(0, equals));
+    append_each(list_at(section_of(table, key), word.substr(0, equals)), word.substr(equals + 1));
+  } else if (key == "workloads" || key == "collectors" || key == "threads" || key == "heaps" ||
+             is_workload_option(key)) {
+    table.erase(key);
+    append_each(list_at(table, key), word);
+  } else {
+    table.insert_or_assign(key, word);
   }
 }
 
-/// A file's element may be a whole line of flags, as pasted.
+/// A file's element may be a whole line of flags, as pasted, and may name files of options.
 std::vector<Item> flags_of(const toml::node* node) {
-  std::vector<Item> flags;
+  std::vector<Item> typed;
+  std::vector<Item> on_the_command_line;  // It has read its own files.
   for (const Item& line : list_of(node, "flags")) {
-    const bool is_typed_on_its_own = line.place.starts_with("--");
-    const auto split = [&] { return split_flags(line.text); };
-    for (const std::string& flag : is_typed_on_its_own ? std::vector{line.text} : checked_at(line, split))
-      flags.push_back({flag, is_typed_on_its_own ? "the command line" : line.place});
+    if (line.place.starts_with("--")) {
+      on_the_command_line.push_back({line.text, "the command line"});
+      continue;
+    }
+    for (const std::string& word : checked_at(line, [&] { return split_flags(line.text); }))
+      typed.push_back({word, line.place, line.folder});
   }
+  if (typed.empty()) return on_the_command_line;
+  const detail::OptionLine read =
+      checked_at(typed[0], [&] { return detail::read_options(texts_of(typed), typed[0].folder); });
+  for (const std::string& note : read.notes) complain(fmt::format("warning: {}: {}", typed[0].place, note));
+  std::vector<Item> flags;
+  for (const std::string& option : read.options) {
+    const auto word = std::ranges::find(typed, option, &Item::text);
+    const std::string& in_file = read.places[flags.size()];
+    flags.push_back({option, !in_file.empty()      ? in_file
+                             : word != typed.end() ? word->place
+                                                   : typed[0].place});
+  }
+  flags.insert(flags.end(), on_the_command_line.begin(), on_the_command_line.end());
   return flags;
 }
 
-/// In TOML a key belongs to the last heading above it, so one that is added at a file's end goes astray.
-void refuse_misplaced_keys(const toml::table& table) {
-  const auto has_plugins = [&] { return !list_of(table.get("plugins"), "plugins").empty(); };
-  for (const std::string_view heading : {"vary", "slurm"}) {
-    const toml::table* const section = table[heading].as_table();
-    if (section == nullptr) continue;
-    for (const auto& [key, node] : *section) {
-      const Item item = item_at(key.source(), heading, std::string{key});
-      // A plug-in may have a flag such as Window.
-      const auto is_it = [&](const std::string& name) {
-        return name == item.text ||
-               (detail::equal_ignoring_case(name, item.text) && (heading == "slurm" || !has_plugins()));
-      };
-      if (std::ranges::any_of(study_keys(), is_it)) {
-        item.refuse(
-            key.source().path
-                ? fmt::format(R"("{}" is a key of the study, but stands below [{}]; move it above )"
-                              "the first [heading]",
-                              item.text, heading)
-                : fmt::format(R"("{}" is a key of the study, and only flags can be varied)", item.text));
-      }
-      if (heading == "vary" && std::ranges::any_of(slurm_keys(), is_it))
-        item.refuse(fmt::format(R"("{}" is no flag; it belongs below [slurm])", item.text));
+WorkloadOptions options_in(const toml::table& table) {
+  WorkloadOptions options;
+  for (const char* key : kWorkloadOptions) {
+    if (table.contains(key)) options[key] = dimension_of(table.get(key), key);
+  }
+  return options;
+}
+
+/// A number and then one of the units, by which it is multiplied.
+double quantity_of(const Item& item, const std::map<std::string, double>& units, double low, double high,
+                   std::string_view form) {
+  double number = 0;
+  std::string unit;
+  std::istringstream words{item.text};
+  words >> number >> unit;
+  for (const auto& [name, factor] : units) {
+    const double value = number * factor;
+    if (words.eof() && detail::equal_ignoring_case(name, unit) && low <= value && value <= high) return value;
+  }
+  item.refuse(fmt::format(R"({}; not "{}")", form, item.text));
+}
+
+void read_rounds(const toml::table& table, Study& study) {
+  if (const auto item = scalar_in(table, "precision")) {
+    study.precision = quantity_of(*item, {{"", 1}, {"%", 0.01}}, 0.0001, 0.5,
+                                  R"(precision is a share from "0.01%" to "50%", such as "2%" or 0.02)");
+  }
+  if (const auto item = scalar_in(table, "budget")) {
+    study.budget = quantity_of(*item, {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}, 0.001, 1e8,
+                               R"(budget is a time, such as "90s", "20m" or "2h")");
+  }
+  if (study.has_stopping_rule()) study.invocations = kMostRoundsByDefault;
+  if (const auto item = scalar_in(table, "invocations"))
+    study.invocations = static_cast<int>(item->integer("invocations", 1, kMaxInvocations));
+  if (const auto item = scalar_in(table, "shuffle_seed"))
+    study.shuffle_seed = item->integer("shuffle_seed", 0, std::numeric_limits<std::int64_t>::max());
+}
+
+void read_settings(const toml::table& table, Study& study) {
+  const auto given = [&](std::string_view key) { return scalar_in(table, key); };
+  if (const auto item = given("name")) study.name = item->text;
+  if (const auto item = given("warmup"))
+    study.warmup = static_cast<int>(item->integer("warmup", 0, kMaxWarmups));
+  if (const auto item = given("timeout"))
+    study.timeout = item->real("timeout", kMinTimeoutSeconds, kMaxTimeoutSeconds);
+  if (const auto item = given("window")) study.window = item->choice("window", {"all", "run"});
+  if (const auto item = given("latency"))
+    study.latency = item->choice("latency", {"true", "false"}) == "true";
+  if (const auto item = given("dump")) study.dump = item->integer("dump", 1, std::numeric_limits<int>::max());
+  if (const auto item = given("unreachable"))
+    study.unreachable = item->choice("unreachable", {"keep", "drop"});
+  if (const auto item = given("reference")) study.reference = *item;
+  if (const auto item = given("dialect"); item && item->choice("dialect", {"jdk8", "jdk7"}) == "jdk7")
+    study.dialect = Dialect::kJdk7;
+  study.baseline = given("baseline");
+}
+
+void read_varied_flags(toml::table& section, Study& study) {
+  // A plug-in may have a flag such as Window.
+  refuse_misplaced_keys(section, "vary", {}, /*any_case=*/study.plugins.empty());
+  for (const auto& [flag, values] : section) {
+    study.vary.push_back({item_at(flag.source(), "vary", std::string{flag}), dimension_of(&values, flag)});
+    for (Item& value : study.vary.back().values) {
+      if (!flag.source().path) value.place = "--vary";
     }
   }
 }
 
+void read_named_tables(toml::table& table, Study& study) {
+  for_named_tables(table, "variant", {"collector", "flags", "plugins", "gclab", "java"},
+                   [&](const Item& name, const toml::table& own) {
+                     study.variants.push_back({name, scalar_in(own, "collector"), flags_of(own.get("flags")),
+                                               list_of(own.get("plugins"), "plugins"),
+                                               scalar_in(own, "gclab"), scalar_in(own, "java")});
+                   });
+  for_workload_tables(table, [&](const Item& name, const toml::table& own) {
+    study.own_options.emplace_back(name, options_in(own));
+  });
+}
+
 SlurmSettings slurm_settings_of(toml::table& section) {
+  refuse_misplaced_keys(section, "slurm", slurm_keys());
   settle_keys(section, slurm_keys());
   std::map<std::string, std::vector<Item>> values;
   for (const auto& [key, node] : section) {
@@ -220,53 +228,15 @@ SlurmSettings slurm_settings_of(toml::table& section) {
   return slurm_settings(std::move(values));
 }
 
-void read_settings(const toml::table& table, Study& study) {
-  using Seed = std::numeric_limits<std::int64_t>;
-  const auto given = [&](std::string_view key) {
-    return table.contains(key) ? std::optional{scalar_of(table.at(key), key)} : std::nullopt;
-  };
-  const auto read_integer = [&]<class T>(std::string_view key, T& value, std::int64_t low,
-                                         std::int64_t high) {
-    if (const auto item = given(key)) value = static_cast<T>(item->integer(key, low, high));
-  };
-  read_integer("invocations", study.invocations, 1, kMaxInvocations);
-  read_integer("mutators", study.mutators, 1, kMaxMutators);
-  read_integer("seed", study.seed, Seed::min(), Seed::max());
-  read_integer("shuffle_seed", study.shuffle_seed, 0, Seed::max());
-  read_integer("warmup", study.warmup, 0, kMaxWarmups);
-  if (const auto item = given("name")) study.name = item->text;
-  if (const auto item = given("scale")) study.scale = item->real("scale", kMinScale, kMaxScale);
-  if (const auto item = given("timeout"))
-    study.timeout = item->real("timeout", kMinTimeoutSeconds, kMaxTimeoutSeconds);
-  if (const auto item = given("window")) study.window = choose(*item, "window", {"all", "run"});
-  if (given("dump")) read_integer("dump", study.dump.emplace(), 1, std::numeric_limits<int>::max());
-  if (const auto item = given("unreachable"))
-    study.unreachable = choose(*item, "unreachable", {"keep", "drop"});
-  if (const auto item = given("reference")) study.reference = *item;
-  if (const auto item = given("dialect"); item && choose(*item, "dialect", {"jdk8", "jdk7"}) == "jdk7")
-    study.dialect = Dialect::kJdk7;
-}
-
 }  // namespace
-
-void Item::refuse(std::string_view cause) const {
-  throw ConfigError{fmt::format("{}: {}", place, detail::explain_typography(cause, text))};
-}
-
-std::int64_t Item::integer(std::string_view what, std::int64_t low, std::int64_t high) const {
-  return checked_at(*this, [&] { return parse_number(what, text, low, high); });
-}
-
-double Item::real(std::string_view what, double low, double high) const {
-  return checked_at(*this, [&] { return parse_number(what, text, low, high); });
-}
 
 Study read_study(const std::optional<std::string>& file, const Overrides& overrides) {
   toml::table table = file ? parse_file(*file) : toml::table{};
   check_version(table);
   settle_keys(table, study_keys());
-  merge(table, overrides);
-  refuse_misplaced_keys(table);
+  for (const auto& [key, words] : overrides) {
+    for (const std::string& word : words) merge(table, key, word);
+  }
   table.insert_or_assign("version", kVersion);
   Study study{.name = file ? std::filesystem::path{*file}.stem().string() : "A quick look",
               .workloads = dimension_of(table.get("workloads"), "workloads"),
@@ -275,22 +245,28 @@ Study read_study(const std::optional<std::string>& file, const Overrides& overri
               .heaps = dimension_of(table.get("heaps"), "heaps"),
               .flags = flags_of(table.get("flags")),
               .plugins = list_of(table.get("plugins"), "plugins"),
+              .options = options_in(table),
               .file = file,
-              .as_toml = (std::ostringstream{} << table << '\n').str()};
+              .as_toml = text_of(table)};
+  read_varied_flags(section_of(table, "vary"), study);
+  read_named_tables(table, study);
+  study.slurm = slurm_settings_of(section_of(table, "slurm"));
   for (const char* key : {"workloads", "collectors"}) {
     if (table.contains(key)) continue;
     throw ConfigError{file ? fmt::format(R"({}: the key "{}" is missing)", *file, key)
                            : fmt::format("give a study's file, or --{}", key)};
   }
+  read_rounds(table, study);
   read_settings(table, study);
-  for (const auto& [flag, values] : section_of(table, "vary")) {
-    study.vary.push_back({item_at(flag.source(), "vary", std::string{flag}), dimension_of(&values, flag)});
-    for (Item& value : study.vary.back().values) {
-      if (!flag.source().path) value.place = "--vary";
-    }
-  }
-  study.slurm = slurm_settings_of(section_of(table, "slurm"));
   return study;
+}
+
+bool is_copy_of_a_study(const std::string& file) {
+  try {
+    return text_of(parse_file(file)) == read_text(file);
+  } catch (const ConfigError&) {
+    return false;
+  }
 }
 
 }  // namespace gclab::bench::study

@@ -1,8 +1,8 @@
 // A study as its author states it, in a file, in options or in both. docs/reference/studies.md has the keys.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,12 +20,30 @@ inline constexpr std::size_t kMaxVariedFlags = 64;
 inline constexpr double kMinTimeoutSeconds = 0.01;
 inline constexpr double kMaxTimeoutSeconds = 1e6;
 
+/// The options of `gclab run` that change what a workload does. Each is a dimension.
+inline constexpr std::array kWorkloadOptions{"scale", "mutators", "seed", "work"};
+/// The values of those that are given.
+using WorkloadOptions = std::map<std::string, std::vector<Item>>;
+
 struct VariedFlag {
   Item name;
   std::vector<Item> values;
 };
 
+/// A [variant.NAME] table.
+struct Variant {
+  Item name;
+  std::optional<Item> collector;
+  std::vector<Item> flags;
+  std::vector<Item> plugins;
+  std::optional<Item> gclab;
+  std::optional<Item> java;
+};
+
 struct Study {
+  /// Then `invocations` is only the most.
+  bool has_stopping_rule() const { return precision || budget; }
+
   std::string name;
   std::vector<Item> workloads;
   std::vector<Item> collectors;
@@ -34,15 +52,19 @@ struct Study {
   std::vector<Item> flags;
   std::vector<Item> plugins;
   std::vector<VariedFlag> vary;
+  std::vector<Variant> variants;
+  WorkloadOptions options;
+  std::vector<std::pair<Item, WorkloadOptions>> own_options;  ///< The [workload.NAME] tables.
   Item reference{"serial", "the reference collector"};
+  std::optional<Item> baseline;
 
   int invocations = 10;
-  double scale = 1;
-  int mutators = 1;
-  std::int64_t seed = 1;
+  std::optional<double> precision;  ///< Half an interval's width over its mean.
+  std::optional<double> budget;     ///< In seconds.
   std::int64_t shuffle_seed = 1;
   int warmup = 0;
   std::string window = "all";
+  bool latency = true;
   std::optional<std::uint64_t> dump;  ///< This and the next are for every heap dump.
   std::optional<std::string> unreachable;
   double timeout = 600;
@@ -59,5 +81,8 @@ using Overrides = std::map<std::string, std::vector<std::string>>;
 
 /// Checks keys, types and ranges, but no name. Throws ConfigError.
 Study read_study(const std::optional<std::string>& file, const Overrides& overrides);
+
+/// Whether the file is some study's `as_toml`, and so holds nothing that a person has typed.
+bool is_copy_of_a_study(const std::string& file);
 
 }  // namespace gclab::bench::study

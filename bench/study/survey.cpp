@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/cli/input.hpp>
@@ -17,7 +18,7 @@ namespace gclab::bench::study {
 namespace {
 
 /// A failure here is no error: the cells will show it too.
-Json run_reference(const Setup& setup, const std::string& name, double timeout) {
+Json run_reference(Setup setup, const Words& more_options, const std::string& name, double timeout) {
   const bool is_dump = names_a_file(setup.input);
   const ScratchFolder scratch;
   const fs::path folder = scratch.path() / "reference";
@@ -32,6 +33,7 @@ Json run_reference(const Setup& setup, const std::string& name, double timeout) 
   Json found{{"shape", shape.ending == Ending::kOk ? read_json(folder / "result.json") : Json()}};
 
   line.show(name + ": running it once");
+  append(setup.options, more_options);
   const Attempt run = attempt(setup.arguments("run", {}), folder, timeout);
   found["checksum"] = run.checksum && !is_dump ? Json(*run.checksum) : Json();
   found["seconds"] = run.seconds;
@@ -41,47 +43,46 @@ Json run_reference(const Setup& setup, const std::string& name, double timeout) 
 
 }  // namespace
 
-std::vector<Json> survey_requests(const Grid& grid) {
+std::vector<Json> survey_requests(const Grid& grid, const std::vector<const Input*>& inputs) {
   std::string contents = hash_of_this_build();
   for (const std::string& plugin : grid.plugins()) contents += hash_of_file(plugin);
   std::vector<Json> requests;
-  for (const Input& input : grid.inputs()) {
-    const Setup setup = grid.reference_setup(input);
-    Json request{{"name", input.name},
-                 {"input", setup.input},
-                 {"plugins", setup.plugins},
-                 {"dialect", name_of(setup.dialect)},
-                 {"flags", setup.flags},
-                 {"options", setup.options},
-                 {"timeout", grid.study().timeout},
-                 {"needs_minimum_heap", grid.needs_minimum_heaps()}};
+  for (const Input* input : inputs) {
+    const Setup setup = grid.reference_setup(*input);
+    Json request{
+        {"name", input->label},
+        {"input", setup.input},
+        {"plugins", grid.plugins()},
+        {"dialect", name_of(grid.study().dialect)},
+        {"flags", setup.flags},
+        {"options", setup.options},
+        {"more_options",
+         input->dump ? Words{} : Words{"--work", fmt::to_string(input->settings.work), "--no-latency"}},
+        {"timeout", grid.study().timeout},
+        {"needs_minimum_heap", grid.needs_minimum_heaps()}};
     request["key"] =
-        hash_of_text(document_text(request) + contents + (input.dump ? hash_of_file(*input.dump) : ""));
+        hash_of_text(document_text(request) + contents + (input->dump ? hash_of_file(*input->dump) : ""));
     requests.push_back(std::move(request));
   }
   return requests;
 }
 
 Json survey(const Json& request, const Registry& registry) {
-  const bool is_jdk7 = request.at("dialect") == name_of(Dialect::kJdk7);
-  const Setup setup{registry,
-                    request.at("input").get<std::string>(),
-                    request.at("plugins").get<std::vector<std::string>>(),
-                    is_jdk7 ? Dialect::kJdk7 : Dialect::kJdk8,
-                    request.at("flags").get<std::vector<std::string>>(),
-                    request.at("options").get<std::vector<std::string>>()};
+  const Dialect dialect = request.at("dialect") == name_of(Dialect::kJdk7) ? Dialect::kJdk7 : Dialect::kJdk8;
+  const Setup setup{this_build(registry, request.at("plugins").get<Words>(), dialect),
+                    request.at("input").get<std::string>(), request.at("options").get<Words>(),
+                    request.at("flags").get<Words>()};
   const double timeout = request.at("timeout");
-  Json found = run_reference(setup, request.at("name"), timeout);
+  Json found = run_reference(setup, request.at("more_options").get<Words>(), request.at("name"), timeout);
   found["minimum_heap"] = request.at("needs_minimum_heap").get<bool>()
                               ? find_minimum_heap(setup, timeout, /*use_cache=*/true)
                               : Json();
   return found;
 }
 
-std::vector<Json> survey_here(const Grid& grid) {
-  std::vector<Json> surveys = survey_requests(grid);
-  for (Json& entry : surveys) entry = survey(entry, grid.registry());
-  return surveys;
+std::vector<Json> survey_here(const Grid& grid, std::vector<Json> requests) {
+  for (Json& entry : requests) entry = survey(entry, grid.registry());
+  return requests;
 }
 
 bool survey_depends_on_machine(const Grid& grid) {

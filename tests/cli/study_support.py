@@ -38,6 +38,12 @@ class StudyTest(CliTest):
     def stamps(self):
         return {path: path.stat().st_mtime_ns for path in self.record_files()}
 
+    def pretend_another_build(self):
+        """As if gclab had been rebuilt since."""
+        build = read(self.out / "study.json")["build"]["hash"]
+        for path in (self.out / "study.json", *self.record_files()):
+            path.write_text(path.read_text().replace(build, "0"))
+
     def runs(self):
         """Each invocation's record, with its cell's keys and its result."""
         cells = read(self.out / "study.json")["cells"]

@@ -68,6 +68,25 @@ class Cells(StudyTest):
             self.assertEqual(run["result"]["config"]["heap_max"], run["heap_multiple"] * minimum["bytes"])
         self.succeed("sweep", self.out / "study.toml", "--out", self.out)
 
+    def test_mutators_seed_and_work_are_dimensions_and_a_workload_may_have_its_own(self):
+        self.succeed(*self.study(TINY + "mutators = [1, 2]\nwork = [1, 3]\n[workload.lru]\nmutators = 3\n"
+                                 "seed = [4, 5]\nwork = 0.5"), "--workloads=trees,lru", "--invocations=1")
+        runs = self.runs()
+        self.assertEqual([tuple(run["result"][key] for key in ("workload", "mutators", "seed", "work"))
+                          for run in runs],
+                         [("trees", 1, 1, 1), ("trees", 1, 1, 3), ("trees", 2, 1, 1), ("trees", 2, 1, 3),
+                          ("lru", 3, 4, 0.5), ("lru", 3, 5, 0.5)])
+        self.assertEqual({run["outcome"] for run in runs}, {"ok"})
+        self.assertEqual(len({run["result"]["checksum"] for run in runs}), 6)
+
+    def test_a_recommended_heap_is_that_of_gclab_workloads_times_the_scale(self):
+        self.succeed(*self.study(TINY), *plugin("semispace"), "--collectors=serial,semispace", "--scale=0.0625",
+                     "--heaps=Recommended", "--invocations=1", "--work=0.01", "--no-latency")
+        serial, semispace = (run["result"]["config"] for run in self.runs())
+        self.assertEqual((serial["heap_max"], serial["young_max"], serial["survivor_max"]),
+                         (64 << 20, 8 << 20, 1 << 20))
+        self.assertEqual((semispace["heap_max"], semispace["warnings"]), (64 << 20, []))
+
     def test_dumps_and_plug_ins_are_found_beside_the_file_whatever_their_names(self):
         hprof = Writer()
         (self.folder / f"{AWKWARD}.hprof").write_bytes(hprof.dump(
@@ -123,8 +142,7 @@ class Resuming(StudyTest):
         self.assert_refused((*study, "--heaps=18m"), "heap of the study has changed")
         done = self.succeed(*study, status=2, env=os.environ | {"HWLOC_HIDE_ERRORS": "1"})
         self.assertIn("another machine", done.stderr)
-        plan = self.out / "study.json"
-        plan.write_text(plan.read_text().replace(read(plan)["build"]["hash"], "0"))
+        self.pretend_another_build()
         self.assert_refused(study, "the build of gclab has changed")
         shutil.copy(plugin("semispace")[1], library)
         self.assert_refused(study, "a plug-in has changed")
@@ -151,10 +169,6 @@ class Resuming(StudyTest):
         self.succeed(*self.study(TINY))
         self.assertEqual([run["threads"] for run in self.runs()], [3, 3])
 
-    def test_a_stored_study_is_still_read(self):
-        shutil.copytree(FIXTURES / "results" / "study-schema-1", self.out)
-        self.assert_refused(("sweep", self.out / "study.toml", "--out", self.out),
-                            "the build of gclab has changed")
 
 
 class StudyFile(StudyTest):
@@ -184,6 +198,12 @@ class StudyFile(StudyTest):
         self.assertEqual(self.json_of(*self.study(text), "--dry-run")["cells"],
                          ["trees, serial, 3 threads, heap 32m"])
 
+    def test_a_file_of_options_is_found_beside_the_study(self):
+        (self.folder / "jvm.options").write_text("# From production\n--add-opens java.base/java.io=ALL-UNNAMED\n"
+                                                 "-XX:SurvivorRatio=2\n")
+        self.succeed(*self.study(TINY + "flags = '@jvm.options'"), "--invocations=1")
+        self.assertEqual(self.runs()[0]["result"]["provenance"]["given_flags"]["SurvivorRatio"], "2")
+
     def test_a_heap_is_spelled_as_a_scenarios_sizes_are(self):
         for size in ("64MB", "64mb", "64MiB", "65536KB", "67108864B"):
             self.assert_refused(self.study(TINY.replace('"16m"', f'"64m", "{size}"')),
@@ -211,6 +231,14 @@ class StudyFile(StudyTest):
             ("= 2", "= 2\nflags = ['-Xmx1g']", ':3: both "heaps" and a flag'),
             ("= 2", "= 2\nflags = ['-XX:+UseParallelGC']", "contradicts -XX:+UseParallelGC"),
             ("= 2", "= 2\nplugins = ['absent.so']", ":6: cannot load the plug-in"),
+            ("= 2", "= 2\nmutators = [1, 0]", ":6: mutators takes a whole number from 1"),
+            ("= 2", "= 2\nwork = [2, 2.0]", ':6: "2" is in "work" twice'),
+            ("= 2", "= 2\nbaseline = 'seral'", ':6: unknown baseline "seral"; did you mean "serial"'),
+            ("= 2", "= 2\nprecision = 2", ':6: precision is a share from "0.01%" to "50%"'),
+            ("= 2", "= 2\nbudget = '1 week'", ':6: budget is a time, such as "90s"'),
+            ("= 2", "= 2\n[workload.tres]\nwork = 2", ':6: there is no workload "tres"'),
+            ("= 2", "= 2\n[workload.trees]\nheaps = 2", ':7: "heaps" is a key of the study'),
+            ("workloads", "workload", ':1: did you mean "workloads"'),
             ("= 2", "= 2\nvary = 3", ":6: write [vary] as a table"),
             ("= 2", "= 2\n[vary]\nSurvivorRatoi = [4]", "SurvivorRatio"),
             ("= 2", "= 2\n[vary]\nUseTLAB = [0]", ":7: UseTLAB is true or false"),

@@ -1,0 +1,60 @@
+// The engine that is a JVM. Each question starts one, so the answers are kept.
+#include <map>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <gclab/bench/jvm/jdk.hpp>
+#include <gclab/bench/study/engine.hpp>
+#include <gclab/bench/study/hashes.hpp>
+
+namespace gclab::bench::study {
+namespace {
+
+class JvmEngine final : public Engine {
+ public:
+  explicit JvmEngine(const std::string& where) : jdk_{jvm::Jdk::at(where)} {}
+
+  bool knows(const std::string& flag) const override {
+    if (!known_.contains(flag)) known_.emplace(flag, jdk_.knows(flag));
+    return known_.at(flag);
+  }
+
+  Sizing size(const Words& flags) const override {
+    if (!collectors_.contains(flags)) collectors_.emplace(flags, jdk_.collector_under(flags));
+    const std::string& collector = collectors_.at(flags);
+    const bool has_regions = collector == "g1" || collector == "zgc" || collector == "shenandoah";
+    const auto chooses = [](const std::string& flag) {
+      return flag.starts_with("-XX:GCCollector=") || (flag.starts_with("-XX:+Use") && flag.ends_with("GC"));
+    };
+    Sizing sizing{collector, std::ranges::any_of(flags, chooses), !has_regions};
+    std::ranges::copy_if(flags, std::back_inserter(sizing.unheeded), [&](const std::string& flag) {
+      return collector == "serial" && flag.starts_with("-XX:ParallelGCThreads=");
+    });
+    return sizing;
+  }
+
+  void check(const Input& input, const Words& /*options*/) const override {
+    if (input.dump || !jvm::has_twin(input.name))
+      throw ConfigError{fmt::format("a JVM cannot run {}, which has no Java twin", input.name)};
+  }
+
+  Words arguments_for(const Words& /*flags*/) const override { return {"--java", jdk_.home}; }
+
+  Json identity() const override {
+    Json java{{"home", jdk_.home.string()}, {"version", jdk_.version}, {"vm", jdk_.vm}};
+    java.update(file_json(jdk_.library));
+    return {{"plugins", Json::array()}, {"gclab", nullptr}, {"java", java}};
+  }
+
+ private:
+  jvm::Jdk jdk_;
+  mutable std::map<std::string, bool> known_;
+  mutable std::map<Words, std::string> collectors_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Engine> jvm_at(const std::string& where) { return std::make_shared<JvmEngine>(where); }
+
+}  // namespace gclab::bench::study

@@ -1,0 +1,19 @@
+// The words of a command, or some of them.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gclab::bench::study {
+
+using Words = std::vector<std::string>;
+
+inline void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+inline bool any_starts_with(const Words& words, std::string_view start) {
+  return std::ranges::any_of(words, [&](const std::string& word) { return word.starts_with(start); });
+}
+
+}  // namespace gclab::bench::study
