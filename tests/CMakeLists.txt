@@ -13,28 +13,31 @@ endfunction()
 
 gclab_precompile(gclab_tests_pch HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock OPTIONS -O0)
 
-# One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER. It links the library's objects, and so
-# reaches what the library hides.
+# One executable, FOLDER_tests, from every *_test.cpp below tests/FOLDER. Unless it is given a library to link,
+# it links the library's objects, and so reaches what the library hides.
 function(gclab_test_executable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests spend their time in the library; optimising them only lengthens the build.
   target_compile_options(${folder}_tests PRIVATE -O0)
-  target_link_libraries(${folder}_tests PRIVATE gclab_core gclab_numa gclab_workers gclab_collectors
-                                                gclab_collectors_headers fmt::fmt GTest::gmock_main)
+  if(NOT ARGN)
+    set(ARGN gclab_core gclab_numa gclab_workers gclab_collectors gclab_collectors_headers fmt::fmt)
+  endif()
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN} GTest::gmock_main)
   target_compile_definitions(${folder}_tests PRIVATE GCLAB_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
   gclab_reuse_headers(${folder}_tests gclab_tests_pch)
   gclab_unite_directories(${folder}_tests)
 endfunction()
 
-foreach(folder core numa workers collectors bench)
+foreach(folder core numa workers collectors)
   gclab_test_executable(${folder})
+endforeach()
+gclab_test_executable(bench gclab_bench)
+foreach(folder core numa workers collectors bench)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
 target_link_libraries(workers_tests PRIVATE TBB::tbb)
-target_sources(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/run/latency.cpp)
-target_link_libraries(bench_tests PRIVATE gclab_bench_headers)
 
 # The fuzzer's targets start no workers, and so have nothing for ThreadSanitizer.
 if(NOT GCLAB_SANITIZE MATCHES thread)

@@ -63,7 +63,11 @@ class FittedHeap(CliTest):
         for threshold in (0, 1, 2):
             result = self.run_with(f"-XX:MaxTenuringThreshold={threshold}")
             self.assert_copied_until_promoted(result)
-            self.assertEqual(result["summary"]["young_count"], threshold + 1)
+            summary = result["summary"]
+            self.assertEqual(summary["young_count"], threshold + 1)
+            self.assertGreaterEqual(summary["promoted_bytes"], result["dump"]["reachable_bytes"])
+            self.assertEqual((summary["allocated_bytes"], summary["survived_bytes"]),
+                             (0, (threshold + 1) * summary["promoted_bytes"]))
 
     def test_young_collections_end_though_nothing_is_promoted(self) -> None:
         summary = self.run_with("-XX:+NeverTenure")["summary"]

@@ -47,7 +47,7 @@ class Window(CliTest):
             self.assertIn("System.gc()", log.read_text())
             self.assertEqual(result["collections"], [])
             summary = result["summary"]
-            self.assertEqual({key: value for key, value in summary.items() if value}, {}, collector)
+            self.assertEqual([key for key, value in summary.items() if value], ["allocated_bytes"], collector)
             self.assertEqual([summary[f"{key}_pause_seconds"] for key in ("min", "mean", "max")],
                              [None, None, 0])
 

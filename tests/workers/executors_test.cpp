@@ -121,6 +121,12 @@ TEST(DynamicCount, FollowsHeapSizePerGCThread) {
   EXPECT_EQ(heap.last().workers.size(), 5U) << "15 MiB, without the to-space";
 }
 
+TEST(TbbExecutor, HasItsThreadsBeforeTheFirstPause) {
+  const tbb::global_control limit{tbb::global_control::max_allowed_parallelism, 6};
+  const TestHeap heap{"-XX:+UseParallelGC -XX:ParallelGCThreads=6 -XX:GCExecutor=tbb " + kSmall};
+  EXPECT_GE(std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {}), 6);
+}
+
 TEST(TbbExecutor, WarnsOfTheEmbeddersLimitAndKeepsToIt) {
   const tbb::global_control limit{tbb::global_control::max_allowed_parallelism, 1};
   TestHeap heap{"-XX:+UseParallelGC -XX:ParallelGCThreads=3 -XX:GCExecutor=tbb " + kSmall};
