@@ -34,7 +34,9 @@ std::vector<std::string> merged_flags(const replay::Scenario& scenario, const In
   flags.insert(flags.end(), invocation.flags.begin(), invocation.flags.end());
   const std::optional<std::string> refusal = refusal_of(flags, invocation);
   if (!refusal) return flags;
-  if (refusal == refusal_of(invocation.flags, invocation)) throw ConfigError{*refusal};
+  // Throws the refusal afresh, so that it can still be traced to an options file.
+  if (refusal == refusal_of(invocation.flags, invocation))
+    invocation.registry.size(invocation.parsed_flags());
   const bool file_alone = refusal == refusal_of(scenario.flags, invocation);
   throw scenario.error_at(scenario.flags_line,
                           (file_alone ? "" : "with the command line's flags: ") + *refusal);
@@ -43,6 +45,7 @@ std::vector<std::string> merged_flags(const replay::Scenario& scenario, const In
 ExitStatus run_scenario(Invocation invocation, Output& output) {
   const std::string& path = invocation.required("FILE");
   const replay::Scenario scenario = replay::read_scenario(path);
+  for (const std::string& note : scenario.flags_notes) complain("warning: " + note);
   invocation.flags = merged_flags(scenario, invocation);
   invocation.archive_identity = replay::archive_identity(scenario);
   return run_job(

@@ -158,7 +158,9 @@ class Parser {
           fmt::format(R"(a scenario has one "flags" line; join this one to line {})", scenario_.flags_line)};
     }
     const std::filesystem::path folder = std::filesystem::path{scenario_.path}.parent_path();
-    scenario_.flags = detail::expand_options(split_flags(flags), folder);
+    detail::OptionLine read = detail::read_options(split_flags(flags), folder);
+    scenario_.flags = std::move(read.options);
+    scenario_.flags_notes = std::move(read.notes);
     scenario_.flags_line = line;
   }
 

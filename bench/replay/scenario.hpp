@@ -52,7 +52,8 @@ struct Scenario {
   std::string path;
   std::unique_ptr<const std::string> text;  ///< Which the names and labels point into.
   std::vector<std::string> flags;
-  std::size_t flags_line = 0;  ///< Zero if there is none.
+  std::size_t flags_line = 0;            ///< Zero if there is none.
+  std::vector<std::string> flags_notes;  ///< On the words of that line that were dropped.
   std::vector<std::string_view> names;
   std::vector<std::string_view> labels;
   std::vector<Statement> statements;

@@ -38,9 +38,10 @@ SharedArchive::SharedArchive(const SharingFlags& flags, const HeapSizes& sizes, 
       is_derived_{identity_.empty()},
       warnings_{warnings} {
   if (flags.file->empty()) {
-    if (!*flags.dump && !*flags.require) return;
-    throw ConfigError{
-        fmt::format("-Xshare:{} needs -XX:SharedArchiveFile=<file>", *flags.dump ? "dump" : "on")};
+    if (*flags.dump) throw ConfigError{"-Xshare:dump needs -XX:SharedArchiveFile=<file>"};
+    // A JDK has an archive of its own classes, which is what such a line means.
+    if (*flags.require) warnings.add("-Xshare:on has no effect without -XX:SharedArchiveFile=<file>");
+    return;
   }
   if (is_derived_ && (*flags.dump || *flags.use || *flags.require))
     identity_ = program_identity(options.caller);

@@ -18,7 +18,8 @@ constexpr std::array kWithJoinedValue{"--illegal-access", "--illegal-native-acce
                                       "--sun-misc-unsafe-memory-access"};
 constexpr std::array kWithoutValue{"--enable-preview", "--show-version", "--show-module-resolution"};
 /// Options with a value that have another spelling, or name the program.
-constexpr std::array kOthersWithValue{"-cp", "-classpath", "--class-path", "-p", "-jar", "-m", "--module"};
+constexpr std::array kOthersWithValue{"-cp",  "-classpath", "--class-path", "-p",
+                                      "-jar", "-m",         "--module",     "--source"};
 
 bool is_among(const auto& names, std::string_view word) {
   return std::ranges::find(names, word) != names.end();
@@ -57,7 +58,7 @@ bool is_java_command(std::string_view word) {
 
 bool names_program(std::string_view word, bool expects_class) {
   if (word.starts_with('-'))
-    return is_among(std::array{"-jar", "-m", "--module", "-version", "--version"}, word) ||
+    return is_among(std::array{"-jar", "-m", "--module", "--source", "-version", "--version"}, word) ||
            word.starts_with("--module=");
   if (word.ends_with(".java")) return true;
   if (!is_class_name(word)) return false;

@@ -30,7 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jdk8", type=Path)
     parser.add_argument("--jdk7", type=Path, help="for jvm_flag_names.inc")
-    parser.add_argument("--later", type=Path, nargs="+", help="JDK 11, 17, 21 and 25, for later_flag_names.inc")
+    parser.add_argument("--later", type=Path, nargs="+", help="11, 17, 21 and 25, for later_flag_names.inc")
     options = parser.parse_args()
     if not options.jdk7 and not options.later:
         parser.error("give --jdk7, --later or both")
@@ -43,8 +43,7 @@ def main() -> None:
     if options.later:
         later = {flag for home in options.later for flag in flags_of(home)}
         (FOLDER / "later_flag_names.inc").write_text(
-            HEADING.format("OpenJDK 11, 17, 21 and 25") +
-            constant("kInLaterJdks", later - jdk8))
+            HEADING.format("OpenJDK 11, 17, 21 and 25") + constant("kInLaterJdks", later - jdk8))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ compare_sizing = hotspot_script("compare_sizing")
 
 class RecordedCases(CliTest):
     def test_every_flag_line_gives_what_the_jvm_gave(self) -> None:
-        cases = compare_sizing.read_cases(FIXTURES / "sizing.jsonl")
+        cases = [case for name in ("sizing.jsonl", "heap_bounds.jsonl")
+                 for case in compare_sizing.read_cases(FIXTURES / name)]
         self.assertTrue(cases)
         for case in cases:
             with self.subTest(dialect=case["dialect"], flags=" ".join(case["flags"])):
@@ -35,7 +36,7 @@ class Sizes(CliTest):
 
     def test_any_flag_of_the_jdk_can_be_pasted(self) -> None:
         line = ["-XX:+PrintSafepointStatistics", "-XX:CompileCommandFile=conf/compiler", "-XX:-UseAES",
-                "-XX:+UseCountedLoopSafepoints", "-javaagent:lib/agent.jar=port=7000", "-Xnoclassgc", "-da:org..."]
+                "-XX:+UseSuperWord", "-javaagent:lib/agent.jar=port=7000", "-Xnoclassgc", "-da:org..."]
         notes = self.json_of("sizes", *line)["warnings"]
         self.assertEqual([note.partition(" has no effect")[0] for note in notes], line)
         self.assert_refused(["sizes", "-XX:+UseContainerSupport", "--dialect", "jdk7"], "Unrecognized")

@@ -1,4 +1,6 @@
 // How HotSpot's flags are split and parsed, and what is said of those that are wrong.
+#include <filesystem>
+#include <fstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,6 +10,7 @@
 #include <gclab/collectors/hotspot/logs/log_flags.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/flag_set.hpp>
+#include <gclab/core/flags/options_files.hpp>
 
 namespace gclab {
 namespace {
@@ -87,9 +90,9 @@ TEST(Flags, CheckOnlyTheLastSettingAgainstTheLimits) {
 }
 
 TEST(Flags, RefuseMalformedValuesRatherThanMisreadThem) {
-  for (const std::string option :
-       {"Weight", "Weight=", "Weight=-1", "Weight=4g", "Weight=0x10", "Share=75", "Share=.5", "Share=1.0e3",
-        "ChunkSize=1gb", "ChunkSize=1.5g", "ChunkSize=16777216t", "ChunkSize=18446744073709551616"}) {
+  for (const std::string option : {"Weight", "Weight=", "Weight=-1", "Weight=4g", "Weight=0x10", "Share=75%",
+                                   "Share=-1.0", "Share=nan", "Share=7,5", "ChunkSize=1gb", "ChunkSize=1.5g",
+                                   "ChunkSize=16777216t", "ChunkSize=18446744073709551616"}) {
     EXPECT_THAT(refusal("-XX:" + option), StartsWith("Improperly specified VM option '" + option + "'\n"));
   }
   EXPECT_THAT(refusal("-XX:EagerCopy=true"),
@@ -159,6 +162,22 @@ TEST(Flags, AreSetByTheSpellingsThatTheirGroupDeclares) {
   EXPECT_TRUE(*log.print_gc);
   EXPECT_FALSE(*log.print_gc_time_stamps);
   EXPECT_EQ(log.unified.size(), 1);
+}
+
+TEST(Flags, ComeFromAJavaLineAndItsFiles) {
+  const std::string file = testing::TempDir() + "flags-test.args";
+  std::ofstream{file} << "-XX:Share=75\n-XX:Weight=101";
+  const FlagSet flags = parsed("java '@" + file + "' -XX:Weight=5 -jar app.jar -XX:Weight=6");
+  EXPECT_EQ(*flags.get<SampleFlags>().share, 75);
+  EXPECT_EQ(*flags.get<SampleFlags>().weight, 5U);
+  EXPECT_THAT(refusal("'@" + file + "'"), StartsWith(file + ":2: Weight of 101 is invalid"));
+  std::filesystem::remove(file);
+}
+
+TEST(ExpandOptions, GivesWordsThatStandAloneWithoutCheckingThem) {
+  const auto words = detail::expand_options(split_flags("java -cp a --add-opens b -mx1g -XX:+Any Main -c"));
+  EXPECT_THAT(words, ElementsAre("-Djava.class.path=a", "--add-opens=b", "-Xmx1g", "-XX:+Any"));
+  EXPECT_EQ(detail::expand_options(words), words);
 }
 
 TEST(SplitFlags, ReadsALineAsAScriptHoldsIt) {

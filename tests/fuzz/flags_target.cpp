@@ -8,6 +8,7 @@
 namespace gclab::fuzz {
 
 bool try_flags(std::string_view input) {
+  if (may_name_options_file(input)) return false;
   try {
     FlagSet flags = collectors().flags(input.size() % 2 == 0 ? Dialect::kJdk8 : Dialect::kJdk7);
     // Most mutations spoil a name, and would never get as far as sizing.

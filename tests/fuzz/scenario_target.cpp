@@ -30,6 +30,7 @@ void shorten(std::vector<Statement>& statements) {
 }  // namespace
 
 bool try_scenario(std::string_view input) {
+  if (may_name_options_file(input)) return false;
   try {
     bench::replay::Scenario scenario = bench::replay::parse_scenario(std::string{input}, "input");
     shorten(scenario.statements);

@@ -21,6 +21,12 @@ inline const Registry& collectors() {
 /// On one thread, so that an input does the same in every run.
 inline const std::string kVerifiedSerial = "-XX:+UseSerialGC -XX:+VerifyBeforeGC -XX:+VerifyAfterGC ";
 
+/// Such an input would have the host's files read, and so is left out.
+inline bool may_name_options_file(std::string_view input) {
+  const auto holds = [&](std::string_view mark) { return input.find(mark) != input.npos; };
+  return holds("@") || holds("Flags=") || holds("VMOptionsFile=");
+}
+
 /// For the readers that want a path.
 class MemoryFile {
  public:

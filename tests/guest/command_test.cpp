@@ -90,6 +90,13 @@ TEST(DefaultHeap, FollowsAMemoryLimit) {
   EXPECT_EQ(gclab("sizes", {{"memory.max", "1G"}})["heap_max"], 256 << 20);
 }
 
+TEST(Defaults, FollowTheHostWithoutContainerSupport) {
+  const Json sizes =
+      gclab("sizes -XX:-UseContainerSupport", {{"memory.max", "256M"}, {"cpu.max", "250000 100000"}});
+  EXPECT_EQ(sizes["parallel_gc_threads"], 10);
+  EXPECT_EQ(sizes["heap_max"], gclab("sizes")["heap_max"]);
+}
+
 TEST(Cpuset, WhoseCpusAndMemoryAreOnDifferentNodesStillGivesEdenAHome) {
   const Json result = gclab("run lru -XX:+UseNUMA -XX:GCPinPolicy=compact" + kSmall,
                             {{"cpuset.cpus", "4,8-9"}, {"cpuset.mems", "3"}});
