@@ -15,7 +15,7 @@ add_custom_target(gclab_build_info BYPRODUCTS ${build_info} VERBATIM COMMENT "No
           "-Dflags=${flags}" -Dsanitizers=${GCLAB_SANITIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/run/build_info.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli|jvm|micro|study)/")
+list(FILTER sources EXCLUDE REGEX "^(cli|micro|study)/|^jvm/[^/]*$")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
                                          ZLIB::ZLIB TBB::tbb)
@@ -52,6 +52,10 @@ cmake_path(ABSOLUTE_PATH report BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
 cmake_path(GET report PARENT_PATH data)
 file(MAKE_DIRECTORY ${data})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/report ${report} SYMBOLIC)
+# So do the sources of the Java twins.
+file(RELATIVE_PATH twins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gclab/java)
+target_compile_definitions(gclab_commands PRIVATE GCLAB_TWINS_FROM_BIN="${twins}")
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/java ${data}/java SYMBOLIC)
 # So does a link to another interpreter than the system's. The command is the same whichever that is.
 file(REMOVE ${data}/python)
 if(NOT GCLAB_DEFAULT_PYTHON STREQUAL /usr/bin/python3)

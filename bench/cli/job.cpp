@@ -23,11 +23,6 @@ class ExitOnBrokenHeap final : public EventSink {
   }
 };
 
-std::filesystem::path temporary_folder() {
-  const char* const chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";  // /tmp is often memory.
-}
-
 std::string_view remedy_for(Shortage shortage) {
   switch (shortage) {
     case Shortage::kPermanent:
@@ -135,7 +130,16 @@ ExitStatus with_heap(const Invocation& invocation, const Output& output, Functio
   heap.reset();
   deliver();
 
-  if (!outcome) return log_failed ? ExitStatus::kBadInput : ExitStatus::kSuccess;
+  return !outcome && log_failed ? ExitStatus::kBadInput : status_of(outcome);
+}
+
+std::filesystem::path temporary_folder() {
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";  // /tmp is often memory.
+}
+
+ExitStatus status_of(Outcome outcome) {
+  if (!outcome) return ExitStatus::kSuccess;
   const std::string detail = outcome == Shortage::kHeap ? "" : fmt::format(" ({})", name_of(*outcome));
   complain(fmt::format("the managed heap ran out of memory{}; {}", detail, remedy_for(*outcome)));
   return ExitStatus::kOutOfMemory;

@@ -30,4 +30,10 @@ void refuse_overwriting(const Invocation& invocation, const std::optional<std::s
 ExitStatus with_heap(const Invocation& invocation, const Output& output, FunctionRef<Outcome(Heap&)> use,
                      FunctionRef<void()> deliver);
 
+/// For the events of a result that goes to no folder.
+std::filesystem::path temporary_folder();
+
+/// Also tells the user of a shortage.
+ExitStatus status_of(Outcome outcome);
+
 }  // namespace gclab::bench

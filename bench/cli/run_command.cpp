@@ -3,6 +3,7 @@
 
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
+#include <gclab/bench/cli/twin_job.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/study/hashes.hpp>
@@ -47,6 +48,7 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
 }
 
 ExitStatus run(const Invocation& invocation, Output& output) {
+  if (invocation.text("--java")) return run_twin_job(invocation, output, measurement_settings(invocation));
   const std::string& name = invocation.required("INPUT");
   if (names_a_file(name)) return run_dump(name, invocation, output);
   const auto& workload = invocation.registry.find<Workload>(name);
@@ -70,6 +72,7 @@ Command run_command() {
               {{"--warmup", "N", "First run the workload 0 to 100 times, unmeasured (default: 0)"},
                {"--window", "all|run", "With run, do not measure the final collections (default: all)"},
                {"--no-latency", "", "Do not time a workload's requests"},
+               {"--java", "HOME", "Run the workload's Java twin on that JDK, whose JVM gets the flags"},
                trace_parameter()}),
           .takes_heap_flags = true,
           .run = run};

@@ -25,7 +25,7 @@ constexpr std::array kJvmCollectors{
     JvmCollector{"g1", "UseG1GC", "", "G1", "G1"},
     JvmCollector{"zgc", "UseZGC", "", "", "", false},
     JvmCollector{"shenandoah", "UseShenandoahGC", "", "", "", false},
-    JvmCollector{"epsilon", "UseEpsilonGC", "", "", "", false}};
+    JvmCollector{"epsilon", "UseEpsilonGC", "", "", ""}};
 
 const JvmCollector& collector_named(std::string_view name) {
   std::vector<std::string_view> names;
@@ -74,6 +74,8 @@ Options::Options(const std::vector<std::string>& flags) {
       pinning.push_back(flag);
     } else if (flag.starts_with("-Xloggc:")) {
       log_file = flag.substr(flag.find(':') + 1);
+    } else if (flag.starts_with("-Xlog:async")) {
+      warnings.push_back(flag + " is left out: it may drop the lines from which pauses are read");
     } else {
       for_the_jvm.push_back(flag);
     }
@@ -139,6 +141,11 @@ Settings::Settings(const Jdk& jdk, const Options& options) {
 std::string Settings::text(std::string_view flag) const {
   const auto found = values_.find(flag);
   return found != values_.end() ? found->second : "";
+}
+
+unsigned Settings::workers() const {
+  const bool has_none = collector_->name == "serial" || collector_->name == "epsilon";
+  return has_none ? 0 : static_cast<unsigned>(number("ParallelGCThreads"));
 }
 
 std::uint64_t Settings::number(std::string_view flag) const {

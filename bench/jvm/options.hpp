@@ -1,6 +1,7 @@
 // A user's flags as a JVM gets them, and what that JVM makes of them.
 //
-// Invariant: a flag reaches the JVM as it was typed, unless it is gclab's own or names the log's file.
+// Invariant: a flag reaches the JVM as it was typed, unless it is gclab's own or would take its log away from
+// gclab.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +31,7 @@ struct Options {
   std::vector<std::string> for_the_jvm;
   std::vector<std::string> pinning;     ///< gclab's flags for that, which it carries out from outside.
   std::optional<std::string> log_file;  ///< Of -Xloggc.
+  std::vector<std::string> warnings;
   const JvmCollector* named_collector = nullptr;
   /// By name, spelled as in the provenance of gclab's own runs.
   std::map<std::string, std::string> given;
@@ -51,6 +53,8 @@ class Settings {
   std::string text(std::string_view flag) const;
   bool is_on(std::string_view flag) const { return text(flag) == "true"; }
   std::uint64_t number(std::string_view flag) const;
+  /// As gclab counts them: none under a collector that has no parallel phase.
+  unsigned workers() const;
   /// The JVM's own.
   const std::vector<std::string>& warnings() const { return warnings_; }
 

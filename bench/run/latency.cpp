@@ -97,6 +97,10 @@ std::optional<Latency> latency_of(std::vector<RequestLog> logs) {
   std::vector<std::vector<RequestLog::Request>> runs;
   runs.reserve(logs.size());
   for (RequestLog& log : logs) runs.push_back(std::move(log).take());
+  return latency_of_requests(std::move(runs));
+}
+
+std::optional<Latency> latency_of_requests(std::vector<std::vector<RequestLog::Request>> runs) {
   const std::vector<RequestLog::Request> requests = merge_by_start(std::move(runs));
   if (requests.empty()) return std::nullopt;
   // A statement each, so that one's latencies are freed before the next's are made.

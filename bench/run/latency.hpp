@@ -38,6 +38,8 @@ struct Latency {
 
 /// Of all the logs' requests together; null if there is none. It borrows 8 bytes for each.
 std::optional<Latency> latency_of(std::vector<RequestLog> logs);
+/// Of what such logs hold.
+std::optional<Latency> latency_of_requests(std::vector<std::vector<RequestLog::Request>> runs);
 
 // The steps of latency_of(), in nanoseconds. Requests are sorted by their start.
 

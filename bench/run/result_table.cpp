@@ -1,4 +1,5 @@
 // A RunResult as a short table for people.
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,7 +14,8 @@
 namespace gclab::bench {
 namespace {
 
-constexpr std::string_view kPauseRow = "{:<12} {:>6} {:>10} {:>9} {:>11} {:>7} {:>6} {:>12} {:>5} {:>7}\n";
+constexpr std::string_view kPauseColumns = " {:>6} {:>10} {:>9} {:>11}";
+constexpr std::string_view kWorkerColumns = " {:>7} {:>6} {:>12} {:>5} {:>7}";
 
 std::string milliseconds(double seconds) { return fmt::format("{:.2f}", seconds * 1000); }
 std::string percent(double part, double whole) {
@@ -111,15 +113,72 @@ std::string describe_latency(const Latency& latency) {
                      figure(latency.metered_100ms.p99));
 }
 
-std::string pause_row(std::string_view label, const Tally& tally) {
-  if (tally.count == 0) return fmt::format(kPauseRow, label, 0, "-", "-", "-", "-", "-", "-", "-", "-");
+std::string pause_columns(const Tally& tally) {
+  if (tally.count == 0) return fmt::format(kPauseColumns, 0, "-", "-", "-");
+  return fmt::format(kPauseColumns, tally.count, milliseconds(tally.seconds),
+                     milliseconds(tally.mean_seconds().value_or(0)), milliseconds(tally.longest_seconds));
+}
+
+std::string worker_columns(const Tally& tally) {
   const WorkerFigures& sum = tally.workers;
   const double whole = sum.work_seconds + sum.steal_seconds + sum.termination_seconds + sum.idle_seconds;
-  return fmt::format(kPauseRow, label, tally.count, milliseconds(tally.seconds),
-                     milliseconds(tally.mean_seconds().value_or(0)), milliseconds(tally.longest_seconds),
-                     percent(sum.work_seconds, whole), percent(sum.steal_seconds, whole),
+  return fmt::format(kWorkerColumns, percent(sum.work_seconds, whole), percent(sum.steal_seconds, whole),
                      percent(sum.termination_seconds, whole), percent(sum.idle_seconds, whole),
                      percent(tally.serial_seconds, tally.seconds));
+}
+
+std::string pause_table(const Totals& totals, bool shows_workers) {
+  std::vector<std::pair<std::string_view, Tally>> rows{{"young", totals.of(CollectionKind::kYoung)}};
+  std::size_t width = 12;
+  for (const auto& [kind, tally] : totals.kinds) {
+    if (kind != CollectionKind::kYoung && kind != CollectionKind::kFull) rows.emplace_back(kind.name, tally);
+    width = std::max(width, kind.name.size());
+  }
+  rows.insert(rows.end(), {{"full", totals.of(CollectionKind::kFull)}, {"pauses", totals.pauses}});
+
+  const auto row = [&](std::string_view label, const std::string& pauses, const std::string& workers) {
+    return fmt::format("{:<{}}{}{}\n", label, width, pauses, shows_workers ? workers : "");
+  };
+  std::string table = row("", fmt::format(kPauseColumns, "count", "total ms", "mean ms", "longest ms"),
+                          fmt::format(kWorkerColumns, "work", "steal", "termination", "idle", "serial"));
+  for (const auto& [label, tally] : rows) table += row(label, pause_columns(tally), worker_columns(tally));
+  return table;
+}
+
+/// The lines given, and then those of the outcome and its cost.
+std::string text_of_lines(const RunResult& result, std::vector<TableLine> lines,
+                          std::optional<Bytes> native) {
+  const Totals& totals = result.measurement.totals;
+  lines.push_back({"result", describe_outcome(result, totals)});
+
+  // There may be a great many probes, so they go straight into the text.
+  std::string table;
+  const auto write = [&](std::string_view label, std::string_view text) {
+    table += fmt::format("{:<10} {}\n", label, text);
+  };
+  for (const auto& [label, text] : std::exchange(lines, {})) write(label, text);
+  for (const Probe& probe : result.probes) write("probe", fmt::format("{} {}", probe.label, probe.state()));
+  add_allocation_line(lines, totals);
+  if (totals.phases > 0 || totals.interrupted_cycles > 0 || totals.concurrent_cpu_seconds > 0) {
+    lines.push_back(
+        {"cycles",
+         fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
+                     totals.completed_cycles, totals.interrupted_cycles, totals.concurrent_cpu_seconds)});
+  }
+  if (const Tally& stalls = totals.stalls; stalls.count > 0) {
+    lines.push_back(
+        {"stalls", fmt::format("{}, of {} ms in all and {} ms at the longest", stalls.count,
+                               milliseconds(stalls.seconds), milliseconds(stalls.longest_seconds))});
+  }
+  for (const auto& [name, unit, value] : result.measurement.metrics)
+    lines.push_back({"metric", fmt::format("{} {}{}", name, value, unit == "count" ? "" : " " + unit)});
+  if (result.latency) lines.push_back({"latency", describe_latency(*result.latency)});
+  add_hardware_lines(lines, result.measurement.hardware);
+  if (native) lines.push_back({"native", rounded_size(*native) + " resident outside the heap at the end"});
+  lines.push_back({"cost", describe_cost(result.measurement, totals)});
+
+  for (const auto& [label, text] : lines) write(label, text);
+  return table + '\n';
 }
 
 }  // namespace
@@ -146,44 +205,15 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   for (const auto& [file, build] : launch.plugins) add_build_line(lines, file, build);
   for (const auto& [name, count] : heap.forced_paths())
     lines.push_back({"forced", fmt::format("{} {}", name, count)});
-  lines.push_back({"result", describe_outcome(result, totals)});
+  return text_of_lines(result, std::move(lines), obtained.native.resident) +
+         pause_table(totals, /*shows_workers=*/true);
+}
 
-  // There may be a great many probes, so they go straight into the text.
-  std::string table;
-  const auto write = [&](std::string_view label, std::string_view text) {
-    table += fmt::format("{:<10} {}\n", label, text);
-  };
-  for (const auto& [label, text] : std::exchange(lines, {})) write(label, text);
-  for (const Probe& probe : result.probes) write("probe", fmt::format("{} {}", probe.label, probe.state()));
-  add_allocation_line(lines, totals);
-  if (totals.phases > 0 || totals.interrupted_cycles > 0 || totals.concurrent_cpu_seconds > 0) {
-    lines.push_back(
-        {"cycles",
-         fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
-                     totals.completed_cycles, totals.interrupted_cycles, totals.concurrent_cpu_seconds)});
-  }
-  if (const Tally& stalls = totals.stalls; stalls.count > 0) {
-    lines.push_back(
-        {"stalls", fmt::format("{}, of {} ms in all and {} ms at the longest", stalls.count,
-                               milliseconds(stalls.seconds), milliseconds(stalls.longest_seconds))});
-  }
-  for (const auto& [name, unit, value] : result.measurement.metrics)
-    lines.push_back({"metric", fmt::format("{} {}{}", name, value, unit == "count" ? "" : " " + unit)});
-  if (result.latency) lines.push_back({"latency", describe_latency(*result.latency)});
-  add_hardware_lines(lines, result.measurement.hardware);
-  lines.push_back({"native", fmt::format("{} resident outside the heap at the end",
-                                         rounded_size(obtained.native.resident))});
-  lines.push_back({"cost", describe_cost(result.measurement, totals)});
-
-  for (const auto& [label, text] : lines) write(label, text);
-  table += '\n';
-  table += fmt::format(kPauseRow, "", "count", "total ms", "mean ms", "longest ms", "work", "steal",
-                       "termination", "idle", "serial");
-  table += pause_row("young", totals.of(CollectionKind::kYoung));
-  for (const auto& [kind, tally] : totals.kinds) {
-    if (kind != CollectionKind::kYoung && kind != CollectionKind::kFull) table += pause_row(kind.name, tally);
-  }
-  return table + pause_row("full", totals.of(CollectionKind::kFull)) + pause_row("pauses", totals.pauses);
+std::string table_of(const RunResult& result, const std::vector<TableLine>& heap_lines) {
+  std::vector<TableLine> lines = result.lines;
+  lines.insert(lines.end(), heap_lines.begin(), heap_lines.end());
+  return text_of_lines(result, std::move(lines), std::nullopt) +
+         pause_table(result.measurement.totals, /*shows_workers=*/false);
 }
 
 }  // namespace gclab::bench

@@ -51,6 +51,8 @@ Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obta
 std::vector<LongArray> event_arrays(const EventSpool& spool);
 std::string table_of(const RunResult& result, const Heap& heap, const MemoryReport& obtained,
                      const Launch& launch);
+/// For a heap that is not gclab's, and that the lines describe.
+std::string table_of(const RunResult& result, const std::vector<TableLine>& heap_lines);
 
 /// Such as "1.5 MiB", rounded down to a tenth.
 std::string rounded_size(Bytes size);

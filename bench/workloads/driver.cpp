@@ -95,8 +95,10 @@ void warm_up(Mutator& main, const Registered<Workload>& workload, const Workload
   main.collect(Collection::kFull);
 }
 
-void describe(RunResult& result, const std::string& name, const WorkloadSettings& settings,
-              const MeasurementSettings& measuring) {
+}  // namespace
+
+void describe_workload(RunResult& result, const std::string& name, const WorkloadSettings& settings,
+                       const MeasurementSettings& measuring) {
   result.lines.push_back(workload_line(name, settings));
   if (measuring.warmup > 0 || measuring.window != WindowExtent::kAll) {
     result.lines.push_back({"window", fmt::format("{}, after {} warm-up run{}", name_of(measuring.window),
@@ -109,12 +111,10 @@ void describe(RunResult& result, const std::string& name, const WorkloadSettings
   };
 }
 
-}  // namespace
-
 RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
                        const MeasurementSettings& measuring, EventSpool* spool) {
   RunResult result;
-  describe(result, workload.name, settings, measuring);
+  describe_workload(result, workload.name, settings, measuring);
   Mutator main{heap};
   // A workload has no permanent objects, but a script may count on the file.
   if (wants_archive(heap)) write_archive(main, {}, [](Ref) { return true; });

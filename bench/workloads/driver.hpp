@@ -37,6 +37,10 @@ RunResult run_workload(Heap& heap, const Registered<Workload>& workload, const W
 void inspect_workload(Heap& heap, const Registered<Workload>& workload, const WorkloadSettings& settings,
                       FunctionRef<void(Mutator&)> inspect);
 
+/// Gives the result its opening lines and its own keys.
+void describe_workload(RunResult& result, const std::string& name, const WorkloadSettings& settings,
+                       const MeasurementSettings& measuring);
+
 /// Which workload it was, for a table and for the top level of a document.
 TableLine workload_line(const std::string& name, const WorkloadSettings& settings);
 void add_workload_keys(Json& document, const std::string& name, const WorkloadSettings& settings);

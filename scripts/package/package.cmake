@@ -37,7 +37,7 @@ if(GCLAB_BUILD_COMMAND)
   file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(gclab_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin};${CMAKE_INSTALL_RPATH}")
   install(TARGETS gclab_cli)
-  install(DIRECTORY scripts/report DESTINATION ${CMAKE_INSTALL_DATADIR}/gclab PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY scripts/report bench/java DESTINATION ${CMAKE_INSTALL_DATADIR}/gclab PATTERN __pycache__ EXCLUDE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

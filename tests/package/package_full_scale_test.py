@@ -90,6 +90,12 @@ class Package(unittest.TestCase):
         for name in ("semispace", "marksweep", "remset", "baker"):
             self.assert_runs_the_main_job(self.prefix, self.built[name] / f"lib{name}.so", name)
 
+    def test_the_command_finds_its_twins(self):
+        jdk = Path(shutil.which("javac")).resolve().parents[1]
+        table = run(self.prefix / "bin" / "gclab", "run", "lru", "--scale", "0.02", "--java", jdk,
+                    env=os.environ | {"XDG_CACHE_HOME": str(self.scratch)})
+        self.assertIn("ok, checksum", table)
+
     def test_the_command_finds_its_report(self):
         result = ROOT / "tests" / "fixtures" / "results" / "run-schema-1.json"
         run(self.prefix / "bin" / "gclab", "report", result, "--out", self.scratch / "report")
