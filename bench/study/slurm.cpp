@@ -8,6 +8,7 @@
 #include <gclab/bench/study/runner.hpp>
 #include <gclab/bench/study/slurm.hpp>
 #include <gclab/bench/study/slurm_queue.hpp>
+#include <gclab/bench/study/slurm_reasons.hpp>
 #include <gclab/bench/study/survey.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/function_ref.hpp>
@@ -57,10 +58,9 @@ SlurmQueue::Live await_jobs(const SlurmQueue& queue, std::vector<Step> pending, 
       failures = 0;
       if (until_empty ? live.empty() : live.strays == 0) return live;
       for (const std::string& reason : live.reasons) {
-        const bool is_stuck = reason.starts_with("Partition") || reason.starts_with("JobHeld") ||
-                              reason.starts_with("ReqNodeNotAvail") || reason == "BadConstraints";
-        if (is_stuck && reasons_told.insert(reason).second)
-          progress.warn(fmt::format("warning: Slurm may never start a job, for the reason {}", reason));
+        const std::string_view meaning = why_job_is_stuck(reason);
+        if (!meaning.empty() && reasons_told.insert(reason).second)
+          progress.warn(fmt::format("warning: Slurm may never start a job ({}): {}", reason, meaning));
       }
       progress.show(total - pending.size(),
                     fmt::format("tasks in Slurm: {}", live.tasks.size() + live.strays));

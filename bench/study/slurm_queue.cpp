@@ -14,6 +14,7 @@
 #include <gclab/bench/study/process.hpp>
 #include <gclab/bench/study/slurm_queue.hpp>
 #include <gclab/core/base/errors.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -52,6 +53,12 @@ bool is_decimal(std::string_view text) {
   return !text.empty() && text.size() <= 18 && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+/// Also one that only the nodes have.
+bool is_same_folder(const fs::path& one, const fs::path& other) {
+  std::error_code is_missing;
+  return one / "" == other / "" || fs::equivalent(one, other, is_missing);
+}
+
 /// The lines that the command printed, its warnings among them. An error that holds `harmless` is none.
 std::vector<std::string> ask_slurm(const std::vector<std::string>& command, std::string_view harmless = {}) {
   constexpr double kTimeout = 300;
@@ -75,13 +82,21 @@ std::string slurm_setting(const std::vector<std::string>& lines, std::string_vie
   return {};
 }
 
-/// Slurm reads a percent sign anywhere in the path as a pattern. With a backslash it reads none, so there all
-/// tasks share one file.
+/// MaxArraySize bounds an array's indices, and max_array_tasks their number.
+std::size_t array_limit(const std::vector<std::string>& config) {
+  const std::string size = slurm_setting(config, "MaxArraySize");
+  std::size_t limit = is_decimal(size) ? std::stoull(size) : 0;
+  for (const std::string& parameter : pieces_of(slurm_setting(config, "SchedulerParameters"), ',')) {
+    const std::vector<std::string> sides = pieces_of(parameter, '=');
+    if (sides.size() == 2 && detail::equal_ignoring_case(sides[0], "max_array_tasks") && is_decimal(sides[1]))
+      limit = std::min<std::size_t>(limit, std::stoull(sides[1]));
+  }
+  return limit;
+}
+
+/// Slurm reads no pattern in a path that has a backslash, so there all tasks share one file.
 std::string output_pattern(const std::string& folder) {
-  const char sign = folder.find('\\') == std::string::npos ? '%' : '\\';
-  std::string pattern;
-  for (const char letter : folder) pattern.append(letter == sign ? 2 : 1, letter);
-  return pattern + (sign == '%' ? "/%A_%a.out" : "/tasks.out");
+  return slurm_pattern_in(folder, folder.find('\\') == std::string::npos ? "%A_%a.out" : "tasks.out");
 }
 
 }  // namespace
@@ -102,7 +117,8 @@ SlurmQueue::SlurmQueue(const fs::path& folder, const std::string& label, SlurmSe
     const Json document = read_json(record);
     for (const Json& array : document.at("arrays")) {
       arrays_.push_back({array.at("cluster").get<std::string>(), array.at("job").get<std::string>(),
-                         array.at("first_task").get<std::size_t>()});
+                         array.at("first_task").get<std::size_t>(),
+                         array.value("directory", folder_.string())});
     }
   } catch (const Json::exception&) {
     throw ConfigError{record.string() + " is damaged; remove it, and jobs are known by their name instead"};
@@ -145,14 +161,14 @@ void SlurmQueue::look(const std::string& cluster, Live& live) const {
       for (std::string* field : {&job, &index, &state, &reason}) std::getline(fields, *field, '|');
       std::getline(fields, directory);
       if (!is_decimal(job)) continue;
-      // Ids come round again.
-      if (std::error_code is_another; by_id && !fs::equivalent(directory, folder_, is_another)) continue;
-      unseen.erase(job);
-      if (std::ranges::count(kEndedStates, state) > 0) continue;
-      live.reasons.insert(reason);
       const auto array = std::ranges::find_if(arrays_, [&](const Array& known) {
         return known.job == job && (known.cluster == cluster || cluster == "all");
       });
+      // Ids come round again.
+      if (by_id && (array == arrays_.end() || !is_same_folder(directory, array->directory))) continue;
+      unseen.erase(job);
+      if (std::ranges::count(kEndedStates, state) > 0) continue;
+      if (state != "RUNNING" && state != "COMPLETING") live.reasons.insert(reason);
       if (array != arrays_.end()) live.arrays.insert(array - arrays_.begin());
       if (array != arrays_.end() && is_decimal(index)) {
         live.tasks.insert(array->first_task + std::stoull(index));
@@ -172,23 +188,24 @@ SlurmQueue::Live SlurmQueue::live() const {
   return live;
 }
 
-/// It bounds an array's indices, and not their number. scontrol asks one cluster at a time.
+/// scontrol asks one cluster at a time.
 std::size_t SlurmQueue::max_array_size() const {
   std::size_t least = 1000;  // Keeps the list of indices short.
   for (const std::string& cluster : pieces_of(settings_.clusters.empty() ? "all" : settings_.clusters, ',')) {
-    const std::string size = slurm_setting(
-        ask_slurm(command_for(cluster == "all" ? home_ : cluster, {"scontrol", "show", "config"})),
-        "MaxArraySize");
-    least = std::min<std::size_t>(least, is_decimal(size) ? std::stoull(size) : 0);
+    const std::vector<std::string> config =
+        ask_slurm(command_for(cluster == "all" ? home_ : cluster, {"scontrol", "show", "config"}));
+    least = std::min(least, array_limit(config));
   }
-  if (least == 0) throw ConfigError{"this Slurm allows no job arrays: its MaxArraySize is 0"};
+  if (least == 0)
+    throw ConfigError{"this Slurm allows no job arrays: its MaxArraySize or max_array_tasks is 0"};
   return least;
 }
 
 void SlurmQueue::save() const {
   Json arrays = Json::array();
-  for (const auto& [cluster, job, first_task] : arrays_)
-    arrays.push_back({{"cluster", cluster}, {"job", job}, {"first_task", first_task}});
+  for (const auto& [cluster, job, first_task, directory] : arrays_)
+    arrays.push_back(
+        {{"cluster", cluster}, {"job", job}, {"first_task", first_task}, {"directory", directory}});
   write_json(folder_ / "slurm" / "jobs.json", {{"arrays", arrays}});
 }
 
@@ -202,29 +219,65 @@ void SlurmQueue::submit(const std::set<std::size_t>& tasks, const Live& live) {
   kept.reserve(live.arrays.size());
   for (const std::size_t position : live.arrays) kept.push_back(arrays_[position]);
   arrays_ = std::move(kept);
-  const fs::path script = folder_ / "slurm" / "job.sh";
-  fs::create_directories(script.parent_path());
-  replace_file(script, kJobScript);
-  for (const auto& [first, indices] : arrays) {
-    // A login node's limits on memory and CPU time must not follow the job.
-    std::vector<std::string> command{"sbatch",  "--parsable",       "--nodes=1",         "--exclusive",
-                                     "--mem=0", "--propagate=NONE", "--open-mode=append"};
-    command.insert(command.end(), settings_.options.begin(), settings_.options.end());
-    command.insert(command.end(),
-                   {"--job-name=" + name_, fmt::format("--array={}", fmt::join(indices, ",")),
-                    "--chdir=" + folder_.string(), "--output=" + output_pattern(script.parent_path()), script,
-                    files_of_this_build().front(), folder_, std::to_string(first)});
-    const std::vector<std::string> lines =
-        ask_slurm(command_for(settings_.clusters.empty() ? home_ : settings_.clusters, command));
-    // It answers JOB or JOB;CLUSTER.
-    const auto answer = std::ranges::find_if(
-        lines, [](const std::string& line) { return is_decimal(line.substr(0, line.find(';'))); });
-    if (answer == lines.end())
-      throw ConfigError{fmt::format("Slurm's sbatch gave no job id: {}", fmt::join(lines, "\n"))};
-    const std::vector<std::string> parts = pieces_of(*answer, ';');
-    arrays_.push_back({parts.size() > 1 ? parts[1] : home_, parts[0], first});
-    save();
+  fs::create_directories(folder_ / "slurm");
+  for (const fs::path& folder : settings_.output_folders) fs::create_directories(folder);
+  replace_file(folder_ / "slurm" / "job.sh", kJobScript);
+  for (const auto& [first_task, indices] : arrays) submit_array(first_task, indices);
+}
+
+/// Where the next array may go. Under a throttle it joins the earlier ones, since it can wait only for those
+/// on its own cluster.
+std::string SlurmQueue::next_clusters() const {
+  if (settings_.clusters.empty()) return home_;
+  const std::vector<std::string> named = pieces_of(settings_.clusters, ',');
+  const auto earlier = std::ranges::find_if(arrays_, [&](const Array& array) {
+    return settings_.clusters == "all" || std::ranges::count(named, array.cluster) > 0;
+  });
+  return settings_.throttle > 0 && earlier != arrays_.end() ? earlier->cluster : settings_.clusters;
+}
+
+/// Of the next array, as --dependency takes it.
+std::string SlurmQueue::dependency_on(const std::string& cluster) const {
+  std::string jobs;
+  for (const Array& array : arrays_) {
+    if (settings_.throttle > 0 && array.cluster == cluster) jobs += ":" + array.job;
   }
+  if (jobs.empty()) return settings_.dependency;
+  return "afterany" + jobs + (settings_.dependency.empty() ? "" : "," + settings_.dependency);
+}
+
+void SlurmQueue::submit_array(std::size_t first_task, const std::vector<std::size_t>& indices) {
+  const std::string where = next_clusters();
+  const std::string directory = settings_.directory.empty() ? folder_.string() : settings_.directory;
+  const std::string throttle = settings_.throttle > 0 ? fmt::format("%{}", settings_.throttle) : "";
+  // A login node's limits on memory and CPU time must not follow the job.
+  std::vector<std::string> command{"sbatch",
+                                   "--parsable",
+                                   "--nodes=1",
+                                   "--exclusive",
+                                   "--propagate=NONE",
+                                   "--open-mode=append",
+                                   "--output=" + output_pattern(folder_ / "slurm"),
+                                   "--chdir=" + directory,
+                                   "--job-name=" + name_,
+                                   fmt::format("--array={}{}", fmt::join(indices, ","), throttle)};
+  if (settings_.memory.empty()) command.emplace_back("--mem=0");
+  if (const std::string dependency = dependency_on(where); !dependency.empty())
+    command.push_back("--dependency=" + dependency);
+  // The user's come last, and so prevail.
+  command.insert(command.end(), settings_.options.begin(), settings_.options.end());
+  command.insert(command.end(), {folder_ / "slurm" / "job.sh", files_of_this_build().front(), folder_,
+                                 std::to_string(first_task)});
+
+  const std::vector<std::string> lines = ask_slurm(command_for(where, command));
+  // It answers JOB or JOB;CLUSTER.
+  const auto answer = std::ranges::find_if(
+      lines, [](const std::string& line) { return is_decimal(line.substr(0, line.find(';'))); });
+  if (answer == lines.end())
+    throw ConfigError{fmt::format("Slurm's sbatch gave no job id: {}", fmt::join(lines, "\n"))};
+  const std::vector<std::string> parts = pieces_of(*answer, ';');
+  arrays_.push_back({parts.size() > 1 ? parts[1] : home_, parts[0], first_task, directory});
+  save();
 }
 
 std::string SlurmQueue::cancel_command() const {

@@ -3,6 +3,8 @@
 // A task is known by its cluster, job id and array index, which slurm/jobs.json keeps. A sweep can be killed
 // between sbatch and that file, so the jobs also share a name: one that has it and is not on record is a
 // stray, and might be any task.
+//
+// Slurm throttles each array by itself, so under a throttle an array starts when the earlier ones have ended.
 #pragma once
 
 #include <set>
@@ -37,12 +39,16 @@ class SlurmQueue {
     std::string cluster;
     std::string job;
     std::size_t first_task;  ///< That of index 0.
+    std::string directory;   ///< In which its tasks start.
   };
 
   std::set<std::string> clusters() const;
   std::vector<std::string> command_for(const std::string& cluster, std::vector<std::string> command) const;
   void look(const std::string& cluster, Live& live) const;
   std::size_t max_array_size() const;
+  std::string next_clusters() const;
+  std::string dependency_on(const std::string& cluster) const;
+  void submit_array(std::size_t first_task, const std::vector<std::size_t>& indices);
   void save() const;
 
   fs::path folder_;

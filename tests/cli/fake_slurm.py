@@ -18,9 +18,10 @@ MAX_ARRAY_SIZE = {"home": 1001, "far": 2}
 def sbatch(state, cluster, options, script):
     number = state["next_job"][cluster]
     state["next_job"][cluster] += 1
-    for index in map(int, options["array"].split(",")):
-        if index >= MAX_ARRAY_SIZE[cluster]:
-            sys.exit("sbatch: error: Batch job submission failed: Invalid job array specification")
+    indices = [int(index) for index in options["array"].partition("%")[0].split(",")]
+    if max(indices) >= MAX_ARRAY_SIZE[cluster] or len(indices) > state.get("max_array_tasks", len(indices)):
+        sys.exit("sbatch: error: Batch job submission failed: Invalid job array specification")
+    for index in indices:
         job = {"cluster": cluster, "F": number, "K": index, "T": "PENDING", "r": "Priority",
                "j": options["job-name"], "k": options.get("comment"), "Z": options["chdir"],
                "options": options,
@@ -53,8 +54,10 @@ def squeue(state, cluster, options, _):
             print(re.sub("%(.)", lambda field: str(job[field[1]]), options["format"]))
 
 
-def scontrol(_, cluster, *__):
+def scontrol(state, cluster, *_):
     print(f"Configuration data as of now\nClusterName = {cluster}\nMaxArraySize = {MAX_ARRAY_SIZE[cluster]}")
+    limit = f",max_array_tasks={state['max_array_tasks']}" if "max_array_tasks" in state else ""
+    print(f"SchedulerParameters = bf_max_job_test=1{limit},defer")
 
 
 def main(path, command, *arguments):

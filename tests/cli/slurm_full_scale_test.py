@@ -41,7 +41,8 @@ class Slurm(StudyTest):
     @classmethod
     def setUpClass(cls):
         state = cls.enterClassContext(tempfile.TemporaryDirectory())
-        settings = {"LOCAL_SLURM_EXTRA": "MaxArraySize=2", "LOCAL_SLURM_PORT": str(free_pair_of_ports())}
+        limits = "MaxArraySize=3\nSchedulerParameters=max_array_tasks=2,batch_sched_delay=0,sched_interval=1"
+        settings = {"LOCAL_SLURM_EXTRA": limits, "LOCAL_SLURM_PORT": str(free_pair_of_ports())}
         done = subprocess.run([LOCAL_SLURM, "start", state], capture_output=True, text=True, check=False,
                               env=os.environ | settings)
         if "does not resolve to a loopback address" in done.stderr:
@@ -68,6 +69,21 @@ class Slurm(StudyTest):
         self.assertEqual(run["result"]["config"]["parallel_gc_threads"],
                          self.json_of("sizes", "--collector=parallel")["parallel_gc_threads"])
         self.assertEqual(len(list(self.out.glob("slurm/*.out"))), 2)
+
+    def test_options_from_a_batch_script_with_a_throttle_and_relative_paths(self):
+        (self.folder / "nodes").write_text(socket.gethostname().partition(".")[0])
+        study = self.study(TINY + """[slurm]\noptions = '''
+            #SBATCH --mem-per-cpu 1M --hold
+            #SBATCH -a 0-99%1
+            #SBATCH -o logs/%A_%a.txt -F nodes'''""")
+        process = self.start(*study, *SLURM, "--invocations=3")
+        await_result(lambda: "JobHeld" in process.stdout.readline() or process.poll() is not None)
+        first, second = sorted(set(jobs("--format=%F")), key=int)
+        self.assertIn("ArrayTaskThrottle=1", slurm("scontrol", "show", "job", first))
+        self.assertIn(f"afterany:{first}_*", jobs("--format=%E", f"--jobs={second}")[0])
+        slurm("scontrol", "release", f"{first},{second}")
+        self.assertIn("3 ok", process.communicate(timeout=200)[0])
+        self.assertEqual(len(list(self.folder.glob("logs/*_?.txt"))), 3)
 
     def test_a_folder_with_a_backslash(self):
         self.out = self.folder / "a\\b %j"

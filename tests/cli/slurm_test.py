@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import sys
 import unittest
@@ -137,3 +138,109 @@ class Queue(FakeSlurmTest):
         self.set_state(loses_answers=False)
         self.assertIn("not on record: 2", self.said_until("tasks", *self.study(TINY)))
         self.assertEqual(len(self.jobs()), 2)
+
+    def test_arrays_fit_max_array_tasks(self):
+        text = TINY.replace("= 2", "= 3")
+        self.set_state(max_array_tasks=0)
+        self.assert_refused((*self.study(text), *SLURM), "no job arrays", "max_array_tasks")
+        self.set_state(max_array_tasks=2)
+        self.submit(text)
+        self.assertEqual([(job["F"], job["K"]) for job in self.jobs()], [(7, 0), (7, 1), (8, 0)])
+
+    def test_only_the_reasons_that_do_not_pass_are_explained(self):
+        lasting = {"QOSMaxWallDurationPerJobLimit": 'lower "time"', "AssocMaxCpuPerJobLimit": "whole node",
+                   "AssocMaxCpuMinutesPerJobLimit": "that long", "QOSMaxGRESPerNode": "more of a node",
+                   "QOSMaxMemoryPerJob": 'set "mem"', "AssocMaxMemPerNode": 'set "mem"',
+                   "QOSMinGRES": "less than", "AssocGrpBillingMinutes": "granted", "InvalidQOS": "QOS",
+                   "DependencyNeverSatisfied": "depends", "JobHeldAdmin": "administrator",
+                   "launch failed requeued held": "failed to launch", "PartitionTimeLimit": "partition",
+                   "Reservation night was deleted": "no longer exists", "BadConstraints": "no node",
+                   "ReqNodeNotAvail, UnavailableNodes:n[1-4]": "drained",
+                   "Job's QOS not permitted to use this partition (a allows b not c)": "does not admit"}
+        passing = ["Priority", "Resources", "Dependency", "JobArrayTaskLimit", "BeginTime", "Reservation",
+                   "QOSMaxJobsPerUserLimit", "QOSMaxNodePerUserLimit", "AssocMaxJobsLimit", "QOSGrpCpuLimit",
+                   "AssocGrpCPURunMinutesLimit", "ReqNodeNotAvail, Reserved for maintenance", "Licenses",
+                   "ReqNodeNotAvail, May be reserved for other job", "MaxCpuPerAccount"]
+        self.submit()
+        job = self.jobs()[0]
+        # Warnings come in alphabetical order, so this one ends them.
+        last = "user env retrieval failed requeued held"
+        self.set_state(jobs=[job | {"r": reason} for reason in [*lasting, *passing, last]]
+                       + [job | {"K": 1, "T": "RUNNING", "r": "NodeDown"}])
+        told = {}
+        for line in self.start(*self.study(TINY), *SLURM).stdout:
+            if last in line:
+                break
+            told.update(re.findall(r"may never start a job \((.*)\): (.*)", line))
+        self.assertEqual(sorted(told), sorted(lasting))
+        for reason, phrase in lasting.items():
+            self.assertIn(phrase, told[reason])
+
+
+class Options(FakeSlurmTest):
+    def given(self, options, keys=""):
+        """What sbatch gets for each array of a study that has these options."""
+        self.set_state(jobs=[])
+        self.submit(f"{TINY}[slurm]\noptions = {json.dumps(options)}\n{keys}")
+        return [job["options"] for job in self.jobs() if job["K"] == 0]
+
+    def assert_given(self, options, expected, keys=""):
+        [given] = self.given(options, keys)
+        self.assertEqual({name: given.get(name) for name in expected}, expected)
+
+    def test_they_are_read_as_a_batch_script_has_them(self):
+        script = ("#!/bin/sh\r\n#SBATCH -p big -t10  # it's short\r\n##SBATCH --hold\r\n"
+                  "#SBATCH --constraint='a&b' --nice -5\r\n")
+        self.assert_given([script, "--comment=Bob's \"last\" try", "--hint", "nomultithread", "-k", "-Q"],
+                          {"partition": "big", "time": "10", "hold": None, "constraint": "a&b", "nice": "-5",
+                           "comment": "Bob's \"last\" try", "hint": "nomultithread", "no-kill": "",
+                           "quiet": None, "mem": "0"}, keys="partition = 'small'")
+
+    def test_memory_by_the_cpu_or_gpu_replaces_all_of_the_nodes(self):
+        self.assert_given(["--mem-per-cpu=2G"], {"mem": None, "mem-per-cpu": "2G"})
+        self.assert_given(["--mem-per-g 2G"], {"mem": None, "mem-per-gpu": "2G"})
+
+    def test_paths_start_from_the_studys_file_and_a_jobs_streams_from_its_own_folder(self):
+        home = self.folder = self.folder / "100%"
+        home.mkdir()
+        escaped = str(home).replace("%", "%%")
+        self.assert_given(["-o logs/%j.out", "--error=/dev/null", "-F nodes", "--export-file=a/../env",
+                           "-w", "n[1-3]"],
+                          {"output": f"{escaped}/logs/%j.out", "error": "/dev/null", "chdir": str(self.out),
+                           "nodefile": f"{home}/nodes", "export-file": f"{home}/env", "nodelist": "n[1-3]",
+                           "exclude": f"{home}/bad"}, keys="exclude = './bad'")
+        self.assertTrue((home / "logs").is_dir())
+        self.assert_given(["-e err", "-D work", "-F nodes"],
+                          {"error": f"{escaped}/work/err", "chdir": f"{home}/work",
+                           "nodefile": f"{home}/nodes"})
+        self.change_jobs(j="renamed")
+        self.assertIn("submitted: 0, already in Slurm: 2", self.submit())
+
+    def test_a_throttle_is_taken_however_it_is_written(self):
+        for options in (["--array=%4"], ["--array", "0-99%4"], ["-a%4"], ["#SBATCH -a 1,3%4"]):
+            self.assert_given(options, {"array": "0,1%4", "dependency": None})
+
+    def test_throttled_arrays_follow_each_other_on_one_cluster_and_so_do_those_of_a_later_sweep(self):
+        text = TINY.replace("= 2", "= 5") + "[slurm]\noptions = '-a %2 -d afterok:3'\nclusters = 'home,far'"
+        self.submit(text)
+        self.set_state(jobs=[job for job in self.jobs() if job["F"] != 8])
+        self.submit(text)
+        self.assertEqual([[job["options"][name] for name in ("array", "clusters", "dependency")]
+                          for job in self.jobs() if job["K"] == 0],
+                         [["0,1%2", "home,far", "afterok:3"], ["0%2", "far", "afterany:7:8,afterok:3"],
+                          ["0,1%2", "far", "afterany:7:9,afterok:3"]])
+
+    def test_what_cannot_be_honoured_is_refused_with_its_line(self):
+        for option, cause in (("-J mine", "--job-name"), ("--job=mine", "--job-name"),
+                              ("--wrap=true", "--wrap"), ("--test-only", "no job"),
+                              ("--array=0-9", "--array=%4"), ("--array=%many", "throttle"),
+                              ("--mem-per-cpu=1G", "--mem or --mem-per-cpu"), ("-o ~/log", '"~"'),
+                              ("-a %2 -d after:1?after:2", '"?"'), ("--export-file=3", "descriptor"),
+                              ("--output", "--output needs a file"), ("-exclusive", "two dashes"),
+                              ("-Z", "unknown option"), ("-Hk", "unknown option"),
+                              ("--comment two words", '"words" is no option'), ("-C 'a", "never closes"),
+                              ("--comment --hold", "--comment needs a value")):
+            with self.subTest(option):
+                study = self.study(f"{TINY}[slurm]\nmem = '4G'\noptions = [\n{json.dumps(option)}]")
+                self.assert_refused((*study, *SLURM), "study.toml:9: ", cause)
+        self.assertEqual(self.jobs(), [])
