@@ -44,6 +44,16 @@ class Twins(JvmTest):
                 self.assertEqual(result["checksum"], checksum_of(name, 0.02, 4))
                 self.assertIsNone(result["latency"])
 
+    def test_less_and_more_work_give_gclabs_checksum_and_number_of_requests(self):
+        for name in WORKLOADS:
+            for work, mutators in ((0.5, 1), (3, 4)):
+                with self.subTest(name, work=work):
+                    flags = (f"--work={work}", f"--mutators={mutators}", "--collector=serial")
+                    both = self.json_of("run", name, *SMALL, *flags), self.twin(name, *flags)
+                    self.assertEqual({result["checksum"] for result in both},
+                                     {checksum_of(name, 0.02, mutators, work)})
+                    self.assertEqual(*(result["latency"] and result["latency"]["count"] for result in both))
+
     def test_the_result_has_gclabs_keys_and_agrees_on_the_work(self):
         flags = ("--work", "2", "--seed", "-7", "--mutators", "2", "--collector", "serial")
         ours, theirs = self.json_of("run", "requests", *SMALL, *flags), self.twin("requests", *flags)
