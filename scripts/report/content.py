@@ -1,5 +1,6 @@
 """What a part of the page holds, as plain data. A chart is drawn and written as CSV from the same points."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -36,6 +37,7 @@ class Axis(NamedTuple):
     ticks: dict[float, str] | None = None
     low: float | None = None
     high: float | None = None
+    span: float = math.inf  # Of a logarithmic one: what is this many times below the highest runs off.
 
 
 class Row(NamedTuple):

@@ -2,7 +2,7 @@
 
 from . import wording
 from .content import Table
-from .methods import SYSTEM
+from .methods import SYSTEM, pinning
 from .model import Side, Study
 
 BUILD = ("version", "commit", "compiler", "compiler_flags", "build_type", "sanitizers", "assertions", "hash")
@@ -33,7 +33,7 @@ def of_whole(study: Study) -> Facts:
         | study.machine.get("environment", {}),
         "settings": {key: settings.get(key) for key in SETTINGS}
         | {"flags": " ".join(settings.get("flags", ())), "latency": settings.get("latency", True)}
-        | {"rounds": study.rounds},
+        | {"workers": pinning(study), "rounds": study.rounds},
     }
     return {(group, key): value for group, facts in groups.items() for key, value in facts.items()}
 

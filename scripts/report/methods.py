@@ -32,6 +32,17 @@ def system_settings(machine: Json) -> list[str]:
     return known + [f"{name}={value}" for name, value in machine.get("environment", {}).items()]
 
 
+def pinning(study: Study) -> str:
+    """Of the workers, by side if sides differ. Empty without workers."""
+    sides = defaultdict(list)
+    for cell in study.cells:
+        for result in (run.result for run in cell.runs if run.result and run.result.workers):
+            sides["pinned" if result.facts.pinned else "not pinned"].append(cell.variant.side)
+    if len(sides) < 2:
+        return "".join(sides)
+    return ", and ".join(f"{how} under {wording.listing(names, 999)}" for how, names in sides.items())
+
+
 def paragraph(study: Study) -> str:
     varied = defaultdict(list)
     for name, value in (each for cell in study.cells for each in cell.variant.vary):
@@ -52,7 +63,7 @@ def paragraph(study: Study) -> str:
         shared={key: value for key, value in options[0].items() if all(o.get(key) == value for o in options)},
         system=system_settings(study.machine),
         loads=[load for run in study.runs if (load := run.record.get("load_average")) is not None],
-        pinned={each.facts.pinned for each in study.results if each.workers},
+        pinning=pinning(study),
         pretouched={each.facts.pretouched for each in study.results},
     )
     return " ".join(text.split())

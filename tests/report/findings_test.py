@@ -142,6 +142,9 @@ class Findings(ReportTest):
         self.assertRegex(self.parts[0].methods[0], "Workers were pinned. .* size and touched beforehand")
         self.analyse(edit=lambda _, __, result: result["config"].update(pinned_cpus=[]))
         self.assertRegex(self.parts[0].methods[0], r"Workers were not pinned. .* fixed in size\.")
+        self.analyse(collectors=("cms", "g1"), edit=where(
+            lambda run: run["collector"] == "g1", lambda _, result: result["config"].update(pinned_cpus=[])))
+        self.assertIn("Workers were pinned under cms, and not pinned under g1.", self.parts[0].methods[0])
 
     def test_remarks_are_other_pauses_whatever_a_stored_summary_says(self):
         def edit(_, __, result):

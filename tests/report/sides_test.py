@@ -56,6 +56,7 @@ class Verdict(ReportTest):
         self.assertIn("Mutators stall outside the pauses under tuned, for up to 600", text)
         self.assertIn("25.0 ms 4 600 ± 0.000 ms 500 ms", text)
         self.assertIn("Measurably better than tuned: g1 in longest pause or stall.", text)
+        self.assertIn("Pause time leaves out the stalls of tuned.", self.parts[0].verdict.details)
         self.assertEqual(means(self.parts[0].verdict.scores[0], "longest pause or stall")["tuned"], 10)
         waits = self.table("Pauses and stalls of the mean run, and the longest of any")
         self.assertEqual([row[4:] for row in waits],

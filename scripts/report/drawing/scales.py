@@ -38,6 +38,7 @@ def padded(axis: Axis, values: list[float]) -> tuple[float, float]:
     if axis.low is not None:
         low = min(low, axis.low)
     if axis.log:
+        low = max(low, high / axis.span)
         margin = max((high / low) ** 0.05, 1.05)
         return low / margin, high * margin
     gap = 0.05 * (high - low or abs(high) or 1)

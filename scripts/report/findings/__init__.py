@@ -9,7 +9,9 @@ from . import alerts, rankings, tails, workloads
 
 def of(selection: Selection, curves: dict[str, list[Curve]]) -> list[Finding]:
     """`curves` is by workload."""
+    alone = selection.study.workloads if len(selection.variants) == 1 else []
     found = [
+        *(finding for workload in alone for finding in workloads.lone_cell(selection, workload)),
         *rankings.against_jvms(selection),
         *rankings.lowest(selection, "pause time", PAUSE),
         *tails.stalls(selection),
@@ -17,8 +19,6 @@ def of(selection: Selection, curves: dict[str, list[Curve]]) -> list[Finding]:
         *rankings.varied_flags(selection),
     ]
     for workload in selection.study.workloads:
-        if len(selection.variants) == 1:
-            found += workloads.lone_cell(selection, workload)
         found += workloads.scaling(selection, workload, curves[workload.name])
     found += rankings.least_overhead(selection)
     found += rankings.larger_heaps(selection)

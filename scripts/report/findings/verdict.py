@@ -6,6 +6,7 @@ from ..model import Variant
 from ..selection import Selection
 from ..statistics import Estimate
 from ..wording import capital, interval, listing, percent, time, times
+from .tails import STALLED
 
 
 def baseline_point(field: Field, row: int, base: Variant) -> Point:
@@ -103,4 +104,7 @@ def of(selection: Selection) -> Finding | None:
     if base != selection.baseline:
         details.append(f"{base} stands in for the baseline, {selection.baseline}, which did not complete.")
     best, text = headline(wall, base)
-    return Finding(text, details + other_leaders(fields, best), scores=(ranking(selection, fields, base),))
+    details += other_leaders(fields, best)
+    if stalling := [c.variant for each in workloads for c in selection.cells(each) if c.mean(STALLED)]:
+        details.append(f"Pause time leaves out the stalls of {listing(stalling, 4)}.")
+    return Finding(text, details, scores=(ranking(selection, fields, base),))

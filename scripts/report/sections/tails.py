@@ -48,7 +48,8 @@ def chart(selection: Selection, workload: Workload, name: str, pooled: dict[Cell
         )
         + selection.thinning,
         Axis("percentile q, at 1 ÷ (1 − q)", log=True, ticks={place(q): str(q) for q in LABELLED}),
-        Axis(f"{what} (ms)", log=True),
+        # The requests that met no queue would flatten the tail.
+        Axis(f"{what} (ms)", log=True, span=300 if name.startswith("metered") else math.inf),
         series,
     )
 
