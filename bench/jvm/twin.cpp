@@ -1,4 +1,4 @@
-#include <csignal>
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 

@@ -120,6 +120,12 @@ TEST(Jdk8Log, ReadsDecimalCommasAndTwoStampsAtOnce) {
   EXPECT_DOUBLE_EQ(log.pauses[0][0].seconds, 0.5);
 }
 
+TEST(Jdk8Log, FindsTheStampBeforeACollectionsNumber) {
+  const GcLog log = jdk8("3.250: #17: [Full GC (System.gc())  9K->1K(32K), 0.2 secs]\n");
+
+  EXPECT_DOUBLE_EQ(log.pauses.at(0).at(0).start_seconds, 3.25);
+}
+
 TEST(Jdk8Log, RefusesToLosePausesInABracketThatNeverCloses) {
   EXPECT_THROW(jdk8("[stray\n1.000: [Full GC (System.gc()) 9K->1K(32K), 0.2 secs]\n"), ConfigError);
 }

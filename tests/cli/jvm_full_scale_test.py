@@ -194,7 +194,7 @@ class Refusals(JvmTest):
                               (["lru", *plugin("semispace")], "--plugin cannot"),
                               (["lru", "--trace", log], "--trace cannot"),
                               (["lru", "--dialect", "jdk7"], "--dialect jdk7 cannot"),
-                              (["lur"], 'unknown workload "lur"'),
+                              (["lur"], 'no workload "lur"'),
                               (["lru", "--collector", "semispace"], 'no JVM has a collector "semispace"'),
                               (["lru", "--collector", "cms"], "UseConcMarkSweepGC"),
                               (["lru", "-XX:+NoSuchFlag"], "Unrecognized VM option 'NoSuchFlag'"),

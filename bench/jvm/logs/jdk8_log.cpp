@@ -4,6 +4,7 @@
 //
 // Lines mean nothing, since concurrent threads write their own events into the middle of a pause's.
 #include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include <fmt/format.h>
@@ -17,6 +18,9 @@ namespace {
 
 /// That the text ends with. Two threads that stamp at once write "1.2341.235: : ".
 std::optional<double> stamp_ending(std::string_view text) {
+  if (const std::size_t number = text.find_last_not_of("0123456789: ");
+      number != text.npos && text[number] == '#')
+    text = text.substr(0, number);  // Of PrintGCID.
   if (!text.ends_with(": ")) return std::nullopt;
   text = text.substr(0, text.find_last_not_of(": ") + 1);
   text = text.substr(text.find_last_not_of("0123456789.") + 1);
