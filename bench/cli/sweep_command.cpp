@@ -1,21 +1,12 @@
 // `gclab sweep`: runs a study, goes on with one, or adds to one.
-#include <array>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/file_roles.hpp>
-#include <gclab/bench/run/wording.hpp>
-#include <gclab/bench/study/growth.hpp>
-#include <gclab/bench/study/plan.hpp>
-#include <gclab/bench/study/progress.hpp>
-#include <gclab/bench/study/runner.hpp>
 #include <gclab/bench/study/slurm.hpp>
-#include <gclab/bench/study/stopping.hpp>
-#include <gclab/bench/study/survey.hpp>
+#include <gclab/bench/study/sweep.hpp>
 #include <gclab/core/base/errors.hpp>
-#include <gclab/core/os/draft_file.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -62,14 +53,6 @@ study::Grid grid_of(const Invocation& invocation) {
   return grid;
 }
 
-std::string size_of(const study::Grid& grid) {
-  const std::size_t cells = grid.cells().size();
-  const int rounds = grid.study().invocations;
-  const char* const bound = grid.study().has_stopping_rule() ? "at most " : "";
-  return fmt::format("{} x {}{} = {}", counted(cells, "cell"), bound, counted(rounds, "round"),
-                     counted(cells * rounds, "invocation"));
-}
-
 ExitStatus list_cells(const study::Grid& grid, Output& output) {
   std::string text;
   Json cells = Json::array();
@@ -78,103 +61,8 @@ ExitStatus list_cells(const study::Grid& grid, Output& output) {
     text += grid.describe(cell) + '\n';
   }
   const std::size_t invocations = cells.size() * grid.study().invocations;
-  output.deliver({{"cells", cells}, {"invocations", invocations}}, text + size_of(grid) + '\n');
+  output.deliver({{"cells", cells}, {"invocations", invocations}}, text + grid.describe_size() + '\n');
   return ExitStatus::kSuccess;
-}
-
-void survey_and_complete(Json& outline, const study::Grid& grid, const study::fs::path& path, bool on_slurm) {
-  std::vector<Json> surveys = study::survey_requests(grid, study::unsurveyed_inputs(outline, grid));
-  if (!surveys.empty()) {
-    { const detail::DraftFile trial{path / "study.json"}; }  // Surveys may take long.
-    complain(size_of(grid) + "; first each workload runs under " + grid.study().reference.text);
-    surveys = on_slurm ? study::survey_for_slurm(grid, surveys, path) : study::survey_here(grid, surveys);
-  }
-  study::complete(outline, grid, std::move(surveys));
-}
-
-study::Folder store(const study::fs::path& path, Json plan) {
-  study::write_json(path / "study.json", plan);
-  return {path, std::move(plan)};
-}
-
-study::Folder store_with_study(const study::fs::path& path, Json plan, const study::Study& study) {
-  const study::fs::path copy = path / "study.toml";
-  if (!exists(copy) || study::is_copy_of_a_study(copy)) replace_file(copy, study.as_toml);
-  return store(path, std::move(plan));
-}
-
-study::Folder start(const study::Grid& grid, Json outline, const study::fs::path& path, bool on_slurm) {
-  if (exists(path / "runs"))
-    throw ConfigError{fmt::format(R"({} has "runs" but no study.json; give another --out)", path.string())};
-  if (!on_slurm) study::check_no_slurm_jobs(path, grid.study().slurm);
-  survey_and_complete(outline, grid, path, on_slurm);
-  return store_with_study(path, std::move(outline), grid.study());
-}
-
-/// Leaves the folder as it is, unless the study asks for more than its plan does, or for another report.
-study::Folder go_on(const study::Grid& grid, Json outline, const study::fs::path& path, bool on_slurm) {
-  study::Folder folder{path};
-  study::Growth growth{folder, std::move(outline)};
-  // Slurm's tasks are numbered by the plan that they were submitted for.
-  if (growth.adds_cells() && !study::is_surveying(path)) study::check_no_slurm_jobs(path, grid.study().slurm);
-  survey_and_complete(growth.outline(), grid, path, on_slurm);
-  const study::Folder grown{path, growth.merged()};
-  const bool has_work = grid.study().has_stopping_rule() || !grown.state().pending.empty();
-  if (has_work && !on_slurm) {
-    study::check_no_slurm_jobs(path, grid.study().slurm);
-    study::check_same_machine(grown);
-  }
-  const auto differs = [&](const char* key) {
-    const Json::json_pointer pointer{key};
-    return folder.plan().value(pointer, Json()) != grown.plan()[pointer];
-  };
-  if (has_work && differs("/build/version")) {
-    complain(
-        fmt::format("warning: gclab {} began this study; the report keeps its runs apart from the new ones",
-                    folder.plan()["build"]["version"].get<std::string>()));
-  }
-  const bool is_new =
-      differs("/settings/baseline") ||
-      (has_work && std::ranges::any_of(std::array{"/settings", "/variants", "/cells"}, differs));
-  return is_new ? store_with_study(path, grown.plan(), grid.study()) : folder;
-}
-
-void announce(const study::Folder& folder, std::span<const study::Turn> pending) {
-  double seconds = 0;
-  for (const study::Turn& turn : pending) seconds += folder.input_of(turn).at("seconds").get<double>();
-  seconds *= 1 + folder.plan()["settings"].at("warmup").get<double>();
-  complain(fmt::format("{} of {} invocations to run: about {} on one machine", pending.size(),
-                       folder.invocations(), study::spell_duration(seconds)));
-}
-
-/// False if some were left, as when Slurm's jobs are cancelled.
-bool run_pending(const study::Folder& folder, const study::Study& study, bool on_slurm) {
-  const std::vector<study::Turn> pending = folder.state().pending;
-  if (pending.empty()) return true;
-  announce(folder, pending);
-  if (on_slurm) {
-    study::run_on_slurm(folder, study.slurm);
-  } else {
-    study::run_here(folder, pending);
-  }
-  return folder.state().pending.empty();
-}
-
-study::Folder run_rounds(study::Folder folder, const study::Study& study, bool on_slurm) {
-  while (run_pending(folder, study, on_slurm) && study.has_stopping_rule()) {
-    const study::Outlook outlook = study::outlook_for(folder, study);
-    Json plan = folder.plan();
-    plan["settings"]["invocations"] = folder.rounds() + outlook.more_rounds;
-    plan["stopped"] = outlook.stopped != nullptr ? Json(outlook.stopped) : Json();
-    folder = store(folder.path(), std::move(plan));
-    if (outlook.stopped == nullptr) {
-      complain(outlook.account);
-      continue;
-    }
-    complain(fmt::format(R"({}; the study stops at its "{}")", outlook.account, outlook.stopped));
-    break;
-  }
-  return folder;
 }
 
 ExitStatus conclude(const study::Folder& folder, Output& output) {
@@ -208,10 +96,8 @@ ExitStatus sweep(const Invocation& invocation, Output& output) {
 
   const study::Grid grid = grid_of(invocation);
   const bool on_slurm = executor == "slurm";
-  Json outline = study::outline_of(grid, invocation.launch.command_line);
-  study::lock_folder(*out);
-  const auto open = study::fs::exists(*out + "/study.json") ? go_on : start;
-  return conclude(run_rounds(open(grid, std::move(outline), *out, on_slurm), grid.study(), on_slurm), output);
+  study::Folder folder = study::open_folder(grid, *out, on_slurm, invocation.launch.command_line);
+  return conclude(study::run_rounds(std::move(folder), grid.study(), on_slurm), output);
 }
 
 }  // namespace

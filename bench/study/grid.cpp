@@ -223,4 +223,10 @@ std::string Grid::describe(const Cell& cell) const {
   return text;
 }
 
+std::string Grid::describe_size() const {
+  return fmt::format("{} x {}{} = {}", counted(cells_.size(), "cell"),
+                     study_.has_stopping_rule() ? "at most " : "", counted(study_.invocations, "round"),
+                     counted(cells_.size() * study_.invocations, "invocation"));
+}
+
 }  // namespace gclab::bench::study

@@ -38,6 +38,7 @@ class Grid {
   /// heap.
   Words arguments_of(const Cell& cell, Bytes heap) const;
   std::string describe(const Cell& cell) const;
+  std::string describe_size() const;
 
  private:
   void check_flags();

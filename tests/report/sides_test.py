@@ -115,7 +115,7 @@ class Jvms(ReportTest):
             G1, SERIAL, side("old", "g1", 8), side("new", "g1", 25), side("z", "zgc", 25), workloads="ab",
             slowness=lambda cell: times.get(cell["collector"], {}).get(cell["workload"], 1), noise=0,
             edit=edit))
-        self.assertIn("gclab takes 0.25× [0.25, 0.25] (g1) the wall time", text)
+        self.assertIn("gclab's wall time is 0.25× [0.25, 0.25] under g1", text)
         self.assertIn("g1: a ▼ 0.50 [0.50, 0.50] ≈ 1.00 [1.00, 1.00] ▼ 0.50", text)
         self.assertIn("no such time: b from g1's full pauses.", text)
         whole, each = self.parts[0].findings[0].scores

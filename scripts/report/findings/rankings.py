@@ -56,11 +56,11 @@ def against_jvms(selection: Selection) -> Iterator[Finding]:
     ratios = sorted((point.y.mean, side, point.y) for side, point in zip(table.rows, wall.points) if point.y)
     if not ratios:
         return
-    ends = dict.fromkeys(f"{times(found)} ({side})" for _, side, found in (ratios[0], ratios[-1]))
+    ends = dict.fromkeys(f"{times(found)} under {side}" for _, side, found in (ratios[0], ratios[-1]))
     single = " (one sample, so no interval)" if ratios[0][2].high is None else ""
     over = f"On {workloads[0].name}" if len(workloads) == 1 else "Geometric means over the workloads"
     yield Finding(
-        f"{jvms.TITLE}, gclab takes {' to '.join(ends)} the wall time{single}.",
+        f"{jvms.TITLE}, gclab's wall time is {' to '.join(ends)}{single}.",
         [f"{over}; {selection.setting}. The fastest is chosen by its mean, for each workload and figure."],
         scores=(table, jvms.by_workload(selection)) if len(workloads) > 1 else (table,),
     )
