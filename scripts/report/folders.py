@@ -16,7 +16,7 @@ from .findings import alerts
 from .model import Cell, Study
 from .outline import label_charts
 from .selection import describe
-from .wording import count, listing, options, times
+from .wording import count, listing, options, short, times
 
 ALIKE = "workload, options, side, varied flags, heap and workers"
 MOST_PRINTED = 12  # Of the cells that only one has.
@@ -26,10 +26,10 @@ def like_cells(a: Study, b: Study) -> list[Pair]:
     """Each of B's that has run, with that of A. Default numbers of workers are alike on any machine."""
 
     def keyed(study: Study) -> Iterator[tuple[object, Cell]]:
-        inputs = {each.name: (each.input, *each.options.items()) for each in study.workloads}
+        inputs = {each.name: (each.hash or each.input, *each.options.items()) for each in study.workloads}
         for cell in (cell for cell in study.cells if cell.runs):
             side, vary = study.sides[cell.variant.side].name, frozenset(cell.variant.vary)
-            yield (inputs[cell.workload], side, vary, cell.heap), cell
+            yield (inputs[cell.workload], side, vary, cell.heap_value), cell
 
     of_a = defaultdict(list)
     for key, cell in keyed(a):
@@ -69,7 +69,7 @@ def scores_by(title: str, label: Callable[[Pair], str], pairs: list[Pair]) -> Sc
     return Scores(title, list(groups), columns)
 
 
-def verdict(pairs: list[Pair]) -> Finding:
+def verdict(a: Study, b: Study, pairs: list[Pair]) -> Finding:
     table = scores_by("B over A", side_of, pairs)
     judged = defaultdict(list)
     for side, point in zip(table.rows, table.columns[0].points):
@@ -87,11 +87,11 @@ def verdict(pairs: list[Pair]) -> Finding:
         f"B over A, as geometric means over each side's like cells, on {workloads}. "
         "A figure leaves out the cells that failed or lack it."
     )
-    return Finding(headline or "No like cell completed in both.", [], scores=(table._replace(note=note),))
+    headline = headline or "No like cell completed in both."
+    return Finding(headline, [differences.summary(a, b, pairs)], scores=(table._replace(note=note),))
 
 
-def what_differs(a: Study, b: Study) -> Finding:
-    table = differences.table(a, b)
+def what_differs(table: Table) -> Finding:
     if not table.rows:
         return Finding("Their builds, machines, sides and settings are the same.", [])
     return Finding(f"They differ in: {listing(row[0] for row in table.rows)}.", [], tables=(table,))
@@ -126,8 +126,8 @@ def part_of(a: Study, b: Study, pairs: list[Pair], number: int | None) -> Part:
     label_charts(chapters, [a, b])
     return Part(
         f"Machines {a.machine_id} in A and {b.machine_id} in B" if number else "",
-        verdict(pairs),
-        [what_differs(a, b), *remarks("A", a, pairs), *remarks("B", b, pairs)],
+        verdict(a, b, pairs),
+        [what_differs(differences.table(a, b, pairs)), *remarks("A", a, pairs), *remarks("B", b, pairs)],
         chapters,
         methods.flag_table([a, b], {cell: frozenset(cell.flags) for cell in (*a.cells, *b.cells)}),
         [
@@ -140,7 +140,8 @@ def part_of(a: Study, b: Study, pairs: list[Pair], number: int | None) -> Part:
 
 
 def contents(study: Study) -> str:
-    workloads = listing((", ".join([each.input, *options(each.options)]) for each in study.workloads), 4)
+    told = [[f"hash {short(each.hash)}"] if each.hash else options(each.options) for each in study.workloads]
+    workloads = listing((", ".join([each.input, *own]) for each, own in zip(study.workloads, told)), 4)
     sides, heaps = listing(study.sides), listing(cell.heap for cell in study.cells)
     workers = listing(cell.threads or "default" for cell in study.cells)
     return f"{workloads} under {sides}, with heap {heaps} and workers {workers}" if study.runs else "no runs"
@@ -161,7 +162,8 @@ def report_of(first: Path, second: Path) -> Report:
     return Report(
         "B against A",
         [f"A is {first} ({of_a[0].name})", f"B is {second} ({of_b[0].name})"],
-        [w._replace(headline=f"{to}: {w.headline}") for to, own in lettered for w in alerts.warnings(own)],
+        [w._replace(headline=f"{to}: {w.headline}") for to, own in lettered for w in alerts.warnings(own)]
+        + differences.warnings([differences.table(*each) for each in alike]),
         [part_of(*each, number if len(alike) > 1 else None) for number, each in enumerate(alike, 1)],
         methods.hash_table({f"{to}: {of}": h for to, own in lettered for of, h in own[0].hashes.items()}),
         [of_a[0].command, of_b[0].command],

@@ -52,6 +52,8 @@ def scores(selection: Selection, workloads: Sequence[Workload]) -> Scores:
         columns.append(Series(name, points))
     gone = "; ".join(f"{what} {wording.listing(names)}" for what, names in left_out.items())
     note = gone and f"Left out, for a failure or a run with no such time: {gone}."
+    if not selection.study.settings.get("warmup"):
+        note = f"With warmup 0, a JVM's times include its JIT warm-up. {note}".strip()
     return Scores(TITLE, list(map(str, sides)), columns, note)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -32,15 +33,19 @@ def system_settings(machine: Json) -> list[str]:
     return known + [f"{name}={value}" for name, value in machine.get("environment", {}).items()]
 
 
-def pinning(study: Study) -> str:
+def pinning(cells: Iterable[Cell], most: int = 999) -> str:
     """Of the workers, by side if sides differ. Empty without workers."""
-    sides = defaultdict(list)
-    for cell in study.cells:
+    ways = defaultdict(list)
+    for cell in cells:
         for result in (run.result for run in cell.runs if run.result and run.result.workers):
-            sides["pinned" if result.facts.pinned else "not pinned"].append(cell.variant.side)
-    if len(sides) < 2:
-        return "".join(sides)
-    return ", and ".join(f"{how} under {wording.listing(names, 999)}" for how, names in sides.items())
+            ways["pinned" if result.facts.pinned else "not pinned"].append(cell.variant)
+    if len(ways) < 2:
+        return "".join(ways)
+    both = set.intersection(*({each.side for each in variants} for variants in ways.values()))
+    return ", and ".join(
+        f"{how} under {wording.listing((each if each.side in both else each.side for each in own), most)}"
+        for how, own in ways.items()
+    )
 
 
 def paragraph(study: Study) -> str:
@@ -63,7 +68,7 @@ def paragraph(study: Study) -> str:
         shared={key: value for key, value in options[0].items() if all(o.get(key) == value for o in options)},
         system=system_settings(study.machine),
         loads=[load for run in study.runs if (load := run.record.get("load_average")) is not None],
-        pinning=pinning(study),
+        pinning=pinning(study.cells),
         pretouched={each.facts.pretouched for each in study.results},
     )
     return " ".join(text.split())

@@ -173,6 +173,13 @@ class Cell:
     joined: int = 0  # How many rounds the study had when it was added.
     default_threads: bool = False  # The machine chose their number.
 
+    @property
+    def heap_value(self) -> str:
+        """The same however the study spelled it."""
+        if self.heap_multiple:
+            return f"{self.heap_multiple:g}x"
+        return f"{self.heap_bytes:.0f}" if self.heap_bytes and self.heap[:1].isdigit() else self.heap
+
     @cached_property
     def gap(self) -> str:
         """Why it has no mean; empty if it has one."""
@@ -231,6 +238,7 @@ class Workload:
     depth: float | None = None
     unchecked: bool = False  # No checksum says that its runs gave the right result.
     utilization: dict[int, float] = field(default_factory=dict)  # Of the object graph's shape, by workers.
+    hash: str = ""  # Of a dump.
 
     def ceiling(self, workers: float) -> float | None:
         """The speed-up that the shape predicts at best; interpolated between powers of two."""

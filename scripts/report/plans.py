@@ -15,10 +15,11 @@ def file_of(entry: Json) -> File:
 
 def side_of(entry: Json, plan: Json) -> Side:
     gclab, java = (file_of(entry[key]) if entry.get(key) else None for key in ("gclab", "java"))
+    build = (entry["gclab"].get("build") or gclab.hash) if gclab else entry.get("build")
     return Side(
         str(entry["name"]),
         str(entry["collector"]),
-        gclab.hash if gclab else str(entry.get("build") or plan["build"].get("hash") or ""),
+        str(build or plan["build"].get("hash") or ""),
         tuple(map(str, entry.get("flags") or ())),
         tuple(map(str, entry.get("dropped_flags") or ())),
         tuple(map(file_of, entry.get("plugins") or ())),
@@ -38,6 +39,7 @@ def workload_of(entry: Json) -> Workload:
         positive(shape.get("depth")),
         not entry.get("dump") and entry.get("checksum", "") is None,
         {int(p): number(share) for p, share in (shape.get("utilization") or {}).items()},
+        file_of(entry["dump"]).hash if entry.get("dump") else "",
     )
 
 

@@ -55,16 +55,26 @@ def read_machine(path: Path) -> Json:
         )
 
 
+def builds_by_side(study: Study) -> dict[str, list[str]]:
+    """Those that swept it, the oldest first. None for a side that has a gclab of its own."""
+    first = [*study.earlier_builds, study.build][0]["hash"]
+    builds: dict[str, list[str]] = {name: [] for name in study.sides}
+    runs = [(run, cell.variant.side) for cell in study.cells for run in cell.runs]
+    for run, name in sorted(runs, key=lambda each: each[0].round):
+        run.swept_by = run.swept_by or first
+        if not study.sides[name].gclab and run.swept_by not in builds[name]:
+            builds[name].append(run.swept_by)
+    return builds
+
+
 def split_by_build(study: Study) -> None:
-    """A side that several builds swept becomes a side for each, the oldest first."""
-    first, sides, cells = [*study.earlier_builds, study.build][0]["hash"], {}, []
+    """A side that several builds swept becomes a side for each. If no build ran all, each names its own."""
+    swept_by, sides, cells = builds_by_side(study), {}, []
+    ran = [set(builds) for name, builds in swept_by.items() if builds and not study.sides[name].java]
+    apart = bool(ran) and not set.intersection(*ran)
     for name, side in study.sides.items():
-        own = [cell for cell in study.cells if cell.variant.side == name]
-        runs = sorted((run for cell in own for run in cell.runs), key=lambda run: run.round)
-        for run in runs:
-            run.swept_by = run.swept_by or first
-        builds = [] if side.gclab else list(dict.fromkeys(run.swept_by for run in runs))
-        if len(builds) < 2:
+        own, builds = [cell for cell in study.cells if cell.variant.side == name], swept_by[name]
+        if len(builds) < (1 if apart and not side.java else 2):
             sides[name] = side._replace(build=builds[0]) if builds else side
             cells += own
             continue
@@ -74,9 +84,9 @@ def split_by_build(study: Study) -> None:
             cells += [
                 replace(cell, variant=cell.variant._replace(side=label), runs=swept)
                 for cell in own
-                if (swept := [run for run in cell.runs if run.swept_by == build])
+                if (swept := [run for run in cell.runs if run.swept_by == build]) or len(builds) == 1
             ]
-    if len(sides) > len(study.sides):
+    if sides.keys() != study.sides.keys():
         study.cells = cells
         study.workloads = [each for each in study.workloads if any(c.workload == each.name for c in cells)]
     study.sides = sides

@@ -13,12 +13,14 @@ def printable(text: str) -> str:
 
 
 def digits(value: float | None) -> str:
-    """Three of them from 1 up, two from 0.001 up, and no exponent."""
+    """Three of them from 1 up, and two below. Extremes have an exponent. No comma, as that parts bounds."""
     if value is None:
         return NOTHING
     rounded = abs(float(f"{value:.3g}"))
+    if rounded and not 0.001 <= rounded < 1e5:
+        return f"{value:.1e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")
     decimals = sum(rounded < limit for limit in (100, 10, 0.1)) + (0 < rounded < 0.01)
-    return f"{value:,.{decimals}f}"
+    return f"{value:.{decimals}f}"
 
 
 def unit_of(seconds: float) -> tuple[float, str]:

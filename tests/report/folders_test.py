@@ -2,6 +2,7 @@
 
 from made_up import STORED, ReportTest, rows_of, side, write_sides
 from report import folders, terminal
+from report.documents import BadInput
 
 G1, SERIAL = side("g1"), side("serial")
 
@@ -46,6 +47,31 @@ class Folders(ReportTest):
         for row in ("build compiler GNU 12.2.0 Clang 14", "machine usable cpus 64 8",
                     "settings window all run", "jvm JDK 17.0.1 0000000 25.0.1"):
             self.assertIn(row, text)
+
+    def test_what_changes_the_measurement_comes_first_and_builds_and_machines_beside_the_verdict(self):
+        def plan(study):
+            study["settings"].update(window="run", warmup=2, timeout=1)
+        first = self.sides(G1)
+        text = self.compare(first, self.sides(G1, plan=plan, cpus=8))
+        self.assertRegex(text, "^! A and B were not measured alike. warmup: 0 in A, 2 in B. "
+                               "window: all in A, run in B. [^:]* are alike, and the machines differ. Wall")
+        self.compare(first, self.sides(side("g1", flags=["-Xmn2m"]),
+                                       edit=lambda _, record, __: record.update(build="other")))
+        self.assertEqual((self.made.warnings, self.parts[0].verdict.details), ([], [
+            "The builds of gclab differ, and the machines are alike. A and B define g1 differently."]))
+
+    def test_heaps_match_by_value_and_dumps_by_hash(self):
+        def study(multiple, size, name, digest):
+            def plan(made):
+                made["workloads"][0].update(name=name, options=None, dump={"path": name, "hash": digest})
+                made["cells"][0].update(heap=multiple)
+                made["cells"][1].update(heap=size, heap_multiple=None)
+            return self.sides(G1, heaps=(2, 16), plan=plan)
+        first = study("2x", "32m", "a.hprof", "11")
+        self.assertNotIn("Only", self.compare(first, study("2.0x", "32MB", "moved.hprof", "11")))
+        self.assertIn("Only B has 1 cell", self.compare(first, study("2x", "recommended", "a.hprof", "11")))
+        with self.assertRaisesRegex(BadInput, "(?s)no cell in common.*hash 11.*hash 22"):
+            self.compare(first, study("2x", "32m", "a.hprof", "22"))
 
     def test_a_folder_of_the_last_release_compares_with_a_new_one(self):
         second = self.sides(side("parallel"), workloads=("requests",), options=({"scale": 0.002},))

@@ -128,9 +128,9 @@ def figure_of(chart: Chart) -> Any:
     for index, line in enumerate(reversed(footer)):
         write(0.08 + 0.14 * index, line, size=7.5, color=GREY)
     if labels:
-        figure.legend(
+        legend = figure.legend(
             list(entries.values()),
-            labels,
+            [""] * len(labels),
             ncol=across,
             loc="upper left",
             frameon=False,
@@ -142,6 +142,8 @@ def figure_of(chart: Chart) -> Any:
             handlelength=2.6,
             handletextpad=0.5,
         )
+        for text, label in zip(legend.get_texts(), labels):  # legend() drops one that starts with "_".
+            text.set_text(label)
 
     set_scale(axes, "x" if places else "y", chart.y, value_limits(chart))
     axes.set_autoscale_on(False)

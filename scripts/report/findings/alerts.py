@@ -86,7 +86,8 @@ def fallbacks(study: Study) -> Iterator[Finding]:
 
 def growth(study: Study) -> Iterator[Finding]:
     """What did not run side by side, as the study grew."""
-    if split := listing(side.name for label, side in study.sides.items() if label != side.name):
+    names = [side.name for side in study.sides.values()]
+    if split := listing(name for name in names if names.count(name) > 1):
         detail = "Each build is a side of its own. Two sides with no rounds in common have Welch's interval."
         yield Finding(f"More than one build of gclab swept {split}.", [detail])
     if late := [cell for cell in study.cells if cell.joined]:

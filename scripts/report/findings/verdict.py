@@ -2,6 +2,7 @@
 
 from ..comparisons import MEASURES, Field
 from ..content import Finding, Point, Scores, Series
+from ..methods import pinning
 from ..model import Variant
 from ..selection import Selection
 from ..statistics import Estimate
@@ -104,6 +105,8 @@ def of(selection: Selection) -> Finding | None:
     if base != selection.baseline:
         details.append(f"{base} stands in for the baseline, {selection.baseline}, which did not complete.")
     best, text = headline(wall, base)
+    if "under" in (how := pinning((cell for each in workloads for cell in selection.cells(each)), 4)):
+        details.append(f"Take care: workers were {how}.")
     details += other_leaders(fields, best)
     if stalling := [c.variant for each in workloads for c in selection.cells(each) if c.mean(STALLED)]:
         details.append(f"Pause time leaves out the stalls of {listing(stalling, 4)}.")
