@@ -18,7 +18,7 @@ std::string shell_word(const std::string& word) {
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
+  for (const char letter : word) quoted += letter == '\'' ? R"('"'"')" : std::string{letter};
   return quoted + "'";
 }
 

@@ -140,6 +140,7 @@ class OtherBuild final : public Build {
       const std::size_t path = line.find("=> /");
       if (path == std::string::npos || line.find("libgclab") > path) continue;
       json["gclab"]["library"] = file_json(line.substr(path + 3, line.rfind(" (") - path - 3));
+      json["gclab"]["build"] = hash_of_build({command_, json["gclab"]["library"]["path"]});
     }
     return json;
   }

@@ -2,7 +2,7 @@
 
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/grid.hpp>
-#include <gclab/collectors/hotspot/logs/log_flags.hpp>
+#include <gclab/bench/study/pasted_flags.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 #include <gclab/workers/worker_count.hpp>
 
@@ -20,6 +20,7 @@ Grid::Grid(Study study, Registry registry, const Words& loaded)
   load_plugins(study_.plugins, registry_, plugins_);
   own_ = this_build(registry_, plugins_, study_.dialect);
   check_flags();
+  settle_heap_and_log(study_, registry_, notes_);
   if (study_.heaps.empty()) study_.heaps = {{"3x"}};
   inputs_ = inputs_of(study_, registry_);
   checked_at(study_.reference, [&] {
@@ -33,32 +34,23 @@ Grid::Grid(Study study, Registry registry, const Words& loaded)
   check_cells();
 }
 
-/// A flag that sets a dimension becomes that dimension, unless the study has it too.
+/// ParallelGCThreads becomes the study's `threads`, unless it has those too.
 void Grid::check_flags() {
   FlagSet flags = registry_.flags(study_.dialect);
   for (const Item& flag : study_.flags) {
+    if (takes_over_the_log(flag.text)) continue;
     checked_at(flag, [&] {
       flags.parse(std::span{&flag.text, 1});
       const detail::WorkerPlan names_exist{flags, registry_, /*pin_by_default=*/false};
     });
     if (flags.find("GCCollector")->given()) flag.refuse(R"(name collectors under "collectors")");
-    if (!flags.get<LogFlags>().file.empty()) flag.refuse("a study gives each invocation a log of its own");
     flags_.push_back(flag.text);
   }
-  const auto adopt = [&](std::string_view flag, std::vector<Item>& dimension, std::string_view key) {
-    if (!flags.find(flag)->given()) return;
-    if (!dimension.empty())
-      dimension[0].refuse(fmt::format(R"(both "{}" and a flag set {}; drop one)", key, flag));
-    dimension = {{flags.find(flag)->value_text(), study_.flags[0].place}};
-  };
-  adopt("MaxHeapSize", study_.heaps, "heaps");
-  if (flags.find("MaxHeapSize")->given())
-    study_.heaps[0].text = fmt::format("{}m", *HeapChoice::named(study_.heaps[0]).size / 1_MiB);
-  adopt("ParallelGCThreads", study_.threads, "threads");
-  if (flags.find("InitialHeapSize")->given() &&
-      flags.find("InitialHeapSize")->value_text() != flags.find("MaxHeapSize")->value_text()) {
-    study_.flags[0].refuse(R"(a study's heaps have a fixed size: drop -Xms, and use "heaps")");
-  }
+  const FlagBase& threads = *flags.find("ParallelGCThreads");
+  if (!threads.given()) return;
+  if (!study_.threads.empty())
+    study_.threads[0].refuse(R"(both "threads" and a flag set ParallelGCThreads; drop one)");
+  study_.threads = {{threads.value_text(), study_.flags[0].place}};
 }
 
 void Grid::check_size() const {
@@ -100,6 +92,15 @@ std::string Grid::flag_for(const Item& name, const Item& value) const {
   if (known != nullptr && known->is_boolean() && !is_truth) value.refuse(name.text + " is true or false");
   for (const char* dimension : {"MaxHeapSize", "InitialHeapSize", "ParallelGCThreads", "GCCollector"}) {
     if (name.text == dimension) name.refuse(R"(vary that with "heaps", "threads" or "collectors")");
+  }
+  for (const Side& side : sides_) {
+    const auto is_namesake = [&](const std::string& own) {
+      return own.starts_with(flag.starts_with("-Xmn") ? "-Xmn" : "-XX:" + name.text + '=') ||
+             own == "-XX:+" + name.text || own == "-XX:-" + name.text;
+    };
+    if (std::ranges::any_of(side.own_flags, is_namesake))
+      name.refuse(
+          fmt::format(R"({} is varied, and the variant "{}" sets it too; drop one)", name.text, side.name));
   }
   if (std::ranges::none_of(sides_, [&](const Side& side) { return side.engine->knows(flag); })) {
     checked_at(known != nullptr ? value : name, [&] {
@@ -182,7 +183,7 @@ Setup Grid::reference_setup(const Input& input) const {
   const std::string collector = "-XX:GCCollector=" + study_.reference.text;
   Setup setup{own_, input.word(), input.data_options(study_)};
   if (own_->size({collector}).has_fixed_generations) setup.flags = {kFixedRatio};
-  append(setup.flags, flags_);
+  std::ranges::remove_copy_if(flags_, std::back_inserter(setup.flags), switches_collector);
   setup.flags.push_back(collector);
   return setup;
 }

@@ -25,6 +25,8 @@ class Grid {
   const Study& study() const { return study_; }
   const Registry& registry() const { return registry_; }
   const Words& plugins() const { return plugins_; }
+  /// Those of the study's flags that are for its sides.
+  const Words& flags() const { return flags_; }
   const std::vector<Input>& inputs() const { return inputs_; }
   const std::vector<Side>& sides() const { return sides_; }
   const std::vector<Cell>& cells() const { return cells_; }

@@ -20,10 +20,12 @@ std::set<std::string> hashes_in(const Json& entry) {
 
 /// Equal for two cells that would run alike.
 std::string identity_of(const Json& cell, std::size_t input, bool default_threads) {
-  return nlohmann::json{input, cell.at("collector").get<std::string>(),
-                        default_threads ? "" : cell.at("threads").dump(), cell.at("heap").get<std::string>(),
-                        cell.at("vary").get<std::map<std::string, std::string>>()}
-      .dump();
+  const Json& multiple = cell.at("heap_multiple");
+  return fmt::format(
+      "{} {} {} {} {}", input, cell.at("collector").dump(), default_threads ? "" : cell.at("threads").dump(),
+      multiple.is_null() ? cell.at("heap_bytes").dump() + (cell.at("heap") == "recommended" ? "r" : "")
+                         : multiple.dump(),
+      nlohmann::json(cell.at("vary")).dump());
 }
 
 std::size_t count_thread_counts(const Json& plan) {
@@ -43,16 +45,13 @@ std::vector<std::size_t> followed_by_the_rest(std::vector<std::size_t> first, st
   return first;
 }
 
-bool has_stopping_rule(const Json& settings) {
-  return !settings["precision"].is_null() || !settings["budget"].is_null();
-}
-
 }  // namespace
 
 Growth::Growth(const Folder& folder, Json outline) : folder_{folder}, outline_(std::move(outline)) {
   const Json& stored = folder.plan();
-  Json& rounds = outline_["settings"]["invocations"];
-  if (has_stopping_rule(outline_["settings"])) rounds = folder.rounds();
+  Json& settings = outline_["settings"];
+  Json& rounds = settings["invocations"];
+  if (!settings["precision"].is_null() || !settings["budget"].is_null()) rounds = folder.rounds();
   if (rounds < folder.rounds()) {
     throw ConfigError{
         fmt::format("{} has {} rounds, and a study can only grow; ask for as many, or give another --out",
@@ -96,8 +95,9 @@ void Growth::match_inputs() {
   for (const Json& stored : folder_.plan()["workloads"]) {
     const auto is_namesake = [&](const Json& input) { return input["name"] == stored.at("name"); };
     const auto found = std::find_if(inputs.begin(), inputs.end(), [&](const Json& input) {
-      return is_namesake(input) && input["options"] == stored.at("options") &&
-             hashes_in(input["dump"]) == hashes_in(stored.at("dump"));
+      if (stored.at("dump").is_null()) return is_namesake(input) && input["options"] == stored.at("options");
+      return hashes_in(input["dump"]) == hashes_in(stored["dump"]) &&
+             (is_namesake(input) || std::none_of(inputs.begin(), inputs.end(), is_namesake));
     });
     if (found == inputs.end()) {
       const auto namesake = std::find_if(inputs.begin(), inputs.end(), is_namesake);
@@ -106,9 +106,10 @@ void Growth::match_inputs() {
             (*namesake)["options"][key] != stored["options"].at(key))
           refuse(fmt::format(R"(the study's "{}")", key));
       }
-      refuse("a workload or dump of the study");
+      refuse("a workload or dump of the study", "give " + stored["name"].get<std::string>() + " as it was");
     }
     inputs_.push_back(found - inputs.begin());
+    (*found)["name"] = stored["name"];
     for (const auto& [key, value] : stored.items()) found->emplace(key, Json(value));
   }
 }
@@ -120,10 +121,16 @@ void Growth::match_cells() {
   for (Json& cell : cells) {
     positions.emplace(identity_of(cell, cell["input"], default_threads), positions.size());
     cell["joined"] = folder_.rounds();
+    cell["workload"] = outline_["workloads"][cell["input"].get<std::size_t>()]["name"];
   }
   for (const Json& stored : folder_.plan()["cells"]) {
     const auto found = positions.find(identity_of(stored, inputs_[stored["input"]], default_threads));
-    if (found == positions.end()) refuse("a collector, thread count, varied flag or heap of the study");
+    if (found == positions.end()) {
+      refuse("a collector, thread count, varied flag or heap of the study",
+             fmt::format("keep the cell with collector {}, threads {}, heap {} and varied flags {}",
+                         stored["collector"].dump(), stored["threads"].dump(), stored["heap"].dump(),
+                         stored["vary"].dump()));
+    }
     cells_.push_back(found->second);
     cells[found->second].update({{"threads", stored["threads"]}, {"joined", stored.value("joined", 0)}});
   }
@@ -160,13 +167,12 @@ void Growth::close(Json& side, const Json& stored, const std::string& changed) c
                          [&](const Json& cell) { return cell["collector"] == side["name"]; });
   };
   const auto is_its = [&](const Turn& turn) { return folder_.side_of(turn)["name"] == side["name"]; };
-  const bool has_more_to_run = has_stopping_rule(outline_["settings"]) ||
-                               outline_["settings"]["invocations"] != folder_.rounds() ||
+  const bool has_more_to_run = outline_["settings"]["invocations"] != folder_.rounds() ||
                                count_cells(outline_) != count_cells(folder_.plan()) ||
                                std::ranges::any_of(folder_.state().pending, is_its);
   const bool gains_a_side = outline_["variants"].size() > folder_.plan()["variants"].size();
   if (has_more_to_run || !(gains_a_side || stored.contains("closed")))
-    refuse(changed, "undo that, add no more than new collectors or variants");
+    refuse(changed, fmt::format("undo that, add only new sides to a finished {}", side["name"].dump()));
   side = stored;
   side["closed"] = true;
 }

@@ -39,9 +39,9 @@ std::vector<std::string> files_of_this_build() {
   return {std::filesystem::read_symlink("/proc/self/exe"), library.dli_fname};
 }
 
-std::string hash_of_this_build() {
+std::string hash_of_build(const std::vector<std::string>& files) {
   std::string hashes;
-  for (const std::string& file : files_of_this_build()) hashes += hash_of_file(file);
+  for (const std::string& file : files) hashes += hash_of_file(file);
   return hash_of_text(hashes);
 }
 

@@ -18,6 +18,7 @@ Json file_json(const std::string& path);
 
 /// The gclab command, and then its library.
 std::vector<std::string> files_of_this_build();
-std::string hash_of_this_build();
+std::string hash_of_build(const std::vector<std::string>& files);
+inline std::string hash_of_this_build() { return hash_of_build(files_of_this_build()); }
 
 }  // namespace gclab::bench::study

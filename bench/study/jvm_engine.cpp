@@ -7,6 +7,7 @@
 #include <gclab/bench/jvm/jdk.hpp>
 #include <gclab/bench/study/engine.hpp>
 #include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/study/pasted_flags.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -25,7 +26,7 @@ class JvmEngine final : public Engine {
     const std::string& collector = collectors_.at(flags);
     const bool has_regions = collector == "g1" || collector == "zgc" || collector == "shenandoah";
     const auto chooses = [](const std::string& flag) {
-      return flag.starts_with("-XX:GCCollector=") || (flag.starts_with("-XX:+Use") && flag.ends_with("GC"));
+      return flag.starts_with("-XX:GCCollector=") || switches_collector(flag);
     };
     Sizing sizing{collector, std::ranges::any_of(flags, chooses), !has_regions};
     std::ranges::copy_if(flags, std::back_inserter(sizing.unheeded), [&](const std::string& flag) {

@@ -56,17 +56,21 @@ Json settings_json(const Grid& grid) {
   return settings;
 }
 
-Json side_json(const Side& side, const Study& study, const Json& build) {
+Json side_json(const Side& side, const Grid& grid, const Json& build) {
+  const Words given = side.known_among(grid.flags());
+  Words dropped = texts_of(grid.study().flags);
+  std::erase_if(dropped, [&](const std::string& flag) { return std::ranges::count(given, flag) > 0; });
   Json json{{"name", side.name},
             {"collector", side.collector},
             {"flags", side.own_flags},
-            {"dropped_flags", side.known_among(texts_of(study.flags), /*known=*/false)},
+            {"dropped_flags", dropped},
             {"build", build}};
   json.update(side.engine->identity());
   return json;
 }
 
 Json cell_json(const Cell& cell, const Grid& grid) {
+  const std::optional<Bytes> heap = cell.heap.size_for(grid.inputs()[cell.input]);
   Json varied = Json::object();
   for (const auto& [name, value] : cell.varied) varied[name] = value;
   return {{"workload", grid.inputs()[cell.input].name},
@@ -76,6 +80,7 @@ Json cell_json(const Cell& cell, const Grid& grid) {
           {"has_workers", grid.sides()[cell.side].has_workers},
           {"heap", cell.heap.label},
           {"heap_multiple", value_or_null(cell.heap.multiple)},
+          {"heap_bytes", heap ? Json(heap->count) : Json()},
           {"vary", varied},
           {"joined", 0}};
 }
@@ -96,21 +101,22 @@ void add_survey(Json& entry, Json survey, const Input& input, const Study& study
 
 Json outline_of(const Grid& grid, const Words& command_line) {
   const Study& study = grid.study();
-  Json plan{{"schema", 1},
-            {"name", study.name},
-            {"created", utc_now()},
-            {"command", command_line},
-            {"study_hash",
-             study.file && fs::is_regular_file(*study.file) ? Json(hash_of_file(*study.file)) : Json()},
-            {"settings", settings_json(grid)},
-            {"stopped", nullptr},
-            {"build", build_json()},
-            {"earlier_builds", Json::array()},
-            {"plugins", Json::array()}};
+  Json plan{
+      {"schema", 1},
+      {"name", study.name.value_or(study.file ? fs::path{*study.file}.stem().string() : "A quick look")},
+      {"created", utc_now()},
+      {"command", command_line},
+      {"study_hash",
+       study.file && fs::is_regular_file(*study.file) ? Json(hash_of_file(*study.file)) : Json()},
+      {"settings", settings_json(grid)},
+      {"stopped", nullptr},
+      {"build", build_json()},
+      {"earlier_builds", Json::array()},
+      {"plugins", Json::array()}};
   const std::string build = hash_of_this_build();
   plan["build"]["hash"] = build;
   for (const std::string& path : grid.plugins()) plan["plugins"].push_back(file_json(path));
-  for (const Side& side : grid.sides()) plan["variants"].push_back(side_json(side, study, build));
+  for (const Side& side : grid.sides()) plan["variants"].push_back(side_json(side, grid, build));
   for (const Input& input : grid.inputs()) {
     plan["workloads"].push_back({{"name", input.name},
                                  {"options", input.dump ? Json() : options_json(input.settings)},
@@ -136,11 +142,12 @@ void complete(Json& plan, const Grid& grid, std::vector<Json> surveys) {
     add_survey(plan["workloads"][input - grid.inputs().data()], std::move(*survey++), *input, grid.study());
   for (std::size_t index = 0; index < grid.cells().size(); ++index) {
     const Cell& cell = grid.cells()[index];
-    const Json& minimum = plan["workloads"][cell.input]["minimum_heap"];
-    const Bytes heap = cell.heap.multiple ? multiple_of({minimum.at("bytes")}, *cell.heap.multiple)
-                                          : *cell.heap.size_for(grid.inputs()[cell.input]);
-    plan["cells"][index]["heap_bytes"] = heap.count;
-    plan["cells"][index]["arguments"] = grid.arguments_of(cell, heap);
+    Json& entry = plan["cells"][index];
+    if (cell.heap.multiple) {
+      const Bytes minimum{plan["workloads"][cell.input]["minimum_heap"].at("bytes")};
+      entry["heap_bytes"] = multiple_of(minimum, *cell.heap.multiple).count;
+    }
+    entry["arguments"] = grid.arguments_of(cell, Bytes{entry["heap_bytes"]});
   }
 }
 

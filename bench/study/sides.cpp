@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/study/pasted_flags.hpp>
 #include <gclab/bench/study/sides.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/plugin/plugin_library.hpp>
@@ -48,14 +49,16 @@ class SideMaker {
  private:
   Side side_of(const Variant& variant) {
     Side side{variant.name.text, variant.name, engine_of(variant)};
-    side.flags = side.own_flags = texts_of(variant.flags);
-    for (const Item& flag : variant.flags) note_dimension(flag, side);
+    std::vector<Item> own = variant.flags;
+    std::erase_if(own, [](const Item& flag) { return takes_over_the_log(flag.text); });
+    side.flags = side.own_flags = texts_of(own);
+    for (const Item& flag : own) note_threads(flag, side);
     if (variant.collector) {
       side.flags.push_back(naming(variant.collector->text));
       checked_at(*variant.collector, [&] { return side.engine->size({side.flags.back()}); });
     }
-    if (!size_or_blame(side, variant.flags).collector_is_chosen) {
-      if (is_collector(side)) {
+    if (!size_or_blame(side, own).collector_is_chosen) {
+      if (accepts(side, {naming(side.name)})) {
         side.flags.push_back(naming(side.name));
       } else if (!variant.java) {  // A JVM's own choice is worth measuring.
         variant.name.refuse(fmt::format(R"([variant.{}] needs a "collector")", side.name));
@@ -64,33 +67,30 @@ class SideMaker {
     return settled(std::move(side));
   }
 
-  static bool is_collector(const Side& side) {
+  static bool accepts(const Side& side, const Words& flags) {
     try {
-      side.engine->size({naming(side.name)});
+      side.engine->size(flags);
       return true;
     } catch (const ConfigError&) {
       return false;
     }
   }
 
-  /// A refusal goes to the line of the first flag that is refused on its own, if any is.
-  static Sizing size_or_blame(const Side& side, const std::vector<Item>& flags) {
+  /// A refusal goes to the line of the flag that follows the longest start of its own that is accepted.
+  static Sizing size_or_blame(const Side& side, const std::vector<Item>& own) {
     try {
       return side.engine->size(side.flags);
     } catch (const ConfigError& error) {
-      const auto unknown =
-          std::ranges::find_if(flags, [&](const Item& flag) { return !side.engine->knows(flag.text); });
-      (unknown != flags.end() ? *unknown : flags.empty() ? side.place : flags.front()).refuse(error.what());
+      Words flags = side.flags;
+      for (std::size_t count = own.size(); count-- > 0;) {
+        flags.erase(flags.begin() + static_cast<std::ptrdiff_t>(count));
+        if (accepts(side, flags)) own[count].refuse(error.what());
+      }
+      side.place.refuse(error.what());
     }
   }
 
-  /// A side may have its own number of workers, but comparisons need equal heaps.
-  void note_dimension(const Item& flag, Side& side) const {
-    for (const char* start : {"-Xmx", "-Xms", "-mx", "-ms", "-XX:MaxHeapSize=", "-XX:InitialHeapSize="}) {
-      if (flag.text.starts_with(start))
-        flag.refuse(fmt::format(R"(all sides get the same heaps: drop {}, and use "heaps")", flag.text));
-    }
-    if (flag.text.starts_with("-Xloggc")) flag.refuse("a study gives each invocation a log of its own");
+  void note_threads(const Item& flag, Side& side) const {
     if (!flag.text.starts_with(kThreadsFlag)) return;
     if (!study_.threads.empty())
       flag.refuse(R"(both the study and this variant set ParallelGCThreads; drop one)");

@@ -64,7 +64,7 @@ Outlook outlook_for(const Folder& folder, const Study& study) {
                                          spell_duration(so_far.seconds))};
   if (has_precision)
     outlook.account +=
-        fmt::format(", and each cell's wall time is known to {:.2g}% or better", 100 * so_far.precision);
+        fmt::format(", and each cell's wall time is known to {:.1f}% or better", 100 * so_far.precision);
 
   // Each estimate is rough, so a step goes half the way to the nearest.
   double more = study.invocations - rounds;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
+#include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/study.hpp>
 #include <gclab/bench/study/toml_items.hpp>
@@ -228,6 +229,31 @@ SlurmSettings slurm_settings_of(toml::table& section) {
   return slurm_settings(std::move(values));
 }
 
+/// With its files of options read and no relative path, so that it means the same in any folder.
+std::string self_contained(toml::table table, const Study& study) {
+  const auto put = [](toml::table& into, std::string_view key, const std::vector<Item>& items, auto spell) {
+    toml::array list;
+    for (const Item& item : items) list.push_back(std::invoke(spell, item));
+    if (into.contains(key)) into.insert_or_assign(key, std::move(list));
+  };
+  const auto quoted = [](const Item& flag) { return shell_command({&flag.text, 1}); };
+  put(table, "workloads", study.workloads,
+      [](const Item& item) { return names_a_file(item.text) ? item.as_path() : item.text; });
+  put(table, "flags", study.flags, quoted);
+  put(table, "plugins", study.plugins, &Item::as_path);
+  for (const Variant& variant : study.variants) {
+    toml::table& own = *table["variant"][variant.name.text].as_table();
+    put(own, "flags", variant.flags, quoted);
+    put(own, "plugins", variant.plugins, &Item::as_path);
+    if (variant.gclab) own.insert_or_assign("gclab", variant.gclab->as_path());
+    if (variant.java && variant.java->text != "java") own.insert_or_assign("java", variant.java->as_path());
+  }
+  for (const char* heading : {"vary", "slurm"}) {
+    if (table[heading].as_table()->empty()) table.erase(heading);
+  }
+  return text_of(table);
+}
+
 }  // namespace
 
 Study read_study(const std::optional<std::string>& file, const Overrides& overrides) {
@@ -238,16 +264,14 @@ Study read_study(const std::optional<std::string>& file, const Overrides& overri
     for (const std::string& word : words) merge(table, key, word);
   }
   table.insert_or_assign("version", kVersion);
-  Study study{.name = file ? std::filesystem::path{*file}.stem().string() : "A quick look",
-              .workloads = dimension_of(table.get("workloads"), "workloads"),
+  Study study{.workloads = dimension_of(table.get("workloads"), "workloads"),
               .collectors = dimension_of(table.get("collectors"), "collectors"),
               .threads = dimension_of(table.get("threads"), "threads"),
               .heaps = dimension_of(table.get("heaps"), "heaps"),
               .flags = flags_of(table.get("flags")),
               .plugins = list_of(table.get("plugins"), "plugins"),
               .options = options_in(table),
-              .file = file,
-              .as_toml = text_of(table)};
+              .file = file};
   read_varied_flags(section_of(table, "vary"), study);
   read_named_tables(table, study);
   study.slurm = slurm_settings_of(section_of(table, "slurm"));
@@ -258,6 +282,7 @@ Study read_study(const std::optional<std::string>& file, const Overrides& overri
   }
   read_rounds(table, study);
   read_settings(table, study);
+  study.as_toml = self_contained(table, study);
   return study;
 }
 

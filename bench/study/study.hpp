@@ -44,7 +44,7 @@ struct Study {
   /// Then `invocations` is only the most.
   bool has_stopping_rule() const { return precision || budget; }
 
-  std::string name;
+  std::optional<std::string> name;
   std::vector<Item> workloads;
   std::vector<Item> collectors;
   std::vector<Item> threads;

@@ -48,6 +48,7 @@ Folder start(const Grid& grid, Json outline, const fs::path& path, bool on_slurm
 /// Leaves the folder as it is, unless the study asks for more than its plan does, or for another report.
 Folder go_on(const Grid& grid, Json outline, const fs::path& path, bool on_slurm) {
   Folder folder{path};
+  if (!grid.study().name) outline["name"] = folder.plan().value("name", "");
   Growth growth{folder, std::move(outline)};
   // Slurm's tasks are numbered by the plan that they were submitted for.
   if (growth.adds_cells() && !is_surveying(path)) check_no_slurm_jobs(path, grid.study().slurm);
@@ -67,10 +68,13 @@ Folder go_on(const Grid& grid, Json outline, const fs::path& path, bool on_slurm
         fmt::format("warning: gclab {} began this study; the report keeps its runs apart from the new ones",
                     folder.plan()["build"]["version"].get<std::string>()));
   }
-  const bool is_new =
-      differs("/settings/baseline") ||
-      (has_work && std::ranges::any_of(std::array{"/settings", "/variants", "/cells"}, differs));
-  return is_new ? store_with_study(path, grown.plan(), grid.study()) : folder;
+  if (has_work && std::ranges::any_of(std::array{"/settings", "/variants", "/cells"}, differs))
+    return store_with_study(path, grown.plan(), grid.study());
+  if (!differs("/settings/baseline") && !differs("/name")) return folder;
+  Json plan = folder.plan();
+  plan["name"] = grown.plan()["name"];
+  plan["settings"]["baseline"] = grown.plan()["settings"]["baseline"];
+  return store_with_study(path, std::move(plan), grid.study());
 }
 
 void announce(const Folder& folder, std::span<const Turn> pending) {
@@ -104,6 +108,11 @@ Folder open_folder(const Grid& grid, const fs::path& path, bool on_slurm, const 
 
 Folder run_rounds(Folder folder, const Study& study, bool on_slurm) {
   while (run_pending(folder, study, on_slurm) && study.has_stopping_rule()) {
+    const Json& sides = folder.plan()["variants"];
+    if (std::any_of(sides.begin(), sides.end(), [](const Json& side) { return side.contains("closed"); })) {
+      complain("no round is added, since a side's build or plug-in is gone");
+      break;
+    }
     const Outlook outlook = outlook_for(folder, study);
     Json plan = folder.plan();
     plan["settings"]["invocations"] = folder.rounds() + outlook.more_rounds;

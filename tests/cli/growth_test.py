@@ -21,15 +21,16 @@ class Growing(StudyTest):
     def test_from_three_to_five_rounds_and_by_a_collector(self):
         self.succeed(*self.study(TINY), "--invocations=3")
         self.grow(*self.study(TINY), "--invocations=5", "--collectors=parallel,serial")
-        self.assertEqual([(run["round"], run["result"]["config"]["collector"], run["joined"]) for run in self.runs()],
-                         [(number, *cell) for number in range(5) for cell in (("serial", 0), ("parallel", 3))])
+        self.assertEqual([(run["result"]["config"]["collector"], run["joined"]) for run in self.runs()],
+                         [("serial", 0), ("parallel", 3)] * 5)
         self.grow("sweep", self.out / "study.toml", "--out", self.out)
         self.assertEqual(len(self.runs()), 10)
 
     def test_by_workloads_heaps_options_and_values_of_a_flag(self):
         study = (*self.study(TINY), "--invocations=1")
         self.succeed(*study, "--vary=SurvivorRatio=4")
-        self.grow(*study, "--workloads=lru,trees", "--heaps=4x,16m", "--mutators=2,1", "--vary=SurvivorRatio=2,4")
+        self.grow(*study, "--workloads=lru,trees", "--heaps=4x,16MB", "--mutators=2,1",
+                  "--vary=SurvivorRatio=2,4")
         runs = self.runs()
         self.assertEqual((len(runs), {run["outcome"] for run in runs}), (16, {"ok"}))
         inputs = read(self.out / "study.json")["workloads"]
@@ -45,22 +46,25 @@ class Growing(StudyTest):
         self.grow(*self.study(TINY), *plugin("semispace"), "--collectors=serial,semispace")
         self.assertEqual(len(self.runs()), 4)
 
-    def test_another_baseline_runs_nothing(self):
+    def test_another_baseline_or_name_runs_nothing(self):
         self.succeed(*self.study(TINY), "--collectors=serial,g1")
-        self.grow(*self.study(TINY), "--collectors=serial,g1", "--baseline=g1")
-        self.assertEqual(read(self.out / "study.json")["settings"]["baseline"], "g1")
+        self.grow(*self.study(TINY), "--collectors=serial,g1", "--baseline=g1", "--name=Mine")
+        plan = read(self.out / "study.json")
+        self.assertEqual((plan["settings"]["baseline"], plan["name"]), ("g1", "Mine"))
 
     def test_what_would_drop_or_change_results_is_refused_and_leaves_the_folder_as_it_was(self):
-        text = TINY.replace('["serial"]', '["serial", "mine"]') + "threads = 1\n[variant.mine]\ncollector = 'parallel'"
+        text = TINY.replace('"serial"', '"serial", "mine"')
+        text += "threads = 1\n[variant.mine]\ncollector = 'parallel'"
         self.succeed(*self.study(text))
         before = read(self.out / "study.json"), (self.out / "study.toml").read_text()
         for more, phrase in (("--invocations=1", "has 2 rounds, and a study can only grow"),
-                             ("--collectors=mine,g1", "a collector, thread count, varied flag or heap"),
+                             ("--collectors=mine,g1", 'keep the cell with collector "serial"'),
                              ("--seed=2,3", '"seed" has changed'), ("--window=run", '"window" has changed'),
                              ("--vary=SurvivorRatio=4,8", "varied flag"),
                              ("--threads=1,2", "several counts turn adaptive sizing off")):
             self.assert_refused((*self.study(text), more), phrase)
-        self.assert_refused(self.study(text + "\nflags = '-Xmn2m'"), '"flags" of the variant "mine" has changed')
+        self.assert_refused(self.study(text + "\nflags = '-Xmn2m'"),
+                            '"flags" of the variant "mine" has changed')
         self.assertEqual((read(self.out / "study.json"), (self.out / "study.toml").read_text()), before)
 
     def test_a_study_that_was_typed_in_its_folder_is_not_overwritten(self):
@@ -84,6 +88,8 @@ class Growing(StudyTest):
         study, plan = ("sweep", self.out / "study.toml", "--out", self.out), read(self.out / "study.json")
         self.grow(*study)
         self.assertEqual(read(self.out / "study.json"), plan)
+        self.grow(*study, "--baseline=parallel")
+        self.assertEqual(read(self.out / "study.json")["build"], plan["build"])
         done = self.grow(*study, "--invocations=3", "--collectors=parallel,g1")
         self.assertIn("gclab 0.1.0 began this study", done.stderr)
         self.assertEqual([(run["outcome"], "build" in run) for run in self.runs()].count(("ok", True)), 8)
@@ -118,5 +124,11 @@ class Stopping(StudyTest):
         self.assertEqual(self.rounds_after("--precision=50%", "--invocations=4"), (4, "invocations"))
 
     def test_a_cell_that_fails_is_not_waited_for(self):
-        self.assertEqual(self.rounds_after("--precision=0.01%", *plugin("nogc"), "--collectors=nogc", "--heaps=2m"),
-                         (5, "precision"))
+        failing = (*plugin("nogc"), "--collectors=nogc", "--heaps=2m")
+        self.assertEqual(self.rounds_after("--precision=0.01%", *failing), (5, "precision"))
+
+    def test_after_a_rebuild_a_new_side_gets_the_rounds_that_the_others_have(self):
+        self.assertEqual(self.rounds_after("--budget=1h", "--invocations=2"), (2, "invocations"))
+        self.pretend_another_build()
+        self.succeed(*self.study(TINY), "--budget=1h", "--invocations=9", "--collectors=serial,g1")
+        self.assertEqual([run["collector"] for run in self.runs()], ["serial", "g1"] * 2)

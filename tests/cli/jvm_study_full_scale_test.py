@@ -13,8 +13,9 @@ HOTSPOT = '[variant.hotspot]\njava = "java"\n'
 
 class JvmSides(StudyTest):
     def test_it_gets_the_studys_heap_threads_and_flags_but_for_those_that_it_lacks(self):
-        done = self.succeed(*self.study(SIDES + HOTSPOT + "collector = 'g1'"), "--workloads=requests", "--work=2",
-                            "--threads=2", "-XX:GCStealPolicy=random", "-XX:MaxTenuringThreshold=2")
+        done = self.succeed(*self.study(SIDES + HOTSPOT + "collector = 'g1'"), "--workloads=requests",
+                            "--work=2", "--threads=2", "-XX:GCStealPolicy=random",
+                            "-XX:MaxTenuringThreshold=2")
         self.assertIn("hotspot runs without -XX:GCStealPolicy=random", done.stderr)
         ours, theirs = (run["result"] for run in self.runs())
         self.assertEqual([run["outcome"] for run in self.runs()], ["ok", "ok"])
@@ -43,8 +44,8 @@ class JvmSides(StudyTest):
         studies = list((ROOT / "bench" / "studies").glob("*.toml"))
         self.assertTrue(studies)
         for path in studies:
-            text = re.sub(r'java = "[^"]*", collector = "(zgc|shenandoah)"', 'java = "java", collector = "g1"',
-                          path.read_text())
-            text = re.sub(r'java = "../[^"]*", ', "", text).replace("../../build/release", str(Path(GCLAB).parents[1]))
+            text = re.sub(r'java = "../[^"]*", ', "", path.read_text())
+            text = re.sub('collector = "(zgc|shenandoah)"', 'collector = "g1"', text)
+            text = text.replace("../../build/release", str(Path(GCLAB).parents[1]))
             with self.subTest(path.name):
                 self.assertGreater(self.json_of(*self.study(text), "--dry-run")["invocations"], 1)

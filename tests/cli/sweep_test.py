@@ -80,8 +80,8 @@ class Cells(StudyTest):
         self.assertEqual(len({run["result"]["checksum"] for run in runs}), 6)
 
     def test_a_recommended_heap_is_that_of_gclab_workloads_times_the_scale(self):
-        self.succeed(*self.study(TINY), *plugin("semispace"), "--collectors=serial,semispace", "--scale=0.0625",
-                     "--heaps=Recommended", "--invocations=1", "--work=0.01", "--no-latency")
+        self.succeed(*self.study(TINY), *plugin("semispace"), "--collectors=serial,semispace",
+                     "--scale=0.0625", "--heaps=Recommended", "--invocations=1", "--work=0.01")
         serial, semispace = (run["result"]["config"] for run in self.runs())
         self.assertEqual((serial["heap_max"], serial["young_max"], serial["survivor_max"]),
                          (64 << 20, 8 << 20, 1 << 20))
@@ -99,6 +99,8 @@ class Cells(StudyTest):
         self.assertEqual(run["result"]["summary"]["live_objects"], 2)
         self.assertEqual(run["result"]["config"]["warnings"], [])
         self.assertEqual(read(self.out / "study.json")["workloads"][0]["shape"]["reachable_objects"], 2)
+        self.succeed("sweep", self.out / "study.toml", "--out", self.out, "--invocations=2")
+        self.assertEqual([run["workload"] for run in self.runs()], [f"{AWKWARD}.hprof"] * 2)
 
     def test_each_kind_of_failure_is_recorded_and_the_study_goes_on(self):
         study = (*self.study(TINY), "--invocations=1", *plugin("planted_bugs"), *plugin("nogc"),
@@ -170,7 +172,6 @@ class Resuming(StudyTest):
         self.assertEqual([run["threads"] for run in self.runs()], [3, 3])
 
 
-
 class StudyFile(StudyTest):
     def test_as_people_save_and_type_it(self):
         expected = self.json_of(*self.study(TINY), "--dry-run")
@@ -199,10 +200,34 @@ class StudyFile(StudyTest):
                          ["trees, serial, 3 threads, heap 32m"])
 
     def test_a_file_of_options_is_found_beside_the_study(self):
-        (self.folder / "jvm.options").write_text("# From production\n--add-opens java.base/java.io=ALL-UNNAMED\n"
-                                                 "-XX:SurvivorRatio=2\n")
+        (self.folder / "jvm.options").write_text(
+            "# From production\n--add-opens java.base/java.io=ALL-UNNAMED\n-XX:SurvivorRatio=2\n"
+            "\"-Dgreeting=it's me\"\n")
         self.succeed(*self.study(TINY + "flags = '@jvm.options'"), "--invocations=1")
-        self.assertEqual(self.runs()[0]["result"]["provenance"]["given_flags"]["SurvivorRatio"], "2")
+        (self.folder / "jvm.options").unlink()
+        self.succeed("sweep", self.out / "study.toml", "--out", self.out, "--invocations=2")
+        self.assertEqual([run["result"]["provenance"]["given_flags"]["SurvivorRatio"] for run in self.runs()],
+                         ["2", "2"])
+
+    def test_a_deployments_line_runs_as_pasted_and_leaves_the_study_its_logs(self):
+        line = ("java -Xms8m -Xmx32m -XX:+UseG1GC -Xloggc:/var/log/app/gc.log -XX:+UseGCLogFileRotation "
+                "-Xlog:gc*:file=gc.log -jar app.jar")
+        text = TINY.replace('heaps = ["16m"]\n', "").replace("serial", "g1").replace("= 2", "= 1")
+        for place in ("", "[variant.g1]\n"):
+            shutil.rmtree(self.out, ignore_errors=True)
+            done = self.succeed(*self.study(f"{text}{place}flags = '{line}'"))
+            self.assertIn("-Xms8m has no effect", done.stderr)
+            self.assertEqual(done.stderr.count("is left out"), 3)
+            config = self.runs()[0]["result"]["config"]
+            self.assertEqual((config["collector"], config["heap_initial"]), ("g1", 32 << 20))
+            self.assertEqual([path.name for path in self.out.glob("runs/0/0/gc.log*")], ["gc.log"])
+
+    def test_a_share_of_the_memory_is_the_heap_unless_the_study_has_one(self):
+        flags = "flags = '-XX:MaxRAM=1g -XX:MaxRAMPercentage=50'"
+        listed = self.json_of(*self.study(TINY.replace('heaps = ["16m"]', flags)), "--dry-run")
+        self.assertEqual(listed["cells"], ["trees, serial, default threads, heap 512m"])
+        self.assertIn("MaxRAMPercentage=50 has no effect",
+                      self.succeed(*self.study(TINY + flags), "--dry-run").stderr)
 
     def test_a_heap_is_spelled_as_a_scenarios_sizes_are(self):
         for size in ("64MB", "64mb", "64MiB", "65536KB", "67108864B"):

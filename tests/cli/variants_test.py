@@ -44,7 +44,8 @@ class Variants(StudyTest):
         runs = {run["collector"]: run["result"] for run in self.runs()}
         self.assertEqual({name: (run["config"]["collector"], len(run["provenance"]["plugins"]))
                           for name, run in runs.items()},
-                         {"g1": ("g1", 0), "tuned": ("g1", 0), "by flag": ("cms", 0), "semispace": ("semispace", 1)})
+                         {"g1": ("g1", 0), "tuned": ("g1", 0), "by flag": ("cms", 0),
+                          "semispace": ("semispace", 1)})
         self.assertEqual([runs[name]["config"]["max_tenuring_threshold"] for name in ("g1", "tuned")], [3, 1])
         self.assertEqual(runs["tuned"]["config"]["parallel_gc_threads"], 3)
         self.assertEqual(read(self.out / "study.json")["settings"]["baseline"], "tuned")
@@ -59,7 +60,8 @@ class Variants(StudyTest):
 
     def test_another_build_runs_its_own_cells_unpinned_and_without_this_builds_plug_ins(self):
         build = self.earlier_build()
-        study = self.sides(["parallel", "before"], '[variant.before]\ncollector = "parallel"\ngclab = "old gclab"')
+        study = self.sides(["parallel", "before"],
+                           '[variant.before]\ncollector = "parallel"\ngclab = "old gclab"')
         self.succeed(*study, *plugin("nogc"))
         ours, theirs = self.runs()
         self.assertEqual((theirs["outcome"], theirs["command"][0]), ("ok", str(build)))
@@ -72,7 +74,8 @@ class Variants(StudyTest):
 
     def test_another_build_is_known_by_its_library_too(self):
         self.succeed(*self.sides(["serial"], f"[variant.serial]\ngclab = '{GCLAB}'"))
-        self.assertIn("libgclab", read(self.out / "study.json")["variants"][0]["gclab"]["library"]["path"])
+        plan = read(self.out / "study.json")
+        self.assertEqual(plan["variants"][0]["gclab"]["build"], plan["build"]["hash"])
 
     def test_a_bad_one_is_refused_with_its_line_before_anything_runs(self):
         self.earlier_build()
@@ -81,11 +84,15 @@ class Variants(StudyTest):
             ('collector = "g2"', ':7: there is no collector "g2"'),
             ('colector = "g1"', ':7: unknown key "colector"; did you mean "collector"'),
             ("flags = '-XX:SurvivorRatio=4'", ':6: [variant.mine] needs a "collector"'),
-            ('collector = "g1"\nflags = ["-Xmn4m",\n"-XX:+UseNUMAA"]', ":9: Unrecognized VM option 'UseNUMAA'"),
+            ('collector = "g1"\nflags = ["-Xmn4m",\n"-XX:+UseNUMAA"]',
+             ":9: Unrecognized VM option 'UseNUMAA'"),
             ('collector = "g1"\nflags = "-XX:+UseSerialGC"', ":8: "),
-            ('collector = "g1"\nflags = "-Xmx1g"', ":8: all sides get the same heaps"),
+            ('collector = "g1"\nflags = "-Xmx1g"',
+             ':3: both "heaps" and a flag set the heap of every side'),
+            ('collector = "g1"\nflags = ["-Xmn4m",\n"-XX:SurvivorRatio=0"]', ":9: "),
+            ('collector = "g1"\nflags = "-Xmn4m"\n[vary]\nXmn = "2m"', ':10: Xmn is varied, and the variant'),
             ('collector = "g1"\nplugins = "absent.so"', ":8: cannot load the plug-in"),
-            ('collector = "g1"\nthreads = [1]', ':8: "threads" is a key of the study, but stands below [variant.mine]'),
+            ('collector = "g1"\nthreads = [1]', ':8: "threads" is a key of the study, but stands below'),
             ('gclab = "absent"', ":7: there is no command"),
             ('gclab = "/bin/true"', ":7: /bin/true is not a gclab command"),
             (old.replace("g1", "immix"), 'old gclab says: gclab: there is no collector "immix"'),
@@ -95,6 +102,8 @@ class Variants(StudyTest):
             ('java = "jdk"\nplugins = "a.so"', ":8: a JVM takes no plug-ins"),
         ):
             with self.subTest(keys):
-                self.assert_refused(self.sides(["serial", "mine"], f"[variant.mine]\n{keys}"), "study.toml:", phrase)
+                study = self.sides(["serial", "mine"], f"[variant.mine]\n{keys}")
+                self.assert_refused(study, "study.toml:", phrase)
                 self.assertFalse(self.out.exists())
-        self.assert_refused(self.sides(["minne"], "[variant.mine]"), ':2: there is no variant "minne"; did you mean')
+        self.assert_refused(self.sides(["minne"], "[variant.mine]"),
+                            ':2: there is no variant "minne"; did you mean')
