@@ -1,21 +1,17 @@
 import com.sun.management.OperatingSystemMXBean;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 
 /**
  * When each request of one mutator started and ended: the twin of core/runtime/request_log.hpp.
  *
  * <p>Only {@link #reserve} allocates or touches new memory, and the times are not in the Java heap. They are in
- * private mappings of an empty file, which once written are plain memory. Unlike direct buffers, those do not
- * count against MaxDirectMemorySize, so the JVM needs no flag, however small its heap.
+ * direct buffers, whose limit gclab lifts with MaxDirectMemorySize.
  */
 final class RequestLog {
     /** The requests are too many to time. Its message is for the user, whose mistake it is. */
@@ -28,7 +24,6 @@ final class RequestLog {
     }
 
     private static final int CHUNK_LONGS = 1 << 23; // A buffer cannot pass 2 GB, so there are several.
-    private static final int PAGE_LONGS = 512;
     private static final int BYTES_PER_REQUEST = 24; // Two times, and one number while gclab works out latency.
     private static final double GIBIBYTE = 1 << 30;
 
@@ -50,16 +45,9 @@ final class RequestLog {
         if (!enabled || count == 0) return;
         refuseOversized(count, mutators);
         chunks = new LongBuffer[(int) ((2 * count + CHUNK_LONGS - 1) / CHUNK_LONGS)];
-        try (FileChannel zeros = FileChannel.open(Files.createTempFile("gclab", null), StandardOpenOption.READ,
-                StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
-            for (int i = 0; i < chunks.length; i++) {
-                long length = Math.min(CHUNK_LONGS, 2 * count - (long) i * CHUNK_LONGS);
-                chunks[i] = zeros.map(FileChannel.MapMode.PRIVATE, 0, length * Long.BYTES)
-                        .order(ByteOrder.nativeOrder()).asLongBuffer();
-                for (int at = 0; at < length; at += PAGE_LONGS) chunks[i].put(at, 0);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot map memory for the requests' times", e);
+        for (int i = 0; i < chunks.length; i++) {
+            int length = (int) Math.min(CHUNK_LONGS, 2 * count - (long) i * CHUNK_LONGS);
+            chunks[i] = ByteBuffer.allocateDirect(length * Long.BYTES).order(ByteOrder.nativeOrder()).asLongBuffer();
         }
     }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <map>
 
@@ -24,6 +25,8 @@ std::vector<std::string> twin_command(const TwinJob& job, const LogFile& log, st
   // Workers that the JVM starts on demand would come too late to be pinned.
   if (!job.worker_cpus.empty()) words.insert(words.begin() + 1, "-XX:-UseDynamicNumberOfGCThreads");
   for (std::string& option : log.options()) words.push_back(std::move(option));
+  // The requests' times are in direct buffers, which by default may be no larger than the heap.
+  words.emplace_back("-XX:MaxDirectMemorySize=1024t");
   const WorkloadSettings& settings = job.workload_settings;
   words.insert(words.end(),
                {"-Dgclab.reports=" + inherited_name(reports), "-Dgclab.replies=" + inherited_name(replies),
@@ -73,6 +76,7 @@ class Supervisor {
         told_[key] = value;
       }
     }
+    if (told_.contains("opened") && !told_.contains("closed")) close_after_exit();
   }
 
   void conclude(const Exit& exit) {
@@ -106,9 +110,11 @@ class Supervisor {
     at_opening_ = process_.usage();
     counters_.restart();
     log_.note_opening();
+    note_time("opened");
   }
 
   void close() {
+    note_time("closed");
     log_.note_closing();
     Measurement& measurement = run_.result.measurement;
     measurement.hardware = counters_.read();
@@ -121,6 +127,20 @@ class Supervisor {
         now.concurrent_cpu_seconds - at_opening_.concurrent_cpu_seconds;
     run_.knows_gc_cpu = now.has_thread_clocks;
     run_.in_large_pages = process_.in_large_pages();
+  }
+
+  /// Until it is waited for, the kernel keeps a process's totals, but not its threads' or its memory's.
+  void close_after_exit() {
+    close();
+    Totals& totals = run_.result.measurement.totals;
+    totals.pause_cpu_seconds = totals.concurrent_cpu_seconds = 0;
+    run_.knows_gc_cpu = false;
+  }
+
+  /// On the clock of System.nanoTime. The twin's own reading replaces it, if the twin lives to tell.
+  void note_time(const std::string& key) {
+    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+    told_[key] = std::to_string(now.count());
   }
 
   /// Zero if it was not told.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -29,39 +30,33 @@ std::vector<std::string> twin_sources() {
   return sources;
 }
 
-fs::path absolute_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr && *value == '/' ? value : "";
-}
-
 /// A class path cannot name a folder that has a colon.
-bool can_serve(const fs::path& cache) {
-  return cache.is_absolute() && cache.string().find(':') == std::string::npos;
+fs::path folder_in(const char* variable, const fs::path& otherwise) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr && *value == '/' && std::strchr(value, ':') == nullptr ? value : otherwise;
 }
 
-fs::path users_cache() {
-  const fs::path chosen = absolute_variable("XDG_CACHE_HOME");
-  return (chosen.empty() ? absolute_variable("HOME") / ".cache" : chosen) / "gclab";
-}
-
-/// Anyone may make a folder of that name, and what is found in it gets run.
-fs::path temporary_cache() {
-  const fs::path chosen = absolute_variable("TMPDIR");
-  fs::path cache = (can_serve(chosen) ? chosen : "/tmp") / fmt::format("gclab-cache-{}", geteuid());
-  mkdir(cache.c_str(), S_IRWXU);
+/// What is found in a cache gets run, and under /tmp or a shared home anyone may have made it.
+bool is_own_folder(const fs::path& folder) {
   struct stat status {};
-  if (lstat(cache.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-      (status.st_mode & (S_IWGRP | S_IWOTH)) == 0)
-    return cache;
-  throw ConfigError{fmt::format(
-      "the twins' classes need a folder of your own, and {} is none; set XDG_CACHE_HOME", cache.string())};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-/// False if the cache cannot be written.
+bool holds_classes(const fs::path& folder, const std::vector<std::string>& sources) {
+  return is_own_folder(folder) && std::ranges::all_of(sources, [&](const fs::path& source) {
+           return access((folder / source.filename()).replace_extension(".class").c_str(), R_OK) == 0;
+         });
+}
+
+/// False if the cache is not the user's own, or cannot be written.
 bool provide(const fs::path& classes, const Jdk& jdk, const std::vector<std::string>& sources) {
+  const fs::path cache = classes.parent_path();
   std::error_code ignored;
-  if (exists(classes, ignored)) return true;
-  create_directories(classes.parent_path(), ignored);
+  create_directories(cache.parent_path(), ignored);
+  mkdir(cache.c_str(), S_IRWXU);
+  if (!is_own_folder(cache)) return false;
+  if (holds_classes(classes, sources)) return true;
   std::string draft = classes.string() + ".XXXXXX";
   if (mkdtemp(draft.data()) == nullptr) return false;
 
@@ -76,9 +71,16 @@ bool provide(const fs::path& classes, const Jdk& jdk, const std::vector<std::str
                                    draft};
   command.insert(command.end(), sources.begin(), sources.end());
   const Transcript transcript = transcript_of(command);
-  if (transcript.exit.succeeded()) fs::rename(draft, classes, ignored);  // Another process may be first.
+  if (transcript.exit.succeeded()) {
+    fs::rename(draft, classes, ignored);     // Another process may be first.
+    if (!holds_classes(classes, sources)) {  // A spoilt folder is in the way.
+      permissions(classes, fs::perms::owner_all, fs::perm_options::add | fs::perm_options::nofollow, ignored);
+      remove_all(classes, ignored);
+      fs::rename(draft, classes, ignored);
+    }
+  }
   fs::remove_all(draft, ignored);
-  if (exists(classes, ignored)) return true;
+  if (transcript.exit.succeeded()) return holds_classes(classes, sources);
   throw ConfigError{fmt::format("{} did not compile the twins into {} ({})\n{}", command[0], classes.string(),
                                 transcript.exit.description(), fmt::join(transcript.lines, "\n"))};
 }
@@ -91,11 +93,15 @@ fs::path twin_classes(const Jdk& jdk) {
   for (const std::string& source : sources) identity += study::read_text(source);
   const std::string name = fmt::format("twins-{}-{}", jdk.feature, study::hash_of_text(identity));
 
-  if (const fs::path cache = users_cache(); can_serve(cache) && provide(cache / name, jdk, sources))
-    return cache / name;
-  fs::path classes = temporary_cache() / name;
-  if (provide(classes, jdk, sources)) return classes;
-  throw ConfigError{fmt::format("cannot write {}; set XDG_CACHE_HOME", classes.string())};
+  const fs::path users = folder_in("XDG_CACHE_HOME", folder_in("HOME", "") / ".cache") / "gclab";
+  const fs::path temporary = folder_in("TMPDIR", "/tmp") / fmt::format("gclab-cache-{}", geteuid());
+  for (const fs::path& cache : {users, temporary}) {
+    if (cache.is_absolute() && provide(cache / name, jdk, sources)) return cache / name;
+  }
+  throw ConfigError{
+      fmt::format("the twins' classes need a folder that you alone can write, and neither {} nor {} is one; "
+                  "set XDG_CACHE_HOME",
+                  users.string(), temporary.string())};
 }
 
 }  // namespace gclab::bench::jvm

@@ -45,8 +45,6 @@ CollectionEvent event_of(const LoggedCollection& logged, const Settings& setting
   if (young && old) {
     event.promoted = excess(old->after, old->before);
     event.survived = young->after + *event.promoted;
-  } else if (old && old->before == old->after) {
-    event.promoted = event.survived = 0_B;  // It left the work to a full collection.
   }
   return event;
 }
@@ -94,7 +92,7 @@ Json config_json(const TwinJob& job, const TwinRun& run, const FlagSet& pinning,
        {"warnings", warnings.all()},
        {"warning_codes", warnings.codes()},
        {"pin_policy", collector.works_in_pauses ? Json(*pinning.get<WorkerFlags>().pin_policy) : Json()},
-       {"large_page_bytes", run.in_large_pages.count},
+       {"large_page_bytes", run.result.measurement.peak_rss != 0_B ? Json(run.in_large_pages.count) : Json()},
        {"reference_mode", reference_mode_json(settings, run.compressed_references)},
        {"eden_nodes", Json::array()},
        {"pinned_cpus", run.is_pinned ? job.worker_cpus : std::vector<unsigned>{}},
@@ -114,9 +112,16 @@ Json given_flags_json(const TwinJob& job) {
   return flags;
 }
 
+/// Shenandoah's concurrent workers also run its degenerated and full collections.
+bool concurrent_cpu_has_pauses(const TwinJob& job, const TwinRun& run) {
+  return job.settings.collector().name == "shenandoah" &&
+         run.result.measurement.totals.of(CollectionKind::kFull).count > 0;
+}
+
 void withdraw_unknowns(Json& summary, const TwinJob& job, const TwinRun& run) {
   make_null(summary, {"young_serial_seconds", "full_serial_seconds", "live_objects"});
   if (!run.knows_gc_cpu) make_null(summary, {"gc_cpu_seconds", "concurrent_cpu_seconds"});
+  if (concurrent_cpu_has_pauses(job, run)) make_null(summary, {"concurrent_cpu_seconds"});
   if (job.settings.collector().young.empty()) make_null(summary, {"survived_bytes", "promoted_bytes"});
   if (job.settings.is_on("ShenandoahPacing") && job.settings.collector().name == "shenandoah") {
     summary["stall_seconds"] = run.result.measurement.totals.stalls.seconds + run.log.pacing_seconds;
@@ -160,7 +165,8 @@ Json json_of(const TwinJob& job, const TwinRun& run, const FlagSet& pinning, con
   provenance["given_flags"] = given_flags_json(job);
   provenance["derived_flags"] = Json::object();
   make_null(provenance, {"dialect", "involuntary_context_switches"});
-  if (run.result.measurement.peak_rss == 0_B) make_null(provenance, {"peak_rss"});  // It had no window.
+  if (run.result.measurement.peak_rss == 0_B)
+    make_null(provenance, {"peak_rss"});  // No window, or a sudden exit.
   provenance["java"] = {
       {"home", job.jdk.home.string()},
       {"version", job.jdk.version},
@@ -209,6 +215,11 @@ std::string table_of(const TwinJob& job, const TwinRun& run) {
   if (run.log.pacing_seconds > 0)
     lines.push_back(
         {"pacing", fmt::format("{:.0f} ms of delays to allocation", run.log.pacing_seconds * 1000)});
+  if (run.result.measurement.peak_rss == 0_B) {
+    lines.push_back({"note", "the collector's CPU time and the resident memory are unknown, and shown as 0"});
+  } else if (concurrent_cpu_has_pauses(job, run)) {
+    lines.push_back({"note", "the CPU time beside the mutators includes that of the full collections"});
+  }
   return bench::table_of(run.result, lines);
 }
 

@@ -43,6 +43,16 @@ int perf_event_paranoia() {
   return level;
 }
 
+/// There an event counts only on the performance cores, so its rate says nothing of the time that it missed.
+bool is_hybrid_cpu() {
+  std::error_code ignored;
+  return std::filesystem::exists("/sys/devices/cpu_atom", ignored);
+}
+
+std::optional<std::uint64_t> figure_of(const CounterReading& reading) {
+  return reading.running < reading.enabled && is_hybrid_cpu() ? std::nullopt : reading.scaled();
+}
+
 /// Each thread that is added takes one for each event, and the usual soft limit is spent on 256 workers.
 void allow_most_descriptors() {
   rlimit limit{};
@@ -93,8 +103,8 @@ std::optional<EventCount::Sides> HardwareCounters::Event::sides() const {
   if (!refusal.empty()) return std::nullopt;
   const auto gain = [this](CountedSide side) { return total(side) - at_restart[index_of(side)]; };
   // Scaled last, since one pause may be too short for the event to get a turn in it.
-  const std::optional<std::uint64_t> mutator = (gain(CountedSide::kMutator) - in_pauses).scaled();
-  const std::optional<std::uint64_t> gc = (gain(CountedSide::kGc) + in_pauses).scaled();
+  const std::optional<std::uint64_t> mutator = figure_of(gain(CountedSide::kMutator) - in_pauses);
+  const std::optional<std::uint64_t> gc = figure_of(gain(CountedSide::kGc) + in_pauses);
   if (!mutator || !gc) return std::nullopt;
   return {{*mutator, *gc}};
 }
@@ -151,12 +161,16 @@ void HardwareCounters::end_pause() {
 HardwareCounts HardwareCounters::read() const {
   constexpr std::string_view kNoTurn =
       "the CPU's counters were taken whenever it was due; measure for longer, and with no profiler running";
+  constexpr std::string_view kHybrid =
+      "this hybrid CPU counts only on its performance cores; keep to those with taskset -c $(cat "
+      "/sys/devices/cpu_core/cpus)";
+  const std::string_view missed = is_hybrid_cpu() ? kHybrid : kNoTurn;
   HardwareCounts counts;
   std::map<std::string_view, std::vector<std::string_view>> names_by_reason;
   for (const Event& event : events_) {
     counts.events.push_back({event.what.name, event.sides()});
     if (!counts.events.back().sides)
-      names_by_reason[event.refusal.empty() ? kNoTurn : event.refusal].emplace_back(event.what.name);
+      names_by_reason[event.refusal.empty() ? missed : event.refusal].emplace_back(event.what.name);
   }
   for (const auto& [reason, names] : names_by_reason) {
     if (!counts.refusal.empty()) counts.refusal += ". ";

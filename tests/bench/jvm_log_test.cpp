@@ -155,6 +155,32 @@ TEST(UnifiedLog, CountsAFullCollectionInsideAYoungOneOnce) {
   EXPECT_THAT(sizes(full.old), ElementsAre(9139_KiB, 7715_KiB, 13696_KiB));
 }
 
+TEST(UnifiedLog, KeepsThePauseOfAYoungCollectionThatDidNotRun) {
+  const GcLog log = unified(
+      "[7150338684ns][gc,heap] GC(1) DefNew: 3711K(3712K)->384K(3712K)\n"
+      "[7150464731ns][gc     ] GC(1) Pause Young (Allocation Failure) 5M->5M(11M) 17.752ms\n"
+      "[7181707377ns][gc     ] GC(2) Pause Young (Allocation Failure) 8M->8M(11M) 0.030ms\n"
+      "[7216056742ns][gc     ] GC(3) Pause Full (Allocation Failure) 8M->6M(11M) 34.314ms\n");
+
+  ASSERT_EQ(kinds_in(log), "young skipped_young full");
+  EXPECT_FALSE(log.pauses[1][0].kind.is_young);
+  EXPECT_DOUBLE_EQ(log.pauses[1][0].seconds, 0.00003);
+}
+
+TEST(UnifiedLog, NeitherCompletesNorInterruptsACycleThatG1Undid) {
+  const GcLog log = unified(
+      "[1000000000ns][gc] GC(0) Pause Young (Concurrent Start) (G1 Humongous Allocation) 9M->2M(16M) "
+      "1.000ms\n"
+      "[1000100000ns][gc] GC(1) Concurrent Undo Cycle\n"
+      "[1000600000ns][gc] GC(1) Concurrent Undo Cycle 0.500ms\n"
+      "[2000000000ns][gc] GC(2) Pause Full (System.gc()) 5M->2M(16M) 9.000ms\n",
+      1_MiB);
+
+  ASSERT_EQ(kinds_in(log), "young full");
+  EXPECT_FALSE(log.pauses[1][0].interrupted_cycle);
+  EXPECT_EQ(log.completed_cycles, 0U);
+}
+
 TEST(UnifiedLog, KeepsTheCausesOfZgcsOverlappingCyclesApart) {
   const GcLog log = unified(recorded("jdk25-zgc"));
 

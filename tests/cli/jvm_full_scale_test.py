@@ -86,6 +86,24 @@ class Twins(JvmTest):
         self.assertEqual({result["checksum"] for result in results}, {checksum_of("lru", 0.02, 1)})
         self.assertEqual(len(list(self.scratch.glob("gclab-cache-*/*"))), 1)
 
+    def test_a_spoilt_cache_is_rebuilt_and_one_that_others_can_write_is_passed_over(self):
+        env = os.environ | {"XDG_CACHE_HOME": str(self.scratch), "TMPDIR": str(self.scratch)}
+
+        def classes():
+            command = self.twin("lru", env=env)["provenance"]["java"]["command"]
+            return Path(command[command.index("-cp") + 1])
+
+        first = classes()
+        (first / "Lru.class").unlink()
+        first.chmod(0)
+        self.assertEqual(classes(), first)
+        first.parent.chmod(0o777)
+        self.assertEqual(classes().parent.name, f"gclab-cache-{os.geteuid()}")
+
+    def test_the_requests_times_need_no_file_and_heed_no_limit_on_direct_memory(self):
+        result = self.twin("requests", "-Djava.io.tmpdir=/dev/null", "-XX:MaxDirectMemorySize=1k")
+        self.assertGreater(result["latency"]["count"], 1024)
+
     def test_a_full_heap_is_an_outcome(self):
         for warmup in ("0", "1"):
             result = self.json_of("run", "lru", "--java", JDK, "-Xmx8m", "--collector", "serial",
@@ -121,7 +139,8 @@ class Pauses(JvmTest):
                 self.assertEqual([f"{each['seconds'] * 1000:.3f}" for each in result["collections"]],
                                  [milliseconds for _, milliseconds in inside])
                 self.assertAlmostEqual(summary["pause_seconds"], sum(float(ms) for _, ms in inside) / 1000)
-                self.assertEqual(summary["young_count"], sum(kind == "Young" for kind, _ in inside))
+                skipped = sum(each["kind"] == "skipped_young" for each in result["collections"])
+                self.assertEqual(summary["young_count"] + skipped, sum(kind == "Young" for kind, _ in inside))
                 self.assertEqual(summary["full_count"],
                                  sum(kind in ("Full", "Degenerated") for kind, _ in inside))
                 if collector != "shenandoah":
@@ -131,6 +150,23 @@ class Pauses(JvmTest):
                 self.assertTrue(0 < summary["gc_cpu_seconds"] < result["cpu_seconds"])
                 for each in result["collections"]:
                     self.assertTrue(0 < each["start_seconds"] < result["wall_seconds"])
+
+    def test_a_jvm_that_exits_on_a_full_heap_keeps_its_pauses(self):
+        log = self.scratch / "gc.log"
+        for collector in ("serial", "epsilon"):
+            result = self.json_of("run", "lru", "--java", JDK, "-Xmx8m", "--collector", collector,
+                                  "-XX:+ExitOnOutOfMemoryError", f"-Xloggc:{log}", status=3)
+            summary = result["summary"]
+            self.assertEqual(summary["pause_count"], len(PAUSE.findall(log.read_text())))
+            self.assertGreater(result["wall_seconds"], summary["pause_seconds"])
+            self.assertGreater(result["cpu_seconds"], 0)
+            self.assertEqual((summary["gc_cpu_seconds"], summary["allocated_bytes"]), (None, None))
+
+    def test_shenandoahs_full_collections_do_not_pass_for_concurrent_work(self):
+        summary = self.twin("lru", "--collector", "shenandoah", "-XX:-ExplicitGCInvokesConcurrent")["summary"]
+        self.assertGreater(summary["full_count"], 0)
+        self.assertGreater(summary["gc_cpu_seconds"], 0)
+        self.assertIsNone(summary["concurrent_cpu_seconds"])
 
     def test_the_window_leaves_out_the_warm_up_and_the_final_collections(self):
         log = self.scratch / "gc.log"

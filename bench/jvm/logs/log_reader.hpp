@@ -42,6 +42,7 @@ class LogReader {
   void add_pause(LoggedPause pause);
   void add_phase(std::string_view name, double end_seconds, double seconds);
   void complete_cycle();
+  void abandon_cycle() { in_cycle_ = false; }
 
   /// The pause of a collection inside which the log shows another. A young collection that hands over to a
   /// full one without having run is left out, as in gclab's own results.

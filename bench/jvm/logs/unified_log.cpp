@@ -126,7 +126,8 @@ class UnifiedReader final : public LogReader {
   }
 
   void read_phase(const std::string& name, double seconds, bool is_g1_marking) {
-    // These two of G1's span its other phases, and its pauses.
+    if (name == "undo-cycle") abandon_cycle();
+    // These of G1's span its other phases, and its pauses.
     if (name.ends_with("cycle") || (is_g1_marking && name == "mark")) return;
     add_phase(name == "mark-from-roots"     ? "mark"
               : name == "scan-root-regions" ? "root-region-scan"
@@ -182,6 +183,9 @@ class UnifiedReader final : public LogReader {
     if (!log_.pauses.empty() && collection.start_seconds < last_end_ - kRounding) {
       add_around_last(collection);
     } else {
+      // Serial of JDK 17 and 21 logs a young collection that it left to the full one that follows.
+      if (collection.kind.is_young && !collection.young && region_size_ == Bytes{})
+        collection.kind = {"skipped_young"};
       add_pause({collection});
     }
     last_end_ = now_;
