@@ -215,11 +215,8 @@ std::string table_of(const TwinJob& job, const TwinRun& run) {
   if (run.log.pacing_seconds > 0)
     lines.push_back(
         {"pacing", fmt::format("{:.0f} ms of delays to allocation", run.log.pacing_seconds * 1000)});
-  if (run.result.measurement.peak_rss == 0_B) {
-    lines.push_back({"note", "the collector's CPU time and the resident memory are unknown, and shown as 0"});
-  } else if (concurrent_cpu_has_pauses(job, run)) {
+  if (run.knows_gc_cpu && concurrent_cpu_has_pauses(job, run))
     lines.push_back({"note", "the CPU time beside the mutators includes that of the full collections"});
-  }
   return bench::table_of(run.result, lines);
 }
 

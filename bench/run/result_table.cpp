@@ -78,9 +78,16 @@ std::string describe_outcome(const RunResult& result, const Totals& totals) {
 }
 
 std::string describe_cost(const Measurement& cost, const Totals& totals) {
-  return fmt::format("{:.3f} s wall, {} of it paused; {:.3f} s CPU; {} resident at most", cost.wall_seconds,
+  return fmt::format("{:.3f} s wall, {} of it paused; {:.3f} s CPU{}", cost.wall_seconds,
                      percent(totals.pauses.seconds, cost.wall_seconds), cost.cpu_seconds,
-                     rounded_size(cost.peak_rss));
+                     cost.peak_rss != 0_B ? "; " + rounded_size(cost.peak_rss) + " resident at most" : "");
+}
+
+std::string describe_cycles(const Totals& totals) {
+  const double cpu = totals.concurrent_cpu_seconds;
+  return fmt::format("{} completed, {} interrupted by a full collection{}", totals.completed_cycles,
+                     totals.interrupted_cycles,
+                     cpu > 0 ? fmt::format("; {:.3f} s CPU beside the mutators", cpu) : "");
 }
 
 void add_allocation_line(std::vector<TableLine>& lines, const Totals& totals) {
@@ -159,12 +166,8 @@ std::string text_of_lines(const RunResult& result, std::vector<TableLine> lines,
   for (const auto& [label, text] : std::exchange(lines, {})) write(label, text);
   for (const Probe& probe : result.probes) write("probe", fmt::format("{} {}", probe.label, probe.state()));
   add_allocation_line(lines, totals);
-  if (totals.phases > 0 || totals.interrupted_cycles > 0 || totals.concurrent_cpu_seconds > 0) {
-    lines.push_back(
-        {"cycles",
-         fmt::format("{} completed, {} interrupted by a full collection; {:.3f} s CPU beside the mutators",
-                     totals.completed_cycles, totals.interrupted_cycles, totals.concurrent_cpu_seconds)});
-  }
+  if (totals.phases > 0 || totals.interrupted_cycles > 0 || totals.concurrent_cpu_seconds > 0)
+    lines.push_back({"cycles", describe_cycles(totals)});
   if (const Tally& stalls = totals.stalls; stalls.count > 0) {
     lines.push_back(
         {"stalls", fmt::format("{}, of {} ms in all and {} ms at the longest", stalls.count,

@@ -94,9 +94,12 @@ def not_obtained(document: Json) -> list[str]:
     on = {name for name, value in given.items() if value == "true"}
     codes, workers = set(config["warning_codes"]), config["parallel_gc_threads"]
     pin = given.get("GCPinPolicy", "compact" if "BindGCTaskThreadsToCPUs" in on else "none") != "none"
+    # A JVM has no code for it, and its count takes in more than its heap.
+    least = config["heap_initial"] / 2 if "java" in document["provenance"] and "AlwaysPreTouch" in on else 0
+    large = config.get("large_page_bytes")
     refused = {
         "large pages": on & {"UseLargePages", "UseTransparentHugePages"}
-        and (config.get("large_page_bytes") == 0 or "base_pages" in codes),
+        and ((large is not None and large <= least) or "base_pages" in codes),
         "pinning": "not_pinned" in codes
         or (pin and workers and config.get("pin_policy") and config.get("pinned_cpus") == []),
         "NUMA placement": codes & {"not_placed", "other_machine"}

@@ -31,6 +31,14 @@ class Codes(ReportTest):
         stored["provenance"]["given_flags"]["UseLargePages"] = "true"
         self.assertEqual(self.result_of(stored).flags["degraded"], "large pages")
 
+    def test_a_jvm_lacks_large_pages_if_most_of_its_touched_heap_does(self):
+        stored = read(STORED_RUN)
+        stored["provenance"]["java"] = {"home": "jdk", "version": "25", "vm": "HotSpot"}
+        stored["provenance"]["given_flags"] |= {"UseTransparentHugePages": "true", "AlwaysPreTouch": "true"}
+        for share, lacking in ((0.03, "large pages"), (0.9, None)):
+            stored["config"]["large_page_bytes"] = share * stored["config"]["heap_initial"]
+            self.assertEqual(self.result_of(stored).flags.get("degraded"), lacking)
+
     def test_a_stored_result_keeps_its_kinds_and_its_failures(self):
         stored = read(STORED_RUN)
         first = stored["collections"][0]
