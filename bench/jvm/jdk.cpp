@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/jvm/child.hpp>
 #include <gclab/bench/jvm/jdk.hpp>
 #include <gclab/bench/jvm/options.hpp>
+#include <gclab/bench/jvm/transcript.hpp>
 #include <gclab/bench/workloads/builtin_workloads.hpp>
 #include <gclab/collectors/builtin.hpp>
 #include <gclab/core/base/errors.hpp>

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <gclab/bench/jvm/child.hpp>
 #include <gclab/bench/jvm/options.hpp>
+#include <gclab/bench/jvm/transcript.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <gclab/bench/jvm/child.hpp>
 #include <gclab/bench/jvm/log_file.hpp>
 #include <gclab/bench/jvm/threads.hpp>
+#include <gclab/bench/jvm/transcript.hpp>
 #include <gclab/bench/jvm/twin.hpp>
 #include <gclab/bench/jvm/twin_classes.hpp>
 
@@ -165,7 +165,10 @@ TwinRun run_twin(const TwinJob& job, std::FILE* output) {
   TwinRun run{.command = twin_command(job, log, reports.writer.get(), replies.reader.get())};
   describe_workload(run.result, job.workload, job.workload_settings, job.measuring);
 
-  Child jvm{run.command, output, stderr, {log.file(), reports.writer.get(), replies.reader.get()}};
+  Child jvm{run.command,
+            {.output = output,
+             .inherited = {log.file(), reports.writer.get(), replies.reader.get()},
+             .withheld = holds_jvm_options}};
   reports.writer.reset();
   Supervisor supervisor{job, jvm.id(), log, run};
   supervisor.listen(reports.reader.get(), replies.writer.get());

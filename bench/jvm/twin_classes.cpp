@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gclab/bench/jvm/child.hpp>
+#include <gclab/bench/jvm/transcript.hpp>
 #include <gclab/bench/jvm/twin_classes.hpp>
 #include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/hashes.hpp>

@@ -6,15 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/bench/run/child.hpp>
+
 namespace gclab::bench::study {
 
-struct Ended {
+struct Ended : Exit {
   bool timed_out = false;
-  int signal = 0;  ///< That ended it, if any did.
-  int status = 0;  ///< Otherwise. 127 if it could not be started.
   double seconds = 0;
-
-  bool succeeded() const { return signal == 0 && status == 0; }
 };
 
 /// It runs in the folder of the file that gets its standard output and error. A timeout of 0 is none.
