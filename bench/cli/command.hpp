@@ -44,8 +44,9 @@ struct Invocation {
   std::map<std::string, std::vector<std::string>> values;
   std::vector<std::string> flags;  ///< HotSpot's, in order, and then what --collector stands for.
   Dialect dialect = Dialect::kJdk8;
-  std::vector<std::string> plugins;  ///< Their paths, as typed.
-  std::string archive_identity{};    ///< A command adds it, if its input has objects to share.
+  std::vector<std::string> plugins;    ///< Their paths, as typed.
+  std::string archive_identity{};      ///< A command adds it, if its input has objects to share.
+  std::vector<std::string> command{};  ///< The words after `--`, as typed, if the command takes them.
 
   /// Throws ConfigError.
   FlagSet parsed_flags() const { return registry.flags(dialect, flags); }
@@ -92,6 +93,7 @@ struct Command {
   std::vector<std::string> examples;
   std::vector<Parameter> parameters;  ///< Besides --plugin, which every command has.
   bool takes_heap_flags = false;      ///< HotSpot's flags, --collector and --dialect.
+  bool takes_command = false;         ///< Another program's line, after `--`.
   /// Empty if the command refuses --collector, which it still receives so that it can say what to write.
   std::string collector_help = R"(One of "gclab collectors"; the default is HotSpot's)";
   bool writes_json = true;  ///< --json.

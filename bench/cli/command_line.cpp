@@ -59,9 +59,12 @@ void declare(CLI::App& app, const Command& command) {
       ->description("Load collectors, policies or workloads from a library; repeatable")
       ->type_name("LIB.so")
       ->take_all();
-  const std::string flags_note =
-      "HotSpot's flags, such as -Xmx1g or -XX:+UseParallelGC, may stand anywhere.\n\n";
-  parser.footer((command.takes_heap_flags ? flags_note : "") + examples_text(command.examples));
+  std::string notes;
+  if (command.takes_heap_flags)
+    notes += "HotSpot's flags, such as -Xmx1g or -XX:+UseParallelGC, may stand anywhere.\n\n";
+  if (command.takes_command)
+    notes += "A Java program's line comes last, as -- java ARGS... gclab reads no option after the --.\n\n";
+  parser.footer(notes + examples_text(command.examples));
 }
 
 /// Leaves a footer's lines as they are. CLI11 would fill them as prose, and so break the examples.
@@ -145,8 +148,20 @@ detail::OptionLine read_flags(const Command& command, std::span<const std::strin
   return line;
 }
 
-ExitStatus parse_and_run(std::span<const Command> commands, const Registry& registry, const Launch& launch) {
-  const auto [name, rest] = take_command(std::span{launch.command_line}.subspan(1));
+/// Removes the first `--` and what follows it, if the command takes that, and returns the latter.
+std::vector<std::string> take_program_line(std::span<const Command> commands,
+                                           std::vector<std::string>& words) {
+  const auto command = std::ranges::find(commands, take_command(words).first.value_or(""), &Command::name);
+  const auto dashes = std::ranges::find(words, "--");
+  if (command == commands.end() || !command->takes_command || dashes == words.end()) return {};
+  std::vector<std::string> line{dashes + 1, words.end()};
+  words.erase(dashes, words.end());
+  return line;
+}
+
+ExitStatus parse_and_run(std::span<const Command> commands, std::span<const std::string> typed,
+                         Invocation invocation) {
+  const auto [name, rest] = take_command(typed);
   const Command* const command = name ? &find_command(commands, *name) : nullptr;
   auto [words, java] = name ? sort_words(rest, parameters_of(*command)) : SortedWords{rest};
   if (name) words.insert(words.begin(), *name);
@@ -170,7 +185,7 @@ ExitStatus parse_and_run(std::span<const Command> commands, const Registry& regi
 
   const CLI::App& parser = *app.get_subcommand(command->name);
   const detail::OptionLine line = read_flags(*command, java);
-  Invocation invocation{.registry = registry, .launch = launch, .flags = line.options};
+  invocation.flags = line.options;
   read_parameters(*command, parser, invocation);
   load_plugins(parser, invocation);
   Output output{invocation.text("--json")};
@@ -195,10 +210,12 @@ std::vector<std::string> words_with_typography(std::span<const std::string> word
 }  // namespace
 
 ExitStatus dispatch(std::span<const Command> commands, const Registry& registry, const Launch& launch) {
-  const std::vector<std::string> suspects = words_with_typography(std::span{launch.command_line}.subspan(1));
+  std::vector<std::string> words{launch.command_line.begin() + 1, launch.command_line.end()};
+  const std::vector<std::string> program = take_program_line(commands, words);
+  const std::vector<std::string> suspects = words_with_typography(words);
   for (const std::string& word : suspects) detail::refuse_pasted(word);
   try {
-    return parse_and_run(commands, registry, launch);
+    return parse_and_run(commands, words, {.registry = registry, .launch = launch, .command = program});
   } catch (const ConfigError& error) {
     const std::string_view refusal = error.what();
     for (const std::string& word : suspects) {
