@@ -26,6 +26,7 @@ std::string_view tags_for(const JvmCollector& collector) {
   if (collector.name == "g1") return "gc,gc+heap,gc+marking";
   if (collector.name == "zgc") return "gc,gc+start,gc+phases";
   if (collector.name == "shenandoah") return "gc,gc+stats";
+  if (collector.name == "serial") return "gc,gc+heap,gc+promotion,gc+age=debug";
   return "gc,gc+heap,gc+promotion";
 }
 

@@ -167,6 +167,20 @@ TEST(UnifiedLog, KeepsThePauseOfAYoungCollectionThatDidNotRun) {
   EXPECT_DOUBLE_EQ(log.pauses[1][0].seconds, 0.00003);
 }
 
+TEST(UnifiedLog, CountsAYoungCollectionThatRanBeforeAFullOneThoughItHasNoSizes) {
+  const GcLog log = unified(
+      "[1000000000ns][gc,age] GC(0) Desired survivor size 131072 bytes, new threshold 1 (max threshold 15)\n"
+      "[1001000000ns][gc] GC(0) Pause Young (Allocation Failure) 6M->6M(8M) 2.319ms\n"
+      "[1009000000ns][gc] GC(1) Pause Full (Allocation Failure) 6M->6M(14M) 5.691ms\n"
+      "[2000000000ns][gc,promotion] GC(2) Promotion failed\n"
+      "[2001000000ns][gc] GC(2) Pause Young (Allocation Failure) 11M->15M(15M) 7.072ms\n"
+      "[2009000000ns][gc] GC(3) Pause Full (Allocation Failure) 15M->6M(15M) 3.973ms\n");
+
+  ASSERT_EQ(kinds_in(log), "young full young full");
+  EXPECT_FALSE(log.pauses[0][0].promotion_failed);
+  EXPECT_TRUE(log.pauses[2][0].promotion_failed);
+}
+
 TEST(UnifiedLog, NeitherCompletesNorInterruptsACycleThatG1Undid) {
   const GcLog log = unified(
       "[1000000000ns][gc] GC(0) Pause Young (Concurrent Start) (G1 Humongous Allocation) 9M->2M(16M) "

@@ -47,6 +47,7 @@ class UnifiedReader final : public LogReader {
     std::optional<Occupancy> young;
     std::optional<Occupancy> old;
     bool promotion_failed = false;
+    bool has_aged = false;             ///< Its young collection has run to the end.
     std::optional<double> last_pause;  ///< Its start.
   };
 
@@ -107,6 +108,8 @@ class UnifiedReader final : public LogReader {
       note_freeing(text, details);
     } else if (text == "To-space exhausted" || text == "Promotion failed") {
       details.promotion_failed = true;
+    } else if (text.starts_with("Desired survivor size")) {
+      details.has_aged = true;
     } else {
       read_space(text, details);
     }
@@ -183,8 +186,10 @@ class UnifiedReader final : public LogReader {
     if (!log_.pauses.empty() && collection.start_seconds < last_end_ - kRounding) {
       add_around_last(collection);
     } else {
-      // Serial of JDK 17 and 21 logs a young collection that it left to the full one that follows.
-      if (collection.kind.is_young && !collection.young && region_size_ == Bytes{})
+      // Serial of JDK 17 and 21 gives no sizes for a young collection that a full one follows, and logs it
+      // even if it left all the work to that one.
+      const bool has_run = collection.young || collection.promotion_failed || details.has_aged;
+      if (collection.kind.is_young && !has_run && region_size_ == Bytes{})
         collection.kind = {"skipped_young"};
       add_pause({collection});
     }
