@@ -3,7 +3,7 @@
 
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
-#include <gclab/bench/cli/twin_job.hpp>
+#include <gclab/bench/cli/jvm_job.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/study/hashes.hpp>
@@ -48,7 +48,8 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
 }
 
 ExitStatus run(const Invocation& invocation, Output& output) {
-  if (invocation.text("--java")) return run_twin_job(invocation, output, measurement_settings(invocation));
+  check_program_line(invocation);
+  if (invocation.text("--java")) return run_jvm_job(invocation, output, measurement_settings(invocation));
   const std::string& name = invocation.required("INPUT");
   if (names_a_file(name)) return run_dump(name, invocation, output);
   const auto& workload = invocation.registry.find<Workload>(name);
@@ -62,20 +63,23 @@ ExitStatus run(const Invocation& invocation, Output& output) {
 }  // namespace
 
 Command run_command() {
-  return {.name = "run",
-          .summary = "Run a workload or rebuild a heap dump, and report its collections",
-          .examples = {"gclab run trees -XX:+UseParallelGC -Xms1g -Xmx1g -Xmn128m",
-                       "gclab run app.hprof -XX:+UseParallelGC",
-                       "gclab run requests --mutators 4 -XX:ParallelGCThreads=2 --json result.json",
-                       "gclab run splay --scale 0.1 -XX:+VerifyAfterGC -verbose:gc"},
-          .parameters = input_parameters(
-              {{"--warmup", "N", "First run the workload 0 to 100 times, unmeasured (default: 0)"},
-               {"--window", "all|run", "With run, do not measure the final collections (default: all)"},
-               {"--no-latency", "", "Do not time a workload's requests"},
-               {"--java", "HOME", "Run the workload's Java twin on that JDK, whose JVM gets the flags"},
-               trace_parameter()}),
-          .takes_heap_flags = true,
-          .run = run};
+  return {
+      .name = "run",
+      .summary = "Run a workload or rebuild a heap dump, and report its collections",
+      .examples = {"gclab run trees -XX:+UseParallelGC -Xms1g -Xmx1g -Xmn128m",
+                   "gclab run app.hprof -XX:+UseParallelGC",
+                   "gclab run requests --mutators 4 -XX:ParallelGCThreads=2 --json result.json",
+                   "gclab run splay --scale 0.1 -XX:+VerifyAfterGC -verbose:gc"},
+      .parameters = input_parameters(
+          {{"--warmup", "N", "First run the workload 0 to 100 times, unmeasured (default: 0)"},
+           {"--window", "all|run", "With run, do not measure the final collections (default: all)"},
+           {"--no-latency", "", "Do not time a workload's requests"},
+           {"--java", "HOME", "Run the workload's twin, or the program after --, on that JDK with the flags"},
+           directory_parameter(),
+           trace_parameter()}),
+      .takes_heap_flags = true,
+      .takes_command = true,
+      .run = run};
 }
 
 }  // namespace gclab::bench

@@ -64,6 +64,11 @@ std::string refusal_in(const Transcript& transcript) {
 
 }  // namespace
 
+bool switches_collector(const std::string& flag) {
+  return (flag.starts_with("-XX:+Use") || flag.starts_with("-XX:-Use")) && flag.ends_with("GC") &&
+         !flag.ends_with("SystemGC");
+}
+
 Options::Options(const std::vector<std::string>& flags) {
   for (const std::string& flag : flags) {
     const auto [name, value] = name_and_value(flag);

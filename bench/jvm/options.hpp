@@ -24,6 +24,9 @@ struct JvmCollector {
   bool works_in_pauses = true;  ///< If not, its workers run beside the mutators.
 };
 
+/// Such as -XX:+UseG1GC.
+bool switches_collector(const std::string& flag);
+
 struct Options {
   /// Throws ConfigError for a collector that no JVM has.
   explicit Options(const std::vector<std::string>& flags);

@@ -16,21 +16,18 @@
 namespace gclab::bench::jvm {
 namespace {
 
-/// The twin's, and also that of -XX:+ExitOnOutOfMemoryError.
-constexpr int kOutOfMemoryStatus = 3;
-
-std::vector<std::string> twin_command(const TwinJob& job, const LogFile& log, std::FILE* reports,
-                                      std::FILE* replies) {
+std::vector<std::string> twin_command(const JvmJob& job, const Twin& twin, const LogFile& log,
+                                      std::FILE* reports, std::FILE* replies) {
   std::vector<std::string> words = job.options.command(job.jdk);
   // Workers that the JVM starts on demand would come too late to be pinned.
   if (!job.worker_cpus.empty()) words.insert(words.begin() + 1, "-XX:-UseDynamicNumberOfGCThreads");
   for (std::string& option : log.options()) words.push_back(std::move(option));
   // The requests' times are in direct buffers, which by default may be no larger than the heap.
   words.emplace_back("-XX:MaxDirectMemorySize=1024t");
-  const WorkloadSettings& settings = job.workload_settings;
+  const WorkloadSettings& settings = twin.settings;
   words.insert(words.end(),
                {"-Dgclab.reports=" + inherited_name(reports), "-Dgclab.replies=" + inherited_name(replies),
-                "-cp", twin_classes(job.jdk), "Workloads", job.workload});
+                "-cp", twin_classes(job.jdk), "Workloads", twin.workload});
   const auto add = [&](const char* option, auto value) {
     words.insert(words.end(), {option, fmt::to_string(value)});
   };
@@ -38,9 +35,9 @@ std::vector<std::string> twin_command(const TwinJob& job, const LogFile& log, st
   add("--work", settings.work);
   add("--mutators", settings.mutators);
   add("--seed", settings.seed);
-  add("--warmup", job.measuring.warmup);
-  add("--window", name_of(job.measuring.window));
-  if (!job.measuring.latency) words.emplace_back("--no-latency");
+  add("--warmup", twin.measuring.warmup);
+  add("--window", name_of(twin.measuring.window));
+  if (!twin.measuring.latency) words.emplace_back("--no-latency");
   return words;
 }
 
@@ -57,7 +54,7 @@ std::vector<RequestLog::Request> read_requests(std::FILE* reports, std::size_t c
 /// gclab's end of the protocol.
 class Supervisor {
  public:
-  Supervisor(const TwinJob& job, pid_t jvm, LogFile& log, TwinRun& run)
+  Supervisor(const JvmJob& job, pid_t jvm, LogFile& log, JvmRun& run)
       : job_{job}, process_{jvm}, log_{log}, run_{run} {}
 
   /// Until the twin has gone.
@@ -126,7 +123,7 @@ class Supervisor {
     measurement.totals.concurrent_cpu_seconds =
         now.concurrent_cpu_seconds - at_opening_.concurrent_cpu_seconds;
     run_.knows_gc_cpu = now.has_thread_clocks;
-    run_.in_large_pages = process_.in_large_pages();
+    if (now.peak_rss != 0_B) run_.in_large_pages = process_.in_large_pages();
   }
 
   /// Until it is waited for, the kernel keeps a process's totals, but not its threads' or its memory's.
@@ -146,10 +143,10 @@ class Supervisor {
   /// Zero if it was not told.
   double seconds(const std::string& key) { return std::strtod(told_[key].c_str(), nullptr) / 1e9; }
 
-  const TwinJob& job_;
+  const JvmJob& job_;
   JvmProcess process_;
   LogFile& log_;
-  TwinRun& run_;
+  JvmRun& run_;
   HardwareCounters counters_;
   ProcessUsage at_opening_;
   std::map<std::string, std::string> told_;
@@ -158,12 +155,12 @@ class Supervisor {
 
 }  // namespace
 
-TwinRun run_twin(const TwinJob& job, std::FILE* output) {
+JvmRun run_twin(const JvmJob& job, const Twin& twin, std::FILE* output) {
   LogFile log{job.jdk, job.options, job.settings};
   Pipe reports;
   const Pipe replies;
-  TwinRun run{.command = twin_command(job, log, reports.writer.get(), replies.reader.get())};
-  describe_workload(run.result, job.workload, job.workload_settings, job.measuring);
+  JvmRun run{.command = twin_command(job, twin, log, reports.writer.get(), replies.reader.get())};
+  describe_workload(run.result, twin.workload, twin.settings, twin.measuring);
 
   Child jvm{run.command,
             {.output = output,

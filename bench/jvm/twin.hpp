@@ -9,34 +9,18 @@
 
 #include <cstdio>
 
-#include <gclab/bench/jvm/logs/gc_log.hpp>
-#include <gclab/bench/jvm/options.hpp>
+#include <gclab/bench/jvm/job.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 
 namespace gclab::bench::jvm {
 
-struct TwinJob {
-  Jdk jdk;
-  Options options;
-  Settings settings;
+struct Twin {
   std::string workload;
-  WorkloadSettings workload_settings;
+  WorkloadSettings settings;
   MeasurementSettings measuring;
-  std::vector<unsigned> worker_cpus{};  ///< By worker; empty if they are not to be pinned.
-};
-
-struct TwinRun {
-  RunResult result;                            ///< Its totals have no events yet.
-  GcLog log;                                   ///< Those of the window, with times from its opening.
-  std::optional<double> window_start_seconds;  ///< On the clock of the log.
-  std::vector<std::string> command;
-  bool is_pinned = false;
-  bool knows_gc_cpu = false;
-  Bytes in_large_pages;
-  std::string compressed_references;  ///< Their mode, in the JVM's words, if it tells.
 };
 
 /// The JVM's standard output goes to `output`. Throws ConfigError if it ends without a result.
-TwinRun run_twin(const TwinJob& job, std::FILE* output);
+JvmRun run_twin(const JvmJob& job, const Twin& twin, std::FILE* output);
 
 }  // namespace gclab::bench::jvm

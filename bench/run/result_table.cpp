@@ -91,9 +91,10 @@ std::string describe_cycles(const Totals& totals) {
 }
 
 void add_allocation_line(std::vector<TableLine>& lines, const Totals& totals) {
-  if (!totals.allocated) return;
-  std::string text = rounded_size(*totals.allocated);
-  if (totals.young.count > 0 && totals.survived && totals.promoted) {
+  const bool has_copies = totals.young.count > 0 && totals.survived && totals.promoted;
+  if (!totals.allocated && !has_copies) return;
+  std::string text = totals.allocated ? rounded_size(*totals.allocated) : "not known";
+  if (has_copies) {
     text += fmt::format("; young collections kept {} and promoted {}", rounded_size(*totals.survived),
                         rounded_size(*totals.promoted));
   }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/bench/study/pasted_flags.hpp>
@@ -183,7 +184,7 @@ Setup Grid::reference_setup(const Input& input) const {
   const std::string collector = "-XX:GCCollector=" + study_.reference.text;
   Setup setup{own_, input.word(), input.data_options(study_)};
   if (own_->size({collector}).has_fixed_generations) setup.flags = {kFixedRatio};
-  std::ranges::remove_copy_if(flags_, std::back_inserter(setup.flags), switches_collector);
+  std::ranges::remove_copy_if(flags_, std::back_inserter(setup.flags), jvm::switches_collector);
   setup.flags.push_back(collector);
   return setup;
 }

@@ -4,10 +4,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/jvm/jdk.hpp>
+#include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/study/engine.hpp>
 #include <gclab/bench/study/hashes.hpp>
-#include <gclab/bench/study/pasted_flags.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -26,7 +25,7 @@ class JvmEngine final : public Engine {
     const std::string& collector = collectors_.at(flags);
     const bool has_regions = collector == "g1" || collector == "zgc" || collector == "shenandoah";
     const auto chooses = [](const std::string& flag) {
-      return flag.starts_with("-XX:GCCollector=") || switches_collector(flag);
+      return flag.starts_with("-XX:GCCollector=") || jvm::switches_collector(flag);
     };
     Sizing sizing{collector, std::ranges::any_of(flags, chooses), !has_regions};
     std::ranges::copy_if(flags, std::back_inserter(sizing.unheeded), [&](const std::string& flag) {

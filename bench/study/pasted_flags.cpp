@@ -57,11 +57,6 @@ bool takes_over_the_log(const std::string& flag) {
       flag, {"-Xloggc", "-XX:+UseGCLogFileRotation", "-XX:NumberOfGCLogFiles=", "-XX:GCLogFileSize="});
 }
 
-bool switches_collector(const std::string& flag) {
-  return starts_with_any(flag, {"-XX:+Use", "-XX:-Use"}) && flag.ends_with("GC") &&
-         !flag.ends_with("SystemGC");
-}
-
 void settle_heap_and_log(Study& study, const Registry& registry, std::set<std::string>& notes) {
   settle(study.flags, study, registry, notes);
   for (const Variant& variant : study.variants) {

@@ -10,8 +10,6 @@ namespace gclab::bench::study {
 
 /// No side gets such a flag: it would move, split or share the log that each invocation keeps in its folder.
 bool takes_over_the_log(const std::string& flag);
-/// Such as -XX:+UseG1GC.
-bool switches_collector(const std::string& flag);
 
 /// A heap that the study's or a variant's flags set becomes the study's `heaps`, unless it has others. Adds a
 /// note for each flag that the study overrides. Throws ConfigError.

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/core/base/api.hpp>
+
 namespace gclab::detail {
 
 enum class FileSyntax { kArguments, kVmOptions, kFlags };
@@ -21,7 +23,7 @@ struct FileWord {
 };
 
 /// Adds to `notes` for a word that is lost. Throws ConfigError, which names `file`.
-std::vector<FileWord> split_options_file(std::string_view text, FileSyntax syntax, std::string_view file,
-                                         std::vector<std::string>& notes);
+GCLAB_API std::vector<FileWord> split_options_file(std::string_view text, FileSyntax syntax,
+                                                   std::string_view file, std::vector<std::string>& notes);
 
 }  // namespace gclab::detail

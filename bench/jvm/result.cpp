@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/jvm/twin_result.hpp>
+#include <gclab/bench/jvm/result.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
@@ -59,7 +59,7 @@ Json reference_mode_json(const Settings& settings, std::string_view mode) {
   return mode == "32-bit" ? "unscaled" : mode == "Zero based" ? "zero_based" : "heap_based";
 }
 
-Json config_json(const TwinJob& job, const TwinRun& run, const FlagSet& pinning, const Warnings& warnings) {
+Json config_json(const JvmJob& job, const JvmRun& run, const FlagSet& pinning, const Warnings& warnings) {
   const Settings& settings = job.settings;
   const JvmCollector& collector = settings.collector();
   const std::uint64_t initial = settings.number("InitialHeapSize");
@@ -92,7 +92,7 @@ Json config_json(const TwinJob& job, const TwinRun& run, const FlagSet& pinning,
        {"warnings", warnings.all()},
        {"warning_codes", warnings.codes()},
        {"pin_policy", collector.works_in_pauses ? Json(*pinning.get<WorkerFlags>().pin_policy) : Json()},
-       {"large_page_bytes", run.result.measurement.peak_rss != 0_B ? Json(run.in_large_pages.count) : Json()},
+       {"large_page_bytes", run.in_large_pages ? Json(run.in_large_pages->count) : Json()},
        {"reference_mode", reference_mode_json(settings, run.compressed_references)},
        {"eden_nodes", Json::array()},
        {"pinned_cpus", run.is_pinned ? job.worker_cpus : std::vector<unsigned>{}},
@@ -103,7 +103,7 @@ Json config_json(const TwinJob& job, const TwinRun& run, const FlagSet& pinning,
 }
 
 /// Sizes are in bytes, as in gclab's own.
-Json given_flags_json(const TwinJob& job) {
+Json given_flags_json(const JvmJob& job) {
   Json flags = Json::object();
   for (const auto& [name, value] : job.options.given) {
     const bool has_unit = value.size() > 1 && value.find_first_not_of("0123456789") == value.size() - 1;
@@ -113,12 +113,12 @@ Json given_flags_json(const TwinJob& job) {
 }
 
 /// Shenandoah's concurrent workers also run its degenerated and full collections.
-bool concurrent_cpu_has_pauses(const TwinJob& job, const TwinRun& run) {
+bool concurrent_cpu_has_pauses(const JvmJob& job, const JvmRun& run) {
   return job.settings.collector().name == "shenandoah" &&
          run.result.measurement.totals.of(CollectionKind::kFull).count > 0;
 }
 
-void withdraw_unknowns(Json& summary, const TwinJob& job, const TwinRun& run) {
+void withdraw_unknowns(Json& summary, const JvmJob& job, const JvmRun& run) {
   make_null(summary, {"young_serial_seconds", "full_serial_seconds", "live_objects"});
   if (!run.knows_gc_cpu) make_null(summary, {"gc_cpu_seconds", "concurrent_cpu_seconds"});
   if (concurrent_cpu_has_pauses(job, run)) make_null(summary, {"concurrent_cpu_seconds"});
@@ -139,7 +139,7 @@ void withdraw_unknowns(Json& event) {
 
 }  // namespace
 
-void count_events(const TwinJob& job, TwinRun& run, EventSpool* spool) {
+void count_events(const JvmJob& job, JvmRun& run, EventSpool* spool) {
   Totals& totals = run.result.measurement.totals;
   const auto count = [&](const auto& event) {
     totals.add(event);
@@ -159,7 +159,7 @@ void count_events(const TwinJob& job, TwinRun& run, EventSpool* spool) {
   totals.live_objects.reset();
 }
 
-Json json_of(const TwinJob& job, const TwinRun& run, const FlagSet& pinning, const Warnings& warnings,
+Json json_of(const JvmJob& job, const JvmRun& run, const FlagSet& pinning, const Warnings& warnings,
              const Launch& launch) {
   Json provenance = provenance_json(pinning, run.result.measurement, launch);
   provenance["given_flags"] = given_flags_json(job);
@@ -185,7 +185,7 @@ Json json_of(const TwinJob& job, const TwinRun& run, const FlagSet& pinning, con
   return document;
 }
 
-std::vector<LongArray> twin_event_arrays(const EventSpool& spool) {
+std::vector<LongArray> jvm_event_arrays(const EventSpool& spool) {
   std::vector<LongArray> arrays = event_arrays(spool);
   for (LongArray& array : arrays) {
     array.fill = [whole = array.fill](LongArray::Append append) {
@@ -199,7 +199,7 @@ std::vector<LongArray> twin_event_arrays(const EventSpool& spool) {
   return arrays;
 }
 
-std::string table_of(const TwinJob& job, const TwinRun& run) {
+std::string table_of(const JvmJob& job, const JvmRun& run) {
   const Settings& settings = job.settings;
   std::string collector{settings.collector().name};
   if (settings.collector().works_in_pauses && settings.workers() > 0)
