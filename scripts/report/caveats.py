@@ -6,7 +6,7 @@ from pathlib import PurePath
 from .documents import number
 from .model import Cell, Json, Metric, Result, Study, figure
 from .statistics import Estimate
-from .wording import listing
+from .wording import listing, size
 
 MEANINGS = {
     "not_for_timing": "Times from this build or set-up say nothing about a real one.",
@@ -14,12 +14,14 @@ MEANINGS = {
     "throttled": "A cgroup's quota stopped the process during a run. Left out of fits.",
     "loaded": "Other processes left a run too few CPUs, by the load average. Left out of fits.",
     "degraded": "Something was asked for and not obtained. Left out of fits.",
+    "too_coarse": "Collections came closer together than the recording can resolve. Left out of fits.",
     "noisy": "The interval is wider than ±5% of the mean. Left out of fits; try more rounds or work.",
     "few_gcs": "Fewer than 5 collections of that kind in a run; try a larger scale.",
     "unequal_work": "Collections or bytes differ by over 5% from one worker's; see the time per byte.",
     "smt": "Two workers share a core.",
 }
-SPOILING = frozenset({"oversubscribed", "throttled", "loaded", "degraded"})  # Never quoted as scaling.
+# Never quoted as scaling.
+SPOILING = frozenset({"oversubscribed", "throttled", "loaded", "degraded", "too_coarse"})
 HOLLOW = SPOILING | {"noisy"}  # Drawn hollow, and left out of fits.
 TIMES = {"wall_seconds": "wall time", "cpu_seconds": "CPU time", "pause_seconds": "pause time"}
 
@@ -50,10 +52,14 @@ def noisy_times(cell: Cell) -> list[str]:
 
 def flags_of_result(document: Json, machine: Json, throttled: bool) -> dict[str, str]:
     """Each with its reasons, one on a line."""
+    recording = document.get("recording") or {}
     reasons = {
         "oversubscribed": oversubscription(document),
         "throttled": "nr_throttled grew" if throttled else "",
         "degraded": "\n".join(not_obtained(document)),
+        "too_coarse": f"a resolution of {size(number(recording['resolution_bytes']))}"
+        if recording.get("too_coarse")
+        else "",
         "smt": "shared cores" if shares_a_core(document["config"], machine) else "",
         "not_for_timing": "\n".join(slowing(document, machine)),
     }

@@ -1,6 +1,6 @@
 """Ratios between sides, and between the values of a varied flag."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .caveats import flags_of
@@ -20,12 +20,18 @@ MEASURES: dict[str, Metric] = {
 Pair = tuple[Cell, Cell]  # A cell, and the one that it is divided by.
 
 
+def leading_measure(cells: Iterable[Cell]) -> str:
+    """That of a verdict on these cells."""
+    return "pause time" if any(cell.beside_replay for cell in cells) else "wall time"
+
+
 def why_no_ratio(pairs: Sequence[Pair], metric: Metric) -> str:
     for cells, whose in (([own for own, _ in pairs], ""), ([base for _, base in pairs], " for its baseline")):
         if gap := next((cell.gap for cell in cells if cell.gap), ""):
             return gap + whose
         if not all(cell.samples(metric) for cell in cells):
-            return "not recorded" + whose
+            apart = any(cell.beside_replay for cell in cells)
+            return "not comparable" if apart else "not recorded" + whose
         if not all(cell.always_has(metric) for cell in cells):
             return ("none in some runs" if any(cell.mean(metric) for cell in cells) else "none") + whose
     return "nothing to compare"

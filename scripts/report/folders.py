@@ -9,11 +9,11 @@ from itertools import product
 from pathlib import Path
 
 from . import differences, methods, reading, scores, spreadsheet
-from .comparisons import MEASURES, Pair, comparable, ratio_point
+from .comparisons import MEASURES, Pair, comparable, leading_measure, ratio_point
 from .content import Chapter, Finding, Part, Report, Scores, Section, Series, Table, slug
 from .documents import BadInput
 from .findings import alerts
-from .model import Cell, Study
+from .model import Cell, Study, set_programs_apart
 from .outline import label_charts
 from .selection import describe
 from .wording import count, listing, options, short, times
@@ -72,16 +72,18 @@ def scores_by(title: str, label: Callable[[Pair], str], pairs: list[Pair]) -> Sc
 def verdict(a: Study, b: Study, pairs: list[Pair]) -> Finding:
     table = scores_by("B over A", side_of, pairs)
     judged = defaultdict(list)
-    for side, point in zip(table.rows, table.columns[0].points):
+    measure = leading_measure(cell for pair in pairs for cell in pair)
+    points = next((each.points for each in table.columns if each.label == measure), [])
+    for side, point in zip(table.rows, points):
         if point.y:
             judged[scores.judgement(point)].append(f"{side}, {times(point.y)}")
     claims = {
-        "better": "B takes less wall time than A under {}.",
-        "worse": "B takes more wall time than A under {}.",
-        "level": "There is no measurable difference in wall time under {}.",
-        "unjudged": "One round has no interval to judge B's wall time under {}.",
+        "better": f"B takes less {measure} than A",
+        "worse": f"B takes more {measure} than A",
+        "level": f"There is no measurable difference in {measure}",
+        "unjudged": f"One round has no interval to judge B's {measure}",
     }
-    headline = " ".join(claim.format(listing(judged[key], 3)) for key, claim in claims.items() if judged[key])
+    headline = " ".join(f"{claims[key]} under {listing(judged[key], 3)}." for key in claims if judged[key])
     workloads = listing(own.workload for own, _ in pairs)
     note = (
         f"B over A, as geometric means over each side's like cells, on {workloads}. "
@@ -122,6 +124,8 @@ def section_of(pairs: list[Pair]) -> Section:
 
 def part_of(a: Study, b: Study, pairs: list[Pair], number: int | None) -> Part:
     """`number` tells several pairs of machines apart."""
+    for pair in pairs:
+        set_programs_apart(pair)
     chapters = [Chapter("B over A", f"b-over-a{number or ''}", [section_of(pairs)])]
     label_charts(chapters, [a, b])
     return Part(

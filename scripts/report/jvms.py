@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from . import wording
 from .comparisons import Pair, comparable, ratio_point
 from .content import Scores, Series
-from .model import WALL, Metric, Variant, Workload, figure, mutator_seconds
+from .model import PAUSE, WALL, Metric, Variant, Workload, figure, mutator_seconds
 from .selection import Selection
 
 TITLE = "Against the fastest JVM with the same collector"
-TIMES: dict[str, Metric] = {
-    "young pauses": figure("young_seconds"),
-    "full pauses": figure("full_seconds"),
-    "wall time": WALL,
-    "time outside pauses": mutator_seconds,
-}
+PAUSES: dict[str, Metric] = {"young pauses": figure("young_seconds"), "full pauses": figure("full_seconds")}
+TOTALS: dict[str, Metric] = {"wall time": WALL, "time outside pauses": mutator_seconds}
+
+
+def times_of(selection: Selection) -> dict[str, Metric]:
+    """A real program and its replay have only pauses in common."""
+    recorded = [each.is_recording for each in selection.study.workloads]
+    return PAUSES | ({"pause time": PAUSE} if any(recorded) else {}) | ({} if all(recorded) else TOTALS)
 
 
 def rivals(selection: Selection) -> dict[Variant, list[Variant]]:
@@ -39,7 +41,7 @@ def scores(selection: Selection, workloads: Sequence[Workload]) -> Scores:
     """A row for each side, with geometric means over the workloads."""
     sides, columns = rivals(selection), []
     left_out: dict[str, list[str]] = {}
-    for name, metric in TIMES.items():
+    for name, metric in times_of(selection).items():
         points = []
         for row, (own, jvms) in enumerate(sides.items()):
             pairs = [with_fastest(selection, each, own, jvms, metric) for each in workloads]
@@ -52,7 +54,7 @@ def scores(selection: Selection, workloads: Sequence[Workload]) -> Scores:
         columns.append(Series(name, points))
     gone = "; ".join(f"{what} {wording.listing(names)}" for what, names in left_out.items())
     note = gone and f"Left out, for a failure or a run with no such time: {gone}."
-    if not selection.study.settings.get("warmup"):
+    if not selection.study.settings.get("warmup") and not all(each.is_recording for each in workloads):
         note = f"With warmup 0, a JVM's times include its JIT warm-up. {note}".strip()
     return Scores(TITLE, list(map(str, sides)), columns, note)
 
@@ -64,6 +66,6 @@ def by_workload(selection: Selection) -> Scores:
     rows = [(row, own, name) for row, own in enumerate(rivals(selection)) for name in tables]
     columns = [
         Series(time, [tables[name].columns[index].points[row] for row, _, name in rows])
-        for index, time in enumerate(TIMES)
+        for index, time in enumerate(times_of(selection))
     ]
     return Scores("For each workload", [f"{own}: {name}" for _, own, name in rows], columns, folded=True)

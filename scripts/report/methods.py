@@ -65,6 +65,7 @@ def paragraph(study: Study) -> str:
     text = templates.get_template("methods.txt").render(
         study=study,
         varied=varied,
+        on_jvms=["the real programs" if each.is_recording else "the Java twins" for each in study.workloads],
         shared={key: value for key, value in options[0].items() if all(o.get(key) == value for o in options)},
         system=system_settings(study.machine),
         loads=[load for run in study.runs if (load := run.record.get("load_average")) is not None],

@@ -5,7 +5,7 @@ Invariant: a Study holds the invocations of one machine, so nothing made from it
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -79,6 +79,16 @@ class Tally(NamedTuple):
     seconds: float = 0.0
 
 
+class Recording(NamedTuple):
+    """What a replay tells of its recording. Sizes are in bytes."""
+
+    java: str
+    allocated: float
+    peak_live: float
+    resolution: float
+    unlinked: float  # The share of the bytes that is known only by class and size.
+
+
 @dataclass
 class Result:
     """What is kept of a result.json."""
@@ -95,6 +105,9 @@ class Result:
     facts: Facts = Facts()
     metrics: dict[str, tuple[float, str]] = field(default_factory=dict)  # The collector's own, with units.
     tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)  # By such as ("kind", "remark").
+    recording: Recording | None = None  # If it is a replay.
+    is_program: bool = False  # A real one, on a JVM.
+    beside_replay: bool = False  # Then only its pauses compare, for a replay does none of the computing.
 
 
 Metric = Callable[[Result], float]  # NaN if the run does not tell.
@@ -104,8 +117,13 @@ def figure(name: str) -> Metric:
     return lambda result: result.figures.get(name, math.nan)
 
 
+def total_time(name: str) -> Metric:
+    """To compare. A table or a timeline of the run itself takes the plain figure."""
+    return lambda result: math.nan if result.beside_replay else result.figures[name]
+
+
 def mutator_seconds(result: Result) -> float:
-    return result.figures["wall_seconds"] - result.figures["pause_seconds"]
+    return WALL(result) - PAUSE(result)
 
 
 def longest_wait(result: Result) -> float:
@@ -114,7 +132,8 @@ def longest_wait(result: Result) -> float:
     return math.nan if stall is None else max(result.figures["max_pause_seconds"], stall)
 
 
-WALL, CPU, PAUSE = figure("wall_seconds"), figure("cpu_seconds"), figure("pause_seconds")
+WALL, CPU, PAUSE = total_time("wall_seconds"), total_time("cpu_seconds"), figure("pause_seconds")
+LENGTH = figure("wall_seconds")
 
 
 @dataclass
@@ -200,6 +219,10 @@ class Cell:
     def serial(self) -> bool:
         return any(run.result.workers == 0 for run in self.runs if run.result)
 
+    @property
+    def beside_replay(self) -> bool:
+        return any(run.result.beside_replay for run in self.runs if run.result)
+
     def samples(self, metric: Metric) -> dict[int, float]:
         """Empty for a gap, and unless every run tells."""
         found = {number: metric(result) for number, result in self.results.items()}
@@ -228,6 +251,14 @@ class Cell:
         return Distribution(each.latency[name] for each in self.results.values() if name in each.latency)
 
 
+def set_programs_apart(compared: Iterable[Cell]) -> None:
+    """Marks the real program's results, if these cells have replays of it too."""
+    results = [run.result for cell in compared for run in cell.runs if run.result]
+    if any(each.recording for each in results):
+        for each in results:
+            each.beside_replay = each.is_program
+
+
 @dataclass
 class Workload:
     name: str  # With the options that tell it from others of its input.
@@ -238,7 +269,8 @@ class Workload:
     depth: float | None = None
     unchecked: bool = False  # No checksum says that its runs gave the right result.
     utilization: dict[int, float] = field(default_factory=dict)  # Of the object graph's shape, by workers.
-    hash: str = ""  # Of a dump.
+    hash: str = ""  # Of a dump or a recording.
+    is_recording: bool = False
 
     def ceiling(self, workers: float) -> float | None:
         """The speed-up that the shape predicts at best; interpolated between powers of two."""

@@ -3,7 +3,7 @@
 from . import findings, methods, spreadsheet, wording
 from .content import Chapter, Part, Report, slug
 from .findings import alerts, verdict
-from .model import Cell, Study
+from .model import Cell, Study, set_programs_apart
 from .scaling import Curve, curves_of, flags_by_cell
 from .sections import allocation, costs, cycles, declared, mutator, space, speedup, tails, timeline, workers
 from .selection import Selection
@@ -40,6 +40,8 @@ def label_charts(chapters: list[Chapter], studies: list[Study]) -> None:
 
 def part_of(study: Study, number: int | None) -> tuple[Part, dict[Cell, frozenset[str]]]:
     """With the flags of its cells. `number` tells several machines apart."""
+    for workload in study.workloads:
+        set_programs_apart(cell for cell in study.cells if cell.workload == workload.name)
     selection = Selection(study)
     curves = {workload.name: curves_of(selection, workload) for workload in study.workloads}
     chapters = chapters_of(selection, curves, f"machine{number}-" if number else "")

@@ -30,6 +30,7 @@ def side_of(entry: Json, plan: Json) -> Side:
 
 def workload_of(entry: Json) -> Workload:
     shape, options = entry.get("shape") or {}, entry["options"] or {}
+    file = entry.get("dump") or entry.get("recording")
     return Workload(
         str(entry["name"]),
         str(entry["name"]),
@@ -39,7 +40,8 @@ def workload_of(entry: Json) -> Workload:
         positive(shape.get("depth")),
         not entry.get("dump") and entry.get("checksum", "") is None,
         {int(p): number(share) for p, share in (shape.get("utilization") or {}).items()},
-        file_of(entry["dump"]).hash if entry.get("dump") else "",
+        file_of(file).hash if file else "",
+        bool(entry.get("recording")),
     )
 
 
@@ -76,7 +78,7 @@ def hashes_of(plan: Json, sides: list[Side]) -> dict[str, str]:
     hashes |= {f"earlier build {n}": each.get("hash") for n, each in enumerate(plan["earlier_builds"], 1)}
     files = [
         *map(file_of, plan.get("plugins") or []),
-        *(file_of(each["dump"]) for each in plan["workloads"] if each.get("dump")),
+        *(file_of(each[key]) for each in plan["workloads"] for key in ("dump", "recording") if each.get(key)),
         *(file for side in sides for file in (*side.plugins, side.gclab) if file),
     ]
     hashes |= {file.path: file.hash for file in files}

@@ -161,6 +161,8 @@ def read_run(path: Path) -> Study:
             [run],
         )
         options = {key: number(document[key]) for key in OPTIONS if document.get(key) is not None}
+        workload = Workload(name, name, options if document.get("workload") else {}, bool(dump))
+        workload.is_recording = result.is_program or result.recording is not None
         jdk = provenance.get("java")
         java = File(str(jdk["home"]), "", str(jdk["version"])) if jdk else None
         return Study(
@@ -170,7 +172,7 @@ def read_run(path: Path) -> Study:
             build_of(provenance),
             {},
             1,
-            [Workload(name, name, options if document.get("workload") else {}, bool(dump))],
+            [workload],
             [cell],
             {cell.variant.side: Side(cell.variant.side, cell.variant.side, java=java)},
             single_run=True,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import caveats
 from .documents import number, rows
-from .model import KINDS, LATENCIES, Account, Facts, Json, Result, Tally
+from .model import KINDS, LATENCIES, Account, Facts, Json, Recording, Result, Tally
 from .statistics import Array
 
 SUMMARY = (
@@ -117,6 +117,11 @@ def facts_of(document: Json, workers: int) -> Facts:
     )
 
 
+def recording_of(entry: Json) -> Recording:
+    keys = ("allocated_bytes", "peak_live_bytes", "resolution_bytes", "unlinked_share")
+    return Recording(str(entry["java"]), *(number(entry[key]) for key in keys))
+
+
 def result_of(path: Path, document: Json, machine: Json, throttled: bool = False) -> Result:
     config, collections, provenance = document["config"], document["collections"], document["provenance"]
     workers = int(number(config["parallel_gc_threads"] or 0))
@@ -138,4 +143,6 @@ def result_of(path: Path, document: Json, machine: Json, throttled: bool = False
         facts=facts_of(document, workers),
         metrics={name: (number(own["value"]), str(own["unit"])) for name, own in document["metrics"].items()},
         tallies=tallies_of(document),
+        recording=recording_of(document["recording"]) if document.get("recording") else None,
+        is_program=bool(document.get("program")),
     )

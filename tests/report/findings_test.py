@@ -172,7 +172,7 @@ class Findings(ReportTest):
         text = self.analyse(workloads=("a", "b", "c"), edit=fail)
         for phrase in ("2 invocations crashed", "SIGSEGV", "over a and c", "not every cell completed: b"):
             self.assertIn(phrase, text)
-        self.assertIn("leaves out b, where a cell failed or has no pause time.",
+        self.assertIn("leaves out b, where a cell failed or has no pause time to compare.",
                       self.parts[0].charts[0].caption)
         self.assertEqual(self.points("2-b-pause-time", "total")[0][1::2], (None, "crash in 1 of 3"))
 

@@ -8,6 +8,7 @@ from ..model import Cell, Study
 from ..results import FAILURES
 from ..selection import describe
 from ..wording import count, listing
+from . import recordings
 
 MOST_WARNINGS = 5
 
@@ -46,6 +47,7 @@ def warnings(studies: list[Study]) -> Iterator[Finding]:
         yield Finding("These times are not for publication.", [f"They were taken with {reasons}."], True)
     yield from faults(studies, "wrong_result", "gave a wrong result")
     yield from faults(studies, "crash", "crashed")
+    yield from recordings.too_coarse(studies)
     for study in studies:
         yield from load(study)
     if unchecked := listing(each.name for each in studies[0].workloads if each.unchecked):
@@ -102,6 +104,7 @@ def growth(study: Study) -> Iterator[Finding]:
 
 def remarks(study: Study) -> Iterator[Finding]:
     """What a reader should know, though the numbers stand."""
+    yield from recordings.limits(study)
     yield from fallbacks(study)
     yield from gaps(study)
     yield from growth(study)

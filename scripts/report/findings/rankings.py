@@ -52,15 +52,16 @@ def lowest(selection: Selection, what: str, metric: Metric) -> Iterator[Finding]
 def against_jvms(selection: Selection) -> Iterator[Finding]:
     workloads = selection.study.workloads
     table = jvms.scores(selection, workloads)
-    wall = next(column for column in table.columns if column.label == "wall time")
-    ratios = sorted((point.y.mean, side, point.y) for side, point in zip(table.rows, wall.points) if point.y)
+    measure = "pause time" if any(each.is_recording for each in workloads) else "wall time"
+    points = next(column.points for column in table.columns if column.label == measure)
+    ratios = sorted((point.y.mean, side, point.y) for side, point in zip(table.rows, points) if point.y)
     if not ratios:
         return
     ends = dict.fromkeys(f"{times(found)} under {side}" for _, side, found in (ratios[0], ratios[-1]))
     single = " (one sample, so no interval)" if ratios[0][2].high is None else ""
     over = f"On {workloads[0].name}" if len(workloads) == 1 else "Geometric means over the workloads"
     yield Finding(
-        f"{jvms.TITLE}, gclab's wall time is {' to '.join(ends)}{single}.",
+        f"{jvms.TITLE}, gclab's {measure} is {' to '.join(ends)}{single}.",
         [f"{over}; {selection.setting}. The fastest is chosen by its mean, for each workload and figure."],
         scores=(table, jvms.by_workload(selection)) if len(workloads) > 1 else (table,),
     )
@@ -92,10 +93,10 @@ def varied_flags(selection: Selection) -> Iterator[Finding]:
 
 
 def fastest_cells(selection: Selection) -> Iterator[tuple[Workload, Cell]]:
-    """Of each workload that has a mutator."""
+    """Of each workload whose wall time is that of a whole program."""
     for workload in selection.study.workloads:
         cells = [cell for cell in selection.cells(workload) if cell.results]
-        if cells and not workload.is_dump:
+        if cells and not (workload.is_dump or workload.is_recording):
             yield workload, min(cells, key=lambda cell: cell.mean(WALL))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .. import comparisons, jvms, scores, wording
 from ..caveats import flags_of_point
 from ..content import Axis, Chart, Point, Row, Scores, Section, Series, Table, slug
-from ..model import CPU, KINDS, PAUSE, WALL, Cell, Metric, Workload, figure
+from ..model import CPU, KINDS, LENGTH, PAUSE, WALL, Cell, Metric, Workload, figure
 from ..selection import Selection
 from ..statistics import Estimate
 
@@ -35,7 +35,7 @@ def ratios(
         if field.left_out and metric in (WALL, CPU, PAUSE):
             notes.append(
                 f"The {label} leaves out {wording.listing(field.left_out, 99)}, where a cell failed or has "
-                f"no {label}."
+                f"no {label} to compare."
             )
     return Scores(f"Against {base}", [each.label for each in pairs], columns, " ".join(notes))
 
@@ -116,7 +116,7 @@ def marked_time(found: Estimate | None) -> str:
 def cell_row(cell: Cell) -> list[str]:
     counts = [f"{round(cell.mean(figure(f'{kind}_count')), 1):g}" for kind in KINDS]
     return [
-        *(marked_time(cell.estimate(metric)) for metric in (WALL, CPU, PAUSE, OTHER)),
+        *(marked_time(cell.estimate(metric)) for metric in (LENGTH, figure("cpu_seconds"), PAUSE, OTHER)),
         " + ".join(counts) if cell.results else wording.NOTHING,
         str(len(cell.runs)),
         ", ".join(filter(None, [cell.gap, *sorted(cell.flags)])),

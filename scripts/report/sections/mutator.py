@@ -37,7 +37,7 @@ def series_of(cell: Cell, style: int, measure: Measure, windows: list[float]) ->
 
 def section(selection: Selection, workload: Workload) -> Section:
     made, cells = Section("Mutator utilisation"), selection.drawn_cells(workload)
-    results = [each for cell in cells for each in cell.results.values()]
+    results = [each for cell in cells if not cell.beside_replay for each in cell.results.values()]
     longest = [each.pauses[:, 1].max() for each in results if each.pauses[:, 1].any()]
     if workload.is_dump or not longest:
         why = "a heap dump has no mutator" if workload.is_dump else "no completed run paused"
@@ -46,7 +46,10 @@ def section(selection: Selection, workload: Workload) -> Section:
     windows = np.geomspace(min(longest) / 2, max(*map(WALL, results), min(longest)), WINDOWS).tolist()
     for name, (adjective, measure, meaning) in MEASURES.items():
         series = [
-            each for style, cell in enumerate(cells) for each in series_of(cell, style, measure, windows)
+            each
+            for style, cell in enumerate(cells)
+            if not cell.beside_replay
+            for each in series_of(cell, style, measure, windows)
         ]
         title, subtitle = f"{adjective} mutator utilisation", f"{workload.name}; {selection.setting}"
         caption = f"{meaning} Higher and further left is better. The thick line is the median run."
@@ -54,4 +57,6 @@ def section(selection: Selection, workload: Workload) -> Section:
         x, y = Axis("window (ms)", log=True), Axis(f"{name} (share of the window)", low=0, high=1.02)
         made.charts.append(Chart(name.lower(), title, subtitle, caption, x, y, series))
     made.lead = "These count pauses only. Stalls, barriers and concurrent threads show in the overhead."
+    if any(each.recording for each in results):
+        made.notes.append("These are of the replays alone, whose pauses lie closer than the program's would.")
     return made

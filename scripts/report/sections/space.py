@@ -43,7 +43,7 @@ class Grid:
     def point(self, x: float, variant: Variant, heap: str, metric: Metric, bases: Sequence[Samples]) -> Point:
         cells = [self.selection.cell(workload, variant, heap) for workload in self.workloads]
         found = geometric_ratio([(cell.samples(metric), base) for cell, base in zip(cells, bases)])
-        gap = next((cell.gap for cell in cells if cell.gap), "no such time")
+        gap = next((cell.gap for cell in cells if cell.gap), "no such time to compare")
         return Point(x, found, flags_of(found, cells), gap)
 
     def series(self, metric: Metric, bases: Sequence[Samples]) -> list[Series]:
@@ -152,11 +152,13 @@ def section(selection: Selection, workload: Workload) -> Section:
             f"{wording.mean_time(estimate(base.distilled.values()))}, from {describe(base.cell)}."
             for cost, base in baselines.items()
         )
+        if any(each.recording for cell in cells for each in cell.results.values()):
+            made.notes.append("These are of the replays alone. The program's own overhead is smaller.")
         made.tables.append(
             Table(
                 "Lower-bound overhead",
                 ["Collector", "Heap", "Workers", *(f"LBO in {cost} time" for cost in baselines)],
-                [overhead_row(cell, baselines) for cell in cells],
+                [overhead_row(cell, baselines) for cell in cells if not cell.beside_replay],
                 folded=len(cells) > 1,
             )
         )

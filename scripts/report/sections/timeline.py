@@ -3,7 +3,7 @@
 from .. import wording
 from ..content import Axis, Chart, Point, Section, Series
 from ..documents import document_at, number
-from ..model import PAUSE, STATES, WALL, Cell, Json, Result, Workload
+from ..model import LENGTH, PAUSE, STATES, Cell, Json, Result, Workload
 from ..results import account_of
 from ..selection import Selection, describe
 from ..statistics import Estimate
@@ -15,7 +15,7 @@ def typical(cells: list[Cell]) -> tuple[Cell, int, Result] | None:
     def runs(cell: Cell) -> list[tuple[Cell, int, Result]]:
         return sorted(
             ((cell, run.round, run.result) for run in cell.runs if run.result and run.result.pauses.size),
-            key=lambda run: WALL(run[2]),
+            key=lambda run: LENGTH(run[2]),
         )
 
     paused = sorted(filter(runs, cells), key=lambda cell: (bool(cell.gap), cell.mean(PAUSE)))
@@ -23,7 +23,7 @@ def typical(cells: list[Cell]) -> tuple[Cell, int, Result] | None:
 
 
 def occupancy(document: Json, result: Result, subtitle: str) -> Chart:
-    factor, unit = wording.unit_of(WALL(result))
+    factor, unit = wording.unit_of(LENGTH(result))
     collections = document["collections"]
     used = [
         name
@@ -66,7 +66,7 @@ def occupancy(document: Json, result: Result, subtitle: str) -> Chart:
         "One run: occupancy and pauses",
         subtitle,
         "Occupancy is known before and after each collection, and drawn straight in between.",
-        Axis(f"time ({unit})", low=0, high=factor * WALL(result)),
+        Axis(f"time ({unit})", low=0, high=factor * LENGTH(result)),
         Axis("occupied (MiB)", low=0),
         series,
     )
