@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(tomlplusplus REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Runs in every build, so that a result never names a stale commit.
 set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)
@@ -15,10 +16,10 @@ add_custom_target(gclab_build_info BYPRODUCTS ${build_info} VERBATIM COMMENT "No
           "-Dflags=${flags}" -Dsanitizers=${GCLAB_SANITIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/run/build_info.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli|micro|study)/|^jvm/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "^(cli|micro|recording/agent|study)/|^jvm/[^/]*$")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
-                                         ZLIB::ZLIB TBB::tbb)
+                                         ZLIB::ZLIB TBB::tbb PkgConfig::xxhash PkgConfig::zstd)
 gclab_unite_directories(gclab_bench)
 gclab_precompile(gclab_bench_pch HEADERS <nlohmann/json.hpp> LIBRARIES nlohmann_json::nlohmann_json)
 gclab_reuse_headers(gclab_bench gclab_bench_pch)
@@ -33,7 +34,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp jvm/*.cpp study/*.cpp)
 add_library(gclab_commands OBJECT ${sources})
 target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus
-                                                              PkgConfig::xxhash ${CMAKE_DL_LIBS})
+                                                              ${CMAKE_DL_LIBS})
 # Nothing that is timed runs in these, so they are built to be soon done. GCC refuses a header that was
 # precompiled at another level.
 set_target_properties(gclab_commands PROPERTIES UNITY_BUILD ${GCLAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)
@@ -66,6 +67,33 @@ endif()
 add_executable(gclab_cli)
 set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)
 target_link_libraries(gclab_cli PRIVATE gclab_commands)
+
+# The agent of `gclab record` needs a JDK's headers. One agent serves every JDK, from 17.
+file(RELATIVE_PATH agent ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gclab/agent.so)
+target_compile_definitions(gclab_commands PRIVATE GCLAB_AGENT_FROM_BIN="${agent}")
+find_program(javac javac HINTS $ENV{JAVA_HOME}/bin NO_CACHE)
+file(REAL_PATH ${javac} javac)
+cmake_path(SET jdk NORMALIZE ${javac}/../../include)
+if(EXISTS ${jdk}/jvmti.h)
+  file(STRINGS ${jdk}/jvmti.h has_sampling REGEX can_generate_sampled_object_alloc_events)
+endif()
+if(has_sampling AND NOT CMAKE_CROSSCOMPILING)
+  file(GLOB sources CONFIGURE_DEPENDS recording/agent/*.cpp)
+  add_library(gclab_agent MODULE ${sources})
+  cmake_path(ABSOLUTE_PATH agent BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE)
+  cmake_path(GET agent PARENT_PATH folder)
+  set_target_properties(gclab_agent PROPERTIES PREFIX "" OUTPUT_NAME agent LIBRARY_OUTPUT_DIRECTORY ${folder}
+                                               UNITY_BUILD ${GCLAB_UNITY})
+  target_include_directories(gclab_agent SYSTEM PRIVATE ${jdk} ${jdk}/linux)
+  target_link_libraries(gclab_agent PRIVATE gclab_bench_headers)
+  # The JVM has no sanitizer's runtime, and may have loaded an older C++ library.
+  target_compile_options(gclab_agent PRIVATE -fno-sanitize=all)
+  target_link_options(gclab_agent PRIVATE -fno-sanitize=all -static-libstdc++ LINKER:--exclude-libs,ALL)
+  add_dependencies(gclab_cli gclab_agent)
+  install(TARGETS gclab_agent DESTINATION ${CMAKE_INSTALL_LIBDIR}/gclab)
+else()
+  message(STATUS "No JDK's headers were found, so \"gclab record\" will not work")
+endif()
 
 if(GCLAB_BUILD_TESTS AND NOT GCLAB_LINKED_PLUGIN)
   set(GCLAB_LINKED_PLUGIN ${PROJECT_SOURCE_DIR}/examples/semispace/semispace.cpp)

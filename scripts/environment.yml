@@ -22,6 +22,7 @@ dependencies:
   - tomlplusplus>=3.3
   - xxhash>=0.8
   - zlib
+  - zstd>=1.5
 
   - python>=3.11
   - jinja2>=3.1

@@ -10,7 +10,7 @@
 BUILD_PACKAGES=(
   'g++:<version>_GLIBCXX_RELEASE:12' cmake:cmake:3.25 ninja-build:ninja:1.10 pkg-config:pkg-config
   libhwloc-dev:hwloc.pc:2.9 libtbb-dev:tbb.pc:2021.8 libcli11-dev:CLI11.pc:2.1 libfmt-dev:fmt.pc:9.1
-  nlohmann-json3-dev:nlohmann_json.pc:3.11 zlib1g-dev:zlib.pc:1.2 libxxhash-dev:libxxhash.pc:0.8
+  nlohmann-json3-dev:nlohmann_json.pc:3.11 zlib1g-dev:zlib.pc:1.2 libxxhash-dev:libxxhash.pc:0.8 libzstd-dev:libzstd.pc:1.5
   'libtomlplusplus-dev:<toml++/toml.h>TOML_LIB_MAJOR . TOML_LIB_MINOR:3.3'
 )
 REPORT_PACKAGES=(

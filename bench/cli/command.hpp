@@ -104,6 +104,7 @@ struct Command {
 ExitStatus dispatch(std::span<const Command> commands, const Registry& registry, const Launch& launch);
 
 Command run_command();
+Command record_command();
 Command replay_command();
 Command sweep_command();
 Command report_command();

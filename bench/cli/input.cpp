@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <limits>
 
 #include <fmt/format.h>
@@ -8,15 +9,19 @@ namespace gclab::bench {
 
 std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own) {
   std::vector<Parameter> all{
-      {"INPUT", "", R"(One of "gclab workloads", or FILE.hprof[.gz])"},
+      {"INPUT", "", R"(One of "gclab workloads", FILE.gcr or FILE.hprof[.gz])"},
       {"--scale", "F", "Multiply data and work by 0.001 to 100 (default: 1)"},
       {"--work", "F", "Multiply only the work, by 0.001 to 1000 (default: 1)"},
-      {"--mutators", "N", "Divide them among 1 to 1024 threads (default: 1)"},
+      {"--mutators", "N", "Divide them among 1 to 1024 threads, or replay as many copies (default: 1)"},
       {"--seed", "S", "Any 64-bit integer (default: 1)"},
       {"--dump", "N", "Which of a file's heap dumps to read (default: 1)"},
       {"--unreachable", "keep|drop", "Whether a dump's unreachable objects were live (default: inferred)"}};
   all.insert(all.end(), own);
   return all;
+}
+
+bool names_a_recording(std::string_view name) {
+  return detail::equal_ignoring_case(std::filesystem::path{name}.extension().string(), ".gcr");
 }
 
 WorkloadSettings workload_settings(const Invocation& invocation) {
@@ -30,6 +35,13 @@ WorkloadSettings workload_settings(const Invocation& invocation) {
               static_cast<int>(invocation.integer("--mutators", 1, kMaxMutators).value_or(defaults.mutators)),
           .seed = invocation.integer("--seed", Seed::min(), Seed::max()).value_or(defaults.seed),
           .work = invocation.real("--work", kMinWork, kMaxWork).value_or(defaults.work)};
+}
+
+WorkloadSettings replay_settings(const Invocation& invocation) {
+  for (const std::string option : {"--scale", "--seed", "--dump", "--unreachable"}) {
+    if (invocation.text(option)) throw ConfigError{option + " does not apply to a recording"};
+  }
+  return workload_settings(invocation);
 }
 
 hprof::DumpChoices dump_choices(const Invocation& invocation) {

@@ -1,4 +1,4 @@
-// The INPUT of `run`, `shape` and `minheap`: a workload with its settings, or a heap dump.
+// The INPUT of `run`, `shape` and `minheap`: a workload with its settings, a recording or a heap dump.
 #pragma once
 
 #include <initializer_list>
@@ -23,8 +23,14 @@ std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own = {
 /// No workload's name has a dot or a slash.
 inline bool names_a_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
 
+/// By its ending, in any letter case.
+bool names_a_recording(std::string_view name);
+
 /// Throws ConfigError if an option that only a dump takes was given.
 WorkloadSettings workload_settings(const Invocation& invocation);
+
+/// Throws ConfigError if an option that no recording takes was given.
+WorkloadSettings replay_settings(const Invocation& invocation);
 
 /// Throws ConfigError if an option that only a workload takes was given.
 hprof::DumpChoices dump_choices(const Invocation& invocation);

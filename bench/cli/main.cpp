@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/recording/playback/player.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/workloads/builtin_workloads.hpp>
 #include <gclab/core/os/held_interrupts.hpp>
@@ -48,9 +49,9 @@ int main(int argc, char** argv) {
   prepare_surroundings();
   try {
     const std::vector<Command> commands{
-        run_command(),      replay_command(),     sweep_command(),     report_command(),
-        minheap_command(),  shape_command(),      check_command(),     sizes_command(),
-        topology_command(), collectors_command(), workloads_command(), flags_command(),
+        run_command(),        record_command(),    replay_command(), sweep_command(), report_command(),
+        minheap_command(),    shape_command(),     check_command(),  sizes_command(), topology_command(),
+        collectors_command(), workloads_command(), flags_command(),
     };
     gclab::Registry registry = gclab::builtin_collectors();
     add_builtin_workloads(registry);
@@ -63,6 +64,9 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     complain("the system has no more memory for this process; try a smaller heap or fewer threads");
   } catch (const study::ProbeFault& fault) {
+    complain(fault.what());
+    return static_cast<int>(ExitStatus::kCheckFailed);
+  } catch (const recording::GraphDiffers& fault) {
     complain(fault.what());
     return static_cast<int>(ExitStatus::kCheckFailed);
   } catch (const std::exception& error) {

@@ -1,4 +1,4 @@
-// `gclab run`: runs a workload or rebuilds a heap dump, and reports its collections.
+// `gclab run`: runs a workload, replays a recording or rebuilds a heap dump, and reports its collections.
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
@@ -6,6 +6,7 @@
 #include <gclab/bench/cli/jvm_job.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
+#include <gclab/bench/recording/playback/replay_job.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
@@ -47,10 +48,23 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
   return ExitStatus::kCheckFailed;
 }
 
+ExitStatus run_recording(const std::string& path, const Invocation& invocation, Output& output) {
+  const WorkloadSettings settings = replay_settings(invocation);
+  const MeasurementSettings measuring = measurement_settings(invocation);
+  const recording::Recording recording{path, temporary_folder()};
+  const auto replay = [&](Heap& heap, EventSpool* spool) {
+    auto [result, warning] = run_replay(heap, recording, settings, measuring, spool);
+    if (warning) complain("warning: " + *warning);
+    return result;
+  };
+  return run_job(invocation, output, replay, path);
+}
+
 ExitStatus run(const Invocation& invocation, Output& output) {
   check_program_line(invocation);
   if (invocation.text("--java")) return run_jvm_job(invocation, output, measurement_settings(invocation));
   const std::string& name = invocation.required("INPUT");
+  if (names_a_recording(name)) return run_recording(name, invocation, output);
   if (names_a_file(name)) return run_dump(name, invocation, output);
   const auto& workload = invocation.registry.find<Workload>(name);
   const WorkloadSettings settings = workload_settings(invocation);
@@ -65,8 +79,9 @@ ExitStatus run(const Invocation& invocation, Output& output) {
 Command run_command() {
   return {
       .name = "run",
-      .summary = "Run a workload or rebuild a heap dump, and report its collections",
+      .summary = "Run a workload, a recording or a heap dump, and report its collections",
       .examples = {"gclab run trees -XX:+UseParallelGC -Xms1g -Xmx1g -Xmn128m",
+                   "gclab run app.gcr --collector g1 -Xmx256m --mutators 2",
                    "gclab run app.hprof -XX:+UseParallelGC",
                    "gclab run requests --mutators 4 -XX:ParallelGCThreads=2 --json result.json",
                    "gclab run splay --scale 0.1 -XX:+VerifyAfterGC -verbose:gc"},

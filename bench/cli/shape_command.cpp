@@ -8,6 +8,7 @@
 #include <gclab/bench/cli/file_roles.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
+#include <gclab/bench/recording/playback/replay_job.hpp>
 #include <gclab/bench/shape/dump_shape.hpp>
 #include <gclab/bench/shape/live_shape.hpp>
 
@@ -110,13 +111,10 @@ ExitStatus show_dump_shape(const std::string& path, const Invocation& invocation
   return ExitStatus::kSuccess;
 }
 
-ExitStatus show_shape(const Invocation& invocation, Output& output) {
-  const std::string& name = invocation.required("INPUT");
-  if (names_a_file(name)) return show_dump_shape(name, invocation, output);
-  const auto& workload = invocation.registry.find<Workload>(name);
-  const WorkloadSettings settings = workload_settings(invocation);
-  refuse_overwriting(invocation);
-
+/// `input` and `add_keys` say what it was.
+ExitStatus show_live_shape(const Registered<Workload>& workload, const WorkloadSettings& settings,
+                           const TableLine& input, FunctionRef<void(Json&)> add_keys,
+                           const Invocation& invocation, Output& output) {
   ShapeFacts facts;
   const auto walk = [&](Heap& heap) {
     try {
@@ -129,9 +127,31 @@ ExitStatus show_shape(const Invocation& invocation, Output& output) {
   };
   return with_heap(invocation, output, walk, [&] {
     Json document = shape_json(facts);
-    add_workload_keys(document, workload.name, settings);
-    output.deliver(std::move(document), shape_text(workload_line(workload.name, settings), facts));
+    add_keys(document);
+    output.deliver(std::move(document), shape_text(input, facts));
   });
+}
+
+ExitStatus show_recording_shape(const std::string& path, const Invocation& invocation, Output& output) {
+  const WorkloadSettings settings = replay_settings(invocation);
+  refuse_overwriting(invocation, path);
+  const recording::Recording recording{path, temporary_folder()};
+  TableLine input = recording_line(recording, settings);
+  input.text += ", where the most is live";
+  const auto add_keys = [&](Json& document) { add_recording_keys(document, recording, settings); };
+  return show_live_shape(replay_until_peak(recording), settings, input, add_keys, invocation, output);
+}
+
+ExitStatus show_shape(const Invocation& invocation, Output& output) {
+  const std::string& name = invocation.required("INPUT");
+  if (names_a_recording(name)) return show_recording_shape(name, invocation, output);
+  if (names_a_file(name)) return show_dump_shape(name, invocation, output);
+  const auto& workload = invocation.registry.find<Workload>(name);
+  const WorkloadSettings settings = workload_settings(invocation);
+  refuse_overwriting(invocation);
+  const auto add_keys = [&](Json& document) { add_workload_keys(document, workload.name, settings); };
+  return show_live_shape(workload, settings, workload_line(workload.name, settings), add_keys, invocation,
+                         output);
 }
 
 }  // namespace
@@ -139,7 +159,7 @@ ExitStatus show_shape(const Invocation& invocation, Output& output) {
 Command shape_command() {
   return {
       .name = "shape",
-      .summary = "Predict how many workers the graph of a workload or heap dump can keep busy",
+      .summary = "Predict how many workers the graph of a workload, recording or dump can keep busy",
       .examples = {"gclab shape app.hprof", "gclab shape list --scale 0.1 --mutators 4 --json shape.json"},
       .parameters = input_parameters(),
       .takes_heap_flags = true,

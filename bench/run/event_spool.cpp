@@ -1,28 +1,14 @@
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <gclab/bench/run/event_spool.hpp>
+#include <gclab/bench/run/nameless_file.hpp>
 
 namespace gclab::bench {
 namespace {
 
 /// Small enough that writing it is no pause to the mutator that has to.
 constexpr Bytes kSpoolBuffer = 256_KiB;
-
-/// Null if the system refuses.
-std::FILE* open_nameless(const std::filesystem::path& folder) {
-  std::string path = folder / ".gclab-XXXXXX.tmp";
-  const int descriptor = mkostemps(path.data(), std::strlen(".tmp"), O_CLOEXEC);
-  if (descriptor < 0) return nullptr;
-  unlink(path.c_str());
-  std::FILE* const file = fdopen(descriptor, "w+");
-  if (file != nullptr) std::setvbuf(file, nullptr, _IONBF, 0);  // So a write that returns has happened.
-  return file;
-}
 
 }  // namespace
 

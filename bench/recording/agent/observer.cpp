@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include <gclab/bench/recording/agent/observer.hpp>
+
+namespace gclab::bench::recording {
+namespace {
+
+/// Below this, the fixed cost of a collection is most of a snapshot.
+constexpr std::uint64_t kFinestResolution = 512 << 10;
+/// A snapshot takes time for each live object and slot, so this fixes the time for each byte allocated.
+constexpr double kBytesPerObjectOrSlot = 0.5;
+
+/// The observer's own allocations are announced too.
+thread_local bool is_observing = false;
+
+}  // namespace
+
+template <class Step>
+void Observer::observe(Step step) {
+  if (is_observing) return;
+  is_observing = true;
+  Lock lock{mutex_};
+  collected_.wait(lock, [&] { return !is_collecting_ || has_stopped_; });
+  try {
+    if (!has_stopped_) step(lock);
+  } catch (const std::exception& error) {
+    if (!lock) lock.lock();
+    send(Message::kFailure, std::string{error.what()});
+    stop();
+  }
+  is_observing = false;
+}
+
+template <class Part>
+void Observer::send(Message message, Part part) {
+  if (!has_stopped_ && !sender_.transfer(message, part)) stop();
+}
+
+void Observer::stop() {
+  has_stopped_ = true;
+  collected_.notify_all();
+  jvmti_.SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr);
+}
+
+void Observer::start(JNIEnv& jni) noexcept {
+  observe([&](Lock& lock) {
+    Allocated<char> version{jvmti_};
+    require(jvmti_.GetSystemProperty("java.vm.version", &version.items), "GetSystemProperty");
+    send(Message::kJava, std::string{version.items});
+    if (!collect(jni)) throw std::runtime_error{"this JVM's collector frees nothing; choose another"};
+    classes_.emplace(class_tags_, jni, [this](Shape shape) { send(Message::kShape, std::move(shape)); });
+    heap_.emplace(jvmti_, *classes_);
+    heap_->note_all_objects(jni);
+    require(jvmti_.SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr),
+            "SetEventNotificationMode");
+    plan_next_snapshot();
+    take_snapshot(jni, lock, Ending::kSnapshot);
+  });
+}
+
+void Observer::note_birth(JNIEnv& jni, jobject object, jclass of, jlong size) noexcept {
+  observe([&](Lock& lock) {
+    bytes_until_snapshot_ -=
+        static_cast<std::int64_t>(heap_->note_birth(jni, object, of, size, this_thread()));
+    if (bytes_until_snapshot_ <= 0) take_snapshot(jni, lock, Ending::kSnapshot);
+  });
+}
+
+void Observer::note_explicit_collection(JNIEnv& jni) noexcept {
+  observe([&](Lock& lock) {
+    if (heap_) take_snapshot(jni, lock, Ending::kExplicitCollection);
+  });
+}
+
+void Observer::finish() noexcept {
+  const Lock lock{mutex_};
+  if (has_stopped_) return;
+  Interval last = heap_->take_last_births();
+  last.resolution = resolution_;
+  send(Message::kInterval, std::move(last));
+  stop();
+}
+
+void Observer::take_snapshot(JNIEnv& jni, Lock& lock, Ending ending) {
+  is_collecting_ = true;
+  lock.unlock();
+  // The JVM skips a collection while a thread is in a JNI critical region.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
+  while (!collect(jni)) {
+    if (std::chrono::steady_clock::now() > deadline)
+      throw std::runtime_error{"the JVM has refused to collect for a minute"};
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  }
+  lock.lock();
+  is_collecting_ = false;
+  collected_.notify_all();
+  if (has_stopped_) return;
+
+  Interval interval = heap_->take_snapshot(jni, this_thread());
+  interval.ending = ending;
+  interval.resolution = resolution_;
+  send(Message::kInterval, std::move(interval));
+  plan_next_snapshot();
+}
+
+/// False if an object that nothing holds has outlived it.
+bool Observer::collect(JNIEnv& jni) {
+  const jobject bait = jni.NewByteArray(0);
+  if (bait == nullptr) jni.ExceptionClear();  // The heap is full, which is for the program to find.
+  const jweak handle = jni.NewWeakGlobalRef(bait);
+  jni.DeleteLocalRef(bait);
+  require(jvmti_.ForceGarbageCollection(), "ForceGarbageCollection");
+  const bool was_freed = jni.IsSameObject(handle, nullptr) == JNI_TRUE;
+  jni.DeleteWeakGlobalRef(handle);
+  return was_freed;
+}
+
+void Observer::plan_next_snapshot() {
+  const auto affordable = static_cast<double>(heap_->objects_and_slots()) * kBytesPerObjectOrSlot;
+  resolution_ = chosen_resolution_ != 0 ? chosen_resolution_
+                                        : std::max(kFinestResolution, static_cast<std::uint64_t>(affordable));
+  // At even intervals, a program with a period of its own could always be caught at one point of it.
+  const double stretch = std::uniform_real_distribution{0.85, 1.15}(jitter_);
+  bytes_until_snapshot_ = static_cast<std::int64_t>(static_cast<double>(resolution_) * stretch);
+}
+
+/// A virtual thread counts as its carrier.
+std::uint32_t Observer::this_thread() {
+  thread_local const std::uint32_t number = threads_++;
+  return number;
+}
+
+}  // namespace gclab::bench::recording

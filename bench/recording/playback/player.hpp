@@ -1,0 +1,78 @@
+// Runs a recording's script on a heap, through the embedder's API.
+//
+// Invariant: whatever the script says, a register holds null or an object of the script's, and no access
+// leaves its object. Every load is checked against the recording by the next snapshot.
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+
+#include <gclab/bench/recording/playback/identities.hpp>
+#include <gclab/bench/recording/playback/recording.hpp>
+
+namespace gclab::bench::recording {
+
+/// The heap's graph is not the one that was recorded.
+class GraphDiffers : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Its members throw GraphDiffers, OutOfMemory, and ConfigError for a script that makes no sense.
+class Player {
+ public:
+  Player(Heap& heap, const Recording& recording);
+
+  /// Drops all that it holds, and plays from the start to the first snapshot after `until` bytes, if any.
+  void play(Mutator& mutator, std::optional<Bytes> until = {});
+  /// Walks the graph where play() stopped, and returns a checksum of it and of every load.
+  std::uint64_t check_graph(Mutator& mutator) const;
+
+ private:
+  struct Mould {
+    Form form;
+    Tag tag;
+    std::uint32_t element_size;
+    RecordType record;
+  };
+
+  bool play_block(Mutator& mutator, ScriptDecoder script, std::uint64_t until);
+  Ref allocate(Mutator& mutator, const Mould& mould, ScriptDecoder& script, const Identities& identities);
+  void peek(Mutator& mutator, Ref holder, std::uint32_t slot, std::uint32_t target);
+  void refer(Mutator& mutator, std::uint32_t holder, std::uint32_t strength, std::uint32_t value);
+  void pass_snapshot(Mutator& mutator, std::uint32_t roots);
+
+  Ref read(std::uint32_t number) const {
+    if (number >= registers_.size()) [[unlikely]]
+      refuse("a register is read before it is written");
+    return registers_[number];
+  }
+  void write(std::uint32_t number, Ref object) {
+    if (number >= registers_.size()) [[unlikely]]
+      add_register(number);
+    registers_[number] = object;
+  }
+  void add_register(std::uint32_t number);
+  void require_slot(const Mutator& mutator, Ref holder, std::uint32_t slot) const {
+    if (!holder || slot >= mutator.reference_count(holder)) [[unlikely]]
+      fail("an object lacks a slot");
+  }
+  [[noreturn]] void refuse(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause) const;
+
+  const Recording& recording_;
+  std::vector<Mould> moulds_;  ///< By shape.
+  bool is_verified_;
+  std::vector<Ref> registers_;
+  RootSource roots_;
+  ReferenceQueue finalizable_;
+  std::vector<Word> buffer_;
+
+  std::size_t block_ = 0;
+  std::uint64_t snapshots_ = 0;
+  Identity last_stamp_ = 0;
+  std::uint64_t trail_ = 0;
+  Checkpoint recorded_;  ///< The last that was passed.
+};
+
+}  // namespace gclab::bench::recording

@@ -1,0 +1,109 @@
+#include <gclab/bench/recording/script/shadow_heap.hpp>
+
+namespace gclab::bench::recording {
+namespace {
+
+/// After a full collection, a weak or phantom reference is never all that holds its target.
+constexpr bool keeps_alive(Strength strength) {
+  return strength != Strength::kWeak && strength != Strength::kPhantom;
+}
+
+class PathFinder {
+ public:
+  PathFinder(const ShadowHeap& heap, const Paths& before) : heap_{heap}, was_doubtful_(heap.size()) {
+    paths_.to.resize(heap.size());
+    for (Id id = 0; id < before.to.size(); ++id) was_doubtful_[id] = before.to[id].reach == Reach::kDoubtful;
+  }
+
+  void add_root(Id id) {
+    if (paths_.reaches(id)) return;
+    paths_.roots.push_back(id);
+    if (arrive(id, {kNull, 0, Reach::kSure})) paths_.digest += root_term(heap_[id].identity);
+  }
+
+  /// Breadth first, and the sure objects before the doubtful ones.
+  void search() {
+    for (const Reach reach : {Reach::kSure, Reach::kDoubtful}) {
+      std::vector<Id>& queue = reach == Reach::kSure ? sure_ : doubtful_;
+      for (std::size_t next = 0; next < queue.size(); ++next) leave(queue[next], reach);
+      queue.clear();
+    }
+  }
+
+  /// As few as are easily found: first those that no other of them holds, and then one for each cycle.
+  void add_roots_for(std::span<const Id> strays) {
+    std::vector<bool> is_held(heap_.size());
+    for (const Id id : strays) {
+      const ShadowObject& holder = heap_[id];
+      for (std::uint32_t slot = 0; slot < holder.slot_count; ++slot) {
+        if (keeps_alive(holder.strength_of(slot))) is_held[holder.targets[slot]] = true;
+      }
+    }
+    for (const Id id : strays) {
+      if (!is_held[id]) add_root(id);
+    }
+    search();
+    for (const Id id : strays) {
+      add_root(id);
+      search();
+    }
+  }
+
+  Paths& paths() { return paths_; }
+
+ private:
+  /// True if this way makes it sure, whether or not it was already.
+  bool arrive(Id id, Path path) {
+    if (was_doubtful_[id]) path.reach = Reach::kDoubtful;
+    if (path.reach > paths_.to[id].reach) {
+      paths_.to[id] = path;
+      (path.reach == Reach::kSure ? sure_ : doubtful_).push_back(id);
+    }
+    return path.reach == Reach::kSure;
+  }
+
+  void leave(Id id, Reach reach) {
+    const ShadowObject& holder = heap_[id];
+    if (reach == Reach::kSure) paths_.sure_bytes += holder.bytes;
+    for (std::uint32_t slot = 0; slot < holder.slot_count; ++slot) {
+      const Id target = holder.targets[slot];
+      const Strength strength = holder.strength_of(slot);
+      if (target == kNull || !keeps_alive(strength)) continue;
+      if (arrive(target, {id, slot, strength == Strength::kStrong ? reach : Reach::kDoubtful}))
+        paths_.digest += reference_term(holder.identity, slot, heap_[target].identity);
+    }
+  }
+
+  const ShadowHeap& heap_;
+  std::vector<bool> was_doubtful_;
+  std::vector<Id> sure_;
+  std::vector<Id> doubtful_;
+  Paths paths_;
+};
+
+std::vector<bool> find_the_living(std::size_t ids, const Paths& before, const Interval& interval) {
+  std::vector<bool> lives(ids);
+  for (Id id = 0; id < before.to.size(); ++id) lives[id] = before.reaches(id);
+  for (const Id id : interval.deaths) lives[id] = false;
+  for (const Birth& birth : interval.births) lives[birth.id] = birth.id != kNull;
+  return lives;
+}
+
+}  // namespace
+
+Paths find_paths(const ShadowHeap& heap, const Paths& before, const Interval& interval) {
+  PathFinder finder{heap, before};
+  for (const Id root : interval.ending == Ending::kExit ? before.roots : interval.roots)
+    finder.add_root(root);
+  finder.search();
+
+  const std::vector<bool> lives = find_the_living(heap.size(), before, interval);
+  std::vector<Id> strays;
+  for (Id id = 0; id < heap.size(); ++id) {
+    if (lives[id] && !finder.paths().reaches(id)) strays.push_back(id);
+  }
+  finder.add_roots_for(strays);
+  return std::move(finder.paths());
+}
+
+}  // namespace gclab::bench::recording
