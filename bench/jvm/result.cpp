@@ -92,7 +92,7 @@ Json config_json(const JvmJob& job, const JvmRun& run, const FlagSet& pinning, c
        {"warnings", warnings.all()},
        {"warning_codes", warnings.codes()},
        {"pin_policy", collector.works_in_pauses ? Json(*pinning.get<WorkerFlags>().pin_policy) : Json()},
-       {"large_page_bytes", run.in_large_pages ? Json(run.in_large_pages->count) : Json()},
+       {"large_page_bytes", or_null(run.in_large_pages)},
        {"reference_mode", reference_mode_json(settings, run.compressed_references)},
        {"eden_nodes", Json::array()},
        {"pinned_cpus", run.is_pinned ? job.worker_cpus : std::vector<unsigned>{}},
@@ -168,12 +168,9 @@ Json json_of(const JvmJob& job, const JvmRun& run, const FlagSet& pinning, const
   if (run.result.measurement.peak_rss == 0_B)
     make_null(provenance, {"peak_rss"});  // No window, or a sudden exit.
   provenance["java"] = {
-      {"home", job.jdk.home.string()},
-      {"version", job.jdk.version},
-      {"feature", job.jdk.feature},
-      {"vm", job.jdk.vm},
-      {"command", run.command},
-      {"window_start_seconds", run.window_start_seconds ? Json(*run.window_start_seconds) : Json()}};
+      {"home", job.jdk.home.string()}, {"version", job.jdk.version},
+      {"feature", job.jdk.feature},    {"vm", job.jdk.vm},
+      {"command", run.command},        {"window_start_seconds", or_null(run.window_start_seconds)}};
   Json document{{"config", config_json(job, run, pinning, warnings)},
                 {"native_memory", nullptr},
                 {"eden_chunks", Json::array()},

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include <nlohmann/json_fwd.hpp>
 
 #include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/base/units.hpp>
 
 namespace gclab::bench {
 
@@ -22,5 +24,12 @@ struct LongArray {
 };
 
 Json null_if_empty(std::string_view text);
+
+/// `Value` only puts off the use of Json until the caller has defined it.
+template <class T, class Value = Json>
+Value or_null(const std::optional<T>& value) {
+  return value ? Value(*value) : Value();
+}
+Json or_null(std::optional<Bytes> size);
 
 }  // namespace gclab::bench

@@ -16,13 +16,6 @@
 namespace gclab::bench {
 namespace {
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(std::optional<Bytes> size) { return size ? Json(size->count) : Json(); }
-
 std::string_view name_of(ReferenceMode mode) {
   switch (mode) {
     case ReferenceMode::kUnscaled:

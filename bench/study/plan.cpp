@@ -11,11 +11,6 @@
 namespace gclab::bench::study {
 namespace {
 
-template <class T>
-Json value_or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json options_json(const WorkloadSettings& settings) {
   return {{"scale", settings.scale},
           {"mutators", settings.mutators},
@@ -36,15 +31,15 @@ Json values_of(const std::string& option, const Grid& grid) {
 Json settings_json(const Grid& grid) {
   const Study& study = grid.study();
   Json settings{{"invocations", study.has_stopping_rule() ? 1 : study.invocations},
-                {"precision", value_or_null(study.precision)},
-                {"budget", value_or_null(study.budget)},
+                {"precision", or_null(study.precision)},
+                {"budget", or_null(study.budget)},
                 {"baseline", study.baseline ? Json(study.baseline->text) : Json()},
                 {"shuffle_seed", study.shuffle_seed},
                 {"warmup", study.warmup},
                 {"window", study.window},
                 {"latency", study.latency},
                 {"dump", study.dump.value_or(1)},
-                {"unreachable", value_or_null(study.unreachable)},
+                {"unreachable", or_null(study.unreachable)},
                 {"timeout", study.timeout},
                 {"dialect", name_of(study.dialect)},
                 {"reference", study.reference.text},
@@ -76,11 +71,11 @@ Json cell_json(const Cell& cell, const Grid& grid) {
   return {{"workload", grid.inputs()[cell.input].name},
           {"input", cell.input},
           {"collector", grid.sides()[cell.side].name},
-          {"threads", value_or_null(cell.threads)},
+          {"threads", or_null(cell.threads)},
           {"has_workers", grid.sides()[cell.side].has_workers},
           {"heap", cell.heap.label},
-          {"heap_multiple", value_or_null(cell.heap.multiple)},
-          {"heap_bytes", heap ? Json(heap->count) : Json()},
+          {"heap_multiple", or_null(cell.heap.multiple)},
+          {"heap_bytes", or_null(heap)},
           {"vary", varied},
           {"joined", 0}};
 }

@@ -86,7 +86,7 @@ Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
                  {"detail", done.ending == Ending::kOk ? Json() : Json(done.detail)},
                  {"command", done.command},
                  {"seconds", done.seconds},
-                 {"wall_seconds", done.wall_seconds ? Json(*done.wall_seconds) : Json()},
+                 {"wall_seconds", or_null(done.wall_seconds)},
                  {"throttled", detail::cgroup_limits().throttled_periods > throttled}});
   return record;
 }
