@@ -11,6 +11,7 @@
 #include <gclab/bench/jvm/threads.hpp>
 #include <gclab/bench/run/hardware_counters.hpp>
 #include <gclab/bench/study/files.hpp>
+#include <gclab/bench/study/words.hpp>
 #include <gclab/numa/cpus.hpp>
 
 namespace gclab::bench::jvm {
@@ -18,8 +19,8 @@ namespace {
 
 /// The kernel keeps only 15 letters of a name.
 ThreadRole role_of(std::string_view name) {
-  const auto is = [&](std::initializer_list<const char*> leads) {
-    return std::ranges::any_of(leads, [&](const char* lead) { return name.starts_with(lead); });
+  const auto is = [&](std::initializer_list<std::string_view> leads) {
+    return study::starts_with_any(name, leads);
   };
   if (name == "main" || name == "java") return ThreadRole::kMain;
   if (is({"GC Thread#", "ParGC Thread#", "GC task thread#"}) || name.ends_with("(Parallel GC Threads)"))

@@ -8,10 +8,6 @@
 namespace gclab::bench::study {
 namespace {
 
-bool starts_with_any(const std::string& flag, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view start) { return flag.starts_with(start); });
-}
-
 bool sets_a_size(const Item& flag) { return starts_with_any(flag.text, {"-Xmx", "-XX:MaxHeapSize="}); }
 bool sets_a_share(const Item& flag) { return starts_with_any(flag.text, {"-XX:MaxRAM", "-XX:MinRAM"}); }
 

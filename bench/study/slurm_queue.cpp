@@ -13,6 +13,7 @@
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/process.hpp>
 #include <gclab/bench/study/slurm_queue.hpp>
+#include <gclab/bench/study/words.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 
@@ -33,13 +34,10 @@ constexpr auto kEndedStates =
 /// Slurm's commands read most of their options from the environment too. They keep only those that say how
 /// to reach Slurm, and where, for how long and on whose account jobs run.
 bool misleads_slurm(std::string_view variable) {
-  const auto starts_with_any = [&](std::initializer_list<std::string_view> starts) {
-    return std::ranges::any_of(starts, [&](std::string_view start) { return variable.starts_with(start); });
-  };
-  return starts_with_any({"SLURM_", "SBATCH_", "SQUEUE_", "SCONTROL_"}) &&
-         !starts_with_any({"SLURM_CONF", "SLURM_JWT=", "SLURM_SACK_",
-                           "SBATCH_ACCOUNT=", "SBATCH_CONSTRAINT=", "SBATCH_PARTITION=", "SBATCH_QOS=",
-                           "SBATCH_RESERVATION=", "SBATCH_TIMELIMIT=", "SBATCH_WCKEY="});
+  return starts_with_any(variable, {"SLURM_", "SBATCH_", "SQUEUE_", "SCONTROL_"}) &&
+         !starts_with_any(variable, {"SLURM_CONF", "SLURM_JWT=", "SLURM_SACK_", "SBATCH_ACCOUNT=",
+                                     "SBATCH_CONSTRAINT=", "SBATCH_PARTITION=", "SBATCH_QOS=",
+                                     "SBATCH_RESERVATION=", "SBATCH_TIMELIMIT=", "SBATCH_WCKEY="});
 }
 
 std::vector<std::string> pieces_of(const std::string& text, char separator) {

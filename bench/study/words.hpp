@@ -16,4 +16,8 @@ inline bool any_starts_with(const Words& words, std::string_view start) {
   return std::ranges::any_of(words, [&](const std::string& word) { return word.starts_with(start); });
 }
 
+inline bool starts_with_any(std::string_view word, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return word.starts_with(start); });
+}
+
 }  // namespace gclab::bench::study
