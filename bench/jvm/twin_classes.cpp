@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -31,9 +30,14 @@ std::vector<std::string> twin_sources() {
 }
 
 /// A class path cannot name a folder that has a colon.
-fs::path folder_in(const char* variable, const fs::path& otherwise) {
-  const char* const value = std::getenv(variable);
-  return value != nullptr && *value == '/' && std::strchr(value, ':') == nullptr ? value : otherwise;
+bool suits_a_class_path(const fs::path& folder) {
+  return folder.is_absolute() && folder.native().find(':') == std::string::npos;
+}
+
+fs::path temporary_cache() {
+  const char* const chosen = std::getenv("TMPDIR");
+  const fs::path folder = chosen != nullptr && suits_a_class_path(chosen) ? chosen : "/tmp";
+  return folder / fmt::format("gclab-cache-{}", geteuid());
 }
 
 /// What is found in a cache gets run, and under /tmp or a shared home anyone may have made it.
@@ -93,10 +97,10 @@ fs::path twin_classes(const Jdk& jdk) {
   for (const std::string& source : sources) identity += study::read_text(source);
   const std::string name = fmt::format("twins-{}-{}", jdk.feature, study::hash_of_text(identity));
 
-  const fs::path users = folder_in("XDG_CACHE_HOME", folder_in("HOME", "") / ".cache") / "gclab";
-  const fs::path temporary = folder_in("TMPDIR", "/tmp") / fmt::format("gclab-cache-{}", geteuid());
+  const fs::path users = study::cache_folder();
+  const fs::path temporary = temporary_cache();
   for (const fs::path& cache : {users, temporary}) {
-    if (cache.is_absolute() && provide(cache / name, jdk, sources)) return cache / name;
+    if (suits_a_class_path(cache) && provide(cache / name, jdk, sources)) return cache / name;
   }
   throw ConfigError{
       fmt::format("the twins' classes need a folder that you alone can write, and neither {} nor {} is one; "

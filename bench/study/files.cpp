@@ -34,6 +34,16 @@ std::string last_line(const fs::path& path) {
   return last;
 }
 
+fs::path cache_folder() {
+  const auto folder_in = [](const char* variable) {
+    const char* const value = secure_getenv(variable);
+    return value != nullptr && *value == '/' ? fs::path{value} : fs::path{};
+  };
+  if (const fs::path cache = folder_in("XDG_CACHE_HOME"); !cache.empty()) return cache / "gclab";
+  const fs::path home = folder_in("HOME");
+  return home.empty() ? home : home / ".cache" / "gclab";
+}
+
 ScratchFolder::ScratchFolder() {
   std::string name = fs::absolute(fs::temp_directory_path()) / "gclab-XXXXXX";
   if (mkdtemp(name.data()) == nullptr)

@@ -19,6 +19,9 @@ void write_json(const fs::path& path, Json document);
 std::string read_text(const fs::path& path);
 std::string last_line(const fs::path& path);
 
+/// gclab's own in the user's cache, which may not exist yet. Empty if the user has none.
+fs::path cache_folder();
+
 /// A temporary folder that is removed with all that it holds. Interrupts wait for that, so run nothing long
 /// but run_process() meanwhile.
 class ScratchFolder {

@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -23,18 +21,14 @@ constexpr int kAttemptsToPass = 3;
 
 /// Named after all that the answer depends on. Empty if the user has no cache folder.
 fs::path cache_file(const Setup& setup, double timeout) {
-  const char* const cache = secure_getenv("XDG_CACHE_HOME");
-  const char* const home = secure_getenv("HOME");
-  const fs::path folder = cache != nullptr && *cache == '/' ? fs::path{cache}
-                          : home != nullptr                 ? fs::path{home} / ".cache"
-                                                            : fs::path{};
+  const fs::path folder = cache_folder();
   if (folder.empty()) return {};
   // A cluster's machines share their users' cache folders.
   std::string key = fmt::format("{}\n{}\n{}\n{}", hash_of_this_build(), id_of_machine(machine_json()),
                                 timeout, fmt::join(setup.arguments("run", {}), "\n"));
   key += document_text(setup.engine->identity());
   if (names_a_file(setup.input)) key += hash_of_file(setup.input);
-  return folder / "gclab" / "minheap" / (hash_of_text(key) + ".json");
+  return folder / "minheap" / (hash_of_text(key) + ".json");
 }
 
 class Prober {
