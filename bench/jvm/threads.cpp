@@ -10,6 +10,7 @@
 #include <gclab/bench/jvm/logs/log_reader.hpp>
 #include <gclab/bench/jvm/threads.hpp>
 #include <gclab/bench/run/hardware_counters.hpp>
+#include <gclab/bench/run/window.hpp>
 #include <gclab/bench/study/files.hpp>
 #include <gclab/bench/study/words.hpp>
 #include <gclab/numa/cpus.hpp>
@@ -70,7 +71,7 @@ std::vector<JvmThread> JvmProcess::threads() const {
 }
 
 ProcessUsage JvmProcess::usage() const {
-  ProcessUsage usage{.peak_rss = kibibytes_after(read("status"), "VmHWM:")};
+  ProcessUsage usage{.peak_rss = peak_rss(std::to_string(id_))};
   timespec time{};
   if (clockid_t clock = 0; clock_getcpuclockid(id_, &clock) == 0) clock_gettime(clock, &time);
   usage.cpu_seconds = static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;

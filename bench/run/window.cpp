@@ -16,16 +16,6 @@ double seconds_of(timeval time) {
   return std::chrono::duration<double>{exact}.count();
 }
 
-/// Not getrusage's, which starts from the peak of whichever process launched this one. Zero without /proc.
-Bytes peak_rss() {
-  std::ifstream status{"/proc/self/status"};
-  std::size_t kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kibibytes;
-  }
-  return 1_KiB * kibibytes;
-}
-
 Measurement totals_so_far(const Heap& heap) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -54,6 +44,15 @@ MetricSample sample_of(const std::vector<Metric>& metrics, double seconds) {
 }
 
 }  // namespace
+
+Bytes peak_rss(const std::string& process) {
+  std::ifstream status{"/proc/" + process + "/status"};
+  std::size_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return 1_KiB * kibibytes;
+}
 
 Window::Window(Mutator& mutator, EventSpool* spool, std::span<const CountedEvent> counted)
     : mutator_{mutator}, spool_{spool}, counters_{counted} {

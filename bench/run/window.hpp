@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include <gclab/bench/run/event_spool.hpp>
 #include <gclab/bench/run/hardware_counters.hpp>
@@ -25,6 +26,10 @@ struct Measurement {
   HardwareCounts hardware;
   std::optional<CollectionEvent> last_collection;
 };
+
+/// Of a living process, by its name in /proc. Not getrusage's, which starts from the peak of whichever
+/// process launched it. Zero without /proc.
+Bytes peak_rss(const std::string& process = "self");
 
 /// Open from construction to close(). Both are safepoints of the mutator, on whose thread it is used.
 class Window final : private EventSink {
