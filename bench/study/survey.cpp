@@ -44,6 +44,7 @@ Json run_reference(Setup setup, const Words& more_options, const std::string& na
 }  // namespace
 
 std::vector<Json> survey_requests(const Grid& grid, const std::vector<const Input*>& inputs) {
+  if (inputs.empty()) return {};
   std::string contents = hash_of_this_build();
   for (const std::string& plugin : grid.plugins()) contents += hash_of_file(plugin);
   std::vector<Json> requests;
