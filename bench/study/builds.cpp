@@ -24,9 +24,9 @@ class Build : public Engine {
     return words;
   }
 
-  Json identity() const override {
+  Json identity(FileHashes& hashes) const override {
     Json json{{"plugins", Json::array()}, {"gclab", nullptr}, {"java", nullptr}};
-    for (const std::string& path : plugins_) json["plugins"].push_back(file_json(path));
+    for (const std::string& path : plugins_) json["plugins"].push_back(hashes.json_of(path));
     return json;
   }
 
@@ -128,9 +128,9 @@ class OtherBuild final : public Build {
     return words;
   }
 
-  Json identity() const override {
-    Json json = Build::identity();
-    json["gclab"] = file_json(command_);
+  Json identity(FileHashes& hashes) const override {
+    Json json = Build::identity(hashes);
+    json["gclab"] = hashes.json_of(command_);
     json["gclab"]["version"] = version_;
     // The collectors are in the library, so the command alone may well be the same in two builds.
     const ScratchFolder scratch;
@@ -139,7 +139,7 @@ class OtherBuild final : public Build {
     for (std::string line; std::getline(lines, line);) {
       const std::size_t path = line.find("=> /");
       if (path == std::string::npos || line.find("libgclab") > path) continue;
-      json["gclab"]["library"] = file_json(line.substr(path + 3, line.rfind(" (") - path - 3));
+      json["gclab"]["library"] = hashes.json_of(line.substr(path + 3, line.rfind(" (") - path - 3));
       json["gclab"]["build"] = hash_of_build({command_, json["gclab"]["library"]["path"]});
     }
     return json;

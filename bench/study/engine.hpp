@@ -5,6 +5,7 @@
 #include <memory>
 
 #include <gclab/bench/run/json.hpp>
+#include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/inputs.hpp>
 #include <gclab/core/plugin/registry.hpp>
 
@@ -32,7 +33,7 @@ class Engine {
   /// What a command takes, beside those flags, to run on this engine.
   virtual Words arguments_for(const Words& flags) const = 0;
   /// Its `plugins`, `gclab` and `java`, with the `path` and `hash` of each file that results depend on.
-  virtual Json identity() const = 0;
+  virtual Json identity(FileHashes& hashes) const = 0;
 };
 
 /// The registry has the plug-ins, whose paths are absolute.

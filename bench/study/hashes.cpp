@@ -31,7 +31,12 @@ std::string hash_of_file(const std::filesystem::path& path) {
   return spell(XXH3_128bits_digest(state.get()));
 }
 
-Json file_json(const std::string& path) { return {{"path", path}, {"hash", hash_of_file(path)}}; }
+const std::string& FileHashes::of(const std::string& path) {
+  if (!known_.contains(path)) known_.emplace(path, hash_of_file(path));
+  return known_.at(path);
+}
+
+Json FileHashes::json_of(const std::string& path) { return {{"path", path}, {"hash", of(path)}}; }
 
 std::vector<std::string> files_of_this_build() {
   Dl_info library{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +14,17 @@ namespace gclab::bench::study {
 std::string hash_of_text(std::string_view text);
 /// Throws if it cannot be read.
 std::string hash_of_file(const std::filesystem::path& path);
-/// Its `path` and `hash`.
-Json file_json(const std::string& path);
+
+/// Reads each file once, however many sides or inputs name it.
+class FileHashes {
+ public:
+  const std::string& of(const std::string& path);
+  /// Its `path` and `hash`.
+  Json json_of(const std::string& path);
+
+ private:
+  std::map<std::string, std::string> known_;
+};
 
 /// The gclab command, and then its library.
 std::vector<std::string> files_of_this_build();

@@ -41,9 +41,9 @@ class JvmEngine final : public Engine {
 
   Words arguments_for(const Words& /*flags*/) const override { return {"--java", jdk_.home}; }
 
-  Json identity() const override {
+  Json identity(FileHashes& hashes) const override {
     Json java{{"home", jdk_.home.string()}, {"version", jdk_.version}, {"vm", jdk_.vm}};
-    java.update(file_json(jdk_.library));
+    java.update(hashes.json_of(jdk_.library));
     return {{"plugins", Json::array()}, {"gclab", nullptr}, {"java", java}};
   }
 

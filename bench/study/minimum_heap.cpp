@@ -26,7 +26,8 @@ fs::path cache_file(const Setup& setup, double timeout) {
   // A cluster's machines share their users' cache folders.
   std::string key = fmt::format("{}\n{}\n{}\n{}", hash_of_this_build(), id_of_machine(machine_json()),
                                 timeout, fmt::join(setup.arguments("run", {}), "\n"));
-  key += document_text(setup.engine->identity());
+  FileHashes hashes;
+  key += document_text(setup.engine->identity(hashes));
   if (names_a_file(setup.input)) key += hash_of_file(setup.input);
   return folder / "minheap" / (hash_of_text(key) + ".json");
 }

@@ -51,7 +51,7 @@ Json settings_json(const Grid& grid) {
   return settings;
 }
 
-Json side_json(const Side& side, const Grid& grid, const Json& build) {
+Json side_json(const Side& side, const Grid& grid, const Json& build, FileHashes& hashes) {
   const Words given = side.known_among(grid.flags());
   Words dropped = texts_of(grid.study().flags);
   std::erase_if(dropped, [&](const std::string& flag) { return std::ranges::count(given, flag) > 0; });
@@ -60,7 +60,7 @@ Json side_json(const Side& side, const Grid& grid, const Json& build) {
             {"flags", side.own_flags},
             {"dropped_flags", dropped},
             {"build", build}};
-  json.update(side.engine->identity());
+  json.update(side.engine->identity(hashes));
   return json;
 }
 
@@ -110,12 +110,13 @@ Json outline_of(const Grid& grid, const Words& command_line) {
       {"plugins", Json::array()}};
   const std::string build = hash_of_this_build();
   plan["build"]["hash"] = build;
-  for (const std::string& path : grid.plugins()) plan["plugins"].push_back(file_json(path));
-  for (const Side& side : grid.sides()) plan["variants"].push_back(side_json(side, grid, build));
+  FileHashes hashes;
+  for (const std::string& path : grid.plugins()) plan["plugins"].push_back(hashes.json_of(path));
+  for (const Side& side : grid.sides()) plan["variants"].push_back(side_json(side, grid, build, hashes));
   for (const Input& input : grid.inputs()) {
     plan["workloads"].push_back({{"name", input.name},
                                  {"options", input.dump ? Json() : options_json(input.settings)},
-                                 {"dump", input.dump ? file_json(*input.dump) : Json()}});
+                                 {"dump", input.dump ? hashes.json_of(*input.dump) : Json()}});
   }
   for (const Cell& cell : grid.cells()) plan["cells"].push_back(cell_json(cell, grid));
   return plan;
