@@ -79,8 +79,11 @@ std::vector<Turn> Folder::turns_of(std::size_t round) const {
 }
 
 std::string Folder::outcome_of(const Turn& turn) const {
+  std::string& outcome = outcomes_[{turn.round, turn.cell}];
+  if (!outcome.empty()) return outcome;
   Json record = read_json(path_of(turn) / "invocation.json");
-  return record["outcome"].is_string() ? record["outcome"].get<std::string>() : "";
+  if (record["outcome"].is_string()) outcome = record["outcome"].get<std::string>();
+  return outcome;
 }
 
 Folder::State Folder::state() const {

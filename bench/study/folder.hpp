@@ -56,6 +56,8 @@ class Folder {
   Json plan_;
   std::size_t rounds_;
   std::vector<std::size_t> side_of_cell_;
+  /// By round and cell. A record is never rewritten, so each is read once.
+  mutable std::map<std::pair<std::size_t, std::size_t>, std::string> outcomes_;
 };
 
 /// Keeps other sweeps out of a folder, which it makes if need be. The lock ends with the process.
