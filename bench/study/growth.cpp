@@ -138,7 +138,6 @@ void Growth::match_cells() {
 
 void Growth::match_sides() {
   const Json& plan = folder_.plan();
-  const bool is_upgrade = plan["build"].at("version") != outline_["build"]["version"];
   for (Json& side : outline_["variants"]) {
     const auto stored = std::find_if(plan["variants"].begin(), plan["variants"].end(),
                                      [&](const Json& each) { return each["name"] == side["name"]; });
@@ -151,7 +150,7 @@ void Growth::match_sides() {
       refuse(fmt::format(R"(the JVM of "{}")", name));
     if (hashes_in(stored->at("gclab")) != hashes_in(side["gclab"]))
       refuse(fmt::format(R"(the build of "{}")", name));
-    if (is_upgrade) continue;
+    if (is_upgrade()) continue;
     if (!std::ranges::includes(hashes_in(side["plugins"]), hashes_in(stored->at("plugins")))) {
       close(side, *stored, "a plug-in");
     } else if (stored->at("build") != side["build"]) {
@@ -191,6 +190,22 @@ Json Growth::merged() const {
     cell["input"] = new_positions.at(cell["input"]);
   }
   return plan;
+}
+
+Json Growth::next_plan(bool has_work) const {
+  const Json& stored = folder_.plan();
+  Json grown = merged();
+  const auto differs = [&](const char* key) { return grown[key] != stored.at(key); };
+  if (has_work && (differs("settings") || differs("variants") || differs("cells"))) return grown;
+
+  const Json& baseline = grown["settings"]["baseline"];
+  if (grown["name"] == stored.value("name", Json()) &&
+      baseline == stored["settings"].value("baseline", Json()))
+    return {};
+  Json relabelled = stored;
+  relabelled["name"] = grown["name"];
+  relabelled["settings"]["baseline"] = baseline;
+  return relabelled;
 }
 
 }  // namespace gclab::bench::study

@@ -16,8 +16,16 @@ class Growth {
   /// In the outline's order, with what the folder knows of its inputs. Complete it before it is `merged`.
   Json& outline() { return outline_; }
   bool adds_cells() const { return outline_["cells"].size() > cells_.size(); }
-  /// The folder's next plan.
+  bool adds_invocations() const {
+    return adds_cells() || outline_["settings"]["invocations"] != folder_.rounds();
+  }
+  /// Whether another release of gclab made the folder's plan.
+  bool is_upgrade() const { return folder_.plan()["build"].at("version") != outline_["build"]["version"]; }
+  /// All that the folder and the outline hold.
   Json merged() const;
+  /// The folder's next plan, or null if it keeps its own. With nothing to run, only the report's name and
+  /// baseline can change.
+  Json next_plan(bool has_work) const;
 
  private:
   void check_settings() const;

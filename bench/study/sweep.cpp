@@ -1,5 +1,3 @@
-#include <array>
-
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/output.hpp>
@@ -53,27 +51,19 @@ Folder go_on(const Grid& grid, Json outline, const fs::path& path, bool on_slurm
   // Slurm's tasks are numbered by the plan that they were submitted for.
   if (growth.adds_cells() && !is_surveying(path)) check_no_slurm_jobs(path, grid.study().slurm);
   survey_and_complete(growth.outline(), grid, path, on_slurm);
-  const Folder grown{path, growth.merged()};
-  const bool has_work = grid.study().has_stopping_rule() || !grown.state().pending.empty();
+  const bool has_work =
+      grid.study().has_stopping_rule() || growth.adds_invocations() || !folder.state().pending.empty();
   if (has_work && !on_slurm) {
     check_no_slurm_jobs(path, grid.study().slurm);
-    check_same_machine(grown);
+    check_same_machine({path, growth.merged()});
   }
-  const auto differs = [&](const char* key) {
-    const Json::json_pointer pointer{key};
-    return folder.plan().value(pointer, Json()) != grown.plan()[pointer];
-  };
-  if (has_work && differs("/build/version")) {
+  if (has_work && growth.is_upgrade()) {
     complain(
         fmt::format("warning: gclab {} began this study; the report keeps its runs apart from the new ones",
                     folder.plan()["build"]["version"].get<std::string>()));
   }
-  if (has_work && std::ranges::any_of(std::array{"/settings", "/variants", "/cells"}, differs))
-    return store_with_study(path, grown.plan(), grid.study());
-  if (!differs("/settings/baseline") && !differs("/name")) return folder;
-  Json plan = folder.plan();
-  plan["name"] = grown.plan()["name"];
-  plan["settings"]["baseline"] = grown.plan()["settings"]["baseline"];
+  Json plan = growth.next_plan(has_work);
+  if (plan.is_null()) return folder;
   return store_with_study(path, std::move(plan), grid.study());
 }
 
