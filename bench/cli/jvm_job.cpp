@@ -123,7 +123,7 @@ void describe_program(RunResult& result, const Invocation& invocation, WindowExt
 
 ExitStatus measure_program(const Invocation& invocation, Output& output,
                            const MeasurementSettings& measuring) {
-  const WorkloadSettings settings = workload_settings(invocation);
+  const WorkloadSettings settings = replay_settings(invocation);
   constexpr std::string_view kOnce = "a real program runs once, as it is";
   if (settings.mutators != 1) refuse_on_a_jvm("--mutators", kOnce);
   if (settings.work != 1) refuse_on_a_jvm("--work", kOnce);
@@ -148,9 +148,10 @@ Parameter directory_parameter() {
   return {"--directory", "DIR", "The folder in which the program after -- runs"};
 }
 
-void check_program_line(const Invocation& invocation) {
+void check_use_of_java(const Invocation& invocation) {
+  if (invocation.text("--java")) refuse_what_no_jvm_does(invocation);
   const std::string& input = invocation.required("INPUT");
-  const bool wants_program = invocation.text("--java") && input.ends_with(".gcr");
+  const bool wants_program = invocation.text("--java") && names_a_recording(input);
   if (wants_program && invocation.command.empty()) {
     throw ConfigError{
         fmt::format("a recording holds no command and never runs anything; to run the program of {} on a "
@@ -167,7 +168,6 @@ void check_program_line(const Invocation& invocation) {
 }
 
 ExitStatus run_jvm_job(const Invocation& invocation, Output& output, const MeasurementSettings& measuring) {
-  refuse_what_no_jvm_does(invocation);
   return (invocation.command.empty() ? measure_twin : measure_program)(invocation, output, measuring);
 }
 

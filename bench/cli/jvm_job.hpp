@@ -9,9 +9,9 @@ namespace gclab::bench {
 /// --directory, for every command that takes a program's line beside --java.
 Parameter directory_parameter();
 
-/// Throws ConfigError unless --java, a recording and a program's line are given together, or neither of the
-/// last two is meant for a JVM.
-void check_program_line(const Invocation& invocation);
+/// Throws ConfigError for an option that no JVM honours, for a recording on a JVM without a program's line,
+/// and for such a line anywhere else.
+void check_use_of_java(const Invocation& invocation);
 
 /// Runs on the invocation's JDK the twin of its workload, or for a recording the program that it states, and
 /// delivers the result.

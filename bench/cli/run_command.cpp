@@ -61,7 +61,7 @@ ExitStatus run_recording(const std::string& path, const Invocation& invocation, 
 }
 
 ExitStatus run(const Invocation& invocation, Output& output) {
-  check_program_line(invocation);
+  check_use_of_java(invocation);
   if (invocation.text("--java")) return run_jvm_job(invocation, output, measurement_settings(invocation));
   const std::string& name = invocation.required("INPUT");
   if (names_a_recording(name)) return run_recording(name, invocation, output);

@@ -13,7 +13,7 @@ namespace {
 
 /// Each stands for the study's key of its name.
 std::vector<Parameter> study_parameters() {
-  return {{"--workloads", "A,B", "Workloads, or heap dumps"},
+  return {{"--workloads", "A,B", "Workloads, recordings or heap dumps"},
           {"--collectors", "A,B", R"(From "gclab collectors", or the file's variants)"},
           {"--baseline", "NAME", "The one of those that the report compares the others with"},
           {"--threads", "N,M", "Values of ParallelGCThreads (default: HotSpot's, where each run is)"},
@@ -46,7 +46,8 @@ study::Grid grid_of(const Invocation& invocation) {
 
   const FileRole result{"the result", invocation.text("--json")};
   keep_apart({{"the study", invocation.text("STUDY")}, result});
-  for (const study::Input& input : grid.inputs()) keep_apart({{"a dump", input.dump}, result});
+  for (const study::Input& input : grid.inputs())
+    keep_apart({{input.dump ? "a dump" : "a recording", input.file()}, result});
   if (const auto out = invocation.text("--out"))
     keep_apart({{"the study", *out + "/study.toml"}, {"the plan", *out + "/study.json"}, result});
   for (const std::string& note : grid.notes()) complain("warning: " + note);

@@ -9,6 +9,7 @@
 #include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/hashes.hpp>
 #include <gclab/bench/study/process.hpp>
+#include <gclab/bench/study/words.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::study {
@@ -61,8 +62,8 @@ Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folde
   fs::remove_all(folder);
   fs::create_directories(folder);
   Attempt done{{other_gclab.value_or(files_of_this_build().front())}};
-  done.command.insert(done.command.end(), arguments.begin(), arguments.end());
-  done.command.insert(done.command.end(), {"--json", folder / "result.json"});
+  append(done.command, arguments);
+  add_options(done.command, {"--json", folder / "result.json"});
 
   const Ended ended = run_process(done.command, folder / "output.txt", timeout);
   done.seconds = ended.seconds;

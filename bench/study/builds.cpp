@@ -111,7 +111,9 @@ class OtherBuild final : public Build {
   }
 
   void check(const Input& input, const Words& options) const override {
-    if (!input.dump && std::ranges::count(workloads_, input.name) == 0)
+    if (input.recording && run_help_.find(".gcr") == std::string::npos)
+      throw ConfigError{fmt::format("{} is too old: gclab {} replays no recording", command_, version_)};
+    if (!input.file() && std::ranges::count(workloads_, input.name) == 0)
       throw ConfigError{fmt::format(R"({} has no workload "{}")", command_, input.name)};
     for (const std::string& word : options) {
       if (word.starts_with("--") && run_help_.find(word + ' ') == std::string::npos)

@@ -32,6 +32,8 @@ class Engine {
   virtual void check(const Input& input, const Words& options) const = 0;
   /// What a command takes, beside those flags, to run on this engine.
   virtual Words arguments_for(const Words& flags) const = 0;
+  /// What ends the command for that input, after all flags.
+  virtual Words ending_for(const Input& /*input*/) const { return {}; }
   /// Its `plugins`, `gclab` and `java`, with the `path` and `hash` of each file that results depend on.
   virtual Json identity(FileHashes& hashes) const = 0;
 };

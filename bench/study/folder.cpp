@@ -48,6 +48,7 @@ Folder::Folder(const fs::path& path, Json plan) : path_{fs::absolute(path)}, pla
   try {
     if (plan_.at("schema") != 1) throw ConfigError{file + " is from a later version of gclab"};
     add_later_keys(plan_);
+    for (Json& input : plan_.at("workloads")) input.emplace("recording", nullptr);
     rounds_ = plan_.at("settings").at("invocations");
     std::map<std::string, std::size_t> sides;
     for (const Json& side : plan_.at("variants")) sides.emplace(side.at("name"), sides.size());

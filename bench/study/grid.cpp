@@ -127,7 +127,7 @@ void Grid::span_cells() {
     HeapChoice heap = HeapChoice::named(item);
     if (heap.is_recommended() &&
         std::ranges::any_of(inputs_, [](const Input& input) { return input.dump.has_value(); }))
-      item.refuse("only a workload has a recommended heap, and the study has a dump");
+      item.refuse("only a workload or a recording has a recommended heap, and the study has a dump");
     return heap;
   };
   multiply(cells_,
@@ -192,7 +192,11 @@ Setup Grid::reference_setup(const Input& input) const {
 Setup Grid::setup_of(const Cell& cell) const {
   const Input& input = inputs_[cell.input];
   const Side& side = sides_[cell.side];
-  Setup setup{side.engine, input.word(), input.options(study_), {"-XX:+AlwaysPreTouch"}};
+  Setup setup{side.engine,
+              input.word(),
+              input.options(study_),
+              {"-XX:+AlwaysPreTouch"},
+              side.engine->ending_for(input)};
   // The flags that make cells comparable come first, so that the user's override them.
   if (study_.threads.size() > 1 && side.has_workers) append(setup.flags, side.flags_for_scaling);
   if (cell.heap.is_recommended()) {

@@ -18,6 +18,11 @@ std::set<std::string> hashes_in(const Json& entry) {
   return hashes;
 }
 
+/// Empty for a built-in workload.
+std::set<std::string> contents_of(const Json& input) {
+  return hashes_in(input.at("dump").is_null() ? input.at("recording") : input["dump"]);
+}
+
 /// Equal for two cells that would run alike.
 std::string identity_of(const Json& cell, std::size_t input, bool default_threads) {
   const Json& multiple = cell.at("heap_multiple");
@@ -91,16 +96,22 @@ void Growth::check_settings() const {
 }
 
 void Growth::match_inputs() {
+  const Json& sides = folder_.plan()["variants"];
+  const bool has_jvm =
+      std::any_of(sides.begin(), sides.end(), [](const Json& side) { return !side.at("java").is_null(); });
   Json& inputs = outline_["workloads"];
   for (const Json& stored : folder_.plan()["workloads"]) {
     const auto is_namesake = [&](const Json& input) { return input["name"] == stored.at("name"); };
     const auto found = std::find_if(inputs.begin(), inputs.end(), [&](const Json& input) {
-      if (stored.at("dump").is_null()) return is_namesake(input) && input["options"] == stored.at("options");
-      return hashes_in(input["dump"]) == hashes_in(stored["dump"]) &&
-             (is_namesake(input) || std::none_of(inputs.begin(), inputs.end(), is_namesake));
+      if (input["options"] != stored.at("options") || contents_of(input) != contents_of(stored)) return false;
+      return is_namesake(input) ||
+             (!contents_of(stored).empty() && std::none_of(inputs.begin(), inputs.end(), is_namesake));
     });
     if (found == inputs.end()) {
       const auto namesake = std::find_if(inputs.begin(), inputs.end(), is_namesake);
+      if (namesake != inputs.end() && !stored["recording"].is_null() &&
+          contents_of(*namesake) != contents_of(stored))
+        refuse("the recording " + stored["name"].get<std::string>());
       for (const char* key : kWorkloadOptions) {
         if (namesake != inputs.end() && stored["options"].is_object() &&
             (*namesake)["options"][key] != stored["options"].at(key))
@@ -108,6 +119,8 @@ void Growth::match_inputs() {
       }
       refuse("a workload or dump of the study", "give " + stored["name"].get<std::string>() + " as it was");
     }
+    if (has_jvm && (*found)["command"] != stored.value("command", Json()))
+      refuse(R"(the "command" of )" + stored["name"].get<std::string>());
     inputs_.push_back(found - inputs.begin());
     (*found)["name"] = stored["name"];
     for (const auto& [key, value] : stored.items()) found->emplace(key, Json(value));

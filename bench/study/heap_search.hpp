@@ -10,10 +10,13 @@
 
 namespace gclab::bench::study {
 
-/// Null if no heap up to `limit` passes.
-inline std::optional<Bytes> search_minimum(Bytes limit, FunctionRef<bool(Bytes)> passes) {
+/// Null if no heap up to `limit` passes. It starts just above the input's `live_data`, if that is known.
+inline std::optional<Bytes> search_minimum(Bytes limit, FunctionRef<bool(Bytes)> passes,
+                                           Bytes live_data = 0_B) {
   Bytes fails;
   Bytes suffices = 8_MiB;
+  if (live_data != 0_B)
+    suffices = std::min(align_up(live_data + live_data / 4, kHeapGrain), align_down(limit, kHeapGrain));
   while (!passes(suffices)) {
     if (suffices >= align_down(limit, kHeapGrain)) return std::nullopt;
     fails = suffices;

@@ -1,4 +1,4 @@
-// What a study runs: each heap dump, and each workload with each combination of its options.
+// What a study runs: each heap dump, and each workload or recording with each combination of its options.
 #pragma once
 
 #include <gclab/bench/study/study.hpp>
@@ -8,8 +8,12 @@
 namespace gclab::bench::study {
 
 struct Input {
+  /// The path of its dump or recording.
+  std::optional<std::string> file() const { return dump ? dump : recording; }
   /// As `gclab run` takes it.
-  const std::string& word() const { return dump ? *dump : name; }
+  std::string word() const { return file().value_or(name); }
+  /// Whether that one of kWorkloadOptions applies to it.
+  bool takes(std::string_view option) const;
   /// The options that decide its live data, and so its shape and its minimum heap.
   Words data_options(const Study& study) const;
   /// All that a cell runs with.
@@ -17,7 +21,10 @@ struct Input {
 
   std::string name;
   std::string label;                ///< With the options in which it differs from its namesakes.
-  std::optional<std::string> dump;  ///< Its path.
+  std::optional<std::string> dump;  ///< Its path, as is the next.
+  std::optional<std::string> recording;
+  std::optional<Program> program;
+  Bytes live_data;  ///< At its peak, in all copies of a recording. Zero for any other input.
   WorkloadSettings settings;
   WorkloadTraits traits;
 };

@@ -11,6 +11,24 @@
 namespace gclab::bench::study {
 namespace {
 
+void check_program(const Input& input, const Words& options) {
+  if (!input.program) {
+    throw ConfigError{fmt::format(
+        R"(a JVM cannot run {0}: a recording holds no command, so state one as command = ["java", ...] below [workload."{0}"])",
+        input.name)};
+  }
+  if (!std::filesystem::is_directory(input.program->directory))
+    throw ConfigError{fmt::format("the command of {} is to run in {}, which is no folder", input.name,
+                                  input.program->directory)};
+  const auto warmup = std::ranges::find(options, "--warmup");
+  if (input.settings.mutators != 1 || input.settings.work != 1 ||
+      (warmup != options.end() && warmup[1] != "0")) {
+    throw ConfigError{fmt::format(
+        "a JVM runs the program of {} once, as it is, so that takes mutators = 1, work = 1 and warmup = 0",
+        input.name)};
+  }
+}
+
 class JvmEngine final : public Engine {
  public:
   explicit JvmEngine(const std::string& where) : jdk_{jvm::Jdk::at(where)} {}
@@ -34,9 +52,17 @@ class JvmEngine final : public Engine {
     return sizing;
   }
 
-  void check(const Input& input, const Words& /*options*/) const override {
+  void check(const Input& input, const Words& options) const override {
+    if (input.recording) return check_program(input, options);
     if (input.dump || !jvm::has_twin(input.name))
       throw ConfigError{fmt::format("a JVM cannot run {}, which has no Java twin", input.name)};
+  }
+
+  Words ending_for(const Input& input) const override {
+    if (!input.program) return {};
+    Words words{"--directory", input.program->directory, "--"};
+    append(words, input.program->command);
+    return words;
   }
 
   Words arguments_for(const Words& /*flags*/) const override { return {"--java", jdk_.home}; }

@@ -64,37 +64,52 @@ class Prober {
   std::optional<std::string> checksum_;
 };
 
-Json search(const Setup& setup, double timeout) {
-  Prober prober{setup, timeout};
+/// In a heap that is just too small, HotSpot's Serial may collect for hours before it gives up.
+double patience_with_program(const Setup& setup, double timeout) {
+  constexpr double kMostSlowdown = 20;
+  constexpr double kLeastSeconds = 10;
+  const ScratchFolder scratch;
+  const Attempt roomy = attempt(setup.arguments("run", {}), scratch.path() / "roomy", timeout);
+  if (roomy.is_fault())
+    throw ProbeFault{fmt::format("{} in the default heap: {}", setup.input, roomy.detail)};
+  return roomy.ending == Ending::kOk
+             ? std::min(timeout, std::max(kLeastSeconds, kMostSlowdown * roomy.seconds))
+             : timeout;
+}
+
+Json search(const Setup& setup, Bytes live_data, double timeout) {
+  Prober prober{setup, setup.program.empty() ? timeout : patience_with_program(setup, timeout)};
   Json probes = Json::array();
   const Bytes limit = this_machine().memory;
-  const std::optional<Bytes> minimum = search_minimum(limit, [&](Bytes heap) {
+  const auto passes = [&](Bytes heap) {
     probes.push_back({{"bytes", heap.count}, {"outcome", prober.outcome_in(heap)}});
     return probes.back()["outcome"] == "ok";
-  });
+  };
+  const std::optional<Bytes> minimum = search_minimum(limit, passes, live_data);
   if (!minimum) {
     throw ConfigError{fmt::format("{} completes in no heap up to this machine's {} MiB; the last gave: {}",
                                   setup.input, limit / 1_MiB, probes.back()["outcome"].get<std::string>())};
   }
-  return {{"bytes", minimum->count}, {"probes", probes}};
+  return {{"bytes", minimum->count}, {"probes", probes}, {"cached", false}};
 }
 
 }  // namespace
 
-Json find_minimum_heap(const Setup& setup, double timeout, bool use_cache) {
+Json find_minimum_heap(const Setup& setup, Bytes live_data, double timeout, bool use_cache) {
   setup.check(std::nullopt);
+  // Nothing tells when a real program's classes or data have changed.
+  if (!setup.program.empty()) return search(setup, live_data, timeout);
   const fs::path cache = cache_file(setup, timeout);
   if (Json known = use_cache ? read_json(cache) : Json(); known["bytes"].is_number_unsigned())
     return {{"bytes", known["bytes"]}, {"probes", known["probes"]}, {"cached", true}};
 
-  Json found = search(setup, timeout);
+  Json found = search(setup, live_data, timeout);
   try {
     fs::create_directories(cache.parent_path());
     write_json(cache, found);
   } catch (const std::system_error& error) {
     complain(fmt::format("warning: the minimum heap is not cached: {}", error.what()));
   }
-  found["cached"] = false;
   return found;
 }
 

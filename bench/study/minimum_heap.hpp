@@ -15,7 +15,7 @@ class ProbeFault : public std::runtime_error {
 };
 
 /// Its `bytes`, its `probes`, and whether it was `cached` in the user's cache folder. Throws ProbeFault, and
-/// ConfigError if no heap will do.
-Json find_minimum_heap(const Setup& setup, double timeout, bool use_cache);
+/// ConfigError if no heap will do. `live_data` is as an Input's.
+Json find_minimum_heap(const Setup& setup, Bytes live_data, double timeout, bool use_cache);
 
 }  // namespace gclab::bench::study

@@ -11,19 +11,33 @@
 namespace gclab::bench::study {
 namespace {
 
-Json options_json(const WorkloadSettings& settings) {
-  return {{"scale", settings.scale},
-          {"mutators", settings.mutators},
-          {"seed", settings.seed},
-          {"work", settings.work}};
+/// Those that do not apply to it are null.
+Json options_json(const Input& input) {
+  const WorkloadSettings& settings = input.settings;
+  Json options{{"scale", settings.scale},
+               {"mutators", settings.mutators},
+               {"seed", settings.seed},
+               {"work", settings.work}};
+  for (const char* key : kWorkloadOptions) {
+    if (!input.takes(key)) options[key] = nullptr;
+  }
+  return options;
+}
+
+Json input_json(const Input& input, FileHashes& hashes) {
+  return {{"name", input.name},
+          {"options", input.dump ? Json() : options_json(input)},
+          {"dump", input.dump ? hashes.json_of(*input.dump) : Json()},
+          {"recording", input.recording ? hashes.json_of(*input.recording) : Json()},
+          {"command", input.program ? Json(input.program->command) : Json()}};
 }
 
 /// The option's one value, or a list of all that it takes.
 Json values_of(const std::string& option, const Grid& grid) {
   Json values = Json::array();
   for (const Input& input : grid.inputs()) {
-    const Json value = options_json(input.settings)[option];
-    if (!input.dump && std::count(values.begin(), values.end(), value) == 0) values.push_back(value);
+    const Json value = options_json(input)[option];
+    if (!value.is_null() && std::count(values.begin(), values.end(), value) == 0) values.push_back(value);
   }
   return values.empty() ? options_json({})[option] : values.size() == 1 ? values[0] : values;
 }
@@ -113,11 +127,7 @@ Json outline_of(const Grid& grid, const Words& command_line) {
   FileHashes hashes;
   for (const std::string& path : grid.plugins()) plan["plugins"].push_back(hashes.json_of(path));
   for (const Side& side : grid.sides()) plan["variants"].push_back(side_json(side, grid, build, hashes));
-  for (const Input& input : grid.inputs()) {
-    plan["workloads"].push_back({{"name", input.name},
-                                 {"options", input.dump ? Json() : options_json(input.settings)},
-                                 {"dump", input.dump ? hashes.json_of(*input.dump) : Json()}});
-  }
+  for (const Input& input : grid.inputs()) plan["workloads"].push_back(input_json(input, hashes));
   for (const Cell& cell : grid.cells()) plan["cells"].push_back(cell_json(cell, grid));
   return plan;
 }

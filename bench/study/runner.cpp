@@ -23,6 +23,7 @@ class Ingredients {
     for (const Turn& turn : turns) {
       add_files_in(folder.side_of(turn));
       add_files_in(folder.input_of(turn).at("dump"));
+      add_files_in(folder.input_of(turn).at("recording"));
     }
   }
 
@@ -64,8 +65,8 @@ Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
   const unsigned threads =
       takes_default ? default_worker_count(usable_cpu_count()) : cell["threads"].get<unsigned>();
   if (takes_default && cell.value("has_workers", true))
-    arguments.push_back(fmt::format("-XX:ParallelGCThreads={}", threads));
-  arguments.emplace_back("-Xloggc:gc.log");
+    add_options(arguments, {fmt::format("-XX:ParallelGCThreads={}", threads)});
+  add_options(arguments, {"-Xloggc:gc.log"});
 
   Json record{{"cell", turn.cell},
               {"round", turn.round},
@@ -79,9 +80,11 @@ Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
   const auto text_or_none = [](const Json& text) {
     return text.is_null() ? std::nullopt : std::optional{text.get<std::string>()};
   };
-  const Attempt done =
-      attempt(arguments, folder.path_of(turn), settings.at("timeout"), text_or_none(input.at("checksum")),
-              text_or_none(other_build.is_null() ? Json() : other_build.at("path")));
+  // A checksum is of the replay's graph, which the real program does not give.
+  const bool runs_program = !input.at("recording").is_null() && !folder.side_of(turn).at("java").is_null();
+  const Attempt done = attempt(arguments, folder.path_of(turn), settings.at("timeout"),
+                               runs_program ? std::nullopt : text_or_none(input.at("checksum")),
+                               text_or_none(other_build.is_null() ? Json() : other_build.at("path")));
   record.update({{"outcome", name_of(done.ending)},
                  {"detail", done.ending == Ending::kOk ? Json() : Json(done.detail)},
                  {"command", done.command},

@@ -16,7 +16,7 @@ Sizing Setup::check(std::optional<Bytes> heap) const { return engine->size(with_
 
 Words Setup::arguments(const std::string& command, std::optional<Bytes> heap) const {
   Words words{command, input};
-  for (const Words& part : {engine->arguments_for(flags), options, with_heap(flags, heap)})
+  for (const Words& part : {engine->arguments_for(flags), options, with_heap(flags, heap), program})
     append(words, part);
   return words;
 }

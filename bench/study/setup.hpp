@@ -15,9 +15,10 @@ struct Setup {
   Words arguments(const std::string& command, std::optional<Bytes> heap) const;
 
   std::shared_ptr<const Engine> engine;
-  std::string input;  ///< A workload's name, or a dump's path.
+  std::string input;  ///< A workload's name, or a file's path.
   Words options;
   Words flags;
+  Words program{};  ///< What has a JVM run a real program.
 };
 
 }  // namespace gclab::bench::study

@@ -8,6 +8,7 @@
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/run/wording.hpp>
 #include <gclab/bench/study/files.hpp>
+#include <gclab/bench/study/program_keys.hpp>
 #include <gclab/bench/study/study.hpp>
 #include <gclab/bench/study/toml_items.hpp>
 #include <gclab/core/base/nearest_word.hpp>
@@ -75,15 +76,20 @@ void for_named_tables(toml::table& table, std::string_view heading, const std::v
     item_at(node->source(), heading, "").refuse(R"(did you mean "workloads"? Or write [workload.NAME])");
   for (auto&& [name, entry] : table_of(*node, form)) {
     toml::table& named = table_of(entry, form);
+    const Item item = item_at(name.source(), heading, std::string{name});
+    if (heading == "workload" && named.contains("gcr"))
+      item.refuse(fmt::format(R"(a recording's path needs quotes, as in [workload."{}.gcr"])", item.text));
     refuse_misplaced_keys(named, fmt::format("{}.{}", heading, name.str()), keys);
     settle_keys(named, keys);
-    visit(item_at(name.source(), heading, std::string{name}), named);
+    visit(item, named);
   }
 }
 
 template <class Visit>
 void for_workload_tables(toml::table& table, Visit visit) {
-  for_named_tables(table, "workload", {kWorkloadOptions.begin(), kWorkloadOptions.end()}, visit);
+  Words keys{kWorkloadOptions.begin(), kWorkloadOptions.end()};
+  append(keys, {"command", "directory"});
+  for_named_tables(table, "workload", keys, visit);
 }
 
 void append_each(toml::array& list, const std::string& with_commas) {
@@ -214,7 +220,7 @@ void read_named_tables(toml::table& table, Study& study) {
                                                scalar_in(own, "gclab"), scalar_in(own, "java")});
                    });
   for_workload_tables(table, [&](const Item& name, const toml::table& own) {
-    study.own_options.emplace_back(name, options_in(own));
+    study.workload_tables.push_back({name, options_in(own), program_in(own, name)});
   });
 }
 
@@ -247,6 +253,9 @@ std::string self_contained(toml::table table, const Study& study) {
     put(own, "plugins", variant.plugins, &Item::as_path);
     if (variant.gclab) own.insert_or_assign("gclab", variant.gclab->as_path());
     if (variant.java && variant.java->text != "java") own.insert_or_assign("java", variant.java->as_path());
+  }
+  for (const WorkloadTable& own : study.workload_tables) {
+    if (names_a_file(own.name.text)) make_absolute(*table["workload"].as_table(), own);
   }
   for (const char* heading : {"vary", "slurm"}) {
     if (table[heading].as_table()->empty()) table.erase(heading);

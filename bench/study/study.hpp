@@ -10,6 +10,7 @@
 
 #include <gclab/bench/study/item.hpp>
 #include <gclab/bench/study/slurm_settings.hpp>
+#include <gclab/bench/study/words.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab::bench::study {
@@ -40,6 +41,19 @@ struct Variant {
   std::optional<Item> java;
 };
 
+/// The real program of a recording.
+struct Program {
+  Words command;
+  std::string directory;  ///< Absolute.
+};
+
+/// A [workload.NAME] table. A recording's NAME is its path.
+struct WorkloadTable {
+  Item name;
+  WorkloadOptions options;
+  std::optional<Program> program;
+};
+
 struct Study {
   /// Then `invocations` is only the most.
   bool has_stopping_rule() const { return precision || budget; }
@@ -54,7 +68,7 @@ struct Study {
   std::vector<VariedFlag> vary;
   std::vector<Variant> variants;
   WorkloadOptions options;
-  std::vector<std::pair<Item, WorkloadOptions>> own_options;  ///< The [workload.NAME] tables.
+  std::vector<WorkloadTable> workload_tables;
   Item reference{"serial", "the reference collector"};
   std::optional<Item> baseline;
 

@@ -19,7 +19,7 @@ namespace {
 
 /// A failure here is no error: the cells will show it too.
 Json run_reference(Setup setup, const Words& more_options, const std::string& name, double timeout) {
-  const bool is_dump = names_a_file(setup.input);
+  const bool is_dump = names_a_file(setup.input) && !names_a_recording(setup.input);
   const ScratchFolder scratch;
   const fs::path folder = scratch.path() / "reference";
   StatusLine line;
@@ -47,6 +47,7 @@ std::vector<Json> survey_requests(const Grid& grid, const std::vector<const Inpu
   if (inputs.empty()) return {};
   std::string contents = hash_of_this_build();
   for (const std::string& plugin : grid.plugins()) contents += hash_of_file(plugin);
+  FileHashes hashes;
   std::vector<Json> requests;
   for (const Input* input : inputs) {
     const Setup setup = grid.reference_setup(*input);
@@ -59,10 +60,11 @@ std::vector<Json> survey_requests(const Grid& grid, const std::vector<const Inpu
         {"options", setup.options},
         {"more_options",
          input->dump ? Words{} : Words{"--work", fmt::to_string(input->settings.work), "--no-latency"}},
+        {"live_data", input->live_data.count},
         {"timeout", grid.study().timeout},
         {"needs_minimum_heap", grid.needs_minimum_heaps()}};
-    request["key"] =
-        hash_of_text(document_text(request) + contents + (input->dump ? hash_of_file(*input->dump) : ""));
+    const std::optional<std::string> file = input->file();
+    request["key"] = hash_of_text(document_text(request) + contents + (file ? hashes.of(*file) : ""));
     requests.push_back(std::move(request));
   }
   return requests;
@@ -75,9 +77,10 @@ Json survey(const Json& request, const Registry& registry) {
                     request.at("flags").get<Words>()};
   const double timeout = request.at("timeout");
   Json found = run_reference(setup, request.at("more_options").get<Words>(), request.at("name"), timeout);
-  found["minimum_heap"] = request.at("needs_minimum_heap").get<bool>()
-                              ? find_minimum_heap(setup, timeout, /*use_cache=*/true)
-                              : Json();
+  found["minimum_heap"] =
+      request.at("needs_minimum_heap").get<bool>()
+          ? find_minimum_heap(setup, Bytes{request.at("live_data")}, timeout, /*use_cache=*/true)
+          : Json();
   return found;
 }
 

@@ -73,7 +73,7 @@ def verdict(a: Study, b: Study, pairs: list[Pair]) -> Finding:
     table = scores_by("B over A", side_of, pairs)
     judged = defaultdict(list)
     measure = leading_measure(cell for pair in pairs for cell in pair)
-    points = next((each.points for each in table.columns if each.label == measure), [])
+    points = [point for each in table.columns if each.label == measure for point in each.points]
     for side, point in zip(table.rows, points):
         if point.y:
             judged[scores.judgement(point)].append(f"{side}, {times(point.y)}")

@@ -38,5 +38,15 @@ TEST(HeapSearch, AMultipleRoundsUpToAGrain) {
   EXPECT_EQ(multiple_of(100_MiB, 1.1), 110_MiB);
 }
 
+TEST(HeapSearch, StartsJustAboveTheLiveDataButDoesNotTrustIt) {
+  for (const Bytes needed : {12_MiB, 44_MiB, 90_MiB}) {
+    std::vector<Bytes> tried;
+    const auto passes = [&](Bytes heap) { return tried.emplace_back(heap) >= needed; };
+
+    EXPECT_EQ(search_minimum(1_GiB, passes, 40_MiB), needed);
+    EXPECT_EQ(tried.front(), 50_MiB);
+  }
+}
+
 }  // namespace
 }  // namespace gclab::bench::study
