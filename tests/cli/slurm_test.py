@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 from study_support import TINY, StudyTest, read
-from support import plugin
+from support import FIXTURES, plugin
 
 SLURM = ("--executor", "slurm")
 CPUS = sorted(os.sched_getaffinity(0))
@@ -66,6 +66,14 @@ class Nodes(FakeSlurmTest):
                                preexec_fn=lambda: os.sched_setaffinity(0, CPUS[:2]))
         self.assertEqual((minimum["cached"], 4 * minimum["bytes"]), (True, run["heap_bytes"]))
         self.assertEqual(len(self.jobs()), 2)
+
+    def test_a_node_surveys_and_replays_a_recording(self):
+        self.set_state(node_cpus=CPUS)
+        recording = FIXTURES / "recordings" / "orders.gcr"
+        self.succeed(*self.study(TINY.replace('"16m"', '"4x"')), *SLURM, f"--workloads={recording}")
+        [surveyed] = read(self.out / "study.json")["workloads"]
+        self.assertEqual([(run["result"]["checksum"], run["heap_bytes"]) for run in self.runs()],
+                         [(surveyed["checksum"], 4 * surveyed["minimum_heap"]["bytes"])] * 2)
 
     def test_a_crash_in_a_nodes_search_for_the_minimum_heap_is_passed_on(self):
         self.set_state(node_cpus=CPUS)
