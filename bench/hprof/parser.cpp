@@ -91,7 +91,7 @@ class Parser {
       if (characters.find(static_cast<char>(input_.number(1))) != std::string_view::npos) return;
       input_.refuse(
           "not an HPROF heap dump, which starts with \"JAVA PROFILE 1.0.1\", 1.0.2 or 1.0.3; "
-          "\"jcmd PID GC.heap_dump FILE\" writes one",
+          "\"jcmd PID GC.heap_dump FILE\" writes one, and the name of a recording must end in .gcr",
           input_.offset() - 1);
     };
     for (const char& letter : rest_of_magic) expect_one_of({&letter, 1});

@@ -39,8 +39,9 @@ struct Interval {
   std::uint64_t resolution = 0;  ///< The bytes after which the snapshot was due.
   std::vector<Birth> births;
   std::vector<Id> deaths;
-  std::vector<Store> stores;  ///< The slots that differ from the last snapshot, in objects that live.
+  std::vector<Store> stores;  ///< The slots that differ from the last snapshot. Of the dead, only null ones.
   std::vector<Id> roots;      ///< Those that JVMTI reports, perhaps more than once.
+  bool is_born_old = false;   ///< Its survivors were put straight into the old generation.
 };
 
 /// Each is followed by what its comment names.
@@ -66,7 +67,8 @@ class Channel {
   bool move(Shape& shape) { return move(shape.layout) && move(shape.name); }
   bool move(Interval& interval) {
     return move(interval.ending) && move(interval.resolution) && move(interval.births) &&
-           move(interval.deaths) && move(interval.stores) && move(interval.roots);
+           move(interval.deaths) && move(interval.stores) && move(interval.roots) &&
+           move(interval.is_born_old);
   }
   template <class Part>
   bool move(Part& part) {

@@ -124,7 +124,7 @@ Recorded record(const RecordingJob& job, Tell tell) {
   if (name != job.out) tell(fmt::format("another file has taken the name {} meanwhile", job.out.string()));
   tell(fmt::format("recorded {} into {} ({})", writer.summary().describe_allocation(), name.string(),
                    rounded_size({file_size(name)})));
-  tell("its resolution is " + writer.summary().describe_resolution());
+  tell("it has " + writer.summary().describe_resolution());
   return {status, name == job.out};
 }
 

@@ -63,8 +63,9 @@ std::string Summary::describe_allocation() const {
 
 std::string Summary::describe_resolution() const {
   return fmt::format(
-      "{}; {:.0f}% of bytes are known only by class and size, and only the {} that reached a "
-      "snapshot",
+      "a snapshot every {}; {:.0f}% of bytes are known only by class and size; {} lasted until a snapshot, "
+      "and "
+      "the rest are unseen",
       rounded_size(resolution), 100 * unlinked_share(), counted(stores, "store"));
 }
 

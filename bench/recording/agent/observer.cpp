@@ -15,6 +15,18 @@ constexpr double kBytesPerObjectOrSlot = 0.5;
 /// The observer's own allocations are announced too.
 thread_local bool is_observing = false;
 
+std::string property(jvmtiEnv& jvmti, const char* name) {
+  Allocated<char> value{jvmti};
+  require(jvmti.GetSystemProperty(name, &value.items), "GetSystemProperty");
+  return value.items;
+}
+
+/// After JDK 17, nearly all that a JVM starts with is loaded from the shared archive into the old generation.
+bool starts_from_an_archive(jvmtiEnv& jvmti) {
+  return std::stoi(property(jvmti, "java.vm.specification.version")) > 17 &&
+         property(jvmti, "java.vm.info").find("sharing") != std::string::npos;
+}
+
 }  // namespace
 
 template <class Step>
@@ -46,13 +58,11 @@ void Observer::stop() {
 
 void Observer::start(JNIEnv& jni) noexcept {
   observe([&](Lock& lock) {
-    Allocated<char> version{jvmti_};
-    require(jvmti_.GetSystemProperty("java.vm.version", &version.items), "GetSystemProperty");
-    send(Message::kJava, std::string{version.items});
+    send(Message::kJava, property(jvmti_, "java.vm.version"));
     if (!collect(jni)) throw std::runtime_error{"this JVM's collector frees nothing; choose another"};
     classes_.emplace(class_tags_, jni, [this](Shape shape) { send(Message::kShape, std::move(shape)); });
     heap_.emplace(jvmti_, *classes_);
-    heap_->note_all_objects(jni);
+    heap_->note_first_roots(jni, starts_from_an_archive(jvmti_));
     require(jvmti_.SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr),
             "SetEventNotificationMode");
     plan_next_snapshot();
@@ -84,6 +94,7 @@ void Observer::finish() noexcept {
 }
 
 void Observer::take_snapshot(JNIEnv& jni, Lock& lock, Ending ending) {
+  heap_->compare_slots(jni);
   is_collecting_ = true;
   lock.unlock();
   // The JVM skips a collection while a thread is in a JNI critical region.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include <gclab/bench/recording/agent/watched_heap.hpp>
@@ -34,13 +35,10 @@ std::uint64_t WatchedHeap::note_birth(JNIEnv& jni, jobject object, jclass of, jl
   return type.layout.bytes(length);
 }
 
-void WatchedHeap::note_all_objects(JNIEnv& jni) {
-  static constexpr jlong kFound = -1;
-  const jvmtiHeapCallbacks callbacks{.heap_iteration_callback = [](jlong, jlong, jlong* tag, jint, void*) {
-    *tag = kFound;
-    return jint{0};
-  }};
-  require(jvmti_.IterateThroughHeap(0, nullptr, &callbacks, nullptr), "IterateThroughHeap");
+void WatchedHeap::note_first_roots(JNIEnv& jni, bool are_old) {
+  interval_.is_born_old = are_old;
+  constexpr jlong kFound = -1;
+  visit_roots([](jlong& tag) { tag = kFound; });
   const LocalFrame frame{jni, 1 << 16};
   Allocated<jobject> objects{jvmti_};
   require(jvmti_.GetObjectsWithTags(1, &kFound, &objects.count, &objects.items, nullptr),
@@ -56,29 +54,56 @@ void WatchedHeap::note_all_objects(JNIEnv& jni) {
   }
 }
 
+void WatchedHeap::compare_slots(JNIEnv& jni) {
+  for (const Watched& object : watched_) {
+    const jobject holder = object.slot_count > 0 ? jni.NewLocalRef(handles_[object.id]) : nullptr;
+    if (holder == nullptr) continue;
+    for (std::uint32_t slot = 0; slot < object.slot_count; ++slot) {
+      const jobject value = read_slot(jni, holder, *object.type, slot);
+      object.slots[slot].verdict = judge(jni, holder, value, object.slots[slot].target);
+      if (value != nullptr) jni.DeleteLocalRef(value);
+    }
+    jni.DeleteLocalRef(holder);
+  }
+}
+
+/// The JDK's concurrent queues unlink a node by pointing it at itself.
+WatchedHeap::Verdict WatchedHeap::judge(JNIEnv& jni, jobject holder, jobject value, Id remembered) const {
+  if (remembered == kNull) return value == nullptr ? Verdict::kSame : Verdict::kChanged;
+  if (value == nullptr) return Verdict::kUnlinked;
+  if (jni.IsSameObject(value, handles_[remembered]) == JNI_TRUE) return Verdict::kSame;
+  return jni.IsSameObject(value, holder) == JNI_TRUE ? Verdict::kUnlinked : Verdict::kChanged;
+}
+
 Interval WatchedHeap::take_snapshot(JNIEnv& jni, std::uint32_t thread) {
-  interval_.deaths = forget_the_dead(jni);
+  const std::vector<bool> has_died = forget_the_dead(jni);
   watch_survivors(jni);
   // It grows meanwhile, by the objects that are first found in a slot.
-  for (std::size_t index = 0; index < watched_.size(); ++index) compare_slots(jni, index, thread);
-  list_roots();
-  // Only now does no slot remember them.
-  for (const Id id : interval_.deaths) {
-    jni.DeleteWeakGlobalRef(handles_[id]);
-    free_ids_.push_back(id);
-  }
+  for (std::size_t index = 0; index < watched_.size(); ++index)
+    read_changed_slots(jni, index, has_died, thread);
+  visit_roots([&](jlong tag) {
+    if (tag != 0) interval_.roots.push_back(static_cast<Id>(tag));
+  });
+  free_ids_.insert(free_ids_.end(), interval_.deaths.rbegin(), interval_.deaths.rend());
   return std::exchange(interval_, {});
 }
 
-std::vector<Id> WatchedHeap::forget_the_dead(JNIEnv& jni) {
-  std::vector<Id> dead;
+/// Returns, by Id, which they are.
+std::vector<bool> WatchedHeap::forget_the_dead(JNIEnv& jni) {
+  std::vector<bool> has_died(handles_.size());
   std::erase_if(watched_, [&](const Watched& object) {
-    if (jni.IsSameObject(object.handle, nullptr) == JNI_FALSE) return false;
-    dead.push_back(object.id);
+    if (jni.IsSameObject(handles_[object.id], nullptr) == JNI_FALSE) return false;
+    jni.DeleteWeakGlobalRef(handles_[object.id]);
+    has_died[object.id] = true;
+    interval_.deaths.push_back(object.id);
+    for (std::uint32_t slot = 0; slot < object.slot_count; ++slot) {
+      if (object.slots[slot].verdict == Verdict::kUnlinked)
+        interval_.stores.push_back({object.id, slot, kNull});
+    }
     slots_ -= object.slot_count;
     return true;
   });
-  return dead;
+  return has_died;
 }
 
 void WatchedHeap::watch_survivors(JNIEnv& jni) {
@@ -98,6 +123,7 @@ void WatchedHeap::watch_survivors(JNIEnv& jni) {
 
 Birth WatchedHeap::watch(JNIEnv& jni, jobject object, jweak handle, std::uint32_t thread) {
   if (free_ids_.empty()) {
+    if (handles_.size() >> kIdBits != 0) throw std::runtime_error{"over a billion objects are live"};
     free_ids_.push_back(static_cast<Id>(handles_.size()));
     handles_.emplace_back();
   }
@@ -109,35 +135,34 @@ Birth WatchedHeap::watch(JNIEnv& jni, jobject object, jweak handle, std::uint32_
   const Type& type = classes_.type_of(jni, object);
   const std::uint32_t length = length_of(jni, object, type);
   const std::uint32_t slots = type.layout.slots(length);
-  watched_.push_back({handle, &type, id, slots, slots > 0 ? std::make_unique<jweak[]>(slots) : nullptr});
+  watched_.push_back({&type, id, slots, slots > 0 ? std::make_unique<Slot[]>(slots) : nullptr});
   slots_ += slots;
   return {type.shape, length, thread, id};
 }
 
-void WatchedHeap::compare_slots(JNIEnv& jni, std::size_t index, std::uint32_t thread) {
-  const std::uint32_t slots = watched_[index].slot_count;
-  if (slots == 0) return;
+/// A slot whose target has died was changed after it was compared, by the collector or by a running thread.
+void WatchedHeap::read_changed_slots(JNIEnv& jni, std::size_t index, const std::vector<bool>& has_died,
+                                     std::uint32_t thread) {
   // Copies, since watching another object moves the entry.
   const Type& type = *watched_[index].type;
   const Id holder_id = watched_[index].id;
-  jweak* const targets = watched_[index].targets.get();
+  const std::span<Slot> slots{watched_[index].slots.get(), watched_[index].slot_count};
+  const auto is_stale = [&](Slot slot) { return slot.verdict != Verdict::kSame || has_died[slot.target]; };
+  if (std::ranges::none_of(slots, is_stale)) return;
 
-  const jobject holder = jni.NewLocalRef(watched_[index].handle);  // Null if it has died even since.
-  for (std::uint32_t slot = 0; slot < slots; ++slot) {
-    const jobject value = holder != nullptr ? read_slot(jni, holder, type, slot) : nullptr;
-    if (value == nullptr) {
-      if (std::exchange(targets[slot], nullptr) != nullptr)
-        interval_.stores.push_back({holder_id, slot, kNull});
-      continue;
-    }
-    if (targets[slot] == nullptr || jni.IsSameObject(value, targets[slot]) == JNI_FALSE) {
-      Id id = id_of(value);
+  const jobject holder = jni.NewLocalRef(handles_[holder_id]);  // Null if it has died even since.
+  for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
+    if (!is_stale(slots[slot])) continue;
+    Id id = kNull;
+    if (const jobject value = holder != nullptr ? read_slot(jni, holder, type, slot) : nullptr) {
+      id = id_of(value);
       if (id == kNull)
         id = interval_.births.emplace_back(watch(jni, value, new_handle(jni, value), thread)).id;
-      targets[slot] = handles_[id];
-      interval_.stores.push_back({holder_id, slot, id});
+      jni.DeleteLocalRef(value);
     }
-    jni.DeleteLocalRef(value);
+    if (id != slots[slot].target) interval_.stores.push_back({holder_id, slot, id});
+    slots[slot].target = id & ((1U << kIdBits) - 1);
+    slots[slot].verdict = Verdict::kSame;
   }
   if (holder != nullptr) jni.DeleteLocalRef(holder);
 }
@@ -148,14 +173,14 @@ Id WatchedHeap::id_of(jobject object) {
   return static_cast<Id>(tag);
 }
 
-void WatchedHeap::list_roots() {
+void WatchedHeap::visit_roots(std::function<void(jlong& tag)> visit) {
   const jvmtiHeapCallbacks callbacks{
       .heap_reference_callback = [](jvmtiHeapReferenceKind, const jvmtiHeapReferenceInfo*, jlong, jlong,
-                                    jlong, jlong* tag, jlong*, jint, void* roots) {
-        if (*tag != 0) static_cast<std::vector<Id>*>(roots)->push_back(static_cast<Id>(*tag));
+                                    jlong, jlong* tag, jlong*, jint, void* visitor) {
+        (*static_cast<decltype(visit)*>(visitor))(*tag);
         return jint{0};  // Without JVMTI_VISIT_OBJECTS, the walk goes no further than the roots.
       }};
-  require(jvmti_.FollowReferences(0, nullptr, nullptr, &callbacks, &interval_.roots), "FollowReferences");
+  require(jvmti_.FollowReferences(0, nullptr, nullptr, &callbacks, &visit), "FollowReferences");
 }
 
 }  // namespace gclab::bench::recording

@@ -1,12 +1,14 @@
 // Finds what has changed in a JVM's heap since the last snapshot.
 //
-// The JVM's own collector says what lives: every object has a weak JNI reference, and a snapshot comes right
-// after a full collection. That finds what JVMTI's walk of the heap cannot see, and leaves only survivors to
-// tag. Their slots are then compared through JNI, at a fraction of that walk's cost.
+// The JVM's own collector says what lives: every object has a weak JNI reference, and a snapshot is taken
+// around a full collection. That finds what JVMTI's walk of the heap cannot see, and leaves only survivors to
+// tag. Slots are compared through JNI, at a fraction of that walk's cost. That comes before the collection,
+// so it also sees a dying object being unlinked. Otherwise, once promoted, it would hold all of a queue that
+// it has left.
 //
-// Invariant: a slot's remembered target is null or a watched object. Threads that do not allocate run on
-// during a snapshot, so each slot is as it was at some moment of it, and a live object may have no path to
-// it.
+// Invariant: between snapshots, a slot's remembered target is null or a watched object. Threads that do not
+// allocate run on during one, so each slot is as it was at some moment of it, and a live object may have no
+// path.
 #pragma once
 
 #include <gclab/bench/recording/agent/classes.hpp>
@@ -21,10 +23,12 @@ class WatchedHeap {
 
   /// Returns its size.
   std::uint64_t note_birth(JNIEnv& jni, jobject object, jclass of, jlong size, std::uint32_t thread);
-  /// For the objects that the JVM made before it would tell of any.
-  void note_all_objects(JNIEnv& jni);
+  /// For the objects that the JVM made before it would tell of any. The first snapshot finds the rest.
+  void note_first_roots(JNIEnv& jni, bool are_old);
 
-  /// Call it after a full collection. `thread` gets the objects that no birth has announced.
+  /// Call it before the full collection.
+  void compare_slots(JNIEnv& jni);
+  /// Call it after. `thread` gets the objects that no birth has announced.
   Interval take_snapshot(JNIEnv& jni, std::uint32_t thread);
   /// Without a snapshot, all that was born since the last one counts as dead.
   Interval take_last_births() { return {.ending = Ending::kExit, .births = std::move(interval_.births)}; }
@@ -33,20 +37,29 @@ class WatchedHeap {
   std::uint64_t objects_and_slots() const { return watched_.size() + slots_; }
 
  private:
+  enum class Verdict : std::uint32_t { kChanged, kUnlinked, kSame };  // A new slot is zeroed.
+  static constexpr unsigned kIdBits = 30;
+
+  struct Slot {
+    Id target : kIdBits;
+    Verdict verdict : 2;
+  };
+
   struct Watched {
-    jweak handle;
     const Type* type;
     Id id;
     std::uint32_t slot_count;
-    std::unique_ptr<jweak[]> targets;
+    std::unique_ptr<Slot[]> slots;
   };
 
-  std::vector<Id> forget_the_dead(JNIEnv& jni);
+  Verdict judge(JNIEnv& jni, jobject holder, jobject value, Id remembered) const;
+  std::vector<bool> forget_the_dead(JNIEnv& jni);
   void watch_survivors(JNIEnv& jni);
   Birth watch(JNIEnv& jni, jobject object, jweak handle, std::uint32_t thread);
-  void compare_slots(JNIEnv& jni, std::size_t index, std::uint32_t thread);
+  void read_changed_slots(JNIEnv& jni, std::size_t index, const std::vector<bool>& has_died,
+                          std::uint32_t thread);
   Id id_of(jobject object);
-  void list_roots();
+  void visit_roots(std::function<void(jlong& tag)> visit);
 
   jvmtiEnv& jvmti_;
   Classes& classes_;

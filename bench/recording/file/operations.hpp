@@ -16,16 +16,17 @@ namespace gclab::bench::recording {
 
 enum class Operation : std::uint32_t {
   kEndOfBlock,
-  kLoad,      ///< holder, slot, target
-  kPeek,      ///< holder, slot, target: of a doubtful object, through any reference object
-  kStore,     ///< holder, slot, value
-  kErase,     ///< holder, slot
-  kRefer,     ///< holder, strength, value: stores a new reference object in slot 0
-  kMove,      ///< source, target
-  kClear,     ///< target
-  kThread,    ///< number: who allocates from here on
-  kCollect,   ///< System.gc()
-  kSnapshot,  ///< The number of registers that stay, then a Checkpoint
+  kLoad,         ///< holder, slot, target
+  kPeek,         ///< holder, slot, target: of a doubtful object, through any reference object
+  kStore,        ///< holder, slot, value
+  kErase,        ///< holder, slot
+  kRefer,        ///< holder, strength, value: stores a new reference object in slot 0
+  kMove,         ///< source, target
+  kClear,        ///< source
+  kThread,       ///< number: who allocates from here on
+  kCollect,      ///< System.gc()
+  kSnapshot,     ///< The number of registers that stay, then a Checkpoint
+  kAllocateOld,  ///< shape, length (0 for a record), target
   /// Plus twice a shape's number: allocates one, with a length if it is an array. Plus 1: into a target.
   kAllocate = 16,
 };
@@ -56,11 +57,16 @@ constexpr std::uint64_t reference_term(Identity holder, std::uint32_t slot, Iden
   return stir(stir(std::uint64_t{holder} << 32, slot), target);
 }
 
-/// Numbers are words of 16 bits, so that reading one takes no branch that is hard to predict. A register, and
-/// a slot past the first few, is given by its distance from the last, so that a program's loops compress.
+// Numbers are words of 16 bits, so that reading one takes no branch that is hard to predict. So that a
+// program's loops repeat word for word, and compress, most are given by their distance from an earlier one:
+//
+//   a target   from the last target
+//   a source   back from the last target if that is near, and else from the last source that was not
+//   a slot     as it is if it is among the first, and else from the last that was not
+
 using Word = std::uint16_t;
 inline constexpr Word kEscape = std::numeric_limits<Word>::max();
-inline constexpr std::uint32_t kPlainSlots = 64;
+inline constexpr std::uint32_t kNear = 64;
 
 class ScriptEncoder {
  public:
@@ -72,10 +78,11 @@ class ScriptEncoder {
   void wide_number(std::uint64_t value) {
     for (int shift = 0; shift < 64; shift += 16) words_.push_back(static_cast<Word>(value >> shift));
   }
-  void register_number(std::uint32_t value) { number(distance(last_register_, value)); }
-  void slot(std::uint32_t value) {
-    number(value < kPlainSlots ? value : kPlainSlots + distance(last_slot_, value));
+  void target(std::uint32_t value) { number(distance(last_target_, value)); }
+  void source(std::uint32_t value) {
+    number(last_target_ - value < kNear ? last_target_ - value : kNear + distance(last_source_, value));
   }
+  void slot(std::uint32_t value) { number(value < kNear ? value : kNear + distance(last_slot_, value)); }
 
   const std::vector<Word>& words() const { return words_; }
 
@@ -87,8 +94,9 @@ class ScriptEncoder {
   }
 
   std::vector<Word> words_;
-  std::uint32_t last_register_ = 0;
-  std::uint32_t last_slot_ = kPlainSlots;
+  std::uint32_t last_target_ = 0;
+  std::uint32_t last_source_ = 0;
+  std::uint32_t last_slot_ = kNear;
 };
 
 /// Reads one block, which must be followed by kPadding zero words. So a broken operation ends the block.
@@ -110,18 +118,23 @@ class ScriptDecoder {
     for (int shift = 0; shift < 64; shift += 16) value |= std::uint64_t{*next_++} << shift;
     return value;
   }
-  std::uint32_t register_number() { return last_register_ += unfold(number()); }
+  std::uint32_t target() { return last_target_ += unfold(number()); }
+  std::uint32_t source() {
+    const std::uint32_t value = number();
+    return value < kNear ? last_target_ - value : last_source_ += unfold(value - kNear);
+  }
   std::uint32_t slot() {
     const std::uint32_t value = number();
-    return value < kPlainSlots ? value : last_slot_ += unfold(value - kPlainSlots);
+    return value < kNear ? value : last_slot_ += unfold(value - kNear);
   }
 
  private:
   static std::uint32_t unfold(std::uint32_t distance) { return distance >> 1 ^ -(distance & 1); }
 
   const Word* next_;
-  std::uint32_t last_register_ = 0;
-  std::uint32_t last_slot_ = kPlainSlots;
+  std::uint32_t last_target_ = 0;
+  std::uint32_t last_source_ = 0;
+  std::uint32_t last_slot_ = kNear;
 };
 
 }  // namespace gclab::bench::recording

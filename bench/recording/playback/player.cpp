@@ -58,67 +58,82 @@ void Player::play(Mutator& mutator, std::optional<Bytes> until) {
   return object.get();
 }
 
+Ref Player::allocate_old(Mutator& mutator, const Mould& mould, std::size_t length) {
+  if (mould.form == Form::kDataArray)
+    return mutator.allocate_array<std::byte>(length * mould.element_size + java::kArrayPadding.count,
+                                             mould.tag, Permanent{});
+  if (mould.form == Form::kReferenceArray)
+    return mutator.allocate_references(length + java::spare_slots(mutator.heap()), mould.tag, Permanent{});
+  return mutator.allocate(mould.record, Permanent{});
+}
+
+inline void Player::keep(Ref object, const Mould& mould, std::uint32_t target, const Identities& identities) {
+  if (mould.form != Form::kReferenceArray) identities.stamp(object, last_stamp_ = next_stamp(last_stamp_));
+  write(target, object);
+}
+
 /// False if it has stopped at a snapshot.
 bool Player::play_block(Mutator& mutator, ScriptDecoder script, std::uint64_t until) {
   const Identities identities{mutator};
-  const std::span<const Mould> moulds = moulds_;
   for (;;) {
     const std::uint32_t code = script.number();
     if (code >= static_cast<std::uint32_t>(Operation::kAllocate)) [[likely]] {
-      const std::uint32_t shape = (code - static_cast<std::uint32_t>(Operation::kAllocate)) / 2;
-      if (shape >= moulds.size()) refuse("a shape is unknown");
-      const Ref object = allocate(mutator, moulds[shape], script, identities);
-      if (code % 2 == 0) continue;
-      if (moulds[shape].form != Form::kReferenceArray)
-        identities.stamp(object, last_stamp_ = next_stamp(last_stamp_));
-      write(script.register_number(), object);
+      const Mould& mould = mould_of((code - static_cast<std::uint32_t>(Operation::kAllocate)) / 2);
+      const Ref object = allocate(mutator, mould, script, identities);
+      if (code % 2 != 0) keep(object, mould, script.target(), identities);
       continue;
     }
     switch (const Operation operation{code}; operation) {
       case Operation::kEndOfBlock:
         return true;
+      case Operation::kAllocateOld: {
+        const Mould& mould = mould_of(script.number());
+        const Ref object = allocate_old(mutator, mould, script.number());
+        keep(object, mould, script.target(), identities);
+        break;
+      }
       case Operation::kLoad: {
         mutator.poll();
-        const Ref holder = read(script.register_number());
+        const Ref holder = read(script.source());
         const std::uint32_t slot = script.slot();
         require_slot(mutator, holder, slot);
         const Ref value = mutator.load(holder, slot);
         const Identity identity = identities.of(value);
         if (identity == 0) fail("a slot has lost its object");
         trail_ = stir(trail_, identity);
-        write(script.register_number(), value);
+        write(script.target(), value);
         break;
       }
       case Operation::kPeek: {
-        const Ref holder = read(script.register_number());
+        const Ref holder = read(script.source());
         const std::uint32_t slot = script.slot();
-        peek(mutator, holder, slot, script.register_number());
+        peek(mutator, holder, slot, script.target());
         break;
       }
       case Operation::kStore:
       case Operation::kErase: {
         mutator.poll();
-        const Ref holder = read(script.register_number());
+        const Ref holder = read(script.source());
         const std::uint32_t slot = script.slot();
-        const Ref value = operation == Operation::kStore ? read(script.register_number()) : Ref{};
+        const Ref value = operation == Operation::kStore ? read(script.source()) : Ref{};
         if (!holder) break;
         require_slot(mutator, holder, slot);
         mutator.store(holder, slot, value);
         break;
       }
       case Operation::kRefer: {
-        const std::uint32_t holder = script.register_number();
+        const std::uint32_t holder = script.source();
         const std::uint32_t strength = script.number();
-        refer(mutator, holder, strength, script.register_number());
+        refer(mutator, holder, strength, script.source());
         break;
       }
       case Operation::kMove: {
-        const Ref value = read(script.register_number());
-        write(script.register_number(), value);
+        const Ref value = read(script.source());
+        write(script.target(), value);
         break;
       }
       case Operation::kClear:
-        write(script.register_number(), {});
+        write(script.source(), {});
         break;
       case Operation::kThread:
         script.number();

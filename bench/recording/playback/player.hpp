@@ -38,10 +38,17 @@ class Player {
 
   bool play_block(Mutator& mutator, ScriptDecoder script, std::uint64_t until);
   Ref allocate(Mutator& mutator, const Mould& mould, ScriptDecoder& script, const Identities& identities);
+  static Ref allocate_old(Mutator& mutator, const Mould& mould, std::size_t length);
+  void keep(Ref object, const Mould& mould, std::uint32_t target, const Identities& identities);
   void peek(Mutator& mutator, Ref holder, std::uint32_t slot, std::uint32_t target);
   void refer(Mutator& mutator, std::uint32_t holder, std::uint32_t strength, std::uint32_t value);
   void pass_snapshot(Mutator& mutator, std::uint32_t roots);
 
+  const Mould& mould_of(std::uint32_t shape) const {
+    if (shape >= moulds_.size()) [[unlikely]]
+      refuse("a shape is unknown");
+    return moulds_[shape];
+  }
   Ref read(std::uint32_t number) const {
     if (number >= registers_.size()) [[unlikely]]
       refuse("a register is read before it is written");

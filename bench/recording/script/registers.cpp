@@ -20,11 +20,15 @@ void Registers::want(Id id) {
   while (id != kNull && wants_[id].uses++ == 0 && !step_->is_new(id)) id = step_->before.to[id].parent;
 }
 
+/// They are taken in turn, so that what was just written is near. The ring grows while half of it is held.
 std::uint32_t Registers::assign(Id id) {
-  if (free_.empty()) free_.push_back(count_++);
-  wants_[id].held_in = free_.back();
-  free_.pop_back();
-  return wants_[id].held_in;
+  const auto capacity = [&] { return first_temporary_ + kFewestTemporaries + 2 * held_; };
+  while (next_ < is_held_.size() ? is_held_[next_] : next_ >= capacity())
+    next_ = next_ < is_held_.size() ? next_ + 1 : first_temporary_;
+  if (next_ == is_held_.size()) is_held_.push_back(false);
+  is_held_[next_] = true;
+  ++held_;
+  return wants_[id].held_in = next_++;
 }
 
 std::uint32_t Registers::fetch(Id id) {
@@ -42,9 +46,9 @@ void Registers::load(Id id) {
   const Path& path = step_->before.to[id];
   const bool is_sure = path.reach == Reach::kSure;
   ScriptEncoder& operands = output_.begin(is_sure ? Operation::kLoad : Operation::kPeek);
-  operands.register_number(wants_[path.parent].held_in);
+  operands.source(wants_[path.parent].held_in);
   operands.slot(path.slot);
-  operands.register_number(assign(id));
+  operands.target(assign(id));
   if (is_sure) output_.trail = stir(output_.trail, step_->heap[id].identity);
   release(path.parent);
 }
@@ -64,9 +68,7 @@ void Registers::salvage(Id dying) {
 
 void Registers::rescue_what_is_behind(const Change& change) {
   if (change.holder == kNull) return salvage(change.old_value);
-  if (!is_awaited(change.old_value)) return;
-  const Path& path = step_->before.to[change.old_value];
-  if (path.parent == change.holder && path.slot == change.slot) fetch(change.old_value);
+  if (is_awaited(change.old_value) && step_->is_last_step_to_old_value(change)) fetch(change.old_value);
 }
 
 void Registers::release_after(const Change& change) {
@@ -78,8 +80,9 @@ void Registers::release(Id id) {
   Want& held = wants_[id];
   if (--held.uses > 0) return;
   // One that lives on may stay until the register is taken again.
-  if (step_->dies(id)) output_.begin(Operation::kClear).register_number(held.held_in);
-  free_.push_back(held.held_in);
+  if (step_->dies(id)) output_.begin(Operation::kClear).source(held.held_in);
+  is_held_[held.held_in] = false;
+  if (held.held_in >= first_temporary_) --held_;
   held = {};
 }
 
@@ -95,15 +98,16 @@ std::uint32_t Registers::settle() {
     if (wants_[root].held_in < root_count) continue;
     while (is_taken[vacant]) ++vacant;
     ScriptEncoder& operands = output_.begin(Operation::kMove);
-    operands.register_number(wants_[root].held_in);
-    operands.register_number(vacant);
+    operands.source(wants_[root].held_in);
+    operands.target(vacant);
     wants_[root].held_in = vacant++;
   }
   for (const Id root : step_->before.roots) {
     if (!step_->after.is_root(root)) wants_[root] = {};
   }
-  free_.clear();
-  return count_ = root_count;
+  is_held_.assign(root_count, true);
+  held_ = 0;
+  return next_ = first_temporary_ = root_count;
 }
 
 }  // namespace gclab::bench::recording

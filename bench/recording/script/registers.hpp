@@ -31,6 +31,7 @@ class Registers {
 
  private:
   static constexpr std::uint32_t kNoRegister = ~std::uint32_t{0};
+  static constexpr std::uint32_t kFewestTemporaries = 1024;
 
   struct Want {
     std::uint32_t uses = 0;  ///< By changes, and by the wanted objects that are loaded from it.
@@ -45,9 +46,11 @@ class Registers {
 
   ScriptOutput& output_;
   const Step* step_ = nullptr;
-  std::vector<Want> wants_;  ///< By Id.
-  std::uint32_t count_ = 0;
-  std::vector<std::uint32_t> free_;
+  std::vector<Want> wants_;    ///< By Id.
+  std::vector<bool> is_held_;  ///< By register.
+  std::uint32_t first_temporary_ = 0;
+  std::uint32_t held_ = 0;  ///< Of the temporaries.
+  std::uint32_t next_ = 0;
   std::vector<Id> path_;
   std::vector<Id> to_salvage_;
 };

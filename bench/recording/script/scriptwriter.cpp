@@ -39,10 +39,10 @@ void Scriptwriter::add(Interval interval) {
   registers_.plan(step, changes);
   std::size_t born = 0;
   for (const Change& change : changes) {
-    while (born < change.moment) write(interval.births[born++]);
+    while (born < change.moment) write(interval.births[born++], interval.is_born_old);
     write(change);
   }
-  while (born < interval.births.size()) write(interval.births[born++]);
+  while (born < interval.births.size()) write(interval.births[born++], interval.is_born_old);
   write_ending(interval.ending, after.digest);
 
   summary_.stores += changes.size() - std::ranges::count(changes, kNull, &Change::holder);
@@ -97,14 +97,20 @@ std::vector<Change> Scriptwriter::add_stores(const Interval& interval) {
   return changes;
 }
 
-void Scriptwriter::write(const Birth& birth) {
+void Scriptwriter::write(const Birth& birth, bool is_old) {
   if (std::exchange(output_.thread, birth.thread) != birth.thread)
     output_.begin(Operation::kThread).number(birth.thread);
   const bool is_kept = birth.id != kNull;
+  if (is_kept && is_old) {
+    ScriptEncoder& operands = output_.begin(Operation::kAllocateOld);
+    operands.number(birth.shape);
+    operands.number(birth.length);
+    return operands.target(registers_.assign(birth.id));
+  }
   ScriptEncoder& operands =
       output_.begin(Operation{static_cast<std::uint32_t>(Operation::kAllocate) + 2 * birth.shape + is_kept});
   if (shapes_[birth.shape].layout.is_array()) operands.number(birth.length);
-  if (is_kept) operands.register_number(registers_.assign(birth.id));
+  if (is_kept) operands.target(registers_.assign(birth.id));
 }
 
 void Scriptwriter::write(const Change& change) {
@@ -117,9 +123,9 @@ void Scriptwriter::write(const Change& change) {
                                 : strength == Strength::kStrong ? Operation::kStore
                                                                 : Operation::kRefer;
     ScriptEncoder& operands = output_.begin(operation);
-    operands.register_number(holder);
+    operands.source(holder);
     operands.slot(operation == Operation::kRefer ? static_cast<std::uint32_t>(strength) : change.slot);
-    if (change.value != kNull) operands.register_number(value);
+    if (change.value != kNull) operands.source(value);
   }
   registers_.release_after(change);
 }

@@ -29,7 +29,7 @@ class Scriptwriter {
  private:
   std::vector<float> add_births(const Interval& interval);
   std::vector<Change> add_stores(const Interval& interval);
-  void write(const Birth& birth);
+  void write(const Birth& birth, bool is_old);
   void write(const Change& change);
   void write_ending(Ending ending, std::uint64_t digest);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include <gclab/bench/recording/script/timetable.hpp>
 
@@ -10,6 +11,7 @@ struct Grave {
   double bytes = 0;
   double recent_bytes = 0;  ///< Of those that one snapshot alone has seen.
   double weighted_phases = 0;
+  std::optional<std::uint32_t> moment;  ///< Of that change.
 };
 
 class Graves {
@@ -25,7 +27,8 @@ class Graves {
     }
   }
 
-  std::uint32_t moment_of_death(Id id) const {
+  /// When its grave has lived a whole number of intervals.
+  std::uint32_t due_moment(Id id) const {
     const Grave& grave = graves_[numbers_[id]];
     const auto phase = static_cast<float>(grave.weighted_phases / grave.bytes);
     return static_cast<std::uint32_t>(std::ranges::upper_bound(step_.phases, phase) - step_.phases.begin());
@@ -34,6 +37,12 @@ class Graves {
     const Grave& grave = graves_[numbers_[id]];
     return 2 * grave.recent_bytes > grave.bytes;
   }
+
+  /// For a change that has its moment, and whose old value dies.
+  void heed(const Change& change) {
+    if (step_.is_last_step_to_old_value(change)) graves_[numbers_[change.old_value]].moment = change.moment;
+  }
+  std::uint32_t moment_of_death(Id id) const { return graves_[numbers_[id]].moment.value_or(due_moment(id)); }
 
  private:
   std::uint32_t number_of(Id id) {
@@ -66,20 +75,25 @@ std::vector<Change> timetable(const Step& step, std::vector<Change> changes) {
     if (step.dies(root)) changes.push_back({kNull, 0, kNull, root});
   }
 
-  const Graves graves{step};
+  Graves graves{step};
   std::vector<Change*> unplaced;
+  std::vector<Change*> of_the_dying;
   for (Change& change : changes) {
     for (const Id id : {change.holder, change.value}) {
       if (step.is_new(id)) change.moment = std::max(change.moment, step.heap[id].moment);
     }
-    // An old object that a new one replaces dies as that is born. A recent one stands for many that were
-    // never seen.
-    if (step.dies(change.old_value) && (change.moment == 0 || graves.is_mostly_recent(change.old_value))) {
-      change.moment = std::max(change.moment, graves.moment_of_death(change.old_value));
+    if (step.dies(change.holder)) {
+      of_the_dying.push_back(&change);
+    } else if (step.dies(change.old_value)) {
+      // An old object that a new one replaces dies as that is born. A recent one stands for many unseen ones.
+      if (change.moment == 0 || graves.is_mostly_recent(change.old_value))
+        change.moment = std::max(change.moment, graves.due_moment(change.old_value));
+      graves.heed(change);
     } else if (change.moment == 0) {
       unplaced.push_back(&change);
     }
   }
+  for (Change* const change : of_the_dying) change->moment = graves.moment_of_death(change->holder);
   for (std::size_t index = 0; index < unplaced.size(); ++index)
     unplaced[index]->moment =
         static_cast<std::uint32_t>((2 * index + 1) * step.phases.size() / (2 * unplaced.size()));

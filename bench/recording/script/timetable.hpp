@@ -30,6 +30,11 @@ struct Step {
 
   bool is_new(Id id) const { return id != kNull && !before.reaches(id); }
   bool dies(Id id) const { return before.reaches(id) && !after.reaches(id); }
+  /// Whether the change cuts the path to it.
+  bool is_last_step_to_old_value(const Change& change) const {
+    const Path& path = before.to[change.old_value];
+    return path.parent == change.holder && path.slot == change.slot;
+  }
 };
 
 /// Takes the interval's stores, and returns what a replay must do, in order.
