@@ -92,8 +92,33 @@ def archives():
     yield from (small_archive(slot, alignment) for slot in (4, 8) for alignment in (8, 32))
 
 
+def recordings():
+    """Each starts with the kind of block that it is, as recording_target.cpp takes them."""
+    def script(*words, trail=0):
+        """It ends in a snapshot that has no roots."""
+        return b"\1" + struct.pack(f"<{len(words) + 2}H3Q", *words, 10, 0, 0, trail, 0)
+
+    def stir(value):
+        product = (value + 1) * 0x9e3779b97f4a7c15 % 2 ** 64
+        return product ^ product >> 29
+
+    # Two nodes, of which the first holds the second. That is loaded, and its slot erased.
+    yield script(17, 0, 17, 2, 3, 1, 0, 0, 1, 1, 0, 2, 4, 2, 0, trail=stir(2))
+    # A soft reference to an array of references, a collection, a peek, and a store into what that gives.
+    yield script(25, 0, 19, 70, 2, 5, 1, 1, 0, 7, 0, 9, 2, 1, 0, 2, 3, 0, 70, 2)
+    # Garbage of every shape, by two threads, a finalizable object that is moved, and an old array.
+    yield script(16, 18, 3, 8, 1, 20, 60000, 20, 60000, 22, 24, 23, 0, 6, 0, 2, 9, 11, 1, 5, 2)
+    yield b'\2[[0,2,3,40,"Weak"],[3,0,0,1,"byte"]]'
+    yield b'\3{"java":"25",' + b",".join(b'"%s":1' % key for key in (
+        b"exit_status allocated_bytes objects unlinked_bytes threads snapshots resolution_bytes "
+        b"peak_live_bytes allocated_bytes_at_peak stores explicit_collections").split()) + b"}"
+    yield b"\0" + (FIXTURES / "recordings/orders.gcr").read_bytes()[:64]
+
+
 def main(folder):
-    for target, seeds in {"flags": flags, "scenario": scenarios, "hprof": dumps, "archive": archives}.items():
+    targets = {"flags": flags, "scenario": scenarios, "hprof": dumps, "archive": archives,
+               "recording": recordings}
+    for target, seeds in targets.items():
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(seeds()):
             (folder / target / str(number)).write_bytes(seed)

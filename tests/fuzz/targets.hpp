@@ -11,6 +11,7 @@ bool try_flags(std::string_view input);
 bool try_scenario(std::string_view input);
 bool try_hprof(std::string_view input);
 bool try_archive(std::string_view input);
+bool try_recording(std::string_view input);
 
 struct Target {
   std::string_view name;
@@ -18,6 +19,7 @@ struct Target {
 };
 
 inline constexpr std::array kTargets{Target{"flags", try_flags}, Target{"scenario", try_scenario},
-                                     Target{"hprof", try_hprof}, Target{"archive", try_archive}};
+                                     Target{"hprof", try_hprof}, Target{"archive", try_archive},
+                                     Target{"recording", try_recording}};
 
 }  // namespace gclab::fuzz
