@@ -19,7 +19,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "^(cli|micro|recording/agent|study)/|^jvm/[^/]*$")
 add_library(gclab_bench STATIC ${sources} ${build_info})
 target_link_libraries(gclab_bench PUBLIC gclab_bench_headers gclab::gclab fmt::fmt nlohmann_json::nlohmann_json
-                                         ZLIB::ZLIB TBB::tbb PkgConfig::xxhash PkgConfig::zstd)
+                                         ZLIB::ZLIB TBB::tbb PkgConfig::xxhash PkgConfig::zstd ${CMAKE_DL_LIBS})
 gclab_unite_directories(gclab_bench)
 gclab_precompile(gclab_bench_pch HEADERS <nlohmann/json.hpp> LIBRARIES nlohmann_json::nlohmann_json)
 gclab_reuse_headers(gclab_bench gclab_bench_pch)
@@ -33,8 +33,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp jvm/*.cpp study/*.cpp)
 add_library(gclab_commands OBJECT ${sources})
-target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus
-                                                              ${CMAKE_DL_LIBS})
+target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 # Nothing that is timed runs in these, so they are built to be soon done. GCC refuses a header that was
 # precompiled at another level.
 set_target_properties(gclab_commands PROPERTIES UNITY_BUILD ${GCLAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)

@@ -9,7 +9,7 @@
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/conformance/isolation.hpp>
 #include <gclab/bench/conformance/report.hpp>
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/collectors/hotspot/logs/log_flags.hpp>
 #include <gclab/collectors/hotspot/logs/logs.hpp>
 #include <gclab/numa/cpus.hpp>

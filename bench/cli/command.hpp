@@ -4,7 +4,6 @@
 // A command refuses bad usage or input by throwing; the message goes to standard error, with exit status 2.
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -14,27 +13,14 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/base/output.hpp>
+#include <gclab/bench/base/usage.hpp>
 #include <gclab/bench/run/provenance.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/plugin/registry.hpp>
 
 namespace gclab::bench {
-
-enum class ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kOutOfMemory = 3 };
-
-/// Throws ConfigError, whose message starts with `what`, unless the text is a decimal number from `low` to
-/// `high`.
-template <class Number>
-Number parse_number(std::string_view what, const std::string& text, Number low, Number high) {
-  Number value{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error == std::errc{} && stop == end && value >= low && value <= high) return value;
-  throw ConfigError{fmt::format(R"({} takes a {} from {} to {}, not "{}")", what,
-                                std::is_integral_v<Number> ? "whole number" : "number", low, high, text)};
-}
 
 /// What the user asked of a command.
 struct Invocation {

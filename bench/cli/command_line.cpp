@@ -12,7 +12,7 @@
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/word_sorting.hpp>
 #include <gclab/bench/run/build_info.hpp>
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/options_files.hpp>
 #include <gclab/core/flags/typography.hpp>

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <limits>
 
 #include <fmt/format.h>
@@ -18,10 +17,6 @@ std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own) {
       {"--unreachable", "keep|drop", "Whether a dump's unreachable objects were live (default: inferred)"}};
   all.insert(all.end(), own);
   return all;
-}
-
-bool names_a_recording(std::string_view name) {
-  return detail::equal_ignoring_case(std::filesystem::path{name}.extension().string(), ".gcr");
 }
 
 WorkloadSettings workload_settings(const Invocation& invocation) {

@@ -9,22 +9,8 @@
 
 namespace gclab::bench {
 
-// For the options and a study's keys alike.
-inline constexpr double kMinScale = 0.001;
-inline constexpr double kMaxScale = 100;
-inline constexpr double kMinWork = 0.001;
-inline constexpr double kMaxWork = 1000;
-inline constexpr int kMaxMutators = 1024;
-inline constexpr int kMaxWarmups = 100;
-
 /// INPUT, the options of a workload and those of a dump, and then the command's own.
 std::vector<Parameter> input_parameters(std::initializer_list<Parameter> own = {});
-
-/// No workload's name has a dot or a slash.
-inline bool names_a_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
-
-/// By its ending, in any letter case.
-bool names_a_recording(std::string_view name);
 
 /// Throws ConfigError if an option that only a dump takes was given.
 WorkloadSettings workload_settings(const Invocation& invocation);

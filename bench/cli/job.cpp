@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/file_roles.hpp>
+#include <gclab/bench/base/file_roles.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/run/data_parallel.hpp>
 #include <gclab/bench/run/trace_json.hpp>

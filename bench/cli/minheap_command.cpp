@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/file_roles.hpp>
+#include <gclab/bench/base/file_roles.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/jvm_job.hpp>
 #include <gclab/bench/jvm/options.hpp>

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/cli/input.hpp>
-#include <gclab/bench/recording/recorder.hpp>
-#include <gclab/bench/run/size_text.hpp>
+#include <gclab/bench/recording/script/recorder.hpp>
+#include <gclab/bench/base/size_text.hpp>
 
 namespace gclab::bench {
 namespace {

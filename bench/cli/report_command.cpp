@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include <gclab/bench/cli/command.hpp>
-#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench {
@@ -29,7 +29,7 @@ Python choose_python(const std::filesystem::path& link_of_the_build) {
 }
 
 ExitStatus become_report(const Invocation& invocation, Output& /*output*/) {
-  const std::filesystem::path command = study::files_of_this_build().front();
+  const std::filesystem::path command = files_of_this_build().front();
   const std::filesystem::path package = (command.parent_path() / GCLAB_REPORT_FROM_BIN).lexically_normal();
   if (!exists(package))
     throw ConfigError{fmt::format("{} is missing; install gclab again", package.string())};

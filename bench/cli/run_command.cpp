@@ -7,7 +7,7 @@
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/recording/playback/replay_job.hpp>
-#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
 
@@ -34,7 +34,7 @@ ExitStatus run_dump(const std::string& path, Invocation invocation, Output& outp
   invocation.flags.insert(invocation.flags.begin(), fitted.begin(), fitted.end());
 
   if (!invocation.parsed_flags().get<SharingFlags>().file->empty()) {
-    invocation.archive_identity = "dump " + study::hash_of_file(path);
+    invocation.archive_identity = "dump " + hash_of_file(path);
     if (dump.index().dump() > 1)
       invocation.archive_identity += fmt::format(" number {}", dump.index().dump());
   }

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/file_roles.hpp>
+#include <gclab/bench/base/file_roles.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/recording/playback/replay_job.hpp>

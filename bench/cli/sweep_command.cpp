@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <gclab/bench/cli/command.hpp>
-#include <gclab/bench/cli/file_roles.hpp>
+#include <gclab/bench/base/file_roles.hpp>
 #include <gclab/bench/study/slurm.hpp>
 #include <gclab/bench/study/sweep.hpp>
 #include <gclab/core/base/errors.hpp>

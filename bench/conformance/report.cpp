@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/conformance/report.hpp>
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 
 namespace gclab::bench::conformance {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include <gclab/bench/conformance/isolation.hpp>
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 
 namespace gclab::bench::conformance {
 

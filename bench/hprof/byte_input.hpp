@@ -14,7 +14,7 @@
 
 #include <endian.h>
 
-#include <gclab/bench/run/status_line.hpp>
+#include <gclab/bench/base/status_line.hpp>
 #include <gclab/gclab.hpp>
 
 struct gzFile_s;

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <gclab/bench/jvm/log_file.hpp>
-#include <gclab/bench/study/files.hpp>
+#include <gclab/bench/base/files.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::jvm {
@@ -94,7 +94,7 @@ GcLog LogFile::events(double opening_seconds, double window_seconds) const {
 
 void LogFile::pass_on(std::FILE* output) const {
   if (is_unified_ || is_named_ || !(settings_.is_on("PrintGC") || settings_.is_on("PrintGCDetails"))) return;
-  std::fputs(study::read_text(inherited_name(file())).c_str(), output);
+  std::fputs(read_text(inherited_name(file())).c_str(), output);
   std::fflush(output);
 }
 

@@ -5,7 +5,7 @@
 
 #include <gclab/bench/jvm/logs/gc_log.hpp>
 #include <gclab/bench/jvm/options.hpp>
-#include <gclab/bench/run/child.hpp>
+#include <gclab/bench/base/child.hpp>
 
 namespace gclab::bench::jvm {
 

@@ -9,8 +9,8 @@
 #include <gclab/bench/jvm/logs/log_reader.hpp>
 #include <gclab/bench/jvm/program.hpp>
 #include <gclab/bench/jvm/transcript.hpp>
-#include <gclab/bench/study/files.hpp>
-#include <gclab/bench/study/words.hpp>
+#include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/words.hpp>
 
 namespace gclab::bench::jvm {
 namespace {
@@ -18,10 +18,10 @@ namespace {
 std::vector<std::string> program_command(const JvmJob& job, const ProgramLine& line, const LogFile& log,
                                          std::FILE* messages) {
   std::vector<std::string> words = job.options.command(job.jdk);
-  study::append(words, log.options());
-  study::append(words, {"-XX:+ExitOnOutOfMemoryError", "-XX:-CrashOnOutOfMemoryError", "-XX:+LogVMOutput",
+  append(words, log.options());
+  append(words, {"-XX:+ExitOnOutOfMemoryError", "-XX:-CrashOnOutOfMemoryError", "-XX:+LogVMOutput",
                         "-XX:LogFile=" + inherited_name(messages)});
-  study::append(words, line.rest);
+  append(words, line.rest);
   return words;
 }
 
@@ -70,7 +70,7 @@ JvmRun run_program(const JvmJob& job, const ProgramLine& line, std::FILE* output
   const Exit exit = jvm.wait();
   run.result.measurement = measurement_of(exit.usage, monotonic_seconds() - start);
   log.pass_on(output);
-  run.result.outcome = outcome_of(exit, study::read_text(inherited_name(messages.get())));
+  run.result.outcome = outcome_of(exit, read_text(inherited_name(messages.get())));
   run.window_start_seconds = job.jdk.feature > 8 ? start : 0;  // JDK 8 stamps its log with its uptime.
   run.log = log.events(*run.window_start_seconds, run.result.measurement.wall_seconds);
   return run;

@@ -6,7 +6,7 @@
 
 #include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/jvm/program_line.hpp>
-#include <gclab/bench/study/words.hpp>
+#include <gclab/bench/base/words.hpp>
 #include <gclab/core/flags/file_syntax.hpp>
 #include <gclab/core/flags/launcher.hpp>
 #include <gclab/core/flags/options_files.hpp>
@@ -72,7 +72,7 @@ ProgramLine::ProgramLine(std::span<const std::string> words, std::filesystem::pa
 }
 
 void ProgramLine::add_option(const std::string& word, const FlagSet& known) {
-  if (!study::starts_with_any(word, {"-XX:", "-Xlog", "-Xm", "-ms", "-mx"})) return rest.push_back(word);
+  if (!starts_with_any(word, {"-XX:", "-Xlog", "-Xm", "-ms", "-mx"})) return rest.push_back(word);
   for (const std::string& flag : detail::expand_options({&word, 1}, folder)) {
     if (shapes_the_heap(flag, known)) {
       warnings.push_back(flag + " is left out of the program's line: only gclab's own flags decide the heap");

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/jvm/result.hpp>
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench::jvm {

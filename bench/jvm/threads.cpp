@@ -11,8 +11,8 @@
 #include <gclab/bench/jvm/threads.hpp>
 #include <gclab/bench/run/hardware_counters.hpp>
 #include <gclab/bench/run/window.hpp>
-#include <gclab/bench/study/files.hpp>
-#include <gclab/bench/study/words.hpp>
+#include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/words.hpp>
 #include <gclab/numa/cpus.hpp>
 
 namespace gclab::bench::jvm {
@@ -21,7 +21,7 @@ namespace {
 /// The kernel keeps only 15 letters of a name.
 ThreadRole role_of(std::string_view name) {
   const auto is = [&](std::initializer_list<std::string_view> leads) {
-    return study::starts_with_any(name, leads);
+    return starts_with_any(name, leads);
   };
   if (name == "main" || name == "java") return ThreadRole::kMain;
   if (is({"GC Thread#", "ParGC Thread#", "GC task thread#"}) || name.ends_with("(Parallel GC Threads)"))
@@ -47,7 +47,7 @@ bool pin_thread(pid_t thread, unsigned cpu) {
 }  // namespace
 
 std::string JvmProcess::read(const std::string& file) const {
-  return study::read_text(fmt::format("/proc/{}/{}", id_, file));
+  return read_text(fmt::format("/proc/{}/{}", id_, file));
 }
 
 void JvmProcess::learn_name(const std::string& line) {

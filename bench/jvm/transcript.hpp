@@ -1,7 +1,7 @@
 // Runs one of a JDK's commands to its end, for what it prints.
 #pragma once
 
-#include <gclab/bench/run/child.hpp>
+#include <gclab/bench/base/child.hpp>
 
 namespace gclab::bench::jvm {
 

@@ -8,17 +8,15 @@
 
 #include <gclab/bench/jvm/transcript.hpp>
 #include <gclab/bench/jvm/twin_classes.hpp>
-#include <gclab/bench/study/files.hpp>
-#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::jvm {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::vector<std::string> twin_sources() {
-  const fs::path command = study::files_of_this_build().front();
+  const fs::path command = files_of_this_build().front();
   const fs::path folder = (command.parent_path() / GCLAB_TWINS_FROM_BIN).lexically_normal();
   if (!exists(folder)) throw ConfigError{fmt::format("{} is missing; install gclab again", folder.string())};
   std::vector<std::string> sources;
@@ -94,10 +92,10 @@ bool provide(const fs::path& classes, const Jdk& jdk, const std::vector<std::str
 fs::path twin_classes(const Jdk& jdk) {
   const std::vector<std::string> sources = twin_sources();
   std::string identity = jdk.home.string() + jdk.version;
-  for (const std::string& source : sources) identity += study::read_text(source);
-  const std::string name = fmt::format("twins-{}-{}", jdk.feature, study::hash_of_text(identity));
+  for (const std::string& source : sources) identity += read_text(source);
+  const std::string name = fmt::format("twins-{}-{}", jdk.feature, hash_of_text(identity));
 
-  const fs::path users = study::cache_folder();
+  const fs::path users = cache_folder();
   const fs::path temporary = temporary_cache();
   for (const fs::path& cache : {users, temporary}) {
     if (suits_a_class_path(cache) && provide(cache / name, jdk, sources)) return cache / name;

@@ -2,7 +2,7 @@
 #include <system_error>
 
 #include <gclab/bench/run/event_spool.hpp>
-#include <gclab/bench/run/nameless_file.hpp>
+#include <gclab/bench/base/nameless_file.hpp>
 
 namespace gclab::bench {
 namespace {

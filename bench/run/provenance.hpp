@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/run/window.hpp>
 
 namespace gclab::bench {

@@ -8,7 +8,7 @@
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/totals.hpp>
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench {

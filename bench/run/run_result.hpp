@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/run/latency.hpp>
 #include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/run/window.hpp>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gclab/bench/run/event_spool.hpp>
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/core/events/metrics.hpp>
 
 namespace gclab::bench {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include <gclab/bench/study/files.hpp>
+#include <gclab/bench/base/files.hpp>
 
 namespace gclab::bench::study {
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/study/engine.hpp>
-#include <gclab/bench/study/files.hpp>
-#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/bench/study/process.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 

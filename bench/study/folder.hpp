@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/study/files.hpp>
+#include <gclab/bench/base/files.hpp>
 
 namespace gclab::bench::study {
 

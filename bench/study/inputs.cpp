@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/input.hpp>
-#include <gclab/bench/recording/summary.hpp>
+#include <gclab/bench/base/usage.hpp>
+#include <gclab/bench/recording/file/summary.hpp>
 #include <gclab/bench/study/inputs.hpp>
 
 namespace gclab::bench::study {

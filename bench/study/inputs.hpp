@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gclab/bench/study/study.hpp>
-#include <gclab/bench/study/words.hpp>
+#include <gclab/bench/base/words.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 
 namespace gclab::bench::study {

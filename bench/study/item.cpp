@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <gclab/bench/cli/command.hpp>
+#include <gclab/bench/base/usage.hpp>
 #include <gclab/bench/study/item.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/typography.hpp>

@@ -6,7 +6,7 @@
 
 #include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/study/engine.hpp>
-#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/base/hashes.hpp>
 
 namespace gclab::bench::study {
 namespace {

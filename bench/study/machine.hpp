@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 
 namespace gclab::bench::study {
 

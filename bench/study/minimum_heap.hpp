@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/study/setup.hpp>
 
 namespace gclab::bench::study {

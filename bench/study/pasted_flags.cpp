@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <gclab/bench/run/size_text.hpp>
+#include <gclab/bench/base/size_text.hpp>
 #include <gclab/bench/study/heaps.hpp>
 #include <gclab/bench/study/pasted_flags.hpp>
 #include <gclab/core/base/nearest_word.hpp>

@@ -1,10 +1,10 @@
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/base/output.hpp>
 #include <gclab/bench/run/provenance.hpp>
-#include <gclab/bench/study/files.hpp>
-#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/bench/study/heap_search.hpp>
 #include <gclab/bench/study/plan.hpp>
 

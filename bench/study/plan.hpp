@@ -1,7 +1,7 @@
 // A study's plan, study.json: its cells with their commands, and all that they depend on.
 #pragma once
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/study/grid.hpp>
 
 namespace gclab::bench::study {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <gclab/bench/run/child.hpp>
+#include <gclab/bench/base/child.hpp>
 
 namespace gclab::bench::study {
 

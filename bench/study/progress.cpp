@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/base/output.hpp>
 #include <gclab/bench/study/progress.hpp>
 
 namespace gclab::bench::study {

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string>
 
-#include <gclab/bench/run/status_line.hpp>
+#include <gclab/bench/base/status_line.hpp>
 
 namespace gclab::bench::study {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/study/pasted_flags.hpp>
 #include <gclab/bench/study/sides.hpp>
 #include <gclab/core/base/nearest_word.hpp>

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/base/output.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/runner.hpp>

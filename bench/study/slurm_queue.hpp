@@ -9,7 +9,7 @@
 
 #include <set>
 
-#include <gclab/bench/study/files.hpp>
+#include <gclab/bench/base/files.hpp>
 #include <gclab/bench/study/study.hpp>
 
 namespace gclab::bench::study {

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/study/progress.hpp>
 #include <gclab/bench/study/stopping.hpp>
 

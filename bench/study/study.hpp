@@ -10,7 +10,7 @@
 
 #include <gclab/bench/study/item.hpp>
 #include <gclab/bench/study/slurm_settings.hpp>
-#include <gclab/bench/study/words.hpp>
+#include <gclab/bench/base/words.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab::bench::study {

@@ -4,7 +4,7 @@
 // Work lengthens a run over the same live data, so only the checksum is taken at the input's own.
 #pragma once
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/study/grid.hpp>
 
 namespace gclab::bench::study {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/base/output.hpp>
 #include <gclab/bench/study/growth.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>

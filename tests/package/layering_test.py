@@ -18,7 +18,10 @@ ORDER = [
     *topics("collectors/toolkit", "tables spaces references trace mark evacuate compact concurrent"),
     *topics("collectors/hotspot", "logs counters generational sizing adaptive serial parnew parallel cms g1"),
     "collectors",
-    "bench",
+    *topics("bench", "base run workloads replay hprof shape"),
+    "bench/recording",
+    *topics("bench/recording", "agent file script playback"),
+    *topics("bench", "conformance jvm study cli micro"),
 ]
 # These are written as plug-ins are, so that a copy builds outside the tree.
 AS_PLUG_INS = topics("collectors/hotspot", "cms g1")
@@ -40,13 +43,13 @@ def includes(path):
 
 
 class Layering(unittest.TestCase):
-    def test_every_file_of_core_and_collectors_has_a_topic(self):
-        strays = [str(path) for path in sources("core", "collectors")
+    def test_every_file_has_a_topic(self):
+        strays = [str(path) for path in sources("core", "collectors", "bench")
                   if topic_of(path) == "collectors" and str(path.parent) != "collectors"]
         self.assertEqual(strays, [])
 
     def test_no_include_points_to_a_later_topic(self):
-        files = [path for path in sources("core", "numa", "workers", "collectors")
+        files = [path for path in sources("core", "numa", "workers", "collectors", "bench")
                  if topic_of(path) not in AS_PLUG_INS]
         upward = [f"{path} includes {header}" for path in files for header in includes(path)
                   if ORDER.index(topic_of(header)) > ORDER.index(topic_of(path))]

@@ -7,7 +7,7 @@
 
 #include <gclab/bench/recording/playback/replay_job.hpp>
 #include <gclab/bench/recording/script/scriptwriter.hpp>
-#include <gclab/bench/run/nameless_file.hpp>
+#include <gclab/bench/base/nameless_file.hpp>
 
 namespace gclab::bench::recording {
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <gclab/bench/recording/playback/recording.hpp>
-#include <gclab/bench/run/nameless_file.hpp>
+#include <gclab/bench/base/nameless_file.hpp>
 #include <gclab/bench/run/run_result.hpp>
 
 namespace gclab::bench::recording {

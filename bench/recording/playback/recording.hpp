@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include <gclab/bench/recording/file/operations.hpp>
-#include <gclab/bench/recording/summary.hpp>
+#include <gclab/bench/recording/file/summary.hpp>
 
 namespace gclab::bench::recording {
 

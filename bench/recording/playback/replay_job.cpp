@@ -5,7 +5,7 @@
 
 #include <gclab/bench/recording/playback/player.hpp>
 #include <gclab/bench/recording/playback/replay_job.hpp>
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 
 namespace gclab::bench::recording {
 namespace {

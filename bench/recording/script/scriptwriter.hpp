@@ -8,7 +8,7 @@
 #pragma once
 
 #include <gclab/bench/recording/script/registers.hpp>
-#include <gclab/bench/recording/summary.hpp>
+#include <gclab/bench/recording/file/summary.hpp>
 
 namespace gclab::bench::recording {
 

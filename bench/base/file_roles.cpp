@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <gclab/bench/cli/file_roles.hpp>
+#include <gclab/bench/base/file_roles.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/os/files.hpp>
 

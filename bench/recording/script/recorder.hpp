@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <gclab/bench/recording/summary.hpp>
+#include <gclab/bench/recording/file/summary.hpp>
 #include <gclab/core/base/function_ref.hpp>
 
 namespace gclab::bench::recording {

@@ -8,10 +8,10 @@
 #include <nlohmann/json.hpp>
 #include <xxhash.h>
 
-#include <gclab/bench/study/hashes.hpp>
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/collectors/builtin.hpp>
 
-namespace gclab::bench::study {
+namespace gclab::bench {
 namespace {
 
 std::string spell(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.high64, hash.low64); }
@@ -50,4 +50,4 @@ std::string hash_of_build(const std::vector<std::string>& files) {
   return hash_of_text(hashes);
 }
 
-}  // namespace gclab::bench::study
+}  // namespace gclab::bench

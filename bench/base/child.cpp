@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <gclab/bench/run/child.hpp>
+#include <gclab/bench/base/child.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <gclab/bench/recording/file/blocks.hpp>
 #include <gclab/bench/recording/shape.hpp>
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 
 namespace gclab::bench::recording {
 

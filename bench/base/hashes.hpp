@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 
-namespace gclab::bench::study {
+namespace gclab::bench {
 
 std::string hash_of_text(std::string_view text);
 /// Throws if it cannot be read.
@@ -31,4 +31,4 @@ std::vector<std::string> files_of_this_build();
 std::string hash_of_build(const std::vector<std::string>& files);
 inline std::string hash_of_this_build() { return hash_of_build(files_of_this_build()); }
 
-}  // namespace gclab::bench::study
+}  // namespace gclab::bench

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/core/base/function_ref.hpp>
 
 namespace gclab::bench {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 
 namespace gclab::bench {
 

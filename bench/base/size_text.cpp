@@ -3,7 +3,7 @@
 #include <charconv>
 #include <limits>
 
-#include <gclab/bench/run/size_text.hpp>
+#include <gclab/bench/base/size_text.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 
 namespace gclab::bench {

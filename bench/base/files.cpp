@@ -5,10 +5,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/output.hpp>
-#include <gclab/bench/study/files.hpp>
+#include <gclab/bench/base/output.hpp>
+#include <gclab/bench/base/files.hpp>
 
-namespace gclab::bench::study {
+namespace gclab::bench {
 
 Json read_json(const fs::path& path) {
   Json document = Json::parse(read_text(path), nullptr, /*allow_exceptions=*/false);
@@ -56,4 +56,4 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
-}  // namespace gclab::bench::study
+}  // namespace gclab::bench

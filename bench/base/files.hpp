@@ -1,13 +1,13 @@
-// Reads and writes the files of a study.
+// Reads and writes small files whole, and finds folders to keep them in.
 #pragma once
 
 #include <filesystem>
 #include <string>
 
-#include <gclab/bench/run/json.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/core/os/held_interrupts.hpp>
 
-namespace gclab::bench::study {
+namespace gclab::bench {
 
 namespace fs = std::filesystem;
 
@@ -38,4 +38,4 @@ class ScratchFolder {
   fs::path path_;
 };
 
-}  // namespace gclab::bench::study
+}  // namespace gclab::bench

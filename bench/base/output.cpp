@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gclab/bench/cli/file_roles.hpp>
-#include <gclab/bench/cli/output.hpp>
+#include <gclab/bench/base/file_roles.hpp>
+#include <gclab/bench/base/output.hpp>
 #include <gclab/core/os/draft_file.hpp>
 #include <gclab/core/os/files.hpp>
 

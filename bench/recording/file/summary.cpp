@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/recording/summary.hpp>
+#include <gclab/bench/recording/file/summary.hpp>
 #include <gclab/bench/run/run_result.hpp>
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 
 namespace gclab::bench::recording {
 namespace {

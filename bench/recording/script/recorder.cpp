@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <gclab/bench/recording/recorder.hpp>
+#include <gclab/bench/recording/script/recorder.hpp>
 #include <gclab/bench/recording/script/scriptwriter.hpp>
-#include <gclab/bench/run/nameless_file.hpp>
+#include <gclab/bench/base/nameless_file.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/core/os/held_interrupts.hpp>
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gclab::bench::study {
+namespace gclab::bench {
 
 using Words = std::vector<std::string>;
 
@@ -25,4 +25,4 @@ inline bool starts_with_any(std::string_view word, std::initializer_list<std::st
   return std::ranges::any_of(starts, [&](std::string_view start) { return word.starts_with(start); });
 }
 
-}  // namespace gclab::bench::study
+}  // namespace gclab::bench

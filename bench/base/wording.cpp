@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <gclab/bench/run/wording.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 
 namespace gclab::bench {
