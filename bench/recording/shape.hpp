@@ -8,6 +8,8 @@ namespace gclab::bench::recording {
 
 enum class Form : std::uint8_t { kRecord, kFinalizable, kReferenceArray, kDataArray };
 
+constexpr bool is_array(Form form) { return form == Form::kReferenceArray || form == Form::kDataArray; }
+
 /// Of a java.lang.ref.Reference's referent, which is its slot 0. Every other slot is strong.
 enum class Strength : std::uint8_t { kStrong, kSoft, kWeak, kFinal, kPhantom };
 
@@ -17,11 +19,10 @@ struct Layout {
   std::uint16_t references = 0;  ///< A record's.
   std::uint32_t data = 0;        ///< In bytes: a record's other fields, or one element of a data array.
 
-  bool is_array() const { return form == Form::kReferenceArray || form == Form::kDataArray; }
+  bool is_array() const { return recording::is_array(form); }
   std::uint32_t slots(std::uint32_t length) const {
     return form == Form::kReferenceArray ? length : references;
   }
-  Strength strength_of(std::uint32_t slot) const { return slot == 0 ? strength : Strength::kStrong; }
 
   /// As HotSpot lays it out by default, whatever the flags of the JVM that was recorded.
   std::uint64_t bytes(std::uint32_t length) const {

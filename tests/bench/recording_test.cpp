@@ -119,6 +119,55 @@ TEST(Recording, TheChecksumIsTheSameWhateverACollectorClears) {
   }
 }
 
+const std::string kForgetful = "-XX:+UseSerialGC -Xms8m -Xmx8m -Xmn1m -XX:SoftRefLRUPolicyMSPerMB=0";
+
+/// An object that a soft reference alone holds, while the heap comes so near to running out that it is
+/// cleared.
+Object* forget(SimulatedProgram& program) {
+  Object* const reference = program.roots.emplace_back(program.allocate(kSoft));
+  Object* const object = reference->slots[0] = program.allocate(kTable, 1 << 20);
+  program.snapshot();
+  program.allocate(kBytes, 4 << 20);
+  program.snapshot();
+  return object;
+}
+
+TEST(Recording, AStoreThatWentToAnObjectThatWasMadeAgainHarmsNoOther) {
+  SimulatedProgram program{kLayouts, 1_GiB};
+  Object* const sure = program.roots.emplace_back(program.allocate(kNode));
+  Object* const lost = forget(program);
+  program.roots.push_back(lost);
+  Object* const reference = program.roots.emplace_back(program.allocate(kSoft));
+  Object* const kept = reference->slots[0] = program.allocate(kNode);
+  kept->slots[0] = program.allocate(kNode);
+  Object* const shared = kept->slots[0]->slots[0] = program.allocate(kNode);
+  shared->slots[0] = sure;
+  program.snapshot();
+  program.roots.push_back(kept);
+  lost->slots[0] = shared;
+  program.snapshot();
+  Object* const added = shared->slots[0] = program.allocate(kTable, 50);
+  program.snapshot();
+  lost->slots[0] = nullptr;
+  program.snapshot();
+  added->slots[49] = program.allocate(kNode);
+  const Recording recording = program.finish();
+
+  EXPECT_EQ(replay(recording, kForgetful).run.checksum.value(),
+            replay(recording, "-XX:+UseSerialGC -Xms64m -Xmx64m").run.checksum);
+}
+
+TEST(Recording, WhatIsPutIntoAnObjectThatWasFreedStillTakesItsRoom) {
+  SimulatedProgram program{kLayouts, 1_GiB};
+  Object* const table = forget(program);
+  program.roots.push_back(table);
+  for (int slot = 0; slot < 100; ++slot) table->slots[slot] = program.allocate(kBytes, 100 << 10);
+  const Recording recording = program.finish();
+
+  EXPECT_GT(recording.summary().peak_live, 13_MiB);
+  EXPECT_EQ(replay(recording, kForgetful).run.outcome, Shortage::kHeap);
+}
+
 /// The bytes that a young collection finds live, on average, where nodes are made in batches of `length`.
 double survivors_of_batches(std::size_t length, Bytes resolution) {
   SimulatedProgram program{kLayouts, resolution};

@@ -30,15 +30,35 @@ public class Echo {
   }
 }
 """
+# A class that is loaded some snapshots before it is linked, and then large arrays that die at once.
+CORNERS = """
+public class Corners {
+  static class Late { static Object a, b; }
+  static Object last;
+  public static void main(String[] arguments) throws Exception {
+    Class.forName("Corners$Late", false, Corners.class.getClassLoader());
+    System.gc();
+    for (int round = Integer.parseInt(arguments[0]); round > 0; round--) {
+      Late.a = Late.b = new int[1];
+      System.gc();
+    }
+    for (int made = 0; made < 4; made++) {
+      last = new byte[10 << 20];
+      last = null;
+    }
+  }
+}
+"""
 
 
 class Recorder(CliTest):
     @classmethod
     def setUpClass(cls):
         cls.classes = cls.enterClassContext(tempfile.TemporaryDirectory())
-        echo = Path(cls.classes, "Echo.java")
-        echo.write_text(ECHO)
-        subprocess.run(["javac", "-d", cls.classes, echo, FIXTURES / "recordings/Orders.java"], check=True)
+        for name, text in (("Echo", ECHO), ("Corners", CORNERS)):
+            Path(cls.classes, f"{name}.java").write_text(text)
+        sources = [*Path(cls.classes).iterdir(), FIXTURES / "recordings/Orders.java"]
+        subprocess.run(["javac", "-d", cls.classes, *sources], check=True)
 
     def setUp(self):
         self.folder = self.scratch()
@@ -87,13 +107,22 @@ class Recorder(CliTest):
         for recorded, _ in sizes:
             self.assertAlmostEqual(recorded / sizes[0][1], 1, delta=0.05)
 
+    def test_late_static_fields_are_seen_and_a_brief_large_array_is_not(self):
+        recordings = []
+        for rounds in ("2", "52"):
+            self.out.unlink(missing_ok=True)
+            self.succeed(*self.line("-XX:+UseSerialGC", "Corners", rounds))
+            recordings.append(self.json_of("run", self.out, "--collector", "serial", "-Xmx20m")["recording"])
+        self.assertAlmostEqual(recordings[1]["stores"] - recordings[0]["stores"], 100, delta=20)
+        self.assertLess(recordings[0]["peak_live_bytes"], 2 << 20)
+
     def test_input_output_arguments_and_status_pass_through(self):
         done = self.succeed(*self.line("Echo", "0", "--help", "two words", "--json"), input="typed\n")
         self.assertEqual(done.stdout, "typed\n0|--help|two words|--json\n")
         self.assertIn(f"into {self.out}", done.stderr)
         self.out.unlink()
         self.succeed(*self.line("Orders", "10", "7"), status=7)
-        self.assertEqual(self.json_of("run", self.out)["recording"]["exit_status"], 7)
+        self.assertIn("the program ended with status 7", self.succeed("run", self.out).stdout)
 
     def test_it_holds_neither_contents_nor_the_command(self):
         self.succeed(*self.line("-Dpassword=SECRET", "Orders", "2000"))
@@ -136,11 +165,14 @@ class Recorder(CliTest):
 
     def test_a_full_disk_lets_the_program_finish(self):
         def cap():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-        done = self.succeed(*self.line("-XX:-UsePerfData", "Orders", "12000"), status=2, preexec_fn=cap)
-        self.assertEqual(done.stdout.count("turnover"), 2)
-        self.assertIn(f"cannot write {self.out}", done.stderr)
-        self.assertEqual(os.listdir(self.folder), [])
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        # The longer one fails while it runs, and the shorter one at its end.
+        for arguments, status in ((("12000",), 2), (("10", "7"), 7)):
+            line = self.line("-XX:-UsePerfData", "Orders", *arguments)
+            done = self.succeed(*line, status=status, preexec_fn=cap)
+            self.assertEqual(done.stdout.count("turnover"), 2)
+            self.assertIn(f"cannot write {self.out}", done.stderr)
+            self.assertEqual(os.listdir(self.folder), [])
 
     def test_what_cannot_be_recorded_is_refused_before_it_runs(self):
         epsilon = ("-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-Xlog:disable")
@@ -149,5 +181,7 @@ class Recorder(CliTest):
         self.assert_refused(self.line("Orders", options=("--resolution", "1k")), "from 16k to 1g")
         self.assert_refused(("record", "--out", "app.bin", "--", "java"), ".gcr")
         self.assert_refused(("record", "--out", self.folder / "absent/app.gcr", "--", "java"), "cannot write")
-        self.succeed(*self.line("-XX:+NoSuchFlag", "Orders"), status=1)
+        self.assert_refused(("record", "--out", self.out, "java", "-jar", "app.jar"), "as -- java ARGS")
+        done = self.succeed(*self.line("-XX:+NoSuchFlag", "Orders"), status=1)
+        self.assertIn("before the program started", done.stderr)
         self.assertEqual(os.listdir(self.folder), [])

@@ -7,7 +7,7 @@ from pathlib import Path
 from support import FIXTURES, VERIFY, WIDTHS, CliTest, plugin, sampled
 
 ORDERS = str(FIXTURES / "recordings" / "orders.gcr")
-CHECKSUM = "7b15f8d67faa2adc"
+CHECKSUM = "95a926ea3bdfe888"
 HEAP = ("-Xms16m", "-Xmx16m", "-Xmn2m")
 SERIAL = ("--collector", "serial", *HEAP)
 
@@ -74,6 +74,10 @@ class Replays(CliTest):
     def test_options_of_other_inputs_are_refused(self):
         for option in ("--scale", "--seed", "--dump"):
             self.assert_refused(("run", ORDERS, option, "1"), f"{option} does not apply to a recording")
+
+    def test_commands_for_other_files_point_to_run(self):
+        for command in ("replay", "report"):
+            self.assert_refused((command, ORDERS), "is a recording", '"gclab run"')
 
     def test_no_output_overwrites_it(self):
         copy = self.saved("ORDERS.GCR", Path(ORDERS).read_bytes())

@@ -104,8 +104,8 @@ def recordings():
 
     # Two nodes, of which the first holds the second. That is loaded, and its slot erased.
     yield script(17, 0, 17, 2, 3, 1, 0, 0, 1, 1, 0, 2, 4, 2, 0, trail=stir(2))
-    # A soft reference to an array of references, a collection, a peek, and a store into what that gives.
-    yield script(25, 0, 19, 70, 2, 5, 1, 1, 0, 7, 0, 9, 2, 1, 0, 2, 3, 0, 70, 2)
+    # A soft reference to an array of references, which is doubted, collected, regained and stored into.
+    yield script(25, 0, 19, 70, 2, 5, 1, 0, 0, 1, 12, 0, 7, 0, 9, 2, 1, 0, 1, 1, 70, 2, 3, 0, 70, 2)
     # Garbage of every shape, by two threads, a finalizable object that is moved, and an old array.
     yield script(16, 18, 3, 8, 1, 20, 60000, 20, 60000, 22, 24, 23, 0, 6, 0, 2, 9, 11, 1, 5, 2)
     yield b'\2[[0,2,3,40,"Weak"],[3,0,0,1,"byte"]]'

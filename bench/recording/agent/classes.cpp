@@ -77,18 +77,30 @@ const Type& Classes::type_of_newborn(JNIEnv& jni, jclass of, jlong size) {
   return *type;
 }
 
-const Type& Classes::type_of(JNIEnv& jni, jobject object) {
+std::pair<const Type&, bool> Classes::type_of(JNIEnv& jni, jobject object) {
   const LocalFrame frame{jni, 1};
   const jclass of = jni.GetObjectClass(object);
   jlong size = 0;
   require(jvmti_.GetObjectSize(object, &size), "GetObjectSize");
-  if (const Class& known = find(jni, of); known.shape.name == "java.lang.Class") {
+  const Class& known = find(jni, of);
+  const bool is_class = !known.shape.layout.is_array() && known.shape.name == "java.lang.Class";
+  const bool has_statics = is_class && is_prepared(static_cast<jclass>(object));
+  if (has_statics) {
     Class with_statics{known.shape, known.fields};
     add_declared_fields(static_cast<jclass>(object), /*statics=*/true, with_statics);
     if (with_statics.fields.size() > known.fields.size())
-      return define(with_statics, known.fields.size(), size);
+      return {define(with_statics, known.fields.size(), size), false};
   }
-  return type_of_newborn(jni, of, size);
+  return {type_of_newborn(jni, of, size), is_class && !has_statics};
+}
+
+/// Arrays and primitive types need no preparing. The shared archive has Class objects with no class behind
+/// them.
+bool Classes::is_prepared(jclass java_class) {
+  jint status = 0;
+  return jvmti_.GetClassStatus(java_class, &status) == JVMTI_ERROR_NONE &&
+         (status & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY | JVMTI_CLASS_STATUS_PRIMITIVE)) !=
+             0;
 }
 
 Classes::Class& Classes::find(JNIEnv& jni, jclass java_class) {
@@ -97,29 +109,26 @@ Classes::Class& Classes::find(JNIEnv& jni, jclass java_class) {
   if (tag != 0) return classes_[tag - 1];
   Class& found = classes_.emplace_back(Class{shape_of(signature_of(java_class))});
   // The JVM itself makes a few objects of classes that are not prepared. Later ones must not get their shape.
-  if (found.shape.layout.is_array() || add_fields(jni, java_class, found))
-    require(jvmti_.SetTag(java_class, static_cast<jlong>(classes_.size())), "SetTag");
+  if (!is_prepared(java_class)) return found;
+  if (!found.shape.layout.is_array()) add_fields(jni, java_class, found);
+  require(jvmti_.SetTag(java_class, static_cast<jlong>(classes_.size())), "SetTag");
   return found;
 }
 
-/// The inherited ones come first. False if the class is not prepared.
-bool Classes::add_fields(JNIEnv& jni, jclass java_class, Class& to) {
+/// The inherited ones come first.
+void Classes::add_fields(JNIEnv& jni, jclass java_class, Class& to) {
   const LocalFrame frame{jni, 1};
   const jclass superclass = jni.GetSuperclass(java_class);
-  if (superclass == nullptr) return true;
-  if (!add_fields(jni, superclass, to) || !add_declared_fields(java_class, /*statics=*/false, to))
-    return false;
+  if (superclass == nullptr) return;
+  add_fields(jni, superclass, to);
+  add_declared_fields(java_class, /*statics=*/false, to);
   to.shape.layout.strength = strength_of(signature_of(java_class), to.shape.layout.strength);
   heed_finalizer(java_class, to.shape.layout);
-  return true;
 }
 
-bool Classes::add_declared_fields(jclass java_class, bool statics, Class& to) {
+void Classes::add_declared_fields(jclass java_class, bool statics, Class& to) {
   Allocated<jfieldID> fields{jvmti_};
-  const jvmtiError error = jvmti_.GetClassFields(java_class, &fields.count, &fields.items);
-  // The shared archive holds Class objects whose class is not loaded.
-  if (error == JVMTI_ERROR_CLASS_NOT_PREPARED || error == JVMTI_ERROR_INVALID_CLASS) return false;
-  require(error, "GetClassFields");
+  require(jvmti_.GetClassFields(java_class, &fields.count, &fields.items), "GetClassFields");
   const bool is_reference = signature_of(java_class) == kReference;
   for (const jfieldID field : fields) {
     jint modifiers = 0;
@@ -137,7 +146,6 @@ bool Classes::add_declared_fields(jclass java_class, bool statics, Class& to) {
       to.fields.insert(is_references("referent") ? to.fields.begin() : to.fields.end(), field);
     }
   }
-  return true;
 }
 
 /// HotSpot registers no object whose finalize() is a bare return.

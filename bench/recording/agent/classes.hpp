@@ -26,7 +26,9 @@ class Classes {
 
   /// For an object that may still be under construction. A class has no static fields yet.
   const Type& type_of_newborn(JNIEnv& jni, jclass of, jlong size);
-  const Type& type_of(JNIEnv& jni, jobject object);
+  /// And whether it is a class whose static fields cannot be known yet.
+  std::pair<const Type&, bool> type_of(JNIEnv& jni, jobject object);
+  bool is_prepared(jclass java_class);
 
  private:
   struct Class {
@@ -36,8 +38,8 @@ class Classes {
   };
 
   Class& find(JNIEnv& jni, jclass java_class);
-  bool add_fields(JNIEnv& jni, jclass java_class, Class& to);
-  bool add_declared_fields(jclass java_class, bool statics, Class& to);
+  void add_fields(JNIEnv& jni, jclass java_class, Class& to);
+  void add_declared_fields(jclass java_class, bool statics, Class& to);
   void heed_finalizer(jclass java_class, Layout& layout);
   std::string signature_of(jclass java_class);
   const Type& define(const Class& of, std::size_t instance_fields, jlong size);

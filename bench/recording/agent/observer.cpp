@@ -72,9 +72,11 @@ void Observer::start(JNIEnv& jni) noexcept {
 
 void Observer::note_birth(JNIEnv& jni, jobject object, jclass of, jlong size) noexcept {
   observe([&](Lock& lock) {
-    bytes_until_snapshot_ -=
-        static_cast<std::int64_t>(heap_->note_birth(jni, object, of, size, this_thread()));
+    // As with a collection, the object that does not fit comes after. Otherwise every large array would be
+    // seen alive, however brief its life.
+    bytes_until_snapshot_ -= size;
     if (bytes_until_snapshot_ <= 0) take_snapshot(jni, lock, Ending::kSnapshot);
+    heap_->note_birth(jni, object, of, size, this_thread());
   });
 }
 
@@ -86,7 +88,7 @@ void Observer::note_explicit_collection(JNIEnv& jni) noexcept {
 
 void Observer::finish() noexcept {
   const Lock lock{mutex_};
-  if (has_stopped_) return;
+  if (has_stopped_ || !heap_) return;  // Another agent can end the JVM before start().
   Interval last = heap_->take_last_births();
   last.resolution = resolution_;
   send(Message::kInterval, std::move(last));

@@ -26,32 +26,34 @@ jweak new_handle(JNIEnv& jni, jobject object) {
 
 }  // namespace
 
-std::uint64_t WatchedHeap::note_birth(JNIEnv& jni, jobject object, jclass of, jlong size,
-                                      std::uint32_t thread) {
+void WatchedHeap::note_birth(JNIEnv& jni, jobject object, jclass of, jlong size, std::uint32_t thread) {
   const Type& type = classes_.type_of_newborn(jni, of, size);
   const std::uint32_t length = length_of(jni, object, type);
   newborn_.push_back(new_handle(jni, object));
   interval_.births.push_back({type.shape, length, thread, kNull});
-  return type.layout.bytes(length);
 }
 
 void WatchedHeap::note_first_roots(JNIEnv& jni, bool are_old) {
   interval_.is_born_old = are_old;
   constexpr jlong kFound = -1;
-  visit_roots([](jlong& tag) { tag = kFound; });
+  visit_roots(0, [](jlong& tag) { tag = kFound; });
   const LocalFrame frame{jni, 1 << 16};
   Allocated<jobject> objects{jvmti_};
   require(jvmti_.GetObjectsWithTags(1, &kFound, &objects.count, &objects.items, nullptr),
           "GetObjectsWithTags");
   for (const jobject object : objects) {
-    require(jvmti_.SetTag(object, 0), "SetTag");
-    jlong size = 0;
-    require(jvmti_.GetObjectSize(object, &size), "GetObjectSize");
-    const jclass of = jni.GetObjectClass(object);
-    note_birth(jni, object, of, size, 0);
-    jni.DeleteLocalRef(of);
+    note_found(jni, object, 0);
     jni.DeleteLocalRef(object);
   }
+}
+
+/// As if it were born now, whatever its tag.
+void WatchedHeap::note_found(JNIEnv& jni, jobject object, std::uint32_t thread) {
+  require(jvmti_.SetTag(object, 0), "SetTag");
+  jlong size = 0;
+  require(jvmti_.GetObjectSize(object, &size), "GetObjectSize");
+  const LocalFrame frame{jni, 1};
+  note_birth(jni, object, jni.GetObjectClass(object), size, thread);
 }
 
 void WatchedHeap::compare_slots(JNIEnv& jni) {
@@ -76,16 +78,30 @@ WatchedHeap::Verdict WatchedHeap::judge(JNIEnv& jni, jobject holder, jobject val
 }
 
 Interval WatchedHeap::take_snapshot(JNIEnv& jni, std::uint32_t thread) {
+  renew_prepared_classes(jni, thread);
   const std::vector<bool> has_died = forget_the_dead(jni);
   watch_survivors(jni);
   // It grows meanwhile, by the objects that are first found in a slot.
   for (std::size_t index = 0; index < watched_.size(); ++index)
     read_changed_slots(jni, index, has_died, thread);
-  visit_roots([&](jlong tag) {
-    if (tag != 0) interval_.roots.push_back(static_cast<Id>(tag));
-  });
+  // Unfiltered, the JVM would first undo its escape analysis on every stack.
+  visit_roots(JVMTI_HEAP_FILTER_UNTAGGED,
+              [&](jlong tag) { interval_.roots.push_back(static_cast<Id>(tag)); });
   free_ids_.insert(free_ids_.end(), interval_.deaths.rbegin(), interval_.deaths.rend());
   return std::exchange(interval_, {});
+}
+
+/// A class has no static fields to read until it is prepared. A shape is for life, so it is then born again.
+void WatchedHeap::renew_prepared_classes(JNIEnv& jni, std::uint32_t thread) {
+  std::erase_if(unprepared_classes_, [&](Id id) {
+    const LocalFrame frame{jni, 1};
+    const jobject object = jni.NewLocalRef(handles_[id]);
+    if (object == nullptr) return true;
+    if (!classes_.is_prepared(static_cast<jclass>(object))) return false;
+    note_found(jni, object, thread);
+    jni.DeleteWeakGlobalRef(std::exchange(handles_[id], nullptr));
+    return true;
+  });
 }
 
 /// Returns, by Id, which they are.
@@ -132,7 +148,8 @@ Birth WatchedHeap::watch(JNIEnv& jni, jobject object, jweak handle, std::uint32_
   handles_[id] = handle;
   require(jvmti_.SetTag(object, id), "SetTag");
 
-  const Type& type = classes_.type_of(jni, object);
+  const auto [type, lacks_statics] = classes_.type_of(jni, object);
+  if (lacks_statics) unprepared_classes_.push_back(id);
   const std::uint32_t length = length_of(jni, object, type);
   const std::uint32_t slots = type.layout.slots(length);
   watched_.push_back({&type, id, slots, slots > 0 ? std::make_unique<Slot[]>(slots) : nullptr});
@@ -173,14 +190,14 @@ Id WatchedHeap::id_of(jobject object) {
   return static_cast<Id>(tag);
 }
 
-void WatchedHeap::visit_roots(std::function<void(jlong& tag)> visit) {
+void WatchedHeap::visit_roots(jint filter, std::function<void(jlong& tag)> visit) {
   const jvmtiHeapCallbacks callbacks{
       .heap_reference_callback = [](jvmtiHeapReferenceKind, const jvmtiHeapReferenceInfo*, jlong, jlong,
                                     jlong, jlong* tag, jlong*, jint, void* visitor) {
         (*static_cast<decltype(visit)*>(visitor))(*tag);
-        return jint{0};  // Without JVMTI_VISIT_OBJECTS, the walk goes no further than the roots.
+        return jint{0};  // Without JVMTI_VISIT_OBJECTS, the walk goes no further.
       }};
-  require(jvmti_.FollowReferences(0, nullptr, nullptr, &callbacks, &visit), "FollowReferences");
+  require(jvmti_.FollowReferences(filter, nullptr, nullptr, &callbacks, &visit), "FollowReferences");
 }
 
 }  // namespace gclab::bench::recording

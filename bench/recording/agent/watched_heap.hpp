@@ -21,8 +21,7 @@ class WatchedHeap {
   /// It keeps the tags of `jvmti` to itself.
   WatchedHeap(jvmtiEnv& jvmti, Classes& classes) : jvmti_{jvmti}, classes_{classes} {}
 
-  /// Returns its size.
-  std::uint64_t note_birth(JNIEnv& jni, jobject object, jclass of, jlong size, std::uint32_t thread);
+  void note_birth(JNIEnv& jni, jobject object, jclass of, jlong size, std::uint32_t thread);
   /// For the objects that the JVM made before it would tell of any. The first snapshot finds the rest.
   void note_first_roots(JNIEnv& jni, bool are_old);
 
@@ -53,13 +52,15 @@ class WatchedHeap {
   };
 
   Verdict judge(JNIEnv& jni, jobject holder, jobject value, Id remembered) const;
+  void renew_prepared_classes(JNIEnv& jni, std::uint32_t thread);
   std::vector<bool> forget_the_dead(JNIEnv& jni);
+  void note_found(JNIEnv& jni, jobject object, std::uint32_t thread);
   void watch_survivors(JNIEnv& jni);
   Birth watch(JNIEnv& jni, jobject object, jweak handle, std::uint32_t thread);
   void read_changed_slots(JNIEnv& jni, std::size_t index, const std::vector<bool>& has_died,
                           std::uint32_t thread);
   Id id_of(jobject object);
-  void visit_roots(std::function<void(jlong& tag)> visit);
+  void visit_roots(jint filter, std::function<void(jlong& tag)> visit);
 
   jvmtiEnv& jvmti_;
   Classes& classes_;
@@ -68,6 +69,7 @@ class WatchedHeap {
   std::vector<Watched> watched_;         ///< In the order of birth, which is roughly that of memory.
   std::vector<jweak> handles_{nullptr};  ///< By Id, which is also the object's tag.
   std::vector<Id> free_ids_;
+  std::vector<Id> unprepared_classes_;
   std::uint64_t slots_ = 0;
 };
 

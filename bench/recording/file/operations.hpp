@@ -4,8 +4,9 @@
 // collector sees a real graph behind few roots, and needs no table from the recording's objects to its own.
 //
 // An object is *doubtful* for life once a snapshot has found it behind soft or final references alone, since
-// a collector may then have freed it. A register that should hold one may hold null, and checksums leave it
-// out.
+// a collector may then have freed it. If the script needs it again, the replay makes another, as a program
+// would. That one's slots are null, so from then on replays may differ behind doubtful objects. Checksums
+// stop at them.
 #pragma once
 
 #include <cstdint>
@@ -16,17 +17,18 @@ namespace gclab::bench::recording {
 
 enum class Operation : std::uint32_t {
   kEndOfBlock,
-  kLoad,         ///< holder, slot, target
-  kPeek,         ///< holder, slot, target: of a doubtful object, through any reference object
-  kStore,        ///< holder, slot, value
-  kErase,        ///< holder, slot
-  kRefer,        ///< holder, strength, value: stores a new reference object in slot 0
-  kMove,         ///< source, target
-  kClear,        ///< source
-  kThread,       ///< number: who allocates from here on
-  kCollect,      ///< System.gc()
-  kSnapshot,     ///< The number of registers that stay, then a Checkpoint
+  kLoad,      ///< holder, slot, target
+  kRegain,    ///< holder, slot, strength, shape, length, target: loads a doubtful object, or stores a new one
+  kStore,     ///< holder, slot, value
+  kErase,     ///< holder, slot
+  kRefer,     ///< holder, slot, value, strength: stores a new reference object to the value
+  kMove,      ///< source, target
+  kClear,     ///< source
+  kThread,    ///< number: who allocates from here on
+  kCollect,   ///< System.gc()
+  kSnapshot,  ///< The number of registers that stay, then a Checkpoint
   kAllocateOld,  ///< shape, length (0 for a record), target
+  kDoubt,        ///< source
   /// Plus twice a shape's number: allocates one, with a length if it is an array. Plus 1: into a target.
   kAllocate = 16,
 };

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/recording/file/summary.hpp>
 #include <gclab/bench/run/run_result.hpp>
-#include <gclab/bench/base/wording.hpp>
 
 namespace gclab::bench::recording {
 namespace {
@@ -63,9 +63,8 @@ std::string Summary::describe_allocation() const {
 
 std::string Summary::describe_resolution() const {
   return fmt::format(
-      "a snapshot every {}; {:.0f}% of bytes are known only by class and size; {} lasted until a snapshot, "
-      "and "
-      "the rest are unseen",
+      "a snapshot every {}; {:.0f}% of bytes are known only by class and size; "
+      "{} lasted until a snapshot, and the rest are unseen",
       rounded_size(resolution), 100 * unlinked_share(), counted(stores, "store"));
 }
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/recording/file/blocks.hpp>
 #include <gclab/bench/recording/shape.hpp>
-#include <gclab/bench/base/json.hpp>
 
 namespace gclab::bench::recording {
 

@@ -8,6 +8,7 @@
 #include <span>
 
 #include <gclab/bench/recording/file/operations.hpp>
+#include <gclab/bench/run/java_arrays.hpp>
 #include <gclab/gclab.hpp>
 
 namespace gclab::bench::recording {
@@ -17,38 +18,37 @@ inline bool is_reference_object(Ref object) { return Mutator::kind(object) >= Ki
 
 class Identities {
  public:
-  explicit Identities(Mutator& mutator);
+  explicit Identities(const Heap& heap) : spare_slots_{java::spare_slots(heap)} {}
 
   std::size_t spare_slots() const { return spare_slots_; }
 
   /// Not for an array of references.
-  void stamp(Ref object, Identity identity) const {
-    std::memcpy(mutator_.bytes(object).data(), &identity, sizeof identity);
+  static void stamp(const Mutator& mutator, Ref object, Identity identity) {
+    std::memcpy(mutator.bytes(object).data(), &identity, sizeof identity);
   }
 
-  void doubt(Ref object) const {
-    if (Mutator::kind(object) != Kind::kReferenceArray) return stamp(object, 0);
-    mutator_.store(object, mutator_.reference_count(object) - 1, object);
+  static void doubt(const Mutator& mutator, Ref object) {
+    if (Mutator::kind(object) != Kind::kReferenceArray) return stamp(mutator, object, 0);
+    mutator.store(object, mutator.reference_count(object) - 1, object);
   }
 
-  Identity of(Ref object) const {
+  Identity of(const Mutator& mutator, Ref object) const {
     if (!object || is_reference_object(object)) return 0;
     if (Mutator::kind(object) == Kind::kReferenceArray) {
-      const std::size_t slots = mutator_.reference_count(object);
-      return mutator_.load(object, slots - 1)
+      const std::size_t slots = mutator.reference_count(object);
+      return mutator.load(object, slots - 1)
                  ? 0
                  : identity_of_references(static_cast<std::uint32_t>(slots - spare_slots_));
     }
     Identity identity = 0;
-    std::memcpy(&identity, mutator_.bytes(object).data(), sizeof identity);
+    std::memcpy(&identity, mutator.bytes(object).data(), sizeof identity);
     return identity;
   }
 
   /// Not a safepoint.
-  std::uint64_t digest(std::span<const Ref> roots) const;
+  std::uint64_t digest(Mutator& mutator, std::span<const Ref> roots) const;
 
  private:
-  Mutator& mutator_;
   std::size_t spare_slots_;
 };
 

@@ -19,6 +19,7 @@ bool is_verified(const Heap& heap) {
 
 Player::Player(Heap& heap, const Recording& recording)
     : recording_{recording},
+      identities_{heap},
       is_verified_{is_verified(heap)},
       roots_{heap, [this](RootSource::Visitor visit) { visit(registers_); }},
       finalizable_{heap} {
@@ -29,7 +30,7 @@ Player::Player(Heap& heap, const Recording& recording)
     Tag& last = layout.is_array() ? arrays : records;
     const Tag tag = last < (layout.is_array() ? Header::kMaxArrayTag : Header::kMaxTag) ? ++last : 0;
     if (tag != 0) heap.name_tag(tag, name);
-    moulds_.push_back({layout.form, tag, layout.data,
+    moulds_.push_back({layout.form, tag, layout.data, layout.references,
                        heap.define_record(tag, layout.references, Bytes{sizeof(Identity) + layout.data})});
   }
 }
@@ -46,87 +47,84 @@ void Player::play(Mutator& mutator, std::optional<Bytes> until) {
   }
 }
 
-[[gnu::always_inline]] inline Ref Player::allocate(Mutator& mutator, const Mould& mould,
-                                                   ScriptDecoder& script, const Identities& identities) {
-  if (mould.form == Form::kRecord) return mutator.allocate(mould.record);
-  if (mould.form == Form::kDataArray)
-    return java::new_array<std::byte>(mutator, std::size_t{script.number()} * mould.element_size, mould.tag);
+template <class... Placement>
+[[gnu::always_inline]] inline Ref Player::allocate(Mutator& mutator, const Mould& mould, std::size_t length,
+                                                   Placement... where) {
+  if (mould.form == Form::kRecord) return mutator.allocate(mould.record, where...);
+  if (mould.form == Form::kDataArray) {
+    const std::size_t bytes = length * mould.element_size + java::kArrayPadding.count;
+    return mutator.allocate_array<std::byte>(bytes, mould.tag, where...);
+  }
   if (mould.form == Form::kReferenceArray)
-    return mutator.allocate_references(script.number() + identities.spare_slots(), mould.tag);
-  const Local object{mutator, mutator.allocate(mould.record)};
+    return mutator.allocate_references(length + identities_.spare_slots(), mould.tag, where...);
+  const Local object{mutator, mutator.allocate(mould.record, where...)};
   finalizable_.finalize(mutator, object);
   return object.get();
 }
 
-Ref Player::allocate_old(Mutator& mutator, const Mould& mould, std::size_t length) {
-  if (mould.form == Form::kDataArray)
-    return mutator.allocate_array<std::byte>(length * mould.element_size + java::kArrayPadding.count,
-                                             mould.tag, Permanent{});
-  if (mould.form == Form::kReferenceArray)
-    return mutator.allocate_references(length + java::spare_slots(mutator.heap()), mould.tag, Permanent{});
-  return mutator.allocate(mould.record, Permanent{});
+inline void Player::keep(Mutator& mutator, Ref object, const Mould& mould, std::uint32_t target) {
+  if (mould.form != Form::kReferenceArray) {
+    last_stamp_ = next_stamp(last_stamp_);
+    Identities::stamp(mutator, object, last_stamp_);
+  }
+  write(target, object);
 }
 
-inline void Player::keep(Ref object, const Mould& mould, std::uint32_t target, const Identities& identities) {
-  if (mould.form != Form::kReferenceArray) identities.stamp(object, last_stamp_ = next_stamp(last_stamp_));
-  write(target, object);
+inline void Player::load(Mutator& mutator, Place place, std::uint32_t target) {
+  const Ref value = mutator.load(registers_[place.holder], place.slot);
+  const Identity identity = identities_.of(mutator, value);
+  if (identity == 0) fail("a slot has lost its object");
+  trail_ = stir(trail_, identity);
+  write(target, value);
 }
 
 /// False if it has stopped at a snapshot.
 bool Player::play_block(Mutator& mutator, ScriptDecoder script, std::uint64_t until) {
-  const Identities identities{mutator};
   for (;;) {
     const std::uint32_t code = script.number();
     if (code >= static_cast<std::uint32_t>(Operation::kAllocate)) [[likely]] {
       const Mould& mould = mould_of((code - static_cast<std::uint32_t>(Operation::kAllocate)) / 2);
-      const Ref object = allocate(mutator, mould, script, identities);
-      if (code % 2 != 0) keep(object, mould, script.target(), identities);
+      const Ref object = allocate(mutator, mould, is_array(mould.form) ? script.number() : 0);
+      if (code % 2 != 0) keep(mutator, object, mould, script.target());
       continue;
     }
-    switch (const Operation operation{code}; operation) {
+    mutator.poll();
+    switch (Operation{code}) {
       case Operation::kEndOfBlock:
         return true;
       case Operation::kAllocateOld: {
         const Mould& mould = mould_of(script.number());
-        const Ref object = allocate_old(mutator, mould, script.number());
-        keep(object, mould, script.target(), identities);
+        const Ref object = allocate(mutator, mould, script.number(), Permanent{});
+        keep(mutator, object, mould, script.target());
         break;
       }
       case Operation::kLoad: {
-        mutator.poll();
-        const Ref holder = read(script.source());
-        const std::uint32_t slot = script.slot();
-        require_slot(mutator, holder, slot);
-        const Ref value = mutator.load(holder, slot);
-        const Identity identity = identities.of(value);
-        if (identity == 0) fail("a slot has lost its object");
-        trail_ = stir(trail_, identity);
-        write(script.target(), value);
+        const Place place = place_in(mutator, script);
+        load(mutator, place, script.target());
         break;
       }
-      case Operation::kPeek: {
-        const Ref holder = read(script.source());
-        const std::uint32_t slot = script.slot();
-        peek(mutator, holder, slot, script.target());
+      case Operation::kRegain:
+        regain(mutator, place_in(mutator, script), script);
+        break;
+      case Operation::kStore: {
+        const Place place = place_in(mutator, script);
+        mutator.store(registers_[place.holder], place.slot, read(script.source()));
         break;
       }
-      case Operation::kStore:
       case Operation::kErase: {
-        mutator.poll();
-        const Ref holder = read(script.source());
-        const std::uint32_t slot = script.slot();
-        const Ref value = operation == Operation::kStore ? read(script.source()) : Ref{};
-        if (!holder) break;
-        require_slot(mutator, holder, slot);
-        mutator.store(holder, slot, value);
+        const Place place = place_in(mutator, script);
+        mutator.store(registers_[place.holder], place.slot, Ref{});
         break;
       }
       case Operation::kRefer: {
-        const std::uint32_t holder = script.source();
-        const std::uint32_t strength = script.number();
-        refer(mutator, holder, strength, script.source());
+        const Place place = place_in(mutator, script);
+        const Local value{mutator, read(script.source())};
+        store(mutator, place, value, strength_in(script));
         break;
       }
+      case Operation::kDoubt:
+        if (const Ref object = read(script.source())) Identities::doubt(mutator, object);
+        break;
       case Operation::kMove: {
         const Ref value = read(script.source());
         write(script.target(), value);
@@ -154,25 +152,41 @@ bool Player::play_block(Mutator& mutator, ScriptDecoder script, std::uint64_t un
   }
 }
 
-void Player::peek(Mutator& mutator, Ref holder, std::uint32_t slot, std::uint32_t target) {
-  if (!holder) return write(target, {});
-  require_slot(mutator, holder, slot);
-  Ref value = mutator.load(holder, slot);
-  if (value && is_reference_object(value)) value = referent(mutator, value);
-  if (value) Identities{mutator}.doubt(value);
-  write(target, value);
+/// Once an object has been made again, stores may have gone to either one. So the slot may hold any object,
+/// and only a doubtful one with the right slots will do.
+void Player::regain(Mutator& mutator, Place place, ScriptDecoder& script) {
+  const Strength strength = strength_in(script);
+  const Mould& mould = mould_of(script.number());
+  const std::size_t length = script.number();
+  const bool has_elements = mould.form == Form::kReferenceArray;
+
+  Local value{mutator, mutator.load(registers_[place.holder], place.slot)};
+  if (value && is_reference_object(value.get())) value.set(referent(mutator, value));
+  const bool will_do = value && identities_.of(mutator, value.get()) == 0 &&
+                       (Mutator::kind(value) == Kind::kReferenceArray) == has_elements &&
+                       mutator.reference_count(value) ==
+                           (has_elements ? length + identities_.spare_slots() : mould.references);
+  if (!will_do) {
+    value.set(allocate(mutator, mould, length));
+    Identities::doubt(mutator, value.get());
+    store(mutator, place, value, strength);
+  }
+  write(script.target(), value.get());
 }
 
-void Player::refer(Mutator& mutator, std::uint32_t holder, std::uint32_t strength, std::uint32_t value) {
-  if (!read(holder)) return;
-  require_slot(mutator, read(holder), 0);
-  // A final reference is weak here: `finalizable_` gives its target the further life.
-  const auto make = strength == static_cast<std::uint32_t>(Strength::kSoft)      ? make_soft_reference
-                    : strength == static_cast<std::uint32_t>(Strength::kPhantom) ? make_phantom_reference
-                                                                                 : make_weak_reference;
-  const Local target{mutator, read(value)};
-  const Ref reference = target ? make(mutator, target, nullptr) : Ref{};
-  mutator.store(read(holder), 0, reference);
+/// A final reference is weak here: `finalizable_` gives its target the further life.
+void Player::store(Mutator& mutator, Place place, Operand value, Strength strength) {
+  const Ref stored = !value.get() || strength == Strength::kStrong ? value.get()
+                     : strength == Strength::kSoft                 ? make_soft_reference(mutator, value)
+                     : strength == Strength::kPhantom              ? make_phantom_reference(mutator, value)
+                                                                   : make_weak_reference(mutator, value);
+  mutator.store(registers_[place.holder], place.slot, stored);
+}
+
+Strength Player::strength_in(ScriptDecoder& script) const {
+  const std::uint32_t number = script.number();
+  if (number > static_cast<std::uint32_t>(Strength::kPhantom)) refuse("a reference's strength is unknown");
+  return static_cast<Strength>(number);
 }
 
 void Player::pass_snapshot(Mutator& mutator, std::uint32_t roots) {
@@ -185,7 +199,7 @@ void Player::pass_snapshot(Mutator& mutator, std::uint32_t roots) {
 }
 
 std::uint64_t Player::check_graph(Mutator& mutator) const {
-  if (Identities{mutator}.digest(registers_) != recorded_.digest) fail("the graph's checksum is wrong");
+  if (identities_.digest(mutator, registers_) != recorded_.digest) fail("the graph's checksum is wrong");
   return stir(recorded_.trail, recorded_.digest);
 }
 

@@ -33,15 +33,21 @@ class Player {
     Form form;
     Tag tag;
     std::uint32_t element_size;
+    std::uint32_t references;
     RecordType record;
+  };
+  struct Place {
+    std::uint32_t holder;  ///< A register.
+    std::uint32_t slot;
   };
 
   bool play_block(Mutator& mutator, ScriptDecoder script, std::uint64_t until);
-  Ref allocate(Mutator& mutator, const Mould& mould, ScriptDecoder& script, const Identities& identities);
-  static Ref allocate_old(Mutator& mutator, const Mould& mould, std::size_t length);
-  void keep(Ref object, const Mould& mould, std::uint32_t target, const Identities& identities);
-  void peek(Mutator& mutator, Ref holder, std::uint32_t slot, std::uint32_t target);
-  void refer(Mutator& mutator, std::uint32_t holder, std::uint32_t strength, std::uint32_t value);
+  template <class... Placement>
+  Ref allocate(Mutator& mutator, const Mould& mould, std::size_t length, Placement... where);
+  void keep(Mutator& mutator, Ref object, const Mould& mould, std::uint32_t target);
+  void load(Mutator& mutator, Place place, std::uint32_t target);
+  void regain(Mutator& mutator, Place place, ScriptDecoder& script);
+  void store(Mutator& mutator, Place place, Operand value, Strength strength);
   void pass_snapshot(Mutator& mutator, std::uint32_t roots);
 
   const Mould& mould_of(std::uint32_t shape) const {
@@ -60,15 +66,21 @@ class Player {
     registers_[number] = object;
   }
   void add_register(std::uint32_t number);
-  void require_slot(const Mutator& mutator, Ref holder, std::uint32_t slot) const {
-    if (!holder || slot >= mutator.reference_count(holder)) [[unlikely]]
+  /// It is checked to be there.
+  Place place_in(const Mutator& mutator, ScriptDecoder& script) const {
+    const Place place{script.source(), script.slot()};
+    const Ref holder = read(place.holder);
+    if (!holder || place.slot >= mutator.reference_count(holder)) [[unlikely]]
       fail("an object lacks a slot");
+    return place;
   }
+  Strength strength_in(ScriptDecoder& script) const;
   [[noreturn]] void refuse(std::string_view cause) const;
   [[noreturn]] void fail(std::string_view cause) const;
 
   const Recording& recording_;
   std::vector<Mould> moulds_;  ///< By shape.
+  Identities identities_;
   bool is_verified_;
   std::vector<Ref> registers_;
   RootSource roots_;

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <gclab/bench/recording/playback/recording.hpp>
 #include <gclab/bench/base/nameless_file.hpp>
+#include <gclab/bench/recording/playback/recording.hpp>
 #include <gclab/bench/run/run_result.hpp>
 
 namespace gclab::bench::recording {

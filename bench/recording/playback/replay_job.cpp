@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/recording/playback/player.hpp>
 #include <gclab/bench/recording/playback/replay_job.hpp>
-#include <gclab/bench/base/wording.hpp>
 
 namespace gclab::bench::recording {
 namespace {
@@ -44,16 +44,17 @@ Registered<Workload> replay_of(const Recording& recording) {
 }
 
 /// It goes by what happened, since only a collector knows what its flags mean.
-std::optional<std::string> coarseness_warning(const Summary& summary, const Totals& totals, int mutators) {
+std::optional<std::string> coarseness_warning(const Summary& summary, const Totals& totals,
+                                              const WorkloadSettings& settings) {
   const std::size_t collections = totals.pauses.count - std::min(totals.pauses.count, totals.other.count);
-  if (collections <= summary.explicit_collections * mutators) return std::nullopt;
-  const Bytes apart{totals.allocated.value_or(0_B).count / mutators / collections};
+  const auto plays = static_cast<std::size_t>(std::ceil(settings.work)) * settings.mutators;
+  if (collections <= summary.explicit_collections * plays) return std::nullopt;
+  const Bytes apart{totals.allocated.value_or(0_B).count / settings.mutators / collections};
   if (apart >= summary.resolution * kSnapshotsPerCollection) return std::nullopt;
   return fmt::format(
-      "collections came every {} of a copy's allocation, which is too often for the recording's resolution "
-      "of "
-      "{}, so what survives is a guess; give it a larger young generation, or record with a finer "
-      "--resolution",
+      "collections came every {} of a copy's allocation, which is too often for the recording's "
+      "resolution of {}, so what survives is a guess; give it a larger young generation, or record "
+      "with a finer --resolution",
       rounded_size(apart), rounded_size(summary.resolution));
 }
 
@@ -64,12 +65,13 @@ ReplayResult run_replay(Heap& heap, const Recording& recording, const WorkloadSe
   const Summary& summary = recording.summary();
   RunResult result = run_workload(heap, replay_of(recording), settings,
                                   {measuring.warmup, WindowExtent::kRun, /*latency=*/false}, spool);
-  std::optional<std::string> warning =
-      coarseness_warning(summary, result.measurement.totals, settings.mutators);
+  std::optional<std::string> warning = coarseness_warning(summary, result.measurement.totals, settings);
 
   result.lines = {recording_line(recording, settings),
                   {"program", summary.describe_allocation()},
                   {"resolution", summary.describe_resolution()}};
+  if (summary.exit_status != 0)
+    result.lines.push_back({"caveat", fmt::format("the program ended with status {}", summary.exit_status)});
   if (warning) result.lines.push_back({"caveat", "the resolution is too coarse for these collections"});
   result.add_json = [&recording, settings, measuring, too_coarse = warning.has_value()](Json& document) {
     add_recording_keys(document, recording, settings);

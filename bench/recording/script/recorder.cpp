@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <gclab/bench/base/nameless_file.hpp>
 #include <gclab/bench/recording/script/recorder.hpp>
 #include <gclab/bench/recording/script/scriptwriter.hpp>
-#include <gclab/bench/base/nameless_file.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/core/os/held_interrupts.hpp>
 
@@ -85,6 +85,23 @@ std::optional<std::string> transcribe(std::FILE* pipe, Scriptwriter& writer, Tel
   return std::nullopt;
 }
 
+/// True if the recording is at `out`.
+bool conclude(Scriptwriter& writer, std::FILE* draft, const std::filesystem::path& out,
+              const std::string& java, int status, Tell tell) try {
+  writer.finish(java, status);
+  const std::filesystem::path name = publish(draft, out);
+  if (name != out) tell(fmt::format("another file has taken the name {} meanwhile", out.string()));
+  tell(fmt::format("recorded {} into {} ({})", writer.summary().describe_allocation(), name.string(),
+                   rounded_size({file_size(name)})));
+  tell("it has " + writer.summary().describe_resolution());
+  if (status != 0)
+    tell(fmt::format("the program ended with status {}; remove the file to record it again", status));
+  return name == out;
+} catch (const std::system_error& error) {
+  tell(fmt::format("{}; nothing is recorded", error.what()));
+  return false;
+}
+
 }  // namespace
 
 Recorded record(const RecordingJob& job, Tell tell) {
@@ -101,31 +118,24 @@ Recorded record(const RecordingJob& job, Tell tell) {
   tell(fmt::format("recording process {}", jvm.id()));
 
   std::optional<std::string> java;
-  std::optional<std::string> failure;
+  bool has_failed = false;
   try {
     java = transcribe(pipe.reader.get(), writer, tell);
   } catch (const std::exception& error) {
     if (writer.summary().snapshots == 0) throw;
-    failure = error.what();
-    tell(*failure + "; the program runs on, and nothing is recorded");
+    has_failed = true;
+    tell(fmt::format("{}; the program runs on, and nothing is recorded", error.what()));
   }
   pipe.reader.reset();
   const Exit exit = jvm.wait();
   const int status = exit.signal != 0 ? 128 + exit.signal : exit.status;
-  if (!java) {
-    if (!failure)
-      tell(fmt::format("the JVM ended with {} and did not shut down, so nothing is recorded",
-                       exit.description()));
-    return {status, false};
+  if (java) return {status, conclude(writer, draft.get(), job.out, *java, status, tell)};
+  if (!has_failed) {
+    tell(fmt::format(
+        "the JVM ended with {} {}, so nothing is recorded", exit.description(),
+        writer.summary().snapshots == 0 ? "before the program started" : "and did not shut down"));
   }
-
-  writer.finish(*java, status);
-  const std::filesystem::path name = publish(draft.get(), job.out);
-  if (name != job.out) tell(fmt::format("another file has taken the name {} meanwhile", job.out.string()));
-  tell(fmt::format("recorded {} into {} ({})", writer.summary().describe_allocation(), name.string(),
-                   rounded_size({file_size(name)})));
-  tell("it has " + writer.summary().describe_resolution());
-  return {status, name == job.out};
+  return {status, false};
 }
 
 }  // namespace gclab::bench::recording

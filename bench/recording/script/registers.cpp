@@ -10,6 +10,7 @@ void Registers::plan(const Step& step, std::span<const Change> changes) {
   // A root's use lasts until settle(), unless a change ends it.
   for (const Id root : step.before.roots) wants_[root].uses = 1;
   for (const Id root : step.after.roots) want(root);
+  for (const Id id : step.after.newly_doubtful) want(id);
   for (const Change& change : changes) {
     want(change.holder);
     want(change.value);
@@ -45,11 +46,18 @@ std::uint32_t Registers::fetch(Id id) {
 void Registers::load(Id id) {
   const Path& path = step_->before.to[id];
   const bool is_sure = path.reach == Reach::kSure;
-  ScriptEncoder& operands = output_.begin(is_sure ? Operation::kLoad : Operation::kPeek);
+  ScriptEncoder& operands = output_.begin(is_sure ? Operation::kLoad : Operation::kRegain);
   operands.source(wants_[path.parent].held_in);
   operands.slot(path.slot);
+  const ShadowObject& object = step_->heap[id];
+  if (is_sure) {
+    output_.trail = stir(output_.trail, object.identity);
+  } else {
+    operands.number(static_cast<std::uint32_t>(step_->heap[path.parent].strength_of(path.slot)));
+    operands.number(object.shape);
+    operands.number(object.length);
+  }
   operands.target(assign(id));
-  if (is_sure) output_.trail = stir(output_.trail, step_->heap[id].identity);
   release(path.parent);
 }
 
@@ -87,6 +95,11 @@ void Registers::release(Id id) {
 }
 
 std::uint32_t Registers::settle() {
+  for (const Id id : step_->after.newly_doubtful) {
+    const std::uint32_t source = fetch(id);
+    output_.begin(Operation::kDoubt).source(source);
+    release(id);
+  }
   const std::vector<Id>& roots = step_->after.roots;
   const auto root_count = static_cast<std::uint32_t>(roots.size());
   std::vector<bool> is_taken(root_count);

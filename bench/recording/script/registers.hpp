@@ -26,7 +26,7 @@ class Registers {
   void rescue_what_is_behind(const Change& change);
   /// Call it after the change.
   void release_after(const Change& change);
-  /// Returns the number of roots.
+  /// Marks what has become doubtful, and returns the number of roots.
   std::uint32_t settle();
 
  private:

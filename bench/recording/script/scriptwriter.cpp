@@ -46,8 +46,8 @@ void Scriptwriter::add(Interval interval) {
   write_ending(interval.ending, after.digest);
 
   summary_.stores += changes.size() - std::ranges::count(changes, kNull, &Change::holder);
-  if (after.sure_bytes > summary_.peak_live.count) {
-    summary_.peak_live = {after.sure_bytes};
+  if (after.strong_bytes > summary_.peak_live.count) {
+    summary_.peak_live = {after.strong_bytes};
     summary_.allocated_at_peak = summary_.allocated;
   }
   for (const Id id : interval.deaths) heap_[id] = {};
@@ -76,16 +76,18 @@ std::vector<float> Scriptwriter::add_births(const Interval& interval) {
     }
     if (birth.id >= heap_.size()) heap_.resize(birth.id + 1);
     const std::uint32_t slots = layout.slots(birth.length);
-    heap_[birth.id] = {.bytes = bytes,
-                       .targets = slots > 0 ? std::make_unique<Id[]>(slots) : nullptr,
-                       .slot_count = slots,
-                       .identity = layout.form == Form::kReferenceArray
-                                       ? identity_of_references(slots)
-                                       : last_stamp_ = next_stamp(last_stamp_),
-                       .interval = intervals_,
-                       .moment = static_cast<std::uint32_t>(phases.size()),
-                       .phase = phases.back(),
-                       .strength = layout.strength};
+    if (layout.form != Form::kReferenceArray) last_stamp_ = next_stamp(last_stamp_);
+    heap_[birth.id] = {
+        .bytes = bytes,
+        .targets = slots > 0 ? std::make_unique<Id[]>(slots) : nullptr,
+        .shape = birth.shape,
+        .length = birth.length,
+        .slot_count = slots,
+        .identity = layout.form == Form::kReferenceArray ? identity_of_references(slots) : last_stamp_,
+        .interval = intervals_,
+        .moment = static_cast<std::uint32_t>(phases.size()),
+        .phase = phases.back(),
+        .strength = layout.strength};
   }
   return phases;
 }
@@ -119,13 +121,13 @@ void Scriptwriter::write(const Change& change) {
     const std::uint32_t holder = registers_.fetch(change.holder);
     const std::uint32_t value = registers_.fetch(change.value);
     const Strength strength = heap_[change.holder].strength_of(change.slot);
-    const Operation operation = change.value == kNull           ? Operation::kErase
-                                : strength == Strength::kStrong ? Operation::kStore
-                                                                : Operation::kRefer;
-    ScriptEncoder& operands = output_.begin(operation);
+    const Operation store = strength == Strength::kStrong ? Operation::kStore : Operation::kRefer;
+    ScriptEncoder& operands = output_.begin(change.value == kNull ? Operation::kErase : store);
     operands.source(holder);
-    operands.slot(operation == Operation::kRefer ? static_cast<std::uint32_t>(strength) : change.slot);
+    operands.slot(change.slot);
     if (change.value != kNull) operands.source(value);
+    if (change.value != kNull && store == Operation::kRefer)
+      operands.number(static_cast<std::uint32_t>(strength));
   }
   registers_.release_after(change);
 }

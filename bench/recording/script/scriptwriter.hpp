@@ -7,8 +7,8 @@
 // Its memory follows the live set and one interval.
 #pragma once
 
-#include <gclab/bench/recording/script/registers.hpp>
 #include <gclab/bench/recording/file/summary.hpp>
+#include <gclab/bench/recording/script/registers.hpp>
 
 namespace gclab::bench::recording {
 

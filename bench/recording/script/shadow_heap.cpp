@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include <gclab/bench/recording/script/shadow_heap.hpp>
 
 namespace gclab::bench::recording {
@@ -12,7 +15,7 @@ class PathFinder {
  public:
   PathFinder(const ShadowHeap& heap, const Paths& before) : heap_{heap}, was_doubtful_(heap.size()) {
     paths_.to.resize(heap.size());
-    for (Id id = 0; id < before.to.size(); ++id) was_doubtful_[id] = before.to[id].reach == Reach::kDoubtful;
+    for (Id id = 0; id < before.to.size(); ++id) was_doubtful_[id] = before.is_doubtful(id);
   }
 
   void add_root(Id id) {
@@ -21,10 +24,10 @@ class PathFinder {
     if (arrive(id, {kNull, 0, Reach::kSure})) paths_.digest += root_term(heap_[id].identity);
   }
 
-  /// Breadth first, and the sure objects before the doubtful ones.
+  /// Breadth first, and the firmer paths first.
   void search() {
-    for (const Reach reach : {Reach::kSure, Reach::kDoubtful}) {
-      std::vector<Id>& queue = reach == Reach::kSure ? sure_ : doubtful_;
+    for (const Reach reach : {Reach::kSure, Reach::kRegained, Reach::kSoft}) {
+      std::vector<Id>& queue = queue_for(reach);
       for (std::size_t next = 0; next < queue.size(); ++next) leave(queue[next], reach);
       queue.clear();
     }
@@ -52,32 +55,32 @@ class PathFinder {
   Paths& paths() { return paths_; }
 
  private:
+  std::vector<Id>& queue_for(Reach reach) { return queues_[static_cast<std::size_t>(reach)]; }
+
   /// True if this way makes it sure, whether or not it was already.
   bool arrive(Id id, Path path) {
-    if (was_doubtful_[id]) path.reach = Reach::kDoubtful;
+    if (was_doubtful_[id]) path.reach = std::min(path.reach, Reach::kRegained);
     if (path.reach > paths_.to[id].reach) {
       paths_.to[id] = path;
-      (path.reach == Reach::kSure ? sure_ : doubtful_).push_back(id);
+      queue_for(path.reach).push_back(id);
     }
     return path.reach == Reach::kSure;
   }
 
   void leave(Id id, Reach reach) {
     const ShadowObject& holder = heap_[id];
-    if (reach == Reach::kSure) paths_.sure_bytes += holder.bytes;
     for (std::uint32_t slot = 0; slot < holder.slot_count; ++slot) {
       const Id target = holder.targets[slot];
       const Strength strength = holder.strength_of(slot);
       if (target == kNull || !keeps_alive(strength)) continue;
-      if (arrive(target, {id, slot, strength == Strength::kStrong ? reach : Reach::kDoubtful}))
+      if (arrive(target, {id, slot, strength == Strength::kStrong ? reach : Reach::kSoft}))
         paths_.digest += reference_term(holder.identity, slot, heap_[target].identity);
     }
   }
 
   const ShadowHeap& heap_;
   std::vector<bool> was_doubtful_;
-  std::vector<Id> sure_;
-  std::vector<Id> doubtful_;
+  std::array<std::vector<Id>, 4> queues_;
   Paths paths_;
 };
 
@@ -103,7 +106,13 @@ Paths find_paths(const ShadowHeap& heap, const Paths& before, const Interval& in
     if (lives[id] && !finder.paths().reaches(id)) strays.push_back(id);
   }
   finder.add_roots_for(strays);
-  return std::move(finder.paths());
+
+  Paths paths = std::move(finder.paths());
+  for (Id id = 0; id < heap.size(); ++id) {
+    if (paths.to[id].reach >= Reach::kRegained) paths.strong_bytes += heap[id].bytes;
+    if (paths.is_doubtful(id) && !before.is_doubtful(id)) paths.newly_doubtful.push_back(id);
+  }
+  return paths;
 }
 
 }  // namespace gclab::bench::recording

@@ -13,6 +13,8 @@ namespace gclab::bench::recording {
 struct ShadowObject {
   std::uint64_t bytes = 0;
   std::unique_ptr<Id[]> targets;
+  std::uint32_t shape = 0;
+  std::uint32_t length = 0;
   std::uint32_t slot_count = 0;
   Identity identity = 0;
   std::uint32_t interval = 0;  ///< The number of the one in which it was born,
@@ -27,7 +29,12 @@ struct ShadowObject {
 /// By Id. A dead object's entry stays until its Id is taken again.
 using ShadowHeap = std::vector<ShadowObject>;
 
-enum class Reach : std::uint8_t { kNone, kDoubtful, kSure };
+enum class Reach : std::uint8_t {
+  kNone,
+  kSoft,      ///< Doubtful, and not strongly reachable.
+  kRegained,  ///< Strongly reachable, but doubtful or behind what is.
+  kSure,
+};
 
 /// The last step of one.
 struct Path {
@@ -41,9 +48,11 @@ struct Paths {
   std::vector<Path> to;  ///< By Id.
   std::vector<Id> roots;
   std::uint64_t digest = 0;
-  std::uint64_t sure_bytes = 0;
+  std::vector<Id> newly_doubtful;
+  std::uint64_t strong_bytes = 0;
 
   bool reaches(Id id) const { return id < to.size() && to[id].reach != Reach::kNone; }
+  bool is_doubtful(Id id) const { return reaches(id) && to[id].reach != Reach::kSure; }
   bool is_root(Id id) const { return reaches(id) && to[id].parent == kNull; }
 };
 
