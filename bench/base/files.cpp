@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/base/output.hpp>
 #include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/output.hpp>
 
 namespace gclab::bench {
 

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/conformance/isolation.hpp>
 #include <gclab/bench/conformance/report.hpp>
-#include <gclab/bench/base/wording.hpp>
 #include <gclab/collectors/hotspot/logs/log_flags.hpp>
 #include <gclab/collectors/hotspot/logs/logs.hpp>
 #include <gclab/numa/cpus.hpp>

@@ -9,10 +9,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/cli/word_sorting.hpp>
 #include <gclab/bench/run/build_info.hpp>
-#include <gclab/bench/base/wording.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/options_files.hpp>
 #include <gclab/core/flags/typography.hpp>
@@ -136,6 +136,10 @@ detail::RefusedOption unexpected(const Command& command, const std::string& word
 /// Refuses what is left over: a word that is neither gclab's nor a JVM's.
 detail::OptionLine read_flags(const Command& command, std::span<const std::string> words) {
   if (!command.takes_heap_flags && !words.empty()) {
+    if (command.takes_command)
+      throw ConfigError{
+          fmt::format(R"({} is no option of "gclab {}"; the program's line comes last, as -- java ARGS...)",
+                      words.front(), command.name)};
     if (!is_jvm_option(words.front())) throw unexpected(command, words.front());
     throw ConfigError{
         fmt::format(R"("gclab {}" takes no HotSpot flags; drop {})", command.name, words.front())};

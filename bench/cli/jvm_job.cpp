@@ -4,13 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/base/file_roles.hpp>
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/cli/jvm_job.hpp>
 #include <gclab/bench/jvm/program.hpp>
 #include <gclab/bench/jvm/result.hpp>
 #include <gclab/bench/jvm/twin.hpp>
-#include <gclab/bench/base/wording.hpp>
 #include <gclab/collectors/hotspot/logs/log_output.hpp>
 #include <gclab/numa/topology.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <gclab/bench/base/size_text.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/recording/script/recorder.hpp>
-#include <gclab/bench/base/size_text.hpp>
 
 namespace gclab::bench {
 namespace {

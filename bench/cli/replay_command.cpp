@@ -44,6 +44,8 @@ std::vector<std::string> merged_flags(const replay::Scenario& scenario, const In
 
 ExitStatus run_scenario(Invocation invocation, Output& output) {
   const std::string& path = invocation.required("FILE");
+  if (names_a_recording(path))
+    throw ConfigError{path + R"( is a recording and no scenario; "gclab run" takes it)"};
   const replay::Scenario scenario = replay::read_scenario(path);
   for (const std::string& note : scenario.flags_notes) complain("warning: " + note);
   invocation.flags = merged_flags(scenario, invocation);

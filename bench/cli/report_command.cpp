@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench {
@@ -29,6 +29,9 @@ Python choose_python(const std::filesystem::path& link_of_the_build) {
 }
 
 ExitStatus become_report(const Invocation& invocation, Output& /*output*/) {
+  if (const std::string& input = invocation.required("INPUT");
+      names_a_recording(input) && !std::filesystem::is_directory(input))
+    throw ConfigError{input + R"( is a recording and no result; "gclab run" with --json makes one)"};
   const std::filesystem::path command = files_of_this_build().front();
   const std::filesystem::path package = (command.parent_path() / GCLAB_REPORT_FROM_BIN).lexically_normal();
   if (!exists(package))

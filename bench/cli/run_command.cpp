@@ -1,13 +1,13 @@
 // `gclab run`: runs a workload, replays a recording or rebuilds a heap dump, and reports its collections.
 #include <fmt/format.h>
 
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/cli/job.hpp>
 #include <gclab/bench/cli/jvm_job.hpp>
 #include <gclab/bench/hprof/dump_job.hpp>
 #include <gclab/bench/hprof/heap_defaults.hpp>
 #include <gclab/bench/recording/playback/replay_job.hpp>
-#include <gclab/bench/base/hashes.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 #include <gclab/core/flags/sharing_flags.hpp>
 

@@ -2,8 +2,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/base/file_roles.hpp>
+#include <gclab/bench/base/wording.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/study/slurm.hpp>
 #include <gclab/bench/study/sweep.hpp>
 #include <gclab/core/base/errors.hpp>
@@ -60,6 +61,11 @@ ExitStatus list_cells(const study::Grid& grid, Output& output) {
   for (const study::Cell& cell : grid.cells()) {
     cells.push_back(grid.describe(cell));
     text += grid.describe(cell) + '\n';
+  }
+  for (const study::Input& input : grid.inputs()) {
+    if (!input.program) continue;
+    text += fmt::format("for {}, a JVM runs in {}: {}\n", input.name, input.program->directory,
+                        shell_command(input.program->command));
   }
   const std::size_t invocations = cells.size() * grid.study().invocations;
   output.deliver({{"cells", cells}, {"invocations", invocations}}, text + grid.describe_size() + '\n');

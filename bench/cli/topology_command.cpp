@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/base/file_roles.hpp>
+#include <gclab/bench/base/wording.hpp>
+#include <gclab/bench/cli/command.hpp>
 #include <gclab/bench/run/machine_plan.hpp>
 #include <gclab/bench/run/run_result.hpp>
-#include <gclab/bench/base/wording.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/numa/cpus.hpp>
 

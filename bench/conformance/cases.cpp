@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/conformance/cases.hpp>
 #include <gclab/bench/conformance/scripts.hpp>
-#include <gclab/bench/base/wording.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 

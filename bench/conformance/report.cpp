@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/conformance/report.hpp>
 #include <gclab/bench/base/wording.hpp>
+#include <gclab/bench/conformance/report.hpp>
 
 namespace gclab::bench::conformance {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <span>
 
-#include <gclab/bench/conformance/isolation.hpp>
 #include <gclab/bench/base/json.hpp>
+#include <gclab/bench/conformance/isolation.hpp>
 
 namespace gclab::bench::conformance {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <gclab/bench/jvm/log_file.hpp>
 #include <gclab/bench/base/files.hpp>
+#include <gclab/bench/jvm/log_file.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::jvm {

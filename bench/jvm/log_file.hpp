@@ -3,9 +3,9 @@
 // Invariant: it is one file, never rotated, and has only what a result needs.
 #pragma once
 
+#include <gclab/bench/base/child.hpp>
 #include <gclab/bench/jvm/logs/gc_log.hpp>
 #include <gclab/bench/jvm/options.hpp>
-#include <gclab/bench/base/child.hpp>
 
 namespace gclab::bench::jvm {
 

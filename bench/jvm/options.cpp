@@ -81,6 +81,8 @@ Options::Options(const std::vector<std::string>& flags) {
       log_file = flag.substr(flag.find(':') + 1);
     } else if (flag.starts_with("-Xlog:async")) {
       warnings.push_back(flag + " is left out: it may drop the lines from which pauses are read");
+    } else if (name.starts_with("OnError") || name.starts_with("OnOutOfMemoryError")) {
+      warnings.push_back(flag + " is left out: it would run a command, and heaps run out here on purpose");
     } else {
       for_the_jvm.push_back(flag);
     }

@@ -5,12 +5,12 @@
 
 #include <fmt/format.h>
 
+#include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/words.hpp>
 #include <gclab/bench/jvm/log_file.hpp>
 #include <gclab/bench/jvm/logs/log_reader.hpp>
 #include <gclab/bench/jvm/program.hpp>
 #include <gclab/bench/jvm/transcript.hpp>
-#include <gclab/bench/base/files.hpp>
-#include <gclab/bench/base/words.hpp>
 
 namespace gclab::bench::jvm {
 namespace {
@@ -20,7 +20,7 @@ std::vector<std::string> program_command(const JvmJob& job, const ProgramLine& l
   std::vector<std::string> words = job.options.command(job.jdk);
   append(words, log.options());
   append(words, {"-XX:+ExitOnOutOfMemoryError", "-XX:-CrashOnOutOfMemoryError", "-XX:+LogVMOutput",
-                        "-XX:LogFile=" + inherited_name(messages)});
+                 "-XX:LogFile=" + inherited_name(messages)});
   append(words, line.rest);
   return words;
 }

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include <gclab/bench/base/words.hpp>
 #include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/jvm/program_line.hpp>
-#include <gclab/bench/base/words.hpp>
 #include <gclab/core/flags/file_syntax.hpp>
 #include <gclab/core/flags/launcher.hpp>
 #include <gclab/core/flags/options_files.hpp>

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/jvm/result.hpp>
 #include <gclab/bench/base/wording.hpp>
+#include <gclab/bench/jvm/result.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench::jvm {

@@ -7,12 +7,12 @@
 #include <fmt/format.h>
 #include <sched.h>
 
+#include <gclab/bench/base/files.hpp>
+#include <gclab/bench/base/words.hpp>
 #include <gclab/bench/jvm/logs/log_reader.hpp>
 #include <gclab/bench/jvm/threads.hpp>
 #include <gclab/bench/run/hardware_counters.hpp>
 #include <gclab/bench/run/window.hpp>
-#include <gclab/bench/base/files.hpp>
-#include <gclab/bench/base/words.hpp>
 #include <gclab/numa/cpus.hpp>
 
 namespace gclab::bench::jvm {
@@ -20,9 +20,7 @@ namespace {
 
 /// The kernel keeps only 15 letters of a name.
 ThreadRole role_of(std::string_view name) {
-  const auto is = [&](std::initializer_list<std::string_view> leads) {
-    return starts_with_any(name, leads);
-  };
+  const auto is = [&](std::initializer_list<std::string_view> leads) { return starts_with_any(name, leads); };
   if (name == "main" || name == "java") return ThreadRole::kMain;
   if (is({"GC Thread#", "ParGC Thread#", "GC task thread#"}) || name.ends_with("(Parallel GC Threads)"))
     return ThreadRole::kWorker;

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gclab/bench/jvm/transcript.hpp>
-#include <gclab/bench/jvm/twin_classes.hpp>
 #include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/jvm/transcript.hpp>
+#include <gclab/bench/jvm/twin_classes.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::jvm {

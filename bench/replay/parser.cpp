@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <gclab/bench/replay/scenario.hpp>
 #include <gclab/bench/base/size_text.hpp>
+#include <gclab/bench/replay/scenario.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/flags/options_files.hpp>

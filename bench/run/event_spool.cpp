@@ -1,8 +1,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include <gclab/bench/run/event_spool.hpp>
 #include <gclab/bench/base/nameless_file.hpp>
+#include <gclab/bench/run/event_spool.hpp>
 
 namespace gclab::bench {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/run/build_info.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/totals.hpp>
-#include <gclab/bench/base/wording.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::bench {

@@ -2,8 +2,8 @@
 // stalls and each metric have tracks.
 #pragma once
 
-#include <gclab/bench/run/event_spool.hpp>
 #include <gclab/bench/base/json.hpp>
+#include <gclab/bench/run/event_spool.hpp>
 #include <gclab/core/events/metrics.hpp>
 
 namespace gclab::bench {

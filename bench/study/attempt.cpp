@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/base/usage.hpp>
-#include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/base/hashes.hpp>
-#include <gclab/bench/study/process.hpp>
+#include <gclab/bench/base/usage.hpp>
 #include <gclab/bench/base/words.hpp>
+#include <gclab/bench/study/attempt.hpp>
+#include <gclab/bench/study/process.hpp>
 #include <gclab/core/base/errors.hpp>
 
 namespace gclab::bench::study {

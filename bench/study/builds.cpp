@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/study/engine.hpp>
 #include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/study/engine.hpp>
 #include <gclab/bench/study/process.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/base/json.hpp>
 #include <gclab/bench/study/inputs.hpp>
 #include <gclab/core/plugin/registry.hpp>
 

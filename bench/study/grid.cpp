@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/base/wording.hpp>
+#include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/bench/study/pasted_flags.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <gclab/bench/base/output.hpp>
 #include <gclab/bench/study/growth.hpp>
 #include <gclab/bench/study/study.hpp>
 
@@ -121,6 +122,11 @@ void Growth::match_inputs() {
     }
     if (has_jvm && (*found)["command"] != stored.value("command", Json()))
       refuse(R"(the "command" of )" + stored["name"].get<std::string>());
+    // The program may only have moved.
+    if (const Json earlier = stored.value("directory", Json()); has_jvm && (*found)["directory"] != earlier) {
+      complain(fmt::format("warning: the command of {} ran in {} and now runs in {}; the runs are pooled",
+                           stored["name"].get<std::string>(), earlier.dump(), (*found)["directory"].dump()));
+    }
     inputs_.push_back(found - inputs.begin());
     (*found)["name"] = stored["name"];
     for (const auto& [key, value] : stored.items()) found->emplace(key, Json(value));

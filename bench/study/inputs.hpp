@@ -1,8 +1,8 @@
 // What a study runs: each heap dump, and each workload or recording with each combination of its options.
 #pragma once
 
-#include <gclab/bench/study/study.hpp>
 #include <gclab/bench/base/words.hpp>
+#include <gclab/bench/study/study.hpp>
 #include <gclab/bench/workloads/driver.hpp>
 
 namespace gclab::bench::study {

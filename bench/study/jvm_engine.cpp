@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/study/engine.hpp>
-#include <gclab/bench/base/hashes.hpp>
 
 namespace gclab::bench::study {
 namespace {

@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/detail/cgroup.hpp>

@@ -2,12 +2,12 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/base/usage.hpp>
-#include <gclab/bench/base/output.hpp>
-#include <gclab/bench/base/status_line.hpp>
-#include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/base/output.hpp>
+#include <gclab/bench/base/status_line.hpp>
+#include <gclab/bench/base/usage.hpp>
+#include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/heap_search.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>

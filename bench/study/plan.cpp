@@ -1,10 +1,10 @@
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/base/output.hpp>
-#include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/base/output.hpp>
+#include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/study/heap_search.hpp>
 #include <gclab/bench/study/plan.hpp>
 
@@ -29,7 +29,8 @@ Json input_json(const Input& input, FileHashes& hashes) {
           {"options", input.dump ? Json() : options_json(input)},
           {"dump", input.dump ? hashes.json_of(*input.dump) : Json()},
           {"recording", input.recording ? hashes.json_of(*input.recording) : Json()},
-          {"command", input.program ? Json(input.program->command) : Json()}};
+          {"command", input.program ? Json(input.program->command) : Json()},
+          {"directory", input.program ? Json(input.program->directory) : Json()}};
 }
 
 /// The option's one value, or a list of all that it takes.

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/machine.hpp>
 #include <gclab/bench/study/plan.hpp>
 #include <gclab/bench/study/progress.hpp>

@@ -8,12 +8,12 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/base/output.hpp>
 #include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/base/output.hpp>
+#include <gclab/bench/base/words.hpp>
 #include <gclab/bench/study/process.hpp>
 #include <gclab/bench/study/slurm_queue.hpp>
-#include <gclab/bench/base/words.hpp>
 #include <gclab/core/base/errors.hpp>
 #include <gclab/core/base/nearest_word.hpp>
 

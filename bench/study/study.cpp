@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/usage.hpp>
 #include <gclab/bench/base/wording.hpp>
-#include <gclab/bench/base/files.hpp>
 #include <gclab/bench/study/program_keys.hpp>
 #include <gclab/bench/study/study.hpp>
 #include <gclab/bench/study/toml_items.hpp>

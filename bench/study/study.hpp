@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include <gclab/bench/base/words.hpp>
 #include <gclab/bench/study/item.hpp>
 #include <gclab/bench/study/slurm_settings.hpp>
-#include <gclab/bench/base/words.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab::bench::study {

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <gclab/bench/base/usage.hpp>
-#include <gclab/bench/base/output.hpp>
-#include <gclab/bench/base/status_line.hpp>
-#include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/base/files.hpp>
 #include <gclab/bench/base/hashes.hpp>
+#include <gclab/bench/base/output.hpp>
+#include <gclab/bench/base/status_line.hpp>
+#include <gclab/bench/base/usage.hpp>
+#include <gclab/bench/study/attempt.hpp>
 #include <gclab/bench/study/minimum_heap.hpp>
 #include <gclab/bench/study/survey.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing.hpp>

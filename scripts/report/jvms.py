@@ -53,7 +53,7 @@ def scores(selection: Selection, workloads: Sequence[Workload]) -> Scores:
                 left_out.setdefault(f"{wording.listing(lacking)} from {own}'s", []).append(name)
         columns.append(Series(name, points))
     gone = "; ".join(f"{what} {wording.listing(names)}" for what, names in left_out.items())
-    note = gone and f"Left out, for a failure or a run with no such time: {gone}."
+    note = gone and f"Left out, for a failure or a time that is missing or not comparable: {gone}."
     if not selection.study.settings.get("warmup") and not all(each.is_recording for each in workloads):
         note = f"With warmup 0, a JVM's times include its JIT warm-up. {note}".strip()
     return Scores(TITLE, list(map(str, sides)), columns, note)

@@ -166,7 +166,7 @@ def read_run(path: Path) -> Study:
         jdk = provenance.get("java")
         java = File(str(jdk["home"]), "", str(jdk["version"])) if jdk else None
         return Study(
-            f"{name} under {cell.variant}",
+            f"{name} under {cell.variant}" + (f" on JDK {java.version}" if java else ""),
             [str(word) for word in provenance["command"]],
             {key: document.get(key) for key in ("warmup", "window")} | {"dialect": provenance.get("dialect")},
             build_of(provenance),

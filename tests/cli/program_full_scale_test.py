@@ -86,6 +86,12 @@ class Program(StudyTest):
         self.assertEqual(result["outcome"], "out_of_memory")
         self.assertGreater(result["summary"]["full_count"], 0)
 
+    def test_a_pasted_flag_runs_no_command_when_the_heap_runs_out(self):
+        flag = f"-XX:OnOutOfMemoryError=touch {self.folder / 'marker'}"
+        _, done = self.run_on_jvm(*APP, "keep", "100", flags=(*HEAP, flag), status=3)
+        self.assertIn(f"{flag} is left out", done.stderr)
+        self.assertFalse((self.folder / "marker").exists())
+
     def test_any_other_failure_is_no_result(self):
         for words, cause in ((("exit", "3"), "ended with status 3"), (("array",), "Requested array size")):
             result, done = self.run_on_jvm(*APP, *words, status=2)
@@ -119,6 +125,7 @@ class Study(StudyTest):
     def test_a_jvm_runs_the_stated_command_in_the_studys_folder(self):
         shutil.copytree(CLASSES.name, self.folder / "my classes")
         arguments = self.beside_a_jvm("command = \"java -cp 'my classes' App keep 4 --json x\"")
+        self.assertIn(": java -cp 'my classes' App keep", self.succeed(*arguments, "--dry-run").stdout)
         self.succeed(*arguments)
         replay, real = self.runs()
         self.assertEqual((replay["outcome"], real["outcome"]), ("ok", "ok"))
@@ -129,6 +136,9 @@ class Study(StudyTest):
 
         self.succeed("sweep", str(self.out / "study.toml"), "--out", str(self.out), "--invocations", "2")
         self.assertEqual([run["outcome"] for run in self.runs()], ["ok"] * 4)
+        elsewhere = "command = \"java -cp 'my classes' App keep 4 --json x\"\ndirectory = \"my classes\""
+        done = self.succeed(*self.beside_a_jvm(elsewhere), "--invocations", "2")
+        self.assertIn("now runs in", done.stderr)
         self.assert_refused(self.beside_a_jvm('command = ["java", "Other"]', "precision = 0.1"),
                             'the "command" of', "has changed")
 

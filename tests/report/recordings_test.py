@@ -66,6 +66,12 @@ class Recordings(ReportTest):
         self.assertEqual(column(ranking, "wall time")["hotspot"], 1)
         self.assertIn("on w only", ranking.note)
 
+    def test_a_lone_side_says_which_it_is_and_a_replay_gives_no_share_of_time(self):
+        text = self.outline(self.recorded(SERIAL))
+        self.assertRegex(text, r"The replay of app.gcr spends [^%;]+ pauses;")
+        text = self.outline(self.recorded(HOTSPOT))
+        self.assertRegex(text, r"The real program of app.gcr spends [\d.]+% of its time")
+
     def test_what_a_recording_knows_is_said_once(self):
         text = self.outline(self.recorded(SERIAL, side("parallel"), heaps=(2, 3)))
         self.assertEqual(text.count("app.gcr 21.0.2 1 GiB 48 MiB 1 MiB 80%"), 1)

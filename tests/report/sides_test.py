@@ -117,7 +117,7 @@ class Jvms(ReportTest):
             edit=edit))
         self.assertIn("gclab's wall time is 0.25× [0.25, 0.25] under g1", text)
         self.assertIn("g1: a ▼ 0.50 [0.50, 0.50] ≈ 1.00 [1.00, 1.00] ▼ 0.50", text)
-        self.assertIn("no such time: b from g1's full pauses.", text)
+        self.assertIn("not comparable: b from g1's full pauses.", text)
         whole, each = self.parts[0].findings[0].scores
         self.assertEqual(whole.rows, ["g1"])
         self.assertEqual([point.remark for point in each.columns[2].points], ["old", "new"])

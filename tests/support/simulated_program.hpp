@@ -5,9 +5,9 @@
 #include <memory>
 #include <set>
 
+#include <gclab/bench/base/nameless_file.hpp>
 #include <gclab/bench/recording/playback/replay_job.hpp>
 #include <gclab/bench/recording/script/scriptwriter.hpp>
-#include <gclab/bench/base/nameless_file.hpp>
 
 namespace gclab::bench::recording {
 

@@ -58,12 +58,15 @@ def lone_cell(selection: Selection, workload: Workload) -> Iterator[Finding]:
             spent = f", and the workers' time is {states}" if account.workers > 1 and account.work else ""
             taken = mean_time(cell.estimate(figure(f"{kind}_seconds")))
             details.append(f"{kind.capitalize()} pauses take {taken}{spent}.")
-    headline = f"{workload.name} never paused."
+    result = cell.results[0]
+    kind = "The replay of " if result.recording else "The real program of " if result.is_program else ""
+    subject = kind + workload.name
+    headline = f"{subject} never paused."
     paused = ratio_of_means(cell.samples(PAUSE), cell.samples(WALL))
     if (pauses := cell.mean(figure("pause_count"))) and paused:
         paused = paused.mapped(lambda value: min(1.0, max(0.0, value)))
-        headline = (
-            f"{workload.name} spends {percent(paused.mean)} of its time in {count(pauses, 'pause')} "
-            f"{interval(paused)}; the longest is {time(cell.events('pauses').percentile(100))}."
-        )
+        spent = f"{percent(paused.mean)} of its time in {count(pauses, 'pause')} {interval(paused)}"
+        if result.recording:  # Its share of time says nothing of the program's.
+            spent = f"{mean_time(cell.estimate(PAUSE))} in {count(pauses, 'pause')}"
+        headline = f"{subject} spends {spent}; the longest is {time(cell.events('pauses').percentile(100))}."
     yield Finding(headline, details)
