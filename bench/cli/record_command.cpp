@@ -50,17 +50,16 @@ ExitStatus record(const Invocation& invocation, Output& /*output*/) {
 }  // namespace
 
 Command record_command() {
-  return {
-      .name = "record",
-      .summary = "Run a Java program, and record its heap's history for any collector to replay",
-      .examples = {"gclab record --out app.gcr -- java -jar app.jar",
-                   "gclab run app.gcr --collector g1 -Xmx256m"},
-      .parameters = {{"--out", "FILE.gcr", "Where the recording goes; it must not exist"},
-                     {"--resolution", "SIZE",
-                      "Allocation between two snapshots, from 16k to 1g (default: follows the live set)"}},
-      .takes_command = true,
-      .writes_json = false,
-      .run = record};
+  return {.name = "record",
+          .summary = "Run a Java program, and record its heap's history for any collector to replay",
+          .examples = {"gclab record --out app.gcr -- java -jar app.jar",
+                       "gclab run app.gcr --collector g1 -Xmx256m"},
+          .parameters = {{"--out", "FILE.gcr", "Where the recording goes; it must not exist"},
+                         {"--resolution", "SIZE",
+                          "Allocation between two snapshots, from 16k to 1g (default: what is affordable)"}},
+          .takes_command = true,
+          .writes_json = false,
+          .run = record};
 }
 
 }  // namespace gclab::bench

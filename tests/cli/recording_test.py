@@ -7,7 +7,7 @@ from pathlib import Path
 from support import FIXTURES, VERIFY, WIDTHS, CliTest, plugin, sampled
 
 ORDERS = str(FIXTURES / "recordings" / "orders.gcr")
-CHECKSUM = "95a926ea3bdfe888"
+CHECKSUM = "8b2d078574113bcb"
 HEAP = ("-Xms16m", "-Xmx16m", "-Xmn2m")
 SERIAL = ("--collector", "serial", *HEAP)
 

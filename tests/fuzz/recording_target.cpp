@@ -20,7 +20,7 @@ constexpr std::string_view kSummary =
     R"("snapshots":1,"resolution_bytes":9,"peak_live_bytes":9,"allocated_bytes_at_peak":9,"stores":0,)"
     R"("explicit_collections":0})";
 /// One object of the first shape.
-constexpr std::string_view kScript{"\x10\0", 2};
+constexpr std::string_view kScript{"\0\0\0\0\x10\0", 6};
 
 void write_with(BlockKind replaced, std::string_view content, const std::string& path) {
   const bench::File file{std::fopen(path.c_str(), "w")};

@@ -96,7 +96,7 @@ def recordings():
     """Each starts with the kind of block that it is, as recording_target.cpp takes them."""
     def script(*words, trail=0):
         """It ends in a snapshot that has no roots."""
-        return b"\1" + struct.pack(f"<{len(words) + 2}H3Q", *words, 10, 0, 0, trail, 0)
+        return b"\1" + struct.pack(f"<I{len(words) + 2}H3Q", 0, *words, 10, 0, 0, trail, 0)
 
     def stir(value):
         product = (value + 1) * 0x9e3779b97f4a7c15 % 2 ** 64

@@ -1,16 +1,18 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include <gclab/bench/recording/agent/observer.hpp>
 
 namespace gclab::bench::recording {
 namespace {
 
-/// Below this, the fixed cost of a collection is most of a snapshot.
+/// Enough for a young generation of 2 MiB.
 constexpr std::uint64_t kFinestResolution = 512 << 10;
-/// A snapshot takes time for each live object and slot, so this fixes the time for each byte allocated.
-constexpr double kBytesPerObjectOrSlot = 0.5;
+/// Of allocation for each second that a snapshot takes. So snapshots take some 200 s for each gigabyte,
+/// whatever the live set, the collector and the machine.
+constexpr double kBytesPerSecond = 5 << 20;
 
 /// The observer's own allocations are announced too.
 thread_local bool is_observing = false;
@@ -65,7 +67,7 @@ void Observer::start(JNIEnv& jni) noexcept {
     heap_->note_first_roots(jni, starts_from_an_archive(jvmti_));
     require(jvmti_.SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr),
             "SetEventNotificationMode");
-    plan_next_snapshot();
+    plan_next_snapshot({});
     take_snapshot(jni, lock, Ending::kSnapshot);
   });
 }
@@ -96,6 +98,7 @@ void Observer::finish() noexcept {
 }
 
 void Observer::take_snapshot(JNIEnv& jni, Lock& lock, Ending ending) {
+  const auto start = std::chrono::steady_clock::now();
   heap_->compare_slots(jni);
   is_collecting_ = true;
   lock.unlock();
@@ -115,7 +118,7 @@ void Observer::take_snapshot(JNIEnv& jni, Lock& lock, Ending ending) {
   interval.ending = ending;
   interval.resolution = resolution_;
   send(Message::kInterval, std::move(interval));
-  plan_next_snapshot();
+  plan_next_snapshot(std::chrono::steady_clock::now() - start);
 }
 
 /// False if an object that nothing holds has outlived it.
@@ -130,10 +133,11 @@ bool Observer::collect(JNIEnv& jni) {
   return was_freed;
 }
 
-void Observer::plan_next_snapshot() {
-  const auto affordable = static_cast<double>(heap_->objects_and_slots()) * kBytesPerObjectOrSlot;
-  resolution_ = chosen_resolution_ != 0 ? chosen_resolution_
-                                        : std::max(kFinestResolution, static_cast<std::uint64_t>(affordable));
+void Observer::plan_next_snapshot(std::chrono::duration<double> last_took) {
+  // The quicker of two, since one may have been held up.
+  const double seconds = std::min(last_took.count(), std::exchange(snapshot_seconds_, last_took.count()));
+  const auto affordable = static_cast<std::uint64_t>(seconds * kBytesPerSecond);
+  resolution_ = chosen_resolution_ != 0 ? chosen_resolution_ : std::max(kFinestResolution, affordable);
   // At even intervals, a program with a period of its own could always be caught at one point of it.
   const double stretch = std::uniform_real_distribution{0.85, 1.15}(jitter_);
   bytes_until_snapshot_ = static_cast<std::int64_t>(static_cast<double>(resolution_) * stretch);

@@ -4,6 +4,7 @@
 // ends one that is asked for as the JVM shuts down, and finish() must not wait for that.
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -16,7 +17,7 @@ namespace gclab::bench::recording {
 /// Any thread may call any member. After a failure they do nothing, and the program runs on.
 class Observer {
  public:
-  /// The two environments are two sets of tags. A `resolution` of 0 follows the live set.
+  /// The two environments are two sets of tags. A `resolution` of 0 follows the time that a snapshot takes.
   Observer(jvmtiEnv& objects, jvmtiEnv& classes, std::FILE* pipe, std::uint64_t resolution)
       : jvmti_{objects}, class_tags_{classes}, sender_{pipe}, chosen_resolution_{resolution} {}
 
@@ -32,7 +33,7 @@ class Observer {
   void observe(Step step);
   void take_snapshot(JNIEnv& jni, Lock& lock, Ending ending);
   bool collect(JNIEnv& jni);
-  void plan_next_snapshot();
+  void plan_next_snapshot(std::chrono::duration<double> last_took);
   std::uint32_t this_thread();
   template <class Part>
   void send(Message message, Part part);
@@ -51,6 +52,7 @@ class Observer {
   std::optional<WatchedHeap> heap_;
   std::uint32_t threads_ = 0;
   std::uint64_t resolution_ = 0;
+  double snapshot_seconds_ = 0;
   std::int64_t bytes_until_snapshot_ = 0;
   std::minstd_rand jitter_;
 };

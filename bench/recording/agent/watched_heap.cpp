@@ -7,6 +7,8 @@
 namespace gclab::bench::recording {
 namespace {
 
+constexpr std::size_t kLookahead = 8;
+
 std::uint32_t length_of(JNIEnv& jni, jobject object, const Type& type) {
   return type.layout.is_array() ? jni.GetArrayLength(static_cast<jarray>(object)) : 0;
 }
@@ -56,13 +58,29 @@ void WatchedHeap::note_found(JNIEnv& jni, jobject object, std::uint32_t thread) 
   note_birth(jni, object, jni.GetObjectClass(object), size, thread);
 }
 
+// Most of a snapshot would be waiting for handles, which HotSpot makes of pointers. A prefetch harms no other
+// JVM.
+
+void WatchedHeap::prefetch_objects_after(std::size_t index) const {
+  if (index + kLookahead < watched_.size()) __builtin_prefetch(watched_[index + kLookahead].handle);
+}
+
+void WatchedHeap::prefetch_targets_after(std::size_t place) const {
+  if (place + 2 * kLookahead >= slots_.size()) return;
+  __builtin_prefetch(&handles_[slots_[place + 2 * kLookahead].target]);
+  __builtin_prefetch(handles_[slots_[place + kLookahead].target]);
+}
+
 void WatchedHeap::compare_slots(JNIEnv& jni) {
-  for (const Watched& object : watched_) {
-    const jobject holder = object.slot_count > 0 ? jni.NewLocalRef(handles_[object.id]) : nullptr;
+  for (std::size_t index = 0, first = 0; index < watched_.size(); first += watched_[index++].slot_count) {
+    prefetch_objects_after(index);
+    const Watched& object = watched_[index];
+    const jobject holder = object.slot_count > 0 ? jni.NewLocalRef(object.handle) : nullptr;
     if (holder == nullptr) continue;
     for (std::uint32_t slot = 0; slot < object.slot_count; ++slot) {
+      prefetch_targets_after(first + slot);
       const jobject value = read_slot(jni, holder, *object.type, slot);
-      object.slots[slot].verdict = judge(jni, holder, value, object.slots[slot].target);
+      slots_[first + slot].verdict = judge(jni, holder, value, slots_[first + slot].target);
       if (value != nullptr) jni.DeleteLocalRef(value);
     }
     jni.DeleteLocalRef(holder);
@@ -78,12 +96,13 @@ WatchedHeap::Verdict WatchedHeap::judge(JNIEnv& jni, jobject holder, jobject val
 }
 
 Interval WatchedHeap::take_snapshot(JNIEnv& jni, std::uint32_t thread) {
+  has_died_.assign(handles_.size(), false);
   renew_prepared_classes(jni, thread);
-  const std::vector<bool> has_died = forget_the_dead(jni);
+  forget_the_dead(jni);
   watch_survivors(jni);
   // It grows meanwhile, by the objects that are first found in a slot.
-  for (std::size_t index = 0; index < watched_.size(); ++index)
-    read_changed_slots(jni, index, has_died, thread);
+  for (std::size_t index = 0, first = 0; index < watched_.size(); first += watched_[index++].slot_count)
+    read_changed_slots(jni, watched_[index], first, thread);
   // Unfiltered, the JVM would first undo its escape analysis on every stack.
   visit_roots(JVMTI_HEAP_FILTER_UNTAGGED,
               [&](jlong tag) { interval_.roots.push_back(static_cast<Id>(tag)); });
@@ -99,27 +118,33 @@ void WatchedHeap::renew_prepared_classes(JNIEnv& jni, std::uint32_t thread) {
     if (object == nullptr) return true;
     if (!classes_.is_prepared(static_cast<jclass>(object))) return false;
     note_found(jni, object, thread);
-    jni.DeleteWeakGlobalRef(std::exchange(handles_[id], nullptr));
+    has_died_[id] = true;
     return true;
   });
 }
 
-/// Returns, by Id, which they are.
-std::vector<bool> WatchedHeap::forget_the_dead(JNIEnv& jni) {
-  std::vector<bool> has_died(handles_.size());
-  std::erase_if(watched_, [&](const Watched& object) {
-    if (jni.IsSameObject(handles_[object.id], nullptr) == JNI_FALSE) return false;
-    jni.DeleteWeakGlobalRef(handles_[object.id]);
-    has_died[object.id] = true;
+void WatchedHeap::forget_the_dead(JNIEnv& jni) {
+  std::size_t kept = 0;
+  auto next_slots = slots_.begin();
+  auto kept_slots = next_slots;
+  for (std::size_t index = 0; index < watched_.size(); ++index) {
+    prefetch_objects_after(index);
+    const Watched object = watched_[index];
+    const auto slots = std::exchange(next_slots, next_slots + object.slot_count);
+    if (!has_died_[object.id] && jni.IsSameObject(object.handle, nullptr) == JNI_FALSE) {
+      watched_[kept++] = object;
+      kept_slots = kept_slots == slots ? next_slots : std::copy_n(slots, object.slot_count, kept_slots);
+      continue;
+    }
+    jni.DeleteWeakGlobalRef(object.handle);
+    has_died_[object.id] = true;
     interval_.deaths.push_back(object.id);
     for (std::uint32_t slot = 0; slot < object.slot_count; ++slot) {
-      if (object.slots[slot].verdict == Verdict::kUnlinked)
-        interval_.stores.push_back({object.id, slot, kNull});
+      if (slots[slot].verdict == Verdict::kUnlinked) interval_.stores.push_back({object.id, slot, kNull});
     }
-    slots_ -= object.slot_count;
-    return true;
-  });
-  return has_died;
+  }
+  watched_.resize(kept);
+  slots_.erase(kept_slots, slots_.end());
 }
 
 void WatchedHeap::watch_survivors(JNIEnv& jni) {
@@ -152,34 +177,30 @@ Birth WatchedHeap::watch(JNIEnv& jni, jobject object, jweak handle, std::uint32_
   if (lacks_statics) unprepared_classes_.push_back(id);
   const std::uint32_t length = length_of(jni, object, type);
   const std::uint32_t slots = type.layout.slots(length);
-  watched_.push_back({&type, id, slots, slots > 0 ? std::make_unique<Slot[]>(slots) : nullptr});
-  slots_ += slots;
+  watched_.push_back({handle, &type, id, slots});
+  slots_.resize(slots_.size() + slots);
   return {type.shape, length, thread, id};
 }
 
 /// A slot whose target has died was changed after it was compared, by the collector or by a running thread.
-void WatchedHeap::read_changed_slots(JNIEnv& jni, std::size_t index, const std::vector<bool>& has_died,
-                                     std::uint32_t thread) {
-  // Copies, since watching another object moves the entry.
-  const Type& type = *watched_[index].type;
-  const Id holder_id = watched_[index].id;
-  const std::span<Slot> slots{watched_[index].slots.get(), watched_[index].slot_count};
-  const auto is_stale = [&](Slot slot) { return slot.verdict != Verdict::kSame || has_died[slot.target]; };
-  if (std::ranges::none_of(slots, is_stale)) return;
+void WatchedHeap::read_changed_slots(JNIEnv& jni, Watched object, std::size_t first, std::uint32_t thread) {
+  const auto is_stale = [&](Slot slot) { return slot.verdict != Verdict::kSame || has_died_[slot.target]; };
+  if (std::ranges::none_of(std::span{slots_}.subspan(first, object.slot_count), is_stale)) return;
 
-  const jobject holder = jni.NewLocalRef(handles_[holder_id]);  // Null if it has died even since.
-  for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
-    if (!is_stale(slots[slot])) continue;
+  const jobject holder = jni.NewLocalRef(object.handle);  // Null if it has died even since.
+  for (std::uint32_t slot = 0; slot < object.slot_count; ++slot) {
+    if (!is_stale(slots_[first + slot])) continue;
     Id id = kNull;
-    if (const jobject value = holder != nullptr ? read_slot(jni, holder, type, slot) : nullptr) {
+    if (const jobject value = holder != nullptr ? read_slot(jni, holder, *object.type, slot) : nullptr) {
       id = id_of(value);
       if (id == kNull)
         id = interval_.births.emplace_back(watch(jni, value, new_handle(jni, value), thread)).id;
       jni.DeleteLocalRef(value);
     }
-    if (id != slots[slot].target) interval_.stores.push_back({holder_id, slot, id});
-    slots[slot].target = id & ((1U << kIdBits) - 1);
-    slots[slot].verdict = Verdict::kSame;
+    Slot& remembered = slots_[first + slot];
+    if (id != remembered.target) interval_.stores.push_back({object.id, slot, id});
+    remembered.target = id & ((1U << kIdBits) - 1);
+    remembered.verdict = Verdict::kSame;
   }
   if (holder != nullptr) jni.DeleteLocalRef(holder);
 }

@@ -32,9 +32,6 @@ class WatchedHeap {
   /// Without a snapshot, all that was born since the last one counts as dead.
   Interval take_last_births() { return {.ending = Ending::kExit, .births = std::move(interval_.births)}; }
 
-  /// What a snapshot's time is in proportion to.
-  std::uint64_t objects_and_slots() const { return watched_.size() + slots_; }
-
  private:
   enum class Verdict : std::uint32_t { kChanged, kUnlinked, kSame };  // A new slot is zeroed.
   static constexpr unsigned kIdBits = 30;
@@ -45,20 +42,21 @@ class WatchedHeap {
   };
 
   struct Watched {
+    jweak handle;
     const Type* type;
     Id id;
     std::uint32_t slot_count;
-    std::unique_ptr<Slot[]> slots;
   };
 
+  void prefetch_objects_after(std::size_t index) const;
+  void prefetch_targets_after(std::size_t place) const;
   Verdict judge(JNIEnv& jni, jobject holder, jobject value, Id remembered) const;
   void renew_prepared_classes(JNIEnv& jni, std::uint32_t thread);
-  std::vector<bool> forget_the_dead(JNIEnv& jni);
+  void forget_the_dead(JNIEnv& jni);
   void note_found(JNIEnv& jni, jobject object, std::uint32_t thread);
   void watch_survivors(JNIEnv& jni);
   Birth watch(JNIEnv& jni, jobject object, jweak handle, std::uint32_t thread);
-  void read_changed_slots(JNIEnv& jni, std::size_t index, const std::vector<bool>& has_died,
-                          std::uint32_t thread);
+  void read_changed_slots(JNIEnv& jni, Watched object, std::size_t first, std::uint32_t thread);
   Id id_of(jobject object);
   void visit_roots(jint filter, std::function<void(jlong& tag)> visit);
 
@@ -67,10 +65,11 @@ class WatchedHeap {
   Interval interval_;
   std::vector<jweak> newborn_;           ///< In step with the interval's births.
   std::vector<Watched> watched_;         ///< In the order of birth, which is roughly that of memory.
+  std::vector<Slot> slots_;              ///< Theirs, end to end.
   std::vector<jweak> handles_{nullptr};  ///< By Id, which is also the object's tag.
+  std::vector<bool> has_died_;           ///< By Id, in this interval.
   std::vector<Id> free_ids_;
   std::vector<Id> unprepared_classes_;
-  std::uint64_t slots_ = 0;
 };
 
 }  // namespace gclab::bench::recording

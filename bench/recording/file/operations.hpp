@@ -10,8 +10,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
-#include <vector>
 
 namespace gclab::bench::recording {
 
@@ -58,85 +56,5 @@ constexpr std::uint64_t root_term(Identity root) { return stir(0, root); }
 constexpr std::uint64_t reference_term(Identity holder, std::uint32_t slot, Identity target) {
   return stir(stir(std::uint64_t{holder} << 32, slot), target);
 }
-
-// Numbers are words of 16 bits, so that reading one takes no branch that is hard to predict. So that a
-// program's loops repeat word for word, and compress, most are given by their distance from an earlier one:
-//
-//   a target   from the last target
-//   a source   back from the last target if that is near, and else from the last source that was not
-//   a slot     as it is if it is among the first, and else from the last that was not
-
-using Word = std::uint16_t;
-inline constexpr Word kEscape = std::numeric_limits<Word>::max();
-inline constexpr std::uint32_t kNear = 64;
-
-class ScriptEncoder {
- public:
-  void operation(Operation operation) { number(static_cast<std::uint32_t>(operation)); }
-  void number(std::uint32_t value) {
-    if (value < kEscape) return words_.push_back(static_cast<Word>(value));
-    words_.insert(words_.end(), {kEscape, static_cast<Word>(value), static_cast<Word>(value >> 16)});
-  }
-  void wide_number(std::uint64_t value) {
-    for (int shift = 0; shift < 64; shift += 16) words_.push_back(static_cast<Word>(value >> shift));
-  }
-  void target(std::uint32_t value) { number(distance(last_target_, value)); }
-  void source(std::uint32_t value) {
-    number(last_target_ - value < kNear ? last_target_ - value : kNear + distance(last_source_, value));
-  }
-  void slot(std::uint32_t value) { number(value < kNear ? value : kNear + distance(last_slot_, value)); }
-
-  const std::vector<Word>& words() const { return words_; }
-
- private:
-  static std::uint32_t distance(std::uint32_t& last, std::uint32_t value) {
-    const std::uint32_t folded = value >= last ? 2 * (value - last) : 2 * (last - value) - 1;
-    last = value;
-    return folded;
-  }
-
-  std::vector<Word> words_;
-  std::uint32_t last_target_ = 0;
-  std::uint32_t last_source_ = 0;
-  std::uint32_t last_slot_ = kNear;
-};
-
-/// Reads one block, which must be followed by kPadding zero words. So a broken operation ends the block.
-class ScriptDecoder {
- public:
-  static constexpr std::size_t kPadding = 32;
-
-  explicit ScriptDecoder(const Word* words) : next_{words} {}
-
-  std::uint32_t number() {
-    const Word word = *next_++;
-    if (word != kEscape) [[likely]]
-      return word;
-    next_ += 2;
-    return next_[-2] | std::uint32_t{next_[-1]} << 16;
-  }
-  std::uint64_t wide_number() {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 16) value |= std::uint64_t{*next_++} << shift;
-    return value;
-  }
-  std::uint32_t target() { return last_target_ += unfold(number()); }
-  std::uint32_t source() {
-    const std::uint32_t value = number();
-    return value < kNear ? last_target_ - value : last_source_ += unfold(value - kNear);
-  }
-  std::uint32_t slot() {
-    const std::uint32_t value = number();
-    return value < kNear ? value : last_slot_ += unfold(value - kNear);
-  }
-
- private:
-  static std::uint32_t unfold(std::uint32_t distance) { return distance >> 1 ^ -(distance & 1); }
-
-  const Word* next_;
-  std::uint32_t last_target_ = 0;
-  std::uint32_t last_source_ = 0;
-  std::uint32_t last_slot_ = kNear;
-};
 
 }  // namespace gclab::bench::recording

@@ -37,7 +37,7 @@ ScriptDecoder Recording::read(std::size_t block, std::vector<Word>& buffer) cons
   const std::size_t size = words * sizeof(Word);
   if (pread(fileno(spool_.get()), buffer.data(), size, spooled_at) != static_cast<ssize_t>(size))
     throw std::system_error{EIO, std::generic_category(), "cannot read back the script of " + path_};
-  return ScriptDecoder{buffer.data()};
+  return ScriptDecoder{{buffer.data(), words}};
 }
 
 }  // namespace gclab::bench::recording

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include <gclab/bench/recording/file/operations.hpp>
+#include <gclab/bench/recording/file/script_coding.hpp>
 #include <gclab/bench/recording/file/summary.hpp>
 
 namespace gclab::bench::recording {

@@ -16,7 +16,7 @@ struct RecordingJob {
   std::vector<std::string> command;  ///< A `java` and its arguments.
   std::filesystem::path agent;
   std::filesystem::path out;
-  std::optional<Bytes> resolution;  ///< Otherwise it follows the live set.
+  std::optional<Bytes> resolution;  ///< Otherwise it follows the time that a snapshot takes.
 };
 
 struct Recorded {

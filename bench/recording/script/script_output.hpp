@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gclab/bench/recording/file/blocks.hpp>
-#include <gclab/bench/recording/file/operations.hpp>
+#include <gclab/bench/recording/file/script_coding.hpp>
 
 namespace gclab::bench::recording {
 
@@ -12,15 +12,13 @@ class ScriptOutput {
 
   /// For the operands. No operation spans two blocks.
   ScriptEncoder& begin(Operation operation) {
-    if (encoder_.words().size() >= kBlockWords) flush();
+    if (encoder_.size() >= kBlockSize.count) flush();
     encoder_.operation(operation);
     return encoder_;
   }
 
   void flush() {
-    const std::vector<Word>& words = encoder_.words();
-    file_.write(BlockKind::kScript,
-                {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Word)});
+    file_.write(BlockKind::kScript, encoder_.block());
     encoder_ = {};
   }
 
@@ -29,7 +27,7 @@ class ScriptOutput {
   std::uint32_t thread = 0;
 
  private:
-  static constexpr std::size_t kBlockWords = 1 << 19;
+  static constexpr Bytes kBlockSize = 1_MiB;
 
   BlockWriter& file_;
   ScriptEncoder encoder_;

@@ -28,7 +28,13 @@ class PathFinder {
   void search() {
     for (const Reach reach : {Reach::kSure, Reach::kRegained, Reach::kSoft}) {
       std::vector<Id>& queue = queue_for(reach);
-      for (std::size_t next = 0; next < queue.size(); ++next) leave(queue[next], reach);
+      for (std::size_t next = 0; next < queue.size(); ++next) {
+        if (next + 2 * kLookahead < queue.size()) {
+          __builtin_prefetch(&heap_[queue[next + 2 * kLookahead]]);
+          __builtin_prefetch(heap_[queue[next + kLookahead]].targets.get());
+        }
+        leave(queue[next], reach);
+      }
       queue.clear();
     }
   }
@@ -55,6 +61,8 @@ class PathFinder {
   Paths& paths() { return paths_; }
 
  private:
+  static constexpr std::size_t kLookahead = 8;
+
   std::vector<Id>& queue_for(Reach reach) { return queues_[static_cast<std::size_t>(reach)]; }
 
   /// True if this way makes it sure, whether or not it was already.
