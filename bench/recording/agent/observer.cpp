@@ -11,8 +11,11 @@ namespace {
 /// Enough for a young generation of 2 MiB.
 constexpr std::uint64_t kFinestResolution = 512 << 10;
 /// Of allocation for each second that a snapshot takes. So snapshots take some 200 s for each gigabyte,
-/// whatever the live set, the collector and the machine.
+/// whatever the live set.
 constexpr double kBytesPerSecond = 5 << 20;
+/// The coarsest is about a third of the live set. On a slow machine, longer intervals would give longer
+/// snapshots.
+constexpr std::uint64_t kMostBytesPerObjectOrSlot = 4;
 
 /// The observer's own allocations are announced too.
 thread_local bool is_observing = false;
@@ -136,7 +139,8 @@ bool Observer::collect(JNIEnv& jni) {
 void Observer::plan_next_snapshot(std::chrono::duration<double> last_took) {
   // The quicker of two, since one may have been held up.
   const double seconds = std::min(last_took.count(), std::exchange(snapshot_seconds_, last_took.count()));
-  const auto affordable = static_cast<std::uint64_t>(seconds * kBytesPerSecond);
+  const auto affordable = std::min(static_cast<std::uint64_t>(seconds * kBytesPerSecond),
+                                   heap_->objects_and_slots() * kMostBytesPerObjectOrSlot);
   resolution_ = chosen_resolution_ != 0 ? chosen_resolution_ : std::max(kFinestResolution, affordable);
   // At even intervals, a program with a period of its own could always be caught at one point of it.
   const double stretch = std::uniform_real_distribution{0.85, 1.15}(jitter_);

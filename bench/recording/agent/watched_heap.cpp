@@ -58,8 +58,8 @@ void WatchedHeap::note_found(JNIEnv& jni, jobject object, std::uint32_t thread) 
   note_birth(jni, object, jni.GetObjectClass(object), size, thread);
 }
 
-// Most of a snapshot would be waiting for handles, which HotSpot makes of pointers. A prefetch harms no other
-// JVM.
+// A snapshot mostly waits to read handles, which in HotSpot are pointers. To prefetch anything else is
+// harmless.
 
 void WatchedHeap::prefetch_objects_after(std::size_t index) const {
   if (index + kLookahead < watched_.size()) __builtin_prefetch(watched_[index + kLookahead].handle);

@@ -32,6 +32,8 @@ class WatchedHeap {
   /// Without a snapshot, all that was born since the last one counts as dead.
   Interval take_last_births() { return {.ending = Ending::kExit, .births = std::move(interval_.births)}; }
 
+  std::uint64_t objects_and_slots() const { return watched_.size() + slots_.size(); }
+
  private:
   enum class Verdict : std::uint32_t { kChanged, kUnlinked, kSame };  // A new slot is zeroed.
   static constexpr unsigned kIdBits = 30;
