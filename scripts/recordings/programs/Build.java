@@ -3,6 +3,8 @@
 //   java Build SOURCES CLASSES PACKAGE...
 
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -24,8 +26,12 @@ public final class Build {
       Stream<String> sources = files.map(Path::toString)
           .filter(name -> name.endsWith(".java") && !name.endsWith("module-info.java")).sorted();
       String[] arguments = Stream.concat(Stream.of(options), sources).toArray(String[]::new);
-      int status = ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, arguments);
-      if (status != 0) System.exit(status);
+      StringWriter messages = new StringWriter();
+      PrintWriter out = new PrintWriter(messages);
+      int status = ToolProvider.findFirst("javac").orElseThrow().run(out, out, arguments);
+      if (status == 0) return;
+      System.err.print(messages);
+      System.exit(status);
     }
   }
 }
