@@ -11,7 +11,7 @@ namespace gclab::bench {
 namespace {
 
 std::filesystem::path find_agent() {
-  const std::filesystem::path agent =
+  std::filesystem::path agent =
       (std::filesystem::canonical("/proc/self/exe").parent_path() / GCLAB_AGENT_FROM_BIN).lexically_normal();
   if (!exists(agent)) {
     throw ConfigError{fmt::format(

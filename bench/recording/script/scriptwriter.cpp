@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -148,8 +149,8 @@ void Scriptwriter::finish(std::string java, int exit_status) {
   output_.flush();
   summary_.java = std::move(java);
   summary_.exit_status = exit_status;
-  summary_.resolution = {static_cast<std::size_t>(
-      weighted_resolutions_ / static_cast<double>(std::max(summary_.allocated, 1_B).count) + 0.5)};
+  const auto bytes = static_cast<double>(std::max(summary_.allocated, 1_B).count);
+  summary_.resolution = {static_cast<std::size_t>(std::round(weighted_resolutions_ / bytes))};
   write_contents(file_, summary_, shapes_);
 }
 
