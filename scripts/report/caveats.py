@@ -70,7 +70,10 @@ def flag_load(study: Study) -> None:
     """Flags the runs for which other processes left at least one CPU too few.
 
     The load average includes the study's earlier runs, which cannot add more than the heaviest of them does.
+    How much a real program adds, with its threads and its compilers, is not known.
     """
+    if any(each.is_program for each in study.results):
+        return
     cpus, own = study.machine.get("usable_cpus"), max((each.facts.load for each in study.results), default=0)
     for run in study.runs:
         if cpus and run.result and run.record.get("load_average") is not None:

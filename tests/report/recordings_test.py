@@ -72,6 +72,14 @@ class Recordings(ReportTest):
         text = self.outline(self.recorded(HOTSPOT))
         self.assertRegex(text, r"The real program of app.gcr spends [\d.]+% of its time")
 
+    def test_a_real_programs_own_threads_are_not_taken_for_a_busy_machine(self):
+        def busy(cell, record, result):
+            as_replay_or_program(cell, record, result)
+            record["load_average"] = 200
+        for other, is_blamed in ((HOTSPOT, False), (side("parallel"), True)):
+            folder = self.sides(SERIAL, other, workloads=["app.gcr"], edit=busy, plan=as_recordings)
+            self.assertEqual("The machine was busy" in self.outline(folder), is_blamed)
+
     def test_what_a_recording_knows_is_said_once(self):
         text = self.outline(self.recorded(SERIAL, side("parallel"), heaps=(2, 3)))
         self.assertEqual(text.count("app.gcr 21.0.2 1 GiB 48 MiB 1 MiB 80%"), 1)
