@@ -6,7 +6,6 @@
 
 #include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,12 +13,9 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-namespace gclab::bench {
+#include <gclab/bench/base/open_file.hpp>
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
+namespace gclab::bench {
 
 struct Pipe {
   /// Throws std::system_error.

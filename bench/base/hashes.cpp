@@ -44,6 +44,10 @@ std::vector<std::string> files_of_this_build() {
   return {std::filesystem::read_symlink("/proc/self/exe"), library.dli_fname};
 }
 
+std::filesystem::path beside_the_command(const char* relative) {
+  return (std::filesystem::path{files_of_this_build().front()}.parent_path() / relative).lexically_normal();
+}
+
 std::string hash_of_build(const std::vector<std::string>& files) {
   std::string hashes;
   for (const std::string& file : files) hashes += hash_of_file(file);

@@ -28,6 +28,8 @@ class FileHashes {
 
 /// The gclab command, and then its library.
 std::vector<std::string> files_of_this_build();
+/// Of something that is installed with the command, from its path relative to the command's folder.
+std::filesystem::path beside_the_command(const char* relative);
 std::string hash_of_build(const std::vector<std::string>& files);
 inline std::string hash_of_this_build() { return hash_of_build(files_of_this_build()); }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <nlohmann/json_fwd.hpp>
@@ -22,6 +23,9 @@ struct LongArray {
   std::string_view key;
   std::function<void(Append)> fill;
 };
+
+/// It replaces what is not UTF-8, as an argument or a name may be. An `indent` of -1 gives one line.
+std::string json_text(const Json& json, int indent = -1);
 
 Json null_if_empty(std::string_view text);
 

@@ -19,11 +19,6 @@ namespace fs = std::filesystem;
 
 constexpr int kSchema = 1;
 
-[[noreturn]] void fail_to_write(std::string_view name) {
-  const int cause = errno;
-  throw std::system_error{cause, std::generic_category(), fmt::format("cannot write {}", name)};
-}
-
 bool write_all(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
@@ -43,11 +38,6 @@ bool is_replaceable(const std::string& path) {
   return type == fs::file_type::regular || type == fs::file_type::not_found;
 }
 
-/// Arguments and file names need not be UTF-8.
-std::string json_text(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 /// In pieces of a bounded size. The arrays come last, with an element on each line.
 void write_document(Json document, std::span<const LongArray> arrays,
                     FunctionRef<void(std::string_view)> write) {
@@ -59,7 +49,7 @@ void write_document(Json document, std::span<const LongArray> arrays,
     text += fmt::format(",\n \"{}\": [", array.key);
     const char* separator = "\n  ";
     array.fill([&](const Json& element) {
-      text += std::exchange(separator, ",\n  ") + json_text(element, -1);
+      text += std::exchange(separator, ",\n  ") + json_text(element);
       if (text.size() >= kPiece) write(std::exchange(text, {}));
     });
     text += "\n ]";

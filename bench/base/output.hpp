@@ -5,13 +5,13 @@
 
 #include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include <gclab/bench/base/json.hpp>
+#include <gclab/bench/base/open_file.hpp>
 #include <gclab/core/base/function_ref.hpp>
 
 namespace gclab::bench {
@@ -32,14 +32,10 @@ class Output {
   void deliver(Json document, std::string_view text, std::span<const LongArray> arrays = {});
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   std::string target_;  ///< As the user spelled it; empty without --json.
   bool json_on_stdout_ = false;
-  std::unique_ptr<std::FILE, Close> stream_;  ///< A pipe or device, which is written in place.
-  bool replaces_ = false;                     ///< Otherwise a file, which is replaced whole.
+  File stream_;            ///< A pipe or device, which is written in place.
+  bool replaces_ = false;  ///< Otherwise a file, which is replaced whole.
 };
 
 /// With "schema".

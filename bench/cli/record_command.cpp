@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <gclab/bench/base/hashes.hpp>
 #include <gclab/bench/base/size_text.hpp>
 #include <gclab/bench/cli/input.hpp>
 #include <gclab/bench/recording/script/recorder.hpp>
@@ -11,8 +12,7 @@ namespace gclab::bench {
 namespace {
 
 std::filesystem::path find_agent() {
-  std::filesystem::path agent =
-      (std::filesystem::canonical("/proc/self/exe").parent_path() / GCLAB_AGENT_FROM_BIN).lexically_normal();
+  std::filesystem::path agent = beside_the_command(GCLAB_AGENT_FROM_BIN);
   if (!exists(agent)) {
     throw ConfigError{fmt::format(
         "{} is missing: gclab was built without a JDK; install one, or set JAVA_HOME, and configure it again",

@@ -32,8 +32,7 @@ ExitStatus become_report(const Invocation& invocation, Output& /*output*/) {
   if (const std::string& input = invocation.required("INPUT");
       names_a_recording(input) && !std::filesystem::is_directory(input))
     throw ConfigError{input + R"( is a recording and no result; "gclab run" with --json makes one)"};
-  const std::filesystem::path command = files_of_this_build().front();
-  const std::filesystem::path package = (command.parent_path() / GCLAB_REPORT_FROM_BIN).lexically_normal();
+  const std::filesystem::path package = beside_the_command(GCLAB_REPORT_FROM_BIN);
   if (!exists(package))
     throw ConfigError{fmt::format("{} is missing; install gclab again", package.string())};
 

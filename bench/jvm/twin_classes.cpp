@@ -16,8 +16,7 @@ namespace gclab::bench::jvm {
 namespace {
 
 std::vector<std::string> twin_sources() {
-  const fs::path command = files_of_this_build().front();
-  const fs::path folder = (command.parent_path() / GCLAB_TWINS_FROM_BIN).lexically_normal();
+  const fs::path folder = beside_the_command(GCLAB_TWINS_FROM_BIN);
   if (!exists(folder)) throw ConfigError{fmt::format("{} is missing; install gclab again", folder.string())};
   std::vector<std::string> sources;
   for (const fs::directory_entry& file : fs::directory_iterator{folder}) {

@@ -1,7 +1,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include <gclab/bench/base/nameless_file.hpp>
+#include <gclab/bench/base/open_file.hpp>
 #include <gclab/bench/run/event_spool.hpp>
 
 namespace gclab::bench {
@@ -15,7 +15,7 @@ constexpr Bytes kSpoolBuffer = 256_KiB;
 void EventSpool::spill_if_full(Tape& tape) {
   const std::size_t size = tape.buffer.size();
   if (size < kSpoolBuffer.count || failure_ != 0) return;
-  if (!tape.file) tape.file.reset(open_nameless(folder_));
+  if (!tape.file) tape.file = open_nameless(folder_);
   std::FILE* const file = tape.file.get();
   if (file != nullptr && std::fwrite(&size, sizeof size, 1, file) == 1 &&
       std::fwrite(tape.buffer.data(), size, 1, file) == 1) {

@@ -12,6 +12,7 @@
 #include <string>
 #include <typeindex>
 
+#include <gclab/bench/base/open_file.hpp>
 #include <gclab/bench/run/event_bytes.hpp>
 #include <gclab/core/base/function_ref.hpp>
 
@@ -44,12 +45,9 @@ class EventSpool {
   std::optional<std::string> why_in_memory() const;
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
   /// The events of one type. Its file holds whole buffers, each after its size.
   struct Tape {
-    std::unique_ptr<std::FILE, Close> file;
+    File file;
     std::size_t spilled = 0;
     std::string buffer;
   };

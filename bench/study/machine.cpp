@@ -97,7 +97,7 @@ std::string id_of_machine(Json machine) {
   for (const char* key : {"memory", "cgroup_memory"}) {
     if (machine[key].is_number()) machine[key] = std::round(machine[key].get<double>() / (1 << 30));
   }
-  return hash_of_text(machine.dump(-1, ' ', false, Json::error_handler_t::replace)).substr(0, 12);
+  return hash_of_text(json_text(machine)).substr(0, 12);
 }
 
 LoadMeter::LoadMeter() {

@@ -5,7 +5,8 @@
 #include <memory>
 #include <set>
 
-#include <gclab/bench/base/nameless_file.hpp>
+#include <gclab/bench/base/child.hpp>
+#include <gclab/bench/base/open_file.hpp>
 #include <gclab/bench/recording/playback/replay_job.hpp>
 #include <gclab/bench/recording/script/scriptwriter.hpp>
 

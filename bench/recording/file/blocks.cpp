@@ -54,8 +54,7 @@ void BlockWriter::write(BlockKind kind, std::string_view content) {
 }
 
 void BlockWriter::put(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), bytes.size(), 1, file_) != 1)
-    throw std::system_error{errno, std::generic_category(), "cannot write " + name_};
+  if (std::fwrite(bytes.data(), bytes.size(), 1, file_) != 1) fail_to_write(name_);
 }
 
 BlockReader::BlockReader(std::string path) : path_{std::move(path)} {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include <gclab/bench/base/child.hpp>
+#include <gclab/bench/base/open_file.hpp>
 #include <gclab/core/base/units.hpp>
 
 namespace gclab::bench::recording {

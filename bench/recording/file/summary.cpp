@@ -29,9 +29,6 @@ void for_each_number(auto& summary, auto visit) {
   visit("explicit_collections", summary.explicit_collections);
 }
 
-/// A JVM's names are in a UTF-8 of its own.
-std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 template <class Number>
 Number number_in(const Json& json, Number most, const BlockReader& file) {
   if (!json.is_number_unsigned() || json.get<std::uint64_t>() > static_cast<std::uint64_t>(most))
@@ -80,10 +77,10 @@ void write_contents(BlockWriter& file, const Summary& summary, std::span<const S
     for (const auto& [layout, name] : shapes.first(std::min(shapes.size(), kShapesInBlock)))
       rows.push_back(
           {layout.form, layout.strength, layout.references, layout.data, name.substr(0, kMaxNameLength)});
-    file.write(BlockKind::kShapes, text_of(rows));
+    file.write(BlockKind::kShapes, json_text(rows));
     shapes = shapes.subspan(rows.size());
   }
-  file.write(BlockKind::kSummary, text_of(json_of(summary)));
+  file.write(BlockKind::kSummary, json_text(json_of(summary)));
 }
 
 Contents read_contents(const std::string& path) {

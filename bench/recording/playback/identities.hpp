@@ -13,9 +13,6 @@
 
 namespace gclab::bench::recording {
 
-/// No Java object is one: a java.lang.ref.Reference is a record whose slot 0 holds one.
-inline bool is_reference_object(Ref object) { return Mutator::kind(object) >= Kind::kSoft; }
-
 class Identities {
  public:
   explicit Identities(const Heap& heap) : spare_slots_{java::spare_slots(heap)} {}
@@ -32,8 +29,9 @@ class Identities {
     mutator.store(object, mutator.reference_count(object) - 1, object);
   }
 
+  /// A java.lang.ref.Reference is a record whose slot 0 holds a reference object, and that has none.
   Identity of(const Mutator& mutator, Ref object) const {
-    if (!object || is_reference_object(object)) return 0;
+    if (!object || header_of(object).is_reference_object()) return 0;
     if (Mutator::kind(object) == Kind::kReferenceArray) {
       const std::size_t slots = mutator.reference_count(object);
       return mutator.load(object, slots - 1)

@@ -161,7 +161,7 @@ void Player::regain(Mutator& mutator, Place place, ScriptDecoder& script) {
   const bool has_elements = mould.form == Form::kReferenceArray;
 
   Local value{mutator, mutator.load(registers_[place.holder], place.slot)};
-  if (value && is_reference_object(value.get())) value.set(referent(mutator, value));
+  if (value && header_of(value.get()).is_reference_object()) value.set(referent(mutator, value));
   const bool will_do = value && identities_.of(mutator, value.get()) == 0 &&
                        (Mutator::kind(value) == Kind::kReferenceArray) == has_elements &&
                        mutator.reference_count(value) ==

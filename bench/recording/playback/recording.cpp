@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <gclab/bench/base/nameless_file.hpp>
+#include <gclab/bench/base/open_file.hpp>
 #include <gclab/bench/recording/playback/recording.hpp>
 #include <gclab/bench/run/run_result.hpp>
 

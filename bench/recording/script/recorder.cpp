@@ -6,7 +6,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <gclab/bench/base/nameless_file.hpp>
+#include <gclab/bench/base/child.hpp>
+#include <gclab/bench/base/open_file.hpp>
 #include <gclab/bench/recording/script/recorder.hpp>
 #include <gclab/bench/recording/script/scriptwriter.hpp>
 #include <gclab/bench/run/run_result.hpp>
@@ -20,10 +21,6 @@ using Tell = FunctionRef<void(std::string_view)>;
 
 constexpr std::chrono::seconds kProgressPeriod{10};
 
-[[noreturn]] void fail_to_write(const std::filesystem::path& path, int cause) {
-  throw std::system_error{cause, std::generic_category(), "cannot write " + path.string()};
-}
-
 File open_draft(const std::filesystem::path& out) {
   std::error_code cause;
   if (exists(symlink_status(out, cause)))
@@ -31,7 +28,7 @@ File open_draft(const std::filesystem::path& out) {
         fmt::format("{} exists, and is left as it is; remove it, or give another --out", out.string())};
   if (cause != std::errc::no_such_file_or_directory) fail_to_write(out, cause.value());
   File draft{open_nameless(absolute(out).parent_path())};
-  if (!draft) fail_to_write(out, errno);
+  if (!draft) fail_to_write(out);
   return draft;
 }
 
@@ -42,7 +39,7 @@ std::filesystem::path publish(std::FILE* draft, const std::filesystem::path& out
   std::filesystem::path name = out;
   File file{std::fopen(name.c_str(), "wxe")};
   for (int number = 2; !file; ++number) {
-    if (errno != EEXIST) fail_to_write(name, errno);
+    if (errno != EEXIST) fail_to_write(name);
     name.replace_filename(fmt::format("{}-{}{}", out.stem().string(), number, out.extension().string()));
     file.reset(std::fopen(name.c_str(), "wxe"));
   }
