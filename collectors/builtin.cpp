@@ -15,6 +15,8 @@
 #include <gclab/collectors/hotspot/serial/def_new.hpp>
 #include <gclab/collectors/hotspot/serial/serial_policy.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing.hpp>
+#include <gclab/collectors/immix/immix.hpp>
+#include <gclab/collectors/lxr/lxr.hpp>
 #include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
 #include <gclab/collectors/toolkit/kernel_flags.hpp>
 #include <gclab/core/base/errors.hpp>
@@ -115,6 +117,9 @@ void add_collectors(Registry& registry) {
   cms::add_to(registry, "cms");
   cms::add_to(registry, "DefNew+CMS", "serial");
   g1::add_to(registry, "g1");
+  immix::add_to(registry, "immix");
+  immix::add_sticky_to(registry, "sticky-immix");
+  lxr::add_to(registry, "lxr");
 }
 
 }  // namespace

@@ -34,6 +34,13 @@
 #include <gclab/collectors/toolkit/evacuate/evacuate_regions.hpp>
 // trace() and TracePolicy: the tuned trace, with a policy of your own for each object.
 #include <gclab/collectors/toolkit/trace/trace.hpp>
+// LineCollector, LineHeap and Nursery: blocks, lines and large objects, as in Immix.
+#include <gclab/collectors/hotspot/sizing/line_heap.hpp>
+#include <gclab/collectors/toolkit/lines/line_collector.hpp>
+#include <gclab/collectors/toolkit/lines/nursery.hpp>
+// IndexSet and Packets: sets of regions, and work that one thread leaves for another.
+#include <gclab/collectors/toolkit/tables/index_set.hpp>
+#include <gclab/collectors/toolkit/tables/packets.hpp>
 // SideBits: a few bits for each grain of the heap.
 #include <gclab/collectors/toolkit/tables/side_bits.hpp>
 // mark() and LiveMap: the marking kernel.

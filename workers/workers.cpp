@@ -19,6 +19,22 @@ WorkerFigures take_figures_of(Worker& worker) {
   return std::exchange(worker.figures(), {});
 }
 
+void add_to(WorkerFigures& total, const WorkerFigures& more) {
+  if (more.cpu) std::tie(total.cpu, total.node) = std::tie(more.cpu, more.node);
+  total.objects += more.objects;
+  total.bytes += more.bytes;
+  total.steals += more.steals;
+  total.steal_attempts += more.steal_attempts;
+  total.overflow_pushes += more.overflow_pushes;
+  total.work_seconds += more.work_seconds;
+  total.steal_seconds += more.steal_seconds;
+  total.termination_seconds += more.termination_seconds;
+  total.locality.located += more.locality.located;
+  total.locality.from_remote += more.locality.from_remote;
+  total.locality.to_remote += more.locality.to_remote;
+  total.timeline.insert(total.timeline.end(), more.timeline.begin(), more.timeline.end());
+}
+
 }  // namespace
 
 bool Worker::others_want_work() const { return trace_->others_want_work(*this); }
@@ -67,7 +83,7 @@ void Workers::hire(unsigned count, MakeStealPolicy stealing) {
 }
 
 void Workers::begin(CollectionScope& collection) {
-  if (std::exchange(in_collection_, true)) return;
+  if (std::exchange(in_collection_, true) || !collection.event().workers.empty()) return;
   for (const auto& worker : std::span{workers_}.first(active_)) take_figures_of(*worker);
   executor_seconds_ = 0;
 
@@ -82,8 +98,10 @@ void Workers::begin(CollectionScope& collection) {
 }
 
 void Workers::end(CollectionScope& collection) {
-  collection.event().workers = take_figures();
-  collection.event().executor_seconds += executor_seconds_;
+  std::vector<WorkerFigures>& totals = collection.event().workers;
+  totals.resize(std::max<std::size_t>(totals.size(), active_));
+  for (unsigned index = 0; index < active_; ++index) add_to(totals[index], take_figures_of(*workers_[index]));
+  collection.event().executor_seconds += std::exchange(executor_seconds_, 0);
   in_collection_ = false;
 }
 

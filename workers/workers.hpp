@@ -122,9 +122,10 @@ class GCLAB_API Workers {
   Worker& operator[](unsigned index) { return *workers_[index]; }
 
   /// Before a collection's first phase. Decides how many are active in it, and forgets what ran before.
-  /// Until end(), a second call does nothing.
+  /// A second call in the same collection does nothing.
   void begin(CollectionScope& collection);
-  /// After its last. Gives it the workers' figures, and the time that the executor ran.
+  /// After its last. Gives it the workers' figures, and the time that the executor ran. If more phases
+  /// follow after all, another call adds theirs.
   void end(CollectionScope& collection);
   /// What each active worker has done since the last call, or the last end().
   std::vector<WorkerFigures> take_figures();

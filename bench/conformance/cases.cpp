@@ -12,7 +12,8 @@ namespace {
 std::vector<Case> all_cases() {
   const std::string eager_cycles =
       "-XX:CMSInitiatingOccupancyFraction=0 -XX:+UseCMSInitiatingOccupancyOnly "
-      "-XX:InitiatingHeapOccupancyPercent=0 -XX:G1HeapWastePercent=0";
+      "-XX:InitiatingHeapOccupancyPercent=0 -XX:G1HeapWastePercent=0 -XX:LXRWastagePercent=0 "
+      "-XX:ImmixDefragment=always";
   const std::string refills = "it allocates many times the size of its heap";
   const std::string recovers = "it must allocate again after the heap was full";
   // clang-format off

@@ -33,6 +33,8 @@ void HeapChecks::after(CollectionEvent& collection) {
   if (*flags_.verify_after_gc) {
     if (const std::uint64_t hash = verify("after", collection).hash; hash != hash_before_.value_or(hash))
       fail("after", collection, "the reachable objects, their contents or their links have changed");
+    if (const std::string fault = subject_.collector.find_fault(); !fault.empty())
+      fail("after", collection, fault);
   }
   if (subject_.heap.wiring.histogram_after) collection.histogram_after = histogram("after", collection);
 }

@@ -80,7 +80,7 @@ class Verifier {
   /// The end of the committed memory in which an object could start there. Null if none could.
   Address limit_of(Address at) const {
     if (!is_aligned(at.bits) || !heap_.memory.whole().contains(at)) return {};
-    if (heap_.usage.regions) return heap_.memory.whole().end;
+    if (heap_.usage.regions || heap_.usage.is_scattered) return heap_.memory.whole().end;
     const auto space = std::ranges::find_if(heap_.usage.spaces,
                                             [&](const SpaceUsage& one) { return one.range.contains(at); });
     return space != heap_.usage.spaces.end() ? space->range.end : Address{};

@@ -67,6 +67,7 @@ struct GCLAB_API HeapUsage {
   std::vector<SpaceUsage> spaces;
   /// If given, the spaces are scattered, and their ranges and tops tell only sizes.
   std::optional<RegionUsage> regions{};
+  bool is_scattered = false;  ///< The same, for a heap that has no regions and cannot be walked.
 
   /// Of all spaces in that role.
   Bytes used(SpaceRole role) const;

@@ -167,15 +167,20 @@ Span HeapMemory::commit_initial(Span part) {
 }
 
 void HeapMemory::uncommit(Span part) {
-  const auto release = [](Span pages, Access access) {
+  const auto give_up = [](Span pages, Access access) {
     detail::discard(pages);
     detail::protect(pages, access);
   };
-  release(enclosed(part, commit_grain()), Access::kNone);
+  give_up(enclosed(part, commit_grain()), Access::kNone);
   for (const Table& table : tables_)
-    release(enclosed(entries_of(table, part), detail::base_page_size()), Access::kRead);
+    give_up(enclosed(entries_of(table, part), detail::base_page_size()), Access::kRead);
   const std::scoped_lock lock{committing_};
   committed_ -= part.size();
+}
+
+// The pool's pages are this heap's anyway, and touching one again might raise SIGBUS.
+void HeapMemory::release(Span part) const {
+  if (page_kind_ != PageKind::kHugetlb) detail::discard(enclosed(part, commit_grain()));
 }
 
 void HeapMemory::renew(Span part) {

@@ -82,6 +82,9 @@ class GCLAB_API HeapMemory {
   Span commit_initial(Span part);
   /// Returns a part to the system. Its side-table entries may become zero.
   void uncommit(Span part);
+  /// Gives the system the pages of a part whose contents are dead. It stays committed, and any thread may
+  /// ask.
+  void release(Span part) const;
   /// Swaps the pages of a committed part, whose contents are dead, for new ones. That is how a changed NUMA
   /// policy takes effect.
   void renew(Span part);

@@ -13,7 +13,9 @@ void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
     log_ = barrier.snapshot_log != nullptr ? barrier.snapshot_log->attach(barrier) : nullptr;
   barrier_ = barrier;
   forced_ = &forced;
-  watched_ = log_ || forced.delays(RaceWindow::kStore) ? kEverywhere : barrier.stores.holders.range;
+  const bool watches_all = log_ || forced.delays(RaceWindow::kStore);
+  watched_ = watches_all ? kEverywhere : barrier.stores.holders.range;
+  watched_lines_ = watches_all ? LineFilter{} : barrier.stores.lines;
   stores_plainly_ = is_narrow_ && watched_.empty();
   loads_plainly_ = is_narrow_ && format_.narrow().base == 0 && barrier.loads.range.empty();
 }
@@ -42,7 +44,17 @@ void ObjectAccess::announce_store(Ref object, Address slot, Ref old_value, Ref n
   forced_->delay(RaceWindow::kStore);
 }
 
+// The old value is read only for the slow path, since it may miss the cache where the store would not wait.
+inline void ObjectAccess::store_into_old_object(Ref object, std::size_t index, Ref value) const {
+  const Narrow& codec = format_.narrow();
+  Narrow::Slot* const slot = first_slot<Narrow>(object) + index;
+  if (barrier_.stores.passes(object, Address::of(slot), value))
+    part_->before_store(object, Address::of(slot), codec.decode(load_slot(*slot)), value);
+  barrier_.after_store(store_slot(codec, object, index, value), value);
+}
+
 void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const {
+  if (watched_lines_ && is_narrow_) return store_into_old_object(object, index, value);
   announce_store(object, format_.slot_of(object, index), format_.read(object, index), value);
   const Address slot = format_.write(object, index, value);
   forced_->delay(RaceWindow::kStore);

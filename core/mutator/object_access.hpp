@@ -17,20 +17,22 @@ namespace gclab {
 
 class Local;
 class Global;
+class Pin;
 
 namespace detail {
 class Mutators;
 struct Internals;
 }  // namespace detail
 
-/// A parameter that takes a Ref, a Local or a Global, and reads it inside the call. That makes
+/// A parameter that takes a Ref, a Local, a Global or a Pin, and reads it inside the call. That makes
 /// `store(local, 0, allocate(type))` safe in whichever order the compiler evaluates the arguments.
 /// It is no root itself: one that was made from a Ref goes stale as that does.
 class Operand {
  public:
   Operand(const Ref& object) : object_{&object} {}
   template <class Root>
-  requires std::same_as<Root, Local> || std::same_as<Root, Global> Operand(const Root& root)
+  requires std::same_as<Root, Local> || std::same_as<Root, Global> || std::same_as<Root, Pin> Operand(
+      const Root& root)
       : object_{root.slot()} {}
 
   Ref get() const { return *object_; }
@@ -113,15 +115,18 @@ class GCLAB_API ObjectAccess {
   friend struct detail::Internals;
 
   [[gnu::always_inline]] void store_unchecked(Ref object, std::size_t index, Ref value) const {
-    Address slot;
-    if (stores_plainly_ || (is_narrow_ && !watched_.contains(object.address()))) [[likely]] {
-      slot = store_slot(format_.narrow(), object, index, value);
-    } else if (watched_.empty()) {
-      slot = store_slot(Wide{}, object, index, value);
-    } else {
+    if (!stores_plainly_ && is_watched(object)) [[unlikely]]
       return store_slowly(object, index, value);
+    Address slot;
+    if (stores_plainly_ || is_narrow_) [[likely]] {
+      slot = store_slot(format_.narrow(), object, index, value);
+    } else {
+      slot = store_slot(Wide{}, object, index, value);
     }
     barrier_.after_store(slot, value);
+  }
+  bool is_watched(Ref object) const {
+    return watched_lines_ ? watched_lines_.is_old(object) : watched_.contains(object.address());
   }
 
   void adopt(const Barrier& barrier, const ForcedPaths& forced);
@@ -129,6 +134,7 @@ class GCLAB_API ObjectAccess {
   Ref load_weakly(Ref reference, std::size_t index) const;
   [[gnu::cold]] Ref pass_load_barrier(Ref object, std::size_t index, Ref value) const;
   void store_slowly(Ref object, std::size_t index, Ref value) const;
+  void store_into_old_object(Ref object, std::size_t index, Ref value) const;
   void announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const;
 
   bool has_slot(Ref object, std::size_t index) const {
@@ -141,7 +147,8 @@ class GCLAB_API ObjectAccess {
   bool stores_plainly_ = false;
   bool is_narrow_ = format_.mode() != ReferenceMode::kWide;
   Barrier barrier_;
-  Span watched_;  ///< The holders of the store filter, or all for the sake of a log or a delay.
+  Span watched_;              ///< The holders of the store filter, or all for the sake of a log or a delay.
+  LineFilter watched_lines_;  ///< In place of that, if the filter has lines and is all that watches.
   const ForcedPaths* forced_ = nullptr;
   std::unique_ptr<MutatorPart> part_;
   std::unique_ptr<MutatorPart> log_;  ///< From Barrier::snapshot_log.

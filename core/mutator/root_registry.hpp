@@ -1,4 +1,4 @@
-// The Globals and RootSources of one heap.
+// The Globals, Pins and RootSources of one heap.
 #pragma once
 
 #include <mutex>
@@ -30,6 +30,14 @@ class RootRegistry {
     const std::scoped_lock lock{tables_};
     to.object_ = std::exchange(from.object_, {});
   }
+  void add(Pin& pin) {
+    const std::scoped_lock lock{tables_};
+    enrol(pins_, pin);
+  }
+  void remove(Pin& pin) {
+    const std::scoped_lock lock{tables_};
+    withdraw(pins_, pin);
+  }
   void add(RootSource& source) {
     const std::scoped_lock lock{tables_};
     enrol(sources_, source);
@@ -39,7 +47,15 @@ class RootRegistry {
     withdraw(sources_, source);
   }
 
-  /// In a collection.
+  // In a collection.
+
+  std::vector<Ref> pinned() const {
+    std::vector<Ref> objects;
+    for (const Pin* pin : pins_) {
+      if (pin->get()) objects.push_back(pin->get());
+    }
+    return objects;
+  }
   void list(RootSet& roots) const {
     roots.add(global_slots_);
     for (const RootSource* source : sources_) source->list_([&](std::span<Ref> array) { roots.add(array); });
@@ -61,6 +77,7 @@ class RootRegistry {
   std::mutex& tables_;
   std::vector<Global*> globals_;
   std::vector<Ref*> global_slots_;  ///< In step with `globals_`.
+  std::vector<Pin*> pins_;
   std::vector<RootSource*> sources_;
 };
 

@@ -53,11 +53,33 @@ class GCLAB_API Global {
 
  private:
   friend class Operand;
+  friend class Pin;
   friend class detail::RootRegistry;
   const Ref* slot() const { return &object_; }
 
   Ref object_;
   detail::RootRegistry& registry_;
+  std::size_t index_ = 0;
+};
+
+/// A root whose object stays where it is, while collections go on around it. So a pointer into the object is
+/// good for the Pin's life, on any thread. Making and destroying one takes a lock.
+class GCLAB_API Pin {
+ public:
+  /// Throws ConfigError under a collector that cannot pin, and names those that can.
+  Pin(Mutator& mutator, Operand object);
+  Pin(const Pin&) = delete;
+  Pin& operator=(const Pin&) = delete;
+  ~Pin();
+
+  Ref get() const { return root_.get(); }
+
+ private:
+  friend class Operand;
+  friend class detail::RootRegistry;
+  const Ref* slot() const { return root_.slot(); }
+
+  Global root_;
   std::size_t index_ = 0;
 };
 

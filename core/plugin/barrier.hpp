@@ -3,8 +3,9 @@
 //   a store   1. If `stores` passes it, MutatorPart::before_store().   2. The store.   3. The card mark.
 //   a load    1. The load.   2. If `loads` passes the value, MutatorPart::after_load().
 //
-// A part that is left at its default costs nothing. A filter's range is tested inline, and its table behind a
-// direct call: more inline code would keep the compiler from inlining the functions of every program.
+// A part that is left at its default costs nothing. A filter's range or lines are tested inline, and its
+// table behind a direct call: more inline code would keep the compiler from inlining the functions of every
+// program.
 #pragma once
 
 #include <atomic>
@@ -39,13 +40,38 @@ struct Filter {
   }
 };
 
+inline constexpr Bytes kLineSize = 256_B;
+
+/// Tells old objects from young ones where they lie mixed, by a side table with a byte for each line.
+class LineFilter {
+ public:
+  LineFilter() = default;
+  explicit LineFilter(Address table_base) : base_{table_base} {}
+
+  explicit operator bool() const { return static_cast<bool>(base_); }
+  /// Relaxed: the line of a reachable object changes only in a pause.
+  bool is_old(Ref object) const { return entry(object.address()).load(std::memory_order_relaxed) != 0; }
+
+ protected:
+  std::uint8_t* byte_of(Address at) const {
+    return (base_ + Bytes{at.bits / kLineSize.count}).as<std::uint8_t>();
+  }
+  std::atomic_ref<std::uint8_t> entry(Address at) const { return std::atomic_ref{*byte_of(at)}; }
+
+ private:
+  Address base_;
+};
+
 struct StoreFilter {
   Filter holders{};
   bool by_slot = false;  ///< The table of `holders` is read at the slot's address, and not the object's.
   Span values = kEverywhere;
+  LineFilter lines{};       ///< If given, only old holders pass.
+  bool only_young = false;  ///< And only young values, by those lines. `values` must then leave out null.
 
   bool passes(Ref object, Address slot, Ref value) const {
     return holders.range.contains(object.address()) && values.contains(value.address()) &&
+           (!lines || (lines.is_old(object) && !(only_young && lines.is_old(value)))) &&
            holders.table_passes(by_slot ? slot : object.address());
   }
 };

@@ -42,6 +42,8 @@ struct CollectorTraits {
   /// It leaves a shared archive alone, and takes its writable objects as roots. If not, it runs unshared.
   bool maps_archives = false;
   Moves moves = Moves::kInPauses;
+  /// It leaves Pause::pinned() in place. One that never moves need not say so.
+  bool pins = false;
   /// In a pause, each space is objects and filler from its bottom to its top. If not, see Collector::holds().
   bool walkable = true;
   /// A larger object never goes into a TLAB. At least 1 KiB.
@@ -78,6 +80,8 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
   virtual bool holds(Ref /*object*/) const { return true; }
   /// For the verifier, about each reachable reference. False if a remembered set lacks it.
   virtual bool accounts_for(Address /*slot*/, Ref /*target*/) const { return true; }
+  /// For the verifier, after a collection: checks tables of its own. Says what is wrong, or nothing.
+  virtual std::string find_fault() const { return {}; }
 
   /// usage() while the mutators run, for live counters and after a concurrent cycle. Null if that is unsafe.
   virtual std::optional<HeapUsage> sample_usage() const { return std::nullopt; }

@@ -33,6 +33,9 @@ class GCLAB_API MutatorPart {
   /// The same for all that is read from a reference object, before the load barrier. It may return null.
   virtual Ref after_weak_load(Ref /*reference*/, Ref value) { return value; }
 
+  /// The object has been registered for finalization, so it must not be freed unless a trace finds it dead.
+  virtual void note_finalizable(Ref /*object*/) {}
+
   /// Hands in what it holds: before each pause of the collector's, in each handshake, and at its end.
   /// Other mutators' parts may be doing so too.
   virtual void flush() {}

@@ -43,6 +43,8 @@ class GCLAB_API Pause {
 
   /// Processing references adds roots, so ask again after it.
   RootSet roots() const;
+  /// The objects that Pins hold, which are among the roots. One may be here twice.
+  std::vector<Ref> pinned() const;
 
   /// Makes the rest of this pause treat every soft reference as weak.
   void clear_soft_references() { clears_soft_references_ = true; }

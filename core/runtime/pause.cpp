@@ -40,6 +40,8 @@ RootSet Pause::roots() const {
   return roots;
 }
 
+std::vector<Ref> Pause::pinned() const { return runtime_.root_registry.pinned(); }
+
 CollectionEvent& Pause::last_collection() {
   GCLAB_CHECK(!event_.collections.empty(), "no collection has ended in this pause");
   return event_.collections.back();

@@ -45,8 +45,9 @@ ReferenceQueue::~ReferenceQueue() { tables_.close_queue(id_); }
 // The mutator is the caller's proof that no collection is under way.
 Ref ReferenceQueue::poll(Mutator& /*mutator*/) { return tables_.dequeue(id_); }
 
-void ReferenceQueue::finalize(Mutator& /*mutator*/, Operand object) {
+void ReferenceQueue::finalize(Mutator& mutator, Operand object) {
   tables_.add_finalizable(object.get(), id_);
+  detail::Mutators::part_of(Internals::state(mutator)).note_finalizable(object.get());
 }
 
 Ref make_soft_reference(Mutator& mutator, Operand target, const ReferenceQueue* queue) {

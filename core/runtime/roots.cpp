@@ -1,7 +1,25 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <gclab/core/mutator/roots.hpp>
 #include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab {
+namespace {
+
+bool can_pin(const CollectorTraits& traits) { return traits.pins || traits.moves == Moves::kNever; }
+
+ConfigError refusal_to_pin(const HeapContext& heap) {
+  std::vector<std::string> able;
+  for (const auto& collector : heap.registry.all<Collector>()) {
+    if (can_pin(collector.traits)) able.push_back(collector.name);
+  }
+  return ConfigError{
+      fmt::format(R"(the collector "{}" cannot pin an object; use a CriticalSection, or one of {})",
+                  heap.sizes.collector, fmt::join(able, ", "))};
+}
+
+}  // namespace
 
 Global::Global(Heap& heap) : registry_{detail::Internals::runtime(heap).root_registry} {
   registry_.add(*this);
@@ -19,6 +37,14 @@ Global& Global::operator=(Global&& other) noexcept {
 }
 
 Global::~Global() { registry_.remove(*this); }
+
+Pin::Pin(Mutator& mutator, Operand object) : root_{mutator, object} {
+  const HeapContext& heap = detail::Internals::runtime(mutator).context;
+  if (!can_pin(heap.traits())) throw refusal_to_pin(heap);
+  root_.registry_.add(*this);
+}
+
+Pin::~Pin() { root_.registry_.remove(*this); }
 
 RootSource::RootSource(Heap& heap, std::function<void(Visitor)> list)
     : list_{std::move(list)}, registry_{detail::Internals::runtime(heap).root_registry} {

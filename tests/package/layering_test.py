@@ -15,8 +15,9 @@ ORDER = [
     "numa",
     "workers",
     "collectors/toolkit",
-    *topics("collectors/toolkit", "tables spaces references trace mark evacuate compact concurrent"),
+    *topics("collectors/toolkit", "tables spaces references trace mark evacuate compact concurrent lines"),
     *topics("collectors/hotspot", "logs counters generational sizing adaptive serial parnew parallel cms g1"),
+    *topics("collectors", "immix lxr"),
     "collectors",
     *topics("bench", "base run workloads replay hprof shape"),
     "bench/recording",
@@ -24,7 +25,7 @@ ORDER = [
     *topics("bench", "conformance jvm study cli micro"),
 ]
 # These are written as plug-ins are, so that a copy builds outside the tree.
-AS_PLUG_INS = topics("collectors/hotspot", "cms g1")
+AS_PLUG_INS = topics("collectors/hotspot", "cms g1") + topics("collectors", "immix lxr")
 
 
 def topic_of(path):
@@ -56,7 +57,7 @@ class Layering(unittest.TestCase):
         self.assertGreater(len(files), 100)
         self.assertEqual(upward, [])
 
-    def test_g1_and_cms_use_only_what_a_plug_in_can(self):
+    def test_the_later_collectors_use_only_what_a_plug_in_can(self):
         files = sources(*AS_PLUG_INS)
         self.assertEqual({header for path in files for header in includes(path)}, {"plugin.hpp"})
         for path in files:

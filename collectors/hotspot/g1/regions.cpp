@@ -12,7 +12,7 @@ Regions::Regions(HeapContext& heap)
       nodes_{heap},
       stripe_{needed_for(heap.memory.page_size())},
       table_(reserved_.size() / size_),
-      free_(nodes_.count(), RegionSet{table_.size()}),
+      free_(nodes_.count(), IndexSet{table_.size()}),
       in_use_{table_.size()},
       census_{.reserved = table_.size()} {
   const Bytes stripe = size_ * stripe_;
@@ -99,7 +99,7 @@ Region* Regions::take_old() {
   const std::scoped_lock lock{mutex_};
   if (census_.of(Role::kFree) == 0 && !grow(1)) return nullptr;
   std::size_t lowest = SIZE_MAX;
-  for (const RegionSet& of_node : free_) lowest = std::min(lowest, of_node.lowest().value_or(lowest));
+  for (const IndexSet& of_node : free_) lowest = std::min(lowest, of_node.lowest().value_or(lowest));
   make_old(*table_[lowest]);
   return table_[lowest].get();
 }

@@ -11,8 +11,6 @@
 
 #include <gclab/plugin.hpp>
 
-#include "region_set.hpp"
-
 namespace gclab::g1 {
 
 /// A humongous object's first region has a space that covers them all, and the others are its tail.
@@ -100,7 +98,7 @@ class Regions {
   std::size_t index_of(const Region& region) const {
     return (region.space.bottom() - reserved_.start) / size_;
   }
-  RegionSet& free_list_of(std::size_t index) { return free_[index / stripe_ % free_.size()]; }
+  IndexSet& free_list_of(std::size_t index) { return free_[index / stripe_ % free_.size()]; }
   void set_role(Region& region, Role role);
   bool grow(std::size_t count);
   void add_committed(std::size_t count);
@@ -117,8 +115,8 @@ class Regions {
 
   mutable std::mutex mutex_;
   std::vector<std::unique_ptr<Region>> table_;  ///< Null until first committed.
-  std::vector<RegionSet> free_;                 ///< By node.
-  RegionSet in_use_;
+  std::vector<IndexSet> free_;                  ///< By node.
+  IndexSet in_use_;
   Census census_;
 };
 

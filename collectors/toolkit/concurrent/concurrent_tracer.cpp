@@ -21,7 +21,8 @@ class TracerFor final : public ConcurrentTracer {
       : ConcurrentTracer{marking, workers}, codec_{codec}, pacer_{pacer}, keeps_soft_{std::move(keeps_soft)} {
     const Marking::Scope& marked = marking.scope();
     const Scope scope{
-        codec, {codec, marked.range}, marked.zones, pacer != nullptr && marked.mutators_mark, *this};
+        codec, {codec, marked.range}, marked.zones, marked.lines, pacer != nullptr && marked.mutators_mark,
+        *this};
     markers_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index)
       markers_.push_back({{codec, marked.range.start, live_, scope, workers[index]}, *this});
@@ -73,10 +74,15 @@ class TracerFor final : public ConcurrentTracer {
 
   struct Scope {
     static Slot load(Slot& slot) { return load_slot(slot); }
-    bool covers(Slot value) const {
-      return range.contains(value) &&
-             (!zones || zones.is(codec.decode_non_null(value).address(), Zones::kInSnapshot));
+    bool follows(Worker& worker, Slot* slot, Slot value) const {
+      if (!range.contains(value)) return false;
+      const Ref target = codec.decode_non_null(value);
+      if (!lines) return !zones || zones.is(target.address(), Zones::kInSnapshot);
+      const Line line = lines.at(target.address());
+      if (line == Line::kCondemned) tracer.marking_.scope().remember(worker, Address::of(slot));
+      return line != Line::kYoung;
     }
+    bool is_stale(Ref object) const { return lines && tracer.live_.is_marked(object); }
     bool alone(const Worker& worker) const { return !mutators_mark && worker.alone(); }
     bool discover(Worker& worker, Ref reference) const { return tracer.discover(worker, reference); }
     void note_reached(Worker& worker, Ref key) const { tracer.references_->note_reached(worker, key); }
@@ -84,6 +90,7 @@ class TracerFor final : public ConcurrentTracer {
     Codec codec;
     detail::CondemnedRange<Codec> range;
     Zones zones;
+    LineTable lines;
     bool mutators_mark;
     TracerFor& tracer;
   };

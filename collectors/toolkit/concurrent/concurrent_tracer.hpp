@@ -11,6 +11,7 @@
 #include <gclab/collectors/toolkit/concurrent/pacer.hpp>
 #include <gclab/collectors/toolkit/concurrent/snapshot_log.hpp>
 #include <gclab/collectors/toolkit/references/reference_processor.hpp>
+#include <gclab/collectors/toolkit/tables/line_table.hpp>
 #include <gclab/collectors/toolkit/tables/live_map.hpp>
 #include <gclab/collectors/toolkit/tables/object_starts.hpp>
 #include <gclab/collectors/toolkit/tables/zones.hpp>
@@ -26,14 +27,20 @@ class Marking {
     Span range;
     Zones zones{};               ///< If given, only the zones of the range that are in the snapshot.
     bool mutators_mark = false;  ///< They set marks in `live` too.
+    /// If given, only the old objects of the range. Between steps, the collector may then free any marked
+    /// object that is plain, if it leaves the marks alone.
+    LineTable lines{};
+    /// With those: hears of each slot of a marked object whose target is on a condemned line.
+    std::function<void(Worker&, Address slot)> remember{};
   };
 
-  explicit Marking(const Scope& scope) : scope_{scope} {}
+  explicit Marking(Scope scope) : scope_{std::move(scope)} {}
 
   const Scope& scope() const { return scope_; }
   bool covers(Ref object) const {
     return scope_.range.contains(object.address()) &&
-           (!scope_.zones || scope_.zones.is(object.address(), Zones::kInSnapshot));
+           (!scope_.zones || scope_.zones.is(object.address(), Zones::kInSnapshot)) &&
+           (!scope_.lines || scope_.lines.is_old(object));
   }
   bool is_live(Ref object) const { return !covers(object) || scope_.live.is_marked(object); }
 
@@ -84,6 +91,10 @@ class GCLAB_API ConcurrentTracer : public Tracer {
   void flush() { hand_in(marking_.undecided_); }
 
   Ref survivor(Ref object) const final { return marking_.is_live(object) ? object : Ref{}; }
+  void note_slot(Worker& worker, Address slot, Ref target) final {
+    const Marking::Scope& scope = marking_.scope();
+    if (scope.lines && scope.lines.at(target.address()) == Line::kCondemned) scope.remember(worker, slot);
+  }
 
  protected:
   ConcurrentTracer(Marking& marking, Workers& workers) : marking_{marking}, workers_{workers} {}

@@ -3,47 +3,33 @@
 // when it is full and before each pause of the collector's. Any thread.
 #pragma once
 
-#include <atomic>
 #include <functional>
-#include <mutex>
 #include <utility>
 #include <vector>
 
+#include <gclab/collectors/toolkit/tables/packets.hpp>
 #include <gclab/collectors/toolkit/tables/zones.hpp>
 #include <gclab/core/plugin/mutator_part.hpp>
 
 namespace gclab {
 
-class SnapshotLog final : public StoreLog {
+class SnapshotLog final : public StoreLog, public Packets<Ref> {
  public:
-  using Buffer = std::vector<Ref>;
-  static constexpr std::size_t kBufferSize = 1024;
+  using Buffer = Packet;
+  static constexpr std::size_t kBufferSize = kPacketSize;
 
   /// Mutators ask `is_marked` too, so that rewriting a few slots for ever logs next to nothing.
   explicit SnapshotLog(std::function<bool(Ref)> is_marked) : is_marked_{std::move(is_marked)} {}
 
   /// If the barrier has Zones, only references into the snapshot are logged.
   std::unique_ptr<MutatorPart> attach(const Barrier& barrier) override {
-    return std::make_unique<Writer>(*this, Zones{barrier});
+    return std::make_unique<Part>(*this, Zones{barrier});
   }
-
-  void add(Buffer buffer) {
-    const std::scoped_lock lock{mutex_};
-    buffers_.push_back(std::move(buffer));
-    count_.store(buffers_.size(), std::memory_order_relaxed);
-  }
-  std::vector<Buffer> take_all() {
-    const std::scoped_lock lock{mutex_};
-    count_.store(0, std::memory_order_relaxed);
-    return std::exchange(buffers_, {});
-  }
-  /// Of the buffers. Relaxed: it is a hint.
-  std::size_t count() const { return count_.load(std::memory_order_relaxed); }
 
  private:
-  class Writer final : public MutatorPart {
+  class Part final : public MutatorPart {
    public:
-    Writer(SnapshotLog& log, const Zones& zones) : log_{log}, zones_{zones} {}
+    Part(SnapshotLog& log, const Zones& zones) : log_{log}, zones_{zones} {}
 
     /// Two threads may both log this value and neither the other's. Only the snapshot's own value matters.
     void before_store(Ref /*object*/, Address /*slot*/, Ref old_value, Ref /*new_value*/) override {
@@ -74,9 +60,6 @@ class SnapshotLog final : public StoreLog {
   };
 
   std::function<bool(Ref)> is_marked_;
-  std::mutex mutex_;
-  std::vector<Buffer> buffers_;
-  std::atomic<std::size_t> count_{0};
 };
 
 }  // namespace gclab

@@ -11,7 +11,8 @@ namespace {
 template <class Slot>
 struct StoppedHeap {
   static Slot load(Slot slot) { return slot; }
-  bool covers(Slot value) const { return value >= floor; }
+  bool follows(Worker& /*worker*/, Slot* /*slot*/, Slot value) const { return value >= floor; }
+  static bool is_stale(Ref /*object*/) { return false; }
   static bool alone(const Worker& worker) { return worker.alone(); }
   bool discover(Worker& worker, Ref reference) const { return references.discover(worker, reference); }
   void note_reached(Worker& worker, Ref key) const { references.note_reached(worker, key); }

@@ -2,7 +2,8 @@
 //
 // A `Scope` says what is marked, and what else runs meanwhile:
 //   Slot load(Slot&)                   reads a slot
-//   bool covers(Slot)                  whether to follow that value; never for null
+//   bool follows(Worker&, Slot*, Slot) whether to follow that slot's value; never for null
+//   bool is_stale(Ref)                 the task's object may be gone, and must not be read
 //   bool alone(Worker&)                nobody else sets marks
 //   bool discover(Worker&, Ref)        as in ReferenceProcessor, and so is note_reached()
 #pragma once
@@ -37,6 +38,7 @@ class alignas(64) Marker {
   Bytes traced() const { return bytes_; }
 
   Task* visit(Task /*task*/, Ref object, Task* top) {
+    if (scope_.is_stale(object)) return top;
     Header header = header_of(object);
     if (!header.is_plain()) [[unlikely]] {
       header = header.without_hash();
@@ -95,7 +97,7 @@ class alignas(64) Marker {
   Task* push_unmarked(Slot* slots, std::size_t count, Task* top) const {
     while (count-- > 0) {
       const Slot value = scope_.load(slots[count]);
-      if (!scope_.covers(value)) continue;
+      if (!scope_.follows(worker_, slots + count, value)) continue;
       const Ref child = codec_.decode_non_null(value);
       *top = child.address().bits;
       top += static_cast<std::size_t>(!live_.is_marked(child));

@@ -35,6 +35,10 @@ class SideBits {
     return false;
   }
 
+  /// With the others in its byte, which takes no read-modify-write. For threads that together clear all.
+  void clear_with_neighbours(Address at) const { byte(at).store(0, std::memory_order_release); }
+  void prefetch(Address at) const { __builtin_prefetch(&bytes_[at], 1); }
+
   // For whole grains that no other thread is using.
 
   void fill(Span range, unsigned value) const {

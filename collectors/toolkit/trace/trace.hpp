@@ -93,7 +93,8 @@ class TraceRun final : public Tracer {
   }
 
   void trace_from_roots() {
-    const RootSet roots = pause_.roots();
+    RootSet roots = pause_.roots();
+    roots.add(tracing_.roots);
     const Batches remembered{tracing_.slots.size(), 512, [&](Worker& worker, std::size_t index) {
                                const Address slot = tracing_.slots[index];
                                kernels_[worker.index()].queue_slots(slot.as<typename Codec::Slot>(), 1);

@@ -30,7 +30,9 @@ class alignas(64) TraceKernel {
         references_{references},
         worker_{worker},
         forced_{heap.forced},
-        policy_{policy} {}
+        policy_{policy} {
+    policy_.begin(worker);
+  }
 
   // These two need Instrumented.
   void fail_when_due(ForcedPath failure) { failure_ = failure; }
@@ -136,13 +138,14 @@ class alignas(64) TraceKernel {
                                            : try_copy<true>(object, header, size);
       if (!target) [[unlikely]]
         return false;
+      update(slot, target);
     } else if (fate == Fate::kPin) {
       return false;
-    } else if (!try_mark(object, header, size)) {
+    } else {
+      const bool is_first = try_mark(object, header, size);
       policy_.note_slot(Address{slot}, object);
-      return true;
+      if (!is_first) return true;
     }
-    update(slot, target);
     top = push_slots(first_slot<Codec>(object), first_slot<Codec>(target), layout.plain_references(), top);
     return true;
   }
@@ -174,6 +177,7 @@ class alignas(64) TraceKernel {
   /// Gives a copy its header, and accounts for it.
   void settle(Ref object, Ref copy, Header header, Bytes size, bool tenured) {
     policy_.note_copy(copy, size, tenured);
+    policy_.note_move(object, copy);
     if (tenured) {
       promoted_bytes_ += size;
       if (policy_.was_old(object)) old_copied_bytes_ += size;
@@ -204,6 +208,8 @@ class alignas(64) TraceKernel {
   bool is_due(Slot value, Slot* slot) const {
     if constexpr (requires { policy_.is_due(value, slot); }) {
       return policy_.is_due(value, slot);
+    } else if constexpr (requires { policy_.follows(Address{}, Ref{}); }) {
+      return value != 0 && policy_.follows(Address::of(slot), codec_.decode_non_null(value));
     } else {
       return value != 0 && policy_.fate_of(codec_.decode_non_null(value)) != Fate::kSkip;
     }

@@ -4,9 +4,12 @@
 // It must have one member:
 //
 //   Fate fate_of(Ref object) const;    // By its address, and the same throughout the trace. Never of null.
+//
+// Only kCopy may change meanwhile, and only to kPin.
 #pragma once
 
 #include <gclab/collectors/toolkit/spaces/plab.hpp>
+#include <gclab/workers/workers.hpp>
 
 namespace gclab {
 
@@ -28,6 +31,8 @@ struct TracePolicy {
   /// The collector itself clears the `kept` bit in the headers of pinned objects, after the trace.
   static constexpr bool kClearsKeptBits = false;
 
+  /// Tells each copy whose it is.
+  static void begin(Worker& /*worker*/) {}
   /// For a young collection that also condemns old objects. They are no survivors, and a copy stays old.
   static bool was_old(Ref /*object*/) { return false; }
 
@@ -38,6 +43,8 @@ struct TracePolicy {
   static bool promotes(Ref /*object*/) { return false; }
   /// Its payload may not be there yet.
   static void note_copy(Ref /*copy*/, Bytes /*size*/, bool /*promoted*/) {}
+  /// With that, for a policy that keeps something about each object in a table.
+  static void note_move(Ref /*original*/, Ref /*copy*/) {}
   /// Once for each object, and for Fate::kPin too.
   static void note_pinned(Ref /*object*/, Header /*header*/) {}
 
@@ -55,8 +62,9 @@ struct TracePolicy {
   /// After the worker's last phase.
   static void finish() {}
 
-  // A policy may also have `bool is_due(Slot value, Slot* slot) const`, which says from a slot's bits,
-  // without decoding them, that it leads to an object that is not skipped.
+  // A policy may also have `bool follows(Address slot, Ref target) const`. It is asked once about each slot
+  // that a traced object has and that is not null, and must be false if the target is skipped. A slot that is
+  // not followed stays as it is. `bool is_due(Slot value, Slot* slot) const` is the same without decoding.
 };
 
 }  // namespace gclab

@@ -15,6 +15,7 @@ struct Tracing {
   static constexpr unsigned kNeverTenure = Header::kMaxAge + 1;
 
   std::vector<Span> condemned;  ///< Ascending. They hold every object that is not skipped.
+  std::span<Ref> roots{};       ///< Besides the heap's own.
   /// Roots in objects that are not traced, such as a remembered set. None may be here twice.
   std::span<const Address> slots{};
   /// More such roots, which `push_slots` pushes as tasks. Each must lead to an object that is not skipped.

@@ -1,18 +1,18 @@
-// The bit sets of free and used regions, against std::set.
+// The bit sets of regions and blocks, against std::set.
 #include <random>
 #include <set>
 
 #include <gtest/gtest.h>
 
-#include <gclab/collectors/hotspot/g1/region_set.hpp>
+#include <gclab/collectors/toolkit/tables/index_set.hpp>
 
 namespace gclab::test {
 namespace {
 
-TEST(G1RegionSet, AgreesWithAnOrderedSet) {
+TEST(IndexSet, AgreesWithAnOrderedSet) {
   std::mt19937 random{1};
   for (const std::size_t regions : {1, 2, 63, 64, 65, 200}) {
-    g1::RegionSet set{regions};
+    IndexSet set{regions};
     std::set<std::size_t> model;
     for (int step = 0; step < 2000; ++step) {
       if (model.empty() || random() % 2 == 0) {

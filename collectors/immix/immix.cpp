@@ -1,0 +1,90 @@
+#include "immix.hpp"
+
+namespace gclab::immix {
+namespace {
+
+class MarkOrEvacuate : public TracePolicy {
+ public:
+  MarkOrEvacuate(CopyRoom& room, bool evacuates_young)
+      : lines_{room.heap().lines()},
+        marks_{room.heap().marks()},
+        large_start_{room.heap().large_start()},
+        also_moving_{evacuates_young ? Line::kYoung : Line::kCondemned},
+        room_{&room} {}
+
+  void begin(Worker& worker) { worker_ = &worker; }
+
+  Fate fate_of(Ref object) const {
+    const Line line = lines_.at(object.address());
+    const bool moves = (line == Line::kCondemned || line == also_moving_) && object.address() < large_start_;
+    return moves ? Fate::kCopy : Fate::kMark;
+  }
+  /// An original is never marked, so every slot that leads to one is updated.
+  bool follows(Address /*slot*/, Ref target) const { return !marks_.is_marked(target); }
+
+  bool try_mark(Ref object, Header header) const {
+    return marks_.try_mark(object, header, header.size(), worker_->alone());
+  }
+  bool is_marked(Ref object) const { return marks_.is_marked(object); }
+
+  Plabs plabs(unsigned worker) const { return {.survivors = room_->plab(worker)}; }
+  void note_pinned(Ref object, Header header) const { try_mark(object, header); }
+
+ private:
+  LineTable lines_;
+  LiveMap marks_;
+  Address large_start_;
+  Line also_moving_;
+  CopyRoom* room_;
+  Worker* worker_ = nullptr;
+};
+
+class Immix final : public WholeHeap {
+ public:
+  explicit Immix(HeapContext& context) : WholeHeap{context, /*has_nursery=*/false} { allow(/*survival=*/0); }
+
+ private:
+  bool collect_young(Pause& /*pause*/) override { return false; }
+
+  void collect_full(Pause& pause, Claimant claimant) override {
+    {
+      CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
+      trace_and_sweep(collection, claimant, std::nullopt);
+    }
+    heap_.resize(/*may_shrink=*/true);
+    allow(/*survival=*/0);
+    pause.report_resize();
+  }
+};
+
+}  // namespace
+
+void WholeHeap::trace_and_sweep(CollectionScope& collection, Claimant claimant,
+                                std::optional<Bytes> expected_survivors) {
+  const Pause& pause = collection.pause();
+  const bool moves_young = expected_survivors && heap_.has_young();
+  const bool moves = !condemn(claimant, expected_survivors.value_or(0_B)).empty() || moves_young;
+  if (moves) {
+    heap_.keep_pinned(pause, Line::kCondemned);
+    heap_.keep_pinned(pause, Line::kYoung);
+    CopyRoom room{heap_, workers_, claimant, /*marks=*/true};
+    const Tracing whole{.condemned = {context_.memory.reserved()}, .failure = ForcedPath::kEvacuationFailure};
+    evacuated_.add(trace(collection, workers_, MarkOrEvacuate{room, moves_young}, whole).copied.count);
+  } else {
+    mark(collection, workers_, heap_.marks());
+  }
+  heap_.sweep_unmarked(workers_);
+  workers_.end(collection);
+
+  const LineHeap::Census census = heap_.census();
+  marked_.add(census.live.count);
+  marked_lines_.add((census.live + census.wasted).count);
+}
+
+void add_to(Registry& registry, const std::string& name) {
+  registry.add_flags<LineFlags>(name);
+  registry.add<Immix>(name, "All workers mark blocks and lines, and evacuate the sparsest blocks",
+                      sizing::line_heap_traits("Immix", /*has_nursery=*/false));
+}
+
+}  // namespace gclab::immix

@@ -1,0 +1,90 @@
+// Sticky Immix. A line that a collection leaves in use stays so until the next full one, and its objects are
+// old. So a young collection need only trace the objects on the other lines.
+//
+// Invariant: each slot of an old object that refers to a young one is in the log.
+#include "immix.hpp"
+
+namespace gclab::immix {
+namespace {
+
+struct StickyFlags : FlagGroup {
+  StickyFlags() : FlagGroup{"Sticky Immix"} {}
+
+  Flag<unsigned> min_free{this, "StickyImmixFreePercent", 25, between(0, 100),
+                          "A young collection that leaves less of the heap free is followed by a full one"};
+};
+
+class Logger final : public LineMutator {
+ public:
+  Logger(LineHeap& heap, Counter& overflowed, SlotLog& log) : LineMutator{heap, overflowed}, log_{log} {}
+
+  void before_store(Ref /*object*/, Address slot, Ref old_value, Ref /*new_value*/) override {
+    log_.note(slot, old_value);
+  }
+  void flush() override {
+    LineMutator::flush();
+    log_.flush();
+  }
+
+ private:
+  SlotLog::Writer log_;
+};
+
+class StickyImmix final : public WholeHeap {
+ public:
+  explicit StickyImmix(HeapContext& context) : WholeHeap{context, /*has_nursery=*/true} {
+    allow(nursery_.survival());
+  }
+
+  Barrier barrier() const override {
+    return {.stores = nursery_.log().filter(heap_.lines(), /*only_young=*/true)};
+  }
+  std::unique_ptr<MutatorPart> attach() override {
+    return std::make_unique<Logger>(heap_, overflowed_, nursery_.log());
+  }
+
+  bool accounts_for(Address slot, Ref target) const override {
+    return heap_.lines().is_old(target) || !heap_.is_in_old_object(slot) || nursery_.log().contains(slot);
+  }
+
+ private:
+  bool collect_young(Pause& pause) override {
+    if (full_is_due_ && pause.cause() != Cause::kExplicit) return false;
+    {
+      CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
+      CopyRoom room{heap_, workers_, Claimant::kCollector, /*marks=*/false};
+      nursery_.collect(collection, workers_, LinePolicy<Line::kYoung>{room}, [](auto&&...) {});
+    }
+    const LineHeap::Census census = heap_.census();
+    full_is_due_ = census.available() * 100 < census.capacity * *flags_.min_free;
+    allow(nursery_.survival());
+    return true;
+  }
+
+  void collect_full(Pause& pause, Claimant claimant) override {
+    {
+      CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
+      nursery_.forget_log();
+      trace_and_sweep(collection, claimant, nursery_.expected_survivors());
+    }
+    full_is_due_ = false;
+    heap_.resize(/*may_shrink=*/true);
+    allow(nursery_.survival());
+    pause.report_resize();
+  }
+
+  const StickyFlags& flags_ = context_.flags.get<StickyFlags>();
+  Nursery nursery_{context_, heap_};
+  bool full_is_due_ = false;
+};
+
+}  // namespace
+
+void add_sticky_to(Registry& registry, const std::string& name) {
+  registry.add_flags<LineFlags>(name);
+  registry.add_flags<StickyFlags>(name);
+  registry.add<StickyImmix>(name, "Immix with generations: what survives once is old, wherever it lies",
+                            sizing::line_heap_traits("Sticky Immix", /*has_nursery=*/true));
+}
+
+}  // namespace gclab::immix

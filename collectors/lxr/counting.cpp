@@ -1,0 +1,106 @@
+#include "counting.hpp"
+
+namespace gclab::lxr {
+namespace {
+
+struct alignas(64) Notes {
+  explicit Notes(Parts& parts)
+      : increments{parts.increments}, decrements{parts.decrements}, greys{parts.greys} {}
+
+  Packets<Ref>::Writer increments;
+  Packets<Ref>::Writer decrements;
+  Packets<Ref>::Writer greys;
+};
+
+/// Every slot of a survivor counts for its target. A copy's first count is set at once, since no other worker
+/// has its line. All others are left to the Reclaimer, so the pause neither waits for them nor races for
+/// them.
+class Promote : public LinePolicy<Line::kYoung> {
+ public:
+  Promote(Parts& parts, CopyRoom& room, std::deque<Notes>& notes)
+      : LinePolicy{room}, counts_{parts.counts}, remembered_{&parts.remembered}, by_worker_{&notes} {}
+
+  void begin(Worker& worker) {
+    worker_ = &worker;
+    notes_ = &(*by_worker_)[worker.index()];
+  }
+
+  bool follows(Address slot, Ref target) const {
+    if (fate_of(target) != Fate::kSkip) return true;
+    note_increment(slot, target);
+    return false;
+  }
+  void note_copy(Ref copy, Bytes /*size*/, bool /*promoted*/) { uncounted_ = copy; }
+  void note_slot(Address slot, Ref target) {
+    if (target != uncounted_) return note_increment(slot, target);
+    counts_.set(std::exchange(uncounted_, {}), 1);
+  }
+
+ private:
+  void note_increment(Address slot, Ref target) const {
+    notes_->increments.add(target);
+    if (lines_.at(target.address()) == Line::kCondemned) [[unlikely]]
+      remembered_->add(*worker_, slot);
+  }
+
+  Counts counts_;
+  RememberedSlots* remembered_;
+  std::deque<Notes>* by_worker_;
+  Worker* worker_ = nullptr;
+  Notes* notes_ = nullptr;
+  Ref uncounted_;
+};
+
+}  // namespace
+
+void count_young(Parts& parts, CollectionScope& collection, bool is_tracing) {
+  std::deque<Notes> by_worker;
+  while (by_worker.size() < parts.workers.size()) by_worker.emplace_back(parts);
+  CopyRoom room{parts.heap, parts.workers, Claimant::kCollector, /*marks=*/is_tracing};
+  const Promote policy{parts, room, by_worker};
+  const LineTable lines = parts.heap.lines();
+  const LiveMap marks = parts.heap.marks();
+
+  const auto note_change = [&](Worker& worker, SlotLog::Entry entry, Ref value, bool is_young) {
+    Notes& notes = by_worker[worker.index()];
+    const Ref before = entry.old_value;
+    // Even if the slot holds it again: the trace may have looked in between.
+    if (is_tracing && before && !marks.is_marked(before)) notes.greys.add(before);
+    if (is_tracing && value && lines.at(value.address()) == Line::kCondemned)
+      parts.remembered.add(worker, entry.slot);
+    if (value == before) return;
+    if (before) notes.decrements.add(before);
+    if (value && !is_young) notes.increments.add(value);
+  };
+  std::vector<Ref> finalizable;
+  for (const auto& packet : parts.finalizable.take_all())
+    finalizable.insert(finalizable.end(), packet.begin(), packet.end());
+  parts.nursery.collect(collection, parts.workers, policy, note_change, finalizable);
+
+  for (const Ref object : finalizable) parts.counts.set(object, Counts::kStuck);
+  for (Notes& notes : by_worker) {
+    notes.increments.flush();
+    notes.decrements.flush();
+    notes.greys.flush();
+  }
+}
+
+// A root that has not changed keeps its count. Counting it twice for a moment would make its object stick.
+void count_roots(Parts& parts, const Pause& pause) {
+  Notes notes{parts};
+  std::vector<Ref>& counted = parts.counted_roots;
+  std::size_t index = 0;
+  pause.roots().visit_all([&](Ref root) {
+    if (index == counted.size()) counted.emplace_back();
+    const Ref before = std::exchange(counted[index++], root);
+    if (before == root) return;
+    notes.increments.add(root);
+    if (before) notes.decrements.add(before);
+  });
+  for (const Ref before : std::span{counted}.subspan(index)) notes.decrements.add(before);
+  counted.resize(index);
+  notes.increments.flush();
+  notes.decrements.flush();
+}
+
+}  // namespace gclab::lxr

@@ -1,0 +1,51 @@
+// The trace that finds what counting cannot: cycles, stuck counts, and all that only reference objects hold.
+// It marks a snapshot, from the pause that starts it, across any number of others. It needs no barrier of its
+// own, since the log that feeds the decrements has every value that was overwritten.
+//
+// Invariant: when it ends, every reachable object is marked, and each slot of a marked object that leads into
+// a condemned block from outside is remembered. The marker found that slot, or a pause counted it.
+#pragma once
+
+#include "reclaimer.hpp"
+
+namespace gclab::lxr {
+
+class Cycle {
+ public:
+  Cycle(Parts& parts, Reclaimer& reclaimer) : parts_{parts}, reclaimer_{reclaimer} {}
+
+  /// It changes only in pauses.
+  bool is_under_way() const { return is_under_way_; }
+  bool has_work() const { return is_under_way_ && (marking_.has_work() || parts_.greys.count() != 0); }
+  /// The concurrent workers have run out of work, so what is left to mark is what changed since.
+  bool has_caught_up() const { return has_caught_up_; }
+  /// True once it has no work.
+  bool step(Workers& workers, const Pacer& pacer);
+
+  // In a pause, when no object is young.
+
+  void start(const Pause& pause, std::vector<Address> condemned);
+  /// Marks the rest, processes references, evacuates the condemned blocks, and leaves the sweep to the
+  /// Reclaimer.
+  void finish(CollectionScope& collection, Claimant claimant);
+
+ private:
+  void mark(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield);
+  void evacuate(CollectionScope& collection, Claimant claimant);
+
+  Parts& parts_;
+  Reclaimer& reclaimer_;
+  Marking marking_{
+      {.live = parts_.heap.marks(),
+       .format = parts_.context.memory.format(),
+       .range = parts_.context.memory.reserved(),
+       .lines = parts_.heap.lines(),
+       .remember = [this](Worker& worker, Address slot) { parts_.remembered.add(worker, slot); }}};
+  bool is_under_way_ = false;
+  bool has_caught_up_ = false;
+  std::vector<Address> condemned_;
+  Counter& traces_ = parts_.context.metrics.counter("traces");
+  Counter& evacuated_ = parts_.context.metrics.counter("evacuated", "bytes");
+};
+
+}  // namespace gclab::lxr

@@ -1,0 +1,22 @@
+// The flags of LXR.
+#pragma once
+
+#include <gclab/plugin.hpp>
+
+namespace gclab::lxr {
+
+struct LxrFlags : FlagGroup {
+  LxrFlags() : FlagGroup{"LXR"} {}
+
+  Flag<Bytes> survivor_limit{this, "LXRSurvivorLimit", 128_MiB,
+                             "Pause when this much of the young objects is predicted to survive"};
+  Flag<unsigned> wastage{
+      this, "LXRWastagePercent", 10, between(0, 100),
+      "Trace when the old objects have grown by this percentage of the heap since the last trace"};
+  Flag<bool> lazy_decrements{this, "LXRLazyDecrements", true,
+                             "Change counts and free objects concurrently, and not in the pause"};
+  Flag<bool> concurrent_trace{this, "LXRConcurrentTrace", true,
+                              "Trace concurrently, and not in a full collection"};
+};
+
+}  // namespace gclab::lxr

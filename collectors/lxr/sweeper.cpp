@@ -1,0 +1,95 @@
+#include "sweeper.hpp"
+
+namespace gclab::lxr {
+namespace {
+
+constexpr std::size_t kClaimedAtOnce = 16;
+
+}  // namespace
+
+// Free blocks too, after a trace: they may have the marks of objects that died during it.
+void Sweeper::list() {
+  const Span blocks = parts_.heap.committed().front();
+  for (Address block = blocks.start; block < blocks.end; block += kBlockSize) {
+    const bool awaits_evacuation = parts_.heap.lines().at(block) == Line::kCondemned;
+    if (follows_trace_ || (has_dead_.get(block) != 0 && !awaits_evacuation)) listed_.push_back(block);
+  }
+  std::vector<Packets<Ref>::Packet> large = dead_large_.take_all();
+  if (follows_trace_) large = {parts_.heap.old_large_objects()};
+  for (const auto& objects : large)
+    std::ranges::transform(objects, std::back_inserter(listed_), &Ref::address);
+}
+
+bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
+  if (listed_.empty()) list();
+  const Staff staff = listed_.size() - claimed_ > 8 * kClaimedAtOnce ? Staff::kAll : Staff::kOne;
+  workers.for_each({"sweep", staff}, staff == Staff::kAll ? workers.active() : 1, [&](Worker&, std::size_t) {
+    do {
+      // Relaxed: it only shares out numbers.
+      const std::size_t first = claimed_.fetch_add(kClaimedAtOnce, std::memory_order_relaxed);
+      if (first >= listed_.size()) return;
+      for (const Address at :
+           std::span{listed_}.subspan(first, std::min(kClaimedAtOnce, listed_.size() - first)))
+        parts_.heap.is_large(Ref::at(at)) ? sweep_large(Ref::at(at)) : sweep_block(at);
+    } while (!must_yield());
+  });
+  if (claimed_ < listed_.size()) return false;
+  listed_.clear();
+  claimed_ = 0;
+  follows_trace_ = false;
+  return true;
+}
+
+void Sweeper::sweep_block(Address block) {
+  has_dead_.clear_with_neighbours(block);
+  const std::optional<Bytes> marked = follows_trace_ ? std::optional{drop_unmarked(block)} : std::nullopt;
+  const LineMask old = parts_.heap.lines().old_lines(block);
+  if (old == 0) return;
+  const LineMask live = live_lines(block, old);
+  if (parts_.remembered.has_any())
+    for_each_line(block, old & ~live, [this](Address line) { parts_.remembered.forget(line); });
+  parts_.heap.sweep_block({block, live, marked});
+}
+
+// A line without a count may still hold the end of an object, which only that object's header can tell.
+LineMask Sweeper::live_lines(Address block, LineMask old) const {
+  LineMask live = 0;
+  for (Address line = block + kBlockSize; line > block;) {
+    line = line - kLineSize;
+    live = live << 1 | static_cast<unsigned>(counts_.has_any(line));
+  }
+  const LineMask before_gaps = live & (old & ~live) >> 1;
+  for_each_line(block, before_gaps,
+                [&](Address line) { __builtin_prefetch(counts_.last_in(line).address().as()); });
+  for_each_line(block, before_gaps, [&](Address line) {
+    const Ref last = counts_.last_in(line);
+    const std::size_t more = (last.address() + header_of(last).size() - kWord - line) / kLineSize;
+    live |= ((LineMask{1} << more) - 1) << 1 << (line - block) / kLineSize;
+  });
+  return live;
+}
+
+Bytes Sweeper::drop_unmarked(Address block) {
+  std::size_t marked_words = 0;
+  std::size_t dropped = 0;
+  for (Address at = block; at < block + kBlockSize; at += LiveMap::kBlockSize) {
+    const std::uint64_t bits = marks_.bits(at);
+    marked_words += bits == 0 ? 0 : ~bits == 0 ? 64 : std::popcount(bits);
+    dropped += counts_.keep_only(at, static_cast<std::uint32_t>(bits)) +
+               counts_.keep_only(at + kLineSize, static_cast<std::uint32_t>(bits >> 32));
+  }
+  if (marked_words != 0) marks_.set(Span::of(block, kBlockSize), false);
+  if (dropped != 0) freed_.add(dropped);
+  return kWord * marked_words;
+}
+
+void Sweeper::sweep_large(Ref object) {
+  if (follows_trace_ && marks_.is_marked(object)) {
+    marks_.set(Span::of(object.address(), header_of(object).size()), false);
+  } else if (follows_trace_) {
+    freed_.add(counts_.keep_only(object.address(), 0));
+  }
+  if (counts_.of(object) == 0) parts_.heap.free_large(object);
+}
+
+}  // namespace gclab::lxr

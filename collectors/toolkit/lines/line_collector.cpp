@@ -1,0 +1,93 @@
+#include <gclab/collectors/toolkit/lines/line_collector.hpp>
+
+namespace gclab {
+namespace {
+
+constexpr unsigned kMostDefragmentations = 32;
+
+bool is_large(Bytes size) { return size > MarkRegionSpace::kLargestObject; }
+
+}  // namespace
+
+Span LineMutator::allocate(Collector& collector, const Allocation& request) {
+  if (request.collection_deferred) return collector.allocate(request);
+  if (is_large(request.size)) return heap_.allocate_large(Claimant::kMutator, request.size);
+  if (!cursor_.overflows(request.size)) return cursor_.claim(request.size, request.tlab_size);
+  // The mutator keeps its TLAB, and asks again for the object alone.
+  if (request.is_tlab()) return {};
+  const Span memory = cursor_.claim(request.size);
+  overflowed_.add(memory.size().count);
+  return memory;
+}
+
+LineCollector::LineCollector(HeapContext& context, const LineHeap::Sizing& sizing, bool has_nursery)
+    : context_{context}, heap_{context, sizing}, has_nursery_{has_nursery} {}
+
+bool LineCollector::holds(Ref object) const {
+  const auto is_in = [&](Span part) { return part.contains(object.address()); };
+  if (std::ranges::none_of(heap_.committed(), is_in)) return false;
+  const Header header = header_of(object);
+  const Address last = object.address() + (header.is_forwarded() ? kWord : header.size()) - kWord;
+  // A young object may lie on any free line.
+  return heap_.has_young() ||
+         (heap_.lines().is_old(object) && (heap_.is_large(object) || heap_.lines().is_old(Ref::at(last))));
+}
+
+Span LineCollector::allocate(const Allocation& request) {
+  const std::scoped_lock lock{shared_mutex_};
+  const auto claim = [&] {
+    return is_large(request.size) ? heap_.allocate_large(Claimant::kCollector, request.size)
+                                  : shared_cursor_.claim(request.size);
+  };
+  const Span memory = claim();
+  return memory.empty() && heap_.grow_for(request.size) ? claim() : memory;
+}
+
+Span LineCollector::collect(Pause& pause, const Allocation& pending) {
+  shared_cursor_.reset();
+  const LineHeap::Census left = heap_.census();
+  holes_went_unused_ = pending.size != 0_B && left.holes > left.capacity / 8 && left.holes > left.free * 8;
+
+  const bool ran_young = pause.wanted() != CollectionKind::kFull && collect_young(pause);
+  if (!ran_young) collect_full(pause, Claimant::kCollector);
+  if (pending.size == 0_B) return {};
+  if (const Span memory = allocate(pending); !memory.empty()) return memory;
+  if (const Span memory = defragment_for(pause, pending); !memory.empty()) return memory;
+  pause.clear_soft_references();
+  return defragment_for(pause, pending);
+}
+
+// What is sparse is known exactly only after a trace, so a round that frees anything may help the next.
+Span LineCollector::defragment_for(Pause& pause, const Allocation& pending) {
+  for (unsigned round = 0; round < kMostDefragmentations; ++round) {
+    const LineHeap::Census before = heap_.census();
+    const bool is_exact = pause.last_collection().kind == CollectionKind::kFull;
+    collect_full(pause, is_exact ? Claimant::kLastResort : Claimant::kCollector);
+    if (const Span memory = allocate(pending); !memory.empty()) return memory;
+    const LineHeap::Census after = heap_.census();
+    if (after.live + pending.size > context_.sizes.heap.maximum) break;
+    if (is_exact && after.free <= before.free && after.available() <= before.available() &&
+        after.live >= before.live)
+      break;
+  }
+  return {};
+}
+
+void LineCollector::allow(double survival, Bytes most) {
+  const LineHeap::Census census = heap_.census();
+  heap_.allow({survival, std::min(census.capacity * *flags_.headroom / 100, census.free / 2), most});
+}
+
+std::vector<Address> LineCollector::condemn(Claimant claimant, Bytes set_aside, Bytes most) {
+  const LineHeap::Census census = heap_.census();
+  // A quarter of what is not live is lost in the corners of lines.
+  const bool is_fragmented = holes_went_unused_ || census.wasted * 4 > census.capacity - census.live;
+  if (*flags_.defragment == "never" ||
+      (*flags_.defragment == "auto" && claimant != Claimant::kLastResort && !is_fragmented))
+    return {};
+  std::vector<Address> blocks = heap_.condemn(claimant, set_aside, most);
+  if (!blocks.empty()) defragmentations_.add();
+  return blocks;
+}
+
+}  // namespace gclab

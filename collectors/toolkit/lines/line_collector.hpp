@@ -1,0 +1,66 @@
+// What all collectors of a LineHeap do alike: allocation, and the order in which they try harder.
+//
+//   1. A young collection, if the collector has one to offer.
+//   2. A full one.
+//   3. Full ones that use all the room there is to defragment, for as long as they gain any.
+//   4. The same without sparing soft references.
+#pragma once
+
+#include <gclab/collectors/toolkit/lines/hole_cursor.hpp>
+#include <gclab/core/plugin/collector.hpp>
+
+namespace gclab {
+
+/// Each mutator bumps through holes of its own, which are its TLABs.
+class GCLAB_API LineMutator : public MutatorPart {
+ public:
+  LineMutator(LineHeap& heap, Counter& overflowed) : heap_{heap}, overflowed_{overflowed} {}
+
+  Span allocate(Collector& collector, const Allocation& request) override;
+  void flush() override { cursor_.reset(); }
+
+ private:
+  LineHeap& heap_;
+  HoleCursor cursor_{heap_, Claimant::kMutator};
+  Counter& overflowed_;
+};
+
+class GCLAB_API LineCollector : public Collector {
+ public:
+  std::unique_ptr<MutatorPart> attach() override { return std::make_unique<LineMutator>(heap_, overflowed_); }
+  HeapUsage usage() const final { return heap_.usage(has_nursery_); }
+  std::optional<HeapUsage> sample_usage() const final { return usage(); }
+  bool holds(Ref object) const override;
+  Span allocate(const Allocation& request) final;
+  Span collect(Pause& pause, const Allocation& pending) final;
+
+ protected:
+  LineCollector(HeapContext& context, const LineHeap::Sizing& sizing, bool has_nursery);
+
+  /// Sets what the mutators may take. Call it in the constructor, and at the end of each collection.
+  void allow(double survival, Bytes most = Bytes{SIZE_MAX});
+  /// The blocks that the coming trace should evacuate, which are none unless the flag or the heap's state
+  /// asks.
+  std::vector<Address> condemn(Claimant claimant, Bytes set_aside = 0_B, Bytes most = Bytes{SIZE_MAX});
+
+  HeapContext& context_;
+  LineHeap heap_;
+  Workers workers_{context_};
+  Counter& overflowed_ = context_.metrics.counter("overflow_allocated", "bytes");
+
+ private:
+  /// False if it ran none, and a full one must.
+  virtual bool collect_young(Pause& pause) = 0;
+  virtual void collect_full(Pause& pause, Claimant claimant) = 0;
+
+  Span defragment_for(Pause& pause, const Allocation& pending);
+
+  const LineFlags& flags_ = context_.flags.get<LineFlags>();
+  bool has_nursery_;
+  bool holes_went_unused_ = false;
+  std::mutex shared_mutex_;  ///< Before the heap's lock.
+  HoleCursor shared_cursor_{heap_, Claimant::kCollector};
+  Counter& defragmentations_ = context_.metrics.counter("defragmentations");
+};
+
+}  // namespace gclab

@@ -1,0 +1,277 @@
+#include <gclab/collectors/toolkit/lines/line_heap.hpp>
+#include <gclab/core/base/check.hpp>
+
+namespace gclab {
+namespace {
+
+using Stock = MarkRegionSpace::Stock;
+using Survey = MarkRegionSpace::Survey;
+
+constexpr Bytes kCapacityGrain = 64_KiB;
+constexpr Bytes kSmallestNursery = kBlockSize * 4;
+constexpr std::size_t kFloorFraction = 256;
+constexpr std::size_t kIdleSlackFraction = 64;
+/// Evacuating a fuller block gains too little, unless nothing else is left to try.
+constexpr Bytes kSparse = kBlockSize * 3 / 4;
+constexpr Bytes kNearlyFull = kBlockSize * 15 / 16;
+
+Bytes less(Bytes from, Bytes taken) { return from - std::min(from, taken); }
+
+Span half_of(const HeapContext& heap, std::size_t half) {
+  const Bytes maximum = heap.sizes.heap.maximum;
+  GCLAB_CHECK(heap.memory.reserved().size() >= maximum * 2,
+              "a LineHeap needs addresses for twice its maximum");
+  return Span::of(heap.memory.reserved().start + maximum * half, maximum);
+}
+
+Survey survey_marks(const LiveMap& marks, Address block) {
+  LineMask live = 0;
+  std::size_t words = 0;
+  for (Address at = block + kBlockSize; at > block;) {
+    at = at - LiveMap::kBlockSize;
+    const std::uint64_t bits = marks.bits(at);
+    live = live << 2 | (bits >> 32 != 0 ? 2U : 0U) | (bits << 32 != 0 ? 1U : 0U);
+    words += bits == 0 ? 0 : ~bits == 0 ? 64 : std::popcount(bits);
+  }
+  return {block, live, kWord * words};
+}
+
+}  // namespace
+
+LineHeap::LineHeap(HeapContext& heap, Sizing sizing)
+    : heap_{heap},
+      sizing_{sizing},
+      capacity_{heap.sizes.heap.initial},
+      blocks_{heap, half_of(heap, 0), capacity_},
+      large_{heap.memory, half_of(heap, 1)} {}
+
+LineHeap::Census LineHeap::census() const {
+  const std::scoped_lock lock{mutex_};
+  return {.capacity = capacity_,
+          .free = share_of(Claimant::kCollector).free,
+          .holes = blocks_.holes(),
+          .young = blocks_.handed_out(),
+          .large = large_.used(),
+          .live = blocks_.live() + large_.used(),
+          .wasted = blocks_.swept_lines() - blocks_.live()};
+}
+
+HeapUsage LineHeap::usage(bool has_nursery) const {
+  const std::scoped_lock lock{mutex_};
+  const Bytes young = has_nursery ? blocks_.handed_out() : 0_B;
+  const auto [free, holes] = share_of(Claimant::kMutator);
+  const Bytes eden = has_nursery ? young + std::min(free + holes, young_left()) : 0_B;
+
+  HeapUsage usage{.is_scattered = true};
+  Address next = heap_.memory.reserved().start;
+  const auto add = [&](SpaceRole role, Bytes capacity, Bytes used) {
+    const Address start = std::exchange(next, next + capacity);
+    usage.spaces.push_back({role, {start, next}, start + used, half_of(heap_, 0)});
+  };
+  if (has_nursery) add(SpaceRole::kEden, eden, young);
+  add(SpaceRole::kOld, capacity_ - eden - large_.used(), blocks_.used() - blocks_.holes() - young);
+  add(kLargeObjects, large_.used(), large_.used());
+  return usage;
+}
+
+std::array<Span, 2> LineHeap::committed() const {
+  const std::scoped_lock lock{mutex_};
+  return {blocks_.backing().committed(), large_.backing().committed()};
+}
+
+Bytes LineHeap::floor() const { return std::max(kBlockSize * 2, capacity_ / kFloorFraction); }
+
+Bytes LineHeap::young_left() const { return less(allowance_.most, blocks_.handed_out() + young_large_size_); }
+
+// Copies fill holes densely, where new objects would leave new holes. So most of the reserve may be holes.
+LineHeap::Share LineHeap::share_of(Claimant claimant) const {
+  const Bytes holes = blocks_.holes();
+  if (claimant == Claimant::kLastResort) return {unused(), holes};
+  const Bytes free = less(unused(), floor());
+  if (claimant == Claimant::kCollector) return {free, holes};
+  if (young_left() == 0_B) return {};
+  const Bytes reserve = whole_bytes(real(free + holes + blocks_.handed_out()) * allowance_.survival /
+                                    (1 + allowance_.survival));
+  const Bytes in_blocks = std::max({allowance_.headroom, reserve / 4, less(reserve, holes)});
+  return {less(free, in_blocks), less(holes, less(reserve, std::min(in_blocks, free)))};
+}
+
+bool LineHeap::is_in_old_object(Address slot) const {
+  return lines_.is_old(slot < large_start() ? Ref::at(slot) : large_.object_at(slot));
+}
+
+void LineHeap::allow(const Allowance& allowance) {
+  allowance_ = allowance;
+  allowance_.most = std::max(std::min(allowance.most, sizing_.max_young), kSmallestNursery);
+}
+
+std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_medium_object) {
+  const std::scoped_lock lock{mutex_};
+  const Share share = share_of(claimant);
+  if (share.holes != 0_B) {
+    Address block = for_medium_object ? Address{} : blocks_.take(Stock::kRecyclable);
+    if (!block) block = blocks_.take(Stock::kRoomy);
+    if (block) {
+      recyclable_blocks_taken_.add();
+      return Room{.rest = Span::of(block, kBlockSize)};
+    }
+  }
+  if (share.free < kBlockSize) return std::nullopt;
+  const Address block = blocks_.take(Stock::kFree);
+  free_blocks_taken_.add();
+  release_excess(large_.backing(), blocks_.backing());
+  return Room{.hole = Span::of(block, kBlockSize)};
+}
+
+Span LineHeap::allocate_large(Claimant claimant, Bytes size) {
+  const std::scoped_lock lock{mutex_};
+  if (align_up(size, LargeObjectSpace::kPage) > share_of(claimant).free) return {};
+  const Address object = large_.allocate(size);
+  if (!object) return {};
+  young_large_.push_back(Ref::at(object));
+  young_large_size_ += size;
+  large_allocated_.add(size.count);
+  release_excess(blocks_.backing(), large_.backing());
+  return Span::of(object, size);
+}
+
+void LineHeap::release_excess(Backing& first, Backing& second) const {
+  const Bytes excess = less(first.idle() + second.idle(), unused());
+  if (excess > capacity_ / kIdleSlackFraction) second.release(first.release(excess));
+}
+
+bool LineHeap::grow_for(Bytes size) {
+  const std::scoped_lock lock{mutex_};
+  const Bytes maximum = heap_.sizes.heap.maximum;
+  const Bytes needed = capacity_ - unused() + align_up(size, kBlockSize);
+  // The floor grows with the capacity.
+  const Bytes wanted = align_up(needed + std::max(floor(), needed / (kFloorFraction / 2)), kCapacityGrain);
+  return needed <= maximum && capacity_ < std::min(wanted, maximum) &&
+         set_capacity(std::min(wanted, maximum));
+}
+
+void LineHeap::resize(bool may_shrink) {
+  const std::scoped_lock lock{mutex_};
+  const SizeRange& bounds = heap_.sizes.heap;
+  const Bytes occupied = capacity_ - unused();
+  const auto with_free = [&](unsigned percent) {
+    const Bytes size = percent == 100 ? bounds.maximum : (occupied - blocks_.holes()) * 100 / (100 - percent);
+    return std::clamp(align_up(std::max(size, occupied + floor()), kCapacityGrain), bounds.minimum,
+                      bounds.maximum);
+  };
+  const Bytes most = may_shrink ? with_free(sizing_.max_free_percent) : capacity_;
+  set_capacity(std::max(std::min(capacity_, most), with_free(sizing_.min_free_percent)));
+}
+
+bool LineHeap::set_capacity(Bytes capacity) {
+  if (!blocks_.commit_at_least(capacity)) return false;
+  capacity_ = capacity;
+  release_excess(large_.backing(), blocks_.backing());
+  return true;
+}
+
+std::vector<Address> LineHeap::condemn(Claimant claimant, Bytes set_aside, Bytes most) {
+  // Copies do not pack perfectly.
+  const Bytes room = less((share_of(claimant).free + blocks_.holes() / 2) * 7 / 8, set_aside);
+  std::vector<Address> blocks =
+      blocks_.condemn(std::min(room, most), claimant == Claimant::kLastResort ? kNearlyFull : kSparse);
+  for (const Address block : blocks) lines_.set(Span::of(block, kBlockSize), Line::kCondemned);
+  blocks_condemned_.add(blocks.size());
+  return blocks;
+}
+
+std::vector<Span> LineHeap::young_ranges() const {
+  std::vector<Span> parts;
+  for (const Address block : blocks_.taken()) parts.push_back(Span::of(block, kBlockSize));
+  for (const Ref object : young_large_) parts.push_back(Span::of(object.address(), kWord));
+  std::ranges::sort(parts, {}, &Span::start);
+  const Span heap = heap_.memory.reserved();
+  std::vector<Span> ranges{{heap.start, heap.start}};
+  for (const Span part : parts) {
+    if (ranges.back().end != part.start) ranges.push_back(part);
+    ranges.back().end = part.end;
+  }
+  ranges.push_back({heap.end, heap.end});
+  return ranges;
+}
+
+void LineHeap::keep_pinned(const Pause& pause, Line moving) const {
+  for (const Ref object : pause.pinned()) {
+    if (lines_.at(object.address()) == moving) lines_.set(object.address(), Line::kKept);
+  }
+}
+
+void LineHeap::zap(Address block, LineMask freed) const {
+  if (heap_.forced.is_on(ForcedPath::kZap))
+    for_each_line(block, freed, [this](Address line) { heap_.forced.zap(Span::of(line, kLineSize)); });
+}
+
+void LineHeap::sweep_block(const Survey& survey) {
+  zap(survey.block, lines_.old_lines(survey.block) & ~survey.live);
+  lines_.keep_only(survey.block, survey.live);
+  const std::scoped_lock lock{mutex_};
+  blocks_.file(survey);
+}
+
+void LineHeap::free_large(Ref object) {
+  lines_.set(object.address(), Line::kYoung);
+  const std::scoped_lock lock{mutex_};
+  heap_.forced.zap(large_.pages_of(object));
+  large_.free(object);
+}
+
+std::vector<Ref> LineHeap::old_large_objects() const {
+  const std::scoped_lock lock{mutex_};
+  std::vector<Ref> objects = large_.objects();
+  std::erase_if(objects, [this](Ref object) { return !lines_.is_old(object); });
+  return objects;
+}
+
+void LineHeap::sweep_blocks(Workers& workers, const std::vector<Address>& blocks,
+                            FunctionRef<Survey(Address)> survey) {
+  std::vector<Survey> surveys(blocks.size());
+  workers.for_each_item({"sweep", Staff::kAll}, blocks.size(), 64, [&](Worker&, std::size_t index) {
+    const Survey& found = surveys[index] = survey(blocks[index]);
+    zap(found.block, ~found.live);
+    lines_.keep_only(found.block, found.live);
+  });
+  for (const Survey& found : surveys) blocks_.file(found);
+}
+
+Bytes LineHeap::sweep_young(Workers& workers) {
+  sweep_blocks(workers, blocks_.retire(), [this](Address block) {
+    return Survey{block, lines_.old_lines(block)};
+  });
+  Bytes left;
+  for (const Ref object : std::exchange(young_large_, {})) {
+    if (lines_.is_old(object)) {
+      lines_.set(object.address(), Line::kOld);
+      left += header_of(object).size();
+    } else {
+      free_large(object);
+    }
+  }
+  young_large_size_ = 0_B;
+  return left;
+}
+
+void LineHeap::sweep_unmarked(Workers& workers) {
+  blocks_.retire();
+  sweep_blocks(workers, blocks_.used_blocks(), [this](Address block) {
+    const Survey found = survey_marks(marks_, block);
+    if (found.live != 0) marks_.set(Span::of(block, kBlockSize), false);
+    return found;
+  });
+  for (const Ref object : large_.objects()) {
+    if (marks_.is_marked(object)) {
+      marks_.set(large_.pages_of(object), false);
+      lines_.set(object.address(), Line::kOld);
+    } else {
+      free_large(object);
+    }
+  }
+  young_large_.clear();
+  young_large_size_ = 0_B;
+}
+
+}  // namespace gclab

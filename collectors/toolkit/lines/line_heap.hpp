@@ -1,0 +1,153 @@
+// A mark-region space and a large-object space that share one capacity. Each has addresses for all of it, so
+// a large object needs free blocks, but not adjacent ones. What one space gains, the other gives to the
+// system.
+//
+//   | blocks ->                          | large objects ->                   |     twice the maximum
+//
+// Invariant: the blocks in use and the large objects fit in the capacity, and with the idle memory they
+// exceed it by at most 1/64. One lock guards both spaces.
+#pragma once
+
+#include <mutex>
+
+#include <gclab/collectors/toolkit/lines/line_flags.hpp>
+#include <gclab/collectors/toolkit/spaces/large_object_space.hpp>
+#include <gclab/collectors/toolkit/spaces/mark_region_space.hpp>
+#include <gclab/collectors/toolkit/tables/live_map.hpp>
+#include <gclab/workers/workers.hpp>
+
+namespace gclab {
+
+inline constexpr SpaceRole kLargeObjects{"large_objects"};
+
+/// Who asks for room decides how much must be left.
+enum class Claimant : std::uint8_t {
+  kMutator,     ///< It keeps to the Allowance, above the floor.
+  kCollector,   ///< It leaves the floor: a few blocks, without which a fragmented heap could never recover.
+  kLastResort,  ///< An evacuation that is sure to free more than it takes.
+};
+
+class GCLAB_API LineHeap {
+ public:
+  struct Sizing {
+    unsigned min_free_percent;
+    unsigned max_free_percent;
+    Bytes max_young;
+  };
+
+  /// What the mutators may take until the next collection.
+  struct Allowance {
+    double survival = 0;  ///< They leave room, in holes or blocks, to copy this share of what they allocate.
+    Bytes headroom{};     ///< And at least this in free blocks.
+    Bytes most{SIZE_MAX};
+  };
+
+  struct Census {
+    Bytes capacity;
+    Bytes free;  ///< Whole blocks, less the floor.
+    Bytes holes;
+    Bytes young;  ///< In blocks: what was handed out since the last collection.
+    Bytes large;
+    Bytes live;    ///< As far as the sweeps know. It has the large objects too.
+    Bytes wasted;  ///< The rest of the lines that they left in use.
+
+    Bytes available() const { return free + holes; }
+  };
+
+  /// A block's free lines: `hole`, and those that are in `rest`.
+  struct Room {
+    Span hole;
+    Span rest;
+  };
+
+  /// The reservation must be twice the maximum.
+  LineHeap(HeapContext& heap, Sizing sizing);
+
+  const HeapContext& context() const { return heap_; }
+  const LineTable& lines() const { return lines_; }
+  /// Clear outside traces of the whole heap.
+  const LiveMap& marks() const { return marks_; }
+  Address large_start() const { return large_.backing().range().start; }
+  bool is_large(Ref object) const { return object.address() >= large_start(); }
+
+  // Any thread.
+
+  Census census() const;
+  /// With an eden if it `has_nursery`.
+  HeapUsage usage(bool has_nursery) const;
+  /// Of the blocks, and of the large objects.
+  std::array<Span, 2> committed() const;
+
+  /// One with holes before a free one. Nothing if the claimant may have none.
+  std::optional<Room> take_block(Claimant claimant, bool for_medium_object);
+  Span allocate_large(Claimant claimant, Bytes size);
+  /// So that a collector can take that much. False if the heap cannot grow so far.
+  bool grow_for(Bytes size);
+
+  // Sweeping, by one thread for each block or object, and while the mutators run if need be.
+
+  /// Frees the block's lines but for those.
+  void sweep_block(const MarkRegionSpace::Survey& survey);
+  void free_large(Ref object);
+  /// Those that have survived a collection.
+  std::vector<Ref> old_large_objects() const;
+
+  // In a pause.
+
+  bool has_young() const { return !blocks_.taken().empty() || !young_large_.empty(); }
+  bool is_in_old_object(Address slot) const;
+
+  void allow(const Allowance& allowance);
+  /// Grows, or else shrinks if it `may_shrink`, until the free share is within the Sizing.
+  void resize(bool may_shrink);
+
+  /// Condemns the lines of the sparsest blocks, so that their objects fit in what the claimant may take, less
+  /// `set_aside`, and in `most`.
+  std::vector<Address> condemn(Claimant claimant, Bytes set_aside, Bytes most = Bytes{SIZE_MAX});
+  /// They hold the young objects, ascend, and stretch from one end of the heap to the other.
+  std::vector<Span> young_ranges() const;
+  /// Makes a line kKept if it is `moving` and a pinned object starts in it.
+  void keep_pinned(const Pause& pause, Line moving) const;
+
+  /// After the young objects were evacuated: frees all that is still kYoung. Returns the size of the large
+  /// ones that are left.
+  Bytes sweep_young(Workers& workers);
+  /// After a trace of the whole heap: frees what is not marked, and clears the marks.
+  void sweep_unmarked(Workers& workers);
+
+ private:
+  /// What a claimant may take.
+  struct Share {
+    Bytes free;
+    Bytes holes;
+  };
+
+  Bytes floor() const;
+  Bytes unused() const { return capacity_ - blocks_.used() - large_.used(); }
+  Share share_of(Claimant claimant) const;
+  Bytes young_left() const;
+  bool set_capacity(Bytes capacity);
+  void release_excess(Backing& first, Backing& second) const;
+  void sweep_blocks(Workers& workers, const std::vector<Address>& blocks,
+                    FunctionRef<MarkRegionSpace::Survey(Address)> survey);
+  void zap(Address block, LineMask freed) const;
+
+  HeapContext& heap_;
+  Sizing sizing_;
+  LineTable lines_{heap_.memory};
+  LiveMap marks_{heap_.memory};
+  Counter& free_blocks_taken_ = heap_.metrics.counter("free_blocks_taken");
+  Counter& recyclable_blocks_taken_ = heap_.metrics.counter("recyclable_blocks_taken");
+  Counter& large_allocated_ = heap_.metrics.counter("large_allocated", "bytes");
+  Counter& blocks_condemned_ = heap_.metrics.counter("blocks_condemned");
+
+  mutable std::mutex mutex_;
+  Bytes capacity_;
+  MarkRegionSpace blocks_;
+  LargeObjectSpace large_;
+  std::vector<Ref> young_large_;
+  Bytes young_large_size_;
+  Allowance allowance_;
+};
+
+}  // namespace gclab

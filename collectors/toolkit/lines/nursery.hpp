@@ -1,0 +1,78 @@
+// The young objects of a LineHeap, which lie wherever there was room. A young collection evacuates them from
+// the roots and the SlotLog, and all that survive are old. Those that find no room stay, and keep their
+// lines.
+#pragma once
+
+#include <gclab/collectors/toolkit/lines/line_policy.hpp>
+#include <gclab/collectors/toolkit/lines/slot_log.hpp>
+#include <gclab/collectors/toolkit/trace/trace.hpp>
+#include <gclab/core/base/decaying_average.hpp>
+
+namespace gclab {
+
+class Nursery {
+ public:
+  Nursery(HeapContext& context, LineHeap& heap)
+      : heap_{heap},
+        log_{context.memory},
+        logged_slots_{context.metrics.counter("logged_slots")},
+        allocated_{context.metrics.counter("young_allocated", "bytes")},
+        copied_{context.metrics.counter("young_copied", "bytes")},
+        kept_{context.metrics.counter("young_kept_in_place", "bytes")} {}
+
+  SlotLog& log() { return log_; }
+  const SlotLog& log() const { return log_; }
+
+  /// The share of the young objects in blocks that will survive. It errs high.
+  double survival() const { return survival_.count() == 0 ? 1 : std::min(survival_.padded(), 1.0); }
+  Bytes expected_survivors() const { return whole_bytes(real(heap_.census().young) * survival()); }
+
+  /// The policy is a LinePolicy<Line::kYoung>. `note_change(Worker&, SlotLog::Entry, Ref value, bool
+  /// is_young)` hears of each logged slot, before that is traced. `roots` are some more.
+  template <class Policy, class NoteChange>
+  void collect(CollectionScope& collection, Workers& workers, const Policy& policy, NoteChange note_change,
+               std::span<Ref> roots = {}) {
+    const HeapMemory& memory = heap_.context().memory;
+    const Bytes allocated = heap_.census().young;
+    const std::vector<SlotLog::Packet> packets = log_.take_all();
+    const auto push_slots = [&](Worker& worker, std::size_t index) {
+      log_.rearm(packets[index], [&, format = memory.format()](const SlotLog::Entry& entry) {
+        const Ref value = format.read(entry.slot);
+        const bool is_young = value && policy.fate_of(value) != Fate::kSkip;
+        note_change(worker, entry, value, is_young);
+        if (is_young) worker.push(entry.slot.bits);
+      });
+      logged_slots_.add(packets[index].size());
+    };
+    heap_.keep_pinned(collection.pause(), Line::kYoung);
+    const Evacuated survivors = trace(collection, workers, policy,
+                                      {.condemned = heap_.young_ranges(),
+                                       .roots = roots,
+                                       .slot_tasks = packets.size(),
+                                       .push_slots = push_slots,
+                                       .name = "evacuate",
+                                       .failure = ForcedPath::kEvacuationFailure});
+    const Bytes kept = survivors.young_in_place - heap_.sweep_young(workers);
+    workers.end(collection);
+    if (allocated != 0_B) survival_.add(real(survivors.copied + kept) / real(allocated));
+    allocated_.add(allocated.count);
+    copied_.add(survivors.copied.count);
+    kept_.add(kept.count);
+  }
+
+  /// For a collection of the whole heap, which needs no log.
+  void forget_log() {
+    for (const SlotLog::Packet& packet : log_.take_all()) log_.rearm(packet, [](const SlotLog::Entry&) {});
+  }
+
+ private:
+  LineHeap& heap_;
+  SlotLog log_;
+  DecayingAverage survival_{/*weight_percent=*/50, /*padding=*/2};
+  Counter& logged_slots_;
+  Counter& allocated_;
+  Counter& copied_;
+  Counter& kept_;
+};
+
+}  // namespace gclab

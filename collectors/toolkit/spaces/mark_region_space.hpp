@@ -1,0 +1,97 @@
+// Immix's space (Blackburn and McKinley, PLDI 2008): blocks of lines, in which objects may cross lines but
+// never blocks. It keeps the blocks in stock by what their last sweep found. One thread at a time.
+//
+//             take()            retire()           file()
+//   in stock --------> taken ------------> full ----------> in stock, or full
+//                                 condemn() \--> condemned --/
+//
+// Invariant: a block is in one stock, or has one owner, or is neither and waits to be filed.
+#pragma once
+
+#include <array>
+
+#include <gclab/collectors/toolkit/spaces/backing.hpp>
+#include <gclab/collectors/toolkit/tables/line_table.hpp>
+#include <gclab/numa/home_nodes.hpp>
+
+namespace gclab {
+
+class GCLAB_API MarkRegionSpace {
+ public:
+  static constexpr Bytes kLargestObject = 8_KiB;
+
+  enum class Stock : std::uint8_t {
+    kRecyclable,  ///< It has holes.
+    kRoomy,       ///< It has one that any object fits.
+    kFree,
+  };
+
+  /// What a sweep found in a block.
+  struct Survey {
+    Address block;
+    LineMask live;
+    std::optional<Bytes> live_bytes{};  ///< If unknown, it is estimated from the lines.
+  };
+
+  /// Under UseNUMA, it binds the range to the nodes in stripes.
+  MarkRegionSpace(HeapContext& heap, Span range, Bytes initial);
+
+  Backing& backing() { return backing_; }
+  const Backing& backing() const { return backing_; }
+  /// False if the system refuses.
+  [[nodiscard]] bool commit_at_least(Bytes size);
+
+  /// The blocks that are not free.
+  Bytes used() const { return kBlockSize * used_blocks_; }
+  /// In the blocks that are in stock.
+  Bytes holes() const { return kLineSize * stocked_lines_; }
+  /// What the taken blocks had free.
+  Bytes handed_out() const { return kLineSize * handed_out_lines_; }
+  /// The lines that the sweeps left in use, and what they found or estimated to be live there.
+  Bytes swept_lines() const { return kLineSize * swept_lines_; }
+  Bytes live() const { return live_; }
+
+  /// The lowest, on the caller's node if that has one. Null if there is none.
+  Address take(Stock stock);
+  const std::vector<Address>& taken() const { return taken_; }
+  /// Takes the taken blocks back from their owners, and returns them.
+  std::vector<Address> retire();
+  /// A block that is taken stays so.
+  void file(const Survey& survey);
+  std::vector<Address> used_blocks() const;
+
+  /// Takes the sparsest blocks out of stock and returns them, as long as what they hold and their own holes
+  /// fit in `room`. None has more than `most_live`, or is new since the last sweep.
+  std::vector<Address> condemn(Bytes room, Bytes most_live);
+
+ private:
+  /// The first three are the stocks.
+  enum class State : std::uint8_t { kRecyclable, kRoomy, kFree, kFull, kTaken, kCondemned };
+
+  struct Block {
+    State state = State::kFull;
+    std::uint8_t free_lines = kLinesPerBlock;
+    std::uint16_t live = 0;
+  };
+
+  std::size_t index_of(Address block) const { return (block - backing_.range().start) / kBlockSize; }
+  Address block_at(std::size_t index) const { return backing_.range().start + kBlockSize * index; }
+  IndexSet& stock_of(State state, std::size_t node) { return stocks_[static_cast<std::size_t>(state)][node]; }
+  void add_committed();
+  void leave_stock(std::size_t index, State next);
+  void enter(std::size_t index, State state);
+
+  Backing backing_;
+  HomeNodes nodes_;
+  std::size_t stripe_;                           ///< So many blocks in a row are on one node.
+  std::vector<Block> blocks_;                    ///< The committed ones.
+  std::array<std::vector<IndexSet>, 3> stocks_;  ///< By node.
+  std::vector<Address> taken_;
+  std::size_t used_blocks_ = 0;
+  std::size_t stocked_lines_ = 0;
+  std::size_t handed_out_lines_ = 0;
+  std::size_t swept_lines_ = 0;
+  Bytes live_;
+};
+
+}  // namespace gclab
