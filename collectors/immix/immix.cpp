@@ -5,19 +5,13 @@ namespace {
 
 class MarkOrEvacuate : public TracePolicy {
  public:
-  MarkOrEvacuate(CopyRoom& room, bool evacuates_young)
-      : lines_{room.heap().lines()},
-        marks_{room.heap().marks()},
-        large_start_{room.heap().large_start()},
-        also_moving_{evacuates_young ? Line::kYoung : Line::kCondemned},
-        room_{&room} {}
+  explicit MarkOrEvacuate(CopyRoom& room)
+      : lines_{room.heap().lines()}, marks_{room.heap().marks()}, room_{&room} {}
 
   void begin(Worker& worker) { worker_ = &worker; }
 
   Fate fate_of(Ref object) const {
-    const Line line = lines_.at(object.address());
-    const bool moves = (line == Line::kCondemned || line == also_moving_) && object.address() < large_start_;
-    return moves ? Fate::kCopy : Fate::kMark;
+    return lines_.at(object.address()) == Line::kCondemned ? Fate::kCopy : Fate::kMark;
   }
   /// An original is never marked, so every slot that leads to one is updated.
   bool follows(Address /*slot*/, Ref target) const { return !marks_.is_marked(target); }
@@ -33,8 +27,6 @@ class MarkOrEvacuate : public TracePolicy {
  private:
   LineTable lines_;
   LiveMap marks_;
-  Address large_start_;
-  Line also_moving_;
   CopyRoom* room_;
   Worker* worker_ = nullptr;
 };
@@ -47,9 +39,9 @@ class Immix final : public WholeHeap {
   bool collect_young(Pause& /*pause*/) override { return false; }
 
   void collect_full(Pause& pause, Claimant claimant) override {
-    {
+    for (unsigned round = 0; round == 0 || (round == 1 && should_defragment_now()); ++round) {
       CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
-      trace_and_sweep(collection, claimant, std::nullopt);
+      trace_and_sweep(collection, claimant);
     }
     heap_.resize(/*may_shrink=*/true);
     allow(/*survival=*/0);
@@ -59,17 +51,12 @@ class Immix final : public WholeHeap {
 
 }  // namespace
 
-void WholeHeap::trace_and_sweep(CollectionScope& collection, Claimant claimant,
-                                std::optional<Bytes> expected_survivors) {
-  const Pause& pause = collection.pause();
-  const bool moves_young = expected_survivors && heap_.has_young();
-  const bool moves = !condemn(claimant, expected_survivors.value_or(0_B)).empty() || moves_young;
-  if (moves) {
-    heap_.keep_pinned(pause, Line::kCondemned);
-    heap_.keep_pinned(pause, Line::kYoung);
+void WholeHeap::trace_and_sweep(CollectionScope& collection, Claimant claimant) {
+  if (!condemn(claimant).empty()) {
+    heap_.keep_pinned(collection.pause(), Line::kCondemned);
     CopyRoom room{heap_, workers_, claimant, /*marks=*/true};
     const Tracing whole{.condemned = {context_.memory.reserved()}, .failure = ForcedPath::kEvacuationFailure};
-    evacuated_.add(trace(collection, workers_, MarkOrEvacuate{room, moves_young}, whole).copied.count);
+    evacuated_.add(trace(collection, workers_, MarkOrEvacuate{room}, whole).copied.count);
   } else {
     mark(collection, workers_, heap_.marks());
   }

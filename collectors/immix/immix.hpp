@@ -20,9 +20,7 @@ class WholeHeap : public LineCollector {
   WholeHeap(HeapContext& context, bool has_nursery)
       : LineCollector{context, sizing::line_heap_sizing(context.flags), has_nursery} {}
 
-  /// Young objects are evacuated too, if any of them are `expected_survivors`.
-  void trace_and_sweep(CollectionScope& collection, Claimant claimant,
-                       std::optional<Bytes> expected_survivors);
+  void trace_and_sweep(CollectionScope& collection, Claimant claimant);
 
  private:
   Counter& marked_ = context_.metrics.counter("marked", "bytes");

@@ -49,33 +49,37 @@ class StickyImmix final : public WholeHeap {
 
  private:
   bool collect_young(Pause& pause) override {
-    if (full_is_due_ && pause.cause() != Cause::kExplicit) return false;
     {
       CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
-      CopyRoom room{heap_, workers_, Claimant::kCollector, /*marks=*/false};
-      nursery_.collect(collection, workers_, LinePolicy<Line::kYoung>{room}, [](auto&&...) {});
+      evacuate_young(collection);
     }
+    // Now and not in the next pause, so that all the free room is there to defragment into.
     const LineHeap::Census census = heap_.census();
-    full_is_due_ = census.available() * 100 < census.capacity * *flags_.min_free;
+    if (census.available() * 100 < census.capacity * *flags_.min_free)
+      collect_full(pause, Claimant::kCollector);
     allow(nursery_.survival());
     return true;
   }
 
   void collect_full(Pause& pause, Claimant claimant) override {
-    {
+    for (unsigned round = 0; round == 0 || (round == 1 && should_defragment_now()); ++round) {
       CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
-      nursery_.forget_log();
-      trace_and_sweep(collection, claimant, nursery_.expected_survivors());
+      collection.event().escalated = pause.wanted() != CollectionKind::kFull;
+      if (round == 0 && pause.wanted() == CollectionKind::kFull) evacuate_young(collection);
+      trace_and_sweep(collection, claimant);
     }
-    full_is_due_ = false;
     heap_.resize(/*may_shrink=*/true);
     allow(nursery_.survival());
     pause.report_resize();
   }
 
+  void evacuate_young(CollectionScope& collection) {
+    CopyRoom room{heap_, workers_, Claimant::kCollector, /*marks=*/false};
+    nursery_.collect(collection, workers_, LinePolicy<Line::kYoung>{room}, [](auto&&...) {});
+  }
+
   const StickyFlags& flags_ = context_.flags.get<StickyFlags>();
   Nursery nursery_{context_, heap_};
-  bool full_is_due_ = false;
 };
 
 }  // namespace

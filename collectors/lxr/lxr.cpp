@@ -10,7 +10,7 @@ namespace {
 
 constexpr CollectionKind kFinalMark{"final-mark"};
 /// Of the heap. A concurrent trace condemns no more, which bounds its last pause.
-constexpr std::size_t kEvacuatedFraction = 16;
+constexpr std::size_t kEvacuatedFraction = 8;
 
 class Lxr final : public LineCollector {
  public:
@@ -87,7 +87,7 @@ class Lxr final : public LineCollector {
     if (reclaimer_.has_work()) collection.time_step("Reclaim", [this] { reclaimer_.finish(); });
     workers_.end(collection);
     const LineHeap::Census census = heap_.census();
-    reclaimed_to_ = census.live + census.wasted;
+    reclaimed_to_ = census.live + census.scattered();
     // What counting frees after a trace was no part of the live data either.
     traced_to_ = std::exchange(awaits_sweep_, false) ? reclaimed_to_ : std::min(traced_to_, reclaimed_to_);
   }
@@ -95,8 +95,8 @@ class Lxr final : public LineCollector {
   void start_trace(CollectionScope& collection) {
     collection.event().trigger = "wastage";
     const LineHeap::Census census = heap_.census();
-    const Bytes most = std::min(census.capacity / kEvacuatedFraction, census.available() / 4);
-    cycle_.start(collection.pause(), condemn(Claimant::kCollector, 0_B, most));
+    const Bytes most = std::min(census.capacity / kEvacuatedFraction, census.available() / 2);
+    cycle_.start(collection.pause(), condemn(Claimant::kCollector, most));
   }
 
   void finish_trace(CollectionScope& collection, Claimant claimant) {

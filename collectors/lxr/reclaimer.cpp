@@ -82,7 +82,7 @@ class Reclaimer::Decrementer {
       return postponed_.add(object);
     }
     ++freed_;
-    reclaimer_.sweeper_.note_death(object);
+    reclaimer_.sweeper_.note_death(object, header.size(), alone_);
     if (header.is_plain()) [[likely]]
       return add_children({first_slot<Codec>(object), header.plain_references()});
     const Span slots = slot_span<Codec>(object, header);

@@ -12,7 +12,7 @@ void Sweeper::list() {
   const Span blocks = parts_.heap.committed().front();
   for (Address block = blocks.start; block < blocks.end; block += kBlockSize) {
     const bool awaits_evacuation = parts_.heap.lines().at(block) == Line::kCondemned;
-    if (follows_trace_ || (has_dead_.get(block) != 0 && !awaits_evacuation)) listed_.push_back(block);
+    if (follows_trace_ || (died_[block] != 0 && !awaits_evacuation)) listed_.push_back(block);
   }
   std::vector<Packets<Ref>::Packet> large = dead_large_.take_all();
   if (follows_trace_) large = {parts_.heap.old_large_objects()};
@@ -41,24 +41,27 @@ bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
 }
 
 void Sweeper::sweep_block(Address block) {
-  has_dead_.clear_with_neighbours(block);
+  const Bytes died{std::exchange(died_[block], 0)};
   const std::optional<Bytes> marked = follows_trace_ ? std::optional{drop_unmarked(block)} : std::nullopt;
   const LineMask old = parts_.heap.lines().old_lines(block);
   if (old == 0) return;
   const LineMask live = live_lines(block, old);
   if (parts_.remembered.has_any())
     for_each_line(block, old & ~live, [this](Address line) { parts_.remembered.forget(line); });
-  parts_.heap.sweep_block({block, live, marked});
+  parts_.heap.sweep_block({block, live, marked, died});
 }
 
-// A line without a count may still hold the end of an object, which only that object's header can tell.
+// A line without a count may still hold the end of an object, which only that object's header can tell. A
+// single line is not worth that cache miss, and stays.
 LineMask Sweeper::live_lines(Address block, LineMask old) const {
   LineMask live = 0;
   for (Address line = block + kBlockSize; line > block;) {
     line = line - kLineSize;
     live = live << 1 | static_cast<unsigned>(counts_.has_any(line));
   }
-  const LineMask before_gaps = live & (old & ~live) >> 1;
+  const LineMask counted = live;
+  live |= old & live << 1 & (live >> 1);
+  const LineMask before_gaps = counted & (old & ~live) >> 1;
   for_each_line(block, before_gaps,
                 [&](Address line) { __builtin_prefetch(counts_.last_in(line).address().as()); });
   for_each_line(block, before_gaps, [&](Address line) {

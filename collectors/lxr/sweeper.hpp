@@ -10,9 +10,12 @@ class Sweeper {
   explicit Sweeper(Parts& parts) : parts_{parts} {}
 
   /// For the worker that took the object's last count.
-  void note_death(Ref object) {
+  void note_death(Ref object, Bytes size, bool alone) {
     if (parts_.heap.is_large(object)) return dead_large_.add({object});
-    if (has_dead_.get(object.address()) == 0) has_dead_.set(object.address(), 1);
+    std::uint16_t& died = died_[object.address()];
+    const auto more = static_cast<std::uint16_t>(size.count);
+    // Relaxed: the sweep is a later phase.
+    alone ? died += more : std::atomic_ref{died}.fetch_add(more, std::memory_order_relaxed);
   }
   /// The next sweep covers the whole heap: it also takes the counts from all that is unmarked, and clears the
   /// marks.
@@ -32,7 +35,9 @@ class Sweeper {
   Parts& parts_;
   const Counts& counts_ = parts_.counts;
   const LiveMap& marks_ = parts_.heap.marks();
-  SideBits<8, kBlockSize.count> has_dead_{parts_.context.memory};
+  /// The bytes that have died in each block since its last sweep.
+  SideTable<std::uint16_t, kBlockSize.count> died_ =
+      parts_.context.memory.add_side_table<std::uint16_t, kBlockSize.count>();
   Packets<Ref> dead_large_;
   bool follows_trace_ = false;
   std::vector<Address> listed_;  ///< Blocks and large objects, of the sweep under way.

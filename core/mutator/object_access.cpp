@@ -15,7 +15,7 @@ void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
   forced_ = &forced;
   const bool watches_all = log_ || forced.delays(RaceWindow::kStore);
   watched_ = watches_all ? kEverywhere : barrier.stores.holders.range;
-  watched_lines_ = watches_all ? LineFilter{} : barrier.stores.lines;
+  only_lines_ = is_narrow_ && !watches_all && !barrier.holders_end ? barrier.stores.lines : LineFilter{};
   stores_plainly_ = is_narrow_ && watched_.empty();
   loads_plainly_ = is_narrow_ && format_.narrow().base == 0 && barrier.loads.range.empty();
 }
@@ -50,11 +50,11 @@ inline void ObjectAccess::store_into_old_object(Ref object, std::size_t index, R
   Narrow::Slot* const slot = first_slot<Narrow>(object) + index;
   if (barrier_.stores.passes(object, Address::of(slot), value))
     part_->before_store(object, Address::of(slot), codec.decode(load_slot(*slot)), value);
-  barrier_.after_store(store_slot(codec, object, index, value), value);
+  store_slot(codec, object, index, value);
 }
 
 void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const {
-  if (watched_lines_ && is_narrow_) return store_into_old_object(object, index, value);
+  if (only_lines_) return store_into_old_object(object, index, value);
   announce_store(object, format_.slot_of(object, index), format_.read(object, index), value);
   const Address slot = format_.write(object, index, value);
   forced_->delay(RaceWindow::kStore);

@@ -115,18 +115,18 @@ class GCLAB_API ObjectAccess {
   friend struct detail::Internals;
 
   [[gnu::always_inline]] void store_unchecked(Ref object, std::size_t index, Ref value) const {
-    if (!stores_plainly_ && is_watched(object)) [[unlikely]]
-      return store_slowly(object, index, value);
     Address slot;
-    if (stores_plainly_ || is_narrow_) [[likely]] {
+    if (stores_plainly_) [[likely]] {
       slot = store_slot(format_.narrow(), object, index, value);
+    } else if (only_lines_ && !only_lines_.is_old(object)) [[likely]] {
+      store_slot(format_.narrow(), object, index, value);
+      return;
+    } else if (watched_.contains(object.address())) {
+      return store_slowly(object, index, value);
     } else {
-      slot = store_slot(Wide{}, object, index, value);
+      slot = format_.write(object, index, value);
     }
     barrier_.after_store(slot, value);
-  }
-  bool is_watched(Ref object) const {
-    return watched_lines_ ? watched_lines_.is_old(object) : watched_.contains(object.address());
   }
 
   void adopt(const Barrier& barrier, const ForcedPaths& forced);
@@ -146,9 +146,9 @@ class GCLAB_API ObjectAccess {
   bool loads_plainly_ = false;
   bool stores_plainly_ = false;
   bool is_narrow_ = format_.mode() != ReferenceMode::kWide;
+  LineFilter only_lines_;  ///< The store filter's, if slots are narrow and there is no other store barrier.
   Barrier barrier_;
-  Span watched_;              ///< The holders of the store filter, or all for the sake of a log or a delay.
-  LineFilter watched_lines_;  ///< In place of that, if the filter has lines and is all that watches.
+  Span watched_;  ///< The holders of the store filter, or all for the sake of a log or a delay.
   const ForcedPaths* forced_ = nullptr;
   std::unique_ptr<MutatorPart> part_;
   std::unique_ptr<MutatorPart> log_;  ///< From Barrier::snapshot_log.

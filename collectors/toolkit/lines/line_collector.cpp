@@ -45,9 +45,6 @@ Span LineCollector::allocate(const Allocation& request) {
 
 Span LineCollector::collect(Pause& pause, const Allocation& pending) {
   shared_cursor_.reset();
-  const LineHeap::Census left = heap_.census();
-  holes_went_unused_ = pending.size != 0_B && left.holes > left.capacity / 8 && left.holes > left.free * 8;
-
   const bool ran_young = pause.wanted() != CollectionKind::kFull && collect_young(pause);
   if (!ran_young) collect_full(pause, Claimant::kCollector);
   if (pending.size == 0_B) return {};
@@ -75,17 +72,26 @@ Span LineCollector::defragment_for(Pause& pause, const Allocation& pending) {
 
 void LineCollector::allow(double survival, Bytes most) {
   const LineHeap::Census census = heap_.census();
-  heap_.allow({survival, std::min(census.capacity * *flags_.headroom / 100, census.free / 2), most});
+  heap_.allow({.survival = survival,
+               .headroom = std::min(census.capacity * *flags_.headroom / 100, census.free / 2),
+               .most = most,
+               .uses_narrow_holes = !has_nursery_ || census.narrow > census.available() * 2});
 }
 
-std::vector<Address> LineCollector::condemn(Claimant claimant, Bytes set_aside, Bytes most) {
+bool LineCollector::should_defragment_now() const {
   const LineHeap::Census census = heap_.census();
-  // A quarter of what is not live is lost in the corners of lines.
-  const bool is_fragmented = holes_went_unused_ || census.wasted * 4 > census.capacity - census.live;
+  const Bytes usable = census.available() + (has_nursery_ ? 0_B : census.narrow / 2);
+  return *flags_.defragment != "never" && census.scattered() > usable * 2 &&
+         census.scattered() > census.capacity / 16;
+}
+
+std::vector<Address> LineCollector::condemn(Claimant claimant, Bytes most) {
+  const LineHeap::Census census = heap_.census();
+  const bool is_fragmented = census.scattered() * 8 > census.capacity - census.live;
   if (*flags_.defragment == "never" ||
       (*flags_.defragment == "auto" && claimant != Claimant::kLastResort && !is_fragmented))
     return {};
-  std::vector<Address> blocks = heap_.condemn(claimant, set_aside, most);
+  std::vector<Address> blocks = heap_.condemn(claimant, most);
   if (!blocks.empty()) defragmentations_.add();
   return blocks;
 }

@@ -41,7 +41,9 @@ class GCLAB_API LineCollector : public Collector {
   void allow(double survival, Bytes most = Bytes{SIZE_MAX});
   /// The blocks that the coming trace should evacuate, which are none unless the flag or the heap's state
   /// asks.
-  std::vector<Address> condemn(Claimant claimant, Bytes set_aside = 0_B, Bytes most = Bytes{SIZE_MAX});
+  std::vector<Address> condemn(Claimant claimant, Bytes most = Bytes{SIZE_MAX});
+  /// After a full collection: another, which would know what is sparse, would free far more than it has.
+  bool should_defragment_now() const;
 
   HeapContext& context_;
   LineHeap heap_;
@@ -57,7 +59,6 @@ class GCLAB_API LineCollector : public Collector {
 
   const LineFlags& flags_ = context_.flags.get<LineFlags>();
   bool has_nursery_;
-  bool holes_went_unused_ = false;
   std::mutex shared_mutex_;  ///< Before the heap's lock.
   HoleCursor shared_cursor_{heap_, Claimant::kCollector};
   Counter& defragmentations_ = context_.metrics.counter("defragmentations");

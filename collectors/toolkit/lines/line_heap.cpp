@@ -49,9 +49,9 @@ LineHeap::Census LineHeap::census() const {
   const std::scoped_lock lock{mutex_};
   return {.capacity = capacity_,
           .free = share_of(Claimant::kCollector).free,
-          .holes = blocks_.holes(),
+          .roomy = blocks_.holes(Stock::kRoomy),
+          .narrow = blocks_.holes(Stock::kNarrow),
           .young = blocks_.handed_out(),
-          .large = large_.used(),
           .live = blocks_.live() + large_.used(),
           .wasted = blocks_.swept_lines() - blocks_.live()};
 }
@@ -69,7 +69,7 @@ HeapUsage LineHeap::usage(bool has_nursery) const {
     usage.spaces.push_back({role, {start, next}, start + used, half_of(heap_, 0)});
   };
   if (has_nursery) add(SpaceRole::kEden, eden, young);
-  add(SpaceRole::kOld, capacity_ - eden - large_.used(), blocks_.used() - blocks_.holes() - young);
+  add(SpaceRole::kOld, capacity_ - eden - large_.used(), blocks_.used() - this->holes() - young);
   add(kLargeObjects, large_.used(), large_.used());
   return usage;
 }
@@ -83,9 +83,12 @@ Bytes LineHeap::floor() const { return std::max(kBlockSize * 2, capacity_ / kFlo
 
 Bytes LineHeap::young_left() const { return less(allowance_.most, blocks_.handed_out() + young_large_size_); }
 
+Bytes LineHeap::holes() const { return blocks_.holes(Stock::kNarrow) + blocks_.holes(Stock::kRoomy); }
+
 // Copies fill holes densely, where new objects would leave new holes. So most of the reserve may be holes.
 LineHeap::Share LineHeap::share_of(Claimant claimant) const {
-  const Bytes holes = blocks_.holes();
+  const bool all_holes = allowance_.uses_narrow_holes || claimant != Claimant::kMutator;
+  const Bytes holes = all_holes ? this->holes() : blocks_.holes(Stock::kRoomy);
   if (claimant == Claimant::kLastResort) return {unused(), holes};
   const Bytes free = less(unused(), floor());
   if (claimant == Claimant::kCollector) return {free, holes};
@@ -108,16 +111,19 @@ void LineHeap::allow(const Allowance& allowance) {
 std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_medium_object) {
   const std::scoped_lock lock{mutex_};
   const Share share = share_of(claimant);
-  if (share.holes != 0_B) {
-    Address block = for_medium_object ? Address{} : blocks_.take(Stock::kRecyclable);
-    if (!block) block = blocks_.take(Stock::kRoomy);
-    if (block) {
-      recyclable_blocks_taken_.add();
-      return Room{.rest = Span::of(block, kBlockSize)};
-    }
+  const auto take = [&](Stock stock) { return share.holes != 0_B ? blocks_.take(stock) : Address{}; };
+  const bool takes_narrow =
+      !for_medium_object &&
+      (allowance_.uses_narrow_holes || (claimant != Claimant::kMutator && share.free < kBlockSize));
+  Address block = takes_narrow && allowance_.uses_narrow_holes ? take(Stock::kNarrow) : Address{};
+  if (!block) block = take(Stock::kRoomy);
+  if (!block && takes_narrow) block = take(Stock::kNarrow);
+  if (block) {
+    recyclable_blocks_taken_.add();
+    return Room{.rest = Span::of(block, kBlockSize)};
   }
   if (share.free < kBlockSize) return std::nullopt;
-  const Address block = blocks_.take(Stock::kFree);
+  block = blocks_.take(Stock::kFree);
   free_blocks_taken_.add();
   release_excess(large_.backing(), blocks_.backing());
   return Room{.hole = Span::of(block, kBlockSize)};
@@ -155,7 +161,7 @@ void LineHeap::resize(bool may_shrink) {
   const SizeRange& bounds = heap_.sizes.heap;
   const Bytes occupied = capacity_ - unused();
   const auto with_free = [&](unsigned percent) {
-    const Bytes size = percent == 100 ? bounds.maximum : (occupied - blocks_.holes()) * 100 / (100 - percent);
+    const Bytes size = percent == 100 ? bounds.maximum : (occupied - holes()) * 100 / (100 - percent);
     return std::clamp(align_up(std::max(size, occupied + floor()), kCapacityGrain), bounds.minimum,
                       bounds.maximum);
   };
@@ -170,9 +176,10 @@ bool LineHeap::set_capacity(Bytes capacity) {
   return true;
 }
 
-std::vector<Address> LineHeap::condemn(Claimant claimant, Bytes set_aside, Bytes most) {
-  // Copies do not pack perfectly.
-  const Bytes room = less((share_of(claimant).free + blocks_.holes() / 2) * 7 / 8, set_aside);
+std::vector<Address> LineHeap::condemn(Claimant claimant, Bytes most) {
+  // Copies do not pack perfectly, and small holes may be of no use to them.
+  const Bytes narrow = claimant == Claimant::kLastResort ? 0_B : blocks_.holes(Stock::kNarrow);
+  const Bytes room = share_of(claimant).free * 7 / 8 + blocks_.holes(Stock::kRoomy) / 2 + narrow / 8;
   std::vector<Address> blocks =
       blocks_.condemn(std::min(room, most), claimant == Claimant::kLastResort ? kNearlyFull : kSparse);
   for (const Address block : blocks) lines_.set(Span::of(block, kBlockSize), Line::kCondemned);

@@ -40,18 +40,23 @@ class GCLAB_API LineHeap {
     double survival = 0;  ///< They leave room, in holes or blocks, to copy this share of what they allocate.
     Bytes headroom{};     ///< And at least this in free blocks.
     Bytes most{SIZE_MAX};
+    /// Small holes are used first. If not, mutators leave them alone, and copies go there last.
+    bool uses_narrow_holes = true;
   };
 
   struct Census {
     Bytes capacity;
-    Bytes free;  ///< Whole blocks, less the floor.
-    Bytes holes;
-    Bytes young;  ///< In blocks: what was handed out since the last collection.
-    Bytes large;
+    Bytes free;    ///< Whole blocks, less the floor.
+    Bytes roomy;   ///< The holes of blocks that have a large one.
+    Bytes narrow;  ///< Those of the others.
+    Bytes young;   ///< In blocks: what was handed out since the last collection.
     Bytes live;    ///< As far as the sweeps know. It has the large objects too.
     Bytes wasted;  ///< The rest of the lines that they left in use.
 
-    Bytes available() const { return free + holes; }
+    /// For objects of any size.
+    Bytes available() const { return free + roomy; }
+    /// What evacuation could add to that.
+    Bytes scattered() const { return narrow + wasted; }
   };
 
   /// A block's free lines: `hole`, and those that are in `rest`.
@@ -101,9 +106,9 @@ class GCLAB_API LineHeap {
   /// Grows, or else shrinks if it `may_shrink`, until the free share is within the Sizing.
   void resize(bool may_shrink);
 
-  /// Condemns the lines of the sparsest blocks, so that their objects fit in what the claimant may take, less
-  /// `set_aside`, and in `most`.
-  std::vector<Address> condemn(Claimant claimant, Bytes set_aside, Bytes most = Bytes{SIZE_MAX});
+  /// Condemns the lines of the sparsest blocks, so that their objects fit in what the claimant may take, and
+  /// in `most`.
+  std::vector<Address> condemn(Claimant claimant, Bytes most);
   /// They hold the young objects, ascend, and stretch from one end of the heap to the other.
   std::vector<Span> young_ranges() const;
   /// Makes a line kKept if it is `moving` and a pinned object starts in it.
@@ -124,6 +129,7 @@ class GCLAB_API LineHeap {
 
   Bytes floor() const;
   Bytes unused() const { return capacity_ - blocks_.used() - large_.used(); }
+  Bytes holes() const;
   Share share_of(Claimant claimant) const;
   Bytes young_left() const;
   bool set_capacity(Bytes capacity);

@@ -25,7 +25,6 @@ class Nursery {
 
   /// The share of the young objects in blocks that will survive. It errs high.
   double survival() const { return survival_.count() == 0 ? 1 : std::min(survival_.padded(), 1.0); }
-  Bytes expected_survivors() const { return whole_bytes(real(heap_.census().young) * survival()); }
 
   /// The policy is a LinePolicy<Line::kYoung>. `note_change(Worker&, SlotLog::Entry, Ref value, bool
   /// is_young)` hears of each logged slot, before that is traced. `roots` are some more.
@@ -58,11 +57,6 @@ class Nursery {
     allocated_.add(allocated.count);
     copied_.add(survivors.copied.count);
     kept_.add(kept.count);
-  }
-
-  /// For a collection of the whole heap, which needs no log.
-  void forget_log() {
-    for (const SlotLog::Packet& packet : log_.take_all()) log_.rearm(packet, [](const SlotLog::Entry&) {});
   }
 
  private:

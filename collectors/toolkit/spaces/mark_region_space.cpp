@@ -73,8 +73,10 @@ void MarkRegionSpace::file(const Survey& survey) {
 
   const unsigned lines = count_of(survey.live);
   const unsigned gained = lines - std::min(lines, kLinesPerBlock - block.free_lines);
+  const Bytes had = Bytes{block.live} + kLineSize * gained;
   const Bytes live =
-      std::min(survey.live_bytes.value_or(Bytes{block.live} + kLineSize * gained), kLineSize * lines);
+      std::min(survey.live_bytes.value_or(had - std::min(had, survey.died)), kLineSize * lines);
+  block.is_measured = lines != 0 && (block.is_measured || survey.live_bytes);
   swept_lines_ = swept_lines_ - (kLinesPerBlock - block.free_lines) + lines;
   live_ = live_ - Bytes{block.live} + live;
   block.live = static_cast<std::uint16_t>(live.count);
@@ -82,9 +84,7 @@ void MarkRegionSpace::file(const Survey& survey) {
 
   if (is_taken || block.free_lines == 0) return;
   if (lines == 0) backing_.give_back(Span::of(survey.block, kBlockSize));
-  enter(index, lines == 0                       ? State::kFree
-               : has_room_for_any(~survey.live) ? State::kRoomy
-                                                : State::kRecyclable);
+  enter(index, lines == 0 ? State::kFree : has_room_for_any(~survey.live) ? State::kRoomy : State::kNarrow);
 }
 
 std::vector<Address> MarkRegionSpace::used_blocks() const {
@@ -99,15 +99,17 @@ std::vector<Address> MarkRegionSpace::used_blocks() const {
 std::vector<Address> MarkRegionSpace::condemn(Bytes room, Bytes most_live) {
   std::array<std::vector<std::size_t>, kLinesPerBlock + 1> by_live_lines;
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
-    const Bytes live{blocks_[index].live};
-    if (live != 0_B && live <= most_live) by_live_lines[live / kLineSize].push_back(index);
+    const Block& block = blocks_[index];
+    if (block.live != 0 && (block.live <= most_live.count || !block.is_measured))
+      by_live_lines[block.live / kLineSize.count].push_back(index);
   }
   std::vector<Address> condemned;
   for (const std::vector<std::size_t>& alike : by_live_lines) {
     for (const std::size_t index : alike) {
+      // Its holes are no room any more, and may have been filled since its sweep.
       const Block& block = blocks_[index];
-      const Bytes cost =
-          Bytes{block.live} + (block.state < State::kFree ? kLineSize * block.free_lines : 0_B);
+      const bool has_room = block.state == State::kRoomy || block.state == State::kTaken;
+      const Bytes cost = Bytes{block.live} + (has_room ? kLineSize * block.free_lines / 2 : 0_B);
       if (cost > room) return condemned;
       room -= cost;
       leave_stock(index, State::kCondemned);
@@ -121,13 +123,15 @@ void MarkRegionSpace::leave_stock(std::size_t index, State next) {
   const State state = std::exchange(blocks_[index].state, next);
   if (state > State::kFree) return;
   stock_of(state, index / stripe_ % nodes_.count()).erase(index);
-  state == State::kFree ? ++used_blocks_ : stocked_lines_ -= blocks_[index].free_lines;
+  state == State::kFree ? ++used_blocks_
+                        : stocked_lines_.at(static_cast<std::size_t>(state)) -= blocks_[index].free_lines;
 }
 
 void MarkRegionSpace::enter(std::size_t index, State state) {
   blocks_[index].state = state;
   stock_of(state, index / stripe_ % nodes_.count()).insert(index);
-  state == State::kFree ? --used_blocks_ : stocked_lines_ += blocks_[index].free_lines;
+  state == State::kFree ? --used_blocks_
+                        : stocked_lines_.at(static_cast<std::size_t>(state)) += blocks_[index].free_lines;
 }
 
 }  // namespace gclab

@@ -21,8 +21,8 @@ class GCLAB_API MarkRegionSpace {
   static constexpr Bytes kLargestObject = 8_KiB;
 
   enum class Stock : std::uint8_t {
-    kRecyclable,  ///< It has holes.
-    kRoomy,       ///< It has one that any object fits.
+    kNarrow,  ///< It has holes, but only small ones.
+    kRoomy,   ///< It has one that any object fits.
     kFree,
   };
 
@@ -30,7 +30,8 @@ class GCLAB_API MarkRegionSpace {
   struct Survey {
     Address block;
     LineMask live;
-    std::optional<Bytes> live_bytes{};  ///< If unknown, it is estimated from the lines.
+    std::optional<Bytes> live_bytes{};  ///< If unknown, it is estimated from the lines,
+    Bytes died{};                       ///< and from the objects that are known to have died.
   };
 
   /// Under UseNUMA, it binds the range to the nodes in stripes.
@@ -43,8 +44,8 @@ class GCLAB_API MarkRegionSpace {
 
   /// The blocks that are not free.
   Bytes used() const { return kBlockSize * used_blocks_; }
-  /// In the blocks that are in stock.
-  Bytes holes() const { return kLineSize * stocked_lines_; }
+  /// In the blocks of a stock other than kFree.
+  Bytes holes(Stock stock) const { return kLineSize * stocked_lines_.at(static_cast<std::size_t>(stock)); }
   /// What the taken blocks had free.
   Bytes handed_out() const { return kLineSize * handed_out_lines_; }
   /// The lines that the sweeps left in use, and what they found or estimated to be live there.
@@ -60,18 +61,19 @@ class GCLAB_API MarkRegionSpace {
   void file(const Survey& survey);
   std::vector<Address> used_blocks() const;
 
-  /// Takes the sparsest blocks out of stock and returns them, as long as what they hold and their own holes
-  /// fit in `room`. None has more than `most_live`, or is new since the last sweep.
+  /// Takes the sparsest blocks out of stock and returns them, as long as what they hold fits in `room`. None
+  /// is known to hold more than `most_live`. What room is left goes to those that no trace has measured yet.
   std::vector<Address> condemn(Bytes room, Bytes most_live);
 
  private:
   /// The first three are the stocks.
-  enum class State : std::uint8_t { kRecyclable, kRoomy, kFree, kFull, kTaken, kCondemned };
+  enum class State : std::uint8_t { kNarrow, kRoomy, kFree, kFull, kTaken, kCondemned };
 
   struct Block {
     State state = State::kFull;
     std::uint8_t free_lines = kLinesPerBlock;
     std::uint16_t live = 0;
+    bool is_measured = false;
   };
 
   std::size_t index_of(Address block) const { return (block - backing_.range().start) / kBlockSize; }
@@ -88,7 +90,7 @@ class GCLAB_API MarkRegionSpace {
   std::array<std::vector<IndexSet>, 3> stocks_;  ///< By node.
   std::vector<Address> taken_;
   std::size_t used_blocks_ = 0;
-  std::size_t stocked_lines_ = 0;
+  std::array<std::size_t, 2> stocked_lines_{};
   std::size_t handed_out_lines_ = 0;
   std::size_t swept_lines_ = 0;
   Bytes live_;
