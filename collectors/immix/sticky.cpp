@@ -55,7 +55,7 @@ class StickyImmix final : public WholeHeap {
     }
     // Now and not in the next pause, so that all the free room is there to defragment into.
     const LineHeap::Census census = heap_.census();
-    if (census.available() * 100 < census.capacity * *flags_.min_free)
+    if (census.available() < std::min(census.capacity * *flags_.min_free / 100, left_by_full_ / 2))
       collect_full(pause, Claimant::kCollector);
     allow(nursery_.survival());
     return true;
@@ -69,6 +69,7 @@ class StickyImmix final : public WholeHeap {
       trace_and_sweep(collection, claimant);
     }
     heap_.resize(/*may_shrink=*/true);
+    left_by_full_ = heap_.census().available();
     allow(nursery_.survival());
     pause.report_resize();
   }
@@ -80,6 +81,8 @@ class StickyImmix final : public WholeHeap {
 
   const StickyFlags& flags_ = context_.flags.get<StickyFlags>();
   Nursery nursery_{context_, heap_};
+  /// Until half of that is gone, another full collection would not be worth its cost.
+  Bytes left_by_full_{SIZE_MAX};
 };
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace {
 constexpr CollectionKind kFinalMark{"final-mark"};
 /// Of the heap. A concurrent trace condemns no more, which bounds its last pause.
 constexpr std::size_t kEvacuatedFraction = 8;
+constexpr std::size_t kTightFraction = 4;
 
 class Lxr final : public LineCollector {
  public:
@@ -49,6 +50,7 @@ class Lxr final : public LineCollector {
     if (needs_full) {
       collect_full(pause, Claimant::kCollector);
     } else if (cycle_.is_under_way() && (cycle_.has_caught_up() || is_short())) {
+      learn_pace();
       CollectionScope collection{pause, kFinalMark, pause.cause()};
       finish_trace(collection, Claimant::kCollector);
       if (!*flags_.lazy_decrements || is_short()) reclaim_in(collection);
@@ -95,6 +97,7 @@ class Lxr final : public LineCollector {
   void start_trace(CollectionScope& collection) {
     collection.event().trigger = "wastage";
     const LineHeap::Census census = heap_.census();
+    available_at_start_ = census.available();
     const Bytes most = std::min(census.capacity / kEvacuatedFraction, census.available() / 2);
     cycle_.start(collection.pause(), condemn(Claimant::kCollector, most));
   }
@@ -104,17 +107,26 @@ class Lxr final : public LineCollector {
     has_traced_ = awaits_sweep_ = true;
   }
 
-  /// What counting has left since the last trace may all be garbage.
+  /// A trace that was late would have needed more.
+  void learn_pace() {
+    const Bytes used = available_at_start_ - std::min(available_at_start_, heap_.census().available());
+    used_during_trace_.add(cycle_.has_caught_up() ? used : used * 2);
+  }
+
+  /// What counting has left since the last trace may all be garbage. And the next must end before memory is
+  /// short.
   bool wants_trace() const {
-    const Bytes capacity = heap_.census().capacity;
-    const Bytes room = capacity - std::min(capacity, traced_to_);
-    return reclaimed_to_ - traced_to_ >= std::min(capacity * *flags_.wastage / 100, room / 2);
+    const LineHeap::Census census = heap_.census();
+    const Bytes wastage = reclaimed_to_ - traced_to_;
+    const Bytes needed = used_during_trace_.padded_bytes() + census.capacity / kTightFraction;
+    return wastage >= census.capacity * *flags_.wastage / 100 ||
+           (census.available() < needed && wastage * 16 >= census.available());
   }
   bool has_less_free_than(std::size_t fraction) const {
     const LineHeap::Census census = heap_.census();
     return census.available() < census.capacity / fraction;
   }
-  bool is_tight() const { return has_less_free_than(4); }
+  bool is_tight() const { return has_less_free_than(kTightFraction); }
   /// The mutators would be back before the background thread has freed much.
   bool is_short() const { return has_less_free_than(16); }
 
@@ -135,6 +147,8 @@ class Lxr final : public LineCollector {
   BackgroundThread background_;
   Bytes reclaimed_to_;  ///< What the old objects took up when the Reclaimer had last finished.
   Bytes traced_to_;     ///< The least of that since the last trace.
+  Bytes available_at_start_;
+  DecayingAverage used_during_trace_{/*weight_percent=*/50, /*padding=*/1};
   bool awaits_sweep_ = false;
   bool has_traced_ = false;
   Counter& late_reclaims_ = context_.metrics.counter("unfinished_reclaims");

@@ -11,7 +11,7 @@ struct LxrFlags : FlagGroup {
   Flag<Bytes> survivor_limit{this, "LXRSurvivorLimit", 128_MiB,
                              "Pause when this much of the young objects is predicted to survive"};
   Flag<unsigned> wastage{
-      this, "LXRWastagePercent", 10, between(0, 100),
+      this, "LXRWastagePercent", 20, between(0, 100),
       "Trace when the old objects have grown by this percentage of the heap since the last trace"};
   Flag<bool> lazy_decrements{this, "LXRLazyDecrements", true,
                              "Change counts and free objects concurrently, and not in the pause"};

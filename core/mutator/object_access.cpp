@@ -14,7 +14,7 @@ void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
   barrier_ = barrier;
   forced_ = &forced;
   const bool watches_all = log_ || forced.delays(RaceWindow::kStore);
-  watched_ = watches_all ? kEverywhere : barrier.stores.holders.range;
+  watched_ = watches_all || barrier.stores.lines ? kEverywhere : barrier.stores.holders.range;
   only_lines_ = is_narrow_ && !watches_all && !barrier.holders_end ? barrier.stores.lines : LineFilter{};
   stores_plainly_ = is_narrow_ && watched_.empty();
   loads_plainly_ = is_narrow_ && format_.narrow().base == 0 && barrier.loads.range.empty();
@@ -44,21 +44,24 @@ void ObjectAccess::announce_store(Ref object, Address slot, Ref old_value, Ref n
   forced_->delay(RaceWindow::kStore);
 }
 
-// The old value is read only for the slow path, since it may miss the cache where the store would not wait.
-inline void ObjectAccess::store_into_old_object(Ref object, std::size_t index, Ref value) const {
-  const Narrow& codec = format_.narrow();
-  Narrow::Slot* const slot = first_slot<Narrow>(object) + index;
-  if (barrier_.stores.passes(object, Address::of(slot), value))
-    part_->before_store(object, Address::of(slot), codec.decode(load_slot(*slot)), value);
-  store_slot(codec, object, index, value);
-}
-
 void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const {
-  if (only_lines_) return store_into_old_object(object, index, value);
   announce_store(object, format_.slot_of(object, index), format_.read(object, index), value);
   const Address slot = format_.write(object, index, value);
   forced_->delay(RaceWindow::kStore);
   barrier_.after_store(slot, value);
+}
+
+// Most of these end here, in a function that saves no register and does not wait for the old value.
+void ObjectAccess::store_into_old(Ref object, std::size_t index, Ref value) const {
+  if (barrier_.stores.passes_old(object, Address::of(first_slot<Narrow>(object) + index), value))
+    return log_and_store(object, index, value);
+  store_slot(format_.narrow(), object, index, value);
+}
+
+void ObjectAccess::log_and_store(Ref object, std::size_t index, Ref value) const {
+  Narrow::Slot& slot = first_slot<Narrow>(object)[index];
+  part_->before_store(object, Address::of(&slot), format_.narrow().decode(load_slot(slot)), value);
+  store_slot(format_.narrow(), object, index, value);
 }
 
 bool ObjectAccess::compare_and_swap(Operand object, std::size_t index, Operand expected,

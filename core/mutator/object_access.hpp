@@ -118,7 +118,8 @@ class GCLAB_API ObjectAccess {
     Address slot;
     if (stores_plainly_) [[likely]] {
       slot = store_slot(format_.narrow(), object, index, value);
-    } else if (only_lines_ && !only_lines_.is_old(object)) [[likely]] {
+    } else if (only_lines_) [[likely]] {
+      if (only_lines_.is_old(object)) return store_into_old(object, index, value);
       store_slot(format_.narrow(), object, index, value);
       return;
     } else if (watched_.contains(object.address())) {
@@ -134,7 +135,8 @@ class GCLAB_API ObjectAccess {
   Ref load_weakly(Ref reference, std::size_t index) const;
   [[gnu::cold]] Ref pass_load_barrier(Ref object, std::size_t index, Ref value) const;
   void store_slowly(Ref object, std::size_t index, Ref value) const;
-  void store_into_old_object(Ref object, std::size_t index, Ref value) const;
+  void store_into_old(Ref object, std::size_t index, Ref value) const;
+  [[gnu::noinline]] void log_and_store(Ref object, std::size_t index, Ref value) const;
   void announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const;
 
   bool has_slot(Ref object, std::size_t index) const {

@@ -66,13 +66,22 @@ struct StoreFilter {
   Filter holders{};
   bool by_slot = false;  ///< The table of `holders` is read at the slot's address, and not the object's.
   Span values = kEverywhere;
-  LineFilter lines{};       ///< If given, only old holders pass.
-  bool only_young = false;  ///< And only young values, by those lines. `values` must then leave out null.
+  /// If given, they take the place of both ranges: old holders pass, with any value or `only_young` ones.
+  LineFilter lines{};
+  bool only_young = false;
 
   bool passes(Ref object, Address slot, Ref value) const {
+    if (lines) return lines.is_old(object) && passes_old(object, slot, value);
     return holders.range.contains(object.address()) && values.contains(value.address()) &&
-           (!lines || (lines.is_old(object) && !(only_young && lines.is_old(value)))) &&
-           holders.table_passes(by_slot ? slot : object.address());
+           table_passes(object, slot);
+  }
+  bool passes_old(Ref object, Address slot, Ref value) const {
+    return (!only_young || (value && !lines.is_old(value))) && table_passes(object, slot);
+  }
+
+ private:
+  bool table_passes(Ref object, Address slot) const {
+    return holders.table_passes(by_slot ? slot : object.address());
   }
 };
 

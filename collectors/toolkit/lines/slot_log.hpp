@@ -38,13 +38,12 @@ class SlotLog {
     Packets<Entry>::Writer entries_;
   };
 
-  explicit SlotLog(HeapMemory& memory) : heap_{memory.reserved()}, logged_{memory} {}
+  explicit SlotLog(HeapMemory& memory) : logged_{memory} {}
 
   /// With `only_young`, it hears the first store of a young object, and the old values are of no use.
   StoreFilter filter(const LineFilter& lines, bool only_young) const {
-    return {.holders = logged_.filter(heap_, /*unless=*/1),
+    return {.holders = logged_.filter({}, /*unless=*/1),
             .by_slot = true,
-            .values = only_young ? heap_ : kEverywhere,
             .lines = lines,
             .only_young = only_young};
   }
@@ -71,7 +70,6 @@ class SlotLog {
   }
 
  private:
-  Span heap_;
   SideBits<1, 4> logged_;  ///< The narrowest slot has 4 bytes.
   Packets<Entry> entries_;
 };

@@ -46,6 +46,7 @@ class TraceRun final : public Tracer {
     trace_from_roots();
     references_.process(*this);
     pause_.update_weak_tables(tracing_.condemned, [this](Ref object) { return survivor(object); });
+    unpin();
     Evacuated result;
     for (auto& kernel : kernels_) kernel.finish(result);
     event_.promoted = event_.promoted.value_or(0_B) + result.promoted;
@@ -87,9 +88,19 @@ class TraceRun final : public Tracer {
   }
 
  private:
+  static constexpr std::size_t kFewPinned = 4096;
+
   template <class Push>
   void push_in_copy_order(Worker& worker, Push push) const {
     breadth_first_ ? push_in_slot_order(worker.queue(), push) : push();
+  }
+
+  void unpin() {
+    std::size_t pinned = 0;
+    for (const auto& kernel : kernels_) pinned += kernel.pinned_count();
+    workers_.for_each({"unpin", pinned > kFewPinned ? tracing_.staff : Staff::kOne},
+                      pinned == 0 ? 0 : kernels_.size(),
+                      [this](Worker&, std::size_t index) { kernels_[index].unpin(); });
   }
 
   void trace_from_roots() {

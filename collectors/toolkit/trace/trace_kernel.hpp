@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <deque>
 #include <numeric>
 
 #include <gclab/collectors/toolkit/references/reference_processor.hpp>
@@ -89,12 +90,16 @@ class alignas(64) TraceKernel {
 
   void note_slot(Address slot, Ref target) { policy_.note_slot(slot, target); }
 
-  /// After the last phase.
+  // After the last phase.
+
+  std::size_t pinned_count() const { return pinned_.size(); }
+  void unpin() {
+    for (const Ref object : pinned_) set_header(object, header_of(object).with_kept(false));
+  }
   void finish(Evacuated& result) {
     policy_.finish();
     plabs_.survivors.retire();
     plabs_.promoted.retire();
-    for (const Ref object : pinned_) set_header(object, header_of(object).with_kept(false));
     result.failed |= failed_;
     result.overflowed |= overflowed_;
     result.copied += traced() - marked_bytes_;
@@ -140,7 +145,9 @@ class alignas(64) TraceKernel {
         return false;
       update(slot, target);
     } else if (fate == Fate::kPin) {
-      return false;
+      if (!swap_header(object, header, header.with_kept(true), worker_.alone())) return false;
+      settle_in_place(object, header, size);
+      policy_.note_slot(Address{slot}, object);
     } else {
       const bool is_first = try_mark(object, header, size);
       policy_.note_slot(Address{slot}, object);
@@ -187,6 +194,14 @@ class alignas(64) TraceKernel {
     }
     set_header(copy, header);
     ++objects_;
+  }
+
+  void settle_in_place(Ref object, Header header, Bytes size) {
+    policy_.note_pinned(object, header);
+    if (!Policy::kClearsKeptBits) pinned_.push_back(object);
+    ++objects_;
+    marked_bytes_ += size;
+    if (!policy_.was_old(object)) young_in_place_ += size;
   }
 
   /// True if the caller is to follow its slots.
@@ -253,12 +268,8 @@ class alignas(64) TraceKernel {
     if (header.is_watched()) references_.note_reached(worker_, object);
     if (!copy) {
       store_header(object, header.with_kept(true));
-      policy_.note_pinned(object, header);
-      if (!Policy::kClearsKeptBits) pinned_.push_back(object);
+      settle_in_place(object, header, header.size());
       failed_ |= fate == Fate::kCopy;
-      ++objects_;
-      marked_bytes_ += header.size();
-      if (!policy_.was_old(object)) young_in_place_ += header.size();
       queue_children(object, object, header, /*tenured=*/false);
       return object;
     }
@@ -298,7 +309,7 @@ class alignas(64) TraceKernel {
   const ForcedPaths& forced_;
   std::unique_ptr<CopyCensus> census_;
   std::optional<ForcedPath> failure_;
-  std::vector<Ref> pinned_;
+  std::deque<Ref> pinned_;
   Policy policy_;
 };
 
