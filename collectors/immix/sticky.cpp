@@ -69,6 +69,7 @@ class StickyImmix final : public WholeHeap {
       trace_and_sweep(collection, claimant);
     }
     heap_.resize(/*may_shrink=*/true);
+    nursery_.log().shrink();
     left_by_full_ = heap_.census().available();
     allow(nursery_.survival());
     pause.report_resize();

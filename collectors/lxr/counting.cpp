@@ -12,9 +12,9 @@ struct alignas(64) Notes {
   Packets<Ref>::Writer greys;
 };
 
-/// Every slot of a survivor counts for its target. A copy's first count is set at once, since no other worker
-/// has its line. All others are left to the Reclaimer, so the pause neither waits for them nor races for
-/// them.
+/// Every slot of a survivor counts for its target. Only a survivor's first count is set at once, and a copy's
+/// lies on a line that no other worker has. The rest are left to the Reclaimer, so the pause waits for no old
+/// count.
 class Promote : public LinePolicy<Line::kYoung> {
  public:
   Promote(Parts& parts, CopyRoom& room, std::deque<Notes>& notes)
@@ -31,9 +31,14 @@ class Promote : public LinePolicy<Line::kYoung> {
     return false;
   }
   void note_copy(Ref copy, Bytes /*size*/, bool /*promoted*/) { uncounted_ = copy; }
+  void note_pinned(Ref object, Header header) {
+    LinePolicy::note_pinned(object, header);
+    uncounted_in_place_ = object;
+  }
   void note_slot(Address slot, Ref target) {
-    if (target != uncounted_) return note_increment(slot, target);
-    counts_.set(std::exchange(uncounted_, {}), 1);
+    if (target == uncounted_) return counts_.set(std::exchange(uncounted_, {}), 1);
+    if (target != uncounted_in_place_) return note_increment(slot, target);
+    counts_.increment(std::exchange(uncounted_in_place_, {}), worker_->alone());
   }
 
  private:
@@ -49,6 +54,7 @@ class Promote : public LinePolicy<Line::kYoung> {
   Worker* worker_ = nullptr;
   Notes* notes_ = nullptr;
   Ref uncounted_;
+  Ref uncounted_in_place_;
 };
 
 }  // namespace
@@ -64,11 +70,13 @@ void count_young(Parts& parts, CollectionScope& collection, bool is_tracing) {
   const auto note_change = [&](Worker& worker, SlotLog::Entry entry, Ref value, bool is_young) {
     Notes& notes = by_worker[worker.index()];
     const Ref before = entry.old_value;
-    // Even if the slot holds it again: the trace may have looked in between.
-    if (is_tracing && before && !marks.is_marked(before)) notes.greys.add(before);
     if (is_tracing && value && lines.at(value.address()) == Line::kCondemned)
       parts.remembered.add(worker, entry.slot);
-    if (value == before) return;
+    if (value == before) {
+      // The marker may have looked while it held something else.
+      if (is_tracing && value && !marks.is_marked(value)) notes.greys.add(value);
+      return;
+    }
     if (before) notes.decrements.add(before);
     if (value && !is_young) notes.increments.add(value);
   };

@@ -8,7 +8,7 @@
 namespace gclab::lxr {
 
 /// Makes the young survivors old, and notes the increments and decrements. `is_tracing`: the survivors are
-/// marked, and what the mutators overwrote becomes grey.
+/// marked.
 void count_young(Parts& parts, CollectionScope& collection, bool is_tracing);
 
 /// Notes an increment for each root, and a decrement for each that was counted before.

@@ -44,6 +44,11 @@ bool Cycle::step(Workers& workers, const Pacer& pacer) {
 void Cycle::finish(CollectionScope& collection, Claimant claimant) {
   Pause& pause = collection.pause();
   parts_.workers.begin(collection);
+  // They would have been greyed when they were made.
+  for (auto& packet : parts_.decrements.take_all()) {
+    parts_.greys.add(packet);
+    parts_.decrements.add(std::move(packet));
+  }
   const auto tracer = ConcurrentTracer::in_pause(marking_, parts_.workers, pause);
   collection.time_step("Finalize Marking", [&] { mark(*tracer, [] { return false; }); });
   collection.time_step("GC ref-proc", [&] { tracer->finish(pause, Staff::kAll); });
@@ -52,7 +57,7 @@ void Cycle::finish(CollectionScope& collection, Claimant claimant) {
 
   // What was queued is a root now.
   count_roots(parts_, pause);
-  reclaimer_.begin(/*spares_unmarked=*/false);
+  reclaimer_.begin(/*feeds_trace=*/false);
   reclaimer_.sweeper().follow_trace();
   if (!condemned_.empty()) collection.time_step("Evacuate", [&] { evacuate(collection, claimant); });
   parts_.workers.end(collection);

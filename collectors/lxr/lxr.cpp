@@ -12,6 +12,7 @@ constexpr CollectionKind kFinalMark{"final-mark"};
 /// Of the heap. A concurrent trace condemns no more, which bounds its last pause.
 constexpr std::size_t kEvacuatedFraction = 8;
 constexpr std::size_t kTightFraction = 4;
+constexpr std::size_t kShortFraction = 8;
 
 class Lxr final : public LineCollector {
  public:
@@ -73,6 +74,9 @@ class Lxr final : public LineCollector {
       reclaim_in(collection);
     }
     heap_.resize(/*may_shrink=*/true);
+    parts_.nursery.log().shrink();
+    parts_.increments.shrink();
+    parts_.decrements.shrink();
     resume(pause);
   }
 
@@ -81,7 +85,7 @@ class Lxr final : public LineCollector {
     reclaim_in(collection);
     count_young(parts_, collection, cycle_.is_under_way());
     count_roots(parts_, collection.pause());
-    reclaimer_.begin(/*spares_unmarked=*/cycle_.is_under_way());
+    reclaimer_.begin(/*feeds_trace=*/cycle_.is_under_way());
   }
 
   void reclaim_in(CollectionScope& collection) {
@@ -128,7 +132,7 @@ class Lxr final : public LineCollector {
   }
   bool is_tight() const { return has_less_free_than(kTightFraction); }
   /// The mutators would be back before the background thread has freed much.
-  bool is_short() const { return has_less_free_than(16); }
+  bool is_short() const { return has_less_free_than(kShortFraction); }
 
   void resume(Pause& pause) {
     open_nursery();

@@ -20,7 +20,7 @@ struct Parts {
   // What the last pause left to do. All increments come before any decrement.
   Packets<Ref> increments{};
   Packets<Ref> decrements{};
-  /// Decrements that would have freed an object that the trace may yet read. The next pause tries them again.
+  /// The last decrements of dead objects that the trace may yet read, until it ends.
   Packets<Ref> postponed{};
 
   /// The roots of the last pause. Each holds a count until the next.

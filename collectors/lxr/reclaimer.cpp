@@ -20,7 +20,7 @@ void on_workers(Workers& workers, const char* name, std::size_t packets, Functio
 
 /// One worker's part. It takes a packet at a time, so that the misses on its counts overlap, and then those
 /// on the objects that died.
-template <class Codec>
+template <class Codec, bool kTracing>
 class Reclaimer::Decrementer {
  public:
   Decrementer(Reclaimer& reclaimer, const Codec& codec, bool alone)
@@ -37,6 +37,7 @@ class Reclaimer::Decrementer {
       if (must_yield()) break;
     }
     children_.flush();
+    greys_.flush();
     postponed_.flush();
     reclaimer_.decrements_.add(decrements_);
     reclaimer_.freed_.add(freed_);
@@ -47,12 +48,9 @@ class Reclaimer::Decrementer {
   static constexpr std::size_t kDecrementsBetweenAsking = 256;
 
   bool next(Packets<Ref>::Packet& packet) {
-    for (children_.take(packet); packet.empty(); children_.take(packet)) {
-      packet = parts_.decrements.take();
-      if (!packet.empty()) break;
-      const std::vector<Span> slice = reclaimer_.dead_slots_.take();
-      if (slice.empty() && parts_.decrements.count() == 0) return false;
-      for (const Span slots : slice) add_children({slots.start.as<Slot>(), slots.end.as<Slot>()});
+    for (children_.take(packet); packet.empty() && !parts_.decrements.take(packet); children_.take(packet)) {
+      if (!reclaimer_.dead_slots_.take(slice_)) return false;
+      take_children(slice_.front());
     }
     return true;
   }
@@ -61,10 +59,14 @@ class Reclaimer::Decrementer {
   void decrement(std::span<Ref> objects) {
     std::size_t dead = 0;
     for (std::size_t index = 0; index < objects.size(); ++index) {
-      if (index + kAhead < objects.size()) counts_.prefetch(objects[index + kAhead]);
+      if (index + kAhead < objects.size()) {
+        counts_.prefetch(objects[index + kAhead]);
+        if (kTracing) marks_.prefetch(objects[index + kAhead]);
+      }
       const Ref object = objects[index];
       const unsigned count = counts_.decrement(object, alone_);
       GCLAB_ASSERT(count != 0, "a decrement of an object that has no count");
+      if (kTracing && count != 1 && !marks_.is_marked(object)) greys_.add(object);
       objects[dead] = object;
       dead += static_cast<std::size_t>(count == 1);
     }
@@ -77,53 +79,66 @@ class Reclaimer::Decrementer {
 
   void release(Ref object) {
     const Header header = header_of(object).without_hash();
-    if (reclaimer_.spares_unmarked_ && trace_may_read(object, header)) [[unlikely]] {
+    if (kTracing) marks_.try_mark(object, header, header.size(), alone_);
+    if (!header.is_plain() || parts_.heap.is_large(object)) [[unlikely]]
+      return release_irregular(object, header);
+    free(object, header.plain_size());
+    for (const Slot slot : std::span{first_slot<Codec>(object), header.plain_references()}) add_child(slot);
+  }
+
+  /// The trace comes back to an array for its slices, and to a reference object for its referent. So while
+  /// one is under way, these are only emptied.
+  [[gnu::noinline]] void release_irregular(Ref object, Header header) {
+    if (kTracing) {
       counts_.increment(object, alone_);
-      return postponed_.add(object);
+      postponed_.add(object);
+    } else {
+      free(object, header.size());
     }
-    ++freed_;
-    reclaimer_.sweeper_.note_death(object, header.size(), alone_);
-    if (header.is_plain()) [[likely]]
-      return add_children({first_slot<Codec>(object), header.plain_references()});
     const Span slots = slot_span<Codec>(object, header);
-    if (slots.size() <= kSlice) return add_children(slots_of<Codec>(object, header));
+    if (slots.size() <= kSlice) return take_children(slots);
     for (Address start = slots.start; start < slots.end; start += kSlice)
       reclaimer_.dead_slots_.add({{start, std::min(start + kSlice, slots.end)}});
   }
 
-  /// It comes back to a marked array for its slices, and to a marked reference object for its referent.
-  bool trace_may_read(Ref object, Header header) const {
-    return !parts_.heap.marks().is_marked(object) || !header.is_plain() || parts_.heap.is_large(object);
+  void free(Ref object, Bytes size) {
+    ++freed_;
+    reclaimer_.sweeper_.note_death(object, size, alone_);
   }
 
-  void add_children(std::span<Slot> slots) {
-    for (const Slot slot : slots) {
-      if (slot != 0) children_.add(codec_.decode_non_null(slot));
-    }
+  void take_children(Span slots) {
+    for (Slot& slot : std::span{slots.start.as<Slot>(), slots.end.as<Slot>()})
+      add_child(kTracing ? std::exchange(slot, 0) : slot);
+  }
+  void add_child(Slot value) {
+    if (value != 0) children_.add(codec_.decode_non_null(value));
   }
 
   Reclaimer& reclaimer_;
   Parts& parts_ = reclaimer_.parts_;
   Counts counts_ = parts_.counts;
+  LiveMap marks_ = parts_.heap.marks();
   Codec codec_;
   bool alone_;
   Packets<Ref>::Writer children_{parts_.decrements};
+  Packets<Ref>::Writer greys_{parts_.greys};
   Packets<Ref>::Writer postponed_{parts_.postponed};
+  Packets<Span>::Packet slice_;
   std::size_t decrements_ = 0;
   std::size_t freed_ = 0;
 };
 
-void Reclaimer::begin(bool spares_unmarked) {
-  for (auto& packet : parts_.postponed.take_all()) parts_.decrements.add(std::move(packet));
-  spares_unmarked_ = spares_unmarked;
+void Reclaimer::begin(bool feeds_trace) {
+  if (!feeds_trace) {
+    for (auto& packet : parts_.postponed.take_all()) parts_.decrements.add(std::move(packet));
+  }
+  feeds_trace_ = feeds_trace;
   has_work_ = true;
 }
 
 void Reclaimer::increment(bool alone, FunctionRef<bool()> must_yield) {
   const Counts counts = parts_.counts;
-  do {
-    const Packets<Ref>::Packet objects = parts_.increments.take();
-    if (objects.empty()) return;
+  for (Packets<Ref>::Packet objects; parts_.increments.take(objects);) {
     std::size_t stuck = 0;
     for (std::size_t index = 0; index < objects.size(); ++index) {
       if (index + kAhead < objects.size()) counts.prefetch(objects[index + kAhead]);
@@ -131,7 +146,8 @@ void Reclaimer::increment(bool alone, FunctionRef<bool()> must_yield) {
     }
     increments_.add(objects.size());
     stuck_.add(stuck);
-  } while (!must_yield());
+    if (must_yield()) return;
+  }
 }
 
 bool Reclaimer::count(Workers& workers, FunctionRef<bool()> must_yield) {
@@ -145,14 +161,18 @@ bool Reclaimer::count(Workers& workers, FunctionRef<bool()> must_yield) {
       return must_yield() || (alone && workers.active() > 1 && packets() > kFewPackets);
     };
     parts_.context.memory.format().visit([&]<class Codec>(const Codec& codec) {
-      Decrementer<Codec>{*this, codec, alone}.run(should_stop);
+      feeds_trace_ ? Decrementer<Codec, true>{*this, codec, alone}.run(should_stop)
+                   : Decrementer<Codec, false>{*this, codec, alone}.run(should_stop);
     });
   });
   return packets() == 0;
 }
 
 bool Reclaimer::step(Workers& workers, FunctionRef<bool()> must_yield) {
-  if (has_work_ && count(workers, must_yield) && sweeper_.step(workers, must_yield)) has_work_ = false;
+  if (has_work_ && count(workers, must_yield) && sweeper_.step(workers, must_yield)) {
+    has_work_ = false;
+    dead_slots_.shrink();
+  }
   return !has_work_;
 }
 

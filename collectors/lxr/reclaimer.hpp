@@ -3,6 +3,9 @@
 //
 // A dead object is out of every mutator's reach, so its slots hold exactly what was counted. Its memory stays
 // until the sweep, when no decrement needs it any more.
+//
+// During a trace, each decrement is an edge that the marker may have missed. So its object becomes grey or,
+// if it dies, is marked at once: the marker then leaves it alone, and its own decrements stand in for a scan.
 #pragma once
 
 #include "sweeper.hpp"
@@ -13,8 +16,8 @@ class Reclaimer {
  public:
   explicit Reclaimer(Parts& parts) : parts_{parts} {}
 
-  /// In a pause that has left work. `spares_unmarked`: the trace under way began before these objects died.
-  void begin(bool spares_unmarked);
+  /// In a pause that has left work. `feeds_trace`: one is under way, whose snapshot may hold these objects.
+  void begin(bool feeds_trace);
   Sweeper& sweeper() { return sweeper_; }
   const Sweeper& sweeper() const { return sweeper_; }
 
@@ -29,7 +32,7 @@ class Reclaimer {
   void finish_counting();
 
  private:
-  template <class Codec>
+  template <class Codec, bool kTracing>
   class Decrementer;
 
   bool count(Workers& workers, FunctionRef<bool()> must_yield);
@@ -39,7 +42,7 @@ class Reclaimer {
   Sweeper sweeper_{parts_};
   Packets<Span> dead_slots_;  ///< Of long arrays, a slice to a packet.
   bool has_work_ = false;
-  bool spares_unmarked_ = false;
+  bool feeds_trace_ = false;
   Counter& increments_ = parts_.context.metrics.counter("increments");
   Counter& decrements_ = parts_.context.metrics.counter("decrements");
   Counter& stuck_ = parts_.context.metrics.counter("stuck", "objects");

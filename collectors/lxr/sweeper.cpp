@@ -3,7 +3,7 @@
 namespace gclab::lxr {
 namespace {
 
-constexpr std::size_t kClaimedAtOnce = 16;
+constexpr std::size_t kClaimedAtOnce = 32;
 
 }  // namespace
 
@@ -22,15 +22,13 @@ void Sweeper::list() {
 
 bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
   if (listed_.empty()) list();
-  const Staff staff = listed_.size() - claimed_ > 8 * kClaimedAtOnce ? Staff::kAll : Staff::kOne;
+  const Staff staff = listed_.size() - claimed_ > 4 * kClaimedAtOnce ? Staff::kAll : Staff::kOne;
   workers.for_each({"sweep", staff}, staff == Staff::kAll ? workers.active() : 1, [&](Worker&, std::size_t) {
     do {
       // Relaxed: it only shares out numbers.
       const std::size_t first = claimed_.fetch_add(kClaimedAtOnce, std::memory_order_relaxed);
       if (first >= listed_.size()) return;
-      for (const Address at :
-           std::span{listed_}.subspan(first, std::min(kClaimedAtOnce, listed_.size() - first)))
-        parts_.heap.is_large(Ref::at(at)) ? sweep_large(Ref::at(at)) : sweep_block(at);
+      sweep(std::span{listed_}.subspan(first, std::min(kClaimedAtOnce, listed_.size() - first)));
     } while (!must_yield());
   });
   if (claimed_ < listed_.size()) return false;
@@ -40,15 +38,28 @@ bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
   return true;
 }
 
-void Sweeper::sweep_block(Address block) {
+void Sweeper::sweep(std::span<const Address> some) {
+  std::array<MarkRegionSpace::Survey, kClaimedAtOnce> surveys{};
+  std::size_t count = 0;
+  for (const Address at : some) {
+    if (parts_.heap.is_large(Ref::at(at))) {
+      sweep_large(Ref::at(at));
+    } else if (const auto found = survey(at)) {
+      surveys.at(count++) = *found;
+    }
+  }
+  parts_.heap.sweep(std::span{surveys}.first(count));
+}
+
+std::optional<MarkRegionSpace::Survey> Sweeper::survey(Address block) {
   const Bytes died{std::exchange(died_[block], 0)};
   const std::optional<Bytes> marked = follows_trace_ ? std::optional{drop_unmarked(block)} : std::nullopt;
   const LineMask old = parts_.heap.lines().old_lines(block);
-  if (old == 0) return;
+  if (old == 0) return std::nullopt;
   const LineMask live = live_lines(block, old);
   if (parts_.remembered.has_any())
     for_each_line(block, old & ~live, [this](Address line) { parts_.remembered.forget(line); });
-  parts_.heap.sweep_block({block, live, marked, died});
+  return {{block, live, marked, died}};
 }
 
 // A line without a count may still hold the end of an object, which only that object's header can tell. A

@@ -27,7 +27,8 @@ class Sweeper {
 
  private:
   void list();
-  void sweep_block(Address block);
+  void sweep(std::span<const Address> some);
+  std::optional<MarkRegionSpace::Survey> survey(Address block);
   void sweep_large(Ref object);
   LineMask live_lines(Address block, LineMask old) const;
   Bytes drop_unmarked(Address block);

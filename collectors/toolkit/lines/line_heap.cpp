@@ -10,7 +10,8 @@ using Survey = MarkRegionSpace::Survey;
 constexpr Bytes kCapacityGrain = 64_KiB;
 constexpr Bytes kSmallestNursery = kBlockSize * 4;
 constexpr std::size_t kFloorFraction = 256;
-constexpr std::size_t kIdleSlackFraction = 64;
+/// The two spaces peak at different times, and pages that go back and forth are cleared each time.
+constexpr std::size_t kIdleSlackFraction = 16;
 /// Evacuating a fuller block gains too little, unless nothing else is left to try.
 constexpr Bytes kSparse = kBlockSize * 3 / 4;
 constexpr Bytes kNearlyFull = kBlockSize * 15 / 16;
@@ -143,7 +144,8 @@ Span LineHeap::allocate_large(Claimant claimant, Bytes size) {
 
 void LineHeap::release_excess(Backing& first, Backing& second) const {
   const Bytes excess = less(first.idle() + second.idle(), unused());
-  if (excess > capacity_ / kIdleSlackFraction) second.release(first.release(excess));
+  const Bytes slack = capacity_ / kIdleSlackFraction;
+  if (excess > slack) second.release(first.release(excess - slack * 7 / 8));
 }
 
 bool LineHeap::grow_for(Bytes size) {
@@ -213,11 +215,13 @@ void LineHeap::zap(Address block, LineMask freed) const {
     for_each_line(block, freed, [this](Address line) { heap_.forced.zap(Span::of(line, kLineSize)); });
 }
 
-void LineHeap::sweep_block(const Survey& survey) {
-  zap(survey.block, lines_.old_lines(survey.block) & ~survey.live);
-  lines_.keep_only(survey.block, survey.live);
+void LineHeap::sweep(std::span<const Survey> surveys) {
+  for (const Survey& survey : surveys) {
+    zap(survey.block, lines_.old_lines(survey.block) & ~survey.live);
+    lines_.keep_only(survey.block, survey.live);
+  }
   const std::scoped_lock lock{mutex_};
-  blocks_.file(survey);
+  for (const Survey& survey : surveys) blocks_.file(survey);
 }
 
 void LineHeap::free_large(Ref object) {

@@ -5,7 +5,7 @@
 //   | blocks ->                          | large objects ->                   |     twice the maximum
 //
 // Invariant: the blocks in use and the large objects fit in the capacity, and with the idle memory they
-// exceed it by at most 1/64. One lock guards both spaces.
+// exceed it by at most 1/16. One lock guards both spaces.
 #pragma once
 
 #include <mutex>
@@ -91,8 +91,8 @@ class GCLAB_API LineHeap {
 
   // Sweeping, by one thread for each block or object, and while the mutators run if need be.
 
-  /// Frees the block's lines but for those.
-  void sweep_block(const MarkRegionSpace::Survey& survey);
+  /// Frees each block's lines but for the live ones.
+  void sweep(std::span<const MarkRegionSpace::Survey> surveys);
   void free_large(Ref object);
   /// Those that have survived a collection.
   std::vector<Ref> old_large_objects() const;

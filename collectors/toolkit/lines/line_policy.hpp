@@ -12,7 +12,7 @@ namespace gclab {
 /// The workers' room for one trace.
 class CopyRoom {
  public:
-  /// If it `marks`, all that survives is marked in LineHeap::marks().
+  /// If it `marks`, all that survives is marked in LineHeap::marks() by the time that it is destroyed.
   CopyRoom(LineHeap& heap, const Workers& workers, Claimant claimant, bool marks)
       : heap_{heap}, marks_{marks} {
     for (unsigned index = 0; index < workers.size(); ++index) cursors_.emplace_back(*this, claimant);
@@ -26,31 +26,40 @@ class CopyRoom {
   void keep_in_place(Ref object, Bytes size) const {
     const Span all = Span::of(object.address(), size);
     heap_.lines().set(heap_.is_large(object) ? Span::of(all.start, kWord) : all, Line::kKept);
-    if (marks_) heap_.marks().set(all, true);
+    mark(all);
   }
 
  private:
-  /// It records a buffer at a time, so a copy costs nothing more.
+  /// It records a buffer at a time, so a copy costs nothing more. It clears no mark: one that a dead object
+  /// has left may be all that keeps a concurrent trace from reading its memory.
   class alignas(64) Cursor final : public Promoter {
    public:
     Cursor(CopyRoom& room, Claimant claimant) : room_{room}, holes_{room.heap_, claimant} {}
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+    ~Cursor() override { room_.mark(buffer_); }
 
     Span claim(Bytes minimum, Bytes preferred) override {
-      const Span buffer = holes_.claim(minimum, preferred);
-      room_.heap_.lines().set(buffer, Line::kOld);
-      if (room_.marks_) room_.heap_.marks().set(buffer, true);
-      return buffer;
+      const Span room = holes_.claim(minimum, preferred);
+      room_.heap_.lines().set(room, Line::kOld);
+      room_.mark(room.size() > minimum ? std::exchange(buffer_, room) : room);
+      return room;
     }
     void give_back(Span unused) override {
       holes_.give_back(unused);
       room_.heap_.lines().set(enclosed(unused, kLineSize), Line::kYoung);
-      if (room_.marks_) room_.heap_.marks().set(unused, false);
+      buffer_.end = unused.start;
     }
 
    private:
     CopyRoom& room_;
     HoleCursor holes_;
+    Span buffer_;  ///< Yet to be marked.
   };
+
+  void mark(Span range) const {
+    if (marks_) heap_.marks().set(range, true);
+  }
 
   LineHeap& heap_;
   bool marks_;

@@ -33,15 +33,15 @@ class Nursery {
                std::span<Ref> roots = {}) {
     const HeapMemory& memory = heap_.context().memory;
     const Bytes allocated = heap_.census().young;
-    const std::vector<SlotLog::Packet> packets = log_.take_all();
+    std::vector<SlotLog::Packet> packets = log_.take_all();
     const auto push_slots = [&](Worker& worker, std::size_t index) {
-      log_.rearm(packets[index], [&, format = memory.format()](const SlotLog::Entry& entry) {
+      logged_slots_.add(packets[index].size());
+      log_.rearm(std::move(packets[index]), [&, format = memory.format()](const SlotLog::Entry& entry) {
         const Ref value = format.read(entry.slot);
         const bool is_young = value && policy.fate_of(value) != Fate::kSkip;
         note_change(worker, entry, value, is_young);
         if (is_young) worker.push(entry.slot.bits);
       });
-      logged_slots_.add(packets[index].size());
     };
     heap_.keep_pinned(collection.pause(), Line::kYoung);
     const Evacuated survivors = trace(collection, workers, policy,

@@ -55,9 +55,11 @@ class SlotLog {
   // In a pause.
 
   std::vector<Packet> take_all() { return entries_.take_all(); }
+  /// Frees the memory that it keeps for a log as long as the longest so far.
+  void shrink() { entries_.shrink(); }
   /// Calls `visit(const Entry&)` with the slot in the cache, and rearms it. Each packet must come here.
   template <class Visit>
-  void rearm(const Packet& packet, Visit visit) const {
+  void rearm(Packet packet, Visit visit) {
     constexpr std::size_t kAhead = 16;
     for (std::size_t index = 0; index < packet.size(); ++index) {
       if (index + kAhead < packet.size()) {
@@ -67,6 +69,7 @@ class SlotLog {
       logged_.clear_with_neighbours(packet[index].slot);
       visit(packet[index]);
     }
+    entries_.recycle(std::move(packet));
   }
 
  private:

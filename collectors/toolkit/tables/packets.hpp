@@ -1,5 +1,6 @@
 // Work that one thread leaves for another, such as a barrier's log: packets that are filled privately, and
-// then handed in to a shared stack.
+// then handed in to a shared stack. Spent ones may be recycled, since the system would take back their pages
+// and then have to clear them again.
 #pragma once
 
 #include <atomic>
@@ -36,7 +37,7 @@ class Packets {
 
    private:
     [[gnu::noinline]] void start_another() {
-      flush();
+      packets_.exchange(packet_, packets_.full_, packets_.spare_);
       packet_.reserve(kPacketSize);
     }
 
@@ -47,22 +48,29 @@ class Packets {
   void add(Packet packet) {
     if (packet.empty()) return;
     const std::scoped_lock lock{mutex_};
-    packets_.push_back(std::move(packet));
-    count_.store(packets_.size(), std::memory_order_relaxed);
+    full_.push_back(std::move(packet));
+    count_.store(full_.size(), std::memory_order_relaxed);
   }
-  /// The newest. Empty if there is none.
-  Packet take() {
+  /// Recycles the packet, and puts the newest in its place. False if there is none.
+  bool take(Packet& packet) {
+    packet.clear();
+    exchange(packet, spare_, full_);
+    return !packet.empty();
+  }
+  void recycle(Packet packet) {
+    packet.clear();
     const std::scoped_lock lock{mutex_};
-    if (packets_.empty()) return {};
-    Packet packet = std::move(packets_.back());
-    packets_.pop_back();
-    count_.store(packets_.size(), std::memory_order_relaxed);
-    return packet;
+    spare_.push_back(std::move(packet));
+  }
+  /// Frees the recycled ones.
+  void shrink() {
+    const std::scoped_lock lock{mutex_};
+    spare_ = {};
   }
   std::vector<Packet> take_all() {
     const std::scoped_lock lock{mutex_};
     count_.store(0, std::memory_order_relaxed);
-    return std::exchange(packets_, {});
+    return std::exchange(full_, {});
   }
   /// Of the packets. Relaxed: it is a hint while other threads add or take.
   std::size_t count() const { return count_.load(std::memory_order_relaxed); }
@@ -71,14 +79,25 @@ class Packets {
   template <class Visit>
   void for_each(Visit visit) const {
     const std::scoped_lock lock{mutex_};
-    for (const Packet& packet : packets_) {
+    for (const Packet& packet : full_) {
       for (const Item& item : packet) visit(item);
     }
   }
 
  private:
+  void exchange(Packet& packet, std::vector<Packet>& to, std::vector<Packet>& from) {
+    const std::scoped_lock lock{mutex_};
+    if (packet.capacity() != 0) to.push_back(std::exchange(packet, {}));
+    if (!from.empty()) {
+      packet = std::move(from.back());
+      from.pop_back();
+    }
+    count_.store(full_.size(), std::memory_order_relaxed);
+  }
+
   mutable std::mutex mutex_;
-  std::vector<Packet> packets_;
+  std::vector<Packet> full_;
+  std::vector<Packet> spare_;
   std::atomic<std::size_t> count_{0};
 };
 
