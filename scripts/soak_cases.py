@@ -16,7 +16,14 @@ COLLECTORS = (
     "g1",
     "g1",
     "g1",
+    "immix",
+    "sticky-immix",
+    "sticky-immix",
+    "lxr",
+    "lxr",
+    "lxr",
 )
+LINE_HEAPS = ("immix", "sticky-immix", "lxr")
 VERIFIED = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC", "-XX:+VerifyDuringGC")
 # At this scale, the least heap that every workload is sure to fit.
 ROOMY_SCALE, ROOMY_MIB = 0.02, 64
@@ -71,6 +78,14 @@ G1: Choices = (
         ("-G1UseConcRefinement", "+UnlockExperimentalVMOptions -XX:G1MixedGCLiveThresholdPercent=100"),
     ),
 )
+LINES: Choices = (
+    ("-XX:ImmixDefragment={}", ("always", "always", "never")),
+    ("-XX:ImmixHeadroomPercent={}", (0, 20)),
+    ("-XX:StickyImmixFreePercent={}", (0, 90)),
+    ("-XX:LXRWastagePercent={}", (0, 0, 100)),
+    ("-XX:LXRSurvivorLimit={}", ("200k",)),
+    ("-XX:{}", ("ConcGCThreads=3", "ConcGCThreads=2", "-LXRLazyDecrements", "-LXRConcurrentTrace")),
+)
 # These leave what is collected, and when, as it was.
 UNOBTRUSIVE: Choices = (
     ("-XX:+ParGCWorkQueueOverflowALot -XX:ParGCWorkQueueOverflowInterval={}", (1, 1000)),
@@ -110,6 +125,8 @@ def common_flags(random: Random, collector: str) -> list[str]:
     ]
     if collector == "g1" or "cms" in collector.lower():
         flags += draw(random, G1 if collector == "g1" else CMS, 0.5) + draw(random, CONCURRENT, 0.3)
+    elif collector in LINE_HEAPS:
+        flags += draw(random, LINES, 0.5)
     elif random.random() < 0.2:
         flags.append("-XX:ParallelGCThreads=1")
     return flags
@@ -135,7 +152,7 @@ def workload_case(random: Random, collector: str) -> Case:
         *VERIFIED,
         *common_flags(random, collector),
         *draw(random, ANY_COLLECTOR, 0.2),
-        *draw(random, () if collector == "g1" else CLASSIC, 0.2),
+        *draw(random, () if collector in ("g1", *LINE_HEAPS) else CLASSIC, 0.2),
     ]
     allocations = round(scale * 1e8)
     flags += draw(

@@ -14,8 +14,10 @@ class BackgroundThread final : public ConcurrentWork {
         cycle_{cycle},
         hooks_{std::move(hooks)} {}
 
-  void note_pause() {
+  /// `ends_cycle`: it has ended a trace that the concurrent workers had all but finished.
+  void note_pause(bool ends_cycle) {
     ++pauses_;
+    ends_cycle_ |= ends_cycle;
     wake();
   }
   /// Any thread.
@@ -24,8 +26,8 @@ class BackgroundThread final : public ConcurrentWork {
   void run(Background& background) override {
     background.count_helpers([this] { return workers_.take_helpers_cpu_seconds(); });
     while (!background.ending().stop_requested()) {
-      if (reclaimer_.has_work()) {
-        run_phase(background, "reclaim", reclaimer_.sweeper().follows_trace(), [this](const Pacer& pacer) {
+      if (reclaimer_.has_work() || ends_cycle_) {
+        run_phase(background, "reclaim", std::exchange(ends_cycle_, false), [this](const Pacer& pacer) {
           return reclaimer_.step(workers_, [&] { return pacer.must_yield(); });
         });
       } else if (cycle_.has_work()) {
@@ -43,11 +45,10 @@ class BackgroundThread final : public ConcurrentWork {
   void run_phase(Background& background, const char* name, bool ends_cycle,
                  FunctionRef<bool(const Pacer&)> step) {
     std::function<void()> between_steps;
-    if (hooks_.between_steps) between_steps = [&] { hooks_.between_steps(name); };
+    if (hooks_.allows_step) between_steps = [] { std::this_thread::yield(); };
     Pacer pacer{background, [this, seen = pauses_] { return pauses_ == seen; }, between_steps};
     background.run_phase(name, [&](ConcurrentPhase& phase) {
-      if (between_steps) pacer.yield({});
-      pacer.repeat([&] { return step(pacer); });
+      pacer.repeat([&] { return (!hooks_.allows_step || hooks_.allows_step(name)) && step(pacer); });
       // The pause that cuts it short finishes its sweep.
       phase.completes_cycle = ends_cycle;
     });
@@ -59,6 +60,7 @@ class BackgroundThread final : public ConcurrentWork {
   const Hooks hooks_;
   CycleRequests requests_;
   std::uint64_t pauses_ = 0;
+  bool ends_cycle_ = false;
 };
 
 }  // namespace gclab::lxr

@@ -48,15 +48,17 @@ class Lxr final : public LineCollector {
         if (!needs_full) start_trace(collection);
       }
     }
+    const bool ends_cycle = cycle_.is_under_way() && cycle_.has_caught_up();
     if (needs_full) {
       collect_full(pause, Claimant::kCollector);
     } else if (cycle_.is_under_way() && (cycle_.has_caught_up() || is_short())) {
       learn_pace();
       CollectionScope collection{pause, kFinalMark, pause.cause()};
+      collection.event().interrupted_cycle = !ends_cycle;
       finish_trace(collection, Claimant::kCollector);
       if (!*flags_.lazy_decrements || is_short()) reclaim_in(collection);
     }
-    resume(pause);
+    resume(pause, ends_cycle);
     return true;
   }
 
@@ -77,7 +79,7 @@ class Lxr final : public LineCollector {
     parts_.nursery.log().shrink();
     parts_.increments.shrink();
     parts_.decrements.shrink();
-    resume(pause);
+    resume(pause, /*ends_cycle=*/false);
   }
 
   void count(CollectionScope& collection) {
@@ -134,10 +136,10 @@ class Lxr final : public LineCollector {
   /// The mutators would be back before the background thread has freed much.
   bool is_short() const { return has_less_free_than(kShortFraction); }
 
-  void resume(Pause& pause) {
+  void resume(Pause& pause, bool ends_cycle) {
     open_nursery();
     pause.report_resize();
-    background_.note_pause();
+    background_.note_pause(ends_cycle);
   }
   void open_nursery() {
     const double survival = parts_.nursery.survival();

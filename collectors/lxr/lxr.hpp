@@ -14,10 +14,10 @@
 
 namespace gclab::lxr {
 
-/// For tests. `between_steps` makes the background thread's steps short, and is called before each with the
-/// name of its phase. Pauses may run meanwhile.
 struct Hooks {
-  std::function<void(std::string_view phase)> between_steps{};
+  /// For tests. It makes the background thread's steps short, and is asked before each, with the phase's
+  /// name.
+  std::function<bool(std::string_view phase)> allows_step{};
 };
 
 void add_to(Registry& registry, const std::string& name, const Hooks& hooks = {});

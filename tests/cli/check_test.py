@@ -19,8 +19,9 @@ def figures_of(result):
 
 class Collectors(CliTest):
     def test_every_built_in_one_passes_every_case(self):
-        # Between them, these three run every kernel.
-        for collector in ("parallel", "cms", "g1") if IS_SAMPLED else self.collectors():
+        # Between them, these run every kernel.
+        sample = ("parallel", "cms", "g1", "immix", "sticky-immix", "lxr")
+        for collector in sample if IS_SAMPLED else self.collectors():
             with self.subTest(collector):
                 done = subprocess.run([GCLAB, "check", collector, *QUICK], capture_output=True, text=True,
                                       timeout=500, check=False)

@@ -12,7 +12,8 @@ class Endurance : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(
     Collectors, Endurance,
     testing::Values(kSerial, kParallel + "-XX:GCExecutor=tasks ", kCms + "-XX:CMSTriggerInterval=0 ",
-                    "-XX:+UseG1GC -XX:ParallelGCThreads=2 -XX:InitiatingHeapOccupancyPercent=0 "),
+                    "-XX:+UseG1GC -XX:ParallelGCThreads=2 -XX:InitiatingHeapOccupancyPercent=0 ",
+                    kStickyImmix, kLxr + "-XX:LXRWastagePercent=0 "),
     name_after_flags);
 
 /// Replaces some of the table's entries, with all that a heap keeps outside itself for an object.

@@ -23,7 +23,9 @@ class Exhaustion : public testing::TestWithParam<std::string> {
 };
 INSTANTIATE_TEST_SUITE_P(Collectors, Exhaustion, every_collector(), name_after_flags);
 INSTANTIATE_TEST_SUITE_P(Concurrent, Exhaustion,
-                         testing::Values(kCms, "-XX:+UseG1GC -XX:ParallelGCThreads=2 "), name_after_flags);
+                         testing::Values(kCms, "-XX:+UseG1GC -XX:ParallelGCThreads=2 ", kImmix, kStickyImmix,
+                                         kLxr),
+                         name_after_flags);
 
 TEST_P(Exhaustion, AnswersARequestPastTheHeapOrWhoseSizeWrapsAfterFewCollections) {
   constexpr std::size_t kMost = std::numeric_limits<std::size_t>::max();

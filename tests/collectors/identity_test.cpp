@@ -73,7 +73,8 @@ TEST_P(IdentityHash, IsOneNumberForMutatorsThatRaceToAskFirst) {
 
 INSTANTIATE_TEST_SUITE_P(Collectors, IdentityHash,
                          testing::Values(kSerial + "-XX:ObjectAlignmentInBytes=64 ",
-                                         kParallel + "-XX:-UseCompressedOops ", kCms, "-XX:+UseG1GC "),
+                                         kParallel + "-XX:-UseCompressedOops ", kCms, "-XX:+UseG1GC ",
+                                         kImmix + "-XX:ImmixDefragment=always ", kLxr),
                          name_after_flags);
 
 TEST(Finalizers, AreVisitedOnlyWhereACollectionCondemns) {

@@ -64,7 +64,8 @@ TEST_P(GcLocker, MakesANewSectionWaitForTheCollectionThatIsDue) {
 
 class DeferredRequest : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Collectors, DeferredRequest,
-                         testing::Values(kSerial, kParallel, kCms, "-XX:+UseG1GC -XX:ParallelGCThreads=2 "),
+                         testing::Values(kSerial, kParallel, kCms, "-XX:+UseG1GC -XX:ParallelGCThreads=2 ",
+                                         kImmix, kStickyImmix, kLxr),
                          name_after_flags);
 
 TEST_P(DeferredRequest, StaysFullWhateverElseIsAskedFor) {

@@ -58,6 +58,21 @@ TEST(NumaRegions, EachThreadTakesEdenRegionsOnItsNode) {
   }
 }
 
+TEST(NumaBlocks, EachThreadTakesBlocksOnItsNode) {
+  for (const char* pages : {"", "-XX:+UseTransparentHugePages", "-XX:+UseLargePages"}) {
+    TestHeap heap{kHeap + kStickyImmix + "-XX:+UseNUMA -Xms32m -Xmx32m -Xmn4m " + pages};
+    for (const auto& [cpu, node] : std::map<unsigned, unsigned>{{1, 0}, {6, 1}, {9, 0}, {11, 3}}) {
+      const RestrictedTo there{{cpu}};
+      heap.collect_young();
+      for (int blob = 0; blob < 1200; ++blob)
+        ASSERT_THAT(bytes_by_node(Span::of(heap.new_blob(4_KiB).address(), 4_KiB)), ElementsAre(Key(node)))
+            << pages;
+    }
+    expect_interleaved(Span::of(heap.new_blob(12_MiB).address(), 12_MiB));
+    EXPECT_THAT(heap.complaints(), IsEmpty()) << pages;
+  }
+}
+
 class Numa : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Collectors, Numa,
                          testing::Values(kSerial, kParNew, kParallel, kParallel + "-XX:+UseLargePages ",

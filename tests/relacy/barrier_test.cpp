@@ -1,5 +1,6 @@
 // What a concurrent collector learns of a store: the new reference, unless the card stays marked; under
 // snapshot marking the old one, unless the marker read it; and an object only once it is initialised.
+// And under field logging, each slot once.
 #include "stage.hpp"
 
 namespace gclab::simulation {
@@ -123,6 +124,58 @@ TEST(SnapshotModel, TheMarkerOrTheLogFindsWhatWasOverwritten) {
 
 TEST(SnapshotModel, LosesItWithoutTheLog) {
   EXPECT_EQ(check_on_stage<Snapshot<false>>({}, /*expects_failure=*/true), kAssertionFails);
+}
+
+/// LXR: two mutators store into the slots of an old object, whose bits share a byte.
+struct FieldLogging : StagedModel<FieldLogging, 2> {
+  struct Part final : MutatorPart {
+    explicit Part(SlotLog& log) : writer{log} {}
+    void before_store(Ref /*object*/, Address slot, Ref old_value, Ref /*new_value*/) override {
+      writer.note(slot, old_value);
+    }
+    void flush() override { writer.flush(); }
+
+    SlotLog::Writer writer;
+  };
+
+  void before() {
+    stage.lines.set(holder.address(), Line::kOld);
+    const Filter bits = barrier.stores.holders;
+    simulate(*(bits.table + Bytes{holder.address().bits >> bits.log_grain >> 3}).as<std::uint8_t>());
+    for (const std::size_t slot : {0, 1}) stage.format.write(holder, slot, original);
+  }
+
+  void thread(unsigned index) {
+    const ObjectAccess mutator{stage.format, barrier, std::make_unique<Part>(log)};
+    mutator.store(holder, 0, stage.young_object(index));
+    const Ref seen = mutator.load(holder, 1);
+    index == 0 ? mutator.store(holder, 1, Ref{})
+               : void(mutator.compare_and_swap(holder, 1, seen, stage.young_object()));
+  }
+
+  void after() {
+    std::array<int, 2> entries{};
+    for (const SlotLog::Packet& packet : log.take_all()) {
+      for (const auto& [slot, old_value] : packet) {
+        ++entries.at((slot - payload_of(holder)) / stage.format.slot_size());
+        RL_ASSERT(old_value == original);
+      }
+    }
+    RL_ASSERT(entries[0] == 1 && entries[1] == 1);
+  }
+
+  const Ref holder = stage.place_holder();
+  const Ref original = Ref::at(stage.other_old.space.bottom());
+  SlotLog log{stage.logged};
+  const Barrier barrier{.stores = log.filter(stage.lines, /*only_young=*/false)};
+};
+
+TEST(FieldLoggingModel, LogsEachSlotOnceWithTheValueThatItHadInThePause) {
+  EXPECT_EQ(check_on_stage<FieldLogging>(), kHolds);
+}
+
+TEST(FieldLoggingModel, LogsASlotTwiceIfItsBitIsNotSetAtomically) {
+  EXPECT_EQ(check_on_stage<FieldLogging>({Flaw::kNoAtomicity, "side_bits.hpp"}), kAssertionFails);
 }
 
 /// A mutator turns filler into an object and stores a new one in it, while another thread walks its card.

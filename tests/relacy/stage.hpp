@@ -58,6 +58,8 @@ class Stage final : public Collector {
   const LiveMap live{heap.memory};
   detail::CompactionPlan plan{heap.memory, live};
   const cms::ModUnion mod_union{heap.memory};
+  const LineTable lines{heap.memory};
+  const SlotLog::Bits logged{heap.memory};
   g1::Regions regions{heap};
   const g1::RememberedSets remembered_sets{heap.memory, regions};
   g1::Region& old = *regions.take_old();

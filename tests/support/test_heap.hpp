@@ -35,7 +35,11 @@ inline const std::string kParallelSerialOld =
 inline const std::string kCms =
     "-XX:+UseConcMarkSweepGC -XX:ParallelGCThreads=2 -XX:+UseCMSInitiatingOccupancyOnly ";
 
-/// Under every collector: an eden of 6 MiB, survivor spaces of 1 MiB and an old generation of 8 MiB.
+inline const std::string kImmix = "-XX:GCCollector=immix -XX:ParallelGCThreads=2 ";
+inline const std::string kStickyImmix = "-XX:GCCollector=sticky-immix -XX:ParallelGCThreads=2 ";
+inline const std::string kLxr = "-XX:GCCollector=lxr -XX:ParallelGCThreads=2 ";
+
+/// Under every classic collector: an eden of 6 MiB, survivor spaces of 1 MiB and an old generation of 8 MiB.
 inline const std::string kSmall = "-Xms16m -Xmx16m -Xmn8m -XX:SurvivorRatio=6 -XX:-UseAdaptiveSizePolicy ";
 
 using Outline = std::vector<std::string>;
@@ -82,6 +86,10 @@ class TestHeap {
   }
   Mutator& mutator() { return mutator_; }
   const Record<std::int64_t>& node_type() const { return node_; }
+  double metric(std::string_view name) const {
+    const std::vector<Metric> all = heap_.metrics();
+    return all.at(std::ranges::find(all, name, &Metric::name) - all.begin()).value;
+  }
   Recorder& recorder() { return recorder_; }
   const CollectionEvent& last() const { return recorder_.collections.at(recorder_.collections.size() - 1); }
 

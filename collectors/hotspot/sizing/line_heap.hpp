@@ -19,7 +19,9 @@ inline LineHeap::Sizing line_heap_sizing(const FlagSet& all_flags) {
 
 inline CollectorTraits line_heap_traits(std::string title, bool has_nursery) {
   CollectorTraits traits{
-      .log_style = {.title = std::move(title)},
+      .log_style = {.title = std::move(title),
+                    .young = {"Nursery", "nursery"},
+                    .old = {"Lines", "blocks and lines"}},
       .pins = true,
       .walkable = false,
       .largest_tlab_object = MarkRegionSpace::kLargestObject,

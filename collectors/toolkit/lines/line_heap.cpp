@@ -61,7 +61,7 @@ HeapUsage LineHeap::usage(bool has_nursery) const {
   const std::scoped_lock lock{mutex_};
   const Bytes young = has_nursery ? blocks_.handed_out() : 0_B;
   const auto [free, holes] = share_of(Claimant::kMutator);
-  const Bytes eden = has_nursery ? young + std::min(free + holes, young_left()) : 0_B;
+  const Bytes eden = has_nursery ? young + align_down(std::min(free + holes, young_left()), kLineSize) : 0_B;
 
   HeapUsage usage{.is_scattered = true};
   Address next = heap_.memory.reserved().start;

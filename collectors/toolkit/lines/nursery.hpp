@@ -14,7 +14,7 @@ class Nursery {
  public:
   Nursery(HeapContext& context, LineHeap& heap)
       : heap_{heap},
-        log_{context.memory},
+        log_{SlotLog::Bits{context.memory}},
         logged_slots_{context.metrics.counter("logged_slots")},
         allocated_{context.metrics.counter("young_allocated", "bytes")},
         copied_{context.metrics.counter("young_copied", "bytes")},

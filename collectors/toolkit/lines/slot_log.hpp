@@ -16,6 +16,7 @@ namespace gclab {
 
 class SlotLog {
  public:
+  using Bits = SideBits<1, 4>;  ///< The narrowest slot has 4 bytes.
   struct Entry {
     Address slot;
     Ref old_value;
@@ -34,11 +35,11 @@ class SlotLog {
     void flush() { entries_.flush(); }
 
    private:
-    SideBits<1, 4> logged_;
+    Bits logged_;
     Packets<Entry>::Writer entries_;
   };
 
-  explicit SlotLog(HeapMemory& memory) : logged_{memory} {}
+  explicit SlotLog(const Bits& logged) : logged_{logged} {}
 
   /// With `only_young`, it hears the first store of a young object, and the old values are of no use.
   StoreFilter filter(const LineFilter& lines, bool only_young) const {
@@ -73,7 +74,7 @@ class SlotLog {
   }
 
  private:
-  SideBits<1, 4> logged_;  ///< The narrowest slot has 4 bytes.
+  Bits logged_;
   Packets<Entry> entries_;
 };
 
