@@ -85,7 +85,7 @@ std::string describe_cost(const Measurement& cost, const Totals& totals) {
 
 std::string describe_cycles(const Totals& totals) {
   const double cpu = totals.concurrent_cpu_seconds;
-  return fmt::format("{} completed, {} interrupted by a full collection{}", totals.completed_cycles,
+  return fmt::format("{} completed, {} taken over by a pause{}", totals.completed_cycles,
                      totals.interrupted_cycles,
                      cpu > 0 ? fmt::format("; {:.3f} s CPU beside the mutators", cpu) : "");
 }

@@ -36,7 +36,7 @@ class Immix final : public WholeHeap {
   explicit Immix(HeapContext& context) : WholeHeap{context, /*has_nursery=*/false} { allow(/*survival=*/0); }
 
  private:
-  bool collect_young(Pause& /*pause*/) override { return false; }
+  bool collect_young(Pause& /*pause*/, Bytes /*pending*/) override { return false; }
 
   void collect_full(Pause& pause, Claimant claimant) override {
     for (unsigned round = 0; round == 0 || (round == 1 && should_defragment_now()); ++round) {
@@ -52,7 +52,7 @@ class Immix final : public WholeHeap {
 }  // namespace
 
 void WholeHeap::trace_and_sweep(CollectionScope& collection, Claimant claimant) {
-  if (!condemn(claimant).empty()) {
+  if (!condemn(collection.pause(), claimant).empty()) {
     heap_.keep_pinned(collection.pause(), Line::kCondemned);
     CopyRoom room{heap_, workers_, claimant, /*marks=*/true};
     const Tracing whole{.condemned = {context_.memory.reserved()}, .failure = ForcedPath::kEvacuationFailure};

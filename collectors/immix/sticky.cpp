@@ -14,22 +14,6 @@ struct StickyFlags : FlagGroup {
                           "A young collection that leaves less of the heap free is followed by a full one"};
 };
 
-class Logger final : public LineMutator {
- public:
-  Logger(LineHeap& heap, Counter& overflowed, SlotLog& log) : LineMutator{heap, overflowed}, log_{log} {}
-
-  void before_store(Ref /*object*/, Address slot, Ref old_value, Ref /*new_value*/) override {
-    log_.note(slot, old_value);
-  }
-  void flush() override {
-    LineMutator::flush();
-    log_.flush();
-  }
-
- private:
-  SlotLog::Writer log_;
-};
-
 class StickyImmix final : public WholeHeap {
  public:
   explicit StickyImmix(HeapContext& context) : WholeHeap{context, /*has_nursery=*/true} {
@@ -40,7 +24,7 @@ class StickyImmix final : public WholeHeap {
     return {.stores = nursery_.log().filter(heap_.lines(), /*only_young=*/true)};
   }
   std::unique_ptr<MutatorPart> attach() override {
-    return std::make_unique<Logger>(heap_, overflowed_, nursery_.log());
+    return std::make_unique<Nursery::Logger>(nursery_, overflowed_);
   }
 
   bool accounts_for(Address slot, Ref target) const override {
@@ -48,7 +32,7 @@ class StickyImmix final : public WholeHeap {
   }
 
  private:
-  bool collect_young(Pause& pause) override {
+  bool collect_young(Pause& pause, Bytes /*pending*/) override {
     {
       CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
       evacuate_young(collection);
@@ -69,7 +53,7 @@ class StickyImmix final : public WholeHeap {
       trace_and_sweep(collection, claimant);
     }
     heap_.resize(/*may_shrink=*/true);
-    nursery_.log().shrink();
+    nursery_.log().shrink_to(0_B);
     left_by_full_ = heap_.census().available();
     allow(nursery_.survival());
     pause.report_resize();

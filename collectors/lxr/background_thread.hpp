@@ -17,17 +17,19 @@ class BackgroundThread final : public ConcurrentWork {
   /// `ends_cycle`: it has ended a trace that the concurrent workers had all but finished.
   void note_pause(bool ends_cycle) {
     ++pauses_;
-    ends_cycle_ |= ends_cycle;
+    is_ending_cycle_ |= ends_cycle;
     wake();
   }
+  /// It has yet to report the end of a cycle, which the start of another would cut short.
+  bool is_ending_cycle() const { return is_ending_cycle_; }
   /// Any thread.
   void wake() { requests_.wake(); }
 
   void run(Background& background) override {
     background.count_helpers([this] { return workers_.take_helpers_cpu_seconds(); });
     while (!background.ending().stop_requested()) {
-      if (reclaimer_.has_work() || ends_cycle_) {
-        run_phase(background, "reclaim", std::exchange(ends_cycle_, false), [this](const Pacer& pacer) {
+      if (reclaimer_.has_work() || is_ending_cycle()) {
+        run_phase(background, "reclaim", is_ending_cycle(), [this](const Pacer& pacer) {
           return reclaimer_.step(workers_, [&] { return pacer.must_yield(); });
         });
       } else if (cycle_.has_work()) {
@@ -51,6 +53,7 @@ class BackgroundThread final : public ConcurrentWork {
       pacer.repeat([&] { return (!hooks_.allows_step || hooks_.allows_step(name)) && step(pacer); });
       // The pause that cuts it short finishes its sweep.
       phase.completes_cycle = ends_cycle;
+      if (ends_cycle) is_ending_cycle_ = false;
     });
   }
 
@@ -60,7 +63,7 @@ class BackgroundThread final : public ConcurrentWork {
   const Hooks hooks_;
   CycleRequests requests_;
   std::uint64_t pauses_ = 0;
-  bool ends_cycle_ = false;
+  bool is_ending_cycle_ = false;
 };
 
 }  // namespace gclab::lxr

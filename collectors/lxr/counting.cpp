@@ -93,22 +93,23 @@ void count_young(Parts& parts, CollectionScope& collection, bool is_tracing) {
   }
 }
 
-// A root that has not changed keeps its count. Counting it twice for a moment would make its object stick.
+// An object that is still a root keeps its count. Counting it twice for a moment would make it stick.
 void count_roots(Parts& parts, const Pause& pause) {
-  Notes notes{parts};
-  std::vector<Ref>& counted = parts.counted_roots;
-  std::size_t index = 0;
-  pause.roots().visit_all([&](Ref root) {
-    if (index == counted.size()) counted.emplace_back();
-    const Ref before = std::exchange(counted[index++], root);
-    if (before == root) return;
-    notes.increments.add(root);
-    if (before) notes.decrements.add(before);
-  });
-  for (const Ref before : std::span{counted}.subspan(index)) notes.decrements.add(before);
-  counted.resize(index);
-  notes.increments.flush();
-  notes.decrements.flush();
+  std::vector<Ref> now;
+  pause.roots().visit_all([&](Ref root) { now.push_back(root); });
+  std::ranges::sort(now, {}, &Ref::address);
+  std::vector<Ref> before = std::exchange(parts.counted_roots, now);
+  std::ranges::sort(before, {}, &Ref::address);
+
+  const auto note = [](Packets<Ref>& to, const std::vector<Ref>& all, const std::vector<Ref>& but) {
+    Packets<Ref>::Writer writer{to};
+    std::vector<Ref> rest;
+    std::ranges::set_difference(all, but, std::back_inserter(rest), {}, &Ref::address, &Ref::address);
+    for (const Ref object : rest) writer.add(object);
+    writer.flush();
+  };
+  note(parts.increments, now, before);
+  note(parts.decrements, before, now);
 }
 
 }  // namespace gclab::lxr

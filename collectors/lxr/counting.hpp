@@ -11,7 +11,7 @@ namespace gclab::lxr {
 /// marked.
 void count_young(Parts& parts, CollectionScope& collection, bool is_tracing);
 
-/// Notes an increment for each root, and a decrement for each that was counted before.
+/// Notes an increment for each new root, and a decrement for each that is gone.
 void count_roots(Parts& parts, const Pause& pause);
 
 }  // namespace gclab::lxr

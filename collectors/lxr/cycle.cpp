@@ -5,6 +5,8 @@
 namespace gclab::lxr {
 namespace {
 
+constexpr unsigned kMostRounds = 3;
+
 class MoveWithCount : public LinePolicy<Line::kCondemned> {
  public:
   MoveWithCount(CopyRoom& room, const Counts& counts) : LinePolicy{room}, counts_{counts} {}
@@ -20,7 +22,8 @@ class MoveWithCount : public LinePolicy<Line::kCondemned> {
 void Cycle::start(const Pause& pause, std::vector<Address> condemned) {
   condemned_ = std::move(condemned);
   is_under_way_ = true;
-  has_caught_up_ = false;
+  is_idle_ = false;
+  rounds_ = 0;
   Packets<Ref>::Writer greys{parts_.greys};
   pause.roots().visit_all([&](Ref root) { greys.add(root); });
   greys.flush();
@@ -37,14 +40,20 @@ void Cycle::mark(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield) {
 
 bool Cycle::step(Workers& workers, const Pacer& pacer) {
   mark(*ConcurrentTracer::concurrent(marking_, workers, pacer), [&] { return pacer.must_yield(); });
-  has_caught_up_ |= !has_work();
-  return !has_work();
+  return is_idle_ = !has_work();
+}
+
+bool Cycle::is_nearly_done() {
+  if (!std::exchange(is_idle_, false) && has_work()) return false;
+  bool is_all_marked = !has_work();
+  parts_.decrements.for_each([&](Ref object) { is_all_marked = is_all_marked && marking_.is_live(object); });
+  return ++rounds_ >= kMostRounds || is_all_marked;
 }
 
 void Cycle::finish(CollectionScope& collection, Claimant claimant) {
   Pause& pause = collection.pause();
   parts_.workers.begin(collection);
-  // They would have been greyed when they were made.
+  // The Reclaimer would grey these only later.
   for (auto& packet : parts_.decrements.take_all()) {
     parts_.greys.add(packet);
     parts_.decrements.add(std::move(packet));

@@ -17,14 +17,16 @@ class Cycle {
   /// It changes only in pauses.
   bool is_under_way() const { return is_under_way_; }
   bool has_work() const { return is_under_way_ && (marking_.has_work() || parts_.greys.count() != 0); }
-  /// The concurrent workers have run out of work, so what is left to mark is what changed since.
-  bool has_caught_up() const { return has_caught_up_; }
   /// True once it has no work.
   bool step(Workers& workers, const Pacer& pacer);
 
   // In a pause, when no object is young.
 
   void start(const Pause& pause, std::vector<Address> condemned);
+  /// Once in each pause: whether so little is left to mark that it may as well end now. What the mutators
+  /// have hidden since the last pause may lead to any amount, and so gets a few more concurrent rounds.
+  bool is_nearly_done();
+  bool has_caught_up() const { return rounds_ > 0; }
   /// Marks the rest, processes references, evacuates the condemned blocks, and leaves the sweep to the
   /// Reclaimer.
   void finish(CollectionScope& collection, Claimant claimant);
@@ -42,7 +44,8 @@ class Cycle {
        .lines = parts_.heap.lines(),
        .remember = [this](Worker& worker, Address slot) { parts_.remembered.add(worker, slot); }}};
   bool is_under_way_ = false;
-  bool has_caught_up_ = false;
+  bool is_idle_ = false;  ///< The concurrent workers have run out of work since the last pause.
+  unsigned rounds_ = 0;   ///< How many pauses have found them so.
   std::vector<Address> condemned_;
   Counter& traces_ = parts_.context.metrics.counter("traces");
   Counter& evacuated_ = parts_.context.metrics.counter("evacuated", "bytes");

@@ -1,24 +1,14 @@
-// One mutator's part: the slow paths, which only take notes for the next pause and for the trace.
+// One mutator's part: besides its stores, it notes its weak loads and what it registers for finalization.
 #pragma once
 
 #include "background_thread.hpp"
 
 namespace gclab::lxr {
 
-class Logger final : public LineMutator {
+class Logger final : public Nursery::Logger {
  public:
   Logger(Parts& parts, Counter& overflowed, const Cycle& cycle, BackgroundThread& background)
-      : LineMutator{parts.heap, overflowed}, parts_{parts}, cycle_{cycle}, background_{background} {}
-
-  /// The log lies outside the heap, so a long one brings the next pause forward.
-  Span allocate(Collector& collector, const Allocation& request) override {
-    const bool must_pause = parts_.nursery.log().size() > longest_log_ && !request.collection_deferred;
-    return must_pause ? Span{} : LineMutator::allocate(collector, request);
-  }
-
-  void before_store(Ref /*object*/, Address slot, Ref old_value, Ref /*new_value*/) override {
-    log_.note(slot, old_value);
-  }
+      : Nursery::Logger{parts.nursery, overflowed}, parts_{parts}, cycle_{cycle}, background_{background} {}
 
   /// The snapshot may have held it only weakly. Once it is marked, loading it again logs nothing.
   Ref after_weak_load(Ref /*reference*/, Ref value) override {
@@ -32,8 +22,7 @@ class Logger final : public LineMutator {
   void note_finalizable(Ref object) override { finalizable_.add(object); }
 
   void flush() override {
-    LineMutator::flush();
-    log_.flush();
+    Nursery::Logger::flush();
     greys_.flush();
     finalizable_.flush();
   }
@@ -42,8 +31,6 @@ class Logger final : public LineMutator {
   Parts& parts_;
   const Cycle& cycle_;
   BackgroundThread& background_;
-  const Bytes longest_log_ = parts_.context.sizes.heap.maximum / 4;
-  SlotLog::Writer log_{parts_.nursery.log()};
   Packets<Ref>::Writer greys_{parts_.greys};
   Packets<Ref>::Writer finalizable_{parts_.finalizable};
   std::size_t weak_loads_ = 0;

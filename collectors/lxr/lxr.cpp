@@ -9,7 +9,7 @@ namespace gclab::lxr {
 namespace {
 
 constexpr CollectionKind kFinalMark{"final-mark"};
-/// Of the heap. A concurrent trace condemns no more, which bounds its last pause.
+/// Of the heap. A concurrent trace leaves its last pause no more than this to copy.
 constexpr std::size_t kEvacuatedFraction = 8;
 constexpr std::size_t kTightFraction = 4;
 constexpr std::size_t kShortFraction = 8;
@@ -36,29 +36,33 @@ class Lxr final : public LineCollector {
   }
 
  private:
-  bool collect_young(Pause& pause) override {
+  bool collect_young(Pause& pause, Bytes pending) override {
+    const auto reclaim_if_due = [&](CollectionScope& collection) {
+      if (!*flags_.lazy_decrements || is_short() || heap_.census().free < pending) reclaim_in(collection);
+    };
+    bool is_nearly_done = false;
     bool needs_full = false;
     {
       CollectionScope collection{pause, CollectionKind::kYoung, pause.cause()};
       count(collection);
-      if (!*flags_.lazy_decrements || is_short()) reclaim_in(collection);
+      is_nearly_done = cycle_.is_under_way() && cycle_.is_nearly_done();
+      reclaim_if_due(collection);
       if (is_tight()) heap_.resize(/*may_shrink=*/false);
       if (!cycle_.is_under_way() && wants_trace()) {
         needs_full = !*flags_.concurrent_trace || is_short();
-        if (!needs_full) start_trace(collection);
+        if (!needs_full && !background_.is_ending_cycle()) start_trace(collection);
       }
     }
-    const bool ends_cycle = cycle_.is_under_way() && cycle_.has_caught_up();
-    if (needs_full) {
-      collect_full(pause, Claimant::kCollector);
-    } else if (cycle_.is_under_way() && (cycle_.has_caught_up() || is_short())) {
+    const bool ends_trace = cycle_.is_under_way() && (is_nearly_done || is_short());
+    if (needs_full) collect_full(pause, Claimant::kCollector);
+    if (ends_trace) {
       learn_pace();
       CollectionScope collection{pause, kFinalMark, pause.cause()};
-      collection.event().interrupted_cycle = !ends_cycle;
+      collection.event().interrupted_cycle = !cycle_.has_caught_up();
       finish_trace(collection, Claimant::kCollector);
-      if (!*flags_.lazy_decrements || is_short()) reclaim_in(collection);
+      reclaim_if_due(collection);
     }
-    resume(pause, ends_cycle);
+    resume(pause, /*ends_cycle=*/ends_trace && cycle_.has_caught_up());
     return true;
   }
 
@@ -71,14 +75,12 @@ class Lxr final : public LineCollector {
       // Its snapshot would keep what has died since.
       if (cycle_.is_under_way()) finish_trace(collection, Claimant::kCollector);
       reclaim_in(collection);
-      cycle_.start(pause, condemn(claimant));
+      cycle_.start(pause, condemn(pause, claimant));
       finish_trace(collection, claimant);
       reclaim_in(collection);
     }
     heap_.resize(/*may_shrink=*/true);
-    parts_.nursery.log().shrink();
-    parts_.increments.shrink();
-    parts_.decrements.shrink();
+    parts_.nursery.log().shrink_to(0_B);
     resume(pause, /*ends_cycle=*/false);
   }
 
@@ -105,11 +107,13 @@ class Lxr final : public LineCollector {
     const LineHeap::Census census = heap_.census();
     available_at_start_ = census.available();
     const Bytes most = std::min(census.capacity / kEvacuatedFraction, census.available() / 2);
-    cycle_.start(collection.pause(), condemn(Claimant::kCollector, most));
+    cycle_.start(collection.pause(), condemn(collection.pause(), Claimant::kCollector, most));
   }
 
   void finish_trace(CollectionScope& collection, Claimant claimant) {
     cycle_.finish(collection, claimant);
+    parts_.increments.shrink_to(0);
+    parts_.decrements.shrink_to(0);
     has_traced_ = awaits_sweep_ = true;
   }
 

@@ -171,7 +171,7 @@ bool Reclaimer::count(Workers& workers, FunctionRef<bool()> must_yield) {
 bool Reclaimer::step(Workers& workers, FunctionRef<bool()> must_yield) {
   if (has_work_ && count(workers, must_yield) && sweeper_.step(workers, must_yield)) {
     has_work_ = false;
-    dead_slots_.shrink();
+    dead_slots_.shrink_to(0);
   }
   return !has_work_;
 }

@@ -94,7 +94,7 @@ CollectionScope::~CollectionScope() {
                                         : Interval{lap.start_seconds, lap.start_seconds + lap.seconds};
 
   runtime.soft_references.advance_to(static_cast<std::uint64_t>((lap.start_seconds + lap.seconds) * 1000));
-  if (event_.kind == CollectionKind::kFull) runtime.note_reclaimed(event_.after);
+  if (event_.kind == CollectionKind::kFull || event_.interrupted_cycle) runtime.note_reclaimed(event_.after);
   pause_.event_.collections.push_back(std::move(event_));
 }
 

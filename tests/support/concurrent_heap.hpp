@@ -113,12 +113,6 @@ class ConcurrentHeap : public TestHeap {
     for (std::size_t index = 0; index < count; ++index) mutator().store(blobs, index, new_blob(size));
     return blobs.get();
   }
-  /// Drops all but every `period`-th.
-  void thin(Operand array, std::size_t period) {
-    for (std::size_t index = 0; index < mutator().reference_count(array); ++index) {
-      if (index % period != 0) mutator().store(array, index, Ref{});
-    }
-  }
 
  private:
   Journal journal_;

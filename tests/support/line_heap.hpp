@@ -29,9 +29,7 @@ inline Ref new_nodes(TestHeap& heap, std::size_t count) {
 inline Ref new_sparse_nodes(TestHeap& heap, std::size_t count, std::size_t period) {
   const Local nodes{heap.mutator(), new_nodes(heap, count)};
   heap.collect_full();
-  for (std::size_t index = 0; index < count; ++index) {
-    if (index % period != 0) heap.mutator().store(nodes, index, Ref{});
-  }
+  heap.thin(nodes, period);
   heap.collect_full();
   return nodes.get();
 }
@@ -83,12 +81,17 @@ class LxrHeap : public Steps, public ConcurrentHeap {
   }
   /// Lets the trace under way catch up, and collects until it has ended.
   void finish_trace() {
+    const auto ended = completed_cycles();
     mark = kAny;
-    for (const auto ended = journal().count("final-mark"); journal().count("final-mark") == ended;) {
+    for (const auto paused = journal().count("final-mark"); journal().count("final-mark") == paused;) {
       std::this_thread::sleep_for(std::chrono::milliseconds{1});
       collect_young();
     }
     mark = 0;
+    await([&] { return completed_cycles() > ended; });
+  }
+  std::ptrdiff_t completed_cycles() const {
+    return std::ranges::count(journal().phases(), true, &ConcurrentPhase::completes_cycle);
   }
 };
 

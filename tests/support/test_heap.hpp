@@ -159,6 +159,13 @@ class TestHeap {
     return blobs.get();
   }
 
+  /// Drops all but every `period`-th.
+  void thin(Operand array, std::size_t period) {
+    for (std::size_t index = 0; index < mutator_.reference_count(array); ++index) {
+      if (index % period != 0) mutator_.store(array, index, Ref{});
+    }
+  }
+
   void make_garbage(Bytes total) {
     for (Bytes made; made < total; made += 1_KiB) new_blob(1_KiB);
   }

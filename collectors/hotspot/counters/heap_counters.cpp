@@ -83,7 +83,8 @@ HeapCounters::HeapCounters(const HeapSizes& sizes, const HeapUsage& initial,
   young_collector_ = add_collector(0, sizes.young_name.empty() ? sizes.collector : sizes.young_name);
   old_collector_ = add_collector(1, sizes.old_name.empty() ? sizes.collector : sizes.old_name);
   // Remarks and cleanups, which later JDKs show as CGC.
-  if (initial.regions) cycle_collector_ = add_collector(2, sizes.collector + " concurrent cycle pauses");
+  if (initial.regions || (initial.is_scattered && sizes.conc_gc_threads > 0))
+    cycle_collector_ = add_collector(2, sizes.collector + " concurrent cycle pauses");
 
   const Layout layout{initial};
   add_spaces(sizes, layout);

@@ -23,6 +23,11 @@ class HoleCursor {
   void give_back(Span unused) {
     if (unused.end == main_.hole.start) main_.hole.start = unused.start;
   }
+  /// Leaves its blocks to another cursor.
+  void hand_on() {
+    heap_.hand_on(std::exchange(main_, {}), /*for_medium_object=*/false);
+    heap_.hand_on(std::exchange(overflow_, {}), /*for_medium_object=*/true);
+  }
   /// Before a pause takes its blocks back.
   void reset() { main_ = overflow_ = {}; }
 

@@ -10,7 +10,12 @@ bool is_large(Bytes size) { return size > MarkRegionSpace::kLargestObject; }
 }  // namespace
 
 Span LineMutator::allocate(Collector& collector, const Allocation& request) {
-  if (request.collection_deferred) return collector.allocate(request);
+  const Span memory = claim(request);
+  return memory.empty() && request.collection_deferred && !request.is_tlab() ? collector.allocate(request)
+                                                                             : memory;
+}
+
+Span LineMutator::claim(const Allocation& request) {
   if (is_large(request.size)) return heap_.allocate_large(Claimant::kMutator, request.size);
   if (!cursor_.overflows(request.size)) return cursor_.claim(request.size, request.tlab_size);
   // The mutator keeps its TLAB, and asks again for the object alone.
@@ -34,18 +39,21 @@ bool LineCollector::holds(Ref object) const {
 }
 
 Span LineCollector::allocate(const Allocation& request) {
-  const std::scoped_lock lock{shared_mutex_};
+  // In a heap that is nearly full, the rest of this block may be all that the mutators get.
   const auto claim = [&] {
-    return is_large(request.size) ? heap_.allocate_large(Claimant::kCollector, request.size)
-                                  : shared_cursor_.claim(request.size);
+    if (is_large(request.size)) return heap_.allocate_large(Claimant::kCollector, request.size);
+    HoleCursor cursor{heap_, Claimant::kCollector};
+    const Span memory = cursor.claim(request.size);
+    cursor.hand_on();
+    return memory;
   };
   const Span memory = claim();
   return memory.empty() && heap_.grow_for(request.size) ? claim() : memory;
 }
 
 Span LineCollector::collect(Pause& pause, const Allocation& pending) {
-  shared_cursor_.reset();
-  const bool ran_young = pause.wanted() != CollectionKind::kFull && collect_young(pause);
+  heap_.forget_handed_on();
+  const bool ran_young = pause.wanted() != CollectionKind::kFull && collect_young(pause, pending.size);
   if (!ran_young) collect_full(pause, Claimant::kCollector);
   if (pending.size == 0_B) return {};
   if (const Span memory = allocate(pending); !memory.empty()) return memory;
@@ -85,13 +93,14 @@ bool LineCollector::should_defragment_now() const {
          census.scattered() > census.capacity / 16;
 }
 
-std::vector<Address> LineCollector::condemn(Claimant claimant, Bytes most) {
+std::vector<Address> LineCollector::condemn(const Pause& pause, Claimant claimant,
+                                            std::optional<Bytes> for_later) {
   const LineHeap::Census census = heap_.census();
   const bool is_fragmented = census.scattered() * 8 > census.capacity - census.live;
   if (*flags_.defragment == "never" ||
       (*flags_.defragment == "auto" && claimant != Claimant::kLastResort && !is_fragmented))
     return {};
-  std::vector<Address> blocks = heap_.condemn(claimant, most);
+  std::vector<Address> blocks = heap_.condemn(pause, claimant, for_later);
   if (!blocks.empty()) defragmentations_.add();
   return blocks;
 }

@@ -20,6 +20,8 @@ class GCLAB_API LineMutator : public MutatorPart {
   void flush() override { cursor_.reset(); }
 
  private:
+  Span claim(const Allocation& request);
+
   LineHeap& heap_;
   HoleCursor cursor_{heap_, Claimant::kMutator};
   Counter& overflowed_;
@@ -41,7 +43,7 @@ class GCLAB_API LineCollector : public Collector {
   void allow(double survival, Bytes most = Bytes{SIZE_MAX});
   /// The blocks that the coming trace should evacuate, which are none unless the flag or the heap's state
   /// asks.
-  std::vector<Address> condemn(Claimant claimant, Bytes most = Bytes{SIZE_MAX});
+  std::vector<Address> condemn(const Pause& pause, Claimant claimant, std::optional<Bytes> for_later = {});
   /// After a full collection: another, which would know what is sparse, would free far more than it has.
   bool should_defragment_now() const;
 
@@ -52,15 +54,13 @@ class GCLAB_API LineCollector : public Collector {
 
  private:
   /// False if it ran none, and a full one must.
-  virtual bool collect_young(Pause& pause) = 0;
+  virtual bool collect_young(Pause& pause, Bytes pending) = 0;
   virtual void collect_full(Pause& pause, Claimant claimant) = 0;
 
   Span defragment_for(Pause& pause, const Allocation& pending);
 
   const LineFlags& flags_ = context_.flags.get<LineFlags>();
   bool has_nursery_;
-  std::mutex shared_mutex_;  ///< Before the heap's lock.
-  HoleCursor shared_cursor_{heap_, Claimant::kCollector};
   Counter& defragmentations_ = context_.metrics.counter("defragmentations");
 };
 

@@ -111,6 +111,7 @@ void LineHeap::allow(const Allowance& allowance) {
 
 std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_medium_object) {
   const std::scoped_lock lock{mutex_};
+  if (auto& room = handed_on_.at(for_medium_object ? 1 : 0)) return std::exchange(room, std::nullopt);
   const Share share = share_of(claimant);
   const auto take = [&](Stock stock) { return share.holes != 0_B ? blocks_.take(stock) : Address{}; };
   const bool takes_narrow =
@@ -128,6 +129,11 @@ std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_m
   free_blocks_taken_.add();
   release_excess(large_.backing(), blocks_.backing());
   return Room{.hole = Span::of(block, kBlockSize)};
+}
+
+void LineHeap::hand_on(const Room& room, bool for_medium_object) {
+  const std::scoped_lock lock{mutex_};
+  if (!room.hole.empty() || !room.rest.empty()) handed_on_.at(for_medium_object ? 1 : 0) = room;
 }
 
 Span LineHeap::allocate_large(Claimant claimant, Bytes size) {
@@ -178,12 +184,17 @@ bool LineHeap::set_capacity(Bytes capacity) {
   return true;
 }
 
-std::vector<Address> LineHeap::condemn(Claimant claimant, Bytes most) {
+std::vector<Address> LineHeap::condemn(const Pause& pause, Claimant claimant,
+                                       std::optional<Bytes> for_later) {
   // Copies do not pack perfectly, and small holes may be of no use to them.
-  const Bytes narrow = claimant == Claimant::kLastResort ? 0_B : blocks_.holes(Stock::kNarrow);
-  const Bytes room = share_of(claimant).free * 7 / 8 + blocks_.holes(Stock::kRoomy) / 2 + narrow / 8;
+  const Bytes sure = share_of(claimant).free * 7 / 8 + blocks_.holes(Stock::kRoomy) / 2;
+  const Bytes likely = sure + blocks_.holes(Stock::kNarrow) / 8;
   std::vector<Address> blocks =
-      blocks_.condemn(std::min(room, most), claimant == Claimant::kLastResort ? kNearlyFull : kSparse);
+      claimant == Claimant::kLastResort
+          ? blocks_.condemn({.room = sure, .most_live = kNearlyFull, .spares_blocks_of = pause.pinned()})
+          : blocks_.condemn({.room = std::min(likely, for_later.value_or(likely)),
+                             .most_live = kSparse,
+                             .spares_roomy = for_later.has_value()});
   for (const Address block : blocks) lines_.set(Span::of(block, kBlockSize), Line::kCondemned);
   blocks_condemned_.add(blocks.size());
   return blocks;

@@ -1,11 +1,11 @@
 // A mark-region space and a large-object space that share one capacity. Each has addresses for all of it, so
-// a large object needs free blocks, but not adjacent ones. What one space gains, the other gives to the
-// system.
+// blocks that are in use never stand in the way of a large object. What one space gains, the other gives to
+// the system.
 //
 //   | blocks ->                          | large objects ->                   |     twice the maximum
 //
 // Invariant: the blocks in use and the large objects fit in the capacity, and with the idle memory they
-// exceed it by at most 1/16. One lock guards both spaces.
+// exceed it by at most 1/16, unless its pages are a hugetlb pool's. One lock guards both spaces.
 #pragma once
 
 #include <mutex>
@@ -24,7 +24,7 @@ inline constexpr SpaceRole kLargeObjects{"large_objects"};
 enum class Claimant : std::uint8_t {
   kMutator,     ///< It keeps to the Allowance, above the floor.
   kCollector,   ///< It leaves the floor: a few blocks, without which a fragmented heap could never recover.
-  kLastResort,  ///< An evacuation that is sure to free more than it takes.
+  kLastResort,  ///< An evacuation of blocks that were just measured, and that hold nothing pinned.
 };
 
 class GCLAB_API LineHeap {
@@ -85,6 +85,8 @@ class GCLAB_API LineHeap {
 
   /// One with holes before a free one. Nothing if the claimant may have none.
   std::optional<Room> take_block(Claimant claimant, bool for_medium_object);
+  /// What is left of a block that was taken goes to whoever asks next, until the next collection.
+  void hand_on(const Room& room, bool for_medium_object);
   Span allocate_large(Claimant claimant, Bytes size);
   /// So that a collector can take that much. False if the heap cannot grow so far.
   bool grow_for(Bytes size);
@@ -102,13 +104,16 @@ class GCLAB_API LineHeap {
   bool has_young() const { return !blocks_.taken().empty() || !young_large_.empty(); }
   bool is_in_old_object(Address slot) const;
 
+  /// At its start.
+  void forget_handed_on() { handed_on_ = {}; }
   void allow(const Allowance& allowance);
   /// Grows, or else shrinks if it `may_shrink`, until the free share is within the Sizing.
   void resize(bool may_shrink);
 
-  /// Condemns the lines of the sparsest blocks, so that their objects fit in what the claimant may take, and
-  /// in `most`.
-  std::vector<Address> condemn(Claimant claimant, Bytes most);
+  /// Condemns the lines of the sparsest blocks, so that their objects fit in what the claimant may take. If
+  /// they are `for_later`, they hold no more than that, and have no large hole that the mutators would miss
+  /// meanwhile.
+  std::vector<Address> condemn(const Pause& pause, Claimant claimant, std::optional<Bytes> for_later);
   /// They hold the young objects, ascend, and stretch from one end of the heap to the other.
   std::vector<Span> young_ranges() const;
   /// Makes a line kKept if it is `moving` and a pinned object starts in it.
@@ -153,6 +158,7 @@ class GCLAB_API LineHeap {
   LargeObjectSpace large_;
   std::vector<Ref> young_large_;
   Bytes young_large_size_;
+  std::array<std::optional<Room>, 2> handed_on_;  ///< By whether it is for medium objects.
   Allowance allowance_;
 };
 

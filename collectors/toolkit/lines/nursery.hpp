@@ -3,6 +3,7 @@
 // lines.
 #pragma once
 
+#include <gclab/collectors/toolkit/lines/line_collector.hpp>
 #include <gclab/collectors/toolkit/lines/line_policy.hpp>
 #include <gclab/collectors/toolkit/lines/slot_log.hpp>
 #include <gclab/collectors/toolkit/trace/trace.hpp>
@@ -12,6 +13,29 @@ namespace gclab {
 
 class Nursery {
  public:
+  /// A mutator's part, behind SlotLog::filter().
+  class Logger : public LineMutator {
+   public:
+    Logger(Nursery& nursery, Counter& overflowed)
+        : LineMutator{nursery.heap_, overflowed}, nursery_{nursery}, log_{nursery.log_} {}
+
+    Span allocate(Collector& collector, const Allocation& request) override {
+      const bool must_pause = nursery_.has_long_log() && !request.collection_deferred;
+      return must_pause ? Span{} : LineMutator::allocate(collector, request);
+    }
+    void before_store(Ref /*object*/, Address slot, Ref old_value, Ref /*new_value*/) override {
+      log_.note(slot, old_value);
+    }
+    void flush() override {
+      LineMutator::flush();
+      log_.flush();
+    }
+
+   private:
+    Nursery& nursery_;
+    SlotLog::Writer log_;
+  };
+
   Nursery(HeapContext& context, LineHeap& heap)
       : heap_{heap},
         log_{SlotLog::Bits{context.memory}},
@@ -53,6 +77,7 @@ class Nursery {
                                        .failure = ForcedPath::kEvacuationFailure});
     const Bytes kept = survivors.young_in_place - heap_.sweep_young(workers);
     workers.end(collection);
+    log_.shrink_to(longest_log());
     if (allocated != 0_B) survival_.add(real(survivors.copied + kept) / real(allocated));
     allocated_.add(allocated.count);
     copied_.add(survivors.copied.count);
@@ -60,6 +85,10 @@ class Nursery {
   }
 
  private:
+  /// It lies outside the heap, so a long one brings the next pause forward.
+  bool has_long_log() const { return log_.size() > longest_log(); }
+  Bytes longest_log() const { return heap_.context().sizes.heap.maximum / 4; }
+
   LineHeap& heap_;
   SlotLog log_;
   DecayingAverage survival_{/*weight_percent=*/50, /*padding=*/2};

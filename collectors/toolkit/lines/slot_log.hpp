@@ -51,13 +51,13 @@ class SlotLog {
 
   bool contains(Address slot) const { return logged_.get(slot) == 1; }
   /// The memory that it takes, roughly.
-  Bytes size() const { return Bytes{sizeof(Entry) * Packets<Entry>::kPacketSize} * entries_.count(); }
+  Bytes size() const { return kPacketBytes * entries_.count(); }
 
   // In a pause.
 
   std::vector<Packet> take_all() { return entries_.take_all(); }
-  /// Frees the memory that it keeps for a log as long as the longest so far.
-  void shrink() { entries_.shrink(); }
+  /// Of the memory that it keeps for the next log.
+  void shrink_to(Bytes most) { entries_.shrink_to(most / kPacketBytes); }
   /// Calls `visit(const Entry&)` with the slot in the cache, and rearms it. Each packet must come here.
   template <class Visit>
   void rearm(Packet packet, Visit visit) {
@@ -74,6 +74,8 @@ class SlotLog {
   }
 
  private:
+  static constexpr Bytes kPacketBytes{sizeof(Entry) * Packets<Entry>::kPacketSize};
+
   Bits logged_;
   Packets<Entry> entries_;
 };

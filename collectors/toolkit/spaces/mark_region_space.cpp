@@ -96,14 +96,21 @@ std::vector<Address> MarkRegionSpace::used_blocks() const {
   return used;
 }
 
-std::vector<Address> MarkRegionSpace::condemn(Bytes room, Bytes most_live) {
+std::vector<Address> MarkRegionSpace::condemn(const Choice& choice) {
+  IndexSet spared{blocks_.size()};
+  for (const Ref object : choice.spares_blocks_of) {
+    if (backing_.range().contains(object.address())) spared.insert(index_of(object.address()));
+  }
   std::array<std::vector<std::size_t>, kLinesPerBlock + 1> by_live_lines;
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     const Block& block = blocks_[index];
-    if (block.live != 0 && (block.live <= most_live.count || !block.is_measured))
+    if (block.live == 0 || spared.contains(index) || (choice.spares_roomy && block.state == State::kRoomy))
+      continue;
+    if (block.live <= choice.most_live.count || !block.is_measured)
       by_live_lines[block.live / kLineSize.count].push_back(index);
   }
   std::vector<Address> condemned;
+  Bytes room = choice.room;
   for (const std::vector<std::size_t>& alike : by_live_lines) {
     for (const std::size_t index : alike) {
       // Its holes are no room any more, and may have been filled since its sweep.

@@ -34,6 +34,13 @@ class GCLAB_API MarkRegionSpace {
     Bytes died{};                       ///< and from the objects that are known to have died.
   };
 
+  struct Choice {
+    Bytes room;
+    Bytes most_live;
+    bool spares_roomy = false;
+    std::vector<Ref> spares_blocks_of{};
+  };
+
   /// Under UseNUMA, it binds the range to the nodes in stripes.
   MarkRegionSpace(HeapContext& heap, Span range, Bytes initial);
 
@@ -61,9 +68,9 @@ class GCLAB_API MarkRegionSpace {
   void file(const Survey& survey);
   std::vector<Address> used_blocks() const;
 
-  /// Takes the sparsest blocks out of stock and returns them, as long as what they hold fits in `room`. None
-  /// is known to hold more than `most_live`. What room is left goes to those that no trace has measured yet.
-  std::vector<Address> condemn(Bytes room, Bytes most_live);
+  /// Takes the sparsest blocks out of stock and returns them, as long as what they hold fits in the room.
+  /// What room is left goes to those that no trace has measured yet.
+  std::vector<Address> condemn(const Choice& choice);
 
  private:
   /// The first three are the stocks.

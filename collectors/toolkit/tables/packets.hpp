@@ -3,6 +3,7 @@
 // and then have to clear them again.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <utility>
@@ -62,10 +63,10 @@ class Packets {
     const std::scoped_lock lock{mutex_};
     spare_.push_back(std::move(packet));
   }
-  /// Frees the recycled ones.
-  void shrink() {
+  /// Frees all but so many of the recycled ones.
+  void shrink_to(std::size_t most) {
     const std::scoped_lock lock{mutex_};
-    spare_ = {};
+    spare_.resize(std::min(spare_.size(), most));
   }
   std::vector<Packet> take_all() {
     const std::scoped_lock lock{mutex_};

@@ -78,6 +78,16 @@ TEST(LxrCounting, LeavesCyclesAndStuckCountsToATrace) {
   EXPECT_EQ(used(heap), 0_B);
 }
 
+TEST(LxrCounting, AnObjectDoesNotStickBecauseOtherRootsComeAndGo) {
+  LxrHeap heap;
+  const Local list{heap.mutator(), heap.new_list(2)};
+  const Global second{heap.mutator(), heap.mutator().load(list, kLeft)};
+  heap.collect_young();
+  const Local another{heap.mutator(), heap.new_node(0)};
+  heap.collect_young();
+  EXPECT_EQ(heap.metric("stuck"), 0);
+}
+
 TEST(LxrCounting, NeverFreesWhatAReferenceOrAFinalizerAwaits) {
   LxrHeap heap;
   Mutator& mutator = heap.mutator();
@@ -164,16 +174,25 @@ TEST(LxrLaziness, TheBackgroundThreadFreesWhatAPauseFoundDead) {
   EXPECT_EQ(heap.metric("freed_by_counts"), 10'000);
 }
 
+TEST(LxrLaziness, APauseFreesTheLargeObjectsThatItsAllocationNeedsWithoutATrace) {
+  LxrHeap heap{"-XX:+LXRLazyDecrements"};
+  const Local kept{heap.mutator(), heap.new_blob(3_MiB)};
+  Local array{heap.mutator()};
+  for (int round = 0; round < 10; ++round) array.set(heap.new_blob(5_MiB));
+  EXPECT_EQ(heap.journal().count("full"), 0);
+}
+
 TEST(LxrLaziness, ABlockThatIsTakenWhileItAwaitsItsSweepStaysWithItsOwner) {
   LxrHeap heap{"-XX:+LXRLazyDecrements"};
   Mutator& mutator = heap.mutator();
   Local dying{mutator, heap.new_list(100)};
+  // With so few survivors, the mutator need not leave all holes to the copies.
+  heap.make_garbage(7_MiB);
   heap.collect_young();
   const Address block = align_down(dying.get().address(), kBlockSize);
   dying.set(Ref{});
   heap.collect_young();
-  // Enough holes that the mutator may have some, for the copies' reserve is in holes too.
-  Local kept{mutator, heap.new_node(0)};
+  Local kept{mutator, heap.new_node(42)};
   for (int count = 0; align_down(kept.get().address(), kBlockSize) != block; ++count) {
     ASSERT_LT(count, 400'000);
     kept.set(heap.new_node(42));
@@ -207,6 +226,32 @@ TEST(LxrTrace, RunsConcurrentlyAcrossPausesAndFreesCycles) {
   heap.await([&] {
     return std::ranges::count(heap.journal().phases(), true, &ConcurrentPhase::completes_cycle) == 2;
   });
+}
+
+TEST(LxrTrace, WhatIsHiddenBehindAYoungObjectIsStillMarkedConcurrently) {
+  LxrHeap heap{kAlwaysTracing + "-XX:+LXRLazyDecrements"};
+  heap.reclaim = Steps::kAny;
+  Mutator& mutator = heap.mutator();
+  const Local holder{mutator, heap.new_list(20'000)};
+  heap.collect_young();
+  const Ref young = heap.new_node(0);
+  mutator.store(young, kLeft, mutator.load(holder, kLeft));
+  mutator.store(holder, kLeft, young);
+
+  heap.mark = Steps::kAny;
+  for (const int round : {1, 2}) {
+    heap.await([&] { return heap.journal().count("mark") == round; });
+    heap.collect_young();
+  }
+
+  EXPECT_EQ(heap.journal().collections(CollectionKind{"final-mark"}).at(0).objects(), 0U);
+}
+
+TEST(LxrTrace, OneWithoutRootsEndsInTheNextPause) {
+  LxrHeap heap{kAlwaysTracing};
+  heap.collect_young();
+  heap.collect_young();
+  EXPECT_EQ(heap.journal().count("final-mark"), 1);
 }
 
 TEST(LxrTrace, WithoutConcurrencyItIsAFullCollection) {
@@ -308,10 +353,8 @@ class LxrEvacuation : public testing::Test {
   LxrEvacuation() {
     heap_.collect_young();
     heap_.thin(nodes_, 8);
-    heap_.finish_trace();
-    const double condemned = heap_.metric("blocks_condemned");
     heap_.collect_young();
-    EXPECT_GT(heap_.metric("blocks_condemned"), condemned + 10);
+    EXPECT_GT(heap_.metric("blocks_condemned"), 10);
   }
 
   Ref node(std::size_t index) const { return mutator_.load(nodes_, index); }

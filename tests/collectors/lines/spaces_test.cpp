@@ -130,20 +130,41 @@ TEST_P(Lines, APinnedObjectStaysAndLivesWhileItsNeighboursMove) {
   Mutator& mutator = heap.mutator();
   const Pin young{mutator, heap.new_node(-1)};
   const std::int64_t* const value = &Mutator::data(young, heap.node_type());
-  const Local nodes{mutator, new_sparse_nodes(heap, 20'000, 8)};
-  const Pin old{mutator, mutator.load(nodes, 8000)};
+  const Local nodes{mutator, new_nodes(heap, 20'000)};
+  heap.collect_full();
+  const Pin old{mutator, mutator.load(nodes, 8001)};
   const Ref where = old.get();
   const Ref neighbour = mutator.load(nodes, 8200);
-  mutator.store(nodes, 8000, Ref{});
   mutator.store(old, kLeft, heap.new_node(7));
+  heap.thin(nodes, 8);
 
-  heap.collect_full();
+  for (int round = 0; round < 3; ++round) heap.collect_full();
 
   EXPECT_EQ(&Mutator::data(young, heap.node_type()), value);
   EXPECT_EQ(*value, -1);
   EXPECT_EQ(old.get(), where);
   EXPECT_EQ(heap.value_of(mutator.load(old, kLeft)), 7);
   EXPECT_NE(mutator.load(nodes, 8200), neighbour);
+}
+
+TEST_P(Lines, PinsInTheSparsestBlocksDoNotKeepTheOthersFromBeingEvacuated) {
+  TestHeap heap{GetParam() + "-Xms8m -Xmx8m -XX:-VerifyBeforeGC"};
+  std::deque<Pin> pins;
+  for (int block = 0; block < 64; ++block) {
+    pins.emplace_back(heap.mutator(), heap.new_blob(4_KiB));
+    heap.make_garbage(28_KiB);
+  }
+  const Local blobs{heap.mutator(), heap.new_blobs(5_MiB)};
+  heap.thin(blobs, 2);
+  EXPECT_TRUE(heap.new_blob(3_MiB));
+}
+
+TEST_P(Lines, ANearlyFullHeapDoesNotPauseForEachObject) {
+  TestHeap heap{GetParam() +
+                "-Xms4m -Xmx4m -XX:-VerifyBeforeGC -XX:-VerifyAfterGC -XX:ImmixHeadroomPercent=50"};
+  const Local large{heap.mutator(), heap.new_blob(4_MiB - 100_KiB)};
+  for (int count = 0; count < 10'000; ++count) heap.new_node(count);
+  EXPECT_LT(heap.recorder().pauses.size(), 20U);
 }
 
 TEST_P(Lines, NothingOfEvacuatedOrPinnedObjectsOutlivesThem) {
