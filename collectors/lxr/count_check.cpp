@@ -1,22 +1,45 @@
 #include "count_check.hpp"
 
-#include <map>
 #include <sstream>
 
 namespace gclab::lxr {
 namespace {
 
 struct Tally {
-  long count = 0;  ///< Once the increments are made.
-  long decrements = 0;
-  long references = 0;
+  Ref object;
+  int count = 0;  ///< Once the increments are made.
+  int decrements = 0;
+  int references = 0;
+
+  Address address() const { return object.address(); }
+  std::string describe(const char* fault) const {
+    std::ostringstream text;
+    text << "the object at " << address().as<void>() << ' ' << fault << ": it has " << references
+         << " references, a count of " << count << " and " << decrements << " decrements to come";
+    return text.str();
+  }
 };
 
-std::string describe(Address object, const Tally& tally, const char* fault) {
-  std::ostringstream text;
-  text << "the object at " << object.as<void>() << ' ' << fault << ": it has " << tally.references
-       << " references, a count of " << tally.count << " and " << tally.decrements << " decrements to come";
-  return text.str();
+/// One for each object that has a count or is about to, ascending.
+std::vector<Tally> list_counted(const Parts& parts) {
+  std::vector<Tally> parts_of_counts;
+  for (const Span part : parts.heap.committed()) {
+    parts.counts.for_each(part, [&](Ref object) {
+      parts_of_counts.push_back({object, static_cast<int>(parts.counts.of(object))});
+    });
+  }
+  const auto in_the_table = std::ssize(parts_of_counts);
+  parts.increments.for_each([&](Ref object) { parts_of_counts.push_back({object, 1}); });
+  const auto increments = parts_of_counts.begin() + in_the_table;
+  std::ranges::sort(increments, parts_of_counts.end(), {}, &Tally::address);
+  std::ranges::inplace_merge(parts_of_counts, increments, {}, &Tally::address);
+
+  std::vector<Tally> tallies;
+  for (const Tally& part : parts_of_counts) {
+    if (tallies.empty() || tallies.back().object != part.object) tallies.push_back({part.object});
+    tallies.back().count += part.count;
+  }
+  return tallies;
 }
 
 const char* fault_in_layout(const Parts& parts, Ref object) {
@@ -35,36 +58,35 @@ const char* fault_in_layout(const Parts& parts, Ref object) {
 }  // namespace
 
 std::string CountCheck::run(const Parts& parts) const {
-  std::map<Address, Tally> tallies;
-  for (const Span part : parts.heap.committed())
-    parts.counts.for_each(part,
-                          [&](Ref object) { tallies[object.address()].count = parts.counts.of(object); });
-  parts.increments.for_each([&](Ref object) { ++tallies[object.address()].count; });
-  if (only_marked)
-    std::erase_if(tallies,
-                  [&](const auto& entry) { return !parts.heap.marks().is_marked(Ref::at(entry.first)); });
+  const auto is_dropped = [&](Ref object) { return only_marked && !parts.heap.marks().is_marked(object); };
+  std::vector<Tally> tallies = list_counted(parts);
+  std::erase_if(tallies, [&](const Tally& tally) { return is_dropped(tally.object); });
+  Tally uncounted;
+  const auto tally_of = [&](Ref object) -> Tally& {
+    const auto found = std::ranges::lower_bound(tallies, object.address(), {}, &Tally::address);
+    return found != tallies.end() && found->object == object ? *found : uncounted = {object};
+  };
 
-  std::vector<Ref> targets = parts.counted_roots;
+  for (const Ref root : parts.counted_roots) ++tally_of(root).references;
   const ReferenceFormat& format = parts.context.memory.format();
-  for (const auto& [address, tally] : tallies) {
-    const Ref object = Ref::at(address);
-    if (const char* fault = fault_in_layout(parts, object)) return describe(address, tally, fault);
-    for (std::size_t index = 0; index < header_of(object).references(format.slot_size()); ++index) {
-      if (const Ref target = format.read(object, index)) targets.push_back(target);
+  for (const Tally& holder : tallies) {
+    if (const char* fault = fault_in_layout(parts, holder.object)) return holder.describe(fault);
+    for (std::size_t index = 0; index < header_of(holder.object).references(format.slot_size()); ++index) {
+      if (const Ref target = format.read(holder.object, index)) ++tally_of(target).references;
     }
   }
-  for (const Ref target : targets) ++tallies[target.address()].references;
   const auto note_decrement = [&](Ref object) {
-    if (!only_marked || parts.heap.marks().is_marked(object)) ++tallies[object.address()].decrements;
+    if (!is_dropped(object)) ++tally_of(object).decrements;
   };
   parts.decrements.for_each(note_decrement);
   parts.postponed.for_each(note_decrement);
 
-  for (const auto& [address, tally] : tallies) {
-    const long excess = tally.count - tally.decrements - tally.references;
-    if (tally.count >= Counts::kStuck) continue;
-    if (excess < 0) return describe(address, tally, "is counted too low");
-    if (excess > 0 && !allows_excess) return describe(address, tally, "is counted too high");
+  if (uncounted.object) return uncounted.describe("is counted too low");
+  for (const Tally& tally : tallies) {
+    const int excess = tally.count - tally.decrements - tally.references;
+    if (tally.count >= static_cast<int>(Counts::kStuck)) continue;
+    if (excess < 0) return tally.describe("is counted too low");
+    if (excess > 0 && !allows_excess) return tally.describe("is counted too high");
   }
   return {};
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <fmt/format.h>
@@ -42,10 +42,15 @@ class Verifier {
     reach_roots(heap_.queued);
     scan_reached(/*through_reference_objects=*/true);
     std::vector<Span> objects;
-    for (const auto& [start, visit] : traced_) {
-      if (!objects.empty() && objects.back().end > start)
-        throw HeapFault{describe(Ref::at(start)) + " overlaps another\n" + path_to(Ref::at(start))};
-      objects.push_back(Span::of(start, header_of(Ref::at(start)).size()));
+    objects.reserve(traced_.size());
+    for (const auto& [start, visit] : traced_)
+      objects.push_back(Span::of({start}, header_of(Ref::at({start})).size()));
+    std::ranges::sort(objects, {}, &Span::start);
+    const auto overlap =
+        std::ranges::adjacent_find(objects, [](Span low, Span high) { return low.end > high.start; });
+    if (overlap != objects.end()) {
+      const Ref second = Ref::at(overlap[1].start);
+      throw HeapFault{describe(second) + " overlaps another\n" + path_to(second)};
     }
     return {strong_hash, std::move(objects)};
   }
@@ -109,7 +114,7 @@ class Verifier {
     if (is_disowned(object)) return nullptr;
     if (!heap_.runs) {
       const Address limit = limit_of(object.address());
-      return limit && checked_header(object, limit).kind() != Kind::kFiller ? &traced_[object.address()]
+      return limit && checked_header(object, limit).kind() != Kind::kFiller ? &traced_[object.address().bits]
                                                                             : nullptr;
     }
     const auto found = std::lower_bound(objects_.begin(), objects_.end(), object.address());
@@ -197,9 +202,10 @@ class Verifier {
   const StoppedHeap& heap_;
   const ReferenceFormat& format_ = heap_.memory.format();
   const Barrier barrier_ = heap_.collector.barrier();
-  std::map<Address, Visit> traced_;  ///< In place of the next two, if the heap cannot be walked.
-  std::vector<Address> objects_;     ///< Ascending.
-  std::vector<Visit> visits_;        ///< In step with `objects_`.
+  std::unordered_map<std::uintptr_t, Visit>
+      traced_;                    ///< In place of the next two, if the heap cannot be walked.
+  std::vector<Address> objects_;  ///< Ascending.
+  std::vector<Visit> visits_;     ///< In step with `objects_`.
   std::size_t reached_ = 0;
   std::vector<Ref> unscanned_;
   std::vector<Ref> put_aside_;  ///< Reference objects, whose slots a collection may clear.

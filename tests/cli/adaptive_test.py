@@ -72,7 +72,7 @@ class AdaptiveTest(CliTest):
                     "--mutators", "4")
         others = itertools.cycle((("--dialect", "jdk7"), ("-XX:MaxGCPauseMillis=1", "-XX:+UseNUMA"),
                                   ("-XX:GCTimeRatio=0",), ("-XX:+VerifyAfterGC",), ()))
-        for name, collector in sampled(itertools.product(WORKLOADS, self.collectors())):
+        for name, collector in sampled(itertools.product(WORKLOADS, self.hotspots_collectors())):
             with self.subTest(workload=name, collector=collector):
                 result = self.json_of("run", name, "--collector", collector, *features, *next(others))
                 self.assertEqual(result["checksum"], checksum_of(name, 0.02, 4))

@@ -49,7 +49,7 @@ class Scenarios(SharingTest):
         written = self.json_of("replay", self.scenario(START_UP), *self.dumping)["config"]["shared_archive"]
         self.assertEqual(written, {"mode": "written", "objects": 1002, "read_write_bytes": 4096,
                                    "read_only_bytes": 1000 * 1040 + (1 << 20) + 16})
-        for collector in self.collectors():
+        for collector in self.hotspots_collectors():
             with self.subTest(collector):
                 result = self.json_of("replay", self.scenario(START_UP + USE), *self.sharing, *JDK7, *VERIFY,
                                       "--collector", collector)

@@ -116,6 +116,9 @@ class CliTest(unittest.TestCase):
         self.assertTrue(names)
         return names
 
+    def hotspots_collectors(self):
+        return [entry["name"] for entry in self.json_of("collectors")["collectors"] if entry["young"]]
+
     def scratch(self):
         """A folder that lasts as long as the test."""
         return Path(self.enterContext(tempfile.TemporaryDirectory()))

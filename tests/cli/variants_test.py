@@ -95,7 +95,7 @@ class Variants(StudyTest):
             ('collector = "g1"\nthreads = [1]', ':8: "threads" is a key of the study, but stands below'),
             ('gclab = "absent"', ":7: there is no command"),
             ('gclab = "/bin/true"', ":7: /bin/true is not a gclab command"),
-            (old.replace("g1", "immix"), 'old gclab says: gclab: there is no collector "immix"'),
+            (old.replace("g1", "zgc"), 'old gclab says: gclab: there is no collector "zgc"'),
             (old + "[workload.trees]\nwork = 2", "is too old: gclab 0.0.1 has no --work"),
             (old + 'java = "jdk"', ':8: a variant has "java" or "gclab", not both'),
             ('java = "absent"', ':7: "'),

@@ -50,8 +50,13 @@ class Allocated(VolumeTest):
 
 
 class Survived(VolumeTest):
+    def test_among_lines_an_object_survives_once_and_is_then_old(self):
+        for collector in ("sticky-immix", "lxr"):
+            first, *rest = survival(self.replay((LIST, CHURN, "gc"), "--collector", collector))
+            self.assertEqual((first, set(rest)), ((KEPT, KEPT), {(0, 0)}))
+
     def test_an_object_survives_each_young_collection_until_it_is_promoted_once(self):
-        for choice in sampled(self.built_in() + PAIRS):
+        for choice in sampled([("--collector", name) for name in self.hotspots_collectors()] + PAIRS):
             with self.subTest(choice):
                 result = self.replay((LIST, CHURN, CHURN, "gc"), *choice, "-XX:MaxTenuringThreshold=2",
                                      "-XX:-UseAdaptiveSizePolicy")

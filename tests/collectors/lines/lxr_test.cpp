@@ -223,9 +223,7 @@ TEST(LxrTrace, RunsConcurrentlyAcrossPausesAndFreesCycles) {
   heap.finish_trace();
   EXPECT_EQ(heap.usage().used(kLargeObjects), 0_B);
   EXPECT_EQ(heap.journal().count("full"), 0);
-  heap.await([&] {
-    return std::ranges::count(heap.journal().phases(), true, &ConcurrentPhase::completes_cycle) == 2;
-  });
+  EXPECT_EQ(heap.completed_cycles(), 2);
 }
 
 TEST(LxrTrace, WhatIsHiddenBehindAYoungObjectIsStillMarkedConcurrently) {
