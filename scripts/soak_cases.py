@@ -81,9 +81,9 @@ G1: Choices = (
 LINES: Choices = (
     ("-XX:ImmixDefragment={}", ("always", "always", "never")),
     ("-XX:ImmixHeadroomPercent={}", (0, 20)),
-    ("-XX:StickyImmixFreePercent={}", (0, 90)),
+    ("-XX:StickyImmixFreePercent={}", (10, 90)),
     ("-XX:LXRWastagePercent={}", (0, 0, 100)),
-    ("-XX:LXRSurvivorLimit={}", ("200k",)),
+    ("-XX:LXRSurvivorLimit={}", ("2m",)),
     ("-XX:{}", ("ConcGCThreads=3", "ConcGCThreads=2", "-LXRLazyDecrements", "-LXRConcurrentTrace")),
 )
 # These leave what is collected, and when, as it was.
@@ -186,9 +186,9 @@ def workload_case(random: Random, collector: str) -> Case:
     )
 
 
-def random_case(random: Random, conformance_cases: Sequence[str]) -> Case:
+def random_case(random: Random, conformance_cases: Sequence[str], collectors: Sequence[str]) -> Case:
     """A workload or, for references, critical sections and permanent objects, a case of `gclab check`."""
-    collector = random.choice(COLLECTORS)
+    collector = random.choice(collectors)
     if random.random() < 0.6:
         return workload_case(random, collector)
     job = (
