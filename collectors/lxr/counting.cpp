@@ -95,12 +95,23 @@ void count_young(Parts& parts, CollectionScope& collection, bool is_tracing) {
 
 // An object that is still a root keeps its count. Counting it twice for a moment would make it stick.
 void count_roots(Parts& parts, const Pause& pause) {
+  std::vector<Ref>& counted = parts.counted_roots;
   std::vector<Ref> now;
-  pause.roots().visit_all([&](Ref root) { now.push_back(root); });
-  std::ranges::sort(now, {}, &Ref::address);
-  std::vector<Ref> before = std::exchange(parts.counted_roots, now);
-  std::ranges::sort(before, {}, &Ref::address);
+  std::vector<Ref> before;
+  std::size_t index = 0;
+  pause.roots().visit_all([&](Ref root) {
+    if (index == counted.size()) counted.emplace_back();
+    const Ref was = std::exchange(counted[index++], root);
+    if (was == root) return;
+    now.push_back(root);
+    if (was) before.push_back(was);
+  });
+  before.insert(before.end(), counted.begin() + static_cast<std::ptrdiff_t>(index), counted.end());
+  counted.resize(index);
 
+  // One root more or fewer shifts all that follow it.
+  std::ranges::sort(now, {}, &Ref::address);
+  std::ranges::sort(before, {}, &Ref::address);
   const auto note = [](Packets<Ref>& to, const std::vector<Ref>& all, const std::vector<Ref>& but) {
     Packets<Ref>::Writer writer{to};
     std::vector<Ref> rest;

@@ -83,7 +83,8 @@ void LineCollector::allow(double survival, Bytes most) {
   heap_.allow({.survival = survival,
                .headroom = std::min(census.capacity * *flags_.headroom / 100, census.free / 2),
                .most = most,
-               .uses_narrow_holes = !has_nursery_ || census.narrow > census.available() * 2});
+               .uses_narrow_holes = !has_nursery_ || census.narrow > census.available() * 2,
+               .is_cheap_to_collect = has_nursery_});
 }
 
 bool LineCollector::should_defragment_now() const {

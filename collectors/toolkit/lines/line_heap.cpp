@@ -12,6 +12,8 @@ constexpr Bytes kSmallestNursery = kBlockSize * 4;
 constexpr std::size_t kFloorFraction = 256;
 /// The two spaces peak at different times, and pages that go back and forth are cleared each time.
 constexpr std::size_t kIdleSlackFraction = 16;
+/// So much may move between two collections in any case, until the spaces suit a steady program.
+constexpr std::size_t kTrickleFraction = 32;
 /// Evacuating a fuller block gains too little, unless nothing else is left to try.
 constexpr Bytes kSparse = kBlockSize * 3 / 4;
 constexpr Bytes kNearlyFull = kBlockSize * 15 / 16;
@@ -96,6 +98,8 @@ LineHeap::Share LineHeap::share_of(Claimant claimant) const {
   if (young_left() == 0_B) return {};
   const Bytes reserve = whole_bytes(real(free + holes + blocks_.handed_out()) * allowance_.survival /
                                     (1 + allowance_.survival));
+  const bool is_half_spent = blocks_.handed_out() + young_large_size_ + reserve >= free + holes;
+  if (allowance_.is_cheap_to_collect && is_half_spent && released_ > capacity_ / kTrickleFraction) return {};
   const Bytes in_blocks = std::max({allowance_.headroom, reserve / 4, less(reserve, holes)});
   return {less(free, in_blocks), less(holes, less(reserve, std::min(in_blocks, free)))};
 }
@@ -106,6 +110,7 @@ bool LineHeap::is_in_old_object(Address slot) const {
 
 void LineHeap::allow(const Allowance& allowance) {
   allowance_ = allowance;
+  released_ = 0_B;
   allowance_.most = std::max(std::min(allowance.most, sizing_.max_young), kSmallestNursery);
 }
 
@@ -148,10 +153,12 @@ Span LineHeap::allocate_large(Claimant claimant, Bytes size) {
   return Span::of(object, size);
 }
 
-void LineHeap::release_excess(Backing& first, Backing& second) const {
+void LineHeap::release_excess(Backing& first, Backing& second) {
   const Bytes excess = less(first.idle() + second.idle(), unused());
   const Bytes slack = capacity_ / kIdleSlackFraction;
-  if (excess > slack) second.release(first.release(excess - slack * 7 / 8));
+  if (excess <= slack) return;
+  const Bytes wanted = excess - slack * 7 / 8;
+  released_ += wanted - second.release(first.release(wanted));
 }
 
 bool LineHeap::grow_for(Bytes size) {

@@ -42,6 +42,8 @@ class GCLAB_API LineHeap {
     Bytes most{SIZE_MAX};
     /// Small holes are used first. If not, mutators leave them alone, and copies go there last.
     bool uses_narrow_holes = true;
+    /// The next collection costs less than moving many pages from one space to the other.
+    bool is_cheap_to_collect = false;
   };
 
   struct Census {
@@ -138,7 +140,7 @@ class GCLAB_API LineHeap {
   Share share_of(Claimant claimant) const;
   Bytes young_left() const;
   bool set_capacity(Bytes capacity);
-  void release_excess(Backing& first, Backing& second) const;
+  void release_excess(Backing& first, Backing& second);
   void sweep_blocks(Workers& workers, const std::vector<Address>& blocks,
                     FunctionRef<MarkRegionSpace::Survey(Address)> survey);
   void zap(Address block, LineMask freed) const;
@@ -160,6 +162,7 @@ class GCLAB_API LineHeap {
   Bytes young_large_size_;
   std::array<std::optional<Room>, 2> handed_on_;  ///< By whether it is for medium objects.
   Allowance allowance_;
+  Bytes released_;  ///< Since that was set.
 };
 
 }  // namespace gclab
