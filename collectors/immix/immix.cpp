@@ -39,17 +39,35 @@ class Immix final : public WholeHeap {
   bool collect_young(Pause& /*pause*/, Bytes /*pending*/) override { return false; }
 
   void collect_full(Pause& pause, Claimant claimant) override {
-    for (unsigned round = 0; round == 0 || (round == 1 && should_defragment_now()); ++round) {
-      CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
-      trace_and_sweep(collection, claimant);
-    }
-    heap_.resize(/*may_shrink=*/true);
+    collect_whole_heap(pause, claimant, [](CollectionScope&) {});
     allow(/*survival=*/0);
     pause.report_resize();
   }
 };
 
 }  // namespace
+
+void WholeHeap::collect_whole_heap(Pause& pause, Claimant claimant,
+                                   FunctionRef<void(CollectionScope&)> prepare) {
+  {
+    CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
+    prepare(collection);
+    trace_and_sweep(collection, claimant);
+  }
+  if (pause.cause() != Cause::kExplicit && is_worth_tracing_again()) {
+    CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
+    trace_and_sweep(collection, claimant);
+  }
+  heap_.resize(/*may_shrink=*/true);
+}
+
+// A second trace knows what is sparse, and has all that the first freed to copy into.
+bool WholeHeap::is_worth_tracing_again() const {
+  const LineHeap::Census census = heap_.census();
+  const Bytes usable = census.available() + (has_nursery() ? 0_B : census.narrow / 2);
+  return *line_flags_.defragment != "never" &&
+         census.scattered() > std::max(usable * 2, census.capacity / 16);
+}
 
 void WholeHeap::trace_and_sweep(CollectionScope& collection, Claimant claimant) {
   if (!condemn(collection.pause(), claimant).empty()) {

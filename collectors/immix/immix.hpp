@@ -14,15 +14,19 @@ namespace gclab::immix {
 void add_to(Registry& registry, const std::string& name);
 void add_sticky_to(Registry& registry, const std::string& name);
 
-/// All but the choice of when to collect.
+/// The full collection, which both forms have.
 class WholeHeap : public LineCollector {
  protected:
   WholeHeap(HeapContext& context, bool has_nursery)
       : LineCollector{context, sizing::line_heap_sizing(context.flags), has_nursery} {}
 
-  void trace_and_sweep(CollectionScope& collection, Claimant claimant);
+  /// `prepare` runs first, in the same collection. The heap is resized after it.
+  void collect_whole_heap(Pause& pause, Claimant claimant, FunctionRef<void(CollectionScope&)> prepare);
 
  private:
+  void trace_and_sweep(CollectionScope& collection, Claimant claimant);
+  bool is_worth_tracing_again() const;
+
   Counter& marked_ = context_.metrics.counter("marked", "bytes");
   Counter& marked_lines_ = context_.metrics.counter("marked_lines", "bytes");
   Counter& evacuated_ = context_.metrics.counter("evacuated", "bytes");

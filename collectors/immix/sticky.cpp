@@ -46,13 +46,12 @@ class StickyImmix final : public WholeHeap {
   }
 
   void collect_full(Pause& pause, Claimant claimant) override {
-    for (unsigned round = 0; round == 0 || (round == 1 && should_defragment_now()); ++round) {
-      CollectionScope collection{pause, CollectionKind::kFull, pause.cause()};
+    collect_whole_heap(pause, claimant, [&](CollectionScope& collection) {
       collection.event().escalated = pause.wanted() != CollectionKind::kFull;
-      if (round == 0 && pause.wanted() == CollectionKind::kFull) evacuate_young(collection);
-      trace_and_sweep(collection, claimant);
-    }
-    heap_.resize(/*may_shrink=*/true);
+      // Or else a young collection has just run.
+      if (pause.wanted() == CollectionKind::kFull)
+        without_counting_objects(collection, [&] { evacuate_young(collection); });
+    });
     nursery_.log().shrink_to(0_B);
     left_by_full_ = heap_.census().available();
     allow(nursery_.survival());

@@ -68,8 +68,10 @@ void Cycle::finish(CollectionScope& collection, Claimant claimant) {
   count_roots(parts_, pause);
   reclaimer_.begin(/*feeds_trace=*/false);
   reclaimer_.sweeper().follow_trace();
-  if (!condemned_.empty()) collection.time_step("Evacuate", [&] { evacuate(collection, claimant); });
   parts_.workers.end(collection);
+  if (condemned_.empty()) return;
+  without_counting_objects(
+      collection, [&] { collection.time_step("Evacuate", [&] { evacuate(collection, claimant); }); });
 }
 
 void Cycle::evacuate(CollectionScope& collection, Claimant claimant) {
@@ -98,7 +100,9 @@ void Cycle::evacuate(CollectionScope& collection, Claimant claimant) {
   tracing.push_slots = push_slots;
   tracing.roots = parts_.counted_roots;
   evacuated_.add(trace(collection, parts_.workers, policy, tracing).copied.count);
+  // That files the blocks that the copies went to.
   parts_.heap.sweep_young(parts_.workers);
+  parts_.workers.end(collection);
   count_roots(parts_, collection.pause());
 }
 

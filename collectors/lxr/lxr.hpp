@@ -8,6 +8,8 @@
 //   3. Concurrently, the counts are changed, and lines without any are freed.          reclaimer.hpp
 //   4. Now and then a pause also starts a trace, which runs when 3 has nothing to do.  cycle.hpp
 //   5. The pause that ends it evacuates sparse blocks, and 3 then frees all that is not marked.
+//
+// lxr.cpp has the pauses, and policy.hpp the decisions.
 #pragma once
 
 #include <gclab/plugin.hpp>

@@ -10,6 +10,7 @@
 namespace gclab::test {
 
 inline const std::string kLineHeap = "-Xms16m -Xmx16m -XX:+ZapUnusedHeapArea ";
+inline const std::string kUnverified = "-XX:-VerifyBeforeGC -XX:-VerifyAfterGC ";
 
 inline auto every_line_collector() {
   return testing::Values(kImmix, kStickyImmix + "-XX:-UseCompressedOops ", kLxr);

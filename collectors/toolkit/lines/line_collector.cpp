@@ -9,6 +9,15 @@ bool is_large(Bytes size) { return size > MarkRegionSpace::kLargestObject; }
 
 }  // namespace
 
+void without_counting_objects(CollectionScope& collection, FunctionRef<void()> work) {
+  std::vector<WorkerFigures>& workers = collection.event().workers;
+  std::vector<std::uint64_t> before(workers.size());
+  std::ranges::transform(workers, before.begin(), &WorkerFigures::objects);
+  work();
+  before.resize(workers.size());
+  for (std::size_t index = 0; index < workers.size(); ++index) workers[index].objects = before[index];
+}
+
 Span LineMutator::allocate(Collector& collector, const Allocation& request) {
   const Span memory = claim(request);
   return memory.empty() && request.collection_deferred && !request.is_tlab() ? collector.allocate(request)
@@ -81,25 +90,18 @@ Span LineCollector::defragment_for(Pause& pause, const Allocation& pending) {
 void LineCollector::allow(double survival, Bytes most) {
   const LineHeap::Census census = heap_.census();
   heap_.allow({.survival = survival,
-               .headroom = std::min(census.capacity * *flags_.headroom / 100, census.free / 2),
+               .headroom = std::min(census.capacity * *line_flags_.headroom / 100, census.free / 2),
                .most = most,
                .uses_narrow_holes = !has_nursery_ || census.narrow > census.available() * 2,
                .is_cheap_to_collect = has_nursery_});
-}
-
-bool LineCollector::should_defragment_now() const {
-  const LineHeap::Census census = heap_.census();
-  const Bytes usable = census.available() + (has_nursery_ ? 0_B : census.narrow / 2);
-  return *flags_.defragment != "never" && census.scattered() > usable * 2 &&
-         census.scattered() > census.capacity / 16;
 }
 
 std::vector<Address> LineCollector::condemn(const Pause& pause, Claimant claimant,
                                             std::optional<Bytes> for_later) {
   const LineHeap::Census census = heap_.census();
   const bool is_fragmented = census.scattered() * 8 > census.capacity - census.live;
-  if (*flags_.defragment == "never" ||
-      (*flags_.defragment == "auto" && claimant != Claimant::kLastResort && !is_fragmented))
+  if (*line_flags_.defragment == "never" ||
+      (*line_flags_.defragment == "auto" && claimant != Claimant::kLastResort && !is_fragmented))
     return {};
   std::vector<Address> blocks = heap_.condemn(pause, claimant, for_later);
   if (!blocks.empty()) defragmentations_.add();

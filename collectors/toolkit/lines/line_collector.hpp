@@ -11,6 +11,10 @@
 
 namespace gclab {
 
+/// Results take the objects that a full collection traced for the live ones. So its other traces, which
+/// `work` runs, add none. Call Workers::end() before this, and at the end of `work`.
+GCLAB_API void without_counting_objects(CollectionScope& collection, FunctionRef<void()> work);
+
 /// Each mutator bumps through holes of its own, which are its TLABs.
 class GCLAB_API LineMutator : public MutatorPart {
  public:
@@ -39,17 +43,17 @@ class GCLAB_API LineCollector : public Collector {
  protected:
   LineCollector(HeapContext& context, const LineHeap::Sizing& sizing, bool has_nursery);
 
+  bool has_nursery() const { return has_nursery_; }
   /// Sets what the mutators may take. Call it in the constructor, and at the end of each collection.
   void allow(double survival, Bytes most = Bytes{SIZE_MAX});
   /// The blocks that the coming trace should evacuate, which are none unless the flag or the heap's state
   /// asks.
   std::vector<Address> condemn(const Pause& pause, Claimant claimant, std::optional<Bytes> for_later = {});
-  /// After a full collection: another, which would know what is sparse, would free far more than it has.
-  bool should_defragment_now() const;
 
   HeapContext& context_;
   LineHeap heap_;
   Workers workers_{context_};
+  const LineFlags& line_flags_ = context_.flags.get<LineFlags>();
   Counter& overflowed_ = context_.metrics.counter("overflow_allocated", "bytes");
 
  private:
@@ -59,7 +63,6 @@ class GCLAB_API LineCollector : public Collector {
 
   Span defragment_for(Pause& pause, const Allocation& pending);
 
-  const LineFlags& flags_ = context_.flags.get<LineFlags>();
   bool has_nursery_;
   Counter& defragmentations_ = context_.metrics.counter("defragmentations");
 };

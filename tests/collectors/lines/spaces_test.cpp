@@ -56,12 +56,25 @@ TEST_P(Lines, TheHolesOfDeadLargeObjectsJoin) {
 
 TEST_P(Lines, AFullCollectionEvacuatesSparseBlocksUnlessToldNever) {
   for (const std::string when : {"auto", "always", "never"}) {
-    TestHeap heap{GetParam() + kLineHeap + "-XX:-VerifyBeforeGC -XX:ImmixDefragment=" + when};
+    TestHeap heap{GetParam() + kLineHeap + kUnverified + "-XX:ImmixDefragment=" + when};
     const Local nodes{heap.mutator(), new_sparse_nodes(heap, 200'000, 8)};
     heap.collect_full();
     const std::size_t blocks = grains_of(heap, nodes, kBlockSize).size();
     EXPECT_TRUE(when == "never" ? blocks > 140 : blocks < 40) << when << ' ' << blocks;
     EXPECT_EQ(heap.metric("evacuated") > 0, when != "never");
+  }
+}
+
+TEST_P(Lines, ARequestIsOneFullCollectionThatCountsEachLiveObjectOnce) {
+  TestHeap heap{GetParam() + kUnverified + "-Xms8m -Xmx8m -XX:ImmixDefragment=always"};
+  const Local nodes{heap.mutator(), new_nodes(heap, 200'000)};
+  for (const std::size_t period : {1, 8, 8}) {
+    heap.thin(nodes, period);
+    const Local young{heap.mutator(), heap.new_list(99)};
+    heap.take_outline();
+    heap.collect_full();
+    EXPECT_EQ(heap.last().objects(), 100 + 200'000 / period);
+    EXPECT_EQ(heap.take_outline(), Outline{"full System.gc()"});
   }
 }
 
