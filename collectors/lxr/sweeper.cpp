@@ -88,7 +88,7 @@ Bytes Sweeper::drop_unmarked(Address block) {
   std::size_t dropped = 0;
   for (Address at = block; at < block + kBlockSize; at += LiveMap::kBlockSize) {
     const std::uint64_t bits = marks_.bits(at);
-    marked_words += bits == 0 ? 0 : ~bits == 0 ? 64 : std::popcount(bits);
+    marked_words += LiveMap::count(bits);
     dropped += counts_.keep_only(at, static_cast<std::uint32_t>(bits)) +
                counts_.keep_only(at + kLineSize, static_cast<std::uint32_t>(bits >> 32));
   }

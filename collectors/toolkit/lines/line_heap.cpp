@@ -1,3 +1,4 @@
+// How a LineHeap hands out room, and how large it is.
 #include <gclab/collectors/toolkit/lines/line_heap.hpp>
 #include <gclab/core/base/check.hpp>
 
@@ -5,7 +6,6 @@ namespace gclab {
 namespace {
 
 using Stock = MarkRegionSpace::Stock;
-using Survey = MarkRegionSpace::Survey;
 
 constexpr Bytes kCapacityGrain = 64_KiB;
 constexpr Bytes kSmallestNursery = kBlockSize * 4;
@@ -25,18 +25,6 @@ Span half_of(const HeapContext& heap, std::size_t half) {
   GCLAB_CHECK(heap.memory.reserved().size() >= maximum * 2,
               "a LineHeap needs addresses for twice its maximum");
   return Span::of(heap.memory.reserved().start + maximum * half, maximum);
-}
-
-Survey survey_marks(const LiveMap& marks, Address block) {
-  LineMask live = 0;
-  std::size_t words = 0;
-  for (Address at = block + kBlockSize; at > block;) {
-    at = at - LiveMap::kBlockSize;
-    const std::uint64_t bits = marks.bits(at);
-    live = live << 2 | (bits >> 32 != 0 ? 2U : 0U) | (bits << 32 != 0 ? 1U : 0U);
-    words += bits == 0 ? 0 : ~bits == 0 ? 64 : std::popcount(bits);
-  }
-  return {block, live, kWord * words};
 }
 
 }  // namespace
@@ -98,6 +86,7 @@ LineHeap::Share LineHeap::share_of(Claimant claimant) const {
   if (young_left() == 0_B) return {};
   const Bytes reserve = whole_bytes(real(free + holes + blocks_.handed_out()) * allowance_.survival /
                                     (1 + allowance_.survival));
+  // Where the mix of sizes swings, each space so comes to keep the pages for half a nursery.
   const bool is_half_spent = blocks_.handed_out() + young_large_size_ + reserve >= free + holes;
   if (allowance_.is_cheap_to_collect && is_half_spent && released_ > capacity_ / kTrickleFraction) return {};
   const Bytes in_blocks = std::max({allowance_.headroom, reserve / 4, less(reserve, holes)});
@@ -119,12 +108,11 @@ std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_m
   if (auto& room = handed_on_.at(for_medium_object ? 1 : 0)) return std::exchange(room, std::nullopt);
   const Share share = share_of(claimant);
   const auto take = [&](Stock stock) { return share.holes != 0_B ? blocks_.take(stock) : Address{}; };
-  const bool takes_narrow =
-      !for_medium_object &&
-      (allowance_.uses_narrow_holes || (claimant != Claimant::kMutator && share.free < kBlockSize));
-  Address block = takes_narrow && allowance_.uses_narrow_holes ? take(Stock::kNarrow) : Address{};
+  Address block;
+  if (!for_medium_object && allowance_.uses_narrow_holes) block = take(Stock::kNarrow);
   if (!block) block = take(Stock::kRoomy);
-  if (!block && takes_narrow) block = take(Stock::kNarrow);
+  if (!block && !for_medium_object && claimant != Claimant::kMutator && share.free < kBlockSize)
+    block = take(Stock::kNarrow);
   if (block) {
     recyclable_blocks_taken_.add();
     return Room{.rest = Span::of(block, kBlockSize)};
@@ -175,8 +163,9 @@ void LineHeap::resize(bool may_shrink) {
   const std::scoped_lock lock{mutex_};
   const SizeRange& bounds = heap_.sizes.heap;
   const Bytes occupied = capacity_ - unused();
+  const Bytes used = occupied - blocks_.holes(Stock::kRoomy);
   const auto with_free = [&](unsigned percent) {
-    const Bytes size = percent == 100 ? bounds.maximum : (occupied - holes()) * 100 / (100 - percent);
+    const Bytes size = percent == 100 ? bounds.maximum : used * 100 / (100 - percent);
     return std::clamp(align_up(std::max(size, occupied + floor()), kCapacityGrain), bounds.minimum,
                       bounds.maximum);
   };
@@ -226,81 +215,6 @@ void LineHeap::keep_pinned(const Pause& pause, Line moving) const {
   for (const Ref object : pause.pinned()) {
     if (lines_.at(object.address()) == moving) lines_.set(object.address(), Line::kKept);
   }
-}
-
-void LineHeap::zap(Address block, LineMask freed) const {
-  if (heap_.forced.is_on(ForcedPath::kZap))
-    for_each_line(block, freed, [this](Address line) { heap_.forced.zap(Span::of(line, kLineSize)); });
-}
-
-void LineHeap::sweep(std::span<const Survey> surveys) {
-  for (const Survey& survey : surveys) {
-    zap(survey.block, lines_.old_lines(survey.block) & ~survey.live);
-    lines_.keep_only(survey.block, survey.live);
-  }
-  const std::scoped_lock lock{mutex_};
-  for (const Survey& survey : surveys) blocks_.file(survey);
-}
-
-void LineHeap::free_large(Ref object) {
-  lines_.set(object.address(), Line::kYoung);
-  const std::scoped_lock lock{mutex_};
-  heap_.forced.zap(large_.pages_of(object));
-  large_.free(object);
-}
-
-std::vector<Ref> LineHeap::old_large_objects() const {
-  const std::scoped_lock lock{mutex_};
-  std::vector<Ref> objects = large_.objects();
-  std::erase_if(objects, [this](Ref object) { return !lines_.is_old(object); });
-  return objects;
-}
-
-void LineHeap::sweep_blocks(Workers& workers, const std::vector<Address>& blocks,
-                            FunctionRef<Survey(Address)> survey) {
-  std::vector<Survey> surveys(blocks.size());
-  workers.for_each_item({"sweep", Staff::kAll}, blocks.size(), 64, [&](Worker&, std::size_t index) {
-    const Survey& found = surveys[index] = survey(blocks[index]);
-    zap(found.block, ~found.live);
-    lines_.keep_only(found.block, found.live);
-  });
-  for (const Survey& found : surveys) blocks_.file(found);
-}
-
-Bytes LineHeap::sweep_young(Workers& workers) {
-  sweep_blocks(workers, blocks_.retire(), [this](Address block) {
-    return Survey{block, lines_.old_lines(block)};
-  });
-  Bytes left;
-  for (const Ref object : std::exchange(young_large_, {})) {
-    if (lines_.is_old(object)) {
-      lines_.set(object.address(), Line::kOld);
-      left += header_of(object).size();
-    } else {
-      free_large(object);
-    }
-  }
-  young_large_size_ = 0_B;
-  return left;
-}
-
-void LineHeap::sweep_unmarked(Workers& workers) {
-  blocks_.retire();
-  sweep_blocks(workers, blocks_.used_blocks(), [this](Address block) {
-    const Survey found = survey_marks(marks_, block);
-    if (found.live != 0) marks_.set(Span::of(block, kBlockSize), false);
-    return found;
-  });
-  for (const Ref object : large_.objects()) {
-    if (marks_.is_marked(object)) {
-      marks_.set(large_.pages_of(object), false);
-      lines_.set(object.address(), Line::kOld);
-    } else {
-      free_large(object);
-    }
-  }
-  young_large_.clear();
-  young_large_size_ = 0_B;
 }
 
 }  // namespace gclab

@@ -80,6 +80,8 @@ class LiveMap {
 
   /// The 64 bits of the block that holds `at`. Those of one region are adjacent.
   const std::uint64_t& bits(Address at) const { return bits_[at]; }
+  /// The live words among those. Most blocks are empty or full, and a portable popcount is a call.
+  static unsigned count(std::uint64_t bits) { return bits == 0 ? 0 : ~bits == 0 ? 64 : std::popcount(bits); }
   const Crossing& crossing(Address region) const { return crossings_[region]; }
 
   void clear_region(Address region) const {

@@ -31,7 +31,7 @@ struct TracePolicy {
   /// The collector itself clears the `kept` bit in the headers of pinned objects, after the trace.
   static constexpr bool kClearsKeptBits = false;
 
-  /// Tells each copy whose it is.
+  /// Tells each copy of the policy which worker has it.
   static void begin(Worker& /*worker*/) {}
   /// For a young collection that also condemns old objects. They are no survivors, and a copy stays old.
   static bool was_old(Ref /*object*/) { return false; }
