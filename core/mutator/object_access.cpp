@@ -51,16 +51,21 @@ void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const 
   barrier_.after_store(slot, value);
 }
 
-// Most of these end here, in a function that saves no register and does not wait for the old value.
+// Most of these end here, in a function that saves no register and does not wait for the old value. That is
+// fetched meanwhile, so that the others wait for it and for the table at once.
 void ObjectAccess::store_into_old(Ref object, std::size_t index, Ref value) const {
-  if (barrier_.stores.passes_old(object, Address::of(first_slot<Narrow>(object) + index), value))
-    return log_and_store(object, index, value);
+  const Address slot = Address::of(first_slot<Narrow>(object) + index);
+  __builtin_prefetch(slot.as(), 1);
+  if (barrier_.stores.passes_old(object, slot, value)) return log_and_store(object, index, value);
   store_slot(format_.narrow(), object, index, value);
 }
 
 void ObjectAccess::log_and_store(Ref object, std::size_t index, Ref value) const {
   Narrow::Slot& slot = first_slot<Narrow>(object)[index];
-  part_->before_store(object, Address::of(&slot), format_.narrow().decode(load_slot(slot)), value);
+  const Narrow::Slot old = load_slot(slot);
+  // Whether it is null is hard to predict, and known late.
+  const Narrow codec{format_.narrow().base & -std::uintptr_t{old != 0}, format_.narrow().shift};
+  part_->before_store(object, Address::of(&slot), codec.decode_non_null(old), value);
   store_slot(format_.narrow(), object, index, value);
 }
 

@@ -22,6 +22,7 @@ class GCLAB_API Background {
   Background& operator=(const Background&) = delete;
   ~Background();
 
+  const HeapContext& heap() const;
   /// A pause is waiting, and is timed as long as it waits. The thread's helpers may ask too.
   bool pause_wanted() const { return safepoint_.stop_requested(); }
   /// Stopped when the heap is being destroyed.

@@ -10,6 +10,8 @@ Background::Background(detail::Runtime& runtime, std::stop_token ending)
 
 Background::~Background() { safepoint_.block(); }
 
+const HeapContext& Background::heap() const { return runtime_.context; }
+
 double Background::uptime_seconds() const { return runtime_.uptime_seconds(); }
 
 bool Background::keeps_soft_reference(std::uint64_t last_use_ms) const {

@@ -3,7 +3,9 @@
 #include <gclab/collectors/toolkit/tables/card_walk.hpp>
 #include <gclab/collectors/toolkit/trace/condemned_range.hpp>
 #include <gclab/collectors/toolkit/trace/depth_first.hpp>
+#include <gclab/collectors/toolkit/trace/instructions.hpp>
 #include <gclab/core/object/reference_object.hpp>
+#include <gclab/core/plugin/heap_context.hpp>
 
 namespace gclab {
 namespace {
@@ -16,9 +18,13 @@ class TracerFor final : public ConcurrentTracer {
   using Slot = typename Codec::Slot;
 
   /// `pacer` is null in a pause.
-  TracerFor(const Codec& codec, Marking& marking, Workers& workers, const Pacer* pacer,
-            KeepsSoftReference keeps_soft)
-      : ConcurrentTracer{marking, workers}, codec_{codec}, pacer_{pacer}, keeps_soft_{std::move(keeps_soft)} {
+  TracerFor(const Codec& codec, const HeapContext& heap, Marking& marking, Workers& workers,
+            const Pacer* pacer, KeepsSoftReference keeps_soft)
+      : ConcurrentTracer{marking, workers},
+        codec_{codec},
+        instructions_{heap.flags},
+        pacer_{pacer},
+        keeps_soft_{std::move(keeps_soft)} {
     const Marking::Scope& marked = marking.scope();
     const Scope scope{
         codec, {codec, marked.range}, marked.zones, marked.lines, pacer != nullptr && marked.mutators_mark,
@@ -62,8 +68,9 @@ class TracerFor final : public ConcurrentTracer {
   }
 
   void drain(Worker& worker) override {
+    WorkerMarker& marker = markers_[worker.index()];
     if (!yielding_.load(std::memory_order_relaxed))
-      detail::drain_depth_first(worker, markers_[worker.index()]);
+      instructions_.run([&] { detail::drain_depth_first(worker, marker); });
     if (pacer_ != nullptr) marking_.put_aside(worker);
   }
 
@@ -79,7 +86,8 @@ class TracerFor final : public ConcurrentTracer {
       const Ref target = codec.decode_non_null(value);
       if (!lines) return !zones || zones.is(target.address(), Zones::kInSnapshot);
       const Line line = lines.at(target.address());
-      if (line == Line::kCondemned) tracer.marking_.scope().remember(worker, Address::of(slot));
+      if (line == Line::kCondemned) [[unlikely]]
+        tracer.marking_.scope().remember(worker, Address::of(slot));
       return line != Line::kYoung;
     }
     bool is_stale(Ref object) const { return lines && tracer.live_.is_marked(object); }
@@ -143,6 +151,7 @@ class TracerFor final : public ConcurrentTracer {
   }
 
   Codec codec_;
+  detail::Instructions instructions_;
   const LiveMap& live_ = marking_.scope().live;
   const Pacer* pacer_;
   KeepsSoftReference keeps_soft_;
@@ -150,27 +159,27 @@ class TracerFor final : public ConcurrentTracer {
   std::vector<WorkerMarker> markers_;
 };
 
-std::unique_ptr<ConcurrentTracer> make_tracer(Marking& marking, Workers& workers, const Pacer* pacer,
-                                              KeepsSoftReference keeps_soft) {
-  return marking.scope().format.visit(
-      [&]<class Codec>(const Codec& codec) -> std::unique_ptr<ConcurrentTracer> {
-        return std::make_unique<TracerFor<Codec>>(codec, marking, workers, pacer, std::move(keeps_soft));
-      });
+std::unique_ptr<ConcurrentTracer> make_tracer(const HeapContext& heap, Marking& marking, Workers& workers,
+                                              const Pacer* pacer, KeepsSoftReference keeps_soft) {
+  return marking.scope().format.visit([&]<class Codec>(
+                                          const Codec& codec) -> std::unique_ptr<ConcurrentTracer> {
+    return std::make_unique<TracerFor<Codec>>(codec, heap, marking, workers, pacer, std::move(keeps_soft));
+  });
 }
 
 }  // namespace
 
 std::unique_ptr<ConcurrentTracer> ConcurrentTracer::in_pause(Marking& marking, Workers& workers,
                                                              const Pause& pause) {
-  return make_tracer(marking, workers, nullptr,
+  return make_tracer(pause.heap(), marking, workers, nullptr,
                      [&pause](std::uint64_t last_use_ms) { return pause.keeps_soft_reference(last_use_ms); });
 }
 
 std::unique_ptr<ConcurrentTracer> ConcurrentTracer::concurrent(Marking& marking, Workers& workers,
                                                                const Pacer& pacer) {
-  return make_tracer(marking, workers, &pacer, [&pacer](std::uint64_t last_use_ms) {
-    return pacer.background().keeps_soft_reference(last_use_ms);
-  });
+  return make_tracer(
+      pacer.background().heap(), marking, workers, &pacer,
+      [&pacer](std::uint64_t last_use_ms) { return pacer.background().keeps_soft_reference(last_use_ms); });
 }
 
 void ConcurrentTracer::trace(Phase phase, std::size_t tasks, std::optional<Workers::TaskFunction> scan) {
