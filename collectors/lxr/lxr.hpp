@@ -2,11 +2,10 @@
 // concurrent trace for what they miss. docs/reference/lxr.md explains it.
 //
 //   1. Mutators allocate objects that have no count, and log the first store into each old slot.
-//   2. A pause evacuates the young objects that the roots and the logged slots reach. It notes an increment
-//   for
-//      what each of those slots holds now, and a decrement for what it held.           counting.hpp
-//   3. Concurrently, the counts are changed, and lines without any are freed.          reclaimer.hpp
-//   4. Now and then a pause also starts a trace, which runs when 3 has nothing to do.  cycle.hpp
+//   2. A pause evacuates the young objects that the roots and the logged slots reach. It notes an
+//      increment for what each of those slots holds now, and a decrement for what it held.  counting.hpp
+//   3. Concurrently, the counts are changed, and lines without any are freed.               reclaimer.hpp
+//   4. Now and then a pause also starts a trace, which runs when 3 has nothing to do.       cycle.hpp
 //   5. The pause that ends it evacuates sparse blocks, and 3 then frees all that is not marked.
 //
 // lxr.cpp has the pauses, and policy.hpp the decisions.

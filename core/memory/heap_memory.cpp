@@ -107,16 +107,17 @@ Bytes HeapMemory::side_table_bytes() const {
   return sum;
 }
 
-bool HeapMemory::commit(Span part) {
-  const bool granted = !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part);
+bool HeapMemory::commit(Span part, Use use) {
+  const bool granted = !forced_.is_due(ForcedPath::kCommitFailure) && ask_system_for(part, use);
   if (!granted) ++refusals_.at(apart().contains(part.start) ? 1 : 0);
   return granted;
 }
 
-bool HeapMemory::ask_system_for(Span part) {
+bool HeapMemory::ask_system_for(Span part, Use use) {
   const std::scoped_lock lock{committing_};
+  const bool touches = pre_touch_ && use == Use::kHeap;
   // The kernel would grant it, and then kill the process for touching it.
-  if (pre_touch_ && page_kind_ != PageKind::kHugetlb && committed_ + part.size() > machine_memory_)
+  if (touches && page_kind_ != PageKind::kHugetlb && committed_ - spare_ + part.size() > machine_memory_)
     return false;
   // Held meanwhile, so that the heap never takes the last that the system will give.
   const auto headroom = detail::Mapping::reserve_aligned(kHeadroom, 0_B);
@@ -124,8 +125,9 @@ bool HeapMemory::ask_system_for(Span part) {
   if (!std::ranges::all_of(tables_, [&](const Table& table) { return commit_entries(table, part); }))
     return false;
   const Span pages = enclosing(part, commit_grain());
-  if (!detail::protect(pages, Access::kWrite) || !back(pages)) return false;
+  if (!detail::protect(pages, Access::kWrite) || !back(pages, touches)) return false;
   committed_ += part.size();
+  if (use == Use::kSpare) spare_ += part.size();
   const Span hull = ever_committed_.empty() ? part : ever_committed_;
   ever_committed_ = {std::min(hull.start, part.start), std::max(hull.end, part.end)};
   return true;
@@ -139,9 +141,9 @@ bool HeapMemory::commit_entries(const Table& table, Span part) const {
          (!pre_touch_ || detail::pre_touch(entries, page_size_, touching_threads_));
 }
 
-bool HeapMemory::back(Span pages) {
+bool HeapMemory::back(Span pages, bool touches) {
   if (page_kind_ != PageKind::kHugetlb)
-    return !pre_touch_ || detail::pre_touch(pages, page_size_, touching_threads_);
+    return !touches || detail::pre_touch(pages, page_size_, touching_threads_);
 
   // A cgroup or cpuset may still deny pages that the pool has set aside, and a touch would raise SIGBUS.
   if (detail::pre_touch(pages, page_size_, touching_threads_)) return true;
@@ -153,13 +155,13 @@ bool HeapMemory::back(Span pages) {
     if (detail::populate(page)) continue;
     // A page that could not be faulted in holds nothing yet.
     if (!detail::replace_with_base_pages(page)) return false;
-    if (pre_touch_) detail::populate(page);
+    if (touches) detail::populate(page);
   }
   return true;
 }
 
 Span HeapMemory::commit_initial(Span part) {
-  if (!ask_system_for(part)) {
+  if (!ask_system_for(part, Use::kHeap)) {
     throw ConfigError{
         fmt::format("Could not commit {}KB of the initial heap; lower -Xms", part.size() / 1_KiB)};
   }
@@ -186,7 +188,7 @@ void HeapMemory::release(Span part) const {
 void HeapMemory::renew(Span part) {
   const Span pages = enclosed(part, commit_grain());
   detail::discard(pages);
-  back(pages);
+  back(pages, pre_touch_);
 }
 
 void HeapMemory::place_with(std::function<void(Span)> place) {

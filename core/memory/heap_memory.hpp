@@ -74,13 +74,16 @@ class GCLAB_API HeapMemory {
   PageKind page_kind() const { return page_kind_; }
   Bytes page_size() const { return page_size_; }
 
+  /// Addresses beyond the heap's size are spare: their pages replace others, so AlwaysPreTouch leaves them.
+  enum class Use : bool { kHeap, kSpare };
+
   /// Makes a part usable; its ends are multiples of 64 KiB. False if the system refuses.
-  [[nodiscard]] bool commit(Span part);
+  [[nodiscard]] bool commit(Span part, Use use = Use::kHeap);
   /// How often that has been false, for the heap proper or else for the space apart.
   std::uint64_t refusals(bool apart) const { return refusals_.at(apart ? 1 : 0); }
   /// commit() for a collector's constructor: throws ConfigError, and returns the part.
   Span commit_initial(Span part);
-  /// Returns a part to the system. Its side-table entries may become zero.
+  /// Returns a part, but not a spare one, to the system. Its side-table entries may become zero.
   void uncommit(Span part);
   /// Gives the system the pages of a part whose contents are dead. It stays committed, and any thread may
   /// ask.
@@ -120,9 +123,9 @@ class GCLAB_API HeapMemory {
   void place_with(std::function<void(Span)> place);
 
   bool reserve(const HeapSizes& sizes, const MemoryFlags& flags, const detail::LowerSpaces& lower);
-  bool ask_system_for(Span part);
+  bool ask_system_for(Span part, Use use);
   bool commit_entries(const Table& table, Span part) const;
-  bool back(Span pages);
+  bool back(Span pages, bool touches);
   Bytes commit_grain() const;
   Address add_table(Bytes grain, Bytes entry_size);
   Span entries_of(const Table& table, Span part) const;
@@ -140,6 +143,7 @@ class GCLAB_API HeapMemory {
   Bytes machine_memory_;
   mutable std::mutex committing_;  ///< Each generation expands under a lock of its own.
   Bytes committed_;
+  Bytes spare_;  ///< Of that.
   std::array<std::atomic<std::uint64_t>, 2> refusals_{};
   Span ever_committed_;  ///< The hull.
   std::function<void(Span)> place_;

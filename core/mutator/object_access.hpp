@@ -119,7 +119,8 @@ class GCLAB_API ObjectAccess {
     if (stores_plainly_) [[likely]] {
       slot = store_slot(format_.narrow(), object, index, value);
     } else if (only_lines_) [[likely]] {
-      if (only_lines_.is_old(object)) return store_into_old(object, index, value);
+      if (only_lines_.is_old(object)) [[unlikely]]
+        return store_into_old(object, index, value);
       store_slot(format_.narrow(), object, index, value);
       return;
     } else if (watched_.contains(object.address())) {

@@ -20,7 +20,7 @@ Allocator::Allocator(Runtime& runtime) : runtime_{runtime}, context_{runtime.con
               "CollectorTraits::largest_tlab_object is under 1 KiB");
 }
 
-Served Allocator::allocate(MutatorState& mutator, Allocation request) {
+Served Allocator::allocate(MutatorState& mutator, const Allocation& request) {
   const Bytes size = request.size;
   if (counts_allocations_) collect_if_forced(mutator);
   if (!request.permanent && size <= largest_tlab_object_ &&

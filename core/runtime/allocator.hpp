@@ -10,7 +10,7 @@ class Allocator {
   explicit Allocator(Runtime& runtime);
 
   /// The memory is zeroed.
-  Served allocate(MutatorState& mutator, Allocation request);
+  Served allocate(MutatorState& mutator, const Allocation& request);
 
  private:
   void collect_if_forced(MutatorState& mutator);

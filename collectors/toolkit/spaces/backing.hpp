@@ -11,8 +11,13 @@ namespace gclab {
 class Backing {
  public:
   /// Every part is whole grains.
-  Backing(HeapMemory& memory, Span range, Bytes grain)
-      : memory_{memory}, range_{range}, grain_{grain}, end_{range.start}, idle_{range.size() / grain} {}
+  Backing(HeapMemory& memory, Span range, Bytes grain, HeapMemory::Use use = HeapMemory::Use::kHeap)
+      : memory_{memory},
+        range_{range},
+        grain_{grain},
+        use_{use},
+        end_{range.start},
+        idle_{range.size() / grain} {}
 
   Span range() const { return range_; }
   Span committed() const { return {range_.start, end_}; }
@@ -23,7 +28,7 @@ class Backing {
   /// `size` is a multiple of 64 KiB. False if the system refuses.
   [[nodiscard]] bool commit_at_least(Bytes size) {
     const Span more{end_, std::clamp(range_.start + size, end_, range_.end)};
-    if (!more.empty() && !memory_.commit(more)) return false;
+    if (!more.empty() && !memory_.commit(more, use_)) return false;
     add(more);
     return true;
   }
@@ -63,6 +68,7 @@ class Backing {
   HeapMemory& memory_;
   Span range_;
   Bytes grain_;
+  HeapMemory::Use use_;
   Address end_;
   IndexSet idle_;
   std::size_t idle_count_ = 0;

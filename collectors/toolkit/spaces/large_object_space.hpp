@@ -12,7 +12,9 @@ class LargeObjectSpace {
  public:
   static constexpr Bytes kPage = 4_KiB;
 
-  LargeObjectSpace(HeapMemory& memory, Span range) : backing_{memory, range, kPage} { add_hole(range); }
+  LargeObjectSpace(HeapMemory& memory, Span range) : backing_{memory, range, kPage, HeapMemory::Use::kSpare} {
+    add_hole(range);
+  }
 
   Backing& backing() { return backing_; }
   const Backing& backing() const { return backing_; }

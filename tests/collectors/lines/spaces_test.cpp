@@ -1,5 +1,7 @@
 // Blocks, lines and large objects under every collector that has them: allocation, defragmentation, pins, and
 // memory.
+#include <fmt/format.h>
+
 #include "support/line_heap.hpp"
 #include "support/memory.hpp"
 
@@ -56,7 +58,7 @@ TEST_P(Lines, TheHolesOfDeadLargeObjectsJoin) {
 
 TEST_P(Lines, AFullCollectionEvacuatesSparseBlocksUnlessToldNever) {
   for (const std::string when : {"auto", "always", "never"}) {
-    TestHeap heap{GetParam() + kLineHeap + kUnverified + "-XX:ImmixDefragment=" + when};
+    TestHeap heap{fmt::format("{}{}{}-XX:ImmixDefragment={}", GetParam(), kLineHeap, kUnverified, when)};
     const Local nodes{heap.mutator(), new_sparse_nodes(heap, 200'000, 8)};
     heap.collect_full();
     const std::size_t blocks = grains_of(heap, nodes, kBlockSize).size();
@@ -80,7 +82,7 @@ TEST_P(Lines, ARequestIsOneFullCollectionThatCountsEachLiveObjectOnce) {
 
 TEST_P(Lines, AutoLeavesAHeapAloneThatIsHardlyFragmented) {
   for (const std::string when : {"auto", "always"}) {
-    TestHeap heap{GetParam() + kLineHeap + "-XX:ImmixDefragment=" + when};
+    TestHeap heap{fmt::format("{}{}-XX:ImmixDefragment={}", GetParam(), kLineHeap, when)};
     const Local nodes{heap.mutator(), new_sparse_nodes(heap, 20'000, 8)};
     heap.collect_full();
     EXPECT_EQ(heap.metric("evacuated") > 0, when == "always");
@@ -229,6 +231,14 @@ TEST_P(Lines, TheTwoSpacesTogetherKeepLittleMoreThanTheMaximumResident) {
       }
     }
   }
+}
+
+// Or else a heap of over half the machine's memory would be refused its large objects.
+TEST_P(Lines, OnlyTheBlocksArePreTouched) {
+  TestHeap heap{GetParam() + "-Xms16m -Xmx16m -XX:+AlwaysPreTouch"};
+  const Address large = heap.new_blob(12_KiB).address();
+  EXPECT_EQ(resident(Span::of(reserved(heap).start, 16_MiB)), 16_MiB);
+  EXPECT_LE(resident(Span::of(large, 1_MiB)), 64_KiB);
 }
 
 TEST_P(Lines, MutatorsLeaveTheHeadroom) {
