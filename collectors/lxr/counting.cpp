@@ -45,7 +45,7 @@ class Promote : public LinePolicy<Line::kYoung> {
   void note_increment(Address slot, Ref target) const {
     notes_->increments.add(target);
     if (lines_.at(target.address()) == Line::kCondemned) [[unlikely]]
-      remembered_->add(*worker_, slot);
+      remembered_->add(*worker_, slot, target);
   }
 
   Counts counts_;
@@ -70,8 +70,8 @@ void count_young(Parts& parts, CollectionScope& collection, bool is_tracing) {
   const auto note_change = [&](Worker& worker, SlotLog::Entry entry, Ref value, bool is_young) {
     Notes& notes = by_worker[worker.index()];
     const Ref before = entry.old_value;
-    if (is_tracing && value && lines.at(value.address()) == Line::kCondemned)
-      parts.remembered.add(worker, entry.slot);
+    if (value && lines.at(value.address()) == Line::kCondemned)
+      parts.remembered.add(worker, entry.slot, value);
     if (value == before) {
       // The marker may have looked while it held something else.
       if (is_tracing && value && !marks.is_marked(value)) notes.greys.add(value);

@@ -2,8 +2,7 @@
 // It marks a snapshot, from the pause that starts it, across any number of others. It needs no barrier of its
 // own, since the log that feeds the decrements has every value that was overwritten.
 //
-// Invariant: when it ends, every reachable object is marked, and each slot of a marked object that leads into
-// a condemned block from outside is remembered. The marker found that slot, or a pause counted it.
+// Invariant: when it ends, every reachable object is marked.
 #pragma once
 
 #include "reclaimer.hpp"
@@ -22,33 +21,30 @@ class Cycle {
 
   // In a pause, when no object is young.
 
-  void start(const Pause& pause, std::vector<Address> condemned);
+  void start(const Pause& pause);
   /// Once in each pause: whether so little is left to mark that it may as well end now. What the mutators
   /// have hidden since the last pause may lead to any amount, and so gets a few more concurrent rounds.
   bool is_nearly_done();
   bool has_caught_up() const { return rounds_ > 0; }
-  /// Marks the rest, processes references, evacuates the condemned blocks, and leaves the sweep to the
-  /// Reclaimer.
-  void finish(CollectionScope& collection, Claimant claimant);
+  /// Marks the rest, processes references, and leaves the sweep to the Reclaimer.
+  void finish(CollectionScope& collection);
 
  private:
   void mark(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield);
-  void evacuate(CollectionScope& collection, Claimant claimant);
 
   Parts& parts_;
   Reclaimer& reclaimer_;
-  Marking marking_{
-      {.live = parts_.heap.marks(),
-       .format = parts_.context.memory.format(),
-       .range = parts_.context.memory.reserved(),
-       .lines = parts_.heap.lines(),
-       .remember = [this](Worker& worker, Address slot) { parts_.remembered.add(worker, slot); }}};
+  Marking marking_{{.live = parts_.heap.marks(),
+                    .format = parts_.context.memory.format(),
+                    .range = parts_.context.memory.reserved(),
+                    .lines = parts_.heap.lines(),
+                    .remember = [this](Worker& worker, Address slot, Ref target) {
+                      parts_.remembered.add(worker, slot, target);
+                    }}};
   bool is_under_way_ = false;
   bool is_idle_ = false;  ///< The concurrent workers have run out of work since the last pause.
   unsigned rounds_ = 0;   ///< How many pauses have found them so.
-  std::vector<Address> condemned_;
   Counter& traces_ = parts_.context.metrics.counter("traces");
-  Counter& evacuated_ = parts_.context.metrics.counter("evacuated", "bytes");
 };
 
 }  // namespace gclab::lxr

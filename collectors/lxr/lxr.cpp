@@ -3,6 +3,7 @@
 
 #include "count_check.hpp"
 #include "counting.hpp"
+#include "evacuator.hpp"
 #include "logger.hpp"
 #include "policy.hpp"
 
@@ -10,6 +11,7 @@ namespace gclab::lxr {
 namespace {
 
 constexpr CollectionKind kFinalMark{"final-mark"};
+constexpr CollectionKind kDefragment{"defragment"};
 
 class Lxr final : public LineCollector {
  public:
@@ -42,10 +44,8 @@ class Lxr final : public LineCollector {
       is_nearly_done = cycle_.is_under_way() && cycle_.is_nearly_done();
       reclaim_if_due(collection, pending);
       if (policy_.is_tight()) heap_.resize(/*may_shrink=*/false);
-      if (!cycle_.is_under_way() && policy_.wants_trace()) {
-        needs_full = !*flags_.concurrent_trace || policy_.is_short();
-        if (!needs_full && !background_.is_ending_cycle()) start_trace(collection);
-      }
+      needs_full = wants_trace() && !may_trace_concurrently();
+      start_trace_if_due(collection);
     }
     if (needs_full) collect_full(pause, Claimant::kCollector);
     const bool ends_trace = cycle_.is_under_way() && (is_nearly_done || policy_.is_short());
@@ -53,8 +53,13 @@ class Lxr final : public LineCollector {
       CollectionScope collection{pause, kFinalMark, pause.cause()};
       collection.event().interrupted_cycle = !cycle_.has_caught_up();
       policy_.note_end(/*was_cut_short=*/!cycle_.has_caught_up());
-      finish_trace(collection, Claimant::kCollector);
+      finish_trace(collection);
       reclaim_if_due(collection, pending);
+    }
+    if (evacuator_.has_work() && !cycle_.is_under_way() && !reclaimer_.sweeper().follows_trace()) {
+      CollectionScope collection{pause, kDefragment, pause.cause()};
+      defragment(collection, pending);
+      if (!ends_trace) start_trace_if_due(collection);
     }
     resume(pause, /*ends_cycle=*/ends_trace && cycle_.has_caught_up());
     return true;
@@ -68,12 +73,13 @@ class Lxr final : public LineCollector {
       without_counting_objects(collection, [&] {
         if (pause.wanted() == CollectionKind::kFull) count(collection);
         // Its snapshot would keep what has died since.
-        if (cycle_.is_under_way()) finish_trace(collection, Claimant::kCollector);
-        reclaim(collection);
+        if (cycle_.is_under_way()) finish_trace(collection);
+        reclaim_and_evacuate(collection, Claimant::kCollector);
       });
-      cycle_.start(pause, condemn(pause, claimant));
-      finish_trace(collection, claimant);
-      reclaim(collection);
+      evacuator_.expect(condemn(pause, claimant));
+      cycle_.start(pause);
+      finish_trace(collection);
+      without_counting_objects(collection, [&] { reclaim_and_evacuate(collection, claimant); });
     }
     heap_.resize(/*may_shrink=*/true);
     parts_.nursery.log().shrink_to(0_B);
@@ -95,17 +101,37 @@ class Lxr final : public LineCollector {
     policy_.note_reclaimed();
   }
   void reclaim_if_due(CollectionScope& collection, Bytes pending) {
-    if (!*flags_.lazy_decrements || policy_.is_short() || heap_.census().free < pending) reclaim(collection);
+    if (!*flags_.lazy_decrements || lacks_room(pending)) reclaim(collection);
+  }
+  bool lacks_room(Bytes pending) const { return policy_.is_short() || heap_.census().free < pending; }
+
+  void defragment(CollectionScope& collection, Bytes pending) {
+    const Bytes occupied = policy_.occupied();
+    do {
+      evacuator_.run(collection, Claimant::kCollector, policy_.evacuation_step());
+    } while (evacuator_.has_work() && lacks_room(pending));
+    policy_.note_evacuated(occupied);
+    reclaim_if_due(collection, pending);
+  }
+  void reclaim_and_evacuate(CollectionScope& collection, Claimant claimant) {
+    reclaim(collection);
+    evacuator_.run(collection, claimant);
+    reclaim(collection);
   }
 
-  void start_trace(CollectionScope& collection) {
-    const Pause& pause = collection.pause();
+  bool wants_trace() const {
+    return !cycle_.is_under_way() && !evacuator_.has_work() && policy_.wants_trace();
+  }
+  bool may_trace_concurrently() const { return *flags_.concurrent_trace && !policy_.is_short(); }
+  void start_trace_if_due(CollectionScope& collection) {
+    if (!wants_trace() || !may_trace_concurrently() || background_.is_ending_cycle()) return;
     collection.event().trigger = "wastage";
     policy_.note_start();
-    cycle_.start(pause, condemn(pause, Claimant::kCollector, policy_.evacuation_limit()));
+    evacuator_.expect(condemn(collection.pause(), Claimant::kCollector, policy_.evacuation_limit()));
+    cycle_.start(collection.pause());
   }
-  void finish_trace(CollectionScope& collection, Claimant claimant) {
-    cycle_.finish(collection, claimant);
+  void finish_trace(CollectionScope& collection) {
+    cycle_.finish(collection);
     policy_.note_traced();
     parts_.increments.shrink_to(0);
     parts_.decrements.shrink_to(0);
@@ -126,6 +152,7 @@ class Lxr final : public LineCollector {
   const LxrFlags& flags_ = parts_.flags;
   Reclaimer reclaimer_{parts_};
   Cycle cycle_{parts_, reclaimer_};
+  Evacuator evacuator_{parts_, reclaimer_};
   BackgroundThread background_;
   Policy policy_{parts_};
   bool has_traced_ = false;

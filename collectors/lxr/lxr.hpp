@@ -6,7 +6,8 @@
 //      increment for what each of those slots holds now, and a decrement for what it held.  counting.hpp
 //   3. Concurrently, the counts are changed, and lines without any are freed.               reclaimer.hpp
 //   4. Now and then a pause also starts a trace, which runs when 3 has nothing to do.       cycle.hpp
-//   5. The pause that ends it evacuates sparse blocks, and 3 then frees all that is not marked.
+//   5. A pause ends it, and 3 then frees all that is not marked.
+//   6. The next few pauses also evacuate the sparse blocks that it chose.                   evacuator.hpp
 //
 // lxr.cpp has the pauses, and policy.hpp the decisions.
 #pragma once

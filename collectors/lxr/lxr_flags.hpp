@@ -8,8 +8,9 @@ namespace gclab::lxr {
 struct LxrFlags : FlagGroup {
   LxrFlags() : FlagGroup{"LXR"} {}
 
-  Flag<Bytes> survivor_limit{this, "LXRSurvivorLimit", 128_MiB,
-                             "Pause when this much of the young objects is predicted to survive"};
+  Flag<Bytes> survivor_limit{
+      this, "LXRSurvivorLimit", 24_MiB,
+      "Pause when this much is predicted to survive, and evacuate half as much in one"};
   Flag<unsigned> wastage{
       this, "LXRWastagePercent", 20, between(0, 100),
       "Trace when the old objects have grown by this percentage of the heap since the last trace"};

@@ -15,7 +15,7 @@ struct Parts {
   const LxrFlags& flags = context.flags.get<LxrFlags>();
   Nursery nursery{context, heap};
   Counts counts{context.memory};
-  RememberedSlots remembered{context, heap.lines()};
+  RememberedSlots remembered{context};
 
   // What the last pause left to do. All increments come before any decrement.
   Packets<Ref> increments{};

@@ -28,7 +28,8 @@ bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
       // Relaxed: it only shares out numbers.
       const std::size_t first = claimed_.fetch_add(kClaimedAtOnce, std::memory_order_relaxed);
       if (first >= listed_.size()) return;
-      sweep(std::span{listed_}.subspan(first, std::min(kClaimedAtOnce, listed_.size() - first)));
+      sweep(std::span{listed_}.subspan(first, std::min(kClaimedAtOnce, listed_.size() - first)),
+            follows_trace_);
     } while (!must_yield());
   });
   if (claimed_ < listed_.size()) return false;
@@ -38,27 +39,37 @@ bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
   return true;
 }
 
-void Sweeper::sweep(std::span<const Address> some) {
+void Sweeper::sweep_evacuated(std::span<const Address> blocks) {
+  const std::size_t tasks = (blocks.size() + kClaimedAtOnce - 1) / kClaimedAtOnce;
+  parts_.workers.for_each({"sweep", tasks > 4 ? Staff::kAll : Staff::kOne}, tasks,
+                          [&](Worker&, std::size_t task) {
+                            const std::span rest = blocks.subspan(task * kClaimedAtOnce);
+                            sweep(rest.first(std::min(kClaimedAtOnce, rest.size())), /*by_marks=*/true);
+                          });
+}
+
+void Sweeper::sweep(std::span<const Address> some, bool by_marks) {
   std::array<MarkRegionSpace::Survey, kClaimedAtOnce> surveys{};
   std::size_t count = 0;
   for (const Address at : some) {
     if (parts_.heap.is_large(Ref::at(at))) {
       sweep_large(Ref::at(at));
-    } else if (const auto found = survey(at)) {
+    } else if (const auto found = survey(at, by_marks)) {
       surveys.at(count++) = *found;
     }
   }
   parts_.heap.sweep(std::span{surveys}.first(count));
 }
 
-std::optional<MarkRegionSpace::Survey> Sweeper::survey(Address block) {
+std::optional<MarkRegionSpace::Survey> Sweeper::survey(Address block, bool by_marks) {
   const Bytes died{std::exchange(died_[block], 0)};
-  const std::optional<Bytes> marked = follows_trace_ ? std::optional{drop_unmarked(block)} : std::nullopt;
+  const std::optional<Bytes> marked = by_marks ? std::optional{drop_unmarked(block)} : std::nullopt;
   const LineMask old = parts_.heap.lines().old_lines(block);
-  if (old == 0) return std::nullopt;
+  if (old == 0 || parts_.heap.lines().at(block) == Line::kCondemned) return std::nullopt;
   const LineMask live = live_lines(block, old);
   if (parts_.remembered.has_any())
-    for_each_line(block, old & ~live, [this](Address line) { parts_.remembered.forget(line); });
+    for_each_line(block, old & ~live,
+                  [this](Address line) { parts_.remembered.forget(Span::of(line, kLineSize)); });
   return {{block, live, marked, died}};
 }
 
@@ -93,7 +104,7 @@ Bytes Sweeper::drop_unmarked(Address block) {
                counts_.keep_only(at + kLineSize, static_cast<std::uint32_t>(bits >> 32));
   }
   if (marked_words != 0) marks_.set(Span::of(block, kBlockSize), false);
-  if (dropped != 0) freed_.add(dropped);
+  if (dropped != 0 && follows_trace_) freed_.add(dropped);
   return kWord * marked_words;
 }
 
@@ -103,7 +114,10 @@ void Sweeper::sweep_large(Ref object) {
   } else if (follows_trace_) {
     freed_.add(counts_.keep_only(object.address(), 0));
   }
-  if (counts_.of(object) == 0) parts_.heap.free_large(object);
+  if (counts_.of(object) != 0) return;
+  if (parts_.remembered.has_any())
+    parts_.remembered.forget(Span::of(object.address(), header_of(object).size()));
+  parts_.heap.free_large(object);
 }
 
 }  // namespace gclab::lxr

@@ -24,11 +24,13 @@ class Sweeper {
 
   /// After the last decrement. True once the sweep is complete.
   bool step(Workers& workers, FunctionRef<bool()> must_yield);
+  /// In a pause. Only what is marked has stayed in them.
+  void sweep_evacuated(std::span<const Address> blocks);
 
  private:
   void list();
-  void sweep(std::span<const Address> some);
-  std::optional<MarkRegionSpace::Survey> survey(Address block);
+  void sweep(std::span<const Address> some, bool by_marks);
+  std::optional<MarkRegionSpace::Survey> survey(Address block, bool by_marks);
   void sweep_large(Ref object);
   LineMask live_lines(Address block, LineMask old) const;
   Bytes drop_unmarked(Address block);

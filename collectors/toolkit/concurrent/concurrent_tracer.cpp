@@ -87,7 +87,7 @@ class TracerFor final : public ConcurrentTracer {
       if (!lines) return !zones || zones.is(target.address(), Zones::kInSnapshot);
       const Line line = lines.at(target.address());
       if (line == Line::kCondemned) [[unlikely]]
-        tracer.marking_.scope().remember(worker, Address::of(slot));
+        tracer.marking_.scope().remember(worker, Address::of(slot), target);
       return line != Line::kYoung;
     }
     bool is_stale(Ref object) const { return lines && tracer.live_.is_marked(object); }

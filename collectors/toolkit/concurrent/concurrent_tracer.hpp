@@ -31,7 +31,7 @@ class Marking {
     /// object that is plain, if it leaves the marks alone.
     LineTable lines{};
     /// With those: hears of each slot of a marked object whose target is on a condemned line.
-    std::function<void(Worker&, Address slot)> remember{};
+    std::function<void(Worker&, Address slot, Ref target)> remember{};
   };
 
   explicit Marking(Scope scope) : scope_{std::move(scope)} {}
@@ -93,7 +93,8 @@ class GCLAB_API ConcurrentTracer : public Tracer {
   Ref survivor(Ref object) const final { return marking_.is_live(object) ? object : Ref{}; }
   void note_slot(Worker& worker, Address slot, Ref target) final {
     const Marking::Scope& scope = marking_.scope();
-    if (scope.lines && scope.lines.at(target.address()) == Line::kCondemned) scope.remember(worker, slot);
+    if (scope.lines && scope.lines.at(target.address()) == Line::kCondemned)
+      scope.remember(worker, slot, target);
   }
 
  protected:

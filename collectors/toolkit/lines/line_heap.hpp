@@ -105,6 +105,8 @@ class GCLAB_API LineHeap {
 
   bool has_young() const { return !blocks_.taken().empty() || !young_large_.empty(); }
   bool is_in_old_object(Address slot) const;
+  /// As of its last sweep.
+  Bytes live_in(Address block) const { return blocks_.live_in(block); }
 
   /// At its start.
   void forget_handed_on() { handed_on_ = {}; }

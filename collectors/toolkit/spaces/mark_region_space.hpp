@@ -58,6 +58,7 @@ class GCLAB_API MarkRegionSpace {
   /// The lines that the sweeps left in use, and what they found or estimated to be live there.
   Bytes swept_lines() const { return kLineSize * swept_lines_; }
   Bytes live() const { return live_; }
+  Bytes live_in(Address block) const { return Bytes{blocks_[index_of(block)].live}; }
 
   /// The lowest, on the caller's node if that has one. Null if there is none.
   Address take(Stock stock);

@@ -33,10 +33,11 @@ void for_each_line(Address block, LineMask lines, Visit visit) {
 }
 
 enum class Line : std::uint8_t {
-  kYoung,      ///< Or free.
-  kOld,        ///< All but kYoung are old to the barrier.
-  kKept,       ///< Until it is swept: the evacuation leaves its objects in place.
-  kCondemned,  ///< Its block is to be evacuated.
+  kYoung,        ///< Or free.
+  kOld,          ///< All but kYoung are old to the barrier.
+  kKept,         ///< Until it is swept: the evacuation leaves its objects in place.
+  kCondemned,    ///< Its block is to be evacuated.
+  kLeaving = 7,  ///< The same, in this pause, where others wait for a later one. Its low bits are kCondemned.
 };
 
 class LineTable : public LineFilter {

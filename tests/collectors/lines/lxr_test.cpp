@@ -423,5 +423,78 @@ TEST_F(LxrEvacuation, AnExplicitCollectionEndsItAndTracesAfresh) {
   EXPECT_TRUE(is_cleared(mutator_, weak));
 }
 
+/// The first of several pauses has evacuated some sparse nodes. Each refers to one that lies far away.
+class LxrStepwiseEvacuation : public testing::Test {
+ protected:
+  static constexpr std::size_t kCount = 300'000;
+  static constexpr std::size_t kPeriod = 4;
+
+  LxrStepwiseEvacuation() {
+    for (std::size_t index = 0; index < kCount; index += kPeriod)
+      mutator_.store(node(index), kLeft, node(partner(index)));
+    heap_.collect_full();
+    heap_.thin(nodes_, kPeriod);
+    heap_.collect_young();
+    for (std::size_t index = 0; index < kCount; index += kPeriod) before_.push_back(node(index));
+    heap_.finish_trace();
+  }
+
+  static std::size_t partner(std::size_t index) { return kCount - kPeriod - index; }
+  Ref node(std::size_t index) const { return mutator_.load(nodes_, index); }
+  /// The indices of the nodes that have not moved.
+  std::vector<std::size_t> unmoved() const {
+    std::vector<std::size_t> indices;
+    for (std::size_t index = 0; index < kCount; index += kPeriod) {
+      if (node(index) == before_[index / kPeriod]) indices.push_back(index);
+    }
+    return indices;
+  }
+
+  LxrHeap heap_{kAlwaysTracing + "-XX:ImmixDefragment=always -Xms24m -Xmx24m -XX:ParallelGCThreads=2 " +
+                "-XX:LXRSurvivorLimit=2m"};
+  Mutator& mutator_ = heap_.mutator();
+  const Local nodes_{mutator_, new_nodes(heap_, kCount)};
+  std::vector<Ref> before_;
+};
+
+TEST_F(LxrStepwiseEvacuation, UpdatesTheSlotsBetweenItsPartsAndThoseStoredMeanwhile) {
+  const std::vector<std::size_t> waiting = unmoved();
+  ASSERT_LT(waiting.size(), kCount / kPeriod - 10'000);
+  for (const std::size_t index : waiting) mutator_.store(node(partner(index)), kRight, node(index));
+
+  heap_.collect_young();
+
+  EXPECT_LT(unmoved().size() + 5000, waiting.size());
+  for (std::size_t index = 0; index < kCount; index += kPeriod)
+    ASSERT_EQ(mutator_.load(node(index), kLeft), node(partner(index)));
+  for (const std::size_t index : waiting) ASSERT_EQ(mutator_.load(node(partner(index)), kRight), node(index));
+}
+
+TEST(LxrEvacuationAfterLazySweep, LeavesDataAloneThatLiesWhereALargeHolderWas) {
+  LxrHeap heap{kAlwaysTracing + "-XX:ImmixDefragment=always -XX:+LXRLazyDecrements"};
+  heap.reclaim = Steps::kAny;
+  Mutator& mutator = heap.mutator();
+  const Local nodes{mutator, new_sparse_nodes(heap, 20'000, 8)};
+  Local holder{mutator, mutator.allocate_references(10'000)};
+  const Ref where = holder.get();
+  const Ref before = mutator.load(nodes, 800);
+  for (std::size_t index = 0; index < 10'000; ++index) mutator.store(holder, index, before);
+  heap.collect_young();
+  heap.mark = Steps::kAny;
+  heap.await([&] { return heap.journal().count("mark") > 0; });
+  holder.set(Ref{});
+  heap.finish_trace();
+
+  const Local data{mutator, mutator.allocate_array<std::uint32_t>(10'000)};
+  ASSERT_EQ(data.get(), where);
+  const std::uint32_t lookalike =
+      detail::Internals::runtime(heap.heap()).context.memory.format().narrow().encode(before);
+  std::ranges::fill(Mutator::elements<std::uint32_t>(data), lookalike);
+  heap.collect_young();
+
+  EXPECT_NE(mutator.load(nodes, 800), before);
+  EXPECT_EQ(std::ranges::count(Mutator::elements<std::uint32_t>(data), lookalike), 10'000);
+}
+
 }  // namespace
 }  // namespace gclab::test
