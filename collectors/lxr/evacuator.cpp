@@ -62,9 +62,17 @@ std::vector<Address> Evacuator::take_blocks(Bytes enough) {
 
 void Evacuator::move_out(CollectionScope& collection, Claimant claimant, std::span<const Address> blocks) {
   const LineTable lines = parts_.heap.lines();
-  Tracing tracing{.name = "evacuate", .failure = ForcedPath::kEvacuationFailure};
-  for (const Address block : blocks)
-    lines.set(tracing.condemned.emplace_back(Span::of(block, kBlockSize)), Line::kLeaving);
+  // The ranges stretch over the whole heap, so that the policy hears of the value of every ephemeron.
+  const Span heap = parts_.context.memory.reserved();
+  Tracing tracing{
+      .condemned = {{heap.start, heap.start}}, .name = "evacuate", .failure = ForcedPath::kEvacuationFailure};
+  for (const Address block : blocks) {
+    const Span leaving = tracing.condemned.emplace_back(Span::of(block, kBlockSize));
+    lines.set(leaving, Line::kLeaving);
+    // What is reached in it is scanned, and remembered afresh, whether it moves or not.
+    parts_.remembered.forget(leaving);
+  }
+  tracing.condemned.push_back({heap.end, heap.end});
   parts_.heap.keep_pinned(collection.pause(), Line::kLeaving);
 
   CopyRoom room{parts_.heap, parts_.workers, claimant, /*marks=*/false};
@@ -73,10 +81,10 @@ void Evacuator::move_out(CollectionScope& collection, Claimant claimant, std::sp
   const std::vector<Packets<Address>::Packet> remembered = parts_.remembered.take_all();
   const auto push_slots = [&](Worker& worker, std::size_t index) {
     for (const Address slot : remembered[index]) {
-      // A holder that leaves too is scanned if it is reached. Another may have died, and its target with it.
-      if (!parts_.remembered.claim(slot) || is_leaving(slot)) continue;
+      if (is_leaving(slot) || !parts_.remembered.claim(slot)) continue;
       const Ref target = parts_.context.memory.format().read(slot);
       if (!target) continue;
+      // Its holder may have died, and then its target may have no count.
       if (lines.at(target.address()) == Line::kCondemned) {
         parts_.remembered.add(worker, slot, target);
       } else if (is_leaving(target.address()) && parts_.counts.of(target) != 0) {

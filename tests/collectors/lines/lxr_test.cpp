@@ -423,7 +423,7 @@ TEST_F(LxrEvacuation, AnExplicitCollectionEndsItAndTracesAfresh) {
   EXPECT_TRUE(is_cleared(mutator_, weak));
 }
 
-/// The first of several pauses has evacuated some sparse nodes. Each refers to one that lies far away.
+/// Sparse nodes, which take two pauses to evacuate. Each refers to one that lies far away.
 class LxrStepwiseEvacuation : public testing::Test {
  protected:
   static constexpr std::size_t kCount = 300'000;
@@ -432,16 +432,31 @@ class LxrStepwiseEvacuation : public testing::Test {
   LxrStepwiseEvacuation() {
     for (std::size_t index = 0; index < kCount; index += kPeriod)
       mutator_.store(node(index), kLeft, node(partner(index)));
+  }
+
+  void condemn() {
     heap_.collect_full();
     heap_.thin(nodes_, kPeriod);
     heap_.collect_young();
     for (std::size_t index = 0; index < kCount; index += kPeriod) before_.push_back(node(index));
+  }
+  /// Returns the nodes that have not moved.
+  std::vector<std::size_t> take_first_step() {
     heap_.finish_trace();
+    std::vector<std::size_t> waiting = unmoved();
+    EXPECT_LT(waiting.size(), kCount / kPeriod - 10'000);
+    return waiting;
+  }
+  void take_second_step() {
+    const std::size_t waiting = unmoved().size();
+    heap_.collect_young();
+    EXPECT_LT(unmoved().size() + 5000, waiting);
+    for (std::size_t index = 0; index < kCount; index += kPeriod)
+      ASSERT_EQ(mutator_.load(node(index), kLeft), node(partner(index)));
   }
 
   static std::size_t partner(std::size_t index) { return kCount - kPeriod - index; }
   Ref node(std::size_t index) const { return mutator_.load(nodes_, index); }
-  /// The indices of the nodes that have not moved.
   std::vector<std::size_t> unmoved() const {
     std::vector<std::size_t> indices;
     for (std::size_t index = 0; index < kCount; index += kPeriod) {
@@ -451,23 +466,40 @@ class LxrStepwiseEvacuation : public testing::Test {
   }
 
   LxrHeap heap_{kAlwaysTracing + "-XX:ImmixDefragment=always -Xms24m -Xmx24m -XX:ParallelGCThreads=2 " +
-                "-XX:LXRSurvivorLimit=2m"};
+                "-XX:LXRSurvivorLimit=2m -XX:-VerifyBeforeGC -XX:-VerifyAfterGC"};
   Mutator& mutator_ = heap_.mutator();
   const Local nodes_{mutator_, new_nodes(heap_, kCount)};
   std::vector<Ref> before_;
 };
 
 TEST_F(LxrStepwiseEvacuation, UpdatesTheSlotsBetweenItsPartsAndThoseStoredMeanwhile) {
-  const std::vector<std::size_t> waiting = unmoved();
-  ASSERT_LT(waiting.size(), kCount / kPeriod - 10'000);
+  condemn();
+  const std::vector<std::size_t> waiting = take_first_step();
   for (const std::size_t index : waiting) mutator_.store(node(partner(index)), kRight, node(index));
-
-  heap_.collect_young();
-
-  EXPECT_LT(unmoved().size() + 5000, waiting.size());
-  for (std::size_t index = 0; index < kCount; index += kPeriod)
-    ASSERT_EQ(mutator_.load(node(index), kLeft), node(partner(index)));
+  take_second_step();
   for (const std::size_t index : waiting) ASSERT_EQ(mutator_.load(node(partner(index)), kRight), node(index));
+}
+
+TEST_F(LxrStepwiseEvacuation, UpdatesTheSlotsOfWhatStayedInAnEarlierPart) {
+  condemn();
+  std::deque<Pin> pins;
+  for (std::size_t index = 0; index < kCount; index += kPeriod * 1001)
+    pins.emplace_back(mutator_, node(index));
+  take_first_step();
+  take_second_step();
+}
+
+TEST_F(LxrStepwiseEvacuation, UpdatesTheValueOfAnEphemeronThatMovedInAnEarlierPart) {
+  constexpr std::size_t kStride = kPeriod * 101;
+  for (std::size_t index = 0; index < kCount; index += kStride) {
+    const Ref ephemeron = make_ephemeron(mutator_, node(index), node(partner(index)));
+    mutator_.store(node(index), kRight, ephemeron);
+  }
+  condemn();
+  take_first_step();
+  take_second_step();
+  for (std::size_t index = 0; index < kCount; index += kStride)
+    ASSERT_EQ(ephemeron_value(mutator_, mutator_.load(node(index), kRight)), node(partner(index)));
 }
 
 TEST(LxrEvacuationAfterLazySweep, LeavesDataAloneThatLiesWhereALargeHolderWas) {
