@@ -489,17 +489,35 @@ TEST_F(LxrStepwiseEvacuation, UpdatesTheSlotsOfWhatStayedInAnEarlierPart) {
   take_second_step();
 }
 
-TEST_F(LxrStepwiseEvacuation, UpdatesTheValueOfAnEphemeronThatMovedInAnEarlierPart) {
-  constexpr std::size_t kStride = kPeriod * 101;
-  for (std::size_t index = 0; index < kCount; index += kStride) {
-    const Ref ephemeron = make_ephemeron(mutator_, node(index), node(partner(index)));
-    mutator_.store(node(index), kRight, ephemeron);
+// The sparser go first: the ephemerons, with their keys between them.
+TEST(LxrEvacuationOfEphemerons, UpdatesAValueThatMovesInALaterPause) {
+  constexpr std::size_t kCount = 48'000;
+  LxrHeap heap{kAlwaysTracing + kUnverified +
+               "-XX:ImmixDefragment=always -Xms6m -Xmx6m -XX:LXRSurvivorLimit=256k"};
+  Mutator& mutator = heap.mutator();
+  const Local values{mutator, new_nodes(heap, 4000)};
+  heap.collect_full();
+  const Local keys{mutator, mutator.allocate_references(kCount)};
+  for (std::size_t index = 0; index < kCount; ++index) {
+    const Local key{mutator, heap.new_node(0)};
+    mutator.store(key, kLeft, make_ephemeron(mutator, key, mutator.load(values, index % 4000)));
+    mutator.store(keys, index, key);
   }
-  condemn();
-  take_first_step();
-  take_second_step();
-  for (std::size_t index = 0; index < kCount; index += kStride)
-    ASSERT_EQ(ephemeron_value(mutator_, mutator_.load(node(index), kRight)), node(partner(index)));
+  heap.collect_full();
+  heap.thin(keys, 8);
+  heap.collect_full();
+  heap.thin(values, 2);
+  heap.collect_young();
+  heap.finish_trace();
+  const Ref before = mutator.load(values, 800);
+
+  heap.collect_young();
+
+  EXPECT_NE(mutator.load(values, 800), before);
+  for (std::size_t index = 0; index < kCount; index += 8) {
+    ASSERT_EQ(ephemeron_value(mutator, mutator.load(mutator.load(keys, index), kLeft)),
+              mutator.load(values, index % 4000));
+  }
 }
 
 TEST(LxrEvacuationAfterLazySweep, LeavesDataAloneThatLiesWhereALargeHolderWas) {
