@@ -1,9 +1,9 @@
-// Heaps of blocks and lines: how to fragment one, and an LXR whose background thread steps when a test says.
+// Heaps of blocks and lines: how to fragment one.
 #pragma once
 
 #include <set>
 
-#include <gclab/collectors/lxr/lxr.hpp>
+#include <gclab/plugin.hpp>
 
 #include "support/concurrent_heap.hpp"
 
@@ -44,56 +44,5 @@ inline std::set<Address> grains_of(TestHeap& heap, Operand array, Bytes grain) {
   }
   return grains;
 }
-
-struct Steps {
-  static constexpr long kAny = 1L << 60;
-
-  std::atomic<long> mark{0};
-  std::atomic<long> reclaim{0};
-
-  Registry registry() {
-    Registry all = builtin_collectors();
-    lxr::add_to(all, "stepped", {[this](std::string_view phase) {
-                  std::atomic<long>& left = phase == "mark" ? mark : reclaim;
-                  return left > 0 && left-- > 0;
-                }});
-    return all;
-  }
-};
-
-/// Its pauses do all the reclaiming unless the flags say otherwise, and nothing is marked until a test allows
-/// it.
-class LxrHeap : public Steps, public ConcurrentHeap {
- public:
-  explicit LxrHeap(const std::string& flags = "")
-      : ConcurrentHeap{
-            "-XX:GCCollector=stepped -XX:ParallelGCThreads=1 -XX:-LXRLazyDecrements -XX:+VerifyDuringGC "
-            "-XX:LXRWastagePercent=100 " +
-                kLineHeap + flags,
-            {},
-            registry()} {
-    if (flags.find("+LXRLazyDecrements") == std::string::npos) reclaim = kAny;
-  }
-
-  /// Each is at most 128 objects, or a slice of an array.
-  void mark_steps(long steps) {
-    mark = steps;
-    await([this] { return mark == 0; });
-  }
-  /// Lets the trace under way catch up, and collects until it has ended.
-  void finish_trace() {
-    const auto ended = completed_cycles();
-    mark = kAny;
-    for (const auto paused = journal().count("final-mark"); journal().count("final-mark") == paused;) {
-      std::this_thread::sleep_for(std::chrono::milliseconds{1});
-      collect_young();
-    }
-    mark = 0;
-    await([&] { return completed_cycles() > ended; });
-  }
-  std::ptrdiff_t completed_cycles() const {
-    return std::ranges::count(journal().phases(), true, &ConcurrentPhase::completes_cycle);
-  }
-};
 
 }  // namespace gclab::test
