@@ -5,6 +5,12 @@ namespace {
 
 constexpr std::size_t kClaimedAtOnce = 32;
 
+Staff staff_for(std::size_t count) { return count > 4 * kClaimedAtOnce ? Staff::kAll : Staff::kOne; }
+
+std::span<const Address> batch_at(std::span<const Address> all, std::size_t first) {
+  return all.subspan(first, std::min(kClaimedAtOnce, all.size() - first));
+}
+
 }  // namespace
 
 // Free blocks too, after a trace: they may have the marks of objects that died during it.
@@ -22,14 +28,13 @@ void Sweeper::list() {
 
 bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
   if (listed_.empty()) list();
-  const Staff staff = listed_.size() - claimed_ > 4 * kClaimedAtOnce ? Staff::kAll : Staff::kOne;
+  const Staff staff = staff_for(listed_.size() - claimed_);
   workers.for_each({"sweep", staff}, staff == Staff::kAll ? workers.active() : 1, [&](Worker&, std::size_t) {
     do {
       // Relaxed: it only shares out numbers.
       const std::size_t first = claimed_.fetch_add(kClaimedAtOnce, std::memory_order_relaxed);
       if (first >= listed_.size()) return;
-      sweep(std::span{listed_}.subspan(first, std::min(kClaimedAtOnce, listed_.size() - first)),
-            follows_trace_);
+      sweep(batch_at(listed_, first), follows_trace_);
     } while (!must_yield());
   });
   if (claimed_ < listed_.size()) return false;
@@ -41,11 +46,9 @@ bool Sweeper::step(Workers& workers, FunctionRef<bool()> must_yield) {
 
 void Sweeper::sweep_evacuated(std::span<const Address> blocks) {
   const std::size_t tasks = (blocks.size() + kClaimedAtOnce - 1) / kClaimedAtOnce;
-  parts_.workers.for_each({"sweep", tasks > 4 ? Staff::kAll : Staff::kOne}, tasks,
-                          [&](Worker&, std::size_t task) {
-                            const std::span rest = blocks.subspan(task * kClaimedAtOnce);
-                            sweep(rest.first(std::min(kClaimedAtOnce, rest.size())), /*by_marks=*/true);
-                          });
+  parts_.workers.for_each({"sweep", staff_for(blocks.size())}, tasks, [&](Worker&, std::size_t task) {
+    sweep(batch_at(blocks, task * kClaimedAtOnce), /*by_marks=*/true);
+  });
 }
 
 void Sweeper::sweep(std::span<const Address> some, bool by_marks) {
