@@ -48,6 +48,14 @@ Bursts bursts_in(const bench::Measurement& measurement) {
   return {mutator / kBurst, gc / kBurst};
 }
 
+/// Not all descriptors: UndefinedBehaviorSanitizer opens a pipe for a moment, on any thread.
+std::ptrdiff_t counter_descriptors() {
+  return std::ranges::count_if(std::filesystem::directory_iterator{"/proc/self/fd"}, [](const auto& entry) {
+    std::error_code closed;
+    return std::filesystem::read_symlink(entry, closed) == "anon_inode:[perf_event]";
+  });
+}
+
 class Counters : public ProbeTest {
  protected:
   using ProbeTest::ProbeTest;
@@ -135,20 +143,17 @@ TEST_F(Counters, GoOnThroughAWindowThatCountsNothing) {
 }
 
 TEST_F(Counters, TakeNoDescriptorForAMutator) {
-  const auto descriptors = [] {
-    return std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {});
-  };
-  const auto before = descriptors();
   const auto job = [&] {
-    const auto at_opening = descriptors();
+    const auto at_opening = counter_descriptors();
+    EXPECT_GT(at_opening, 0);
     const BlockingRegion waiting{mutator_};
     std::thread{[&] {
       const Mutator other{heap_.heap()};
-      EXPECT_EQ(descriptors(), at_opening);
+      EXPECT_EQ(counter_descriptors(), at_opening);
     }}.join();
   };
   measure(job);
-  EXPECT_EQ(descriptors(), before);
+  EXPECT_EQ(counter_descriptors(), 0);
 }
 
 TEST_F(Counters, RaiseTheLimitOnDescriptorsForTheCollectorsThreads) {
