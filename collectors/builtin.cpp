@@ -17,6 +17,7 @@
 #include <gclab/collectors/hotspot/sizing/sizing.hpp>
 #include <gclab/collectors/immix/immix.hpp>
 #include <gclab/collectors/lxr/lxr.hpp>
+#include <gclab/collectors/shenandoah/shenandoah.hpp>
 #include <gclab/collectors/toolkit/concurrent/concurrent_flags.hpp>
 #include <gclab/collectors/toolkit/kernel_flags.hpp>
 #include <gclab/core/base/errors.hpp>
@@ -120,6 +121,7 @@ void add_collectors(Registry& registry) {
   immix::add_to(registry, "immix");
   immix::add_sticky_to(registry, "sticky-immix");
   lxr::add_to(registry, "lxr");
+  shenandoah::add_to(registry, "shenandoah");
 }
 
 }  // namespace

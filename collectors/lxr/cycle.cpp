@@ -19,16 +19,8 @@ void Cycle::start(const Pause& pause) {
   traces_.add();
 }
 
-void Cycle::mark(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield) {
-  std::vector<Packets<Ref>::Packet> greys = parts_.greys.take_all();
-  tracer.trace({"mark", Staff::kAll}, greys.size(), [&](Worker& worker, std::size_t index) {
-    if (index > 0 && must_yield()) return parts_.greys.add(std::move(greys[index]));
-    for (const Ref object : greys[index]) tracer.keep_alive(worker, object);
-  });
-}
-
 bool Cycle::step(Workers& workers, const Pacer& pacer) {
-  mark(*ConcurrentTracer::concurrent(marking_, workers, pacer), [&] { return pacer.must_yield(); });
+  ConcurrentTracer::concurrent(marking_, workers, pacer)->trace(parts_.greys);
   return is_idle_ = !has_work();
 }
 
@@ -48,7 +40,7 @@ void Cycle::finish(CollectionScope& collection) {
     parts_.decrements.add(std::move(packet));
   }
   const auto tracer = ConcurrentTracer::in_pause(marking_, parts_.workers, pause);
-  collection.time_step("Finalize Marking", [&] { mark(*tracer, [] { return false; }); });
+  collection.time_step("Finalize Marking", [&] { tracer->trace(parts_.greys); });
   collection.time_step("GC ref-proc", [&] { tracer->finish(pause, Staff::kAll); });
   collection.verify_marks([this](Ref object) { return marking_.is_live(object); });
   is_under_way_ = false;

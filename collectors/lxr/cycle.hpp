@@ -30,8 +30,6 @@ class Cycle {
   void finish(CollectionScope& collection);
 
  private:
-  void mark(ConcurrentTracer& tracer, FunctionRef<bool()> must_yield);
-
   Parts& parts_;
   Reclaimer& reclaimer_;
   Marking marking_{{.live = parts_.heap.marks(),

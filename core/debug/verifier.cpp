@@ -63,7 +63,7 @@ class Verifier {
 
   Header checked_header(Ref object, Address limit) const {
     const Header header = header_of(object);
-    if (header.is_forwarded() || header.is_kept() || header.is_watched())
+    if (header.is_forwarded() || (!heap_.is_mid_cycle && (header.is_kept() || header.is_watched())))
       throw HeapFault{describe(object) + " is left in a collector's state"};
     if (header.size() < kWord + format_.slot_size() * slot_count(object) ||
         header.size() > limit - object.address() || !is_aligned(header.size().count)) {

@@ -29,6 +29,7 @@ struct StoppedHeap {
   RootSet roots;
   RootSet queued;  ///< In reference queues, which a collection adds to.
   std::optional<FunctionRef<bool(Ref)>> is_marked{};
+  bool is_mid_cycle = false;  ///< Headers may be kept or watched.
 };
 
 struct Verified {

@@ -2,7 +2,9 @@
 // stopper while it is blocked.
 #pragma once
 
+#include <functional>
 #include <span>
+#include <vector>
 
 #include <gclab/core/base/check.hpp>
 #include <gclab/core/mutator/object_access.hpp>
@@ -37,6 +39,8 @@ class LocalStack {
   Ref* end_ = top_ + kCapacity;
 };
 
+using RootList = std::function<void(FunctionRef<void(std::span<Ref>)>)>;
+
 struct MutatorState {
   Tlab tlab;
   LocalStack locals;
@@ -50,6 +54,14 @@ struct MutatorState {
   Bytes allocated;          ///< Since the last collection.
   double allocation_share;  ///< Its recent part of all mutators' allocation.
   Bytes obtained;           ///< Ever: its objects, and the room that is left in its TLAB.
+
+  std::vector<const RootList*> root_sources;  ///< Those that it owns.
+
+  /// Its own: the Locals, and the arrays of those.
+  void list_roots(FunctionRef<void(std::span<Ref>)> visit) const {
+    visit(locals.slots());
+    for (const RootList* list : root_sources) (*list)(visit);
+  }
 
   /// Leaves what remains of the TLAB as filler. An empty buffer retires it.
   void replace_tlab(Span buffer) {

@@ -32,7 +32,8 @@ Ref ObjectAccess::pass_load_barrier(Ref object, std::size_t index, Ref value) co
 
 Ref ObjectAccess::load_weakly(Ref reference, std::size_t index) const {
   Ref value = format_.read(reference, index);
-  if (value) value = part_->after_weak_load(reference, value);
+  if (!value || part_->has_lapsed(reference)) return {};
+  value = part_->after_weak_load(reference, value);
   if (value && log_) value = log_->after_weak_load(reference, value);
   return pass_load_barrier(reference, index, value);
 }

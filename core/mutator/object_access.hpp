@@ -8,6 +8,7 @@
 
 #include <gclab/core/base/check.hpp>
 #include <gclab/core/flags/forced_paths.hpp>
+#include <gclab/core/mutator/root_barrier.hpp>
 #include <gclab/core/object/codec.hpp>
 #include <gclab/core/object/record.hpp>
 #include <gclab/core/plugin/barrier.hpp>
@@ -30,15 +31,21 @@ struct Internals;
 class Operand {
  public:
   Operand(const Ref& object) : object_{&object} {}
+  template <std::same_as<Local> Root>
+  Operand(const Root& root) : object_{root.slot()} {}
   template <class Root>
-  requires std::same_as<Root, Local> || std::same_as<Root, Global> || std::same_as<Root, Pin> Operand(
-      const Root& root)
-      : object_{root.slot()} {}
+  requires std::same_as<Root, Global> || std::same_as<Root, Pin> Operand(const Root& root)
+      : object_{root.slot()}, barrier_{&root.barrier()} {}
 
-  Ref get() const { return *object_; }
+  Ref get() const {
+    if (barrier_ != nullptr && barrier_->is_up()) [[unlikely]]
+      return barrier_->read(const_cast<Ref&>(*object_));
+    return *object_;
+  }
 
  private:
   const Ref* object_;
+  const detail::RootBarrier* barrier_ = nullptr;  ///< Of a root that mutators share, which is never const.
 };
 
 class GCLAB_API ObjectAccess {

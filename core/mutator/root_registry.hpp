@@ -1,4 +1,4 @@
-// The Globals, Pins and RootSources of one heap.
+// The Globals and Pins of one heap, and the RootSources that no mutator owns.
 #pragma once
 
 #include <mutex>
@@ -12,8 +12,8 @@ namespace gclab::detail {
 
 class RootRegistry {
  public:
-  /// A collection holds `tables` from start to end, which keeps out threads that have no mutator.
-  explicit RootRegistry(std::mutex& tables) : tables_{tables} {}
+  /// A pause holds `tables` from start to end, which keeps out threads that have no mutator.
+  RootRegistry(CourteousMutex& tables, const RootBarrier& barrier) : tables_{tables}, barrier_{barrier} {}
 
   void add(Global& global) {
     const std::scoped_lock lock{tables_};
@@ -28,7 +28,9 @@ class RootRegistry {
   }
   void hand_over(Global& from, Global& to) {
     const std::scoped_lock lock{tables_};
-    to.object_ = std::exchange(from.object_, {});
+    const Ref object = barrier_.pass(from.object_);
+    from.object_ = {};
+    to.object_ = object;
   }
   void add(Pin& pin) {
     const std::scoped_lock lock{tables_};
@@ -47,18 +49,31 @@ class RootRegistry {
     withdraw(sources_, source);
   }
 
-  // In a collection.
+  // Under the lock.
 
   std::vector<Ref> pinned() const {
     std::vector<Ref> objects;
     for (const Pin* pin : pins_) {
-      if (pin->get()) objects.push_back(pin->get());
+      if (const Ref object = barrier_.pass(*pin->slot())) objects.push_back(object);
     }
     return objects;
   }
   void list(RootSet& roots) const {
     roots.add(global_slots_);
-    for (const RootSource* source : sources_) source->list_([&](std::span<Ref> array) { roots.add(array); });
+    list_sources([&](std::span<Ref> array) { roots.add(array); });
+  }
+  void list_sources(RootSource::Visitor visit) const {
+    for (const RootSource* source : sources_) source->list_(visit);
+  }
+
+  void defer_globals() { unpassed_ = global_slots_.size(); }
+  /// Up to so many of those, through the barrier. False if none was left.
+  bool pass_globals(std::size_t most) {
+    // Downward, since remove() moves the last one down.
+    unpassed_ = std::min(unpassed_, global_slots_.size());
+    if (unpassed_ == 0) return false;
+    while (most-- > 0 && unpassed_ > 0) barrier_.pass(*global_slots_[--unpassed_]);
+    return true;
   }
 
  private:
@@ -74,7 +89,9 @@ class RootRegistry {
     all.pop_back();
   }
 
-  std::mutex& tables_;
+  CourteousMutex& tables_;
+  const RootBarrier& barrier_;
+  std::size_t unpassed_ = 0;
   std::vector<Global*> globals_;
   std::vector<Ref*> global_slots_;  ///< In step with `globals_`.
   std::vector<Pin*> pins_;

@@ -30,7 +30,7 @@ class Local {
 
  private:
   friend class Operand;
-  const Ref* slot() const { return slot_; }
+  Ref* slot() const { return slot_; }
 
   detail::LocalStack& stack_;
   Ref* slot_;
@@ -47,17 +47,20 @@ class GCLAB_API Global {
   Global& operator=(Global&& other) noexcept;
   ~Global();
 
-  Ref get() const { return object_; }
-  void set(Operand object) { object_ = object.get(); }
-  explicit operator bool() const { return static_cast<bool>(object_); }
+  Ref get() const { return Operand{*this}.get(); }
+  /// Release, paired with RootBarrier::pass(), which may follow the new value too.
+  void set(Operand object) { std::atomic_ref{object_}.store(object.get(), std::memory_order_release); }
+  explicit operator bool() const { return static_cast<bool>(get()); }
 
  private:
   friend class Operand;
   friend class Pin;
   friend class detail::RootRegistry;
-  const Ref* slot() const { return &object_; }
+  Ref* slot() const { return &object_; }
+  const detail::RootBarrier& barrier() const { return barrier_; }
 
-  Ref object_;
+  mutable Ref object_;
+  const detail::RootBarrier& barrier_;
   detail::RootRegistry& registry_;
   std::size_t index_ = 0;
 };
@@ -77,7 +80,8 @@ class GCLAB_API Pin {
  private:
   friend class Operand;
   friend class detail::RootRegistry;
-  const Ref* slot() const { return root_.slot(); }
+  Ref* slot() const { return root_.slot(); }
+  const detail::RootBarrier& barrier() const { return root_.barrier(); }
 
   Global root_;
   std::size_t index_ = 0;
@@ -90,6 +94,9 @@ class GCLAB_API RootSource {
   using Visitor = FunctionRef<void(std::span<Ref>)>;
 
   RootSource(Heap& heap, std::function<void(Visitor)> list);
+  /// For arrays that only this mutator touches, and on its thread. A concurrent collector can then take them
+  /// outside its pauses: `list` may be called at any safepoint of the mutator, or while it is blocked.
+  RootSource(Mutator& owner, std::function<void(Visitor)> list);
   RootSource(const RootSource&) = delete;
   RootSource& operator=(const RootSource&) = delete;
   ~RootSource();
@@ -97,8 +104,9 @@ class GCLAB_API RootSource {
  private:
   friend class detail::RootRegistry;
 
-  std::function<void(Visitor)> list_;
+  detail::RootList list_;
   detail::RootRegistry& registry_;
+  detail::MutatorState* owner_ = nullptr;
   std::size_t index_ = 0;
 };
 

@@ -27,7 +27,7 @@ Ref WeakTables::dequeue(std::uint64_t queue) {
   const std::scoped_lock lock{tables_};
   auto& [objects, taken] = queues_.at(queue);
   if (taken == objects.size()) return {};
-  const Ref object = objects[taken++];
+  const Ref object = barrier_.pass(objects[taken++]);
   if (2 * taken >= objects.size()) {
     objects.erase(objects.begin(), objects.begin() + static_cast<std::ptrdiff_t>(std::exchange(taken, 0)));
   }
@@ -36,6 +36,22 @@ Ref WeakTables::dequeue(std::uint64_t queue) {
 
 void WeakTables::list(RootSet& roots) {
   for (auto& [id, queue] : queues_) roots.add(std::span{queue.objects}.subspan(queue.taken));
+}
+
+void WeakTables::defer_queued() { passing_queue_ = passed_ = 0; }
+
+bool WeakTables::pass_queued(std::size_t most) {
+  const auto open = queues_.lower_bound(passing_queue_);
+  if (open == queues_.end()) return false;
+  if (std::exchange(passing_queue_, open->first) != open->first) passed_ = 0;
+  auto& [objects, taken] = open->second;
+  while (taken + passed_ < objects.size()) {
+    if (most-- == 0) return true;
+    barrier_.pass(objects[objects.size() - ++passed_]);
+  }
+  ++passing_queue_;
+  passed_ = 0;
+  return true;
 }
 
 void WeakTables::enqueue(std::uint64_t queue, Ref object) {

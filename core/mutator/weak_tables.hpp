@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <gclab/core/base/function_ref.hpp>
+#include <gclab/core/mutator/root_barrier.hpp>
 #include <gclab/core/object/root_set.hpp>
 
 namespace gclab::detail {
@@ -21,17 +22,21 @@ class WeakTables {
     std::uint64_t queue;
   };
 
-  /// A collection holds `tables` from start to end.
-  explicit WeakTables(std::mutex& tables) : tables_{tables} {}
+  /// A pause holds `tables` from start to end.
+  WeakTables(CourteousMutex& tables, const RootBarrier& barrier) : tables_{tables}, barrier_{barrier} {}
 
-  // Outside collections.
+  // These take the lock.
   void add_finalizable(Ref object, std::uint64_t queue);
   std::uint64_t open_queue();
   void close_queue(std::uint64_t queue);
   Ref dequeue(std::uint64_t queue);
 
-  // In a collection, on one thread.
+  // Under the lock.
   void list(RootSet& roots);
+  /// Nothing may be enqueued until they have all passed.
+  void defer_queued();
+  /// Up to so many of those, through the barrier. False if none was left.
+  bool pass_queued(std::size_t most);
   /// Does nothing if the queue is closed.
   void enqueue(std::uint64_t queue, Ref object);
   /// Unregisters the dead objects, and returns those whose queue is still open.
@@ -51,11 +56,15 @@ class WeakTables {
   /// Moves each condemned entry to the object that `follow` gives, or drops it for null.
   void update(std::span<const Span> condemned, FunctionRef<Ref(Finalizable)> follow);
 
-  std::mutex& tables_;
+  CourteousMutex& tables_;
+  const RootBarrier& barrier_;
   /// By where the objects lie, so that a collection visits only those that it condemns.
   std::map<Address, std::vector<Finalizable>> finalizable_;
   std::map<std::uint64_t, Queue> queues_;
   std::uint64_t queues_opened_ = 0;
+  // What has passed: all of the earlier queues, and so many at the back of this one.
+  std::uint64_t passing_queue_ = 0;
+  std::size_t passed_ = 0;
 };
 
 }  // namespace gclab::detail

@@ -65,9 +65,12 @@ class SafepointState {
     }
   }
 
-  /// A mutator that sat out the pause in a blocking region costs no system call.
-  void resume() {
-    if ((word_.exchange(kBlocked, std::memory_order_release) & kParked) != 0) unpark_all(word_);
+  /// A mutator that sat out the pause in a blocking region costs no system call. True if it did not, and had
+  /// gone to sleep. With `asks`, it finds a handshake waiting as soon as it runs.
+  bool resume(bool asks = false) {
+    const std::uint32_t seen = word_.exchange(asks ? kBlocked | kAsked : kBlocked, std::memory_order_release);
+    if ((seen & kParked) != 0) unpark_all(word_);
+    return (seen & kParked) != 0;
   }
 
  private:

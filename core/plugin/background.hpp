@@ -33,7 +33,12 @@ class GCLAB_API Background {
   /// It is called until the thread ends: on the thread, or in a pause.
   void count_helpers(std::function<double()> take_cpu_seconds);
 
-  // Other pauses may run in each of the next four, so hold no lock, and check afterwards what they did.
+  /// A few of those that Pause::defer_roots() has left. False if there were none.
+  bool take_roots();
+  /// For the kernels. Mutators that need the tables wait meanwhile, so `use` must be brief.
+  void with_weak_tables(FunctionRef<void(detail::WeakTables&)> use);
+
+  // Other pauses may run in each of the next five, so hold no lock, and check afterwards what they did.
 
   /// `wait` must not touch the heap.
   void stand_aside(FunctionRef<void()> wait);
@@ -45,6 +50,10 @@ class GCLAB_API Background {
   /// hold it off: see Pause::may_move().
   void pause(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
              FunctionRef<void(Pause&)> work);
+  /// The same, once no critical section is open. If it has to wait for some, it keeps new ones out, and the
+  /// last to end calls Collector::collect() for Cause::kGcLocker.
+  void pause_to_move(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
+                     FunctionRef<void(Pause&)> work);
   /// Times `work`, and reports its start and its end. It may fill in the last four members of the event.
   /// A collection that is full, or has `interrupted_cycle` or a `trigger`, ends the phase itself, as
   /// abandoned.

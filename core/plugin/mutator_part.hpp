@@ -32,6 +32,12 @@ class GCLAB_API MutatorPart {
   virtual Ref after_load(Address /*slot*/, Ref value) { return value; }
   /// The same for all that is read from a reference object, before the load barrier. It may return null.
   virtual Ref after_weak_load(Ref /*reference*/, Ref value) { return value; }
+  /// True if the reference object counts as cleared, though the collector has yet to clear it. Its referent
+  /// was there a moment ago. A load from it then gives null, and goes no further.
+  virtual bool has_lapsed(Ref /*reference*/) const { return false; }
+  /// For each root that is not null, after Pause::defer_roots(). Returns what the root is to hold. A root may
+  /// come again, also with a value that a mutator has stored since.
+  virtual Ref take_root(Ref value) { return value; }
 
   /// The object has been registered for finalization, so it must not be freed unless a trace finds it dead.
   virtual void note_finalizable(Ref /*object*/) {}

@@ -31,7 +31,30 @@ void Background::pause(CollectionKind kind, Cause cause, FunctionRef<bool()> sti
                        FunctionRef<void(Pause&)> work) {
   runtime_.context.forced.delay(RaceWindow::kPauseRequest);
   detail::World::Lock lock{runtime_.world, &safepoint_};
-  if (still_wanted()) runtime_.pauses.run_for_collector(lock, {kind, cause}, work);
+  if (still_wanted()) runtime_.pauses.run_for_collector(lock, {kind, cause}, /*moves=*/false, work);
+}
+
+void Background::pause_to_move(CollectionKind kind, Cause cause, FunctionRef<bool()> still_wanted,
+                               FunctionRef<void(Pause&)> work) {
+  runtime_.context.forced.delay(RaceWindow::kPauseRequest);
+  detail::World::Lock lock{runtime_.world, &safepoint_};
+  detail::Pauses& pauses = runtime_.pauses;
+  if (!still_wanted() || pauses.run_for_collector(lock, {kind, cause}, /*moves=*/true, work)) return;
+  pauses.gc_locker().await_collection(lock, {CollectionKind::kYoung, cause}, /*insists=*/true);
+  // This pause opens the gate, so it is needed in any case.
+  pauses.run_for_collector(lock, {kind, cause}, /*moves=*/true, [&](Pause& pause) {
+    if (still_wanted()) work(pause);
+  });
+}
+
+bool Background::take_roots() {
+  const std::unique_lock lock = runtime_.tables.lock_last();
+  return runtime_.pass_shared_roots();
+}
+
+void Background::with_weak_tables(FunctionRef<void(detail::WeakTables&)> use) {
+  const std::unique_lock lock = runtime_.tables.lock_last();
+  use(runtime_.weak_tables);
 }
 
 void Background::handshake(Handshake visit) { runtime_.mutators.handshake(visit); }

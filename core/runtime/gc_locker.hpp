@@ -50,6 +50,15 @@ class GcLocker {
     return !deferring_;
   }
 
+  /// The same for a pause of the background thread's, which settles no debt. Other allocations may be
+  /// waiting for that collection: the last section has yet to come for it.
+  bool admit_move(World::Lock& lock) {
+    if (is_held()) return admit(lock, {CollectionKind::kYoung, Cause::kGcLocker});
+    for (MutatorState* mutator : world_.mutators()) mutator->gate_closed = is_gate_closed();
+    lock.notify();
+    return true;
+  }
+
   /// For a new section.
   void await_open_gate(World::Lock& lock) {
     lock.wait([this] { return !is_gate_closed(); });

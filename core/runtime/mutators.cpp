@@ -26,6 +26,7 @@ void Mutators::attach(MutatorState& mutator) {
 void Mutators::detach(MutatorState& mutator) {
   GCLAB_CHECK(mutator.locals.slots().empty(), "a Mutator is destroyed before its Locals");
   World::Lock lock{runtime_.world, &mutator.safepoint};
+  GCLAB_CHECK(mutator.root_sources.empty(), "a Mutator is destroyed before its RootSources");
   mutator.replace_tlab({});
   allocated_by_detached_ += mutator.allocated_ever();
   mutator.access->flush();
@@ -35,13 +36,15 @@ void Mutators::detach(MutatorState& mutator) {
 }
 
 void Mutators::answer_poll(MutatorState& mutator) {
-  if (mutator.safepoint.is_asked()) {
-    shake_hands(mutator);
-    mutator.safepoint.answer();
-  } else {
+  if (!mutator.safepoint.is_asked()) {
     mutator.safepoint.block();
     mutator.safepoint.unblock();
+    if (!mutator.safepoint.is_asked()) return;
   }
+  const double start = runtime_.uptime_seconds();
+  shake_hands(mutator);
+  mutator.safepoint.answer();
+  report_handshake(start);
 }
 
 void Mutators::handshake(Handshake visit) {
@@ -49,18 +52,31 @@ void Mutators::handshake(Handshake visit) {
   handshake_ = &visit;
   barrier_ = runtime_.collector->barrier();
   for (MutatorState* mutator : runtime_.world.mutators()) mutator->safepoint.ask();
-  for (MutatorState* mutator : runtime_.world.mutators()) {
-    if (mutator->safepoint.await_answer()) continue;
-    shake_hands(*mutator);
-    mutator->safepoint.resume();
-  }
+  await_answers();
   handshake_ = nullptr;
 }
 
+void Mutators::await_answers() {
+  for (MutatorState* mutator : runtime_.world.mutators()) {
+    if (mutator->safepoint.await_answer()) continue;
+    const double start = runtime_.uptime_seconds();
+    shake_hands(*mutator);
+    if (mutator->safepoint.resume()) report_handshake(start);
+  }
+}
+
 void Mutators::shake_hands(MutatorState& mutator) const noexcept {
+  if (handshake_ == nullptr)
+    return mutator.list_roots([&](std::span<Ref> array) { take_roots(part_of(mutator), array); });
   mutator.access->flush();
   mutator.access->adopt(barrier_, runtime_.context.forced);
   (*handshake_)(part_of(mutator), mutator.locals.slots());
+}
+
+void Mutators::report_handshake(double start_seconds) const {
+  constexpr double kShortestStall = 100e-6;
+  if (const double seconds = runtime_.uptime_seconds() - start_seconds; seconds >= kShortestStall)
+    runtime_.events.emit(&EventSink::on_stall, StallEvent{"Handshake", start_seconds, seconds});
 }
 
 bool Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) noexcept {

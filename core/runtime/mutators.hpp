@@ -9,6 +9,12 @@
 
 namespace gclab::detail {
 
+inline void take_roots(MutatorPart& part, std::span<Ref> roots) {
+  for (Ref& root : roots) {
+    if (root) root = part.take_root(root);
+  }
+}
+
 class Mutators {
  public:
   explicit Mutators(Runtime& runtime);
@@ -22,6 +28,8 @@ class Mutators {
 
   /// For the background thread.
   void handshake(Handshake visit);
+  /// With the pause lock, once all have been asked. Unless a handshake says otherwise, they take their roots.
+  void await_answers();
 
   // For the holder of the pause lock.
 
@@ -36,6 +44,7 @@ class Mutators {
  private:
   // Unwinding would leave a handshake unanswered, or a mutator running while it counts as blocked.
   void shake_hands(MutatorState& mutator) const noexcept;
+  void report_handshake(double start_seconds) const;
   bool stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) noexcept;
 
   Runtime& runtime_;

@@ -44,7 +44,9 @@ void Pauses::run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatc
   // Read before the release: a woken mutator may take this thread's CPU, and that is no pause.
   const double end_seconds = runtime_.uptime_seconds();
   seconds_ += end_seconds - event.start_seconds;
-  lock.resume_others();
+  const bool asks = std::exchange(defers_roots_, false);
+  lock.resume_others(asks);
+  if (asks) runtime_.mutators.await_answers();
   close(event, end_seconds);
   for (const auto& [handler, phase] : earlier) runtime_.events.emit(handler, phase);
   runtime_.events.emit(&EventSink::on_pause, event);
@@ -70,6 +72,7 @@ std::optional<Served> Pauses::collect(World::Lock& lock, CollectionRequest reque
     const std::uint64_t refusals_before = memory.refusals(apart);
     run_collector({runtime_, event, stopwatch, request.kind, request.cause}, [&](Pause& view) {
       served = Served{runtime_.collector->collect(view, pending), view.shortage()};
+      GCLAB_CHECK(!view.defers_roots(), "only a background thread's pause can defer the roots");
     });
     const bool lacked_room = served->shortage == Shortage::kHeap || served->shortage == Shortage::kPermanent;
     if (lacked_room && memory.refusals(apart) != refusals_before) served->shortage = Shortage::kSystem;
@@ -90,14 +93,21 @@ void Pauses::limit_thrashing(const PauseEvent& event, ThrashLimit& concerned, co
   if (served.memory.empty()) concerned.forget();
 }
 
-void Pauses::run_for_collector(World::Lock& lock, CollectionRequest request, FunctionRef<void(Pause&)> work) {
+bool Pauses::run_for_collector(World::Lock& lock, CollectionRequest request, bool moves,
+                               FunctionRef<void(Pause&)> work) {
+  bool is_admitted = true;
   run(lock, [&](PauseEvent& event, const Stopwatch& stopwatch) noexcept {
+    is_admitted = !moves || gc_locker_.admit_move(lock);
     run_collector({runtime_, event, stopwatch, request.kind, request.cause}, [&](Pause& pause) {
-      work(pause);
+      if (is_admitted) work(pause);
       // Or results would take it for a VM operation's, and leave it out.
       if (event.collections.empty()) const CollectionScope whole{pause, request.kind, request.cause};
+      defers_roots_ = pause.defers_roots();
+      if (defers_roots_) runtime_.defer_shared_roots();
     });
+    if (moves) runtime_.mutators.resize_tlabs();
   });
+  return is_admitted;
 }
 
 void Pauses::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {

@@ -35,8 +35,9 @@ class Pauses {
   void run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work);
   /// Null if critical sections defer the collection; else what the collector gave for `pending`.
   std::optional<Served> collect(World::Lock& lock, CollectionRequest request, const Allocation& pending = {});
-  /// For the background thread, which critical sections do not hold off.
-  void run_for_collector(World::Lock& lock, CollectionRequest request, FunctionRef<void(Pause&)> work);
+  /// For the background thread. False if it `moves` objects, and critical sections defer that.
+  bool run_for_collector(World::Lock& lock, CollectionRequest request, bool moves,
+                         FunctionRef<void(Pause&)> work);
   /// Under UseVMThread. Otherwise on this one.
   void run_on_vm_thread(FunctionRef<void()> work);
 
@@ -50,6 +51,7 @@ class Pauses {
   std::array<ThrashLimit, 2> thrash_limits_;
   std::uint64_t count_ = 0;
   double seconds_ = 0;
+  bool defers_roots_ = false;  ///< The pause under way does.
   PauseWatcher* watcher_ = nullptr;
   ServiceThread<void> vm_thread_{"gclab-vm"};
 };

@@ -42,7 +42,7 @@ ReferenceQueue::ReferenceQueue(Heap& heap)
 
 ReferenceQueue::~ReferenceQueue() { tables_.close_queue(id_); }
 
-// The mutator is the caller's proof that no collection is under way.
+// The mutator is the caller's proof that no pause is under way.
 Ref ReferenceQueue::poll(Mutator& /*mutator*/) { return tables_.dequeue(id_); }
 
 void ReferenceQueue::finalize(Mutator& mutator, Operand object) {
@@ -82,7 +82,8 @@ Ref ephemeron_value(Mutator& mutator, Operand ephemeron) {
 }
 
 bool is_cleared(Mutator& mutator, Operand reference) {
-  return !format_of(mutator).read(checked(reference), detail::kReferentSlot);
+  return !format_of(mutator).read(checked(reference), detail::kReferentSlot) ||
+         detail::Mutators::part_of(Internals::state(mutator)).has_lapsed(reference.get());
 }
 
 }  // namespace gclab

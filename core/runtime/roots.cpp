@@ -21,11 +21,13 @@ ConfigError refusal_to_pin(const HeapContext& heap) {
 
 }  // namespace
 
-Global::Global(Heap& heap) : registry_{detail::Internals::runtime(heap).root_registry} {
+Global::Global(Heap& heap)
+    : barrier_{detail::Internals::runtime(heap).root_barrier},
+      registry_{detail::Internals::runtime(heap).root_registry} {
   registry_.add(*this);
 }
 
-Global::Global(Global&& other) noexcept : registry_{other.registry_} {
+Global::Global(Global&& other) noexcept : barrier_{other.barrier_}, registry_{other.registry_} {
   registry_.add(*this);
   registry_.hand_over(other, *this);
 }
@@ -51,6 +53,19 @@ RootSource::RootSource(Heap& heap, std::function<void(Visitor)> list)
   registry_.add(*this);
 }
 
-RootSource::~RootSource() { registry_.remove(*this); }
+RootSource::RootSource(Mutator& owner, std::function<void(Visitor)> list)
+    : list_{std::move(list)},
+      registry_{detail::Internals::runtime(owner).root_registry},
+      owner_{&detail::Internals::state(owner)} {
+  owner_->root_sources.push_back(&list_);
+}
+
+RootSource::~RootSource() {
+  if (owner_ != nullptr) {
+    std::erase(owner_->root_sources, &list_);
+  } else {
+    registry_.remove(*this);
+  }
+}
 
 }  // namespace gclab

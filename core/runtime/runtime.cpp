@@ -35,6 +35,7 @@ Runtime::~Runtime() {
   submitter.reset();
   GCLAB_CHECK(world.mutators().empty(), "a Heap is destroyed before its Mutators");
   background = {};
+  if (root_barrier.is_up()) root_barrier.lower();
   events.emit(&EventSink::on_shutdown, usage());
 }
 
@@ -45,9 +46,29 @@ HeapUsage Runtime::usage() const {
 }
 
 void Runtime::list_roots(RootSet& embedders, RootSet& queued) {
-  for (const MutatorState* mutator : world.mutators()) embedders.add(mutator->locals.slots());
+  while (pass_shared_roots()) continue;
+  for (const MutatorState* mutator : world.mutators())
+    mutator->list_roots([&](std::span<Ref> array) { embedders.add(array); });
   root_registry.list(embedders);
   weak_tables.list(queued);
+}
+
+void Runtime::defer_shared_roots() {
+  while (pass_shared_roots()) continue;
+  std::unique_ptr<MutatorPart> part = collector->attach();
+  // Before the barrier is up, or a source that read a Global would wait for the lock.
+  root_registry.list_sources([&](std::span<Ref> array) { take_roots(*part, array); });
+  root_barrier.raise(std::move(part));
+  root_registry.defer_globals();
+  weak_tables.defer_queued();
+}
+
+bool Runtime::pass_shared_roots() {
+  constexpr std::size_t kAtOnce = 128;
+  if (!root_barrier.is_up()) return false;
+  if (root_registry.pass_globals(kAtOnce) || weak_tables.pass_queued(kAtOnce)) return true;
+  root_barrier.lower();
+  return false;
 }
 
 void Runtime::note_reclaimed(const HeapUsage& usage) {

@@ -33,7 +33,12 @@ struct Runtime {
   // In a pause.
 
   HeapUsage usage() const;
+  /// Any that were deferred pass first.
   void list_roots(RootSet& embedders, RootSet& queued);
+  /// All that mutators share, but for those of RootSources, which pass at once.
+  void defer_shared_roots();
+  /// A few of those. False if none was left. The lock on `tables` will do in place of a pause.
+  bool pass_shared_roots();
   /// After a full collection or a concurrent cycle.
   void note_reclaimed(const HeapUsage& usage);
 
@@ -45,9 +50,10 @@ struct Runtime {
   EventStream events;
   PhaseReports phases{born};
 
-  std::mutex tables;
-  RootRegistry root_registry{tables};
-  WeakTables weak_tables{tables};
+  CourteousMutex tables;
+  RootBarrier root_barrier{tables};
+  RootRegistry root_registry{tables, root_barrier};
+  WeakTables weak_tables{tables, root_barrier};
   SoftReferencePolicy soft_references{*flags.soft_ref_ms_per_mb, context.sizes.heap.maximum};
 
   HeapChecks checks;

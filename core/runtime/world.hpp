@@ -37,8 +37,9 @@ class World {
       for_others([](SafepointState& other) { other.request_stop(); });
       for_others([](SafepointState& other) { other.await_blocked(); });
     }
-    void resume_others() {
-      for_others([](SafepointState& other) { other.resume(); });
+    /// Only the background thread `asks`.
+    void resume_others(bool asks = false) {
+      for_others([asks](SafepointState& other) { other.resume(asks); });
     }
 
    private:

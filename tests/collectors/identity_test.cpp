@@ -78,8 +78,9 @@ INSTANTIATE_TEST_SUITE_P(Collectors, IdentityHash,
                          name_after_flags);
 
 TEST(Finalizers, AreVisitedOnlyWhereACollectionCondemns) {
-  std::mutex mutex;
-  detail::WeakTables tables{mutex};
+  detail::CourteousMutex mutex;
+  const detail::RootBarrier barrier{mutex};
+  detail::WeakTables tables{mutex, barrier};
   const std::uint64_t queue = tables.open_queue();
   const auto at = [](Bytes offset) { return Address{} + 1_GiB + offset; };
   for (Bytes offset; offset < 8_MiB; offset += 1_KiB) tables.add_finalizable(Ref::at(at(offset)), queue);

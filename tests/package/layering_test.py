@@ -17,7 +17,7 @@ ORDER = [
     "collectors/toolkit",
     *topics("collectors/toolkit", "tables spaces references trace mark evacuate compact concurrent lines"),
     *topics("collectors/hotspot", "logs counters generational sizing adaptive serial parnew parallel cms g1"),
-    *topics("collectors", "immix lxr"),
+    *topics("collectors", "immix lxr shenandoah"),
     "collectors",
     *topics("bench", "base run workloads replay hprof shape"),
     "bench/recording",
@@ -25,7 +25,7 @@ ORDER = [
     *topics("bench", "conformance jvm study cli micro"),
 ]
 # These are written as plug-ins are, so that a copy builds outside the tree.
-AS_PLUG_INS = topics("collectors/hotspot", "cms g1") + topics("collectors", "immix lxr")
+AS_PLUG_INS = topics("collectors/hotspot", "cms g1") + topics("collectors", "immix lxr shenandoah")
 
 
 def topic_of(path):

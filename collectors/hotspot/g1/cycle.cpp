@@ -32,7 +32,7 @@ void Cycle::start(Pause& pause) {
                             roots.visit(task, [&](Ref root) { tracer->keep_alive(worker, root); });
                             marking_.put_aside(worker);
                           });
-  packets_ = WorkPackets{regions_.select_with_archive(std::mem_fn(&Region::is_young))};
+  packets_ = RegionPackets{regions_.select_with_archive(std::mem_fn(&Region::is_young))};
   stage_ = Stage::kRootRegions;
 }
 
@@ -52,7 +52,7 @@ bool Cycle::scan_root_regions(ConcurrentTracer& tracer, Workers& workers, Functi
   const bool done =
       packets_.step(workers, "root regions", must_yield, [&](Worker& worker, Region&, Span rest) {
         Address end = rest.start;
-        while (end < WorkPackets::little_of(rest).end) end += header_of(Ref::at(end)).size();
+        while (end < RegionPackets::little_of(rest).end) end += header_of(Ref::at(end)).size();
         tracer.scan_holders(worker, {rest.start, end});
         marking_.put_aside(worker);
         return end;
@@ -84,7 +84,7 @@ void Cycle::remark(CollectionScope& collection) {
   collection.time_step("GC ref-proc", [&] { tracer->finish(pause, Staff::kAll); });
   parts_.workers.end(collection);
   collection.verify_marks([this](Ref object) { return marking_.is_live(object); });
-  packets_ = WorkPackets{snapshot_};
+  packets_ = RegionPackets{snapshot_};
   stage_ = Stage::kScrub;
 }
 
@@ -125,7 +125,7 @@ void Cycle::clean_up() {
   }
   parts_.candidates.choose_among(std::move(marked));
   if (!awaiting_rebuild_.empty() || !parts_.candidates.waiting().empty())
-    packets_ = WorkPackets{regions_.select_with_archive(&RememberedSets::has_slots)};
+    packets_ = RegionPackets{regions_.select_with_archive(&RememberedSets::has_slots)};
   stage_ = Stage::kRebuild;
 }
 
@@ -133,8 +133,8 @@ bool Cycle::rebuild(Workers& workers, const Pacer& pacer) {
   const bool done = packets_.step(
       workers, "rebuild", [&] { return pacer.must_yield(); },
       [this](Worker&, Region& region, Span rest) {
-        parts_.remembered_sets.rebuild(region, WorkPackets::little_of(rest));
-        return WorkPackets::little_of(rest).end;
+        parts_.remembered_sets.rebuild(region, RegionPackets::little_of(rest));
+        return RegionPackets::little_of(rest).end;
       });
   if (!done) return false;
   for (Region* const array : std::exchange(awaiting_rebuild_, {})) array->awaits_rebuild = false;

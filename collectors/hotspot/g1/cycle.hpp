@@ -16,7 +16,6 @@
 #pragma once
 
 #include "parts.hpp"
-#include "work_packets.hpp"
 
 namespace gclab::g1 {
 
@@ -49,7 +48,7 @@ class Cycle {
   /// Before survivors move.
   void finish_root_regions(Pause& pause);
   /// After an evacuation, which may have freed humongous arrays.
-  void forget_free_regions() { packets_.forget_free_regions(); }
+  void forget_free_regions() { packets_.forget_if([](const Region& region) { return region.role == Role::kFree; }); }
   void remark(CollectionScope& collection);
   void clean_up();
   void abandon();
@@ -75,7 +74,7 @@ class Cycle {
   std::uint64_t number_ = 0;
   std::vector<Region*> snapshot_;
   std::vector<Region*> awaiting_rebuild_;  ///< Humongous.
-  WorkPackets packets_;                    ///< Of the present stage.
+  RegionPackets packets_;                    ///< Of the present stage.
 };
 
 }  // namespace gclab::g1

@@ -38,6 +38,8 @@ struct Region {
   std::atomic<std::size_t> references{0};
 };
 
+using RegionPackets = WorkPackets<Region>;
+
 class Regions {
  public:
   explicit Regions(HeapContext& heap);

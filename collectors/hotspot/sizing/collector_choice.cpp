@@ -44,6 +44,7 @@ void for_each_switch(auto& flags, const CollectorTraits& traits, auto visit) {
   visit(flags.use_parallel_gc, traits.young == "PSScavenge");
   visit(flags.use_parallel_old_gc, traits.old == "ParallelCompact");
   visit(flags.use_g1_gc, traits.old == "G1");
+  visit(flags.use_shenandoah_gc, traits.old == "Shenandoah");
 }
 
 bool turned_off(const Flag<bool>& flag) { return flag.request() == false; }
@@ -96,7 +97,7 @@ Choice choose_by_name(const Registry& registry, const CollectorFlags& flags) {
 
 /// No other may stand in for it. A plug-in that declares such a switch has taken it over.
 void refuse_missing_collector(const FlagSet& flags) {
-  for (const char* name : {"UseZGC", "UseShenandoahGC", "UseEpsilonGC"}) {
+  for (const char* name : {"UseZGC", "UseEpsilonGC"}) {
     const FlagBase& flag = *flags.find(name);
     if (flag.scope().group->honoured() || flag.value_text() != "true") continue;
     refuse(
@@ -116,6 +117,7 @@ Choice choose_by_switches(const Registry& registry, const Plan& plan) {
   const bool cms = stated(flags.use_conc_mark_sweep_gc);
   const bool par_new = stated(flags.use_par_new_gc);
   const std::array families{stated(flags.use_serial_gc), par_new || cms, stated(flags.use_g1_gc),
+                            stated(flags.use_shenandoah_gc),
                             stated(flags.use_parallel_gc) || stated(flags.use_parallel_old_gc)};
   const auto chosen = std::ranges::count(families, true);
   if (chosen > 1) refuse(kConflict, fmt::format("Keep one collector of {}.", fmt::join(given, " ")));
@@ -123,6 +125,7 @@ Choice choose_by_switches(const Registry& registry, const Plan& plan) {
   const auto named = [&](const char* name) { return choice_of(registry.find<Collector>(name), reason); };
   if (stated(flags.use_serial_gc)) return named("serial");
   if (stated(flags.use_g1_gc)) return named("g1");
+  if (stated(flags.use_shenandoah_gc)) return named("shenandoah");
   if (cms) return named(turned_off(flags.use_par_new_gc) ? "DefNew+CMS" : "cms");
   if (par_new) return named("parnew");
   if (chosen == 0) {

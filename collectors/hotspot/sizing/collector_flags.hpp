@@ -19,6 +19,7 @@ struct CollectorFlags : FlagGroup {
   Flag<bool> use_parallel_old_gc{this, "UseParallelOldGC", false,
                                  "As UseParallelGC; turned off, PSMarkSweep replaces ParallelCompact"};
   Flag<bool> use_g1_gc{this, "UseG1GC", false, "G1"};
+  Flag<bool> use_shenandoah_gc{{this, Dialect::kJdk8}, "UseShenandoahGC", false, "Shenandoah"};
   Flag<bool> always_server{this, "AlwaysActAsServerClassMachine", false,
                            "With no collector given, choose as on 2 or more CPUs"};
   Flag<bool> never_server{this, "NeverActAsServerClassMachine", false, "Choose as on one CPU; this one wins"};

@@ -31,7 +31,7 @@ void add_inert_flags(FlagSet& flags) {
       .accept<double>({{"G1PeriodicGCSystemLoadThreshold", 0.0}}, kJdk8)
       .accept<bool>({{"G1PeriodicGCInvokesConcurrent", true}}, kJdk8);
   group("Other collectors", "gclab lacks these, and refuses to turn one on")
-      .accept<bool>({{"UseZGC", false}, {"UseShenandoahGC", false}, {"UseEpsilonGC", false}}, kJdk8);
+      .accept<bool>({{"UseZGC", false}, {"UseEpsilonGC", false}}, kJdk8);
   group("Further logs", "gclab's log does not have this feature")
       .accept<bool>({{"PrintPromotionFailure", false}, {"PrintReferenceGC", false}});
   group("Classes", "gclab loads no classes")

@@ -26,9 +26,16 @@ class TracerFor final : public ConcurrentTracer {
         pacer_{pacer},
         keeps_soft_{std::move(keeps_soft)} {
     const Marking::Scope& marked = marking.scope();
-    const Scope scope{
-        codec, {codec, marked.range}, marked.zones, marked.lines, pacer != nullptr && marked.mutators_mark,
-        *this};
+    const Scope scope{.codec = codec,
+                      .range = {codec, marked.range},
+                      .zones = marked.zones,
+                      .lines = marked.lines,
+                      .regions = marked.regions,
+                      .covered = marked.covered,
+                      .foreign = marked.foreign,
+                      .skipped = marked.lines ? &live_ : marked.stronger,
+                      .mutators_mark = pacer != nullptr && marked.mutators_mark,
+                      .tracer = *this};
     markers_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index)
       markers_.push_back({{codec, marked.range.start, live_, scope, workers[index]}, *this});
@@ -84,21 +91,34 @@ class TracerFor final : public ConcurrentTracer {
     bool follows(Worker& worker, Slot* slot, Slot value) const {
       if (!range.contains(value)) return false;
       const Ref target = codec.decode_non_null(value);
+      if (regions) {
+        const RegionMap::Traits traits = regions.traits(target.address());
+        if ((traits & foreign) != 0) [[unlikely]]
+          tracer.hand_over(worker, target);
+        return (traits & covered) != 0;
+      }
       if (!lines) return !zones || zones.is(target.address(), Zones::kInSnapshot);
       const Line line = lines.at(target.address());
       if (line == Line::kCondemned) [[unlikely]]
         tracer.marking_.scope().remember(worker, Address::of(slot), target);
       return line != Line::kYoung;
     }
-    bool is_stale(Ref object) const { return lines && tracer.live_.is_marked(object); }
+    bool is_stale(Ref object) const { return skipped != nullptr && skipped->is_marked(object); }
     bool alone(const Worker& worker) const { return !mutators_mark && worker.alone(); }
     bool discover(Worker& worker, Ref reference) const { return tracer.discover(worker, reference); }
-    void note_reached(Worker& worker, Ref key) const { tracer.references_->note_reached(worker, key); }
+    void note_reached(Worker& worker, Ref key) const {
+      tracer.references_ != nullptr ? tracer.references_->note_reached(worker, key)
+                                    : tracer.marking_.scope().note_reached(worker, key);
+    }
 
     Codec codec;
     detail::CondemnedRange<Codec> range;
     Zones zones;
     LineTable lines;
+    RegionMap regions;
+    RegionMap::Traits covered;
+    RegionMap::Traits foreign;
+    const LiveMap* skipped;
     bool mutators_mark;
     TracerFor& tracer;
   };
@@ -109,6 +129,7 @@ class TracerFor final : public ConcurrentTracer {
     TracerFor& tracer;
     std::vector<Ref> undecided;
     std::vector<Slot> recent;
+    std::vector<Ref> foreigners;
   };
 
   /// Once true for one worker, it is for all. Relaxed: the others only stop a little later.
@@ -116,6 +137,13 @@ class TracerFor final : public ConcurrentTracer {
     if (pacer_ == nullptr || !pacer_->must_yield()) return false;
     yielding_.store(true, std::memory_order_relaxed);
     return true;
+  }
+
+  [[gnu::noinline]] void hand_over(Worker& worker, Ref object) {
+    std::vector<Ref>& packet = markers_[worker.index()].foreigners;
+    if (live_.is_marked(object) || (!packet.empty() && packet.back() == object)) return;
+    packet.push_back(object);
+    if (packet.size() == Packets<Ref>::kPacketSize) marking_.scope().foreign_log->add(std::exchange(packet, {}));
   }
 
   bool discover(Worker& worker, Ref reference) {
@@ -147,6 +175,7 @@ class TracerFor final : public ConcurrentTracer {
       marker.finish();
       undecided.insert(undecided.end(), marker.undecided.begin(), marker.undecided.end());
       marker.undecided.clear();
+      if (!marker.foreigners.empty()) marking_.scope().foreign_log->add(std::exchange(marker.foreigners, {}));
     }
   }
 
@@ -197,6 +226,14 @@ void ConcurrentTracer::trace(Phase phase, std::size_t tasks, std::optional<Worke
   workers_.trace(phase, tasks + (marking_.has_work() ? workers_.active() : 0), run,
                  [this](Worker& worker) { drain(worker); });
   flush();
+}
+
+void ConcurrentTracer::trace(Packets<Ref>& greys) {
+  std::vector<Packets<Ref>::Packet> packets = greys.take_all();
+  trace({"mark", Staff::kAll}, packets.size(), [&](Worker& worker, std::size_t index) {
+    if (index > 0 && must_yield()) return greys.add(std::move(packets[index]));
+    for (const Ref object : packets[index]) keep_alive(worker, object);
+  });
 }
 
 void ConcurrentTracer::finish(Pause& pause, Staff staff) {

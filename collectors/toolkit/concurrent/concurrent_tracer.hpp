@@ -14,6 +14,7 @@
 #include <gclab/collectors/toolkit/tables/line_table.hpp>
 #include <gclab/collectors/toolkit/tables/live_map.hpp>
 #include <gclab/collectors/toolkit/tables/object_starts.hpp>
+#include <gclab/collectors/toolkit/tables/region_map.hpp>
 #include <gclab/collectors/toolkit/tables/zones.hpp>
 
 namespace gclab {
@@ -32,6 +33,17 @@ class Marking {
     LineTable lines{};
     /// With those: hears of each slot of a marked object whose target is on a condemned line.
     std::function<void(Worker&, Address slot, Ref target)> remember{};
+
+    /// If given, only the regions with any of the traits `covered`. References into those with any that are
+    /// `foreign` go to `foreign_log`, unless they are marked.
+    RegionMap regions{};
+    RegionMap::Traits covered = 0;
+    RegionMap::Traits foreign = 0;
+    Packets<Ref>* foreign_log = nullptr;
+    /// What is marked there counts as live, and is not traced.
+    const LiveMap* stronger = nullptr;
+    /// Hears of each watched object that it marks, outside ConcurrentTracer::finish(). It may push objects.
+    std::function<void(Worker&, Ref key)> note_reached{};
   };
 
   explicit Marking(Scope scope) : scope_{std::move(scope)} {}
@@ -40,9 +52,13 @@ class Marking {
   bool covers(Ref object) const {
     return scope_.range.contains(object.address()) &&
            (!scope_.zones || scope_.zones.is(object.address(), Zones::kInSnapshot)) &&
-           (!scope_.lines || scope_.lines.is_old(object));
+           (!scope_.lines || scope_.lines.is_old(object)) &&
+           (!scope_.regions || scope_.regions.has_any(object, scope_.covered));
   }
-  bool is_live(Ref object) const { return !covers(object) || scope_.live.is_marked(object); }
+  bool is_live(Ref object) const {
+    return !covers(object) || scope_.live.is_marked(object) ||
+           (scope_.stronger != nullptr && scope_.stronger->is_marked(object));
+  }
 
   /// Empties the worker's queue, and keeps its tasks for a later step. Any thread.
   void put_aside(Worker& worker) { grey_.take_over(worker.queue()); }
@@ -50,6 +66,12 @@ class Marking {
   // While no worker runs.
 
   bool has_work() const { return !grey_.empty(); }
+  // For a caller who processes references itself.
+  bool has_undecided() const { return !undecided_.empty(); }
+  void take_undecided(std::vector<Ref>& references) {
+    references.insert(references.end(), undecided_.begin(), undecided_.end());
+    undecided_.clear();
+  }
   /// Leaves the marks.
   void abandon() {
     grey_.clear();
@@ -85,6 +107,8 @@ class GCLAB_API ConcurrentTracer : public Tracer {
 
   /// Runs `scan` for each task, and marks from what they queue and from what was put aside.
   void trace(Phase phase, std::size_t tasks = 0, std::optional<Workers::TaskFunction> scan = {});
+  /// The same from the objects in those packets. Any that it has no time for stay there.
+  void trace(Packets<Ref>& greys);
   /// Ends the marking, in a pause: processes references, and updates the weak tables.
   void finish(Pause& pause, Staff staff);
   /// Hands in the workers' figures and their undecided references. The two above do that themselves.

@@ -72,6 +72,36 @@ class LiveMap {
 
   /// The first dead word of the range, or its end.
   Address skip_live(Span range) const { return skip(range, ~std::uint64_t{0}); }
+  /// Calls `visit(Ref)`, which returns the object's size, for the live objects from the start of `rest`, which
+  /// is in the midst of none. Returns how far it came, which is a little way.
+  template <class Visit>
+  Address visit_some(Span rest, Visit visit) const {
+    const Address limit = std::min(rest.start + 16_KiB, rest.end);
+    prefetch_live({rest.start, limit});
+    Address at = skip({rest.start, limit}, 0);
+    while (at < limit) {
+      at += visit(Ref::at(at));
+      if (at < limit) at = skip({at, limit}, 0);
+    }
+    return at;
+  }
+  /// Of the blocks that the range touches.
+  Bytes live_bytes(Span range) const {
+    std::size_t words = 0;
+    for (Address block = range.start; block < range.end; block += kBlockSize) words += count(bits_[block]);
+    return kWord * words;
+  }
+  /// Moves the other's marks here, in every region that the range touches. It records no crossing.
+  void absorb(const LiveMap& other, Span range) const {
+    for (Address region = range.start; region < range.end; region += kRegionSize) {
+      std::uint64_t any = 0;
+      for (Address block = region; block < region + kRegionSize; block += kBlockSize) {
+        any |= other.bits_[block];
+        bits_[block] |= other.bits_[block];
+      }
+      if (any != 0) other.clear_region(region);
+    }
+  }
   /// The first run of dead words in the range. Empty if there is none.
   Span next_hole(Span range) const {
     const Address start = skip_live(range);
@@ -96,6 +126,14 @@ class LiveMap {
 
  private:
   std::atomic_ref<std::uint64_t> word(Address at) const { return std::atomic_ref{bits_[at]}; }
+
+  void prefetch_live(Span range) const {
+    for (Address block = align_down(range.start, kBlockSize); block < range.end; block += kBlockSize) {
+      Address line = block;
+      for (std::uint64_t rest = bits_[block]; rest != 0; rest >>= 8, line += kWord * 8)
+        __builtin_prefetch(((rest & 0xff) != 0 ? line : block).as<void>());
+    }
+  }
 
   /// Skips the words whose bit is as in `pattern`, which is all ones or all zeros.
   Address skip(Span range, std::uint64_t pattern) const {

@@ -1,10 +1,12 @@
 // A work packet for each of many regions. Workers share them, and stop within microseconds for a pause.
 #pragma once
 
-#include "regions.hpp"
+#include <gclab/workers/workers.hpp>
 
-namespace gclab::g1 {
+namespace gclab {
 
+/// A `Region` has a Space, named `space`.
+template <class Region>
 class WorkPackets {
  public:
   /// Does a little of `rest`, at its start, and returns how far it came.
@@ -14,11 +16,13 @@ class WorkPackets {
   WorkPackets() = default;
   /// All that they now hold.
   explicit WorkPackets(const std::vector<Region*>& regions) {
-    for (Region* const region : regions) packets_.push_back({region, region->space.used_span()});
+    for (Region* const region : regions) add(*region, region->space.used_span());
   }
 
-  void forget_free_regions() {
-    std::erase_if(packets_, [](const Packet& packet) { return packet.region->role == Role::kFree; });
+  bool empty() const { return packets_.empty(); }
+  void add(Region& region, Span part) { packets_.push_back({&region, part}); }
+  void forget_if(FunctionRef<bool(const Region&)> is_gone) {
+    std::erase_if(packets_, [&](const Packet& packet) { return is_gone(*packet.region); });
   }
 
   /// Makes some progress, and more until `must_yield()`. True when all is done.
@@ -43,4 +47,4 @@ class WorkPackets {
   std::vector<Packet> packets_;
 };
 
-}  // namespace gclab::g1
+}  // namespace gclab

@@ -1,0 +1,33 @@
+// Runs the stages of cycles beside the mutators, and between cycles marks the old regions.
+#pragma once
+
+#include "cycle.hpp"
+#include "shenandoah.hpp"
+
+namespace gclab::shenandoah {
+
+class BackgroundThread final : public ConcurrentWork {
+ public:
+  BackgroundThread(Parts& parts, Cycle& cycle, Hooks hooks)
+      : parts_{parts}, cycle_{cycle}, hooks_{std::move(hooks)}, workers_{parts.heap, Workers::Concurrent{}} {}
+
+  void run(Background& background) override;
+  void await_requested() override { parts_.pacing.requests().await_served(); }
+
+ private:
+  using Clock = Pacing::Clock;
+
+  bool wants_cycle() const;
+  bool run_stage(Background& background);
+  void end_stage(Background& background);
+
+  Parts& parts_;
+  Cycle& cycle_;
+  const Hooks hooks_;
+  Workers workers_;
+  Pacing::Time cycle_start_;
+  /// Until then no young cycle interrupts the old marking, which might otherwise never end.
+  Pacing::Time old_turn_end_;
+};
+
+}  // namespace gclab::shenandoah

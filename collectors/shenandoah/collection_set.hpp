@@ -1,0 +1,73 @@
+// Which regions a cycle evacuates: those with the least that is live, as far as the free memory can take it.
+#pragma once
+
+#include "parts.hpp"
+
+namespace gclab::shenandoah {
+
+class CollectionSet {
+ public:
+  explicit CollectionSet(Parts& parts) : parts_{parts} {}
+
+  const RegionList& condemned() const { return condemned_; }
+  bool has_old() const { return has_old_; }
+  bool has_candidates() const { return !candidates_.empty(); }
+
+  /// After an old marking. Unless the need `is_urgent`, a little garbage is not worth updating all old slots.
+  void nominate(const RegionList& old, bool is_urgent) {
+    candidates_ = sparse_ones(old, is_urgent ? kUrgentGarbage : *parts_.flags.old_garbage);
+    Bytes garbage;
+    for (const Region* region : candidates_) garbage += region->space.capacity() - region->live;
+    if (!is_urgent && garbage < parts_.regions.census().committed / 32) forget_candidates();
+  }
+  void forget_candidates() { candidates_.clear(); }
+
+  /// After a young marking. It also sets aside the room for the copies.
+  void choose(const RegionList& young) {
+    const Regions::Census census = parts_.regions.census();
+    const Bytes room = census.free() + census.uncommitted;
+    const Bytes budget = std::min(room, std::max(census.reserve, room / 2)) * 9 / 10;
+    Bytes live;
+    const auto condemn_from = [&](RegionList& sparse, Bytes limit) {
+      for (; !sparse.empty() && live + sparse.back()->live <= limit; sparse.pop_back()) {
+        live += sparse.back()->live;
+        parts_.regions.relabel(*sparse.back(), sparse.back()->traits | kCondemned);
+        condemned_.push_back(sparse.back());
+      }
+    };
+    RegionList sparse = sparse_ones(young, *parts_.flags.garbage);
+    condemn_from(sparse, budget);
+    const std::size_t young_ones = condemned_.size();
+    // The young regions wait for the old ones, so a cycle takes only some.
+    condemn_from(candidates_, std::min(budget, live + std::max(census.committed / 8, parts_.regions.region_size())));
+    has_old_ = condemned_.size() > young_ones;
+
+    // In the order of allocation, as far as that is known.
+    std::ranges::sort(condemned_, std::greater{});
+    parts_.regions.set_reserve(std::min(room, live * 10 / 9 + parts_.regions.region_size()));
+  }
+  void clear() {
+    condemned_.clear();
+    has_old_ = false;
+  }
+
+ private:
+  static constexpr unsigned kUrgentGarbage = 10;
+
+  /// The sparsest last.
+  RegionList sparse_ones(RegionList regions, unsigned garbage_percent) const {
+    if (parts_.flags.is_aggressive()) garbage_percent = 0;
+    std::erase_if(regions, [&](const Region* region) {
+      return region->is_humongous || region->live * 100 > region->space.capacity() * (100 - garbage_percent);
+    });
+    std::ranges::sort(regions, std::greater{}, &Region::live);
+    return regions;
+  }
+
+  Parts& parts_;
+  RegionList condemned_;
+  bool has_old_ = false;
+  RegionList candidates_;  ///< Old ones, whose marks are those of the last old marking.
+};
+
+}  // namespace gclab::shenandoah
