@@ -13,7 +13,7 @@ std::vector<Case> all_cases() {
   const std::string eager_cycles =
       "-XX:CMSInitiatingOccupancyFraction=0 -XX:+UseCMSInitiatingOccupancyOnly "
       "-XX:InitiatingHeapOccupancyPercent=0 -XX:G1HeapWastePercent=0 -XX:LXRWastagePercent=0 "
-      "-XX:ImmixDefragment=always";
+      "-XX:ImmixDefragment=always -XX:ShenandoahGCHeuristics=aggressive";
   const std::string refills = "it allocates many times the size of its heap";
   const std::string recovers = "it must allocate again after the heap was full";
   // clang-format off
@@ -103,10 +103,10 @@ std::vector<Case> all_cases() {
        .heap = 4_MiB, .wide = true, .overfills = true, .needs_reclamation = recovers,
        .only_for = Moves::kNever},
       {.name = "mid-cycle", .description = "Mutation, references and critical sections while objects move",
-       .heap = 4_MiB, .flags = "-XX:-UseTLAB", .verify = true, .references = true,
+       .heap = 4_MiB, .flags = "-XX:-UseTLAB " + eager_cycles, .verify = true, .references = true,
        .critical_sections = true, .only_for = Moves::kConcurrently},
       {.name = "mid-cycle-threads", .description = "The same on 4 mutators that race to copy and to heal",
-       .heap = 8_MiB, .flags = "-XX:-ResizeTLAB -XX:TLABSize=2k", .mutators = 4,
+       .heap = 8_MiB, .flags = "-XX:-ResizeTLAB -XX:TLABSize=2k " + eager_cycles, .mutators = 4,
        .wide = true, .references = true, .critical_sections = true, .hurries = true,
        .only_for = Moves::kConcurrently},
   };

@@ -41,6 +41,7 @@ class Comparison : Sides {
     wave_ = Wave::kWeak;
     follow_references(0, [](Kind) { return true; });
     for (const Id reference : cleared_) accept_clearing(reference);
+    inspector.queues_late() && due != Deaths::kAll ? note_unheld() : check_queued();
     check_overlaps();
     ++model.comparisons;
     for (const Id id : reached_) model[id].last_seen = model.comparisons;
@@ -100,9 +101,9 @@ class Comparison : Sides {
   void scan_reference(Id id) {
     const Kind kind = model[id].header.kind();
     if (target_of(id) == kNull) {
-      reach_slot(id, kReferentSlot);
-      reach_slot(id, kValueSlot);
-    } else if (!inspector.slot(visits_[id].object, kReferentSlot)) {
+      empty_references_.push_back(id);
+      check_cleared(id);
+    } else if (inspector.is_cleared(visits_[id].object)) {
       cleared_.push_back(id);
       met_cleared_soft_reference_ |= kind == Kind::kSoft;
     } else {
@@ -129,7 +130,7 @@ class Comparison : Sides {
       const Object object{taken, identify_queued(taken)};
       if (!object) continue;
       Node& node = model[object.id];
-      if (node.is_finalizable() && visits_[object.id].wave <= Wave::kSoft)
+      if (node.is_finalizable() && visits_[object.id].wave <= Wave::kSoft && !node.was_unheld)
         fail(object.id, {"a reachable object was finalized", "not on the queue", "on the queue"});
       reach(object, {kNull, Edge::kQueue});
       if (node.is_finalizable()) {
@@ -137,7 +138,7 @@ class Comparison : Sides {
       } else if (inspector.slot(taken, kReferentSlot)) {
         fail(object.id, {"a reference is on its queue too early", "cleared", "not cleared"});
       }
-      node.awaited = false;
+      node.awaited = node.was_unheld = false;
     }
     return revived;
   }
@@ -182,10 +183,28 @@ class Comparison : Sides {
     if (reference.last_seen == model.comparisons && visits_[target].wave <= binding_wave(reference))
       fail(id, {"a reference was cleared while its target is reachable", "a target at " + place_of(target),
                 "null"});
-    if (reference.awaited)
-      fail(id, {"a cleared reference was not queued", "on the queue", "not on the queue"});
     std::ranges::fill(reference.links, kNull);
+    check_cleared(id);
+    empty_references_.push_back(id);
+  }
+
+  void check_cleared(Id id) {
+    // Its slots may be cleared only later, but a mutator can no longer read them.
+    if (inspector.has_lapsed(visits_[id].object)) return;
+    reach_slot(id, kReferentSlot);
     reach_slot(id, kValueSlot);
+  }
+
+  void check_queued() const {
+    for (const Id id : empty_references_) {
+      if (model[id].awaited)
+        fail(id, {"a cleared reference was not queued", "on the queue", "not on the queue"});
+    }
+  }
+
+  /// An ephemeron may give such an object back to the mutator before it turns up on the queue.
+  void note_unheld() {
+    for (const auto& [hash, id] : model.awaited) model[id].was_unheld |= visits_[id].wave > Wave::kSoft;
   }
 
   void check_overlaps() {
@@ -254,6 +273,7 @@ class Comparison : Sides {
   std::vector<Id> reached_;
   std::size_t scanned_ = 0;
   std::vector<Id> intact_;   ///< References that have a target on both sides.
+  std::vector<Id> empty_references_;
   std::vector<Id> cleared_;  ///< Those that have one only in the model.
   bool met_cleared_soft_reference_ = false;
   std::unordered_multimap<Id, Id> ephemerons_by_key_;  ///< Those that were met before their keys.

@@ -32,6 +32,7 @@ void copy_word(void* to, const void* from, std::size_t left) {
 
 Inspector::Inspector(Mutator& mutator)
     : runtime_{detail::Internals::runtime(mutator)},
+      state_{detail::Internals::state(mutator)},
       offset_mask_{std::bit_floor(heap_.size().count) - kWord.count},
       readable_(heap_.size() / kCommitGrain + 1) {}
 

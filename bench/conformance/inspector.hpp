@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <gclab/bench/conformance/model.hpp>
+#include <gclab/core/object/reference_object.hpp>
 #include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench::conformance {
@@ -26,7 +27,7 @@ class Inspector {
 
   /// An event would come too late: another thread sends it, after this one has resumed.
   std::uint64_t pauses() const { return runtime_.pauses.count(); }
-  const Barrier& barrier() const { return runtime_.mutators.barrier(); }
+  const Barrier& barrier() const { return detail::Internals::barrier(*state_.access); }
   /// Whether a load of it takes the slow path.
   bool is_filtered(Ref object) const { return object && barrier().loads.passes(object.address()); }
   /// Its copy, if it has one that the load barrier would lead to.
@@ -47,6 +48,10 @@ class Inspector {
   std::optional<Mismatch> check_data(Ref object, const Node& node) const;
   void write_data(Ref object, const Node& node) const;
   const ReferenceFormat& format() const { return format_; }
+  bool queues_late() const { return queues_late_; }
+  /// These two also take an object's old address.
+  bool has_lapsed(Ref reference) const { return detail::Mutators::part_of(state_).has_lapsed(reference); }
+  bool is_cleared(Ref reference) const { return !format_.read(reference, detail::kReferentSlot) || has_lapsed(reference); }
   Ref slot(Ref object, std::size_t index) { return current(format_.read(object, index)); }
 
  private:
@@ -55,8 +60,10 @@ class Inspector {
   std::uint64_t word_of(std::uint64_t pattern, std::size_t index) const;
 
   const detail::Runtime& runtime_;
+  const detail::MutatorState& state_;
   Span heap_ = runtime_.context.memory.whole();
   ReferenceFormat format_ = runtime_.context.memory.format();
+  bool queues_late_ = runtime_.context.traits().clears_concurrently;
   Moves moves_ = runtime_.context.traits().moves;
   std::uint64_t offset_mask_;
   std::vector<bool> readable_;  ///< By commit grain; false if not known.

@@ -45,6 +45,7 @@ class RootTable {
   std::deque<Global> globals_;
   std::array<Ref, kEachKind> sourced_{};
   RootSource source_;
+  RootSource own_source_;
 };
 
 }  // namespace gclab::bench::conformance

@@ -24,7 +24,7 @@ class Interpreter {
         cleared_(scenario.labels.size()),
         mutator_{mutator},
         roots_(scenario.names.size()),
-        source_{mutator.heap(), [this](RootSource::Visitor visit) { visit(roots_); }} {}
+        source_{mutator, [this](RootSource::Visitor visit) { visit(roots_); }} {}
 
   void run() {
     Heap& heap = mutator_.heap();

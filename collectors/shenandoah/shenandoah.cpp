@@ -136,6 +136,7 @@ void add_to(Registry& registry, const std::string& name, const Hooks& hooks) {
       [hooks](HeapContext& heap) { return std::make_unique<Shenandoah>(heap, hooks); },
       {.log_style = {.title = "Shenandoah", .young = {"Young", "young regions"}, .old = {"Old", "old regions"}},
        .moves = Moves::kConcurrently,
+       .clears_concurrently = true,
        .walkable = false,
        .largest_tlab_object = 8_KiB,
        .size = size_heap,

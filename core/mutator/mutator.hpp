@@ -141,6 +141,7 @@ struct GCLAB_API Internals {
   static Ref peek(const ObjectAccess& objects, Ref reference, std::size_t index) {
     return objects.pass_load_barrier(reference, index, objects.format_.read(reference, index));
   }
+  static const Barrier& barrier(const ObjectAccess& objects) { return objects.barrier_; }
   static void store(Mutator& mutator, Ref reference, std::size_t index, Ref value) {
     mutator.store_unchecked(reference, index, value);
   }

@@ -44,6 +44,8 @@ struct CollectorTraits {
   Moves moves = Moves::kInPauses;
   /// It leaves Pause::pinned() in place. One that never moves need not say so.
   bool pins = false;
+  /// It clears and queues references after the pause that decides on them: see MutatorPart::has_lapsed().
+  bool clears_concurrently = false;
   /// In a pause, each space is objects and filler from its bottom to its top. If not, see Collector::holds().
   bool walkable = true;
   /// A larger object never goes into a TLAB. At least 1 KiB.
