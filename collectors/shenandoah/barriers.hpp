@@ -12,15 +12,17 @@ class Barriers final : public MutatorPart {
  public:
   explicit Barriers(Parts& parts) : parts_{parts} {}
 
+  /// No branch depends on the old value, which is often on its way from memory.
   void before_store(Ref /*object*/, Address /*slot*/, Ref old_value, Ref /*new_value*/) override {
-    if (old_value) log(old_value);
+    overwritten_[overwrites_++] = old_value;
+    if (overwrites_ == overwritten_.size()) log_overwritten();
   }
 
-  /// The slot is healed, so that its next load takes the fast path. If a mutator has stored there meanwhile,
-  /// that value stays.
+  /// The slot is healed, so that its next load takes the fast path.
   Ref after_load(Address slot, Ref value) override {
     const Ref place = copier_.evacuate(value);
-    if (place != value) parts_.heap.memory.format().replace(slot, value, place);
+    parts_.heap.memory.format().visit(
+        [&]<class Codec>(const Codec& codec) { heal_slot(codec, *slot.as<typename Codec::Slot>(), value, place); });
     return place;
   }
 
@@ -39,6 +41,7 @@ class Barriers final : public MutatorPart {
   }
 
   void flush() override {
+    log_overwritten();
     young_log_.flush();
     old_log_.flush();
     copier_.flush();
@@ -64,6 +67,12 @@ class Barriers final : public MutatorPart {
     }
   }
 
+  [[gnu::noinline]] void log_overwritten() {
+    for (const Ref object : std::span{overwritten_}.first(std::exchange(overwrites_, 0))) {
+      if (object) log(object);
+    }
+  }
+
   Span claim(const Allocation& request) {
     const Span memory = parts_.eden.claim(request.collection_deferred ? Purpose::kLastResort : Purpose::kMutator,
                                           request.size, std::min(request.tlab_size, kLargestTlab));
@@ -83,6 +92,8 @@ class Barriers final : public MutatorPart {
   }
 
   Parts& parts_;
+  std::size_t overwrites_ = 0;
+  std::array<Ref, 256> overwritten_;
   Copier copier_{parts_, Copier::Owner::kMutator};
   Packets<Ref>::Writer young_log_{parts_.young.log()};
   Packets<Ref>::Writer old_log_{parts_.old.log()};

@@ -17,18 +17,32 @@ class alignas(64) Copier {
   Ref evacuate(Ref object) {
     const Header header = published_header(object);
     if (const Ref place = settled_place(object, header)) return place;
-    const Region& region = parts_.regions.at(object.address());
-    return copy(object, header, is_old(region), region.age);
+    const Ref copy = prepare(object, header, parts_.tenuring.age_for(parts_.regions.at(object.address())));
+    return copy ? publish({object, header, copy}) : keep(object, header);
   }
 
   /// The same for a little of a region. Returns how far it came.
-  Address evacuate_some(const Region& region, Span rest) {
-    return parts_.live.visit_some(rest, [this, old = is_old(region), age = region.age](Ref object) {
+  [[gnu::flatten]] Address evacuate_some(const Region& region, Span rest) {
+    // Publishing waits for all stores before it, so many copies are made first.
+    std::array<Copy, 64> batch;
+    std::size_t count = 0;
+    const auto publish_batch = [&] {
+      for (const Copy& copy : std::span{batch}.first(std::exchange(count, 0))) publish(copy);
+    };
+    const Address end = parts_.live.visit_some(rest, [&, old_age = parts_.tenuring.age_for(region)](Ref object) {
       const Header header = published_header(object);
       if (header.is_forwarded()) return header_of(header.forwardee()).size();
-      if (!header.is_kept()) copy(object, header, old, age);
+      if (header.is_kept()) return header.size();
+      if (const Ref copy = prepare(object, header, old_age)) {
+        batch[count++] = {object, header, copy};
+        if (count == batch.size()) publish_batch();
+      } else {
+        keep(object, header);
+      }
       return header.size();
     });
+    publish_batch();
+    return end;
   }
 
   void flush() {
@@ -43,7 +57,11 @@ class alignas(64) Copier {
   }
 
  private:
-  static bool is_old(const Region& region) { return (region.traits & kAnyOld) != 0; }
+  struct Copy {
+    Ref object;
+    Header header;
+    Ref copy;
+  };
 
   void open_buffers() {
     const Bytes size = owner_ == Owner::kWorker ? 32_KiB : 4_KiB;
@@ -51,18 +69,24 @@ class alignas(64) Copier {
     promoted_ = {parts_.promotion, size};
   }
 
-  [[gnu::always_inline]] Ref copy(Ref object, Header header, bool is_old, unsigned region_age) {
+  /// Null if there is no room.
+  Ref prepare(Ref object, Header header, unsigned old_age) {
     has_work_ = true;
     const Bytes size = header.size();
-    Plab& buffer = is_old || parts_.promotes(header.age() + region_age) ? promoted_ : survivors_;
+    Plab& buffer = header.age() >= old_age ? promoted_ : survivors_;
     Address room = buffer.top();
     if (buffer.has_room(size) && !parts_.forces_failures) [[likely]] {
       buffer.bump(size);
     } else if (room = find_room(buffer, size); !room) {
-      return keep(object, header);
+      return {};
     }
-    const Ref place = race_to_copy(object, header, room);
-    if (place.address() == room) copied_ += size;
+    prepare_copy(object, header, Ref::at(room));
+    return Ref::at(room);
+  }
+
+  Ref publish(const Copy& made) {
+    const Ref place = publish_copy(made.object, made.header, made.copy);
+    if (place == made.copy) copied_ += made.header.size();
     return place;
   }
 

@@ -42,11 +42,12 @@ class OldSlots {
     for (Address at = align_down(range.start, kCardSize); at < range.end; at += kCardSize) dirty(at);
   }
 
-  /// Cleans the dirty cards of up to 64 KiB, and calls `visit(Address)` for each slot on those, or on all. The
-  /// caller must dirty again what has to be. The range starts on a multiple of 4 KiB.
-  template <class Visit>
-  void scan(Span range, bool all, Visit visit) const {
+  /// Cleans the dirty cards of a little of a region, and calls `visit(Slot&)` for each slot on those, or on all.
+  /// The caller must dirty again what has to be. Returns how far it came.
+  template <class Slot, class Visit>
+  Address scan_some(Span rest, bool all, Visit& visit) const {
     std::array<Address, 128> found;
+    const Span range{rest.start, std::min(rest.start + kCardSize * found.size(), rest.end)};
     std::size_t count = 0;
     for (Address eight = range.start; eight < range.end; eight += kCardSize * 8) {
       const std::atomic_ref cards{*reinterpret_cast<std::uint64_t*>(cards_.card_of(eight))};
@@ -62,10 +63,11 @@ class OldSlots {
     for (std::size_t index = 0; index < count; ++index) {
       if (index + kCardsAhead < count) CardWalk::prefetch(found[index + kCardsAhead]);
       for (Address at = found[index]; at < found[index] + kCardSize; at += kPerWord) {
-        for (std::uint64_t rest = bits_[at]; rest != 0; rest &= rest - 1)
-          visit(at + kGrain * std::countr_zero(rest));
+        for (std::uint64_t slots = bits_[at]; slots != 0; slots &= slots - 1)
+          visit(*(at + kGrain * std::countr_zero(slots)).template as<Slot>());
       }
     }
+    return range.end;
   }
 
   /// For the verifier.

@@ -4,16 +4,14 @@
 #include "old_slots.hpp"
 #include "pacing.hpp"
 #include "region_filler.hpp"
+#include "tenuring.hpp"
 
 namespace gclab::shenandoah {
 
 struct Parts {
-  /// Whether a survivor that has seen so many cycles becomes old.
-  bool promotes(unsigned age) const { return age >= tenuring_threshold; }
-
   HeapContext& heap;
   const ShenandoahFlags& flags = heap.flags.get<ShenandoahFlags>();
-  const unsigned tenuring_threshold = flags.is_generational() ? heap.sizes.max_tenuring_threshold : ~0U;
+  TenuringRule tenuring{flags.is_generational() ? heap.sizes.max_tenuring_threshold : ~0U};
 
   Regions regions{heap};
   RegionFiller eden{regions, Purpose::kMutator};
@@ -37,14 +35,17 @@ struct Parts {
   Counter& evacuation_failures = heap.metrics.counter("evacuation_failures");
 };
 
-/// Frees those in which nothing is live, and takes them off the list.
-inline void release_dead(Parts& parts, RegionList& regions) {
+/// Frees those in which nothing is live, and takes them off the list. Returns their size.
+inline Bytes release_dead(Parts& parts, RegionList& regions) {
+  Bytes freed;
   std::erase_if(regions, [&](Region* region) {
-    const bool is_dead = region->live == 0_B;
-    if (is_dead) parts.regions.release(*region);
-    return is_dead;
+    if (region->live != 0_B) return false;
+    freed += region->space.capacity();
+    parts.regions.release(*region);
+    return true;
   });
   parts.pacing.note_progress();
+  return freed;
 }
 
 }  // namespace gclab::shenandoah

@@ -22,6 +22,8 @@ struct ShenandoahFlags : FlagGroup {
                          "Evacuate a young region that has this percentage of garbage"};
   Flag<unsigned> old_garbage{this, "ShenandoahOldGarbageThreshold", 25, between(0, 100),
                              "The same for an old one"};
+  Flag<unsigned> immediate{this, "ShenandoahImmediateThreshold", 70, between(0, 100),
+                           "Evacuate nothing if wholly dead regions had over this percentage of the garbage"};
   Flag<unsigned> reserve{this, "ShenandoahEvacReserve", 5, between(0, 50),
                          "Percentage of the heap that mutators leave free, to copy into"};
   Flag<unsigned> min_free{this, "ShenandoahMinFreeThreshold", 10, between(0, 100),

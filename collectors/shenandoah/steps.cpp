@@ -30,17 +30,16 @@ bool Cycle::scan_cards(const CycleStep& step) {
   std::deque<Packets<Ref>::Writer> writers;
   while (writers.size() < step.workers().size()) writers.emplace_back(log);
   const auto scan = [&](Worker& worker, Region&, Span rest) {
-    const Span some = RegionPackets::little_of(rest);
-    parts_.heap.memory.format().visit([&, map = parts_.regions.map()]<class Codec>(const Codec codec) {
-      Packets<Ref>::Writer& writer = writers[worker.index()];
-      parts_.old_slots.scan(some, /*all=*/false, [&](Address slot) {
-        const auto value = load_slot(*slot.as<typename Codec::Slot>());
-        if (value == 0 || !map.has_any(codec.decode_non_null(value), kAnyYoung)) return;
-        parts_.old_slots.dirty(slot);
-        writer.add(codec.decode_non_null(value));
-      });
+    return parts_.heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
+      return Sieve<Codec>{codec, parts_.regions.map(), kAnyYoung}.run(
+          [&](auto offer) { return parts_.old_slots.scan_some<typename Codec::Slot>(rest, /*all=*/false, offer); },
+          [&](typename Sieve<Codec>::Batch batch) {
+            for (const auto [slot, target] : batch) {
+              parts_.old_slots.dirty(Address::of(slot));
+              writers[worker.index()].add(target);
+            }
+          });
     });
-    return some.end;
   };
   const auto must_stop = [&] { return CycleStep::is_long(log) || step.must_yield(); };
   return step.repeat([&] {
@@ -60,8 +59,9 @@ bool Cycle::count(const CycleStep& step) {
 }
 
 bool Cycle::choose(const CycleStep& /*step*/) {
-  release_dead(parts_, snapshot_);
-  collection_set_.choose(snapshot_);
+  parts_.tenuring.learn(snapshot_);
+  const Bytes freed = release_dead(parts_, snapshot_);
+  collection_set_.choose(snapshot_, freed, /*is_urgent=*/whole_ != Whole::kNone || !is_concurrent_);
   packets_ = RegionPackets{collection_set_.condemned()};
   return true;
 }
@@ -78,7 +78,12 @@ bool Cycle::evacuate(const CycleStep& step) {
 
 bool Cycle::list_promoted(const CycleStep& /*step*/) {
   for (Region* const region : snapshot_) {
-    if ((region->traits & kCondemned) != 0 || !parts_.promotes(region->age++)) continue;
+    if ((region->traits & kCondemned) != 0) continue;
+    if (collection_set_.is_put_off(*region) || parts_.tenuring.age_for(*region) != 0) {
+      region->age = std::min(region->age + 1, Header::kMaxAge);
+      region->survived = region->live;
+      continue;
+    }
     parts_.regions.relabel(*region, kPromoted | kInPlace);
     promoted_in_place_.add(region->live.count);
   }
@@ -90,7 +95,7 @@ bool Cycle::list_promoted(const CycleStep& /*step*/) {
 }
 
 bool Cycle::record_promoted(const CycleStep& step) {
-  return step.advance(packets_, "record", [&slots = parts_.old_slots, this](Worker&, Region& region, Span rest) {
+  return step.advance(packets_, "record", [&slots = parts_.old_slots, this](Worker&, Region& region, Span rest) __attribute__((flatten)) {
     Address end = rest.start;
     if ((region.traits & kInPlace) != 0) {
       end = parts_.live.visit_some(rest, [&](Ref object) { return slots.record(object); });
@@ -106,7 +111,10 @@ bool Cycle::list_holders(const CycleStep& /*step*/) {
   tables_updated_ = 0;
   packets_ = RegionPackets{snapshot_};
   if (collection_set_.condemned().empty()) return true;
-  for (Region* const region : parts_.survivors.retire()) updater_.add_whole(*region);
+  for (Region* const region : parts_.survivors.retire()) {
+    region->survived = region->space.used();
+    updater_.add_whole(*region);
+  }
   for (Region* const region : std::exchange(fresh_, {})) updater_.add_whole(*region);
   for (Region* const region : snapshot_) {
     if (region->traits == kYoung) updater_.add_marked(*region);

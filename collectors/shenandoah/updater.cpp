@@ -1,7 +1,5 @@
 #include "updater.hpp"
 
-#include "healer.hpp"
-
 namespace gclab::shenandoah {
 
 void Updater::add_whole(Region& region) {
@@ -28,37 +26,64 @@ bool Updater::step(const CycleStep& step) {
 }
 
 template <class Codec>
+void Updater::heal(const Codec codec, typename Sieve<Codec>::Batch batch, bool holders_are_old) const {
+  const RegionMap map = parts_.regions.map();
+  // First, since each compare-and-swap waits for all loads before it.
+  for (const auto& found : batch) __builtin_prefetch(found.target.address().template as<void>());
+  for (const auto [slot, target] : batch) {
+    Ref place = target;
+    if (!holders_are_old || map.has_any(target, kCondemned)) {
+      place = settled_place(target, published_header(target));
+      GCLAB_ASSERT(place, "a live slot leads to an object that was not evacuated");
+      heal_slot(codec, *slot, target, place);
+    }
+    if (holders_are_old && map.has_any(place, kAnyYoung)) parts_.old_slots.dirty(Address::of(slot));
+  }
+}
+
+template <class Codec>
 bool Updater::step(const Codec& codec, const CycleStep& step) {
   using Slot = typename Codec::Slot;
-  using YoungHealer = Healer<Codec, false>;
+  using Batch = typename Sieve<Codec>::Batch;
+  const auto update_young = [&](auto walk) {
+    return Sieve<Codec>{codec, parts_.regions.map(), kCondemned}.run(
+        walk, [&](Batch batch) { heal(codec, batch, /*holders_are_old=*/false); });
+  };
+  const auto offer_slots = [](Ref object, auto& offer) {
+    const Header header = header_of(object);
+    for (Slot& slot : slots_of<Codec>(object, header)) offer(slot);
+    return header.size();
+  };
+
   const auto update_whole = [&](Worker&, Region&, Span rest) {
-    YoungHealer healer{codec, parts_};
-    Address at = rest.start;
-    for (const Address limit = RegionPackets::little_of(rest).end; at < limit;) {
-      __builtin_prefetch((at + 1_KiB).as<void>());
-      at += healer.offer_slots_of(Ref::at(at));
-    }
-    return at;
+    return update_young([&](auto offer) {
+      Address at = rest.start;
+      for (const Address limit = RegionPackets::little_of(rest).end; at < limit;) {
+        __builtin_prefetch((at + 1_KiB).as<void>());
+        at += offer_slots(Ref::at(at), offer);
+      }
+      return at;
+    });
   };
   const auto update_marked = [&](Worker&, Region&, Span rest) {
-    YoungHealer healer{codec, parts_};
-    return parts_.live.visit_some(rest, [&](Ref object) { return healer.offer_slots_of(object); });
+    return update_young([&](auto offer) {
+      return parts_.live.visit_some(rest, [&](Ref object) { return offer_slots(object, offer); });
+    });
   };
   const auto update_slots = [&](Worker&, Region&, Span rest) {
-    YoungHealer healer{codec, parts_};
-    const Span some = RegionPackets::little_of(rest);
-    for (Slot& slot : std::span{some.start.as<Slot>(), some.end.as<Slot>()}) healer.offer(slot);
-    return some.end;
+    return update_young([some = RegionPackets::little_of(rest)](auto offer) {
+      for (Slot& slot : std::span{some.start.as<Slot>(), some.end.as<Slot>()}) offer(slot);
+      return some.end;
+    });
   };
   const auto update_old = [&](Worker&, Region&, Span rest) {
-    Healer<Codec, true> healer{codec, parts_};
-    const Span some = RegionPackets::little_of(rest);
-    parts_.old_slots.scan(some, takes_all_slots_, [&](Address slot) { healer.offer(*slot.as<Slot>()); });
-    return some.end;
+    return Sieve<Codec>{codec, parts_.regions.map(), kCondemned | kAnyYoung}.run(
+        [&](auto offer) { return parts_.old_slots.scan_some<Slot>(rest, takes_all_slots_, offer); },
+        [&](Batch batch) { heal(codec, batch, /*holders_are_old=*/true); });
   };
   const auto update_kept = [&] {
     if (kept_.empty()) return false;
-    YoungHealer{codec, parts_}.offer_slots_of(kept_.back());
+    update_whole(step.workers()[0], parts_.regions.at(kept_.back().address()), Span::of(kept_.back().address(), kWord));
     kept_.pop_back();
     return true;
   };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "parts.hpp"
+#include "sieve.hpp"
 
 namespace gclab::shenandoah {
 
@@ -24,6 +25,8 @@ class Updater {
  private:
   template <class Codec>
   bool step(const Codec& codec, const CycleStep& step);
+  template <class Codec>
+  void heal(Codec codec, typename Sieve<Codec>::Batch batch, bool holders_are_old) const;
 
   Parts& parts_;
   RegionPackets whole_;

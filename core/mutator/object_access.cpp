@@ -16,6 +16,8 @@ void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
   const bool watches_all = log_ || forced.delays(RaceWindow::kStore);
   watched_ = watches_all || barrier.stores.lines ? kEverywhere : barrier.stores.holders.range;
   only_lines_ = is_narrow_ && !watches_all && !barrier.holders_end ? barrier.stores.lines : LineFilter{};
+  only_table_ = is_narrow_ && !watches_all && !barrier.stores.lines && !barrier.stores.by_slot &&
+                barrier.stores.values == kEverywhere;
   stores_plainly_ = is_narrow_ && watched_.empty();
   loads_plainly_ = is_narrow_ && format_.narrow().base == 0 && barrier.loads.range.empty();
 }
@@ -45,7 +47,14 @@ void ObjectAccess::announce_store(Ref object, Address slot, Ref old_value, Ref n
   forced_->delay(RaceWindow::kStore);
 }
 
+// Those that the table lets go end here, in a function that saves no register.
 void ObjectAccess::store_slowly(Ref object, std::size_t index, Ref value) const {
+  if (!only_table_) return announce_and_store(object, index, value);
+  if (barrier_.stores.holders.table_passes(object.address())) return log_and_store(object, index, value);
+  barrier_.after_store(store_slot(format_.narrow(), object, index, value), value);
+}
+
+void ObjectAccess::announce_and_store(Ref object, std::size_t index, Ref value) const {
   announce_store(object, format_.slot_of(object, index), format_.read(object, index), value);
   const Address slot = format_.write(object, index, value);
   forced_->delay(RaceWindow::kStore);
@@ -67,7 +76,7 @@ void ObjectAccess::log_and_store(Ref object, std::size_t index, Ref value) const
   // Whether it is null is hard to predict, and known late.
   const Narrow codec{format_.narrow().base & -std::uintptr_t{old != 0}, format_.narrow().shift};
   part_->before_store(object, Address::of(&slot), codec.decode_non_null(old), value);
-  store_slot(format_.narrow(), object, index, value);
+  barrier_.after_store(store_slot(format_.narrow(), object, index, value), value);
 }
 
 bool ObjectAccess::compare_and_swap(Operand object, std::size_t index, Operand expected,

@@ -141,8 +141,9 @@ class GCLAB_API ObjectAccess {
   void adopt(const Barrier& barrier, const ForcedPaths& forced);
   void flush() const;
   Ref load_weakly(Ref reference, std::size_t index) const;
-  [[gnu::cold]] Ref pass_load_barrier(Ref object, std::size_t index, Ref value) const;
+  Ref pass_load_barrier(Ref object, std::size_t index, Ref value) const;
   void store_slowly(Ref object, std::size_t index, Ref value) const;
+  [[gnu::noinline]] void announce_and_store(Ref object, std::size_t index, Ref value) const;
   void store_into_old(Ref object, std::size_t index, Ref value) const;
   [[gnu::noinline]] void log_and_store(Ref object, std::size_t index, Ref value) const;
   void announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const;
@@ -155,6 +156,7 @@ class GCLAB_API ObjectAccess {
   // So that the usual access makes one test: narrow slots, no slow path and, for a load, no base.
   bool loads_plainly_ = false;
   bool stores_plainly_ = false;
+  bool only_table_ = false;  ///< Slots are narrow, and the table of the holders decides which stores are slow.
   bool is_narrow_ = format_.mode() != ReferenceMode::kWide;
   LineFilter only_lines_;  ///< The store filter's, if slots are narrow and there is no other store barrier.
   Barrier barrier_;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <gclab/collectors/toolkit/trace/copy_payload.hpp>
-#include <gclab/core/object/header.hpp>
+#include <gclab/core/object/codec.hpp>
 
 #ifdef __SANITIZE_THREAD__
 extern "C" void AnnotateIgnoreReadsBegin(const char* file, int line);
@@ -29,9 +29,8 @@ inline Ref settle(Ref object, Header expected, Header desired) {
   return settled_place(object, won ? desired : Header{found});
 }
 
-/// Copies the object to `room`, a little older. If another thread comes first, `room` becomes filler.
-inline Ref race_to_copy(Ref object, Header header, Address room) {
-  const Ref copy = Ref::at(room);
+/// The first half of a race: a copy that is a little older, and that nobody else knows of.
+inline void prepare_copy(Ref object, Header header, Ref copy) {
   // If the object is kept meanwhile, mutators may write to it. This copy has then lost.
 #ifdef __SANITIZE_THREAD__
   AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
@@ -41,6 +40,10 @@ inline Ref race_to_copy(Ref object, Header header, Address room) {
   AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
 #endif
   set_header(copy, header.older());
+}
+
+/// The second half, before the thread's next safepoint. If another came first, the copy becomes filler.
+inline Ref publish_copy(Ref object, Header header, Ref copy) {
   const Ref place = settle(object, header, Header::forwarding_to(copy));
   if (place != copy) set_header(copy, Header::filler(header.size()));
   return place;
@@ -48,6 +51,16 @@ inline Ref race_to_copy(Ref object, Header header, Address room) {
 
 /// For a thread that has no room for a copy. Another may have had.
 inline Ref race_to_keep(Ref object, Header header) { return settle(object, header, header.with_kept(true)); }
+
+/// Makes a slot that was found to hold `object` lead to its `place`. If a mutator has stored there since, or
+/// has healed the slot, that stays.
+template <class Codec>
+void heal_slot(const Codec& codec, typename Codec::Slot& slot, Ref object, Ref place) {
+  // Release, paired with load_slot(): whoever finds the copy here never reads the old header.
+  typename Codec::Slot found = codec.encode(object);
+  std::atomic_ref{slot}.compare_exchange_strong(found, codec.encode(place), std::memory_order_release,
+                                                std::memory_order_relaxed);
+}
 
 /// Applies `change(Header)` to the header of an object that stays, while mutators may give it a hash.
 template <class Change>

@@ -78,10 +78,14 @@ class LiveMap {
   Address visit_some(Span rest, Visit visit) const {
     const Address limit = std::min(rest.start + 16_KiB, rest.end);
     prefetch_live({rest.start, limit});
-    Address at = skip({rest.start, limit}, 0);
+    Address at = rest.start;
     while (at < limit) {
-      at += visit(Ref::at(at));
-      if (at < limit) at = skip({at, limit}, 0);
+      // Within a run, the next object's address waits for no load from the map.
+      if ((bits_[at] >> bit_of(at) & 1) != 0) {
+        at += visit(Ref::at(at));
+      } else {
+        at = skip({at, limit}, 0);
+      }
     }
     return at;
   }

@@ -1,0 +1,38 @@
+// When survivors become old: at MaxTenuringThreshold, or at once while most of those that stay young survive
+// again anyway. A sample of the regions then keeps its survivors young, to notice when that changes.
+#pragma once
+
+#include "regions.hpp"
+
+namespace gclab::shenandoah {
+
+class TenuringRule {
+ public:
+  explicit TenuringRule(unsigned threshold) : threshold_{threshold} {}
+
+  /// The age from which an object that survives in that region becomes old. Any thread.
+  unsigned age_for(const Region& region) const {
+    if ((region.traits & kAnyOld) != 0) return 0;
+    if (is_eager_ && region.space.bottom().bits / RegionMap::kGrain.count % kSampled != 0) return 0;
+    return threshold_ - std::min(region.age, threshold_);
+  }
+
+  /// After marking, with all young regions.
+  void learn(const RegionList& young) {
+    Bytes before;
+    Bytes now;
+    for (const Region* region : young) {
+      before += region->survived;
+      now += std::min(region->live, region->survived);
+    }
+    is_eager_ = threshold_ <= Header::kMaxAge && now * 2 > before;
+  }
+
+ private:
+  static constexpr std::size_t kSampled = 7;  ///< One in so many. It is odd, as no region's size is.
+
+  const unsigned threshold_;
+  bool is_eager_ = false;
+};
+
+}  // namespace gclab::shenandoah
