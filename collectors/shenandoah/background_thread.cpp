@@ -53,7 +53,7 @@ bool BackgroundThread::run_stage(Background& background) {
     });
     phase.abandoned = !pacer.goes_on();
     phase.completes_cycle = is_done && stage == Stage::kRelease;
-    if (phase.completes_cycle) old_turn_end_ = Clock::now() + (Clock::now() - cycle_start_) / 2;
+    if (phase.completes_cycle) old_turn_end_ = Clock::now() + (Clock::now() - cycle_start_) * 2;
   });
   return is_done && pacer.goes_on();
 }

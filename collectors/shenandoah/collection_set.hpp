@@ -41,7 +41,7 @@ class CollectionSet {
     condemn_from(sparse, budget);
     const std::size_t young_ones = condemned_.size();
     // The young regions wait for the old ones, so a cycle takes only some.
-    condemn_from(candidates_, std::min(budget, live + std::max(census.committed / 8, parts_.regions.region_size())));
+    condemn_from(candidates_, std::min(budget, live + std::max(census.committed / 4, parts_.regions.region_size())));
     has_old_ = condemned_.size() > young_ones;
 
     // In the order of allocation, as far as that is known.

@@ -18,7 +18,7 @@ class OldGeneration {
     if (parts_.old.is_on() || collection_set_.has_candidates() || census.old == 0_B) return false;
     const Bytes room = census.committed - std::min(live_, census.committed);
     const Bytes growth = std::min(std::max(live_ / 2, census.committed / 4), room / 3);
-    return parts_.flags.is_aggressive() || census.old > settled_ + growth;
+    return parts_.flags.is_aggressive() || census.old > std::max(live_ + growth, settled_ + growth / 4);
   }
   /// Whether all that is reachable in the snapshot is marked.
   bool has_marks() const { return has_marks_; }

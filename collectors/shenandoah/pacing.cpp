@@ -89,7 +89,7 @@ void Pacing::note_end(bool is_typical, bool next_is_mixed) {
     sample_start_ = Clock::now();
     sampled_ = taken_since_end_ = 0_B;
     if (is_typical) lengths_.at(is_mixed_ ? 1 : 0).add(seconds(sample_start_ - due_since_));
-    caution_ = std::clamp(caution_ * (std::exchange(has_waited_, false) ? 1.3 : 0.95), 1.2, 3.0);
+    caution_ = std::clamp(caution_ * (std::exchange(has_waited_, false) ? 1.1 : 0.95), 1.0, 1.5);
     is_mixed_ = next_is_mixed;
     is_due_.store(false, std::memory_order_relaxed);
     ++cycles_;

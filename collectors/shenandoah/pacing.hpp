@@ -91,7 +91,7 @@ class Pacing {
   Time sample_start_ = Clock::now();
   Bytes sampled_;
   std::array<DecayingAverage, 2> lengths_{DecayingAverage{30, 1, 3}, DecayingAverage{50, 1, 2}};  ///< Young, mixed.
-  double caution_ = 1.5;
+  double caution_ = 1.2;
   Bytes taken_since_end_;
 };
 

@@ -52,10 +52,9 @@ Region* Regions::take(Purpose purpose, Bytes object) {
   region.space.reset(Span::of(start_of(*first), size));
   region.is_humongous = is_humongous(object);
   region.age = 0;
-  region.survived = 0_B;
   region.recorded = region.space.bottom();
-  const bool is_for_copies = purpose == Purpose::kSurvivors || purpose == Purpose::kPromotion;
-  if (is_for_copies) census_.reserve -= std::min(size, census_.reserve);
+  region.has_copies = purpose == Purpose::kSurvivors || purpose == Purpose::kPromotion;
+  if (region.has_copies) census_.reserve -= std::min(size, census_.reserve);
   set_traits(region, purpose == Purpose::kPromotion ? kPromoted : for_mutators_);
   return &region;
 }

@@ -29,9 +29,9 @@ struct Region {
   alignas(64) Space space;
   Traits traits = 0;
   bool is_humongous = false;
+  bool has_copies = false;
   unsigned age = 0;  ///< The cycles that it has stayed in place for.
   Bytes live;        ///< By the last marking that covered it.
-  Bytes survived;    ///< If it is young, what the last cycle left in it.
   Address recorded;  ///< If it is old, OldSlots knows the objects below this.
 };
 

@@ -81,7 +81,6 @@ bool Cycle::list_promoted(const CycleStep& /*step*/) {
     if ((region->traits & kCondemned) != 0) continue;
     if (collection_set_.is_put_off(*region) || parts_.tenuring.age_for(*region) != 0) {
       region->age = std::min(region->age + 1, Header::kMaxAge);
-      region->survived = region->live;
       continue;
     }
     parts_.regions.relabel(*region, kPromoted | kInPlace);
@@ -111,10 +110,7 @@ bool Cycle::list_holders(const CycleStep& /*step*/) {
   tables_updated_ = 0;
   packets_ = RegionPackets{snapshot_};
   if (collection_set_.condemned().empty()) return true;
-  for (Region* const region : parts_.survivors.retire()) {
-    region->survived = region->space.used();
-    updater_.add_whole(*region);
-  }
+  for (Region* const region : parts_.survivors.retire()) updater_.add_whole(*region);
   for (Region* const region : std::exchange(fresh_, {})) updater_.add_whole(*region);
   for (Region* const region : snapshot_) {
     if (region->traits == kYoung) updater_.add_marked(*region);

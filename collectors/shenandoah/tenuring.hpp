@@ -1,5 +1,5 @@
-// When survivors become old: at MaxTenuringThreshold, or at once while most of those that stay young survive
-// again anyway. A sample of the regions then keeps its survivors young, to notice when that changes.
+// When survivors become old: at MaxTenuringThreshold, or as they are copied while most copies that stay young
+// survive again anyway. A sample of the regions then keeps its survivors young, to notice when that changes.
 #pragma once
 
 #include "regions.hpp"
@@ -13,7 +13,8 @@ class TenuringRule {
   /// The age from which an object that survives in that region becomes old. Any thread.
   unsigned age_for(const Region& region) const {
     if ((region.traits & kAnyOld) != 0) return 0;
-    if (is_eager_ && region.space.bottom().bits / RegionMap::kGrain.count % kSampled != 0) return 0;
+    const bool is_sampled = region.space.bottom().bits / RegionMap::kGrain.count % kSampled == 0;
+    if (is_eager_ && !is_sampled && (region.traits & kCondemned) != 0) return 0;
     return threshold_ - std::min(region.age, threshold_);
   }
 
@@ -22,10 +23,11 @@ class TenuringRule {
     Bytes before;
     Bytes now;
     for (const Region* region : young) {
-      before += region->survived;
-      now += std::min(region->live, region->survived);
+      if (!region->has_copies || region->age != 0) continue;
+      before += region->space.used();
+      now += region->live;
     }
-    is_eager_ = threshold_ <= Header::kMaxAge && now * 2 > before;
+    if (before != 0_B) is_eager_ = threshold_ <= Header::kMaxAge && now * 2 > before;
   }
 
  private:
