@@ -35,17 +35,17 @@ class Operand {
   Operand(const Root& root) : object_{root.slot()} {}
   template <class Root>
   requires std::same_as<Root, Global> || std::same_as<Root, Pin> Operand(const Root& root)
-      : object_{root.slot()}, barrier_{&root.barrier()} {}
+      : object_{root.slot()}, barrier_{root.barrier()} {}
 
   Ref get() const {
-    if (barrier_ != nullptr && barrier_->is_up()) [[unlikely]]
-      return barrier_->read(const_cast<Ref&>(*object_));
+    if (barrier_ != nullptr && *barrier_ != nullptr) [[unlikely]]
+      return (*barrier_)->read(const_cast<Ref&>(*object_));
     return *object_;
   }
 
  private:
   const Ref* object_;
-  const detail::RootBarrier* barrier_ = nullptr;  ///< Of a root that mutators share, which is never const.
+  const detail::RootBarrier* const* barrier_ = nullptr;  ///< A Global's, whose slot is never const.
 };
 
 class GCLAB_API ObjectAccess {

@@ -3,9 +3,13 @@
 namespace gclab::detail {
 
 Ref RootBarrier::read(Ref& root) const {
+  if (!is_up()) return root;
   const std::scoped_lock lock{tables_};
   return pass(root);
 }
+
+// Release, paired with pass(), which may meet the new value too.
+void RootBarrier::write(Ref& root, Ref value) { std::atomic_ref{root}.store(value, std::memory_order_release); }
 
 Ref RootBarrier::pass(Ref& root) const {
   Ref held = std::atomic_ref{root}.load(std::memory_order_acquire);

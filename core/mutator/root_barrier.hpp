@@ -19,8 +19,9 @@ class GCLAB_API RootBarrier {
 
   /// Acquire, paired with lower(): whoever finds it down finds every root passed.
   bool is_up() const { return is_up_.load(std::memory_order_acquire); }
-  /// It takes the lock.
-  [[gnu::cold]] Ref read(Ref& root) const;
+  /// While it is up, this takes the lock.
+  Ref read(Ref& root) const;
+  static void write(Ref& root, Ref value);
 
   // Under the lock.
 

@@ -1,4 +1,7 @@
 // The Globals and Pins of one heap, and the RootSources that no mutator owns.
+//
+// A Global that a pause may leave for later needs a barrier, which costs a call. So the first few have none, and
+// nor has any under a collector that moves only in pauses.
 #pragma once
 
 #include <mutex>
@@ -13,18 +16,22 @@ namespace gclab::detail {
 class RootRegistry {
  public:
   /// A pause holds `tables` from start to end, which keeps out threads that have no mutator.
-  RootRegistry(CourteousMutex& tables, const RootBarrier& barrier) : tables_{tables}, barrier_{barrier} {}
+  RootRegistry(CourteousMutex& tables, const RootBarrier& barrier, bool defers)
+      : tables_{tables}, barrier_{barrier}, most_plain_{defers ? 64 : SIZE_MAX} {}
 
   void add(Global& global) {
     const std::scoped_lock lock{tables_};
-    enrol(globals_, global);
-    global_slots_.push_back(&global.object_);
+    if (plain_.owners.size() >= most_plain_) global.barrier_ = &barrier_;
+    Globals& globals = group_of(global);
+    enrol(globals.owners, global);
+    globals.slots.push_back(&global.object_);
   }
   void remove(Global& global) {
     const std::scoped_lock lock{tables_};
-    global_slots_[global.index_] = global_slots_.back();
-    global_slots_.pop_back();
-    withdraw(globals_, global);
+    auto& [owners, slots] = group_of(global);
+    slots[global.index_] = slots.back();
+    slots.pop_back();
+    withdraw(owners, global);
   }
   void hand_over(Global& from, Global& to) {
     const std::scoped_lock lock{tables_};
@@ -59,24 +66,35 @@ class RootRegistry {
     return objects;
   }
   void list(RootSet& roots) const {
-    roots.add(global_slots_);
+    roots.add(plain_.slots);
+    roots.add(barred_.slots);
     list_sources([&](std::span<Ref> array) { roots.add(array); });
   }
   void list_sources(RootSource::Visitor visit) const {
     for (const RootSource* source : sources_) source->list_(visit);
   }
 
-  void defer_globals() { unpassed_ = global_slots_.size(); }
-  /// Up to so many of those, through the barrier. False if none was left.
+  /// Those that have no barrier pass it at once.
+  void defer_globals() {
+    for (Ref* const slot : plain_.slots) barrier_.pass(*slot);
+    unpassed_ = barred_.slots.size();
+  }
+  /// Up to so many of the others, through the barrier. False if none was left.
   bool pass_globals(std::size_t most) {
     // Downward, since remove() moves the last one down.
-    unpassed_ = std::min(unpassed_, global_slots_.size());
+    unpassed_ = std::min(unpassed_, barred_.slots.size());
     if (unpassed_ == 0) return false;
-    while (most-- > 0 && unpassed_ > 0) barrier_.pass(*global_slots_[--unpassed_]);
+    while (most-- > 0 && unpassed_ > 0) barrier_.pass(*barred_.slots[--unpassed_]);
     return true;
   }
 
  private:
+  struct Globals {
+    std::vector<Global*> owners;
+    std::vector<Ref*> slots;  ///< In step with those.
+  };
+
+  Globals& group_of(const Global& global) { return global.barrier_ != nullptr ? barred_ : plain_; }
   template <class Root>
   static void enrol(std::vector<Root*>& all, Root& root) {
     root.index_ = all.size();
@@ -91,9 +109,10 @@ class RootRegistry {
 
   CourteousMutex& tables_;
   const RootBarrier& barrier_;
-  std::size_t unpassed_ = 0;
-  std::vector<Global*> globals_;
-  std::vector<Ref*> global_slots_;  ///< In step with `globals_`.
+  const std::size_t most_plain_;
+  Globals plain_;
+  Globals barred_;
+  std::size_t unpassed_ = 0;  ///< Of those.
   std::vector<Pin*> pins_;
   std::vector<RootSource*> sources_;
 };

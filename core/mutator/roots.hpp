@@ -48,8 +48,12 @@ class GCLAB_API Global {
   ~Global();
 
   Ref get() const { return Operand{*this}.get(); }
-  /// Release, paired with RootBarrier::pass(), which may follow the new value too.
-  void set(Operand object) { std::atomic_ref{object_}.store(object.get(), std::memory_order_release); }
+  void set(Operand object) {
+    const Ref value = object.get();
+    if (barrier_ != nullptr) [[unlikely]]
+      return detail::RootBarrier::write(object_, value);
+    object_ = value;
+  }
   explicit operator bool() const { return static_cast<bool>(get()); }
 
  private:
@@ -57,10 +61,10 @@ class GCLAB_API Global {
   friend class Pin;
   friend class detail::RootRegistry;
   Ref* slot() const { return &object_; }
-  const detail::RootBarrier& barrier() const { return barrier_; }
+  const detail::RootBarrier* const* barrier() const { return &barrier_; }
 
   mutable Ref object_;
-  const detail::RootBarrier& barrier_;
+  const detail::RootBarrier* barrier_ = nullptr;  ///< Null if a pause always takes it: see RootRegistry.
   detail::RootRegistry& registry_;
   std::size_t index_ = 0;
 };
@@ -81,7 +85,7 @@ class GCLAB_API Pin {
   friend class Operand;
   friend class detail::RootRegistry;
   Ref* slot() const { return root_.slot(); }
-  const detail::RootBarrier& barrier() const { return root_.barrier(); }
+  const detail::RootBarrier* const* barrier() const { return root_.barrier(); }
 
   Global root_;
   std::size_t index_ = 0;

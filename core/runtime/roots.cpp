@@ -21,13 +21,11 @@ ConfigError refusal_to_pin(const HeapContext& heap) {
 
 }  // namespace
 
-Global::Global(Heap& heap)
-    : barrier_{detail::Internals::runtime(heap).root_barrier},
-      registry_{detail::Internals::runtime(heap).root_registry} {
+Global::Global(Heap& heap) : registry_{detail::Internals::runtime(heap).root_registry} {
   registry_.add(*this);
 }
 
-Global::Global(Global&& other) noexcept : barrier_{other.barrier_}, registry_{other.registry_} {
+Global::Global(Global&& other) noexcept : registry_{other.registry_} {
   registry_.add(*this);
   registry_.hand_over(other, *this);
 }

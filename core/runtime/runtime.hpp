@@ -52,7 +52,7 @@ struct Runtime {
 
   CourteousMutex tables;
   RootBarrier root_barrier{tables};
-  RootRegistry root_registry{tables, root_barrier};
+  RootRegistry root_registry{tables, root_barrier, context.traits().moves == Moves::kConcurrently};
   WeakTables weak_tables{tables, root_barrier};
   SoftReferencePolicy soft_references{*flags.soft_ref_ms_per_mb, context.sizes.heap.maximum};
 
