@@ -16,7 +16,7 @@ class CollectionSet {
   /// After an old marking. Unless the need `is_urgent`, a little garbage is not worth updating all old slots.
   void nominate(const RegionList& old, bool is_urgent) {
     candidates_ = sparse_ones(old, is_urgent ? kUrgentGarbage : *parts_.flags.old_garbage);
-    if (!is_urgent && garbage_in(candidates_) < parts_.regions.census().committed / 32) forget_candidates();
+    if (!is_urgent) forget_if_little();
   }
   void forget_candidates() { candidates_.clear(); }
 
@@ -29,7 +29,7 @@ class CollectionSet {
 
     const Regions::Census census = parts_.regions.census();
     const Bytes room = census.free() + census.uncommitted;
-    const Bytes budget = std::min(room, std::max(census.reserve, room / 2)) * 9 / 10;
+    const Bytes budget = std::min(room, std::max(census.reserve, room * 3 / 4)) * 9 / 10;
     Bytes live;
     const auto condemn_from = [&](RegionList& regions, Bytes limit) {
       for (; !regions.empty() && live + regions.back()->live <= limit; regions.pop_back()) {
@@ -43,6 +43,7 @@ class CollectionSet {
     // The young regions wait for the old ones, so a cycle takes only some.
     condemn_from(candidates_, std::min(budget, live + std::max(census.committed / 4, parts_.regions.region_size())));
     has_old_ = condemned_.size() > young_ones;
+    if (!is_urgent && !parts_.flags.is_aggressive()) forget_if_little();
 
     // In the order of allocation, as far as that is known.
     std::ranges::sort(condemned_, std::greater{});
@@ -65,6 +66,9 @@ class CollectionSet {
     Bytes garbage;
     for (const Region* region : regions) garbage += region->space.capacity() - region->live;
     return garbage;
+  }
+  void forget_if_little() {
+    if (garbage_in(candidates_) < parts_.regions.census().committed / 16) forget_candidates();
   }
   /// The sparsest last.
   RegionList sparse_ones(RegionList regions, unsigned garbage_percent) const {

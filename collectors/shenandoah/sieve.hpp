@@ -11,7 +11,7 @@ struct Sieve {
   using Slot = typename Codec::Slot;
   struct Found {
     Slot* slot;
-    Ref target;
+    Slot value;  ///< It may be null.
   };
   using Batch = std::span<const Found>;
 
@@ -20,14 +20,12 @@ struct Sieve {
   [[gnu::flatten]] Address run(Walk walk, FunctionRef<void(Batch)> use) const {
     std::array<Found, 128> batch;
     Found* top = batch.data();
-    const Address end = walk([&, sieve = *this](Slot& slot) {
+    // Null is looked up as the first region, which is seldom young.
+    const Address end = walk([&, sieve = *this, least = codec.encode(Ref::at(heap_start))](Slot& slot) {
       // Relaxed: a target that matters here is older than the last handshake, or than the taking of the card.
       const Slot value = std::atomic_ref{slot}.load(std::memory_order_relaxed);
-      const Ref target = sieve.codec.decode_non_null(value);
-      const std::uintptr_t if_set = -std::uintptr_t{value != 0};
-      const Address looked_up{(target.address().bits & if_set) | (Address::of(&slot).bits & ~if_set)};
-      *top = {&slot, target};
-      top += (sieve.map.traits(looked_up) & sieve.wanted & if_set) != 0;
+      *top = {&slot, value};
+      top += sieve.map.has_any(sieve.codec.decode_non_null(std::max(value, least)), sieve.wanted);
       if (top == batch.data() + batch.size()) [[unlikely]] {
         use(batch);
         top = batch.data();
@@ -38,6 +36,7 @@ struct Sieve {
   }
 
   Codec codec;
+  Address heap_start;
   RegionMap map;
   Traits wanted;
 };

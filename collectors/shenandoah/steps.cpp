@@ -31,12 +31,13 @@ bool Cycle::scan_cards(const CycleStep& step) {
   while (writers.size() < step.workers().size()) writers.emplace_back(log);
   const auto scan = [&](Worker& worker, Region&, Span rest) {
     return parts_.heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
-      return Sieve<Codec>{codec, parts_.regions.map(), kAnyYoung}.run(
+      return Sieve<Codec>{codec, parts_.heap.memory.reserved().start, parts_.regions.map(), kAnyYoung}.run(
           [&](auto offer) { return parts_.old_slots.scan_some<typename Codec::Slot>(rest, /*all=*/false, offer); },
           [&](typename Sieve<Codec>::Batch batch) {
-            for (const auto [slot, target] : batch) {
+            for (const auto [slot, value] : batch) {
+              if (value == 0) continue;
               parts_.old_slots.dirty(Address::of(slot));
-              writers[worker.index()].add(target);
+              writers[worker.index()].add(codec.decode_non_null(value));
             }
           });
     });

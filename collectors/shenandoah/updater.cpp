@@ -29,8 +29,10 @@ template <class Codec>
 void Updater::heal(const Codec codec, typename Sieve<Codec>::Batch batch, bool holders_are_old) const {
   const RegionMap map = parts_.regions.map();
   // First, since each compare-and-swap waits for all loads before it.
-  for (const auto& found : batch) __builtin_prefetch(found.target.address().template as<void>());
-  for (const auto [slot, target] : batch) {
+  for (const auto& found : batch) __builtin_prefetch(codec.decode_non_null(found.value).address().template as<void>());
+  for (const auto [slot, value] : batch) {
+    if (value == 0) continue;
+    const Ref target = codec.decode_non_null(value);
     Ref place = target;
     if (!holders_are_old || map.has_any(target, kCondemned)) {
       place = settled_place(target, published_header(target));
@@ -45,8 +47,9 @@ template <class Codec>
 bool Updater::step(const Codec& codec, const CycleStep& step) {
   using Slot = typename Codec::Slot;
   using Batch = typename Sieve<Codec>::Batch;
+  const Address heap_start = parts_.heap.memory.reserved().start;
   const auto update_young = [&](auto walk) {
-    return Sieve<Codec>{codec, parts_.regions.map(), kCondemned}.run(
+    return Sieve<Codec>{codec, heap_start, parts_.regions.map(), kCondemned}.run(
         walk, [&](Batch batch) { heal(codec, batch, /*holders_are_old=*/false); });
   };
   const auto offer_slots = [](Ref object, auto& offer) {
@@ -77,7 +80,7 @@ bool Updater::step(const Codec& codec, const CycleStep& step) {
     });
   };
   const auto update_old = [&](Worker&, Region&, Span rest) {
-    return Sieve<Codec>{codec, parts_.regions.map(), kCondemned | kAnyYoung}.run(
+    return Sieve<Codec>{codec, heap_start, parts_.regions.map(), kCondemned | kAnyYoung}.run(
         [&](auto offer) { return parts_.old_slots.scan_some<Slot>(rest, takes_all_slots_, offer); },
         [&](Batch batch) { heal(codec, batch, /*holders_are_old=*/true); });
   };
