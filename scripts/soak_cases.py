@@ -22,6 +22,9 @@ COLLECTORS = (
     "lxr",
     "lxr",
     "lxr",
+    "shenandoah",
+    "shenandoah",
+    "shenandoah",
 )
 LINE_HEAPS = ("immix", "sticky-immix", "lxr")
 VERIFIED = ("-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC", "-XX:+VerifyDuringGC")
@@ -86,6 +89,13 @@ LINES: Choices = (
     ("-XX:LXRSurvivorLimit={}", ("2m",)),
     ("-XX:{}", ("ConcGCThreads=3", "ConcGCThreads=2", "-LXRLazyDecrements", "-LXRConcurrentTrace")),
 )
+SHENANDOAH: Choices = (
+    ("-XX:ShenandoahGCHeuristics={}", ("aggressive",)),
+    ("-XX:ShenandoahGCMode={}", ("generational", "generational", "satb", "passive")),
+    ("-XX:ShenandoahEvacReserve={}", (0, 20)),
+    ("-XX:{}", ("ShenandoahMaxStall=0", "ShenandoahMaxStall=1", "-ShenandoahPacing")),
+    ("-XX:{}", ("ShenandoahImmediateThreshold=100", "ShenandoahGarbageThreshold=0", "ShenandoahRegionSize=1m")),
+)
 # These leave what is collected, and when, as it was.
 UNOBTRUSIVE: Choices = (
     ("-XX:+ParGCWorkQueueOverflowALot -XX:ParGCWorkQueueOverflowInterval={}", (1, 1000)),
@@ -125,6 +135,8 @@ def common_flags(random: Random, collector: str) -> list[str]:
     ]
     if collector == "g1" or "cms" in collector.lower():
         flags += draw(random, G1 if collector == "g1" else CMS, 0.5) + draw(random, CONCURRENT, 0.3)
+    elif collector == "shenandoah":
+        flags += draw(random, SHENANDOAH, 0.5) + draw(random, CONCURRENT, 0.3)
     elif collector in LINE_HEAPS:
         flags += draw(random, LINES, 0.5)
     elif random.random() < 0.2:

@@ -134,7 +134,7 @@ void add_to(Registry& registry, const std::string& name, const Hooks& hooks) {
   registry.add_factory<Collector>(
       name, "Marks, moves and updates beside the mutators, behind a load barrier; its pauses do no work",
       [hooks](HeapContext& heap) { return std::make_unique<Shenandoah>(heap, hooks); },
-      {.log_style = {.title = "Shenandoah", .young = {"Young", "young regions"}, .old = {"Old", "old regions"}},
+      {.log_style = {.title = "Shenandoah", .young = {"Young", "young regions"}, .old = {"Regions", "old regions"}},
        .moves = Moves::kConcurrently,
        .clears_concurrently = true,
        .walkable = false,

@@ -67,8 +67,9 @@ void Mutators::await_answers() {
 
 void Mutators::shake_hands(MutatorState& mutator) const noexcept {
   if (handshake_ == nullptr)
-    return mutator.list_roots([&](std::span<Ref> array) { take_roots(part_of(mutator), array); });
+    mutator.list_roots([&](std::span<Ref> array) { take_roots(part_of(mutator), array); });
   mutator.access->flush();
+  if (handshake_ == nullptr) return;
   mutator.access->adopt(barrier_, runtime_.context.forced);
   (*handshake_)(part_of(mutator), mutator.locals.slots());
 }

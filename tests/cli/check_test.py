@@ -20,7 +20,7 @@ def figures_of(result):
 class Collectors(CliTest):
     def test_every_built_in_one_passes_every_case(self):
         # Between them, these run every kernel.
-        sample = ("parallel", "cms", "g1", "immix", "sticky-immix", "lxr")
+        sample = ("parallel", "cms", "g1", "immix", "sticky-immix", "lxr", "shenandoah")
         for collector in sample if IS_SAMPLED else self.collectors():
             with self.subTest(collector):
                 done = subprocess.run([GCLAB, "check", collector, *QUICK], capture_output=True, text=True,

@@ -58,7 +58,7 @@ class JavaLine(CliTest):
         self.assert_refused(["workloads", "@file"], "not expected: @file")
 
     def test_no_collector_stands_in_for_one_that_gclab_lacks(self):
-        for flag in ("-XX:+UseZGC", "-XX:+UseShenandoahGC", "-XX:+UseEpsilonGC"):
+        for flag in ("-XX:+UseZGC", "-XX:+UseEpsilonGC"):
             for others in ([], ["-XX:+IgnoreUnrecognizedVMOptions"], ["--collector", "g1"]):
                 self.assert_refused(["sizes", flag, *others], f"Option {flag} not supported")
 

@@ -117,7 +117,8 @@ class CliTest(unittest.TestCase):
         return names
 
     def hotspots_collectors(self):
-        return [entry["name"] for entry in self.json_of("collectors")["collectors"] if entry["young"]]
+        return [entry["name"] for entry in self.json_of("collectors")["collectors"] 
+                if entry["young"] and entry["name"] != "shenandoah"]
 
     def scratch(self):
         """A folder that lasts as long as the test."""

@@ -24,7 +24,7 @@ class Exhaustion : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Collectors, Exhaustion, every_collector(), name_after_flags);
 INSTANTIATE_TEST_SUITE_P(Concurrent, Exhaustion,
                          testing::Values(kCms, "-XX:+UseG1GC -XX:ParallelGCThreads=2 ", kImmix, kStickyImmix,
-                                         kLxr),
+                                         kLxr, kShenandoah),
                          name_after_flags);
 
 TEST_P(Exhaustion, AnswersARequestPastTheHeapOrWhoseSizeWrapsAfterFewCollections) {

@@ -74,7 +74,7 @@ TEST_P(IdentityHash, IsOneNumberForMutatorsThatRaceToAskFirst) {
 INSTANTIATE_TEST_SUITE_P(Collectors, IdentityHash,
                          testing::Values(kSerial + "-XX:ObjectAlignmentInBytes=64 ",
                                          kParallel + "-XX:-UseCompressedOops ", kCms, "-XX:+UseG1GC ",
-                                         kImmix + "-XX:ImmixDefragment=always ", kLxr),
+                                         kImmix + "-XX:ImmixDefragment=always ", kLxr, kShenandoah),
                          name_after_flags);
 
 TEST(Finalizers, AreVisitedOnlyWhereACollectionCondemns) {

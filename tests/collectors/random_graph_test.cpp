@@ -169,6 +169,9 @@ INSTANTIATE_TEST_SUITE_P(
         kLxr + "-XX:ImmixDefragment=always -XX:LXRWastagePercent=0 -XX:ConcGCThreads=2 -XX:+VerifyDuringGC "),
     name_after_flags);
 
+INSTANTIATE_TEST_SUITE_P(Moving, RandomMutation, testing::Values(kShenandoah + "-XX:+ZapUnusedHeapArea "),
+                         name_after_flags);
+
 TEST_P(RandomMutation, KeepsTheGraphInAHeapThatGrows) {
   TestHeap heap{GetParam() + "-Xms4m -Xmx64m -XX:MaxTenuringThreshold=2"};
   EXPECT_EQ(mutate(heap.mutator(), 1, 80'000), 0);

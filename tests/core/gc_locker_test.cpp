@@ -65,7 +65,7 @@ TEST_P(GcLocker, MakesANewSectionWaitForTheCollectionThatIsDue) {
 class DeferredRequest : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Collectors, DeferredRequest,
                          testing::Values(kSerial, kParallel, kCms, "-XX:+UseG1GC -XX:ParallelGCThreads=2 ",
-                                         kImmix, kStickyImmix, kLxr),
+                                         kImmix, kStickyImmix, kLxr, kShenandoah),
                          name_after_flags);
 
 TEST_P(DeferredRequest, StaysFullWhateverElseIsAskedFor) {

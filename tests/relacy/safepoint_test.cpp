@@ -117,5 +117,48 @@ TEST(HandshakeModel, RacesWithoutReleaseOrAcquire) {
 
 TEST(HandshakeModel, HangsIfNobodyIsWoken) { EXPECT_EQ(check<Handshakes>({Flaw::kNoUnpark}), kDeadlock); }
 
+/// A pause leaves a mutator's roots to a handshake, which must come before the mutator reads them again.
+struct DeferredRoots : Model<DeferredRoots, 2> {
+  void thread(unsigned index) { index == 0 ? mutate() : pause(); }
+
+  void mutate() {
+    for (int step = 0; step < 4; ++step) {
+      RL_ASSERT(roots.read() == pauses.read());
+      if (rl::rand(3) != 0 && !safepoint.stop_requested()) continue;
+      safepoint.block();
+      safepoint.unblock();
+      if (!safepoint.is_asked()) continue;
+      roots.increment();
+      safepoint.answer();
+    }
+    safepoint.block();
+  }
+
+  void pause() {
+    for (int done = 0; done < 2; ++done) {
+      safepoint.request_stop();
+      safepoint.await_blocked(/*spin_rounds=*/1);
+      pauses.increment();
+      safepoint.resume(/*asks=*/true);
+      if (!safepoint.await_answer(/*spin_rounds=*/1)) {
+        roots.increment();
+        safepoint.resume();
+      }
+      RL_ASSERT(roots.read() == done + 1);
+    }
+  }
+
+  detail::SafepointState safepoint;
+  Plain pauses;
+  Plain roots;
+};
+
+TEST(RootHandshakeModel, TakesTheRootsOnceBeforeTheMutatorReadsThem) { EXPECT_EQ(check<DeferredRoots>(), kHolds); }
+
+TEST(RootHandshakeModel, RacesWithoutReleaseOrAcquire) {
+  for (const Flaw flaw : {Flaw::kNoRelease, Flaw::kNoAcquire})
+    EXPECT_EQ(check<DeferredRoots>({flaw, "safepoint.hpp"}), kDataRace);
+}
+
 }  // namespace
 }  // namespace gclab::simulation

@@ -127,6 +127,10 @@ class mutex {
  public:
   mutex() { simulation::simulate_lock(&layout_); }
   void lock(simulation::Site at = {}) { simulation::set_locked(&layout_, true, at); }
+  bool try_lock(simulation::Site at = {}) {
+    lock(at);
+    return true;
+  }
   void unlock(simulation::Site at = {}) { simulation::set_locked(&layout_, false, at); }
 
  private:

@@ -38,6 +38,7 @@ inline const std::string kCms =
 inline const std::string kImmix = "-XX:GCCollector=immix -XX:ParallelGCThreads=2 ";
 inline const std::string kStickyImmix = "-XX:GCCollector=sticky-immix -XX:ParallelGCThreads=2 ";
 inline const std::string kLxr = "-XX:GCCollector=lxr -XX:ParallelGCThreads=2 ";
+inline const std::string kShenandoah = "-XX:GCCollector=shenandoah -XX:ParallelGCThreads=2 ";
 
 /// Under every classic collector: an eden of 6 MiB, survivor spaces of 1 MiB and an old generation of 8 MiB.
 inline const std::string kSmall = "-Xms16m -Xmx16m -Xmn8m -XX:SurvivorRatio=6 -XX:-UseAdaptiveSizePolicy ";

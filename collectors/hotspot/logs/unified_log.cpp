@@ -93,9 +93,11 @@ void UnifiedLog::on_shutdown(const HeapUsage& usage) {
 
 void UnifiedLog::add_collection(const CollectionEvent& collection, LogRecord record) {
   layout_->before_collection(collection);
-  if (collection.kind == hotspot::kInitialMark) {
+  if (collection.trigger != nullptr) began_with_own_pause_ = is_of_cycle(collection);
+  const bool shares_number = began_with_own_pause_ && is_of_cycle(collection);
+  if (collection.kind == hotspot::kInitialMark || (shares_number && collection.trigger != nullptr)) {
     lines_.turn_to_new_cycle();
-  } else if (is_marking(collection)) {
+  } else if (is_marking(collection) || shares_number) {
     lines_.return_to_cycle();
   } else {
     lines_.turn_to_new_collection();

@@ -29,6 +29,7 @@ class UnifiedLog final : public EventSink {
   UnifiedLines lines_;
   LogStyle style_;
   std::unique_ptr<UnifiedLayout> layout_;
+  bool began_with_own_pause_ = false;  ///< The last cycle did, and not with a young collection.
 };
 
 }  // namespace gclab::detail
