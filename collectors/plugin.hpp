@@ -29,7 +29,8 @@
 #include <gclab/collectors/toolkit/tables/card_walk.hpp>
 // Marking, ConcurrentTracer and Pacer: the marking kernel, while the mutators run.
 #include <gclab/collectors/toolkit/concurrent/concurrent_tracer.hpp>
-// SnapshotMarking, CycleStep and publish_copy(): marking, reference processing and copying that need no pause.
+// SnapshotMarking, CycleStep and publish_copy(): marking, reference processing and copying that need no
+// pause.
 #include <gclab/collectors/toolkit/concurrent/copy_race.hpp>
 #include <gclab/collectors/toolkit/concurrent/snapshot_marking.hpp>
 // WorkPackets: work on many regions, which can stop for a pause.

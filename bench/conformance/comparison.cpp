@@ -272,7 +272,7 @@ class Comparison : Sides {
   std::vector<Visit> visits_;  ///< By Id.
   std::vector<Id> reached_;
   std::size_t scanned_ = 0;
-  std::vector<Id> intact_;   ///< References that have a target on both sides.
+  std::vector<Id> intact_;  ///< References that have a target on both sides.
   std::vector<Id> empty_references_;
   std::vector<Id> cleared_;  ///< Those that have one only in the model.
   bool met_cleared_soft_reference_ = false;

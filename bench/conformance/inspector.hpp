@@ -51,7 +51,9 @@ class Inspector {
   bool queues_late() const { return queues_late_; }
   /// These two also take an object's old address.
   bool has_lapsed(Ref reference) const { return detail::Mutators::part_of(state_).has_lapsed(reference); }
-  bool is_cleared(Ref reference) const { return !format_.read(reference, detail::kReferentSlot) || has_lapsed(reference); }
+  bool is_cleared(Ref reference) const {
+    return !format_.read(reference, detail::kReferentSlot) || has_lapsed(reference);
+  }
   Ref slot(Ref object, std::size_t index) { return current(format_.read(object, index)); }
 
  private:

@@ -35,7 +35,7 @@ struct Node {
   std::uint32_t hash = 0;       ///< Zero until it is asked for.
   std::uint32_t last_seen = 0;  ///< The latest comparison that met it, or that it was made after.
   bool awaited = false;         ///< It goes on the queue when it is cleared or, if it is no reference, dies.
-  bool was_unheld = false;  ///< Since it is awaited, a comparison has found nothing that keeps it alive.
+  bool was_unheld = false;      ///< Since it is awaited, a comparison has found nothing that keeps it alive.
   bool was_heard = false;       ///< The store filter passed `last_store`.
   Edge last_store;              ///< Of a reference to it, under a store filter.
   Address address;              ///< Where it was last met,

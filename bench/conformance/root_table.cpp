@@ -5,11 +5,16 @@
 namespace gclab::bench::conformance {
 
 RootTable::RootTable(Mutator& mutator, SharedSlots shared)
-    : mutator_{mutator}, shared_{shared}, source_{mutator.heap(), [this](RootSource::Visitor visit) {
-                                                    visit(std::span{sourced_}.first(kEachKind / 3));
-                                                    visit(std::span{sourced_}.subspan(kEachKind / 3, kEachKind / 3));
-                                                  }},
-      own_source_{mutator, [this](RootSource::Visitor visit) { visit(std::span{sourced_}.subspan(kEachKind / 3 * 2)); }} {
+    : mutator_{mutator},
+      shared_{shared},
+      source_{mutator.heap(),
+              [this](RootSource::Visitor visit) {
+                visit(std::span{sourced_}.first(kEachKind / 3));
+                visit(std::span{sourced_}.subspan(kEachKind / 3, kEachKind / 3));
+              }},
+      own_source_{mutator, [this](RootSource::Visitor visit) {
+                    visit(std::span{sourced_}.subspan(kEachKind / 3 * 2));
+                  }} {
   for (std::optional<Local>& local : locals_) local.emplace(mutator);
   while (globals_.size() < kEachKind) globals_.emplace_back(mutator.heap());
 }

@@ -126,7 +126,7 @@ Bytes size_in_heap(const ObjectIndex& index, Bytes reference_size, Bytes alignme
 
 RebuiltGraph::RebuiltGraph(Mutator& mutator, ByteInput& input, const ObjectIndex& index,
                            std::optional<Unreachable> fate)
-    : source_{mutator.heap(), [this](RootSource::Visitor visit) { visit(std::span{roots_}); }},
+    : source_{mutator, [this](RootSource::Visitor visit) { visit(std::span{roots_}); }},
       to_finalize_{mutator.heap()},
       size_{index.total_size(mutator.heap().reference_size(), mutator.heap().sizes().object_alignment)} {
   for (const auto& [tag, name] : {std::pair{tag_of(ObjectKind::kClass), "class"},

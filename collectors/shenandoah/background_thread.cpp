@@ -4,6 +4,11 @@ namespace gclab::shenandoah {
 namespace {
 
 constexpr Cause kConcurrentCycle{"Concurrent GC"};
+constexpr Pacing::Clock::duration kLongestOldTurn = std::chrono::milliseconds{100};
+/// Weak loads can keep adding a little to a marking. After so many tries to end it, a pause marks for a
+/// moment.
+constexpr unsigned kQuietTries = 3;
+constexpr std::chrono::microseconds kLongestMarkingInPause{200};
 
 void shake_hands(Background& background) {
   background.handshake([](MutatorPart& /*part*/, std::span<Ref> /*locals*/) {});
@@ -19,7 +24,8 @@ void BackgroundThread::run(Background& background) {
       cycle_.start();
     }
     if (cycle_.stage() == Stage::kIdle && !parts_.old.is_on()) {
-      background.stand_aside([&] { parts_.pacing.requests().sleep(background.ending(), std::chrono::hours{24}); });
+      background.stand_aside(
+          [&] { parts_.pacing.requests().sleep(background.ending(), std::chrono::hours{24}); });
     } else if (run_stage(background)) {
       end_stage(background);
     }
@@ -53,9 +59,16 @@ bool BackgroundThread::run_stage(Background& background) {
     });
     phase.abandoned = !pacer.goes_on();
     phase.completes_cycle = is_done && stage == Stage::kRelease;
-    if (phase.completes_cycle) old_turn_end_ = Clock::now() + (Clock::now() - cycle_start_) * 2;
+    if (phase.completes_cycle)
+      old_turn_end_ = Clock::now() + std::min((Clock::now() - cycle_start_) * 2, kLongestOldTurn);
   });
   return is_done && pacer.goes_on();
+}
+
+void BackgroundThread::mark_briefly(Background& background) {
+  const Pacer pacer = Pacer{background, [] { return true; }}.interrupted_by(
+      [end = Clock::now() + kLongestMarkingInPause] { return Clock::now() >= end; });
+  cycle_.work({workers_, pacer});
 }
 
 void BackgroundThread::end_stage(Background& background) {
@@ -65,12 +78,17 @@ void BackgroundThread::end_stage(Background& background) {
     if (cycle_.stage() != Stage::kIdle) shake_hands(background);
     return;
   }
-  const auto is_wanted = [this, turn = cycle_.turn()] { return cycle_.turn() == turn && cycle_.may_end_stage(); };
+  const auto is_wanted = [this, turn = cycle_.turn()] {
+    return cycle_.turn() == turn && (cycle_.may_end_stage() || ++failed_tries_ > kQuietTries);
+  };
   const auto end = [&](Pause& pause) {
     CollectionScope collection{pause, *kind, pause.cause()};
+    if (!cycle_.may_end_stage()) mark_briefly(background);
     if (!cycle_.may_end_stage()) return;
+    failed_tries_ = 0;
     if (kind == kInitMark) collection.event().trigger = cycle_.trigger();
-    if (kind == kInitEvacuation) collection.verify_marks([this](Ref object) { return cycle_.is_marked(object); });
+    if (kind == kInitEvacuation)
+      collection.verify_marks([this](Ref object) { return cycle_.is_marked(object); });
     if (kind == kInitMark || kind == kInitEvacuation) pause.defer_roots();
     cycle_.end_stage();
   };

@@ -19,12 +19,14 @@ class BackgroundThread final : public ConcurrentWork {
 
   bool wants_cycle() const;
   bool run_stage(Background& background);
+  void mark_briefly(Background& background);
   void end_stage(Background& background);
 
   Parts& parts_;
   Cycle& cycle_;
   const Hooks hooks_;
   Workers workers_;
+  unsigned failed_tries_ = 0;  ///< To end a marking.
   Pacing::Time cycle_start_;
   /// Until then no young cycle interrupts the old marking, which might otherwise never end.
   Pacing::Time old_turn_end_;

@@ -21,8 +21,9 @@ class Barriers final : public MutatorPart {
   /// The slot is healed, so that its next load takes the fast path.
   Ref after_load(Address slot, Ref value) override {
     const Ref place = copier_.evacuate(value);
-    parts_.heap.memory.format().visit(
-        [&]<class Codec>(const Codec& codec) { heal_slot(codec, *slot.as<typename Codec::Slot>(), value, place); });
+    parts_.heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
+      heal_slot(codec, *slot.as<typename Codec::Slot>(), value, place);
+    });
     return place;
   }
 
@@ -62,7 +63,8 @@ class Barriers final : public MutatorPart {
   void log(Ref object) {
     if (parts_.young.wants(object)) {
       young_log_.add(object);
-    } else if (parts_.old.wants(object)) {
+    } else if (parts_.old.wants(object) &&
+               (!CycleStep::is_long(parts_.old.log()) || parts_.logged.replace(object.address(), 0, 1))) {
       old_log_.add(object);
     }
   }
@@ -74,8 +76,9 @@ class Barriers final : public MutatorPart {
   }
 
   Span claim(const Allocation& request) {
-    const Span memory = parts_.eden.claim(request.collection_deferred ? Purpose::kLastResort : Purpose::kMutator,
-                                          request.size, std::min(request.tlab_size, kLargestTlab));
+    const Span memory =
+        parts_.eden.claim(request.collection_deferred ? Purpose::kLastResort : Purpose::kMutator,
+                          request.size, std::min(request.tlab_size, kLargestTlab));
     const Bytes region = parts_.regions.region_size();
     if (!memory.empty() && parts_.regions.at(memory.start).space.bottom() == memory.start)
       resumes_at_ = parts_.pacing.note_taken(align_up(request.size, region));

@@ -41,7 +41,8 @@ class CollectionSet {
     condemn_from(sparse, budget);
     const std::size_t young_ones = condemned_.size();
     // The young regions wait for the old ones, so a cycle takes only some.
-    condemn_from(candidates_, std::min(budget, live + std::max(census.committed / 4, parts_.regions.region_size())));
+    condemn_from(candidates_,
+                 std::min(budget, live + std::max(census.committed / 4, parts_.regions.region_size())));
     has_old_ = condemned_.size() > young_ones;
     if (!is_urgent && !parts_.flags.is_aggressive()) forget_if_little();
 
@@ -50,7 +51,9 @@ class CollectionSet {
     parts_.regions.set_reserve(std::min(room, live * 10 / 9 + parts_.regions.region_size()));
   }
   /// Whether a young region is sparse, but waits for a cycle that has more to gain.
-  bool is_put_off(const Region& region) const { return is_put_off_ && is_sparse(region, *parts_.flags.garbage); }
+  bool is_put_off(const Region& region) const {
+    return is_put_off_ && is_sparse(region, *parts_.flags.garbage);
+  }
   void clear() {
     condemned_.clear();
     has_old_ = false;

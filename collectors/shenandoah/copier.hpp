@@ -29,18 +29,19 @@ class alignas(64) Copier {
     const auto publish_batch = [&] {
       for (const Copy& copy : std::span{batch}.first(std::exchange(count, 0))) publish(copy);
     };
-    const Address end = parts_.live.visit_some(rest, [&, old_age = parts_.tenuring.age_for(region)](Ref object) {
-      const Header header = published_header(object);
-      if (header.is_forwarded()) return header_of(header.forwardee()).size();
-      if (header.is_kept()) return header.size();
-      if (const Ref copy = prepare(object, header, old_age)) {
-        batch[count++] = {object, header, copy};
-        if (count == batch.size()) publish_batch();
-      } else {
-        keep(object, header);
-      }
-      return header.size();
-    });
+    const Address end =
+        parts_.live.visit_some(rest, [&, old_age = parts_.tenuring.age_for(region)](Ref object) {
+          const Header header = published_header(object);
+          if (header.is_forwarded()) return header_of(header.forwardee()).size();
+          if (header.is_kept()) return header.size();
+          if (const Ref copy = prepare(object, header, old_age)) {
+            batch[count++] = {object, header, copy};
+            if (count == batch.size()) publish_batch();
+          } else {
+            keep(object, header);
+          }
+          return header.size();
+        });
     publish_batch();
     return end;
   }

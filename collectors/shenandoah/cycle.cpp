@@ -12,8 +12,9 @@ const Cycle::Plan& Cycle::plan_of(Stage stage) {
       {"clear-references", {&C::clear_references}},
       {"choose", {&C::enqueue, &C::count, &C::choose}},
       {"evacuate", {&C::take_roots, &C::evacuate}},
-      {"update", {&C::list_promoted, &C::record_promoted, &C::list_holders, &C::update, &C::update_weak_tables}},
-      {"cleanup", {&C::clear_marks, &C::release}},
+      {"update",
+       {&C::list_promoted, &C::record_promoted, &C::list_holders, &C::update, &C::update_weak_tables}},
+      {"cleanup", {&C::clear_marks, &C::retain_kept, &C::release}},
       {"clear-old-references", {&C::clear_references}},
       {"sweep-old", {&C::enqueue, &C::begin_old_sweep, &C::sweep_old, &C::end_old_sweep}},
   }};
@@ -135,7 +136,8 @@ void Cycle::note_compacted() {
 void Cycle::settle_sizes() {
   Regions& regions = parts_.regions;
   const Regions::Census before = regions.census();
-  const Bytes wanted = before.in_use() + std::clamp(parts_.pacing.need() * 3, before.in_use() / 2, before.in_use() * 4);
+  const Bytes wanted =
+      before.in_use() + std::clamp(parts_.pacing.need() * 3, before.in_use() / 2, before.in_use() * 4);
   if (wanted > before.committed) regions.resize(wanted);
   const Regions::Census census = regions.census();
   regions.set_reserve(std::min(census.committed * *parts_.flags.reserve / 100,

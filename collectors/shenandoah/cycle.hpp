@@ -1,5 +1,5 @@
-// The stages of a cycle, and of the end of an old marking. Each is a list of steps, which may stop for a pause
-// at any time and go on later, or in that pause.
+// The stages of a cycle, and of the end of an old marking. Each is a list of steps, which may stop for a
+// pause at any time and go on later, or in that pause.
 //
 // Invariant: every mutator has been flushed and has its new barrier before the next stage does anything. So a
 // stage ends in a pause, or is followed by a handshake. Ending one takes constant time.
@@ -94,13 +94,13 @@ class Cycle {
   bool update(const CycleStep& step) { return updater_.step(step); }
   bool update_weak_tables(const CycleStep& step);
   bool clear_marks(const CycleStep& step);
+  bool retain_kept(const CycleStep& step);
   bool release(const CycleStep& step);
   bool begin_old_sweep(const CycleStep& step);
   bool sweep_old(const CycleStep& step) { return old_.sweep(step); }
   bool end_old_sweep(const CycleStep& step);
 
   SnapshotMarking& ending_marking() const { return stage_ >= Stage::kClearOld ? parts_.old : parts_.young; }
-  void retain_kept();
 
   Parts& parts_;
   CollectionSet collection_set_{parts_};

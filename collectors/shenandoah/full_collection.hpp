@@ -32,7 +32,8 @@ class FullCollection {
     }
     const RegionList old = regions.select(kAnyOld);
     workers.for_each_item({"record", Staff::kAll}, old.size(), 4, [&](Worker&, std::size_t index) {
-      for_each_object(old[index]->space.used_span(), [&](Ref object, Header) { parts_.old_slots.record(object); });
+      for_each_object(old[index]->space.used_span(),
+                      [&](Ref object, Header) { parts_.old_slots.record(object); });
     });
     workers.end(collection);
   }

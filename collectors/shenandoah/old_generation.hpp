@@ -1,5 +1,5 @@
-// When the old regions are marked, and what follows from that. A young cycle starts their marking and hands it
-// all that the roots and the young objects refer to, so young cycles may come and go while it runs.
+// When the old regions are marked, and what follows from that. A young cycle starts their marking and hands
+// it all that the roots and the young objects refer to, so young cycles may come and go while it runs.
 //
 // Invariant: no old object moves while it runs. Afterwards only live objects have their slots recorded.
 #pragma once
@@ -10,7 +10,8 @@ namespace gclab::shenandoah {
 
 class OldGeneration {
  public:
-  OldGeneration(Parts& parts, CollectionSet& collection_set) : parts_{parts}, collection_set_{collection_set} {}
+  OldGeneration(Parts& parts, CollectionSet& collection_set)
+      : parts_{parts}, collection_set_{collection_set} {}
 
   /// It has grown by half, or by a third of the room that was left.
   bool is_due() const {
@@ -49,8 +50,10 @@ class OldGeneration {
   bool sweep(const CycleStep& step) {
     return step.advance(packets_, "sweep", [this](Worker&, Region& region, Span rest) {
       const Span some = RegionPackets::little_of(rest);
+      parts_.logged.fill(some, 0);
       region.live += parts_.live.live_bytes(some);
-      for (Span hole = parts_.live.next_hole(some); !hole.empty(); hole = parts_.live.next_hole({hole.end, some.end}))
+      for (Span hole = parts_.live.next_hole(some); !hole.empty();
+           hole = parts_.live.next_hole({hole.end, some.end}))
         parts_.old_slots.forget(hole);
       return some.end;
     });
@@ -74,7 +77,9 @@ class OldGeneration {
     has_marks_ = false;
     for (const Region* region : parts_.regions.select(kOldSnapshot)) {
       parts_.live.clear(region->space.used_span());
-      if (was_on) parts_.revived.clear(region->space.used_span());
+      if (!was_on) continue;
+      parts_.revived.clear(region->space.used_span());
+      parts_.logged.fill(region->space.used_span(), 0);
     }
   }
   void note_compacted() {

@@ -1,5 +1,5 @@
-// Finds the slots of the old objects, and those of them that may lead to young ones. A bit for each slot takes
-// the place of walking objects, so dead ones need no filler, and a card is read without a header.
+// Finds the slots of the old objects, and those of them that may lead to young ones. A bit for each slot
+// takes the place of walking objects, so dead ones need no filler, and a card is read without a header.
 //
 // Invariant: a recorded slot that holds a young reference lies on a dirty card, except while one worker scans
 // it. Every store dirties its card, so a region can become old without the mutators' hearing of it.
@@ -30,7 +30,8 @@ class OldSlots {
   /// Returns the object's size.
   Bytes record(Ref object) const {
     const Header header = header_of(object);
-    const Span slots = Span::of(payload_of(object), format_.slot_size() * header.references(format_.slot_size()));
+    const Span slots =
+        Span::of(payload_of(object), format_.slot_size() * header.references(format_.slot_size()));
     const std::uint64_t pattern = format_.slot_size() == kGrain ? ~std::uint64_t{0} : 0x5555'5555'5555'5555;
     change(slots, [pattern](std::uint64_t& word, std::uint64_t mask) { word |= mask & pattern; });
     return header.size();
@@ -42,8 +43,8 @@ class OldSlots {
     for (Address at = align_down(range.start, kCardSize); at < range.end; at += kCardSize) dirty(at);
   }
 
-  /// Cleans the dirty cards of a little of a region, and calls `visit(Slot&)` for each slot on those, or on all.
-  /// The caller must dirty again what has to be. Returns how far it came.
+  /// Cleans the dirty cards of a little of a region, and calls `visit(Slot&)` for each slot on those, or on
+  /// all. The caller must dirty again what has to be. Returns how far it came.
   template <class Slot, class Visit>
   Address scan_some(Span rest, bool all, Visit& visit) const {
     std::array<Address, 128> found;

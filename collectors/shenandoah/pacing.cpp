@@ -7,6 +7,8 @@ using std::chrono::milliseconds;
 
 /// A shorter wait would mostly be the cost of waking, so debts add up to this.
 constexpr std::chrono::microseconds kShortestDelay{500};
+/// After these, a nearly full heap gets pauses, where the heap's own limit on thrashing counts them.
+constexpr unsigned kMostFutileRequests = 3;
 
 }  // namespace
 
@@ -84,8 +86,10 @@ void Pacing::note_progress() {
 }
 
 void Pacing::note_end(bool is_typical, bool next_is_mixed) {
+  const Regions::Census census = regions_.census();
   {
     const std::scoped_lock lock{mutex_};
+    if (census.available() > census.committed / 32) futile_requests_ = 0;
     sample_start_ = Clock::now();
     sampled_ = taken_since_end_ = 0_B;
     if (is_typical) lengths_.at(is_mixed_ ? 1 : 0).add(seconds(sample_start_ - due_since_));
@@ -107,7 +111,8 @@ Pacing::Stall::Stall(Pacing& pacing)
 bool Pacing::Stall::is_hopeless() {
   const std::scoped_lock lock{pacing_.mutex_};
   progress_seen_ = pacing_.progress_;
-  return Clock::now() >= deadline_ || (has_requested_ && !pacing_.requests_.awaited());
+  if (Clock::now() >= deadline_) return true;
+  return has_requested_ ? !pacing_.requests_.awaited() : pacing_.futile_requests_ >= kMostFutileRequests;
 }
 
 void Pacing::Stall::await_progress() {
@@ -116,6 +121,7 @@ void Pacing::Stall::await_progress() {
   if (pacing_.cycles_ == cycles_at_start_) {
     pacing_.make_due(Clock::now());
   } else if (pacing_.progress_ == progress_seen_ && !std::exchange(has_requested_, true)) {
+    ++pacing_.futile_requests_;
     pacing_.requests_.request();
   }
   pacing_.progressed_.wait_until(lock, deadline_, [this] { return pacing_.progress_ != progress_seen_; });

@@ -19,7 +19,8 @@ class Pacing {
   using Clock = std::chrono::steady_clock;
   using Time = Clock::time_point;
 
-  Pacing(HeapContext& heap, Regions& regions) : flags_{heap.flags.get<ShenandoahFlags>()}, regions_{regions} {}
+  Pacing(HeapContext& heap, Regions& regions)
+      : flags_{heap.flags.get<ShenandoahFlags>()}, regions_{regions} {}
 
   /// For collections of the whole heap. It also wakes the background thread.
   CycleRequests& requests() { return requests_; }
@@ -84,13 +85,15 @@ class Pacing {
   std::atomic<bool> is_due_{false};  ///< Or under way.
   Time due_since_;
   Time rationed_until_;
-  bool has_waited_ = false;  ///< A mutator has, for this cycle.
-  bool is_mixed_ = false;    ///< This cycle is, or else the next.
+  bool has_waited_ = false;       ///< A mutator has, for this cycle.
+  unsigned futile_requests_ = 0;  ///< By stalled mutators, since a cycle last left much room.
+  bool is_mixed_ = false;         ///< This cycle is, or else the next.
 
   DecayingAverage rate_{20, 1, 5};  ///< In bytes a second, between cycles.
   Time sample_start_ = Clock::now();
   Bytes sampled_;
-  std::array<DecayingAverage, 2> lengths_{DecayingAverage{30, 1, 3}, DecayingAverage{50, 1, 2}};  ///< Young, mixed.
+  std::array<DecayingAverage, 2> lengths_{DecayingAverage{30, 1, 3},
+                                          DecayingAverage{50, 1, 2}};  ///< Young, mixed.
   double caution_ = 1.2;
   Bytes taken_since_end_;
 };

@@ -26,6 +26,9 @@ struct Parts {
   SnapshotMarking young{heap.memory, {live, revived}, regions.map(), kYoung};
   SnapshotMarking old{heap.memory, {live, revived}, regions.map(), kOldSnapshot};
 
+  /// Those in the old marking's log, once that is long. Nobody empties it during a young cycle.
+  const SideBits<1, kWord.count> logged{heap.memory};
+
   /// The objects that there was no room to copy.
   Packets<Ref> kept{};
   bool forces_failures = false;

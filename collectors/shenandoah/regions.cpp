@@ -127,12 +127,14 @@ void Regions::resize(Bytes capacity) {
     census_.uncommitted += size_;
     free_.erase(census_.committed / size_);
   }
-  if (const Span spare{reserved_.start + census_.committed, end}; !spare.empty()) heap_.memory.uncommit(spare);
+  if (const Span spare{reserved_.start + census_.committed, end}; !spare.empty())
+    heap_.memory.uncommit(spare);
 }
 
 RegionList Regions::movable() {
   RegionList regions;
-  for (Address at = reserved_.start; at < reserved_.start + census_.committed; at = this->at(at).space.end()) {
+  for (Address at = reserved_.start; at < reserved_.start + census_.committed;
+       at = this->at(at).space.end()) {
     if (!this->at(at).is_humongous) regions.push_back(&this->at(at));
   }
   return regions;

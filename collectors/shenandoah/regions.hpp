@@ -1,5 +1,5 @@
-// The heap as regions of one size, committed from the bottom up. Young regions are taken from the top, and old
-// ones and runs for humongous objects from the bottom. A region may become old wherever it is.
+// The heap as regions of one size, committed from the bottom up. Young regions are taken from the top, and
+// old ones and runs for humongous objects from the bottom. A region may become old wherever it is.
 //
 // Invariant: the mutators leave the reserve to those who copy. Any thread may take a region, but only the
 // collector changes or frees one.
@@ -40,7 +40,8 @@ using RegionPackets = WorkPackets<Region>;
 
 inline std::vector<Span> spans_of(const RegionList& regions) {
   std::vector<Span> spans(regions.size());
-  std::ranges::transform(regions, spans.begin(), [](const Region* region) { return region->space.used_span(); });
+  std::ranges::transform(regions, spans.begin(),
+                         [](const Region* region) { return region->space.used_span(); });
   return spans;
 }
 

@@ -44,7 +44,8 @@ class Shenandoah final : public Collector {
 
  private:
   void collect_explicitly(Pause& pause) {
-    if (pause.cause() != Cause::kExplicit || !*parts_.heap.flags.get<ConcurrentFlags>().explicit_is_concurrent)
+    if (pause.cause() != Cause::kExplicit ||
+        !*parts_.heap.flags.get<ConcurrentFlags>().explicit_is_concurrent)
       return collect_full(pause);
     const CollectionScope collection{pause, kRequest, pause.cause()};
     parts_.pacing.requests().request();
@@ -71,8 +72,9 @@ class Shenandoah final : public Collector {
   }
 
   void run_cycle(Pause& pause) {
-    CollectionScope collection{pause, pause.cause() == Cause::kAllocationFailure ? kDegenerated : CollectionKind::kYoung,
-                               pause.cause()};
+    CollectionScope collection{
+        pause, pause.cause() == Cause::kAllocationFailure ? kDegenerated : CollectionKind::kYoung,
+        pause.cause()};
     cycle_.start();
     finish(collection);
     parts_.pacing.requests().wake();
@@ -134,7 +136,9 @@ void add_to(Registry& registry, const std::string& name, const Hooks& hooks) {
   registry.add_factory<Collector>(
       name, "Marks, moves and updates beside the mutators, behind a load barrier; its pauses do no work",
       [hooks](HeapContext& heap) { return std::make_unique<Shenandoah>(heap, hooks); },
-      {.log_style = {.title = "Shenandoah", .young = {"Young", "young regions"}, .old = {"Regions", "old regions"}},
+      {.log_style = {.title = "Shenandoah",
+                     .young = {"Young", "young regions"},
+                     .old = {"Regions", "old regions"}},
        .moves = Moves::kConcurrently,
        .clears_concurrently = true,
        .walkable = false,

@@ -4,7 +4,7 @@
 //   1. A pause starts marking. Each mutator then hands in its own roots.                     cycle.hpp
 //   2. Mark from those, and from the old slots on dirty cards.                               old_slots.hpp
 //   3. A pause finds marking done. References are then cleared, and dead regions freed.
-//   4. Condemn the sparse regions. Dense ones stay, and become old where they are.           collection_set.hpp
+//   4. Condemn the sparse regions. Dense ones stay, and become old where they are. collection_set.hpp
 //   5. A pause raises the load barrier. Workers and mutators race to copy.                   copier.hpp
 //   6. Update the slots that lead to condemned regions, and free those.                      updater.hpp
 //

@@ -12,7 +12,8 @@ struct ShenandoahFlags : FlagGroup {
   bool is_passive() const { return *mode == "passive"; }
   bool is_aggressive() const { return *heuristics == "aggressive"; }
 
-  Flag<std::string> mode{this, "ShenandoahGCMode", "generational", one_of({"generational", "satb", "passive"}),
+  Flag<std::string> mode{this, "ShenandoahGCMode", "generational",
+                         one_of({"generational", "satb", "passive"}),
                          "satb has one generation; passive has one too, and runs its cycles in pauses"};
   Flag<std::string> heuristics{this, "ShenandoahGCHeuristics", "adaptive", one_of({"adaptive", "aggressive"}),
                                "aggressive runs cycles back to back, and moves all that it can"};
@@ -32,8 +33,9 @@ struct ShenandoahFlags : FlagGroup {
                               "The same for the first cycle, whose length is not known"};
   Flag<bool> pacing{this, "ShenandoahPacing", true, "Slow down mutators that would outrun a cycle"};
   Flag<unsigned> longest_delay{this, "ShenandoahPacingMaxDelay", 10, "By at most so many ms at a time"};
-  Flag<unsigned> longest_stall{this, "ShenandoahMaxStall", 2000,
-                               "After a mutator has waited so many ms for memory, finish the cycle in a pause"};
+  Flag<unsigned> longest_stall{
+      this, "ShenandoahMaxStall", 2000,
+      "After a mutator has waited so many ms for memory, finish the cycle in a pause"};
 };
 
 }  // namespace gclab::shenandoah

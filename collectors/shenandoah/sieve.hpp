@@ -15,7 +15,8 @@ struct Sieve {
   };
   using Batch = std::span<const Found>;
 
-  /// Calls `walk(offer)`, which calls `offer(Slot&)` and returns how far it came. No pause may come meanwhile.
+  /// Calls `walk(offer)`, which calls `offer(Slot&)` and returns how far it came. No pause may come
+  /// meanwhile.
   template <class Walk>
   [[gnu::flatten]] Address run(Walk walk, FunctionRef<void(Batch)> use) const {
     std::array<Found, 128> batch;

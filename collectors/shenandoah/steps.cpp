@@ -24,7 +24,8 @@ bool Cycle::list_snapshot(const CycleStep& /*step*/) {
   return true;
 }
 
-// A slot that is overwritten before its card is scanned goes to the log, so no second table of cards is needed.
+// A slot that is overwritten before its card is scanned goes to the log, so no second table of cards is
+// needed.
 bool Cycle::scan_cards(const CycleStep& step) {
   Packets<Ref>& log = parts_.young.log();
   std::deque<Packets<Ref>::Writer> writers;
@@ -32,7 +33,9 @@ bool Cycle::scan_cards(const CycleStep& step) {
   const auto scan = [&](Worker& worker, Region&, Span rest) {
     return parts_.heap.memory.format().visit([&]<class Codec>(const Codec& codec) {
       return Sieve<Codec>{codec, parts_.heap.memory.reserved().start, parts_.regions.map(), kAnyYoung}.run(
-          [&](auto offer) { return parts_.old_slots.scan_some<typename Codec::Slot>(rest, /*all=*/false, offer); },
+          [&](auto offer) {
+            return parts_.old_slots.scan_some<typename Codec::Slot>(rest, /*all=*/false, offer);
+          },
           [&](typename Sieve<Codec>::Batch batch) {
             for (const auto [slot, value] : batch) {
               if (value == 0) continue;
@@ -95,16 +98,19 @@ bool Cycle::list_promoted(const CycleStep& /*step*/) {
 }
 
 bool Cycle::record_promoted(const CycleStep& step) {
-  return step.advance(packets_, "record", [&slots = parts_.old_slots, this](Worker&, Region& region, Span rest) __attribute__((flatten)) {
-    Address end = rest.start;
-    if ((region.traits & kInPlace) != 0) {
-      end = parts_.live.visit_some(rest, [&](Ref object) { return slots.record(object); });
-    } else {
-      for (const Address limit = RegionPackets::little_of(rest).end; end < limit;) end += slots.record(Ref::at(end));
-    }
-    slots.dirty_all({rest.start, end});
-    return end;
-  });
+  return step.advance(
+      packets_, "record",
+      [&slots = parts_.old_slots, this ](Worker&, Region & region, Span rest) __attribute__((flatten)) {
+        Address end = rest.start;
+        if ((region.traits & kInPlace) != 0) {
+          end = parts_.live.visit_some(rest, [&](Ref object) { return slots.record(object); });
+        } else {
+          for (const Address limit = RegionPackets::little_of(rest).end; end < limit;)
+            end += slots.record(Ref::at(end));
+        }
+        slots.dirty_all({rest.start, end});
+        return end;
+      });
 }
 
 bool Cycle::list_holders(const CycleStep& /*step*/) {
@@ -142,8 +148,10 @@ bool Cycle::clear_marks(const CycleStep& step) {
 }
 
 // A region that keeps an object stays in use. If it is old, it is as good as newly promoted.
-void Cycle::retain_kept() {
-  for (const Packets<Ref>::Packet& packet : parts_.kept.take_all()) {
+bool Cycle::retain_kept(const CycleStep& step) {
+  return step.repeat([this] {
+    Packets<Ref>::Packet packet;
+    if (!parts_.kept.take(packet)) return false;
     for (const Ref object : packet) {
       change_header(object, [](Header header) { return header.with_kept(false); });
       Region& region = parts_.regions.at(object.address());
@@ -151,11 +159,11 @@ void Cycle::retain_kept() {
       if ((region.traits & kCondemned) != 0) parts_.regions.relabel(region, is_old ? kPromoted : kYoung);
       if (is_old) parts_.old_slots.dirty_all(Span::of(object.address(), parts_.old_slots.record(object)));
     }
-  }
+    return true;
+  });
 }
 
 bool Cycle::release(const CycleStep& /*step*/) {
-  retain_kept();
   for (Region* const region : collection_set_.condemned()) {
     if ((region->traits & kCondemned) != 0) parts_.regions.release(*region);
   }

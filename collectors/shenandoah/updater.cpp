@@ -29,7 +29,8 @@ template <class Codec>
 void Updater::heal(const Codec codec, typename Sieve<Codec>::Batch batch, bool holders_are_old) const {
   const RegionMap map = parts_.regions.map();
   // First, since each compare-and-swap waits for all loads before it.
-  for (const auto& found : batch) __builtin_prefetch(codec.decode_non_null(found.value).address().template as<void>());
+  for (const auto& found : batch)
+    __builtin_prefetch(codec.decode_non_null(found.value).address().template as<void>());
   for (const auto [slot, value] : batch) {
     if (value == 0) continue;
     const Ref target = codec.decode_non_null(value);
@@ -86,7 +87,8 @@ bool Updater::step(const Codec& codec, const CycleStep& step) {
   };
   const auto update_kept = [&] {
     if (kept_.empty()) return false;
-    update_whole(step.workers()[0], parts_.regions.at(kept_.back().address()), Span::of(kept_.back().address(), kWord));
+    update_whole(step.workers()[0], parts_.regions.at(kept_.back().address()),
+                 Span::of(kept_.back().address(), kWord));
     kept_.pop_back();
     return true;
   };

@@ -65,7 +65,8 @@ Verified HeapChecks::verify(std::string_view when, const CollectionEvent& collec
   if (is_walkable_) heap.runs = object_runs();
   subject_.list_roots(heap.roots, heap.queued);
   heap.is_marked = is_marked;
-  heap.is_mid_cycle = subject_.heap.traits().moves == Moves::kConcurrently && collection.kind != CollectionKind::kFull;
+  heap.is_mid_cycle =
+      subject_.heap.traits().moves == Moves::kConcurrently && collection.kind != CollectionKind::kFull;
   try {
     return verify_heap(heap);
   } catch (const HeapFault& fault) {

@@ -156,7 +156,8 @@ class GCLAB_API ObjectAccess {
   // So that the usual access makes one test: narrow slots, no slow path and, for a load, no base.
   bool loads_plainly_ = false;
   bool stores_plainly_ = false;
-  bool only_table_ = false;  ///< Slots are narrow, and the table of the holders decides which stores are slow.
+  bool only_table_ =
+      false;  ///< Slots are narrow, and the table of the holders decides which stores are slow.
   bool is_narrow_ = format_.mode() != ReferenceMode::kWide;
   LineFilter only_lines_;  ///< The store filter's, if slots are narrow and there is no other store barrier.
   Barrier barrier_;

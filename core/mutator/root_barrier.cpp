@@ -9,7 +9,9 @@ Ref RootBarrier::read(Ref& root) const {
 }
 
 // Release, paired with pass(), which may meet the new value too.
-void RootBarrier::write(Ref& root, Ref value) { std::atomic_ref{root}.store(value, std::memory_order_release); }
+void RootBarrier::write(Ref& root, Ref value) {
+  std::atomic_ref{root}.store(value, std::memory_order_release);
+}
 
 Ref RootBarrier::pass(Ref& root) const {
   Ref held = std::atomic_ref{root}.load(std::memory_order_acquire);

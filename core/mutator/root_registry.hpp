@@ -1,7 +1,7 @@
 // The Globals and Pins of one heap, and the RootSources that no mutator owns.
 //
-// A Global that a pause may leave for later needs a barrier, which costs a call. So the first few have none, and
-// nor has any under a collector that moves only in pauses.
+// A Global that a pause may leave for later needs a barrier, which costs a call. So the first few have none,
+// and nor has any under a collector that moves only in pauses.
 #pragma once
 
 #include <mutex>

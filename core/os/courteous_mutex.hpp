@@ -20,7 +20,8 @@ class CourteousMutex {
 
   /// For each piece of the long job: lets those who wait go first, unless more of them keep coming.
   [[nodiscard]] std::unique_lock<CourteousMutex> lock_last() {
-    for (unsigned round = 0; round < 4 * kSpinRounds && waiting_.load(std::memory_order_relaxed) != 0; ++round)
+    for (unsigned round = 0; round < 4 * kSpinRounds && waiting_.load(std::memory_order_relaxed) != 0;
+         ++round)
       back_off(round);
     return std::unique_lock{*this};
   }

@@ -45,7 +45,8 @@ class GCLAB_API Pause {
   RootSet roots() const;
   /// In a background thread's pause: each root goes through MutatorPart::take_root() before a mutator next
   /// reads it. A mutator's own do before Background::pause() returns, in a handshake, and a few Globals and
-  /// any RootSource without an owner as the pause ends. Background::take_roots() does the rest, and so does any roots().
+  /// any RootSource without an owner as the pause ends. Background::take_roots() does the rest, and so does
+  /// any roots().
   void defer_roots() { defers_roots_ = true; }
   bool defers_roots() const { return defers_roots_; }
   /// The objects that Pins hold, which are among the roots. One may be here twice.

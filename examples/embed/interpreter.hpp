@@ -59,7 +59,7 @@ class Interpreter {
   void stop_if_failed() const;
 
   std::vector<Ref> stack_;  ///< Values that wait for the rest of their call or let.
-  RootSource stack_roots_{runtime.heap, [this](RootSource::Visitor visit) { visit(stack_); }};
+  RootSource stack_roots_{mutator, [this](RootSource::Visitor visit) { visit(stack_); }};
   std::map<std::uint64_t, std::jthread> children_;  ///< By number, until they are joined.
   int line_ = 0;                                    ///< Of the expression in hand.
 };

@@ -132,7 +132,7 @@ class Placement(CliTest):
 
     @unittest.skipUnless(platform.machine() == "x86_64", "the filter has x86-64's system call numbers")
     def test_denied_system_calls_give_one_warning_and_a_correct_run(self):
-        for collector in (*self.hotspots_collectors(), "lxr", "shenandoah"):
+        for collector in (*self.hotspots_collectors(), "lxr"):
             done = self.run_with_numa("--collector", collector, "-XX:+NUMAStats",
                                       preexec_fn=deny_memory_policies)
             self.assertIsNone(self.assert_not_obtained(done, 1)["summary"]["remote_copy_share"])

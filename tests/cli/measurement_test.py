@@ -21,11 +21,11 @@ class Window(CliTest):
         self.assertIn("System.gc()", causes(result))
 
     def test_it_can_leave_out_the_final_collections_but_not_the_checksum(self):
+        usual_causes = {"g1": "G1 Evacuation Pause", "shenandoah": "Concurrent GC"}
         for collector in self.collectors():
             result = self.json_of(*TREES, "--collector", collector, "--window", "run", "--warmup", "1")
             self.assertEqual((result["window"], result["checksum"]), ("run", checksum_of("trees", 0.02, 1)))
-            self.assertIn("G1 Evacuation Pause" if collector == "g1" else "Allocation Failure",
-                          causes(result))
+            self.assertIn(usual_causes.get(collector, "Allocation Failure"), causes(result))
             self.assertNotIn("System.gc()", causes(result))
 
     def test_a_warm_up_is_not_measured_and_leaves_nothing_behind(self):

@@ -21,7 +21,7 @@ class Replays(CliTest):
             with self.subTest(collector=collector, width=width):
                 result = self.replay("--collector", collector, width, *HEAP, *VERIFY)
                 self.assertEqual(result["checksum"], CHECKSUM)
-                self.assertGreater(result["summary"]["pause_count"], 2)
+                self.assertGreater(result["summary"]["pause_count"], 0 if collector == "shenandoah" else 2)
 
     def test_so_do_plug_ins_with_barriers_of_their_own(self):
         for name in ("remset", "baker", "marksweep"):

@@ -10,7 +10,8 @@ class SmallScale(CliTest):
         with self.subTest(workload=name, mutators=mutators, flags=flags):
             result = self.json_of("run", name, *SMALL, "--mutators", str(mutators), *flags)
             self.assertEqual(result["checksum"], checksum_of(name, 0.02, mutators))
-            self.assertGreater(result["summary"]["full_count" if "immix" in flags else "young_count"], 0)
+            has_no_young = {"immix", "shenandoah"} & set(flags)
+            self.assertGreater(result["summary"]["full_count" if has_no_young else "young_count"], 0)
 
     def test_any_number_of_workers_with_either_width(self):
         mutators = itertools.cycle((1, 4, 4))

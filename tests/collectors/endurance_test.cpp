@@ -13,7 +13,8 @@ INSTANTIATE_TEST_SUITE_P(
     Collectors, Endurance,
     testing::Values(kSerial, kParallel + "-XX:GCExecutor=tasks ", kCms + "-XX:CMSTriggerInterval=0 ",
                     "-XX:+UseG1GC -XX:ParallelGCThreads=2 -XX:InitiatingHeapOccupancyPercent=0 ",
-                    kStickyImmix, kLxr + "-XX:LXRWastagePercent=0 ", kShenandoah + "-XX:ShenandoahGCHeuristics=aggressive "),
+                    kStickyImmix, kLxr + "-XX:LXRWastagePercent=0 ",
+                    kShenandoah + "-XX:ShenandoahGCHeuristics=aggressive "),
     name_after_flags);
 
 /// Replaces some of the table's entries, with all that a heap keeps outside itself for an object.

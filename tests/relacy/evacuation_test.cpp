@@ -57,7 +57,8 @@ struct SelfHealing : Evacuation<SelfHealing> {
   void before() { store_slot(codec, object, 0, object); }
 
   void thread(unsigned index) {
-    if (index == 0) return heal_slot(codec, *first_slot<Narrow>(object), object, evacuate(0, /*has_room=*/true));
+    if (index == 0)
+      return heal_slot(codec, *first_slot<Narrow>(object), object, evacuate(0, /*has_room=*/true));
     if (index == 1) return use(stage.format.read(object, 0));
     has_stored = rl::rand(2) == 0;
     if (has_stored) store_slot(codec, object, 0, Ref{});
@@ -71,7 +72,8 @@ struct SelfHealing : Evacuation<SelfHealing> {
 TEST(SelfHealingModel, PublishesTheCopyAndUndoesNoStore) { EXPECT_EQ(check_on_stage<SelfHealing>(), kHolds); }
 
 TEST(SelfHealingModel, ShowsAHalfMadeCopyWithoutReleaseOrAcquire) {
-  for (const Weakening weakening : {Weakening{Flaw::kNoRelease, "copy_race.hpp"}, {Flaw::kNoAcquire, "codec.hpp"}})
+  for (const Weakening weakening :
+       {Weakening{Flaw::kNoRelease, "copy_race.hpp"}, {Flaw::kNoAcquire, "codec.hpp"}})
     EXPECT_EQ(check_on_stage<SelfHealing>(weakening), kDataRace);
 }
 

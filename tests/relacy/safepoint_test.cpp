@@ -153,7 +153,9 @@ struct DeferredRoots : Model<DeferredRoots, 2> {
   Plain roots;
 };
 
-TEST(RootHandshakeModel, TakesTheRootsOnceBeforeTheMutatorReadsThem) { EXPECT_EQ(check<DeferredRoots>(), kHolds); }
+TEST(RootHandshakeModel, TakesTheRootsOnceBeforeTheMutatorReadsThem) {
+  EXPECT_EQ(check<DeferredRoots>(), kHolds);
+}
 
 TEST(RootHandshakeModel, RacesWithoutReleaseOrAcquire) {
   for (const Flaw flaw : {Flaw::kNoRelease, Flaw::kNoAcquire})

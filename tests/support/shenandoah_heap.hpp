@@ -34,11 +34,12 @@ class ShenandoahHeap : PhaseGate, public ConcurrentHeap {
  public:
   explicit ShenandoahHeap(const std::string& flags = kAggressive, const char* phase = "reset")
       : PhaseGate{phase},
-        ConcurrentHeap{"-XX:GCCollector=gated -XX:ParallelGCThreads=2 -Xms16m -Xmx16m -XX:+VerifyDuringGC "
-                       "-XX:+ZapUnusedHeapArea " +
-                           flags,
-                       {},
-                       registry()} {}
+        ConcurrentHeap{
+            "-XX:GCCollector=gated -XX:ParallelGCThreads=2 -Xms16m -Xmx16m -XX:+VerifyDuringGC "
+            "-XX:+ZapUnusedHeapArea " +
+                flags,
+            {},
+            registry()} {}
 
   /// It must differ from the one that the thread is held at.
   void run_to(const char* phase) {

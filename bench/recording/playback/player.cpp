@@ -18,11 +18,7 @@ bool is_verified(const Heap& heap) {
 }  // namespace
 
 Player::Player(Heap& heap, const Recording& recording)
-    : recording_{recording},
-      identities_{heap},
-      is_verified_{is_verified(heap)},
-      roots_{heap, [this](RootSource::Visitor visit) { visit(registers_); }},
-      finalizable_{heap} {
+    : recording_{recording}, identities_{heap}, is_verified_{is_verified(heap)}, finalizable_{heap} {
   // Arrays take the low tags, which alone fit their headers. Shapes past the last tag share 0.
   Tag arrays = 0;
   Tag records = Header::kMaxArrayTag;
@@ -35,7 +31,24 @@ Player::Player(Heap& heap, const Recording& recording)
   }
 }
 
+/// While it plays, the registers may be many, and are its mutator's own. Another mutator checks them later.
+struct Player::RegisterLease {
+  RegisterLease(Player& lender, Mutator& owner) : player{lender}, heap{owner.heap()} { hand_to(owner); }
+  RegisterLease(const RegisterLease&) = delete;
+  RegisterLease& operator=(const RegisterLease&) = delete;
+  ~RegisterLease() { hand_to(heap); }
+
+  void hand_to(auto& holder) {
+    player.roots_.emplace(holder,
+                          [&registers = player.registers_](RootSource::Visitor visit) { visit(registers); });
+  }
+
+  Player& player;
+  Heap& heap;
+};
+
 void Player::play(Mutator& mutator, std::optional<Bytes> until) {
+  const RegisterLease lease{*this, mutator};
   registers_.clear();
   snapshots_ = last_stamp_ = 0;
   trail_ = 0;

@@ -29,6 +29,8 @@ class Player {
   std::uint64_t check_graph(Mutator& mutator) const;
 
  private:
+  struct RegisterLease;
+
   struct Mould {
     Form form;
     Tag tag;
@@ -83,7 +85,7 @@ class Player {
   Identities identities_;
   bool is_verified_;
   std::vector<Ref> registers_;
-  RootSource roots_;
+  std::optional<RootSource> roots_;
   ReferenceQueue finalizable_;
   std::vector<Word> buffer_;
 

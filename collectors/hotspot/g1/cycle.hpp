@@ -48,7 +48,9 @@ class Cycle {
   /// Before survivors move.
   void finish_root_regions(Pause& pause);
   /// After an evacuation, which may have freed humongous arrays.
-  void forget_free_regions() { packets_.forget_if([](const Region& region) { return region.role == Role::kFree; }); }
+  void forget_free_regions() {
+    packets_.forget_if([](const Region& region) { return region.role == Role::kFree; });
+  }
   void remark(CollectionScope& collection);
   void clean_up();
   void abandon();
@@ -74,7 +76,7 @@ class Cycle {
   std::uint64_t number_ = 0;
   std::vector<Region*> snapshot_;
   std::vector<Region*> awaiting_rebuild_;  ///< Humongous.
-  RegionPackets packets_;                    ///< Of the present stage.
+  RegionPackets packets_;                  ///< Of the present stage.
 };
 
 }  // namespace gclab::g1

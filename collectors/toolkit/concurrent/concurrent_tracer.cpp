@@ -143,7 +143,8 @@ class TracerFor final : public ConcurrentTracer {
     std::vector<Ref>& packet = markers_[worker.index()].foreigners;
     if (live_.is_marked(object) || (!packet.empty() && packet.back() == object)) return;
     packet.push_back(object);
-    if (packet.size() == Packets<Ref>::kPacketSize) marking_.scope().foreign_log->add(std::exchange(packet, {}));
+    if (packet.size() == Packets<Ref>::kPacketSize)
+      marking_.scope().foreign_log->add(std::exchange(packet, {}));
   }
 
   bool discover(Worker& worker, Ref reference) {

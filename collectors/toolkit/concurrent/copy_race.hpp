@@ -1,8 +1,8 @@
 // How threads race to move an object while the mutators run. Each makes a whole copy, and then tries to swing
 // the header to it, so that no mutator ever waits for another thread.
 //
-// Invariant: the header changes once, to forwarded or to kept, and all go by that. Nobody writes to the object
-// before it is kept, so the winning copy lacks no store.
+// Invariant: the header changes once, to forwarded or to kept, and all go by that. Nobody writes to the
+// object before it is kept, so the winning copy lacks no store.
 #pragma once
 
 #include <gclab/collectors/toolkit/trace/copy_payload.hpp>

@@ -30,10 +30,12 @@ class CycleStep {
   template <class Region>
   bool advance(WorkPackets<Region>& packets, const char* name,
                typename WorkPackets<Region>::Advance advance_one) const {
-    return packets.step(workers_, name, [this] { return must_yield(); }, advance_one);
+    return packets.step(
+        workers_, name, [this] { return must_yield(); }, advance_one);
   }
 
-  /// Hands all roots to MutatorPart::take_root(), or those that Pause::defer_roots() has left. True when done.
+  /// Hands all roots to MutatorPart::take_root(), or those that Pause::defer_roots() has left. True when
+  /// done.
   bool take_roots() const {
     if (pacer_ != nullptr) return repeat([this] { return pacer_->background().take_roots(); });
     pause_->roots().visit_all([this](Ref& root) { root = part_->take_root(root); });
@@ -41,7 +43,8 @@ class CycleStep {
     return true;
   }
 
-  /// Marks from `greys` and from what was put aside. Beside the mutators, it also yields if `greys` grows long.
+  /// Marks from `greys` and from what was put aside. Beside the mutators, it also yields if `greys` grows
+  /// long.
   void trace(Marking& marking, Packets<Ref>& greys) const {
     if (pacer_ == nullptr) return ConcurrentTracer::in_pause(marking, workers_, *pause_)->trace(greys);
     const Pacer pacer = pacer_->interrupted_by([&] { return is_long(greys) || pacer_->must_yield(); });

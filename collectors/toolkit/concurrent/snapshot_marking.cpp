@@ -14,12 +14,12 @@ void set_watched(Ref key, bool on) {
   change_header(key, [on](Header header) { return header.with_watched(on); });
 }
 
-/// Takes a few from the back, for `use(Ref)`. False if there were none.
-template <class Use>
-bool take_some(std::vector<Ref>& references, Use use) {
-  const std::size_t count = std::min(references.size(), kReferencesAtOnce);
-  for (const Ref reference : std::span{references}.last(count)) use(reference);
-  references.resize(references.size() - count);
+/// Takes a few from the back, for `use`. False if there were none.
+template <class Item, class Use>
+bool take_some(std::vector<Item>& items, Use use) {
+  const std::size_t count = std::min(items.size(), kReferencesAtOnce);
+  for (const Item& item : std::span{items}.last(count)) use(item);
+  items.resize(items.size() - count);
   return count != 0;
 }
 
@@ -153,8 +153,8 @@ bool SnapshotMarking::clear_references(const CycleStep& step) {
     if (!format_.read(reference, kReferentSlot) || !is_doomed(reference)) return;
     format_.write(reference, kReferentSlot, {});
     format_.write(reference, kValueSlot, {});
-    if (detail::reference_data(reference, format_.slot_size()).queue != detail::kNoQueue)
-      cleared_.push_back(reference);
+    const std::uint64_t queue = detail::reference_data(reference, format_.slot_size()).queue;
+    if (queue != detail::kNoQueue) to_queue_.push_back({reference, queue});
   };
   if (!step.repeat([&] { return take_some(references_, clear) || unwatch_some(); })) return false;
   is_clearing_.store(false, std::memory_order_release);
@@ -169,26 +169,27 @@ bool SnapshotMarking::unwatch_some() {
   return !ephemerons_by_key_.empty();
 }
 
+// Nothing is queued until all are judged: a mutator could register anew what it takes from a queue.
 bool SnapshotMarking::enqueue(const CycleStep& step) {
   const auto survivor = [this](Ref object) { return maps_.live.is_marked(object) ? object : Ref{}; };
-  if (!has_revived_) snapshot_.clear();
-  return step.repeat([&] {
-    if (snapshot_.empty() && cleared_.empty()) return false;
+  const auto judge_region = [&] {
+    if (snapshot_.empty() || !has_revived_) return false;
     step.with_weak_tables([&](detail::WeakTables& tables) {
-      if (snapshot_.empty()) {
-        take_some(cleared_, [&](Ref reference) {
-          tables.enqueue(detail::reference_data(reference, format_.slot_size()).queue, reference);
-        });
-        return;
-      }
-      for (const auto& [object, queue] : tables.take_dead_finalizable({&snapshot_.back(), 1}, survivor))
-        tables.enqueue(queue, object);
+      for (const auto& dead : tables.take_dead_finalizable({&snapshot_.back(), 1}, survivor))
+        to_queue_.push_back(dead);
     });
-    if (snapshot_.empty()) return true;
     maps_.live.absorb(maps_.revived, snapshot_.back());
     snapshot_.pop_back();
     return true;
-  });
+  };
+  const auto enqueue_some = [&] {
+    if (to_queue_.empty()) return false;
+    step.with_weak_tables([&](detail::WeakTables& tables) {
+      take_some(to_queue_, [&](const auto& entry) { tables.enqueue(entry.queue, entry.object); });
+    });
+    return true;
+  };
+  return step.repeat(judge_region) && step.repeat(enqueue_some);
 }
 
 }  // namespace gclab

@@ -1,5 +1,5 @@
 // Marks a snapshot of some regions and processes their references, all while the mutators run. Two pauses
-// bound it, and neither does any work. A ReferenceProcessor would come to the same outcome.
+// bound it, in constant time. A ReferenceProcessor would come to the same outcome.
 //
 //   1. start(), in a pause. The roots and all that mutators overwrite or load weakly go to log().
 //   2. mark() marks what is strongly reachable. What only finalization would revive goes into a second map.
@@ -92,7 +92,7 @@ class GCLAB_API SnapshotMarking {
   std::vector<Ref> references_;  ///< Whose referents were not marked when they were. One may be here twice.
   std::size_t sorted_ = 0;
   std::unordered_multimap<std::uintptr_t, Ref> ephemerons_by_key_;
-  std::vector<Ref> cleared_;  ///< Those that name a queue.
+  std::vector<detail::WeakTables::Finalizable> to_queue_;  ///< Cleared references too.
   std::atomic<bool> is_clearing_{false};
 };
 

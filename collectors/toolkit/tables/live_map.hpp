@@ -72,8 +72,8 @@ class LiveMap {
 
   /// The first dead word of the range, or its end.
   Address skip_live(Span range) const { return skip(range, ~std::uint64_t{0}); }
-  /// Calls `visit(Ref)`, which returns the object's size, for the live objects from the start of `rest`, which
-  /// is in the midst of none. Returns how far it came, which is a little way.
+  /// Calls `visit(Ref)`, which returns the object's size, for the live objects from the start of `rest`,
+  /// which is in the midst of none. Returns how far it came, which is a little way.
   template <class Visit>
   Address visit_some(Span rest, Visit visit) const {
     const Address limit = std::min(rest.start + 16_KiB, rest.end);

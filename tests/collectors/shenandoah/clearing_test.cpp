@@ -92,7 +92,8 @@ TEST_P(Clearing, AChainOfEphemeronsLivesAsFarAsItsKeysDo) {
 
   for (std::size_t index = 0; index < kLength; ++index) {
     const Ref value = ephemeron_value(mutator_, mutator_.load(ephemerons, index * 7 % kLength));
-    ASSERT_EQ(value ? heap_.value_of(value) : -1, index < kLength / 2 ? static_cast<std::int64_t>(index) : -1);
+    ASSERT_EQ(value ? heap_.value_of(value) : -1,
+              index < kLength / 2 ? static_cast<std::int64_t>(index) : -1);
   }
   heap_.collect_full();  // The verifier would find a key that is still watched.
 }
@@ -107,6 +108,48 @@ TEST(ClearingInACycle, AWeakLoadDuringMarkingKeepsItsObject) {
 
   EXPECT_EQ(referent(heap.mutator(), weak), parent.get());
   EXPECT_EQ(heap.value_of(heap.mutator().load(parent, kLeft)), 7);
+}
+
+TEST(ClearingInACycle, MarkingEndsThoughAMutatorKeepsLoadingWeakly) {
+  constexpr std::size_t kCount = 100'000;
+  ShenandoahHeap heap{kAggressive + "-XX:-VerifyBeforeGC -XX:-VerifyAfterGC -XX:-VerifyDuringGC"};
+  Mutator& mutator = heap.mutator();
+  const Local cache{mutator, mutator.allocate_references(kCount)};
+  for (std::size_t index = 0; index < kCount; ++index)
+    mutator.store(cache, index, make_weak_reference(mutator, heap.new_node(1)));
+  heap.close_at("choose");
+
+  // Each try to end the marking finds one more object in the log.
+  const detail::SafepointState& safepoint = detail::Internals::state(mutator).safepoint;
+  std::size_t loads = 0;
+  while (loads < kCount && heap.journal().count("clear-references") == 0) {
+    if (!safepoint.stop_requested()) continue;
+    referent(mutator, mutator.load(cache, loads++));
+    mutator.poll();
+  }
+
+  EXPECT_LT(loads, kCount);
+}
+
+TEST(ClearingInACycle, AnObjectThatIsRegisteredAgainOnceRevivedIsNotFinalizedAgain) {
+  ShenandoahHeap heap;
+  Mutator& mutator = heap.mutator();
+  ReferenceQueue queue{heap.heap()};
+  Local first{mutator, heap.new_node(1)};
+  heap.make_garbage(8_MiB);
+  Local last{mutator, heap.new_node(2)};
+  mutator.store(first, kLeft, last);
+  queue.finalize(mutator, first);
+  first.set(Ref{});
+  last.set(Ref{});
+  heap.run_to("choose");
+  heap.close_at("evacuate");
+
+  for (; !first; mutator.poll()) first.set(queue.poll(mutator));
+  queue.finalize(mutator, mutator.load(first, kLeft));
+  heap.run_cycles();
+
+  EXPECT_FALSE(queue.poll(mutator));
 }
 
 TEST(ClearingInACycle, AReferenceThatBecomesOldBeforeItsReferentKeepsACard) {

@@ -100,7 +100,8 @@ TEST(Starting, ACycleThatTookLongMakesTheNextStartEarlier) {
 
 /// The MiB that a cycle copies, of 4 that are half live and about 7 that are dead.
 double copied_under(const std::string& flags) {
-  ShenandoahHeap heap{kLazy + "-XX:ShenandoahInitFreeThreshold=30 -XX:ShenandoahImmediateThreshold=100 " + flags, nullptr};
+  ShenandoahHeap heap{
+      kLazy + "-XX:ShenandoahInitFreeThreshold=30 -XX:ShenandoahImmediateThreshold=100 " + flags, nullptr};
   const Local blobs{heap.mutator(), heap.new_blobs(4_MiB)};
   heap.thin(blobs, 2);
   allocated_until_due(heap);
@@ -121,7 +122,8 @@ TEST(Choosing, NothingIsEvacuatedIfMostGarbageCameFree) {
 
 TEST(Choosing, OldRegionsHaveAThresholdOfTheirOwn) {
   const auto mixed_under = [](const std::string& percent) {
-    ShenandoahHeap heap{kLazy + "-XX:MaxTenuringThreshold=0 -XX:ShenandoahOldGarbageThreshold=" + percent, nullptr};
+    ShenandoahHeap heap{kLazy + "-XX:MaxTenuringThreshold=0 -XX:ShenandoahOldGarbageThreshold=" + percent,
+                        nullptr};
     const Local blobs{heap.mutator(), heap.new_blobs(6_MiB)};
     heap.collect_young();
     heap.thin(blobs, 2);
@@ -185,7 +187,8 @@ TEST(Sampling, TotalsAddUpWhileRegionsAreFreed) {
 TEST(RegionSizing, FollowsTheHeapUnlessItIsGiven) {
   const Registry registry = builtin_collectors();
   const auto size_under = [&](const std::string& flags) {
-    return registry.size(registry.flags(Dialect::kJdk8, split_flags("-XX:+UseShenandoahGC " + flags))).region_size;
+    return registry.size(registry.flags(Dialect::kJdk8, split_flags("-XX:+UseShenandoahGC " + flags)))
+        .region_size;
   };
   EXPECT_EQ(size_under("-Xmx64m"), 256_KiB);
   EXPECT_EQ(size_under("-Xmx6g"), 2_MiB);

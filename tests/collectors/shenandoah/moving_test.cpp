@@ -1,6 +1,8 @@
 // What mutators see while Shenandoah marks and moves objects.
 #include <deque>
 
+#include <gclab/core/os/libc.hpp>
+
 #include "support/shenandoah_heap.hpp"
 
 namespace gclab::test {
@@ -95,7 +97,8 @@ TEST_F(Moving, OfManyGlobalsAPauseTakesFewAndAReaderTakesItsOwn) {
 
   EXPECT_EQ(heap_.value_of(heir), 998);
   EXPECT_EQ(heap_.value_of(reader), 999);
-  for (int value = 0; value < 998; ++value) ASSERT_EQ(heap_.value_of(globals[value]), value == 501 ? 500 : value);
+  for (int value = 0; value < 998; ++value)
+    ASSERT_EQ(heap_.value_of(globals[value]), value == 501 ? 500 : value);
 }
 
 TEST_F(Moving, AMutatorsOwnRootsAreTakenOutsideThePauseAndOthersInIt) {
@@ -197,6 +200,18 @@ TEST_F(Moving, AnOldMarkingOutlastsYoungCyclesThatPausesRun) {
   EXPECT_EQ(heap_.metric("mixed_cycles"), 1);
   EXPECT_EQ(heap_.value_of(mutator_.load(holder, kLeft)), 7);
   EXPECT_EQ(heap_.value_of(mutator_.load(parent, kLeft)), 2);
+}
+
+TEST_F(Moving, RewritingAnOldSlotForEverLogsLittle) {
+  if (detail::malloc_in_use() == 0) GTEST_SKIP() << "a sanitizer has replaced malloc";
+  const Local parent{mutator_, heap_.new_parent_of(7)};
+  heap_.collect_full();
+  heap_.run_to("mark");
+  const Bytes before = heap_.heap().obtained().native.allocated;
+
+  for (int round = 0; round < 1'000'000; ++round) mutator_.store(parent, kLeft, mutator_.load(parent, kLeft));
+
+  EXPECT_LT(heap_.heap().obtained().native.allocated, before + 2_MiB);
 }
 
 }  // namespace
