@@ -21,21 +21,28 @@ void BackgroundThread::run(Background& background) {
   while (!background.ending().stop_requested()) {
     if (cycle_.stage() == Stage::kIdle && wants_cycle()) {
       cycle_start_ = Clock::now();
+      paused_ = {};
       cycle_.start();
     }
     if (cycle_.stage() == Stage::kIdle && !parts_.old.is_on()) {
-      background.stand_aside(
-          [&] { parts_.pacing.requests().sleep(background.ending(), std::chrono::hours{24}); });
+      sleep(background);
     } else if (run_stage(background)) {
       end_stage(background);
     }
   }
 }
 
+void BackgroundThread::sleep(Background& background) const {
+  const Clock::duration longest = runs_back_to_back() ? rest_end_ - Clock::now() : std::chrono::hours{24};
+  background.stand_aside([&] {
+    parts_.pacing.requests().sleep(background.ending(), std::chrono::floor<std::chrono::milliseconds>(longest));
+  });
+}
+
 bool BackgroundThread::wants_cycle() const {
   if (parts_.old.is_on() && Clock::now() < old_turn_end_) return false;
   return parts_.pacing.is_due() || cycle_.is_requested() ||
-         (parts_.flags.is_aggressive() && !parts_.flags.is_passive());
+         (runs_back_to_back() && Clock::now() >= rest_end_);
 }
 
 bool BackgroundThread::run_stage(Background& background) {
@@ -94,8 +101,11 @@ void BackgroundThread::end_stage(Background& background) {
   };
   // It flushes the logs, and waits out a mutator that is far from its next poll while the others still run.
   shake_hands(background);
+  const Pacing::Time start = Clock::now();
   kind == kInitEvacuation ? background.pause_to_move(*kind, kConcurrentCycle, is_wanted, end)
                           : background.pause(*kind, kConcurrentCycle, is_wanted, end);
+  paused_ += Clock::now() - start;
+  rest_end_ = Clock::now() + paused_;
 }
 
 }  // namespace gclab::shenandoah

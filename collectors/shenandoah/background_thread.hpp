@@ -17,6 +17,8 @@ class BackgroundThread final : public ConcurrentWork {
  private:
   using Clock = Pacing::Clock;
 
+  bool runs_back_to_back() const { return parts_.flags.is_aggressive() && !parts_.flags.is_passive(); }
+  void sleep(Background& background) const;
   bool wants_cycle() const;
   bool run_stage(Background& background);
   void mark_briefly(Background& background);
@@ -30,6 +32,9 @@ class BackgroundThread final : public ConcurrentWork {
   Pacing::Time cycle_start_;
   /// Until then no young cycle interrupts the old marking, which might otherwise never end.
   Pacing::Time old_turn_end_;
+  /// Until then none starts for its own sake. Verification makes pauses long, and mutators need time too.
+  Pacing::Time rest_end_;
+  Clock::duration paused_{};  ///< In this cycle.
 };
 
 }  // namespace gclab::shenandoah

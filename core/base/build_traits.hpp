@@ -29,6 +29,12 @@ constexpr BuildTraits kThisBuild {
 #endif
 };
 
+#if defined(__SANITIZE_THREAD__) || GCLAB_HAS_FEATURE(thread_sanitizer)
+constexpr bool kHasThreadSanitizer = true;
+#else
+constexpr bool kHasThreadSanitizer = false;
+#endif
+
 #undef GCLAB_HAS_FEATURE
 
 }  // namespace gclab

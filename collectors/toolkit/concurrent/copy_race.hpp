@@ -6,12 +6,13 @@
 #pragma once
 
 #include <gclab/collectors/toolkit/trace/copy_payload.hpp>
+#include <gclab/core/base/build_traits.hpp>
 #include <gclab/core/object/codec.hpp>
 
-#ifdef __SANITIZE_THREAD__
+// NOLINTBEGIN(readability-identifier-naming): they are ThreadSanitizer's.
 extern "C" void AnnotateIgnoreReadsBegin(const char* file, int line);
 extern "C" void AnnotateIgnoreReadsEnd(const char* file, int line);
-#endif
+// NOLINTEND(readability-identifier-naming)
 
 namespace gclab {
 
@@ -32,13 +33,9 @@ inline Ref settle(Ref object, Header expected, Header desired) {
 /// The first half of a race: a copy that is a little older, and that nobody else knows of.
 inline void prepare_copy(Ref object, Header header, Ref copy) {
   // If the object is kept meanwhile, mutators may write to it. This copy has then lost.
-#ifdef __SANITIZE_THREAD__
-  AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
-#endif
+  if constexpr (kHasThreadSanitizer) AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
   detail::copy_payload(object, copy, header.size());
-#ifdef __SANITIZE_THREAD__
-  AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
-#endif
+  if constexpr (kHasThreadSanitizer) AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
   set_header(copy, header.older());
 }
 
