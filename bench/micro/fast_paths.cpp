@@ -37,6 +37,20 @@ void barrier(benchmark::State& state, bool into_old) {
 BENCHMARK_CAPTURE(barrier, young_to_young, false);
 BENCHMARK_CAPTURE(barrier, old_to_young, true);
 
+/// Independent loads from an array in the cache, while no cycle runs.
+void load(benchmark::State& state, const std::string& collector) {
+  constexpr std::size_t kSlots = 4096;
+  Heap heap{builtin_collectors(), "-Xms256m -Xmx256m -XX:GCCollector=" + collector};
+  Mutator mutator{heap};
+  const Ref array = mutator.allocate_references(kSlots);
+  for (std::size_t slot = 0; slot < kSlots; ++slot) mutator.store(array, slot, array);
+  while (state.KeepRunningBatch(kSlots)) {
+    for (std::size_t slot = 0; slot < kSlots; ++slot) benchmark::DoNotOptimize(mutator.load(array, slot));
+  }
+}
+BENCHMARK_CAPTURE(load, serial, "serial");
+BENCHMARK_CAPTURE(load, shenandoah, "shenandoah");
+
 /// A push and the removal of that task, without contention.
 void deque(benchmark::State& state, bool stolen) {
   constexpr std::int64_t kTasks = 1024;

@@ -35,7 +35,8 @@ void BackgroundThread::run(Background& background) {
 void BackgroundThread::sleep(Background& background) const {
   const Clock::duration longest = runs_back_to_back() ? rest_end_ - Clock::now() : std::chrono::hours{24};
   background.stand_aside([&] {
-    parts_.pacing.requests().sleep(background.ending(), std::chrono::floor<std::chrono::milliseconds>(longest));
+    parts_.pacing.requests().sleep(background.ending(),
+                                   std::chrono::floor<std::chrono::milliseconds>(longest));
   });
 }
 
