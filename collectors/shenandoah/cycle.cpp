@@ -5,7 +5,7 @@ namespace gclab::shenandoah {
 
 const Cycle::Plan& Cycle::plan_of(Stage stage) {
   using C = Cycle;
-  static const std::array<Plan, 10> kPlans{{
+  static constexpr std::array<Plan, 10> kPlans{{
       {"mark-old", {&C::mark_old}},
       {"reset", {&C::plan_old_marking, &C::clear_old_marks}},
       {"mark", {&C::take_roots, &C::list_snapshot, &C::scan_cards, &C::mark}},
@@ -22,7 +22,8 @@ const Cycle::Plan& Cycle::plan_of(Stage stage) {
 }
 
 bool Cycle::work(const CycleStep& step) {
-  const std::vector<Step>& steps = plan_of(stage_).steps;
+  const auto& planned = plan_of(stage_).steps;
+  const std::span steps{planned.begin(), std::find(planned.begin(), planned.end(), nullptr)};
   // Marking is the last step of its stage, and may have more to do after it was done.
   if (next_step_ == steps.size() && !may_end_stage()) --next_step_;
   while (next_step_ < steps.size() && (this->*steps[next_step_])(step)) ++next_step_;

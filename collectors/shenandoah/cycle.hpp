@@ -67,7 +67,7 @@ class Cycle {
   using Step = bool (Cycle::*)(const CycleStep&);
   struct Plan {
     const char* name;
-    std::vector<Step> steps;
+    std::array<Step, 5> steps;  ///< The rest are null.
   };
   /// How far a requested collection of the whole heap has come.
   enum class Whole : std::uint8_t { kNone, kMarksOld, kEvacuatesOld };
@@ -90,6 +90,7 @@ class Cycle {
   bool evacuate(const CycleStep& step);
   bool list_promoted(const CycleStep& step);
   bool record_promoted(const CycleStep& step);
+  Address record_some(const Region& region, Span rest) const;
   bool list_holders(const CycleStep& step);
   bool update(const CycleStep& step) { return updater_.step(step); }
   bool update_weak_tables(const CycleStep& step);

@@ -98,19 +98,20 @@ bool Cycle::list_promoted(const CycleStep& /*step*/) {
 }
 
 bool Cycle::record_promoted(const CycleStep& step) {
-  return step.advance(
-      packets_, "record",
-      [&slots = parts_.old_slots, this ](Worker&, Region & region, Span rest) __attribute__((flatten)) {
-        Address end = rest.start;
-        if ((region.traits & kInPlace) != 0) {
-          end = parts_.live.visit_some(rest, [&](Ref object) { return slots.record(object); });
-        } else {
-          for (const Address limit = RegionPackets::little_of(rest).end; end < limit;)
-            end += slots.record(Ref::at(end));
-        }
-        slots.dirty_all({rest.start, end});
-        return end;
-      });
+  return step.advance(packets_, "record",
+                      [this](Worker&, Region& region, Span rest) { return record_some(region, rest); });
+}
+
+[[gnu::flatten]] Address Cycle::record_some(const Region& region, Span rest) const {
+  const OldSlots& slots = parts_.old_slots;
+  Address end = rest.start;
+  if ((region.traits & kInPlace) != 0) {
+    end = parts_.live.visit_some(rest, [&](Ref object) { return slots.record(object); });
+  } else {
+    while (end < RegionPackets::little_of(rest).end) end += slots.record(Ref::at(end));
+  }
+  slots.dirty_all({rest.start, end});
+  return end;
 }
 
 bool Cycle::list_holders(const CycleStep& /*step*/) {
