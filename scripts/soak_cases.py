@@ -94,7 +94,8 @@ SHENANDOAH: Choices = (
     ("-XX:ShenandoahGCMode={}", ("generational", "generational", "satb", "passive")),
     ("-XX:ShenandoahEvacReserve={}", (0, 20)),
     ("-XX:{}", ("ShenandoahMaxStall=0", "ShenandoahMaxStall=1", "-ShenandoahPacing")),
-    ("-XX:{}", ("ShenandoahImmediateThreshold=100", "ShenandoahGarbageThreshold=0", "ShenandoahRegionSize=1m")),
+    ("-XX:{}", ("ShenandoahImmediateThreshold=100", "ShenandoahGarbageThreshold=0")),
+    ("-XX:ShenandoahRegionSize={}", ("1m",)),
 )
 # These leave what is collected, and when, as it was.
 UNOBTRUSIVE: Choices = (

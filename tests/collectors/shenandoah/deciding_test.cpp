@@ -63,39 +63,44 @@ TEST(Waiting, MutatorsLeaveTheReserve) {
   EXPECT_EQ(used_at_first_pause("25"), 12_MiB);
 }
 
-/// How much a mutator allocates until a cycle is due.
-Bytes allocated_until_due(ShenandoahHeap& heap) {
+/// Allocates so much, and waits for the cycle that this must have made due. That is held in its marking.
+void expect_due_after(ShenandoahHeap& heap, Bytes garbage) {
   heap.close_at("mark");
   const auto started = heap.journal().count("init-mark");
-  Bytes allocated;
-  for (; heap.journal().count("init-mark") == started; allocated += 256_KiB) {
-    heap.make_garbage(256_KiB);
-    const BlockingRegion slow{heap.mutator()};
-    std::this_thread::sleep_for(std::chrono::milliseconds{5});
-  }
-  return allocated;
+  heap.make_garbage(garbage);
+  heap.await([&] { return heap.journal().count("init-mark") > started; });
 }
 
-TEST(Starting, TheFirstCycleAndLaterOnesHaveAThresholdEach) {
-  ShenandoahHeap early{"-XX:ShenandoahInitFreeThreshold=90 -XX:ShenandoahMinFreeThreshold=80", nullptr};
-  ShenandoahHeap late{"-XX:ShenandoahInitFreeThreshold=30 -XX:ShenandoahMinFreeThreshold=0", nullptr};
-  EXPECT_GE(allocated_until_due(late), 11_MiB);
-  EXPECT_LT(allocated_until_due(early), 11_MiB);
+void expect_idle_after(ShenandoahHeap& heap, Bytes garbage) {
+  const auto started = heap.journal().count("init-mark");
+  heap.make_garbage(garbage);
+  const BlockingRegion waiting{heap.mutator()};
+  std::this_thread::sleep_for(std::chrono::milliseconds{30});
+  EXPECT_EQ(heap.journal().count("init-mark"), started);
+}
 
-  early.close_at(nullptr);
-  early.await([&] { return early.journal().count("cleanup") >= 1; });
-  EXPECT_LT(allocated_until_due(early), 11_MiB);
+void end_first_cycle(ShenandoahHeap& heap) {
+  heap.close_at(nullptr);
+  heap.await([&] { return heap.journal().count("cleanup") >= 1; });
+}
+
+TEST(Starting, TheFirstCycleHasAThresholdOfItsOwn) {
+  ShenandoahHeap heap{"-XX:ShenandoahInitFreeThreshold=30 -XX:ShenandoahMinFreeThreshold=80", nullptr};
+  expect_idle_after(heap, 10_MiB);
+  expect_due_after(heap, 1_MiB + 512_KiB);
+  end_first_cycle(heap);
+
+  expect_due_after(heap, 4_MiB);
 }
 
 TEST(Starting, ACycleThatTookLongMakesTheNextStartEarlier) {
-  ShenandoahHeap heap{"-XX:ShenandoahInitFreeThreshold=30 -XX:ShenandoahMinFreeThreshold=0", nullptr};
+  ShenandoahHeap heap{"-XX:ShenandoahInitFreeThreshold=70 -XX:ShenandoahMinFreeThreshold=0", nullptr};
   const auto start = std::chrono::steady_clock::now();
-  const Bytes first = allocated_until_due(heap);
-  std::this_thread::sleep_for(2 * (std::chrono::steady_clock::now() - start));
-  heap.close_at(nullptr);
-  heap.await([&] { return heap.journal().count("cleanup") >= 1; });
+  expect_due_after(heap, 5_MiB + 512_KiB);
+  std::this_thread::sleep_for(10 * (std::chrono::steady_clock::now() - start));
+  end_first_cycle(heap);
 
-  EXPECT_LT(allocated_until_due(heap), first);
+  expect_due_after(heap, 8_MiB);
 }
 
 /// The MiB that a cycle copies, of 4 that are half live and about 7 that are dead.
@@ -104,9 +109,8 @@ double copied_under(const std::string& flags) {
       kLazy + "-XX:ShenandoahInitFreeThreshold=30 -XX:ShenandoahImmediateThreshold=100 " + flags, nullptr};
   const Local blobs{heap.mutator(), heap.new_blobs(4_MiB)};
   heap.thin(blobs, 2);
-  allocated_until_due(heap);
-  heap.close_at(nullptr);
-  heap.await([&] { return heap.metric("cycles") >= 1; });
+  expect_due_after(heap, 7_MiB + 512_KiB);
+  end_first_cycle(heap);
   return heap.metric("copied") / real(1_MiB);
 }
 
