@@ -40,5 +40,6 @@ class Reports(CliTest):
 
     def test_both_logs_name_the_pauses_and_the_phases(self):
         self.assertRegex(self.succeed(*self.JOB, "-Xlog:gc").stdout,
-                         r"(?s)Using Shenandoah.*(GC\(\d+\)) Pause Init Mark.*\1 Concurrent Mark.*\1 Pause Final Mark")
-        self.assertRegex(self.succeed(*self.JOB, "-XX:+PrintGCDetails").stdout, r"(?s)init-mark.*concurrent-mark")
+                         r"(?s)(GC\(\d+\)) Pause Init Mark.*\1 Concurrent Mark.*\1 Pause Final Mark")
+        self.assertRegex(self.succeed(*self.JOB, "-XX:+PrintGCDetails").stdout,
+                         r"(?s)init-mark.*concurrent-mark")

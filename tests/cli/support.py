@@ -117,7 +117,7 @@ class CliTest(unittest.TestCase):
         return names
 
     def hotspots_collectors(self):
-        return [entry["name"] for entry in self.json_of("collectors")["collectors"] 
+        return [entry["name"] for entry in self.json_of("collectors")["collectors"]
                 if entry["young"] and entry["name"] != "shenandoah"]
 
     def scratch(self):
