@@ -23,6 +23,7 @@
 #include <gclab/core/base/errors.hpp>
 #include <gclab/numa/placement.hpp>
 #include <gclab/workers/detail/builtin_parts.hpp>
+#include <gclab/workers/simulation_flags.hpp>
 #include <gclab/workers/worker_flags.hpp>
 
 namespace gclab {
@@ -74,6 +75,7 @@ void add_builtin_flags(FlagSet& flags) {
   flags.add<ConcurrentFlags>();
   flags.add<NumaFlags>();
   flags.add<WorkerFlags>();
+  flags.add<SimulationFlags>();
   flags.add<LogFlags>();
   flags.add<CounterFlags>();
 }
@@ -82,7 +84,7 @@ std::vector<std::unique_ptr<EventSink>> open_logs_and_counters(const detail::Obs
   const HeapContext& heap = setup.heap;
   LogStyle style = heap.traits().log_style;
   if (heap.sizes.collector != heap.sizes.built_as) style.title.clear();
-  detail::PendingLogs logs{setup.heap, setup.options, setup.born};
+  detail::PendingLogs logs{setup.heap, setup.options};
   std::unique_ptr<EventSink> counters = detail::open_counters(setup);
   std::vector<std::unique_ptr<EventSink>> sinks = std::move(logs).begin(style);
   if (counters) sinks.push_back(std::move(counters));
@@ -107,8 +109,8 @@ void add_collectors(Registry& registry) {
   registry.add<Serial>(
       "serial", "One thread copies the young generation and compacts the heap",
       over_tenured("DefNew", serial_log(), {},
-                   {"ParallelGCThreads", "Workers", "ParallelRefProcEnabled", "YoungPLABSize", "OldPLABSize",
-                    "ResizePLAB", "ParGCCardsPerStrideChunk"}));
+                   {"ParallelGCThreads", "Workers", "Simulated workers", "ParallelRefProcEnabled",
+                    "YoungPLABSize", "OldPLABSize", "ResizePLAB", "ParGCCardsPerStrideChunk"}));
   registry.add<Serial>("parnew", "Serial's decisions, with all workers copying",
                        over_tenured("ParNew", parnew_log(), {"AlwaysTenure"}, {}));
   registry.add<Parallel>("parallel", "All workers copy and compact",

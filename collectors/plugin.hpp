@@ -47,6 +47,8 @@
 // IndexSet and Packets: sets of regions, and work that one thread leaves for another.
 #include <gclab/collectors/toolkit/tables/index_set.hpp>
 #include <gclab/collectors/toolkit/tables/packets.hpp>
+// RegionCursor: the room of one region after another, for many threads.
+#include <gclab/collectors/toolkit/spaces/region_cursor.hpp>
 // SideBits: a few bits for each grain of the heap.
 #include <gclab/collectors/toolkit/tables/side_bits.hpp>
 // mark() and LiveMap: the marking kernel.
@@ -57,6 +59,8 @@
 #include <gclab/collectors/toolkit/references/reference_processor.hpp>
 // Collector, and the HeapContext, Pause and Background that it is given.
 #include <gclab/core/plugin/collector.hpp>
+// Mutex and note_shared_write(): sharing that simulated workers are charged for.
+#include <gclab/core/os/mutex.hpp>
 // Space: a range that threads fill by bumping a pointer.
 #include <gclab/core/memory/space.hpp>
 // WholeHeapCollector: a Collector with one kind of collection.

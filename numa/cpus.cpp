@@ -57,6 +57,7 @@ unsigned usable_cpu_count() {
 }
 
 std::optional<Whereabouts> whereabouts() {
+  if (const detail::Simulator* const simulator = detail::Simulator::here()) return simulator->whereabouts();
   Whereabouts here{};
 #if __GLIBC_PREREQ(2, 29)  // Its getcpu does not enter the kernel.
   if (getcpu(&here.cpu, &here.node) != 0) return std::nullopt;

@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include <gclab/core/base/api.hpp>
+#include <gclab/core/os/simulator.hpp>
 
 namespace gclab {
 
@@ -24,12 +25,7 @@ bool set_allowed_cpus(const std::vector<unsigned>& cpus);
 /// How many threads can run without a break: the allowed CPUs, or the cgroup's quota if that is less.
 GCLAB_API unsigned usable_cpu_count();
 
-struct Whereabouts {
-  unsigned cpu;
-  unsigned node;  ///< It may have no memory, and so be missing from a Topology.
-};
-
-/// Of the calling thread, which may be elsewhere by the time it looks.
+/// Of the calling thread, which may be elsewhere by the time it looks, or of the simulated worker.
 std::optional<Whereabouts> whereabouts();
 
 /// Reads a list such as "0,2,4-7", and keeps its order. Null if it is none, or names a CPU twice.

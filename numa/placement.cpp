@@ -19,15 +19,39 @@ const Topology& Placement::topology() {
 }
 
 void Placement::bind(Span part, unsigned node) {
-  if (is_possible() && !part.empty()) check(detail::prefer_node(pages_of(part), node));
+  if (!part.empty() && is_possible(pages_of(part), node)) check(detail::prefer_node(pages_of(part), node));
 }
 
 void Placement::interleave(Span part) {
-  if (is_possible() && !part.empty()) check(detail::interleave(pages_of(part), topology().home_nodes()));
+  if (!part.empty() && is_possible(pages_of(part), kEverywhere))
+    check(detail::interleave(pages_of(part), topology().home_nodes()));
 }
 
-bool Placement::is_possible() {
+bool Placement::is_simulated() { return heap_.clock.is_simulated() && !topology().is_this_machine(); }
+
+std::optional<unsigned> Placement::node_of(Address page, std::optional<unsigned> toucher) {
+  if (!is_simulated()) return detail::node_of_page(page);
+  const std::scoped_lock lock{wishing_};
+  const unsigned wish = std::prev(wishes_.upper_bound(page))->second;
+  if (wish < kEverywhere) return wish;
+  const std::vector<unsigned> nodes = topology().home_nodes();
+  if (wish == kEverywhere) return nodes[page.bits / heap_.memory.page_size().count % nodes.size()];
+  const unsigned node = toucher.value_or(nodes.front());
+  note_wish(Span::of(page, detail::base_page_size()), node);
+  return node;
+}
+
+void Placement::note_wish(Span pages, unsigned node) {
+  const auto after = wishes_.upper_bound(pages.end);
+  const unsigned beyond = std::prev(after)->second;
+  wishes_.erase(wishes_.lower_bound(pages.start), after);
+  wishes_.insert({{pages.start, node}, {pages.end, beyond}});
+}
+
+bool Placement::is_possible(Span pages, unsigned node) {
   if (topology().is_this_machine()) return true;
+  const std::scoped_lock lock{wishing_};
+  note_wish(pages, node);
   heap_.warnings.add("memory is not placed on NUMA nodes: hwloc describes another machine",
                      warning_code::kOtherMachine);
   return false;

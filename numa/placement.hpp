@@ -4,6 +4,8 @@
 // A refusal earns one warning and costs only the placement.
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <optional>
 #include <system_error>
 
@@ -46,17 +48,31 @@ class GCLAB_API Placement {
   void bind(Span part, unsigned node);
   void interleave(Span part);
 
+  /// Simulated workers run on a machine that hwloc describes.
+  bool is_simulated();
+  /// Where a page that has been touched lies, or where it would lie in a simulation. There, one that was
+  /// never placed stays on the node of the first `toucher`; none stands for a mutator, which is on the first
+  /// node.
+  std::optional<unsigned> node_of(Address page, std::optional<unsigned> toucher);
+
  private:
   friend void detail::set_up_placement(HeapContext& heap);
 
+  static constexpr unsigned kNowhere = ~0U;
+  static constexpr unsigned kEverywhere = kNowhere - 1;
+
   explicit Placement(HeapContext& heap);
 
-  bool is_possible();
+  /// If not, it only notes the wish.
+  bool is_possible(Span pages, unsigned node);
+  void note_wish(Span pages, unsigned node);
   Span pages_of(Span part) const;
   void check(std::error_code refusal);
 
   HeapContext& heap_;
   std::optional<Topology> topology_;
+  std::mutex wishing_;
+  std::map<Address, unsigned> wishes_{{{}, kNowhere}};  ///< Each holds up to the next address.
 };
 
 }  // namespace gclab

@@ -7,6 +7,7 @@
 namespace gclab {
 
 class FlagSet;
+struct HeapContext;
 class Pinning;
 class Warnings;
 
@@ -29,6 +30,7 @@ struct ExecutorSetup {
   Pinning& pinning;
   Warnings& warnings;
   bool concurrent = false;  ///< The workers run concurrently with the mutators.
+  HeapContext* heap = nullptr;
 };
 
 /// Its constructor throws ConfigError if the system refuses a thread.

@@ -1,6 +1,7 @@
 // The flags that choose how workers run. ParallelGCThreads, which sizing reads, is not among them.
 #pragma once
 
+#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag.hpp>
 
 namespace gclab {
@@ -8,7 +9,10 @@ namespace gclab {
 struct WorkerFlags : FlagGroup {
   WorkerFlags() : FlagGroup{"Workers"} {}
 
-  Flag<std::string> executor{this, "GCExecutor", "gang", "What runs the parallel phases: gang, tasks or tbb"};
+  bool simulates() const { return detail::equal_ignoring_case(*executor, "simulated"); }
+
+  Flag<std::string> executor{this, "GCExecutor", "gang",
+                             "What runs the parallel phases: gang, tasks, tbb or simulated"};
   Flag<std::string> steal_policy{this, "GCStealPolicy", "best-of-two",
                                  "Whom to steal from: random, best-of-two, last-successful or node-local"};
   Flag<std::string> termination_policy{this, "GCTerminationPolicy", "park",

@@ -6,6 +6,7 @@
 #include <gclab/numa/placement.hpp>
 #include <gclab/workers/detail/builtin_parts.hpp>
 #include <gclab/workers/detail/executors/metered_executor.hpp>
+#include <gclab/workers/detail/simulation/simulated_executor.hpp>
 #include <gclab/workers/detail/trace.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 #include <gclab/workers/worker_count.hpp>
@@ -13,6 +14,9 @@
 
 namespace gclab {
 namespace {
+
+/// What a simulation that counts work takes one of for_each()'s tasks for.
+constexpr unsigned kVisitsPerTask = 1024;
 
 WorkerFigures take_figures_of(Worker& worker) {
   worker.figures().overflow_pushes = worker.queue().take_overflow_count();
@@ -23,7 +27,9 @@ void add_to(WorkerFigures& total, const WorkerFigures& more) {
   if (more.cpu) std::tie(total.cpu, total.node) = std::tie(more.cpu, more.node);
   total.objects += more.objects;
   total.bytes += more.bytes;
+  total.traffic += more.traffic;
   total.steals += more.steals;
+  total.remote_steals += more.remote_steals;
   total.steal_attempts += more.steal_attempts;
   total.overflow_pushes += more.overflow_pushes;
   total.work_seconds += more.work_seconds;
@@ -41,18 +47,22 @@ bool Worker::others_want_work() const { return trace_->others_want_work(*this); 
 
 void Worker::balance() { trace_->balance(*this); }
 
-Workers::Workers(HeapContext& heap) : forced_{heap.forced} {
+Workers::Workers(HeapContext& heap) : forced_{heap.forced}, clock_{&heap.clock} {
   const unsigned threads = heap.sizes.parallel_gc_threads;
-  const bool fit = threads <= usable_cpu_count();
+  const bool simulates = heap.flags.get<WorkerFlags>().simulates();
+  const bool fit = simulates || threads <= usable_cpu_count();
   const detail::WorkerPlan plan{heap.flags, heap.registry, heap.wiring.pin_workers && fit && threads > 0};
   hire(std::max(threads, 1U), [&](unsigned thief) { return plan.stealing({heap.flags, thief}); });
 
   const auto topology = [&]() -> const Topology& { return heap.placement->topology(); };
-  const std::vector<unsigned> cpus = plan.cpus(threads, topology, heap.warnings);
+  const std::vector<unsigned> cpus = plan.cpus(simulates ? 0 : threads, topology, heap.warnings);
   cpus.empty() ? pinning_.emplace() : pinning_.emplace(cpus, topology(), heap.warnings);
   const bool may_spin = fit && std::ranges::count(cpus, cpus.empty() ? 0 : cpus.front()) <= 1;
   termination_ = plan.termination({heap.flags, may_spin});
-  if (threads > 0) executor_ = plan.executor({heap.flags, threads, may_spin, *pinning_, heap.warnings});
+  if (threads > 0)
+    executor_ =
+        plan.executor({heap.flags, threads, may_spin, *pinning_, heap.warnings, /*concurrent=*/false, &heap});
+  simulated_ = dynamic_cast<detail::SimulatedExecutor*>(executor_.get());
   heap.wiring.reporters.emplace_back(
       [this](MemoryReport& obtained) { obtained.pinned_cpus = pinning_->obtained(); });
 }
@@ -88,7 +98,8 @@ void Workers::begin(CollectionScope& collection) {
   executor_seconds_ = 0;
 
   const Pause& pause = collection.pause();
-  if (pause.heap().wiring.record_timelines) timeline_origin_ = pause.clock_origin();
+  clock_ = &pause.heap().clock;
+  keeps_timelines_ = pause.heap().wiring.record_timelines;
 
   const WorkerFlags& flags = pause.heap().flags.get<WorkerFlags>();
   if (!*flags.dynamic_count) return;
@@ -102,6 +113,7 @@ void Workers::end(CollectionScope& collection) {
   totals.resize(std::max<std::size_t>(totals.size(), active_));
   for (unsigned index = 0; index < active_; ++index) add_to(totals[index], take_figures_of(*workers_[index]));
   collection.event().executor_seconds += std::exchange(executor_seconds_, 0);
+  if (simulated_ != nullptr) simulated_->report(collection.event());
   in_collection_ = false;
 }
 
@@ -113,12 +125,18 @@ std::vector<WorkerFigures> Workers::take_figures() {
 }
 
 void Workers::for_each(Phase phase, std::size_t tasks, TaskFunction run_task) {
-  std::atomic<std::size_t> next{0};
+  alignas(64) std::atomic<std::size_t> next{0};
+  const auto claim = [&](unsigned visits) {
+    detail::take_turn(visits);
+    note_shared_write(&next, "the next task's number");
+    // Relaxed: the counter only shares out numbers, and the executor orders the phases.
+    return next.fetch_add(1, std::memory_order_relaxed);
+  };
   const auto run_tasks = [&](unsigned index, std::size_t count) {
     Worker& worker = *workers_[index];
     detail::Timesheet timesheet = clock_in(worker, phase);
-    // Relaxed: the counter only shares out numbers, and the executor orders the phases.
-    for (std::size_t task = 0; count-- > 0 && (task = next.fetch_add(1, std::memory_order_relaxed)) < tasks;)
+    for (std::size_t task = count > 0 ? claim(0) : tasks;
+         task<tasks; task = --count> 0 ? claim(kVisitsPerTask) : tasks)
       run_task(worker, task);
     timesheet.charge(WorkerState::kWork);
   };
@@ -142,7 +160,7 @@ void Workers::trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots
     detail::Timesheet timesheet = clock_in(*workers_[index], phase);
     trace.finish(*workers_[index], timesheet);
   };
-  run(phase, {staffed(phase), root_tasks, run_tasks, finish});
+  run(phase, {staffed(phase), trace.claims(), run_tasks, finish});
 }
 
 detail::Timesheet Workers::clock_in(Worker& worker, Phase phase) const {
@@ -152,18 +170,24 @@ detail::Timesheet Workers::clock_in(Worker& worker, Phase phase) const {
     worker.figures_.node = here->node;
     worker.node_.store(here->node, std::memory_order_relaxed);
   }
-  return {worker.figures_, phase.name, timeline_origin_};
+  return {worker.figures_, phase.name, *clock_, keeps_timelines_};
 }
 
 void Workers::run(Phase phase, const Job& job) {
   if (job.tasks == 0) return;
-  if (phase.staff == Staff::kAll && executor_) {
-    const detail::Clock::time_point start = detail::Clock::now();
+  const bool is_parallel = phase.staff == Staff::kAll && executor_;
+  if (!is_parallel && simulated_ == nullptr) return job.finish(0);
+  const double start = clock_->seconds();
+  if (simulated_ == nullptr) {
     executor_->run(job);
-    executor_seconds_ += detail::seconds_between(start, detail::Clock::now());
   } else {
-    job.finish(0);
+    simulated_->run(job, {phase.name, is_parallel}, [&] {
+      double seconds = 0;
+      for (const auto& worker : workers_) seconds += worker->figures_.work_seconds;
+      return seconds;
+    });
   }
+  if (is_parallel) executor_seconds_ += clock_->seconds() - start;
 }
 
 }  // namespace gclab

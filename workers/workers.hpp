@@ -17,6 +17,7 @@
 namespace gclab {
 
 namespace detail {
+class SimulatedExecutor;
 class Timesheet;
 class Trace;
 }  // namespace detail
@@ -142,8 +143,8 @@ class GCLAB_API Workers {
     for_each(phase, batches.count(), batches);
   }
 
-  /// Runs each root task once, and `drain` until no queue holds a task. `drain` must leave its own
-  /// worker's queue empty.
+  /// Runs each root task once, in any order, and `drain` until no queue holds a task. `drain` must leave its
+  /// own worker's queue empty.
   void trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots, FunctionRef<void(Worker&)> drain);
 
  private:
@@ -159,10 +160,13 @@ class GCLAB_API Workers {
   bool in_collection_ = false;
   double executor_seconds_ = 0;
   std::atomic<double> helpers_cpu_seconds_{0};
-  std::optional<detail::Clock::time_point> timeline_origin_;
+  bool keeps_timelines_ = false;
+  detail::HeapClock own_clock_;  ///< For want of a heap's.
+  const detail::HeapClock* clock_ = &own_clock_;
   std::unique_ptr<TerminationPolicy> termination_;
   std::optional<Pinning> pinning_;
-  std::unique_ptr<Executor> executor_;  ///< Null if the calling thread is the only worker.
+  std::unique_ptr<Executor> executor_;              ///< Null if the calling thread is the only worker.
+  detail::SimulatedExecutor* simulated_ = nullptr;  ///< The same, if it is one.
 };
 
 }  // namespace gclab

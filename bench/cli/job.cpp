@@ -46,7 +46,7 @@ std::string_view remedy_for(Shortage shortage) {
 
 void refuse_overwriting(const Invocation& invocation, const std::optional<std::string>& input) {
   const FlagSet flags = invocation.parsed_flags();
-  const detail::LogClock clock{detail::Clock::now()};
+  const detail::LogClock clock;
   const FileRole archive{"the shared archive", *flags.get<SharingFlags>().file};
   const FileRole counters{"the counters",
                           detail::expand_file_pattern(*flags.get<CounterFlags>().file, "", clock)};
@@ -81,7 +81,9 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
   Json document;
   std::string table;
   std::vector<Metric> metrics;
+  bool is_prediction = false;
   const auto measure = [&](Heap& heap) {
+    is_prediction = heap.is_simulated();
     const RunResult result = job(heap, spool ? &*spool : nullptr);
     const MemoryReport obtained = heap.obtained();
     if (spool) document = json_of(result, heap, obtained, invocation.launch);
@@ -94,7 +96,8 @@ ExitStatus run_job(const Invocation& invocation, Output& output, const Job& job,
     if (const std::optional<std::string> why = spool->why_in_memory()) complain("warning: " + *why);
     deliver_both([&] { output.deliver(std::move(document), table, event_arrays(*spool)); },
                  [&] {
-                   trace.deliver({{"displayTimeUnit", "ms"}}, "", std::array{trace_events(*spool, metrics)});
+                   trace.deliver({{"displayTimeUnit", "ms"}}, "",
+                                 std::array{trace_events(*spool, metrics, is_prediction)});
                  });
   });
 }

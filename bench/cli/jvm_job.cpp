@@ -34,8 +34,7 @@ jvm::Options jvm_options(const Invocation& invocation, std::vector<std::string> 
   flags.insert(flags.end(), invocation.flags.begin(), invocation.flags.end());
   jvm::Options options{flags};
   if (options.log_file) {
-    options.log_file =
-        detail::expand_file_pattern(*options.log_file, "pid", detail::LogClock{detail::Clock::now()});
+    options.log_file = detail::expand_file_pattern(*options.log_file, "pid", detail::LogClock{});
     const FileRole log{"the log", options.log_file};
     keep_apart({{"the result", invocation.text("--json")}, log});
     if (!invocation.command.empty()) keep_apart({{"the input", invocation.required("INPUT")}, log});

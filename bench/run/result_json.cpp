@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <gclab/bench/run/prediction.hpp>
 #include <gclab/bench/run/provenance.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/sizes_json.hpp>
@@ -99,7 +100,8 @@ Json summary_json(const Totals& totals) {
           {"interrupted_cycles", totals.interrupted_cycles},
           {"live_objects", or_null(totals.live_objects)},
           {"remote_copy_share", or_null(totals.share_of_copies(totals.copies.from_remote))},
-          {"remote_destination_share", or_null(totals.share_of_copies(totals.copies.to_remote))}};
+          {"remote_destination_share", or_null(totals.share_of_copies(totals.copies.to_remote))},
+          {"remote_steal_share", or_null(totals.remote_steal_share())}};
 }
 
 Json metrics_json(const std::vector<Metric>& metrics) {
@@ -278,6 +280,7 @@ Json json_of(const RunResult& result) {
   Json document{{"outcome", name_of(result.outcome)},
                 {"out_of_memory_cause", result.outcome ? Json(name_of(*result.outcome)) : Json()},
                 {"checksum", result.checksum ? Json(fmt::format("{:016x}", *result.checksum)) : Json()},
+                {"prediction", false},
                 {"wall_seconds", measurement.wall_seconds},
                 {"cpu_seconds", measurement.cpu_seconds},
                 {"summary", summary_json(measurement.totals)},
@@ -300,6 +303,10 @@ Json json_of(const RunResult& result, const Heap& heap, const MemoryReport& obta
                 {"forced_paths", heap.forced_paths()},
                 {"provenance", provenance_json(heap.flags(), result.measurement, launch)}};
   document.update(json_of(result), /*merge_objects=*/true);
+  if (heap.is_simulated()) {
+    document["prediction"] = true;
+    document["simulation"] = simulation_json(heap, result.measurement.totals);
+  }
   // Last, since a new key may copy the others' values; and not by key, which searches all that came before.
   auto& probes = document["probes"].get_ref<Json::object_t&>();
   probes.reserve(result.probes.size());

@@ -7,6 +7,7 @@
 
 #include <gclab/bench/base/wording.hpp>
 #include <gclab/bench/run/build_info.hpp>
+#include <gclab/bench/run/prediction.hpp>
 #include <gclab/bench/run/run_result.hpp>
 #include <gclab/bench/run/totals.hpp>
 #include <gclab/workers/worker_flags.hpp>
@@ -57,6 +58,8 @@ void add_placement_lines(std::vector<TableLine>& lines, const MemoryReport& obta
   const auto share = [&](std::uint64_t some) { return percent(totals.share_of_copies(some).value_or(0), 1); };
   lines.push_back({"copies", fmt::format("{} from another node than the worker's, {} to one",
                                          share(totals.copies.from_remote), share(totals.copies.to_remote))});
+  if (const std::optional<double> steals = totals.remote_steal_share())
+    lines.push_back({"steals", percent(*steals, 1) + " from a worker on another node"});
 }
 
 void add_build_line(std::vector<TableLine>& lines, std::string_view what, BuildTraits build) {
@@ -135,7 +138,7 @@ std::string worker_columns(const Tally& tally) {
                      percent(tally.serial_seconds, tally.seconds));
 }
 
-std::string pause_table(const Totals& totals, bool shows_workers) {
+std::string pause_table(const Totals& totals, bool shows_workers, std::string_view title = "") {
   std::vector<std::pair<std::string_view, Tally>> rows{{"young", totals.of(CollectionKind::kYoung)}};
   std::size_t width = 12;
   for (const auto& [kind, tally] : totals.kinds) {
@@ -147,7 +150,7 @@ std::string pause_table(const Totals& totals, bool shows_workers) {
   const auto row = [&](std::string_view label, const std::string& pauses, const std::string& workers) {
     return fmt::format("{:<{}}{}{}\n", label, width, pauses, shows_workers ? workers : "");
   };
-  std::string table = row("", fmt::format(kPauseColumns, "count", "total ms", "mean ms", "longest ms"),
+  std::string table = row(title, fmt::format(kPauseColumns, "count", "total ms", "mean ms", "longest ms"),
                           fmt::format(kWorkerColumns, "work", "steal", "termination", "idle", "serial"));
   for (const auto& [label, tally] : rows) table += row(label, pause_columns(tally), worker_columns(tally));
   return table;
@@ -198,6 +201,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   std::vector<TableLine> lines = result.lines;
   lines.push_back({"collector", describe_collector(heap, obtained)});
   lines.push_back({"heap", describe_heap(heap, obtained)});
+  if (heap.is_simulated()) add_prediction_lines(lines, heap, totals);
   add_placement_lines(lines, obtained, totals);
   if (const auto& archive = obtained.archive) {
     lines.push_back(
@@ -210,7 +214,7 @@ std::string table_of(const RunResult& result, const Heap& heap, const MemoryRepo
   for (const auto& [name, count] : heap.forced_paths())
     lines.push_back({"forced", fmt::format("{} {}", name, count)});
   return text_of_lines(result, std::move(lines), obtained.native.resident) +
-         pause_table(totals, /*shows_workers=*/true);
+         pause_table(totals, /*shows_workers=*/true, heap.is_simulated() ? "prediction" : "");
 }
 
 std::string table_of(const RunResult& result, const std::vector<TableLine>& heap_lines) {

@@ -14,7 +14,13 @@ void add_workers(Tally& tally, const CollectionEvent& collection) {
     tally.workers.steal_seconds += worker.steal_seconds;
     tally.workers.termination_seconds += worker.termination_seconds;
     tally.workers.idle_seconds += worker.idle_seconds;
+    tally.workers.traffic += worker.traffic;
+    tally.workers.steals += worker.steals;
+    tally.workers.remote_steals += worker.remote_steals;
   }
+  for (const PhaseFigures& phase : collection.phases) add_to(tally.phases, phase);
+  for (const Contention& line : collection.contention) add_to(tally.contention, line);
+  std::ranges::stable_sort(tally.contention, std::greater{}, &Contention::seconds);
 }
 
 void add_copies(CopyLocality& copies, const CollectionEvent& collection) {
@@ -46,6 +52,11 @@ void Tally::add(const CollectionEvent& collection) {
 std::optional<double> Tally::mean_seconds() const {
   if (count == 0) return std::nullopt;
   return seconds / static_cast<double>(count);
+}
+
+std::optional<double> Totals::remote_steal_share() const {
+  if (pauses.workers.steals == 0) return std::nullopt;
+  return static_cast<double>(pauses.workers.remote_steals) / static_cast<double>(pauses.workers.steals);
 }
 
 std::optional<double> Totals::share_of_copies(std::uint64_t some) const {

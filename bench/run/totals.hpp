@@ -15,7 +15,9 @@ struct Tally {
   double serial_seconds = 0;  ///< Outside the executor.
   double longest_seconds = 0;
   std::optional<double> shortest_seconds;
-  WorkerFigures workers;  ///< Only the four times, summed over all workers.
+  WorkerFigures workers;  ///< Only the four times, the traffic and the steals, summed over all workers.
+  std::vector<PhaseFigures> phases;
+  std::vector<Contention> contention;  ///< The worst first.
 
   void add(double event_seconds);
   void add(const CollectionEvent& collection);
@@ -44,6 +46,7 @@ struct Totals {
   void add(const ConcurrentPhase& phase);
   void add(const StallEvent& stall) { stalls.add(stall.seconds - stall.paused_seconds); }
   Tally of(CollectionKind kind) const;
+  std::optional<double> remote_steal_share() const;
   /// Null unless some were located.
   std::optional<double> share_of_copies(std::uint64_t some) const;
 };

@@ -84,8 +84,8 @@ void add_metrics(LongArray::Append append, const EventSpool& spool, const std::v
   });
 }
 
-void add_events(LongArray::Append append, const EventSpool& spool) {
-  append(name_event("process_name", kPauseTrack, "gclab"));
+void add_events(LongArray::Append append, const EventSpool& spool, bool is_prediction) {
+  append(name_event("process_name", kPauseTrack, is_prediction ? "gclab (prediction)" : "gclab"));
   append(name_event("thread_name", kPauseTrack, "collections"));
   std::size_t workers = 0;
   spool.for_each<PauseEvent>([&](const PauseEvent& pause) {
@@ -111,9 +111,9 @@ void add_events(LongArray::Append append, const EventSpool& spool) {
 
 }  // namespace
 
-LongArray trace_events(const EventSpool& spool, const std::vector<Metric>& metrics) {
-  const auto fill = [&spool, &metrics](LongArray::Append append) {
-    add_events(append, spool);
+LongArray trace_events(const EventSpool& spool, const std::vector<Metric>& metrics, bool is_prediction) {
+  const auto fill = [&spool, &metrics, is_prediction](LongArray::Append append) {
+    add_events(append, spool, is_prediction);
     add_metrics(append, spool, metrics);
   };
   return {"traceEvents", fill};

@@ -9,6 +9,6 @@
 namespace gclab::bench {
 
 /// The heap was made with HeapOptions::record_timelines. The array refers to both arguments.
-LongArray trace_events(const EventSpool& spool, const std::vector<Metric>& metrics);
+LongArray trace_events(const EventSpool& spool, const std::vector<Metric>& metrics, bool is_prediction);
 
 }  // namespace gclab::bench

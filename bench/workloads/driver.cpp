@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/workloads/driver.hpp>
+#include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::bench {
 namespace {
@@ -41,7 +42,8 @@ void refuse_oversized(const std::vector<RequestLog>& logs, Bytes memory) {
 class Shares {
  public:
   Shares(Mutator& main, const Registered<Workload>& workload, const WorkloadSettings& settings, bool latency)
-      : main_{main}, logs_(settings.mutators, RequestLog{latency}) {
+      : main_{main},
+        logs_(settings.mutators, RequestLog{latency, &detail::Internals::runtime(main).context.clock}) {
     if (settings.work != 1 && !workload.traits.heeds_work) {
       throw ConfigError{fmt::format(
           R"(workload "{}" takes no --work but 1, since it is not registered with .heeds_work = true)",

@@ -5,8 +5,7 @@
 // collector changes or frees one.
 #pragma once
 
-#include <mutex>
-
+#include <gclab/core/os/mutex.hpp>
 #include <gclab/plugin.hpp>
 
 namespace gclab::shenandoah {
@@ -109,7 +108,7 @@ class Regions {
   const Bytes size_ = heap_.sizes.region_size;
   const RegionMap map_{heap_.memory};
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_{"the lock on the table of regions"};
   std::vector<Region> table_;
   IndexSet free_;  ///< Among the committed.
   Census census_;

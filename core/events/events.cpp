@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <gclab/core/events/events.hpp>
 
 namespace gclab {
@@ -46,6 +48,22 @@ std::uint64_t CollectionEvent::objects() const {
   std::uint64_t sum = 0;
   for (const WorkerFigures& worker : workers) sum += worker.objects;
   return sum;
+}
+
+void add_to(std::vector<Contention>& totals, const Contention& more) {
+  const auto same = std::ranges::find(totals, std::string_view{more.name}, &Contention::name);
+  if (same == totals.end()) return totals.push_back(more);
+  same->writes += more.writes;
+  same->seconds += more.seconds;
+}
+
+void add_to(std::vector<PhaseFigures>& totals, const PhaseFigures& more) {
+  const auto same = std::ranges::find_if(totals, [&](const PhaseFigures& total) {
+    return total.name == std::string_view{more.name} && total.is_parallel == more.is_parallel;
+  });
+  if (same == totals.end()) return totals.push_back(more);
+  same->seconds += more.seconds;
+  same->work_seconds += more.work_seconds;
 }
 
 std::vector<CollectionEvent> without_skipped(std::span<const CollectionEvent> collections) {

@@ -106,7 +106,9 @@ struct WorkerFigures {
   std::optional<unsigned> node;
   std::uint64_t objects = 0;  ///< Copied, marked or pinned.
   Bytes bytes;
+  Bytes traffic;  ///< The least that it read from memory and wrote to it.
   std::uint64_t steals = 0;
+  std::uint64_t remote_steals = 0;   ///< Among those, from a worker on another node.
   std::uint64_t steal_attempts = 0;  ///< Tries at one victim's queue.
   std::uint64_t overflow_pushes = 0;
   double work_seconds = 0;
@@ -116,6 +118,25 @@ struct WorkerFigures {
   CopyLocality locality;
   std::vector<WorkerInterval> timeline;  ///< Under HeapOptions::record_timelines.
 };
+
+/// What simulated workers lost on the cache lines or locks of one name, all together.
+struct Contention {
+  const char* name;
+  std::uint64_t writes = 0;  ///< Those that met another worker's.
+  double seconds = 0;
+};
+
+/// The phases of one name that simulated workers ran.
+struct PhaseFigures {
+  const char* name;
+  bool is_parallel = false;
+  double seconds = 0;
+  double work_seconds = 0;  ///< Of all workers together.
+};
+
+// These add to the entry of the same kind, or make one.
+GCLAB_API void add_to(std::vector<Contention>& totals, const Contention& more);
+GCLAB_API void add_to(std::vector<PhaseFigures>& totals, const PhaseFigures& more);
 
 /// What an age table decided.
 struct Tenuring {
@@ -209,6 +230,8 @@ struct GCLAB_API CollectionEvent {
   std::optional<Histogram> histogram_before;  ///< These two under PrintClassHistogram...FullGC.
   std::optional<Histogram> histogram_after;
   std::vector<WorkerFigures> workers;  ///< Those that were called on.
+  std::vector<PhaseFigures> phases;    ///< These two if they were simulated.
+  std::vector<Contention> contention;
 
   /// Those that the workers traced: after a full collection, the live ones.
   std::uint64_t objects() const;

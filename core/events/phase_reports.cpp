@@ -12,7 +12,7 @@ void PhaseReports::note_start(const char* name) {
   GCLAB_CHECK(!under_way_, "Background::run_phase() is called inside another phase");
   clockid_t clock{};
   pthread_getcpuclockid(pthread_self(), &clock);
-  const UnderWay& phase = under_way_.emplace(UnderWay{name, Stopwatch{born_}, clock, thread_cpu_seconds()});
+  const UnderWay& phase = under_way_.emplace(UnderWay{name, Stopwatch{clock_}, clock, thread_cpu_seconds()});
   start_seconds_ = phase.stopwatch.lap_start_seconds();
   due_.push_back({&EventSink::on_phase_start, {.name = name, .start_seconds = start_seconds_}});
 }

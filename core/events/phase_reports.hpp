@@ -25,7 +25,7 @@ class PhaseReports {
     ConcurrentPhase phase;
   };
 
-  explicit PhaseReports(Clock::time_point born) : born_{born} {}
+  explicit PhaseReports(const HeapClock& clock) : clock_{clock} {}
 
   // For the background thread, while it runs.
 
@@ -55,11 +55,11 @@ class PhaseReports {
     std::optional<double> aside_since{};
   };
 
-  double now() const { return seconds_between(born_, Clock::now()); }
+  double now() const { return clock_.seconds(); }
   double cpu_seconds_of(UnderWay& phase) const;
   void abandon_for(const PauseEvent& pause);
 
-  Clock::time_point born_;
+  const HeapClock& clock_;
   std::function<double()> helpers_ = [] { return 0.0; };
   std::optional<UnderWay> under_way_;
   double start_seconds_ = 0;  ///< Of that phase, as reported.

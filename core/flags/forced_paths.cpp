@@ -11,6 +11,7 @@
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/forced_flags.hpp>
 #include <gclab/core/flags/forced_paths.hpp>
+#include <gclab/core/os/simulator.hpp>
 
 namespace gclab {
 namespace {
@@ -106,8 +107,10 @@ void ForcedPaths::hold_up(RaceWindow window) const {
   const std::uint64_t thinning = 1 + tally.taken.load(std::memory_order_relaxed) / kDelaysBeforeThinning;
   if (random % (tally.period * thinning) != 0) return;
   tally.taken.fetch_add(1, std::memory_order_relaxed);
-  if (const std::uint64_t draw = (random >> 32) % (2 * kLongestDelayMicroseconds);
-      draw < kLongestDelayMicroseconds) {
+  const std::uint64_t draw = (random >> 32) % (2 * kLongestDelayMicroseconds);
+  if (detail::Simulator* const simulator = detail::Simulator::here()) {
+    simulator->idle(static_cast<double>(draw < kLongestDelayMicroseconds ? draw + 1 : 1) / 1e6);
+  } else if (draw < kLongestDelayMicroseconds) {
     std::this_thread::sleep_for(std::chrono::microseconds{draw + 1});
   } else {
     std::this_thread::yield();

@@ -8,6 +8,7 @@
 
 #include <gclab/core/events/events.hpp>
 #include <gclab/core/object/header.hpp>
+#include <gclab/core/os/simulator.hpp>
 
 namespace gclab {
 
@@ -38,6 +39,7 @@ class Space {
     while (true) {
       const Bytes size = std::min(end() - start, std::max(minimum, preferred));
       if (size < minimum) return {};
+      note_shared_write(&top_, "the top of a space");
       if (top_.compare_exchange_weak(start.bits, (start + size).bits, std::memory_order_acq_rel)) {
         return Span::of(start, size);
       }

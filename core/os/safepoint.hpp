@@ -67,9 +67,9 @@ class SafepointState {
 
   /// A mutator that sat out the pause in a blocking region costs no system call. True if it did not, and had
   /// gone to sleep. With `asks`, it finds a handshake waiting as soon as it runs.
-  bool resume(bool asks = false) {
+  bool resume(bool asks = false, void (&wake)(std::atomic<std::uint32_t>&) = unpark_all) {
     const std::uint32_t seen = word_.exchange(asks ? kBlocked | kAsked : kBlocked, std::memory_order_release);
-    if ((seen & kParked) != 0) unpark_all(word_);
+    if ((seen & kParked) != 0) wake(word_);
     return (seen & kParked) != 0;
   }
 

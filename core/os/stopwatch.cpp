@@ -24,7 +24,7 @@ Stopwatch::Reading Stopwatch::read() const {
   };
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return {seconds_between(origin_, Clock::now()), seconds(usage.ru_utime), seconds(usage.ru_stime)};
+  return {clock_->seconds(), seconds(usage.ru_utime), seconds(usage.ru_stime)};
 }
 
 }  // namespace gclab::detail

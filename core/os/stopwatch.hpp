@@ -1,16 +1,11 @@
 // Wall and CPU time in consecutive laps.
 #pragma once
 
-#include <chrono>
 #include <ctime>
 
+#include <gclab/core/os/heap_clock.hpp>
+
 namespace gclab::detail {
-
-using Clock = std::chrono::steady_clock;
-
-inline double seconds_between(Clock::time_point start, Clock::time_point end) {
-  return std::chrono::duration<double>{end - start}.count();
-}
 
 /// Of the calling thread, or of the one whose clock it is.
 double thread_cpu_seconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID);
@@ -24,8 +19,8 @@ struct Lap {
 
 class Stopwatch {
  public:
-  /// Starts the first lap. Laps give their start in seconds since `origin`.
-  explicit Stopwatch(Clock::time_point origin) : origin_{origin}, last_{read()} {}
+  /// Starts the first lap.
+  explicit Stopwatch(const HeapClock& clock) : clock_{&clock}, last_{read()} {}
 
   double lap_start_seconds() const { return last_.wall; }
   Lap lap();
@@ -38,7 +33,7 @@ class Stopwatch {
   };
   Reading read() const;
 
-  Clock::time_point origin_;
+  const HeapClock* clock_;
   Reading last_;
 };
 

@@ -1,4 +1,7 @@
 // How the lock-free protocols wait: by spinning a little, and then on a futex.
+//
+// Waking a thread takes microseconds, so nobody wakes hundreds one after another. Sleepers are moved to one
+// line, which costs far less, and each that wakes helps to wake the rest of it.
 #pragma once
 
 #include <atomic>
@@ -12,11 +15,19 @@ namespace gclab::detail {
 /// waking it would cost.
 inline constexpr unsigned kSpinRounds = 96;
 
+inline constexpr unsigned kBusyRounds = 16;
+inline constexpr int kWokenAtOnce = 4;
+
+/// For longer in each round, and never in the kernel.
+GCLAB_API void spin(unsigned round);
 /// Spins in the early rounds, and later yields to whichever thread is being waited for.
 GCLAB_API void back_off(unsigned round);
 /// Sleeps if the word still holds `expected`. May return for no reason, and orders nothing.
 GCLAB_API void park(std::atomic<std::uint32_t>& word, std::uint32_t expected);
 GCLAB_API void unpark_all(std::atomic<std::uint32_t>& word);
+/// The same in two steps, for sleepers on many words.
+GCLAB_API void line_up(std::atomic<std::uint32_t>& word);
+GCLAB_API void wake_line();
 
 }  // namespace gclab::detail
 

@@ -9,6 +9,7 @@
 #include <gclab/core/events/metrics.hpp>
 #include <gclab/core/memory/heap_memory.hpp>
 #include <gclab/core/memory/memory_report.hpp>
+#include <gclab/core/os/heap_clock.hpp>
 #include <gclab/core/plugin/heap_options.hpp>
 #include <gclab/core/plugin/registry.hpp>
 
@@ -45,6 +46,7 @@ struct GCLAB_API HeapContext {
   HeapSizes sizes;
   Warnings warnings;
   Metrics metrics;
+  detail::HeapClock clock;
   ForcedPaths forced;
   detail::Wiring wiring;  ///< Before the memory, which the archive places.
   HeapMemory memory;

@@ -80,8 +80,6 @@ class GCLAB_API Pause {
   // For the kernels.
   bool keeps_soft_reference(std::uint64_t last_use_ms) const;
   detail::WeakTables& weak_tables() const;
-  /// What the events' times count from.
-  detail::Clock::time_point clock_origin() const;
 
  private:
   friend class CollectionScope;

@@ -30,7 +30,6 @@ struct Runtime;
 struct ObserverSetup {
   HeapContext& heap;
   const HeapOptions& options;
-  Clock::time_point born;  ///< When the events' clock started.
   HeapUsage initial;
   /// Waits for any pause to end, and holds off the next one while it hands Collector::sample_usage() to its
   /// argument. For a thread of the sink's own, until on_shutdown() returns.

@@ -83,6 +83,12 @@ Served Allocator::allocate_or_collect(MutatorState& mutator, Allocation request)
       return {memory};
     const std::uint64_t collections_seen = runtime_.pauses.count();
     context_.forced.delay(RaceWindow::kPauseRequest);
+    PauseTurn turn{pause_turn_};
+    // One that is in a critical section may be what the pause waits for.
+    if (mutator.critical_depth == 0 && !turn.try_take()) {
+      runtime_.mutators.while_blocked(mutator, [&] { turn.wait(); });
+      continue;
+    }
     World::Lock lock{runtime_.world, &mutator.safepoint};
     if (runtime_.pauses.count() != collections_seen) continue;  // Another mutator asked first.
     // The allocation is made inside the pause, and this mutator is running when it ends. So no other can
@@ -94,6 +100,7 @@ Served Allocator::allocate_or_collect(MutatorState& mutator, Allocation request)
       if (const Span memory = runtime_.collector->allocate(attempt()); !memory.empty()) return {memory};
       if (mutator.critical_depth > 0) return failure(Shortage::kCriticalSection);
       const bool insists = waits++ >= *runtime_.flags.gc_locker_retries;
+      turn.give_up();
       gc_locker.await_collection(lock, needed, insists);
       if (insists) served = runtime_.pauses.collect(lock, needed, request);
     }

@@ -1,6 +1,7 @@
 // Allocation's slow path: more of the TLAB, then a new TLAB, then the shared spaces, then a collection.
 #pragma once
 
+#include <gclab/core/runtime/pause_turn.hpp>
 #include <gclab/core/runtime/pauses.hpp>
 
 namespace gclab::detail {
@@ -22,6 +23,7 @@ class Allocator {
   const Bytes largest_tlab_object_ = context_.traits().largest_tlab_object;
   const bool counts_allocations_ =
       context_.forced.is_on(ForcedPath::kScavenge) || context_.forced.is_on(ForcedPath::kFullCollection);
+  alignas(64) PauseTurn::Word pause_turn_{0};
 };
 
 }  // namespace gclab::detail

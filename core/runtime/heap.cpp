@@ -66,6 +66,8 @@ Bytes Heap::reference_size() const { return runtime_->context.memory.format().sl
 
 double Heap::uptime_seconds() const { return runtime_->uptime_seconds(); }
 
+bool Heap::is_simulated() const { return runtime_->context.clock.is_simulated(); }
+
 void Heap::subscribe(EventSink& sink) { runtime_->events.subscribe(sink); }
 
 void Heap::unsubscribe(EventSink& sink) { runtime_->events.unsubscribe(sink); }

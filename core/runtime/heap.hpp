@@ -67,6 +67,8 @@ class GCLAB_API Heap {
   Bytes reference_size() const;
   /// On the clock of the events.
   double uptime_seconds() const;
+  /// Its workers are simulated, so that clock is a prediction.
+  bool is_simulated() const;
 
   /// The sink must stay alive until it is unsubscribed or the heap is gone.
   void subscribe(EventSink& sink);

@@ -80,6 +80,13 @@ void Mutators::report_handshake(double start_seconds) const {
     runtime_.events.emit(&EventSink::on_stall, StallEvent{"Handshake", start_seconds, seconds});
 }
 
+void Mutators::while_blocked(MutatorState& mutator, FunctionRef<void()> wait) {
+  mutator.safepoint.block();
+  wait();
+  mutator.safepoint.unblock();
+  if (mutator.safepoint.stop_requested()) answer_poll(mutator);
+}
+
 bool Mutators::stall(MutatorState& mutator, const char* reason, FunctionRef<void()> wait) noexcept {
   if (mutator.critical_depth > 0) return false;
   const double start = runtime_.uptime_seconds();

@@ -24,6 +24,7 @@ class Mutators {
   void attach(MutatorState& mutator);
   void detach(MutatorState& mutator);
   void answer_poll(MutatorState& mutator);
+  void while_blocked(MutatorState& mutator, FunctionRef<void()> wait);
   static MutatorPart& part_of(const MutatorState& mutator) { return *mutator.access->part_; }
 
   /// For the background thread.

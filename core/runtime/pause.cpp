@@ -61,8 +61,6 @@ bool Pause::keeps_soft_reference(std::uint64_t last_use_ms) const {
 
 detail::WeakTables& Pause::weak_tables() const { return runtime_.weak_tables; }
 
-detail::Clock::time_point Pause::clock_origin() const { return runtime_.born; }
-
 CollectionScope::CollectionScope(Pause& pause, CollectionKind kind, Cause cause)
     : pause_{pause}, event_{.kind = kind, .cause = cause, .before = pause.runtime_.usage()} {
   pause_.runtime_.checks.before(event_);
@@ -93,7 +91,9 @@ CollectionScope::~CollectionScope() {
   pause_.last_interval_ = policy_start_ ? Interval{*policy_start_, runtime.policy_clock()}
                                         : Interval{lap.start_seconds, lap.start_seconds + lap.seconds};
 
-  runtime.soft_references.advance_to(static_cast<std::uint64_t>((lap.start_seconds + lap.seconds) * 1000));
+  const double end_seconds = runtime.context.clock.counts_work() ? pause_.last_interval_.end_seconds
+                                                                 : lap.start_seconds + lap.seconds;
+  runtime.soft_references.advance_to(static_cast<std::uint64_t>(end_seconds * 1000));
   if (event_.kind == CollectionKind::kFull || event_.interrupted_cycle) runtime.note_reclaimed(event_.after);
   pause_.event_.collections.push_back(std::move(event_));
 }

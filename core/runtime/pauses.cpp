@@ -30,7 +30,9 @@ Pauses::Pauses(Runtime& runtime)
                       /*apart=*/true}} {}
 
 void Pauses::run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatch&)> work) {
-  const Stopwatch stopwatch{runtime_.born};
+  std::optional<HeapClock::Halt> halt;
+  if (runtime_.context.clock.counts_work()) halt.emplace(runtime_.context.clock);
+  const Stopwatch stopwatch{runtime_.context.clock};
   PauseEvent event{.start_seconds = stopwatch.lap_start_seconds()};
   lock.stop_others();
   event.stopping_seconds = runtime_.uptime_seconds() - event.start_seconds;
@@ -43,6 +45,7 @@ void Pauses::run(World::Lock& lock, FunctionRef<void(PauseEvent&, const Stopwatc
   const std::vector<PhaseReports::Report> earlier = runtime_.phases.take_before(event);
   // Read before the release: a woken mutator may take this thread's CPU, and that is no pause.
   const double end_seconds = runtime_.uptime_seconds();
+  halt.reset();
   seconds_ += end_seconds - event.start_seconds;
   const bool asks = std::exchange(defers_roots_, false);
   lock.resume_others(asks);

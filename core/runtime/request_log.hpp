@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <gclab/core/base/errors.hpp>
+#include <gclab/core/os/heap_clock.hpp>
 
 namespace gclab {
 
@@ -29,8 +30,9 @@ class alignas(64) RequestLog {
     std::int64_t end;
   };
 
-  /// One that is not enabled takes no memory and reads no clock.
-  explicit RequestLog(bool enabled) : enabled_{enabled} {}
+  /// One that is not enabled takes no memory and reads no clock. It keeps step with a heap's, if given.
+  explicit RequestLog(bool enabled, const detail::HeapClock* clock = nullptr)
+      : clock_{clock}, enabled_{enabled} {}
 
   /// Asks for room for that many more requests.
   void reserve(std::size_t count) {
@@ -68,10 +70,12 @@ class alignas(64) RequestLog {
  private:
   static constexpr std::int64_t kNotBegun = -1;
 
-  static std::int64_t now() {
-    return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
+  std::int64_t now() const {
+    const auto lag = static_cast<std::int64_t>(clock_ != nullptr ? clock_->lag() * 1e9 : 0);
+    return std::chrono::nanoseconds{detail::Clock::now().time_since_epoch()}.count() - lag;
   }
 
+  const detail::HeapClock* clock_;
   std::vector<Request> requests_;
   std::size_t reserved_ = 0;
   std::size_t count_ = 0;

@@ -11,11 +11,18 @@ Runtime::Runtime(const Registry& registry, const HeapOptions& options)
       policy_clock{options.policy_clock},
       checks{{context, *collector, events, [this] { return usage(); },
               [this](RootSet& embedders, RootSet& queued) { list_roots(embedders, queued); }}} {
+  context.clock.start();
+  if (!policy_clock && context.clock.counts_work()) {
+    policy_clock = [this, readings = 0.0]() mutable {
+      constexpr double kAllocatedPerSecond = 2e9;
+      return context.clock.advanced() + real(mutators.allocated()) / kAllocatedPerSecond + ++readings * 1e-6;
+    };
+  }
   const auto sample = [this](FunctionRef<void(const std::optional<HeapUsage>&)> use) {
     const World::Lock lock{world, nullptr};
     use(collector->sample_usage());
   };
-  observers = registry.rules_.observe({context, options, born, usage(), sample});
+  observers = registry.rules_.observe({context, options, usage(), sample});
   for (const auto& observer : observers) events.subscribe(*observer);
 
   ConcurrentWork* const work = collector->concurrent_work();

@@ -28,7 +28,7 @@ struct Runtime {
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
-  double uptime_seconds() const { return seconds_between(born, Clock::now()); }
+  double uptime_seconds() const { return context.clock.seconds(); }
 
   // In a pause.
 
@@ -45,10 +45,9 @@ struct Runtime {
   HeapContext context;
   const RuntimeFlags& flags = context.flags.get<RuntimeFlags>();
   const std::unique_ptr<Collector> collector;
-  const Clock::time_point born = Clock::now();
-  const std::function<double()> policy_clock;  ///< Empty unless the embedder gave one.
+  std::function<double()> policy_clock;  ///< Empty if policies go by the events' clock.
   EventStream events;
-  PhaseReports phases{born};
+  PhaseReports phases{context.clock};
 
   CourteousMutex tables;
   RootBarrier root_barrier{tables};

@@ -39,7 +39,11 @@ class World {
     }
     /// Only the background thread `asks`.
     void resume_others(bool asks = false) {
-      for_others([asks](SafepointState& other) { other.resume(asks); });
+      int sleepers = 0;
+      for_others([&](SafepointState& other) {
+        if (other.resume(asks, sleepers < kWokenAtOnce ? unpark_all : line_up)) ++sleepers;
+      });
+      if (sleepers > kWokenAtOnce) wake_line();
     }
 
    private:

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <optional>
 
+#include <gclab/core/os/simulator.hpp>
 #include <gclab/core/os/waiting.hpp>
 
 namespace gclab::detail {
@@ -18,16 +19,24 @@ class Termination {
   explicit Termination(std::size_t root_tasks) : root_tasks_{root_tasks} {}
 
   /// Relaxed: what a worker then claims or steals comes with its own ordering.
-  void enter() { word_.fetch_add(1, std::memory_order_relaxed); }
+  void enter() {
+    note_shared_write(&word_, kName);
+    word_.fetch_add(1, std::memory_order_relaxed);
+  }
 
   /// Release, paired with alone(): whoever sees this claim also sees the claimant counted as busy.
   std::optional<std::size_t> claim_root() {
+    take_turn();
+    note_shared_write(&next_root_task_, "the next task's number");
     const std::size_t task = next_root_task_.fetch_add(1, std::memory_order_release);
     return task < root_tasks_ ? std::optional{task} : std::nullopt;
   }
 
   /// Acquire, paired with leave(): a worker that finds itself the only one sees all that the others did.
-  std::uint32_t busy() const { return word_.load(std::memory_order_acquire) & ~kParked; }
+  std::uint32_t busy() const {
+    note_shared_read(&word_, kName);
+    return word_.load(std::memory_order_acquire) & ~kParked;
+  }
 
   /// For a counted worker that has seen its own deque empty: no other has work, or can get any before this
   /// one shares. The count must be read after the roots; reading it first as well is only a short cut.
@@ -37,6 +46,8 @@ class Termination {
 
   /// For a worker that has run out of work, and does not wait for more. True if it was the last.
   bool leave() {
+    note_shared_write(&word_, kName);
+    take_turn();
     if ((word_.fetch_sub(1, std::memory_order_release) & ~kParked) != 1) return false;
     wake_sleepers();
     return true;
@@ -73,6 +84,7 @@ class Termination {
   }
 
  private:
+  static constexpr const char* kName = "the count of busy workers";
   static constexpr std::uint32_t kParked = 1U << 31;
 
   std::size_t root_tasks_;

@@ -3,36 +3,33 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <utility>
 
 #include <gclab/core/events/events.hpp>
-#include <gclab/core/os/stopwatch.hpp>
+#include <gclab/core/os/heap_clock.hpp>
 
 namespace gclab::detail {
 
 class Timesheet {
  public:
-  /// With an origin for its times, it also adds to the worker's timeline.
-  Timesheet(WorkerFigures& figures, const char* phase, std::optional<Clock::time_point> timeline_origin)
-      : figures_{figures}, phase_{phase}, timeline_origin_{timeline_origin} {}
+  Timesheet(WorkerFigures& figures, const char* phase, const HeapClock& clock, bool keeps_timeline)
+      : figures_{figures}, phase_{phase}, clock_{clock}, keeps_timeline_{keeps_timeline} {}
 
   /// The time since the last call, or since it was made.
   void charge(WorkerState state) {
     constexpr std::array kTotals{&WorkerFigures::work_seconds, &WorkerFigures::steal_seconds,
                                  &WorkerFigures::termination_seconds};
-    const Clock::time_point start = std::exchange(since_, Clock::now());
-    figures_.*kTotals[static_cast<std::size_t>(state)] += seconds_between(start, since_);
-    if (!timeline_origin_) return;
-    figures_.timeline.push_back({phase_, state, seconds_between(*timeline_origin_, start),
-                                 seconds_between(*timeline_origin_, since_)});
+    const double start = std::exchange(since_, clock_.seconds());
+    figures_.*kTotals[static_cast<std::size_t>(state)] += since_ - start;
+    if (keeps_timeline_) figures_.timeline.push_back({phase_, state, start, since_});
   }
 
  private:
   WorkerFigures& figures_;
   const char* phase_;
-  std::optional<Clock::time_point> timeline_origin_;
-  Clock::time_point since_ = Clock::now();
+  const HeapClock& clock_;
+  bool keeps_timeline_;
+  double since_ = clock_.seconds();
 };
 
 }  // namespace gclab::detail

@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include <gclab/workers/detail/offers.hpp>
 #include <gclab/workers/detail/termination.hpp>
 #include <gclab/workers/detail/timesheet.hpp>
 #include <gclab/workers/workers.hpp>
@@ -22,7 +23,13 @@ class Trace final : private Victims {
         drain_{drain},
         forced_{forced},
         overflow_{overflow},
-        termination_{root_tasks} {}
+        root_tasks_{root_tasks},
+        claims_{claims_for(root_tasks, workers.size())},
+        termination_{claims_},
+        offers_{workers.size()} {}
+
+  /// The tasks of its Job. Each stands for the root tasks that lie so many apart.
+  std::size_t claims() const { return claims_; }
 
   // The two parts of a Job.
   void run_tasks(Worker& worker, Timesheet& timesheet, std::size_t count);
@@ -34,13 +41,19 @@ class Trace final : private Victims {
   void balance(Worker& worker);
 
  private:
+  /// Most stripes of cards are clean, and take less time than many workers take to claim one.
+  static std::size_t claims_for(std::size_t root_tasks, std::size_t workers) {
+    return workers == 1 ? root_tasks : std::min(root_tasks, std::max(4 * workers, 16384 / workers));
+  }
+
   unsigned count() const override { return static_cast<unsigned>(workers_.size()); }
-  std::size_t offered(unsigned worker) const override { return workers_[worker]->queue_.offered(); }
+  std::size_t offered(unsigned worker) const override;
   std::optional<unsigned> node(unsigned worker) const override { return workers_[worker]->node(); }
 
-  void enter_and_scan(Worker& worker, std::size_t root_tasks);
+  void enter_and_scan(Worker& worker, std::size_t claims);
   void drain(Worker& worker, Timesheet& timesheet);
   bool steal(Worker& thief);
+  bool is_worth_stealing(unsigned turn) const;
   bool offer_to_stop(const Worker& worker);
 
   std::span<const std::unique_ptr<Worker>> workers_;
@@ -49,7 +62,10 @@ class Trace final : private Victims {
   FunctionRef<void(Worker&)> drain_;
   const ForcedPaths& forced_;
   ForcedPath overflow_;
+  std::size_t root_tasks_;
+  std::size_t claims_;
   Termination termination_;
+  Offers offers_;
 };
 
 }  // namespace gclab::detail

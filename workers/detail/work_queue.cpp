@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include <gclab/workers/detail/work_queue.hpp>
 
@@ -30,19 +31,26 @@ bool WorkQueue::refill() {
   return top_ != base_;
 }
 
-void WorkQueue::share() {
-  if (!overflow_.empty()) {
-    while (!overflow_.empty() && deque_.push(overflow_.back())) overflow_.pop_back();
-    return;
+bool WorkQueue::share() {
+  const std::size_t wanted =
+      overflow_.empty() ? static_cast<std::size_t>(top_ - base_) / 2 : overflow_.size();
+  const std::size_t count = std::min(wanted, kDequeCapacity - offered());
+  if (count == 0) return false;
+  last_shared_.store(count, std::memory_order_relaxed);
+  if (overflow_.empty()) {
+    for (const Task task : std::span{base_, count}) deque_.push(task);
+    drop_oldest(count);
+  } else {
+    for (const Task task : std::span{overflow_}.last(count)) deque_.push(task);
+    overflow_.resize(wanted - count);
   }
-  const std::size_t half = static_cast<std::size_t>(top_ - base_) / 2;
-  std::size_t shared = 0;
-  while (shared < half && deque_.push(base_[shared])) ++shared;
-  if (shared > 0) drop_oldest(shared);
+  return true;
 }
 
 bool WorkQueue::steal_from(WorkQueue& victim) {
-  for (std::size_t wanted = std::min((victim.offered() + 1) / 2, kMaxBatch); wanted > 0; --wanted) {
+  const std::size_t offered = victim.offered();
+  const std::size_t gone = std::max(victim.last_shared_.load(std::memory_order_relaxed), offered) - offered;
+  for (std::size_t wanted = std::min({(offered + 1) / 2, 1 + gone / 2, kMaxBatch}); wanted > 0; --wanted) {
     const std::optional<Task> task = victim.deque_.steal();
     if (!task) break;
     *top_++ = *task;

@@ -40,23 +40,25 @@ class GCLAB_API WorkQueue {
   void spill(std::size_t kept = kStackCapacity / 2);
   /// Restocks an empty stack from the other tiers. False if the whole queue is empty.
   bool refill();
-  /// Moves the older half of the private tasks to the deque, as far as it has room.
-  void share();
+  /// Moves the older half of the private tasks to the deque, as far as it has room. False if it moved none.
+  bool share();
   /// Offers one task that the kernel held outside the stack. Needs offered() == 0.
   void share(Task task) { deque_.push(task); }
-  /// Moves up to half of the victim's deque to this queue's empty stack. False if it got nothing.
+  /// Moves up to half of the victim's deque to this queue's empty stack. False if it got nothing. The oldest
+  /// few tasks may stand for nearly all the work, so they go one by one, and batches grow from there.
   bool steal_from(WorkQueue& victim);
   /// Moves out the private tasks, oldest first, or else some of the deque's. None only if it has none.
   void take_all(std::vector<Task>& tasks);
 
   /// Any thread.
+  const void* shared_line() const { return &deque_; }
   std::size_t offered() const { return deque_.size(); }
 
   /// Tasks that went to the overflow tier since the last call.
   std::uint64_t take_overflow_count() { return std::exchange(overflow_pushes_, 0); }
 
  private:
-  static constexpr std::int64_t kDequeCapacity = 1024;
+  static constexpr std::size_t kDequeCapacity = 1024;
   static constexpr std::size_t kMaxBatch = 128;
 
   void drop_oldest(std::size_t count);
@@ -68,6 +70,7 @@ class GCLAB_API WorkQueue {
   std::vector<Task> overflow_;
   std::uint64_t overflow_pushes_ = 0;
   Deque<kDequeCapacity> deque_;
+  std::atomic<std::size_t> last_shared_{0};  ///< Relaxed: it is only a hint.
 };
 
 }  // namespace gclab::detail

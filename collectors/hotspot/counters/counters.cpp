@@ -29,7 +29,7 @@ class LiveCounters final : public EventSink {
   LiveCounters(const ObserverSetup& sources, const CounterFlags& flags)
       : sample_{sources.sample},
         on_failure_{sources.options.on_log_failure},
-        clock_{sources.born},
+        clock_{sources.heap.clock},
         interval_{*flags.sampling_interval_ms},
         counters_{sources.heap.sizes, sources.initial, clock_.system_time(0)},
         file_{expand_file_pattern(*flags.file, "", clock_)} {

@@ -7,8 +7,7 @@
 // have cards that are not clean. A free region counts as young there, so eden and survivors change no zone.
 #pragma once
 
-#include <mutex>
-
+#include <gclab/core/os/mutex.hpp>
 #include <gclab/plugin.hpp>
 
 namespace gclab::g1 {
@@ -115,7 +114,7 @@ class Regions {
   HomeNodes nodes_;
   std::size_t stripe_;  ///< So many regions in a row are on one node.
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_{"the lock on the table of regions"};
   std::vector<std::unique_ptr<Region>> table_;  ///< Null until first committed.
   std::vector<IndexSet> free_;                  ///< By node.
   IndexSet in_use_;

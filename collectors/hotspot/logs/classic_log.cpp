@@ -69,6 +69,7 @@ ClassicLog::ClassicLog(const HeapContext& heap, LogStyle style, LogClock clock,
 
 void ClassicLog::on_pause(const PauseEvent& pause) {
   std::string text = application_time(pause.start_seconds);
+  if (const char* const caveat = words_.clock.caveat()) text += fmt::format("{}\n", caveat);
   for (const LogRecord record : records_of(pause, style_.layout)) {
     if (is_of_cycle(record.front())) {
       text += layout_->record_text(record) + layout_->after_record(record);

@@ -10,10 +10,17 @@ namespace gclab::detail {
 
 class LogClock {
  public:
-  explicit LogClock(Clock::time_point born) : born_{born} {}
+  /// As of a heap that is made now.
+  LogClock() = default;
+  explicit LogClock(const HeapClock& clock) : born_{clock.born()}, clock_{&clock} {}
 
-  double now() const { return seconds_between(born_, Clock::now()); }
+  double now() const { return clock_ != nullptr ? clock_->seconds() : seconds_between(born_, Clock::now()); }
 
+  /// What a log says with each pause, unless its times are real.
+  const char* caveat() const {
+    return clock_ != nullptr && clock_->is_simulated() ? "Times are a prediction: the workers are simulated"
+                                                       : nullptr;
+  }
   Clock::time_point steady_time(double seconds) const;
   /// Follows a system clock that is set during the run. Short of that, a later time is never an earlier date.
   std::chrono::system_clock::time_point system_time(double seconds) const;
@@ -27,7 +34,8 @@ class LogClock {
   std::string start_for_file_name() const;
 
  private:
-  Clock::time_point born_;
+  Clock::time_point born_ = Clock::now();
+  const HeapClock* clock_ = nullptr;
   /// The same moment by the system's clock, as far as it is known. So a copy is for one thread at a time.
   mutable std::chrono::system_clock::time_point birth_date_;
 };

@@ -81,9 +81,9 @@ LogStyle completed(LogStyle style) {
 
 }  // namespace
 
-PendingLogs::PendingLogs(HeapContext& heap, const HeapOptions& options, Clock::time_point born)
+PendingLogs::PendingLogs(HeapContext& heap, const HeapOptions& options)
     : heap_{heap},
-      clock_{born},
+      clock_{heap.clock},
       standard_{{std::string{kStandardOutput}, {}}, options, clock_, heap.warnings} {
   const LogFlags& flags = heap.flags.get<LogFlags>();
   const std::vector<LogFiles> logs = files_of_logs(flags, clock_);
@@ -108,7 +108,7 @@ std::vector<std::unique_ptr<EventSink>> PendingLogs::begin(const LogStyle& given
 }
 
 void set_earlier_logs_aside(const LogFlags& flags, Warnings& warnings) {
-  const LogClock clock{Clock::now()};
+  const LogClock clock;
   std::vector<LogFiles> logs;
   for (const LogFiles& log : files_of_logs(flags, clock)) {
     // Opening a pipe and closing it again would send its reader away.

@@ -13,8 +13,8 @@ namespace gclab::detail {
 /// Logs that are open but have not begun, so that a heap which is then refused leaves earlier ones alone.
 class PendingLogs {
  public:
-  /// `born` is when the events' clock started. Throws ConfigError if a file cannot be written.
-  PendingLogs(HeapContext& heap, const HeapOptions& options, Clock::time_point born);
+  /// Throws ConfigError if a file cannot be written.
+  PendingLogs(HeapContext& heap, const HeapOptions& options);
 
   std::vector<std::unique_ptr<EventSink>> begin(const LogStyle& given) &&;
 

@@ -24,6 +24,9 @@ class UnifiedLines {
   /// The same, for a line about the current collection or cycle.
   void add_numbered(TagSet tags, double seconds, std::string_view message, LogLevel level = LogLevel::kInfo);
   void add_cpu(double end, double user, double system, double real);
+  void add_caveat(double seconds) {
+    if (const char* const caveat = clock_.caveat()) add(TagSet::kGc, seconds, caveat);
+  }
   void flush();
 
   // These choose the number for the lines that follow. A cycle's pauses and phases share one.

@@ -72,6 +72,7 @@ UnifiedLog::UnifiedLog(const HeapContext& heap, XlogOutput options, LogStyle sty
 }
 
 void UnifiedLog::on_pause(const PauseEvent& pause) {
+  lines_.add_caveat(pause.start_seconds);
   for (const LogRecord record : records_of(pause, style_.layout)) {
     for (const CollectionEvent& collection : record) add_collection(collection, record);
   }

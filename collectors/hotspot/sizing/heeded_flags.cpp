@@ -10,6 +10,8 @@
 
 #include <gclab/collectors/hotspot/sizing/rules.hpp>
 #include <gclab/core/base/errors.hpp>
+#include <gclab/workers/simulation_flags.hpp>
+#include <gclab/workers/worker_flags.hpp>
 
 namespace gclab::sizing {
 namespace {
@@ -34,9 +36,14 @@ bool lists(const auto& names, const FlagBase& flag) {
   return has(names, flag.name()) || has(names, flag.scope().group->title());
 }
 
+bool is_of_simulation(const FlagBase& flag) {
+  return dynamic_cast<const SimulationFlags*>(flag.scope().group) != nullptr;
+}
+
 bool heeds(const Plan& plan, const FlagBase& flag) {
   const Choice& choice = plan.collector;
   if (lists(choice.traits.ignores, flag)) return false;
+  if (is_of_simulation(flag)) return plan.all_flags.get<WorkerFlags>().simulates();
   if (lists(choice.traits.heeds, flag)) return true;
   if (const std::vector<std::string>& owners = flag.scope().group->owners(); !owners.empty()) {
     return has(owners, choice.built_as) || has(owners, choice.young_name) || has(owners, choice.old_name);
@@ -57,6 +64,8 @@ void check_names(const Plan& plan, const std::vector<std::string>& names) {
 }
 
 std::string remedy_for(const Plan& plan, const FlagBase& flag) {
+  if (is_of_simulation(flag) && !plan.all_flags.get<WorkerFlags>().simulates())
+    return "; it needs -XX:GCExecutor=simulated";
   if (*plan.young.maximum == 0 || !lists(kOfAdaptivePolicy, flag)) return "";
   return fmt::format("; it needs -XX:+{}AdaptiveSizePolicy", plan.parallel() ? "Use" : "Force");
 }

@@ -8,12 +8,11 @@
 // exceed it by at most 1/16, unless its pages are a hugetlb pool's. One lock guards both spaces.
 #pragma once
 
-#include <mutex>
-
 #include <gclab/collectors/toolkit/lines/line_flags.hpp>
 #include <gclab/collectors/toolkit/spaces/large_object_space.hpp>
 #include <gclab/collectors/toolkit/spaces/mark_region_space.hpp>
 #include <gclab/collectors/toolkit/tables/live_map.hpp>
+#include <gclab/core/os/mutex.hpp>
 #include <gclab/workers/workers.hpp>
 
 namespace gclab {
@@ -156,7 +155,7 @@ class GCLAB_API LineHeap {
   Counter& large_allocated_ = heap_.metrics.counter("large_allocated", "bytes");
   Counter& blocks_condemned_ = heap_.metrics.counter("blocks_condemned");
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_{"the lock on the free blocks"};
   Bytes capacity_;
   MarkRegionSpace blocks_;
   LargeObjectSpace large_;

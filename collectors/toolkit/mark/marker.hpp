@@ -69,6 +69,7 @@ class alignas(64) Marker {
 
   /// Hands in what it has counted so far.
   void finish() {
+    worker_.figures().traffic += std::min(bytes_, kCacheLine * objects_);
     worker_.figures().objects += std::exchange(objects_, 0);
     worker_.figures().bytes += std::exchange(bytes_, 0_B);
     lookahead_ = {};

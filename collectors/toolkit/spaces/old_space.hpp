@@ -5,13 +5,12 @@
 // Invariant: except during an evacuation, starts() leads to an object before each card below the top.
 #pragma once
 
-#include <mutex>
-
 #include <gclab/collectors/toolkit/spaces/old_allocator.hpp>
 #include <gclab/collectors/toolkit/tables/card_table.hpp>
 #include <gclab/collectors/toolkit/tables/object_starts.hpp>
 #include <gclab/core/base/api.hpp>
 #include <gclab/core/memory/space.hpp>
+#include <gclab/core/os/mutex.hpp>
 #include <gclab/core/plugin/heap_context.hpp>
 
 namespace gclab {
@@ -80,7 +79,7 @@ class GCLAB_API OldSpace final : public Promoter {
   ObjectStarts starts_;
   OldSpace* permanent_ = nullptr;
   OldAllocator* allocator_ = nullptr;
-  std::mutex expanding_;
+  Mutex expanding_{"the lock for expanding the old generation"};
   alignas(64) Space space_;
 };
 

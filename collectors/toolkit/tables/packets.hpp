@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 #include <utility>
 #include <vector>
+
+#include <gclab/core/os/mutex.hpp>
 
 namespace gclab {
 
@@ -96,7 +97,7 @@ class Packets {
     count_.store(full_.size(), std::memory_order_relaxed);
   }
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_{"the lock on a list of packets"};
   std::vector<Packet> full_;
   std::vector<Packet> spare_;
   std::atomic<std::size_t> count_{0};

@@ -31,14 +31,14 @@ class TraceRun final : public Tracer {
         breadth_first_{*pause_.heap().flags.get<KernelFlags>().copy_order == "breadth"},
         references_{pause_, workers, tracing.staff, tracing.condemned} {
     const HeapContext& heap = pause_.heap();
-    const bool takes_census = *heap.flags.get<NumaFlags>().stats;
+    const bool takes_census = *heap.flags.get<NumaFlags>().stats || heap.placement->is_simulated();
     const bool fails = tracing.failure && heap.forced.strikes_collection(*tracing.failure);
     is_instrumented_ = takes_census || fails || heap.forced.delays(RaceWindow::kForwarding);
     kernels_.reserve(workers.active());
     for (unsigned index = 0; index < workers.active(); ++index) {
       kernels_.emplace_back(codec, policy, tracing.tenuring_threshold, heap, references_, workers[index]);
       if (fails) kernels_.back().fail_when_due(*tracing.failure);
-      if (takes_census) kernels_.back().start_census();
+      if (takes_census) kernels_.back().start_census(*heap.placement);
     }
   }
 

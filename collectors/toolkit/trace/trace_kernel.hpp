@@ -37,7 +37,7 @@ class alignas(64) TraceKernel {
 
   // These two need Instrumented.
   void fail_when_due(ForcedPath failure) { failure_ = failure; }
-  void start_census() { census_ = std::make_unique<CopyCensus>(); }
+  void start_census(Placement& placement) { census_ = std::make_unique<CopyCensus>(placement); }
 
   // What depth_first.hpp asks of a kernel.
 
@@ -109,6 +109,8 @@ class alignas(64) TraceKernel {
       result.survivors_by_age[age] += survivors_by_age_[age];
     worker_.figures().objects += objects_;
     worker_.figures().bytes += traced();
+    worker_.figures().traffic +=
+        (traced() - marked_bytes_) * 2 + std::min(marked_bytes_, kCacheLine * objects_);
   }
 
  private:

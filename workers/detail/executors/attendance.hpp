@@ -5,6 +5,7 @@
 // invite sleeps on a word of its own, so that later jobs do not wake it.
 #pragma once
 
+#include <gclab/core/os/simulator.hpp>
 #include <gclab/core/os/waiting.hpp>
 
 namespace gclab::detail {
@@ -15,6 +16,7 @@ class Attendance {
 
   /// Invites the workers below that number.
   void open(unsigned workers) {
+    note_shared_write(&door_, kDoor);
     // Release, paired with try_enter(): publishes the job.
     door_.store(workers << kInvitedShift, std::memory_order_release);
     call(workers);
@@ -39,6 +41,7 @@ class Attendance {
   bool try_enter(unsigned worker) {
     std::uint32_t door = door_.load(std::memory_order_relaxed);
     while (worker < door >> kInvitedShift) {
+      note_shared_write(&door_, kDoor);
       if (door_.compare_exchange_weak(door, door + 1, std::memory_order_acquire, std::memory_order_relaxed))
         return true;
     }
@@ -46,12 +49,15 @@ class Attendance {
   }
 
   void leave() {
+    note_shared_write(&door_, kDoor);
+    take_turn();
     door_.fetch_and((1U << kInvitedShift) - 1, std::memory_order_relaxed);
     if (door_.fetch_sub(1, std::memory_order_release) == 1) unpark_all(door_);
   }
 
  private:
   using Word = std::atomic<std::uint32_t>;
+  static constexpr const char* kDoor = "the count of workers in a phase";
   static constexpr unsigned kInvitedShift = 16;
   static constexpr std::uint32_t kDismissed = ~0U;
 
