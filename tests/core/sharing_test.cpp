@@ -88,6 +88,34 @@ TEST_P(SharingPair, KeepsWhatOnlyTheWritablePartReaches) {
   }
 }
 
+TEST_P(SharingPair, MarksAndUpdatesEverySlotOfAWritablePartOfManyStripes) {
+  constexpr std::size_t kHolders = 40'000;
+  {
+    TestHeap heap{GetParam() + flags("dump")};
+    const Local holders{heap.mutator(), heap.mutator().allocate_references(kHolders * 2)};
+    for (std::size_t index = 0; index < kHolders; ++index)
+      heap.mutator().store(holders, index, heap.new_node(0));
+    write_archive(heap.mutator(), {{"holders", holders.get()}}, [](Ref) { return false; });
+  }
+  TestHeap heap{GetParam() + flags("on")};
+  Mutator& mutator = heap.mutator();
+  const Ref holders = find_shared(heap.heap(), "holders");
+  for (std::size_t index = 0; index < kHolders; ++index) {
+    mutator.store(mutator.load(holders, index), kRight, heap.new_node(1));
+    mutator.store(holders, kHolders + index, heap.new_node(2));
+  }
+
+  heap.collect_full();
+  heap.collect_full();
+
+  std::int64_t sum = 0;
+  for (std::size_t index = 0; index < kHolders; ++index) {
+    sum += heap.value_of(mutator.load(mutator.load(holders, index), kRight)) +
+           heap.value_of(mutator.load(holders, kHolders + index));
+  }
+  EXPECT_EQ(sum, kHolders * 3);
+}
+
 TEST_P(SharingPair, NeitherMovesNorFreesAnArchivedObject) {
   dump(GetParam());
   TestHeap heap{GetParam() + flags("on")};

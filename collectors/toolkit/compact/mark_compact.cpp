@@ -49,7 +49,8 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
   const std::span sliding = std::span{regions}.subspan(apart);
 
   workers.begin(collection);
-  detail::mark_only(collection, workers, compaction.staff, live_, pause.heap().memory.collected().start);
+  detail::mark_only(collection, workers, compaction.staff, live_, pause.heap().memory.collected().start,
+                    &compaction.old.starts());
   count(pause, workers, compaction.staff, regions);
 
   set_cards(compaction.old, Card::kClean);
@@ -71,7 +72,7 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const O
   Pause& pause = collection.pause();
   const Span heap = pause.heap().memory.reserved();
   workers.begin(collection);
-  detail::mark_only(collection, workers, Staff::kAll, live_, heap.start);
+  detail::mark_only(collection, workers, Staff::kAll, live_, heap.start, &starts);
 
   const RegionCompaction compaction = choose();
   std::vector<Address> regions;
@@ -109,15 +110,16 @@ void MarkCompact::move(Pause& pause, Workers& workers, Staff staff, const detail
                        std::span<const Address> regions) {
   const RootSet roots = pause.roots();
   const detail::Instructions instructions{pause.heap().flags};
-  const Span archived = pause.heap().memory.shared_writable();
-  const std::size_t outside = roots.task_count() + (archived.empty() ? 0 : 1);
+  const ObjectStripes archived{{pause.heap().memory.shared_writable()}, &recording.starts};
+  const std::size_t outside = roots.task_count() + archived.count();
   region_buffers_.resize(workers.size());
 
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
     const detail::RegionMover<Codec> shared{codec, plan_, recording,
                                             detail::choose_squeeze(instructions.extended())};
     workers.for_each({"move", staff}, outside + regions.size(), [&](Worker& worker, std::size_t task) {
-      if (task >= roots.task_count() && task < outside) return shared.update_in_place(archived);
+      if (task >= roots.task_count() && task < outside)
+        return shared.update_in_place(archived[task - roots.task_count()]);
       if (task < roots.task_count()) {
         roots.visit(task, [this](Ref& root) { root = plan_.forward(root); });
         return;

@@ -11,6 +11,7 @@
 #include <gclab/collectors/toolkit/compact/compaction_plan.hpp>
 #include <gclab/collectors/toolkit/compact/squeeze.hpp>
 #include <gclab/collectors/toolkit/spaces/old_space.hpp>
+#include <gclab/collectors/toolkit/tables/object_stripes.hpp>
 #include <gclab/collectors/toolkit/trace/condemned_range.hpp>
 #include <gclab/core/os/waiting.hpp>
 
@@ -39,9 +40,9 @@ class RegionMover {
         squeeze_{squeeze} {}
 
   /// For objects outside the compaction. It writes only the slots that may change.
-  void update_in_place(Span objects) const {
-    for_each_object(objects, [this](Ref object, Header header) {
-      update_slots(payload_of(object), slot_span<Codec>(object, header).end);
+  void update_in_place(ObjectStripe stripe) const {
+    stripe.for_each_holder<Codec>([this](std::span<Slot> slots) {
+      update_slots(Address::of(slots.data()), Address::of(slots.data() + slots.size()));
     });
   }
 

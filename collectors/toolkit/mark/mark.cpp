@@ -1,6 +1,7 @@
 #include <gclab/collectors/toolkit/mark/mark.hpp>
 #include <gclab/collectors/toolkit/mark/marker.hpp>
 #include <gclab/collectors/toolkit/references/reference_processor.hpp>
+#include <gclab/collectors/toolkit/tables/object_stripes.hpp>
 #include <gclab/collectors/toolkit/trace/depth_first.hpp>
 #include <gclab/collectors/toolkit/trace/instructions.hpp>
 #include <gclab/core/plugin/collector.hpp>
@@ -40,26 +41,26 @@ class MarkingRun final : public Tracer {
     }
   }
 
-  void run(const HeapUsage& usage) {
-    std::vector<Span> holders;
+  void run(const HeapUsage& usage, const ObjectStarts* starts) {
+    std::vector<Span> below;
     for (const SpaceUsage& space : usage.spaces) {
       if (space.range.start < condemned_.start && space.role != SpaceRole::kSharedReadOnly)
-        holders.push_back({space.range.start, space.top});
+        below.push_back({space.range.start, space.top});
     }
+    const ObjectStripes holders{std::move(below), starts};
     const RootSet roots = pause_.roots();
     const auto scan = [&](Worker& worker, std::size_t task) {
-      if (task < holders.size()) {
-        for_each_object(holders[task], [&](Ref object, Header header) {
-          markers_[worker.index()].queue_unmarked(slots_of<Codec>(object, header));
-        });
+      if (task < holders.count()) {
+        holders[task].for_each_holder<Codec>(
+            [&](auto slots) { markers_[worker.index()].queue_unmarked(slots); });
       } else {
-        roots.visit(task - holders.size(), [&](Ref root) {
+        roots.visit(task - holders.count(), [&](Ref root) {
           if (condemned_.contains(root.address())) keep_alive(worker, root);
         });
       }
       drain(worker);
     };
-    workers_.trace({"mark", staff_, ForcedPath::kMarkStackOverflow}, holders.size() + roots.task_count(),
+    workers_.trace({"mark", staff_, ForcedPath::kMarkStackOverflow}, holders.count() + roots.task_count(),
                    scan, [this](Worker& worker) { drain(worker); });
     references_.process(*this);
     for (auto& marker : markers_) marker.finish();
@@ -93,17 +94,18 @@ class MarkingRun final : public Tracer {
 }  // namespace
 
 void detail::mark_only(CollectionScope& collection, Workers& workers, Staff staff, const LiveMap& live,
-                       Address floor) {
+                       Address floor, const ObjectStarts* starts) {
   Pause& pause = collection.pause();
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
-    MarkingRun<Codec>{codec, pause, workers, staff, live, floor}.run(collection.usage_before());
+    MarkingRun<Codec>{codec, pause, workers, staff, live, floor}.run(collection.usage_before(), starts);
   });
 }
 
-void mark(CollectionScope& collection, Workers& workers, const LiveMap& live, Staff staff) {
+void mark(CollectionScope& collection, Workers& workers, const LiveMap& live, Staff staff,
+          const ObjectStarts* starts) {
   Pause& pause = collection.pause();
   workers.begin(collection);
-  detail::mark_only(collection, workers, staff, live, pause.heap().memory.reserved().start);
+  detail::mark_only(collection, workers, staff, live, pause.heap().memory.reserved().start, starts);
   pause.update_weak_tables(pause.heap().memory.reserved(),
                            [&](Ref object) { return live.is_marked(object) ? object : Ref{}; });
   workers.end(collection);

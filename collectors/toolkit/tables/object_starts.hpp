@@ -17,8 +17,11 @@ namespace gclab {
 
 class ObjectStarts {
  public:
+  /// It has a shared archive's writable objects from the start.
   explicit ObjectStarts(HeapMemory& memory)
-      : entries_{memory.add_side_table<std::uint8_t, kCardSize.count>()} {}
+      : entries_{memory.add_side_table<std::uint8_t, kCardSize.count>()} {
+    record_all(memory.shared_writable());
+  }
 
   void record(Address object, Bytes size) const {
     // Relaxed: two workers may record in one card, and either's entry is right.
