@@ -63,7 +63,7 @@ CollectorTraits over_tenured(const char* young, LogStyle style, FlagNames heeds,
 
 CollectorTraits under_ps_scavenge(const char* old, const char* logged_as, FlagNames ignores) {
   ignores.insert(ignores.end(), {"ForceAdaptiveSizePolicy", "TargetSurvivorRatio", "PretenureSizeThreshold",
-                                 "ResizePLAB", "ParGCCardsPerStrideChunk", "MaxPermHeapExpansion"});
+                                 "ParGCCardsPerStrideChunk", "MaxPermHeapExpansion"});
   return classic("PSScavenge", old, parallel_log(logged_as), {"AlwaysTenure", "NeverTenure"}, std::move(ignores));
 }
 // clang-format on

@@ -25,6 +25,7 @@ struct Case {
   bool wide = false;    ///< 64-bit references.
   bool verify = false;  ///< The heap verifier runs too. Without it, the model is the first to see a fault.
   bool delays_workers = false;
+  bool simulates = false;   ///< The seed chooses the order of the workers' steps, which so can be replayed.
   bool references = false;  ///< Random mutation makes reference objects and finalizable ones.
   bool critical_sections = false;
   bool permanent = false;  ///< Some objects are permanent, and the dialect is jdk7.

@@ -60,7 +60,9 @@ class DelayedExecutor final : public Executor {
 }  // namespace
 
 void delay_workers(Registry& registry, HeapOptions& options, std::uint64_t seed) {
-  const std::string selected = *registry.flags(options.dialect, options.flags).get<WorkerFlags>().executor;
+  const FlagSet flags = registry.flags(options.dialect, options.flags);
+  if (flags.get<WorkerFlags>().simulates()) return options.flags.push_back("-XX:GCDelayWindows=arrival");
+  const std::string selected = *flags.get<WorkerFlags>().executor;
   registry.add_factory<Executor>(
       "check-delayed", "Workers that come late, twice or not at all",
       [inner = registry.find<Executor>(selected).make, seed](const Executor::Setup& setup) {

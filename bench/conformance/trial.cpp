@@ -100,6 +100,13 @@ HeapOptions options_for(const Subject& subject, const Case& test) {
                       .dialect = test.permanent ? Dialect::kJdk7 : subject.dialect,
                       .log = subject.log,
                       .append_to_logs = true};
+  if (test.simulates) {
+    const std::uint64_t seed = seed_for(subject, test) % INT64_MAX + 1;
+    options.flags.insert(options.flags.end(),
+                         {"-XX:GCExecutor=simulated", fmt::format("-XX:GCSimulationSeed={}", seed),
+                          fmt::format("-XX:GCDelaySeed={}", seed),
+                          "-XX:GCDelayWindows=arrival,sharing,stealing,termination,forwarding,compaction"});
+  }
   options.flags.insert(options.flags.end(), subject.flags.begin(), subject.flags.end());
   return options;
 }

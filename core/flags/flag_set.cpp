@@ -102,18 +102,18 @@ FlagGroup& FlagSet::adopt(std::unique_ptr<FlagGroup> group) {
     throw ConfigError{fmt::format(R"(the flag {} is declared in both "{}" and "{}"; rename one)",
                                   flag->name(), rival.title(), group->title())};
   }
+  const FlagGroup& adopted = *group;
+  types_.push_back(&typeid(adopted));
   return *groups_.emplace_back(std::move(group));
 }
 
 // Types are equal if their names are. Each library has a type_info of its own, which tells copies apart.
 FlagGroup* FlagSet::find_group(const std::type_info& type) const {
-  FlagGroup* found = nullptr;
-  for (const auto& owner : groups_) {
-    FlagGroup& candidate = *owner;
-    if (&typeid(candidate) == &type) return &candidate;
-    if (found == nullptr && typeid(candidate) == type) found = &candidate;
-  }
-  return found;
+  // By address first, which reads no name: pauses ask too.
+  auto found = std::ranges::find(types_, &type);
+  if (found == types_.end())
+    found = std::ranges::find_if(types_, [&](const std::type_info* known) { return *known == type; });
+  return found != types_.end() ? groups_[found - types_.begin()].get() : nullptr;
 }
 
 FlagGroup& FlagSet::group(const std::type_info& type) const {

@@ -79,7 +79,8 @@ class GCLAB_API FlagSet {
 
   Dialect dialect_;
   std::vector<std::unique_ptr<FlagGroup>> groups_;
-  std::unique_ptr<FlagGroup> jvm_flags_;  ///< Made for the first name that no group declares.
+  std::vector<const std::type_info*> types_;  ///< In step with those.
+  std::unique_ptr<FlagGroup> jvm_flags_;      ///< Made for the first name that no group declares.
   std::vector<std::string> warnings_;
   std::vector<std::string> unheeded_;
 };

@@ -97,6 +97,8 @@ class CardFilter {
   /// Stores into it mark cards. References to it do not, unless it is also remembered.
   static constexpr unsigned kWatched = 1;
   static constexpr unsigned kRemembered = 2;
+  /// All its cards are clean, so a pause need not read them. Only a pause gives it this trait.
+  static constexpr unsigned kClean = 128;
 
   CardFilter() = default;
   explicit CardFilter(Address table_base) : base_{table_base} {}
@@ -109,6 +111,12 @@ class CardFilter {
   bool passes(Address slot, Address target) const {
     return (traits(slot) & kWatched) != 0 && (traits(target) & (kWatched | kRemembered)) != kWatched &&
            !are_same(slot, target);
+  }
+
+  /// With each card that is marked. Relaxed: only pauses go by it.
+  void note_card(Address slot) const {
+    if ((traits(slot) & kClean) != 0) [[unlikely]]
+      entry(slot).fetch_and(static_cast<std::uint8_t>(~kClean), std::memory_order_relaxed);
   }
 
  protected:
@@ -150,8 +158,12 @@ struct Barrier {
   void after_store(Address slot, Ref value) const {
     // Release, paired with precleaning: if the mark overtook the store, that could take the card, read the
     // old value and never come back. The card is not read first, so no fence is needed.
-    if (remembers(slot, value))
-      std::atomic_ref{*card_of(slot)}.store(Card::kDirty, std::memory_order_release);
+    if (remembers(slot, value)) mark_card(slot, Card::kDirty, std::memory_order_release);
+  }
+
+  [[gnu::always_inline]] void mark_card(Address slot, Card state, std::memory_order order) const {
+    if (zones) zones.note_card(slot);
+    std::atomic_ref{*card_of(slot)}.store(state, order);
   }
 };
 

@@ -5,15 +5,13 @@
 namespace gclab::g1 {
 namespace {
 
-constexpr Bytes kStripeSize = 512_KiB;
-/// An array with more references from old objects is left to marking: each pause would scan their cards.
-constexpr std::size_t kMostReferences = 256;
+constexpr Bytes kSmallestStripe = 16_KiB;
+constexpr std::size_t kStripesPerWorker = 16;
 
 std::vector<Region*> condemn_arrays(Parts& parts) {
   const Regions& regions = parts.regions;
   std::vector<Region*> arrays;
-  for (Region* const array :
-       regions.select([](const Region& region) { return region.role == Role::kHumongous; })) {
+  for (Region* const array : regions.humongous()) {
     const bool is_new = std::exchange(array->is_new, false);
     // Marking may hold an array of the snapshot among its tasks.
     const Zones::Traits traits = regions.zones().traits(array->space.bottom());
@@ -37,7 +35,8 @@ std::size_t free_dead_arrays(Regions& regions, const std::vector<Region*>& array
   std::size_t freed = 0;
   for (Region* const array : arrays) {
     if (regions.zones().is(array->space.bottom(), Zones::kKept)) {
-      const Zones::Traits if_popular = array->references > kMostReferences ? Zones::kRemembered : 0;
+      const Zones::Traits if_popular =
+          array->references > RememberedSets::kMostReferences ? Zones::kRemembered : 0;
       regions.zones().change(array->zones(), 0,
                              Zones::kCondemned | Zones::kKept | Zones::kUnscanned | if_popular);
     } else {
@@ -48,20 +47,40 @@ std::size_t free_dead_arrays(Regions& regions, const std::vector<Region*>& array
   return freed;
 }
 
-/// The cards of the old regions that stay.
-std::vector<CardStripe> stripes_of(Parts& parts) {
-  if (Region* const open = parts.promotion.current()) parts.regions.starts().seal(open->space);
+/// So that each worker gets some, though they be few zones with a slot to follow in every word.
+std::vector<CardStripe> cut_for(unsigned workers, const std::vector<CardStripe>& zones) {
+  const Bytes fair{std::bit_floor((Zones::kSize * zones.size() / (kStripesPerWorker * workers)).count)};
+  const Bytes size = std::clamp(fair, kSmallestStripe, Zones::kSize / 2);
   std::vector<CardStripe> stripes;
-  for (const Region* region : parts.regions.select_with_archive(&RememberedSets::has_slots)) {
-    const Span objects = region->space.used_span();
-    if (parts.regions.zones().is(objects.start,
-                                 region->role == Role::kOld ? Zones::kCondemned : Zones::kUnscanned))
-      continue;
-    const Address end = align_up(objects.end, kCardSize);
-    for (Address start = objects.start; start < end; start += kStripeSize)
-      stripes.push_back({objects, {start, std::min(start + kStripeSize, end)}});
+  stripes.reserve(Zones::kSize * zones.size() / size);
+  for (const auto& [objects, cards] : zones) {
+    for (Address start = cards.start; start < cards.end; start += size)
+      stripes.push_back({objects, {start, std::min(start + size, cards.end)}});
   }
   return stripes;
+}
+
+/// The cards of the old regions that stay. Unless `all`, those of clean zones are left out. The trace cleans
+/// them.
+std::vector<CardStripe> stripes_of(Parts& parts, bool all) {
+  Regions& regions = parts.regions;
+  if (Region* const open = parts.promotion.current()) regions.starts().seal(open->space);
+  std::vector<CardStripe> stripes;
+  const Region* region = &regions.archive();
+  const auto add = [&](Address zone) {
+    if (zone >= region->space.end()) region = &regions.holding(zone);
+    const Span objects = region->space.used_span();
+    if (regions.zones().is(objects.start, region->role == Role::kOld ? Zones::kCondemned : Zones::kUnscanned))
+      return;
+    regions.zones().change(Span::of(zone, Zones::kSize), Zones::kClean);
+    if (!RememberedSets::has_slots(*region)) return;
+    const Span cards{std::max(zone, objects.start),
+                     std::min(align_up(objects.end, kCardSize), zone + Zones::kSize)};
+    if (cards.start < cards.end) stripes.push_back({objects, cards});
+  };
+  for (const Span part : {region->space.used_span(), regions.committed()})
+    regions.zones().for_each(part, Zones::kOld | (all ? 0 : Zones::kClean), Zones::kOld, add);
+  return cut_for(parts.workers.active(), stripes);
 }
 
 void merge_remembered_sets(Parts& parts, const CollectionSet& set, std::span<const CardStripe> stripes) {
@@ -72,7 +91,8 @@ void merge_remembered_sets(Parts& parts, const CollectionSet& set, std::span<con
       [&](Worker&, std::size_t index) { parts.remembered_sets.merge(stripes[index].cards, sets); });
 }
 
-Evacuated copy(Parts& parts, CollectionScope& collection, std::span<const CardStripe> stripes) {
+Evacuated copy(Parts& parts, CollectionScope& collection, std::span<const CardStripe> stripes,
+               const std::vector<Region*>& condemned) {
   Regions& regions = parts.regions;
   std::size_t taken = 0;
   RegionFiller survivors{regions, [&] {
@@ -84,12 +104,18 @@ Evacuated copy(Parts& parts, CollectionScope& collection, std::span<const CardSt
   const auto& flags = parts.heap.flags.get<GenerationFlags>();
   const auto buffer = [&](std::uint64_t words) { return std::min(kWord * words, regions.region_size() / 2); };
   const auto remember = [&](Address slot, Ref target) { parts.remembered_sets.add(slot, target); };
-  std::vector<Span> in_use;
-  for (const Region* region : regions.select([](const Region& one) { return one.role != Role::kTail; }))
-    in_use.push_back(region->space.range());
+  std::vector<Span> concerned;
+  const auto add = [&](const auto& some) {
+    for (const Region* region : some) concerned.push_back(region->space.range());
+  };
+  add(condemned);
+  add(parts.candidates.waiting());
+  add(regions.humongous());
+  if (concerned.empty()) add(std::array{&regions.at(regions.committed().start)});
+  std::ranges::sort(concerned, {}, &Span::start);
   return evacuate(collection, parts.workers,
                   RegionEvacuation{.heap = regions.committed(),
-                                   .regions = in_use,
+                                   .regions = concerned,
                                    .barrier = parts.barrier(),
                                    .cards = regions.cards(),
                                    .starts = regions.starts(),
@@ -99,6 +125,7 @@ Evacuated copy(Parts& parts, CollectionScope& collection, std::span<const CardSt
                                    .old = parts.promotion,
                                    .survivor_buffer = buffer(*flags.young_plab_words),
                                    .promotion_buffer = buffer(*flags.old_plab_words),
+                                   .resizes_buffers = *flags.resize_plab,
                                    .tenuring_threshold = parts.policy.tenuring_threshold()});
 }
 
@@ -142,16 +169,18 @@ Evacuated evacuate(Parts& parts, CollectionScope& collection, const CollectionSe
   for (const Region* region : condemned) parts.regions.zones().change(region->zones(), Zones::kCondemned);
   const std::vector<Region*> arrays = condemn_arrays(parts);
 
-  const std::vector<CardStripe> stripes = stripes_of(parts);
+  const std::vector<CardStripe> stripes = stripes_of(parts, /*all=*/!set.old.empty());
   collection.time_step(hotspot::kMergeStep, [&] { merge_remembered_sets(parts, set, stripes); });
   Evacuated evacuated;
-  collection.time_step(hotspot::kEvacuateStep, [&] { evacuated = copy(parts, collection, stripes); });
+  collection.time_step(hotspot::kEvacuateStep,
+                       [&] { evacuated = copy(parts, collection, stripes, condemned); });
   collection.time_step(hotspot::kFreeStep, [&] { free_or_keep(parts, std::move(condemned)); });
 
   // What found no room became old with its region.
   collection.event().promoted = evacuated.promoted + evacuated.young_in_place;
   collection.event().collection_set = {set.old.size(), set.predicted_seconds, evacuated.cards,
                                        free_dead_arrays(parts.regions, arrays)};
+  parts.regions.settle(parts.promotion.current());
   return evacuated;
 }
 

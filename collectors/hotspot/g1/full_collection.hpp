@@ -14,9 +14,8 @@ inline void compact(Parts& parts, CollectionScope& collection) {
   regions.cards().set(regions.archive().space.range(), Card::kClean);
   std::vector<Region*> filled;
   parts.mark_compact.collect(collection, parts.workers, regions.starts(), [&] {
-    RegionCompaction compaction;
+    RegionCompaction compaction{.cards = &regions.cards()};
     for (Region* const region : regions.select(std::mem_fn(&Region::is_old))) {
-      regions.cards().set(region->space.range(), Card::kClean);
       regions.zones().change(region->zones(), 0, Zones::kRemembered);
       if (region->role != Role::kHumongous) continue;
       if (parts.mark_compact.live().is_marked(Ref::at(region->space.bottom()))) {

@@ -34,7 +34,7 @@ bool Policy::is_over_threshold(std::size_t more) const {
 }
 
 CollectionSet Policy::choose() {
-  CollectionSet set{.young = regions_.select(std::mem_fn(&Region::is_young))};
+  CollectionSet set{.young = regions_.young()};
   for (const Region* region : set.young)
     (region->role == Role::kEden ? set.size.eden : set.size.survivors) += region->space.used();
 

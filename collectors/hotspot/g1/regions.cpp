@@ -42,8 +42,8 @@ HeapUsage Regions::usage(std::size_t eden_target) const {
   const std::scoped_lock lock{mutex_};
   Bytes eden_used;
   Bytes survivor_used;
-  Bytes old_used;
-  in_use_.for_each([&](std::size_t index) {
+  Bytes old_used = settled_;
+  unsettled_.for_each([&](std::size_t index) {
     const Region& region = *table_[index];
     (region.role == Role::kEden ? eden_used
      : region.is_young()        ? survivor_used
@@ -69,10 +69,15 @@ HeapUsage Regions::usage(std::size_t eden_target) const {
                       .humongous = census_.old() - census_.of(Role::kOld)}};
 }
 
-std::vector<Region*> Regions::select(FunctionRef<bool(const Region&)> wanted) const {
+Region& Regions::holding(Address address) const {
+  while (at(address).role == Role::kTail) address = address - size_;
+  return at(address);
+}
+
+std::vector<Region*> Regions::select(const IndexSet& among, FunctionRef<bool(const Region&)> wanted) const {
   const std::scoped_lock lock{mutex_};
   std::vector<Region*> selected;
-  in_use_.for_each([&](std::size_t index) {
+  among.for_each([&](std::size_t index) {
     if (wanted(*table_[index])) selected.push_back(table_[index].get());
   });
   return selected;
@@ -148,6 +153,15 @@ void Regions::make_old(Region& region) {
   zones_.set(region.space.range(), Zones::kOld);
 }
 
+void Regions::settle(const Region* open) {
+  unsettled_.for_each([&](std::size_t index) {
+    Region& region = *table_[index];
+    if (region.is_young() || &region == open) return;
+    settled_ += region.settled = region.space.used();
+    unsettled_.erase(index);
+  });
+}
+
 void Regions::resize(std::size_t count) {
   if (count > census_.committed) grow(std::min(count, census_.reserved) - census_.committed);
   const Address end = committed().end;
@@ -163,6 +177,9 @@ void Regions::set_role(Region& region, Role role) {
   const std::size_t index = index_of(region);
   (region.role == Role::kFree ? free_list_of(index) : in_use_).erase(index);
   (role == Role::kFree ? free_list_of(index) : in_use_).insert(index);
+  role == Role::kHumongous ? humongous_.insert(index) : humongous_.erase(index);
+  role == Role::kFree ? unsettled_.erase(index) : unsettled_.insert(index);
+  settled_ -= std::exchange(region.settled, 0_B);
   --census_.by_role[static_cast<std::size_t>(std::exchange(region.role, role))];
   ++census_.by_role[static_cast<std::size_t>(role)];
 }

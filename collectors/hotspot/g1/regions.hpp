@@ -7,6 +7,8 @@
 // have cards that are not clean. A free region counts as young there, so eden and survivors change no zone.
 #pragma once
 
+#include <functional>
+
 #include <gclab/core/os/mutex.hpp>
 #include <gclab/plugin.hpp>
 
@@ -29,6 +31,8 @@ struct Region {
   std::uint8_t remembered_set = 0;  ///< Of a candidate for mixed collections.
   Bytes dead;                       ///< Only of a cycle's snapshot and its candidates.
 
+  Bytes settled;  ///< What Regions::settle() has counted of it.
+
   // Of a humongous object.
 
   bool is_new = false;          ///< It has seen no collection.
@@ -47,6 +51,8 @@ class Regions {
   bool is_humongous(Bytes object) const { return object > size_ / 2; }
   std::size_t needed_for(Bytes bytes) const { return align_up(bytes, size_) / size_; }
   Region& at(Address address) const { return *table_[(address - reserved_.start) / size_]; }
+  /// The same, but the first of a humongous object's.
+  Region& holding(Address address) const;
   const Zones& zones() const { return zones_; }
   const CardTable& cards() const { return cards_; }
   const ObjectStarts& starts() const { return starts_; }
@@ -69,10 +75,17 @@ class Regions {
   /// With room for so many eden regions.
   HeapUsage usage(std::size_t eden_target) const;
   /// Among those that are not free, ascending. So a pause pays nothing for an unused part of the heap.
-  std::vector<Region*> select(FunctionRef<bool(const Region&)> wanted) const;
+  std::vector<Region*> select(FunctionRef<bool(const Region&)> wanted) const {
+    return select(in_use_, wanted);
+  }
 
   /// The same, and then a shared archive's writable objects as if they were an old region.
   std::vector<Region*> select_with_archive(FunctionRef<bool(const Region&)> wanted);
+  // These two read no other region.
+  std::vector<Region*> young() const { return select(unsettled_, std::mem_fn(&Region::is_young)); }
+  std::vector<Region*> humongous() const {
+    return select(humongous_, [](const Region&) { return true; });
+  }
   const Region& archive() const { return archive_; }
 
   // These grow the heap if they must, and return null if it cannot.
@@ -91,6 +104,8 @@ class Regions {
   void release(Region& region);
   /// Takes a region of any role but the humongous ones, with what it holds.
   void make_old(Region& region);
+  /// Says that no old region but `open` will grow, so that usage() need not read them again.
+  void settle(const Region* open);
   /// As far as the reservation, the system and the regions in use allow.
   void resize(std::size_t count);
 
@@ -100,6 +115,7 @@ class Regions {
     return (region.space.bottom() - reserved_.start) / size_;
   }
   IndexSet& free_list_of(std::size_t index) { return free_[index / stripe_ % free_.size()]; }
+  std::vector<Region*> select(const IndexSet& among, FunctionRef<bool(const Region&)> wanted) const;
   void set_role(Region& region, Role role);
   bool grow(std::size_t count);
   void add_committed(std::size_t count);
@@ -118,6 +134,9 @@ class Regions {
   std::vector<std::unique_ptr<Region>> table_;  ///< Null until first committed.
   std::vector<IndexSet> free_;                  ///< By node.
   IndexSet in_use_;
+  IndexSet humongous_{table_.size()};  ///< Without their tails.
+  IndexSet unsettled_{table_.size()};
+  Bytes settled_;
   Census census_;
 };
 

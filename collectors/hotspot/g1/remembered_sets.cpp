@@ -48,6 +48,7 @@ void RememberedSets::scan_card(const Codec& codec, CardWalk& walk, Address card)
   if (masks_[card] != mask) masks_[card] = mask;  // Most stay zero, and their pages untouched.
   // Relaxed: only pauses read it. If it fails, the card is not clean anyway.
   if (Card clean = Card::kClean; needs_card) {
+    zones.note_card(card);
     std::atomic_ref{*regions_.cards().card_of(card)}.compare_exchange_strong(clean, Card::kPrecleaned,
                                                                              std::memory_order_relaxed);
   }
@@ -67,13 +68,17 @@ void RememberedSets::add(Address slot, Ref target) const {
   } else {
     // Relaxed: it is next read after the pause.
     std::atomic_ref{*regions_.cards().card_of(slot)}.store(Card::kPrecleaned, std::memory_order_relaxed);
-    region.references.fetch_add(1, std::memory_order_relaxed);
+    regions_.zones().note_card(slot);
+    if (region.references.load(std::memory_order_relaxed) <= kMostReferences) {
+      note_shared_write(&region.references, "a humongous object's count of references");
+      region.references.fetch_add(1, std::memory_order_relaxed);
+    }
   }
 }
 
 bool RememberedSets::holds(Address slot, Ref target) const {
   const Region& region = regions_.at(target.address());
-  return *regions_.cards().card_of(slot) != Card::kClean ||
+  return (*regions_.cards().card_of(slot) != Card::kClean && !regions_.zones().is(slot, Zones::kClean)) ||
          (region.role == Role::kOld && (masks_[slot] & mask_of(region)) != 0);
 }
 

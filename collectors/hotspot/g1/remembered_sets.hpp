@@ -17,6 +17,8 @@ class RememberedSets {
   /// A bit for each set.
   using Mask = std::uint32_t;
   static constexpr std::size_t kCount = 32;
+  /// An array with more references from old objects is left to marking: each pause would scan their cards.
+  static constexpr std::size_t kMostReferences = 256;
 
   RememberedSets(HeapMemory& memory, const Regions& regions)
       : masks_{memory.add_side_table<Mask, kCardSize.count>()}, format_{memory.format()}, regions_{regions} {}

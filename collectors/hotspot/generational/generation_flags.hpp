@@ -22,7 +22,7 @@ struct GenerationFlags : FlagGroup {
   Flag<std::uint64_t> old_plab_words{this, "OldPLABSize", 1024, between(1, 1 << 30),
                                      "Words in a worker's buffer in the old generation"};
   Flag<bool> resize_plab{this, "ResizePLAB", true,
-                         "ParNew sizes its survivor buffers by how much survived lately"};
+                         "Buffers grow with use from 8 workers up, and ParNew's follow what survived lately"};
   Flag<unsigned> cards_per_stride_chunk{this, "ParGCCardsPerStrideChunk", 256, at_least(1),
                                         "Cards that a ParNew worker claims at a time"};
 

@@ -38,7 +38,8 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
                                      .promotion_buffer = settings.promotion_buffer,
                                      .tenuring_threshold = threshold_,
                                      .cards_per_task = settings.cards_per_task,
-                                     .staff = settings.staff});
+                                     .staff = settings.staff,
+                                     .resizes_buffers = *flags().resize_plab});
   promoted_ = std::max(old_.used(), before) - before;
   overflowed_ = result.overflowed;
   if (result.failed) {

@@ -77,6 +77,10 @@ class GCLAB_API CompactionPlan {
   Address stationary_end() const { return stationary_end_; }
   Span moving_apart() const { return moving_apart_; }
 
+  /// What moving or updating the region reads and writes.
+  Bytes traffic(Address start) const {
+    return regions_[start].live * (regions_[start].moves ? 2 : anything_moves() ? 1 : 0);
+  }
   /// Of the objects that start in the region.
   Address destination(Address start) const { return bases_[start] + regions_[start].tail; }
 

@@ -15,17 +15,21 @@ constexpr std::size_t kRegionsPerTask = 64;
 
 /// The start of every region in use.
 void add_regions(std::vector<Address>& regions, Span used) {
-  for (Address start = used.start; start < used.end; start += kRegionSize) regions.push_back(start);
+  const std::size_t first = regions.size();
+  regions.resize(first + align_up(used.size(), kRegionSize) / kRegionSize);
+  for (std::size_t index = first; index < regions.size(); ++index)
+    regions[index] = used.start + kRegionSize * (index - first);
 }
 
 /// Of all that is in use, in the permanent generation too.
-void set_cards(const OldSpace& old, Card value) {
-  old.cards().set(old.space().used_span(), value);
-  if (old.permanent() != nullptr) set_cards(*old.permanent(), value);
+void dirty_cards(const OldSpace& old) {
+  old.cards().set(old.space().used_span(), Card::kDirty);
+  if (old.permanent() != nullptr) dirty_cards(*old.permanent());
 }
 
 Liveness liveness_of(const detail::CompactionPlan& plan, std::span<const Address> regions, const Space& old) {
   Liveness liveness;
+  liveness.old_regions.reserve(old.used() / kRegionSize);
   for (const Address region : regions) {
     const Bytes live = plan.region(region).live;
     (region < old.top() ? liveness.old : liveness.young) += live;
@@ -51,9 +55,8 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
   workers.begin(collection);
   detail::mark_only(collection, workers, compaction.staff, live_, pause.heap().memory.collected().start,
                     &compaction.old.starts());
-  count(pause, workers, compaction.staff, regions);
+  count(pause, workers, compaction.staff, regions, &compaction.old.cards(), old.top());
 
-  set_cards(compaction.old, Card::kClean);
   if (permanent != nullptr) plan_.lay_out_apart(std::span{regions}.first(apart), permanent->space());
   plan_.lay_out(sliding, spaces, compaction.dense_prefix(liveness_of(plan_, sliding, old)),
                 compaction.overflow);
@@ -63,7 +66,7 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const C
   // As in HotSpot: when objects are left young, any old card may refer to them.
   if (!std::all_of(compaction.young.begin(), compaction.young.end(),
                    [](Space* space) { return space->empty(); })) {
-    set_cards(compaction.old, Card::kDirty);
+    dirty_cards(compaction.old);
   }
 }
 
@@ -79,16 +82,19 @@ void MarkCompact::collect(CollectionScope& collection, Workers& workers, const O
   for (const Span object : compaction.pinned) add_regions(regions, object);
   const std::size_t pinned = regions.size();
   for (const Space* space : compaction.spaces) add_regions(regions, space->used_span());
-  count(pause, workers, Staff::kAll, regions);
+  count(pause, workers, Staff::kAll, regions, compaction.cards, heap.end);
   plan_.pin(std::span{regions}.first(pinned));
   plan_.lay_out(std::span{regions}.subspan(pinned), compaction.spaces, 0, Overflow::kNextSpace);
   carry_out(collection, workers, Staff::kAll, {starts, heap.end, /*anew=*/true}, regions);
 }
 
-void MarkCompact::count(Pause& pause, Workers& workers, Staff staff, std::span<const Address> regions) {
+void MarkCompact::count(Pause& pause, Workers& workers, Staff staff, std::span<const Address> regions,
+                        const CardTable* cards, Address cards_end) {
   const detail::Instructions instructions{pause.heap().flags};
   workers.for_each_item({"count", staff}, regions.size(), kRegionsPerTask, [&](Worker&, std::size_t index) {
     instructions.run([&] { plan_.count(regions[index]); });
+    if (cards != nullptr && regions[index] < cards_end)
+      cards->set(Span::of(regions[index], kRegionSize), Card::kClean);
   });
 }
 
@@ -126,6 +132,7 @@ void MarkCompact::move(Pause& pause, Workers& workers, Staff staff, const detail
       }
       std::vector<std::uint64_t>& buffer = region_buffers_[worker.index()];
       buffer.resize((kRegionSize + detail::kSqueezeOverrun) / kWord);
+      worker.figures().traffic += plan_.traffic(regions[task - outside]);
       pause.heap().forced.delay(RaceWindow::kCompaction);
       instructions.run([&] {
         // A copy on the stack, which the compiler knows that no slot aliases.

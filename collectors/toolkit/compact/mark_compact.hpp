@@ -40,8 +40,9 @@ struct Compaction {
 
 /// The same for a heap of regions, in which all that survives becomes old.
 struct RegionCompaction {
-  std::vector<Space*> spaces;  ///< Ascending. No object will reach from one into the next.
-  std::vector<Span> pinned;    ///< Each is one live object that stays, outside those spaces.
+  std::vector<Space*> spaces;        ///< Ascending. No object will reach from one into the next.
+  std::vector<Span> pinned;          ///< Each is one live object that stays, outside those spaces.
+  const CardTable* cards = nullptr;  ///< If given, it cleans those of all these.
 };
 
 namespace detail {
@@ -57,12 +58,14 @@ class GCLAB_API MarkCompact {
 
   /// Also gives the collection its workers' figures.
   void collect(CollectionScope& collection, Workers& workers, const Compaction& compaction);
-  /// `choose` is called after marking. The cards are the caller's to clean.
+  /// `choose` is called after marking.
   void collect(CollectionScope& collection, Workers& workers, const ObjectStarts& starts,
                FunctionRef<RegionCompaction()> choose);
 
  private:
-  void count(Pause& pause, Workers& workers, Staff staff, std::span<const Address> regions);
+  /// Also cleans the cards of the regions below `cards_end`.
+  void count(Pause& pause, Workers& workers, Staff staff, std::span<const Address> regions,
+             const CardTable* cards, Address cards_end);
   /// Steps 4 and 5.
   void carry_out(CollectionScope& collection, Workers& workers, Staff staff,
                  const detail::Recording& recording, std::span<const Address> regions);

@@ -26,7 +26,7 @@ class CardPolicy : public TracePolicy {
   void note_slot(Address slot, Ref target) const {
     // Precleaned: concurrent marking learns nothing from a move. Relaxed: it is next read after the pause.
     if (barrier_.remembers(slot, target))
-      std::atomic_ref{*barrier_.card_of(slot)}.store(Card::kPrecleaned, std::memory_order_relaxed);
+      barrier_.mark_card(slot, Card::kPrecleaned, std::memory_order_relaxed);
   }
   void finish() {
     if (starts_) starts_->flush();

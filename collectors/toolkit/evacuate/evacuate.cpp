@@ -67,9 +67,11 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuati
     const Plab survivors{evacuation.survivors,
                          align_down(survivor_buffer_for(evacuation, workers), alignment)};
     if (old == nullptr) return Plabs{survivors};
-    return Plabs{survivors,
-                 {allocator != nullptr ? allocator->promoter(worker) : *old,
-                  align_down(evacuation.promotion_buffer, alignment), &old->space()}};
+    const Plab promoted{allocator != nullptr ? allocator->promoter(worker) : *old,
+                        align_down(evacuation.promotion_buffer, alignment), &old->space()};
+    const unsigned sharers =
+        evacuation.resizes_buffers && evacuation.staff == Staff::kAll ? workers.active() : 1;
+    return Plabs{survivors.suit(sharers), promoted.suit(sharers)};
   };
   Tracing tracing{
       .condemned = {evacuation.condemned}, .slot_tasks = stripes.count(), .staff = evacuation.staff};

@@ -35,6 +35,7 @@ struct Evacuation {
   unsigned tenuring_threshold = kNeverTenure;
   std::size_t cards_per_task = 128;
   Staff staff = Staff::kAll;
+  bool resizes_buffers = true;  ///< See Plab::suit(). Only with `old`.
 };
 
 /// Also gives the collection its workers' figures.

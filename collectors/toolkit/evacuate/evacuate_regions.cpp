@@ -103,8 +103,9 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const RegionEv
   const auto stripe = [&](std::size_t index) { return evacuation.stripes[index]; };
   const auto plabs = [&](unsigned /*worker*/) {
     const Bytes alignment = heap.sizes.object_alignment;
-    return Plabs{{evacuation.survivors, align_down(evacuation.survivor_buffer, alignment)},
-                 {evacuation.old, align_down(evacuation.promotion_buffer, alignment)}};
+    const unsigned sharers = evacuation.resizes_buffers ? workers.active() : 1;
+    return Plabs{Plab{evacuation.survivors, align_down(evacuation.survivor_buffer, alignment)}.suit(sharers),
+                 Plab{evacuation.old, align_down(evacuation.promotion_buffer, alignment)}.suit(sharers)};
   };
   const Zones zones{evacuation.barrier};
   Tracing tracing{.slot_tasks = evacuation.stripes.size(),

@@ -7,8 +7,10 @@
 namespace gclab {
 
 struct RegionEvacuation {
-  Span heap;                      ///< What is committed.
-  std::span<const Span> regions;  ///< Those in use, ascending. Each goes by the traits of its first zone.
+  Span heap;  ///< What is committed.
+  /// Ascending: those in use, or at least the condemned ones and the old ones that are remembered. Each goes
+  /// by the traits of its first zone.
+  std::span<const Span> regions;
   /// With its zones. Each that is free must be remembered, and so must each old one that is condemned.
   Barrier barrier;
   const CardTable& cards;
@@ -25,6 +27,7 @@ struct RegionEvacuation {
   Promoter& old;
   Bytes survivor_buffer = 32_KiB;
   Bytes promotion_buffer = 8_KiB;
+  bool resizes_buffers = true;  ///< See Plab::suit().
   unsigned tenuring_threshold = Evacuation::kNeverTenure;
 };
 

@@ -9,7 +9,10 @@ namespace gclab {
 
 class HoleCursor {
  public:
-  HoleCursor(LineHeap& heap, Claimant claimant) : heap_{heap}, claimant_{claimant} {}
+  HoleCursor(LineHeap& heap, Claimant claimant) : heap_{heap}, claimant_{claimant} { heap_.count_takers(1); }
+  HoleCursor(const HoleCursor&) = delete;
+  HoleCursor& operator=(const HoleCursor&) = delete;
+  ~HoleCursor() { heap_.count_takers(-1); }
 
   bool overflows(Bytes size) const { return size > kLineSize && size > main_.hole.size(); }
 
@@ -35,7 +38,8 @@ class HoleCursor {
   bool advance(LineHeap::Room& room, Bytes size, bool for_medium_object) {
     while (room.hole.size() < size) {
       if (!room.rest.empty()) {
-        room.hole = heap_.lines().next_hole(room.rest);
+        const Address block_end = align_down(room.rest.start, kBlockSize) + kBlockSize;
+        room.hole = heap_.lines().next_hole({room.rest.start, block_end});
         room.rest.start = room.hole.end;
       } else if (const auto block = heap_.take_block(claimant_, for_medium_object)) {
         room = *block;

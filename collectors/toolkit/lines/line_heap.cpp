@@ -9,6 +9,7 @@ using Stock = MarkRegionSpace::Stock;
 
 constexpr Bytes kCapacityGrain = 64_KiB;
 constexpr Bytes kSmallestNursery = kBlockSize * 4;
+constexpr std::size_t kMostInARow = 16;
 constexpr std::size_t kFloorFraction = 256;
 /// The two spaces peak at different times, and pages that go back and forth are cleared each time.
 constexpr std::size_t kIdleSlackFraction = 16;
@@ -107,21 +108,27 @@ std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_m
   const std::scoped_lock lock{mutex_};
   if (auto& room = handed_on_.at(for_medium_object ? 1 : 0)) return std::exchange(room, std::nullopt);
   const Share share = share_of(claimant);
-  const auto take = [&](Stock stock) { return share.holes != 0_B ? blocks_.take(stock) : Address{}; };
-  Address block;
-  if (!for_medium_object && allowance_.uses_narrow_holes) block = take(Stock::kNarrow);
-  if (!block) block = take(Stock::kRoomy);
-  if (!block && !for_medium_object && claimant != Claimant::kMutator && share.free < kBlockSize)
-    block = take(Stock::kNarrow);
-  if (block) {
-    recyclable_blocks_taken_.add();
-    return Room{.rest = Span::of(block, kBlockSize)};
+  const auto takers = static_cast<std::size_t>(std::max(takers_.load(std::memory_order_relaxed), 1));
+  const std::size_t plenty =
+      std::min(share.free, claimant == Claimant::kMutator ? young_left() : share.free) /
+      (kBlockSize * 2 * takers);
+  const std::size_t most =
+      for_medium_object ? 1 : std::clamp(std::min(takers / 4, plenty), std::size_t{1}, kMostInARow);
+  const auto take = [&](Stock stock) { return share.holes != 0_B ? blocks_.take(stock, most) : Span{}; };
+  Span blocks;
+  if (!for_medium_object && allowance_.uses_narrow_holes) blocks = take(Stock::kNarrow);
+  if (blocks.empty()) blocks = take(Stock::kRoomy);
+  if (blocks.empty() && !for_medium_object && claimant != Claimant::kMutator && share.free < kBlockSize)
+    blocks = take(Stock::kNarrow);
+  if (!blocks.empty()) {
+    recyclable_blocks_taken_.add(blocks.size() / kBlockSize);
+    return Room{.rest = blocks};
   }
   if (share.free < kBlockSize) return std::nullopt;
-  block = blocks_.take(Stock::kFree);
-  free_blocks_taken_.add();
+  blocks = blocks_.take(Stock::kFree, most);
+  free_blocks_taken_.add(blocks.size() / kBlockSize);
   release_excess(large_.backing(), blocks_.backing());
-  return Room{.hole = Span::of(block, kBlockSize)};
+  return Room{.hole = Span::of(blocks.start, kBlockSize), .rest = {blocks.start + kBlockSize, blocks.end}};
 }
 
 void LineHeap::hand_on(const Room& room, bool for_medium_object) {
@@ -197,8 +204,7 @@ std::vector<Address> LineHeap::condemn(const Pause& pause, Claimant claimant,
 }
 
 std::vector<Span> LineHeap::young_ranges() const {
-  std::vector<Span> parts;
-  for (const Address block : blocks_.taken()) parts.push_back(Span::of(block, kBlockSize));
+  std::vector<Span> parts = blocks_.taken();
   for (const Ref object : young_large_) parts.push_back(Span::of(object.address(), kWord));
   std::ranges::sort(parts, {}, &Span::start);
   const Span heap = heap_.memory.reserved();

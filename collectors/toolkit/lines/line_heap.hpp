@@ -60,7 +60,7 @@ class GCLAB_API LineHeap {
     Bytes scattered() const { return narrow + wasted; }
   };
 
-  /// A block's free lines: `hole`, and those that are in `rest`.
+  /// The free lines of some blocks: `hole`, and those that are in `rest`.
   struct Room {
     Span hole;
     Span rest;
@@ -84,8 +84,11 @@ class GCLAB_API LineHeap {
   /// Of the blocks, and of the large objects.
   std::array<Span, 2> committed() const;
 
-  /// One with holes before a free one. Nothing if the claimant may have none.
+  /// One with holes before a free one. Nothing if the claimant may have none. Among many takers, and while
+  /// there is plenty, it gives a few in a row, or they would all wait for the lock.
   std::optional<Room> take_block(Claimant claimant, bool for_medium_object);
+  /// For HoleCursor. Relaxed: it is only a hint.
+  void count_takers(int more) { takers_.fetch_add(more, std::memory_order_relaxed); }
   /// What is left of a block that was taken goes to whoever asks next, until the next collection.
   void hand_on(const Room& room, bool for_medium_object);
   Span allocate_large(Claimant claimant, Bytes size);
@@ -102,7 +105,7 @@ class GCLAB_API LineHeap {
 
   // In a pause.
 
-  bool has_young() const { return !blocks_.taken().empty() || !young_large_.empty(); }
+  bool has_young() const { return blocks_.has_taken() || !young_large_.empty(); }
   bool is_in_old_object(Address slot) const;
   /// As of its last sweep.
   Bytes live_in(Address block) const { return blocks_.live_in(block); }
@@ -142,7 +145,7 @@ class GCLAB_API LineHeap {
   Bytes young_left() const;
   bool set_capacity(Bytes capacity);
   void release_excess(Backing& first, Backing& second);
-  void sweep_blocks(Workers& workers, const std::vector<Address>& blocks,
+  void sweep_blocks(Workers& workers, MarkRegionSpace::Sweep which,
                     FunctionRef<MarkRegionSpace::Survey(Address)> survey);
   void zap(Address block, LineMask freed) const;
 
@@ -156,6 +159,7 @@ class GCLAB_API LineHeap {
   Counter& blocks_condemned_ = heap_.metrics.counter("blocks_condemned");
 
   mutable Mutex mutex_{"the lock on the free blocks"};
+  std::atomic<int> takers_{0};
   Bytes capacity_;
   MarkRegionSpace blocks_;
   LargeObjectSpace large_;

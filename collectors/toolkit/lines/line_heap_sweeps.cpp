@@ -5,6 +5,9 @@ namespace gclab {
 namespace {
 
 using Survey = MarkRegionSpace::Survey;
+using Sweep = MarkRegionSpace::Sweep;
+
+constexpr Bytes kLargePiece = 512_KiB;
 
 Survey survey_marks(const LiveMap& marks, Address block) {
   LineMask live = 0;
@@ -48,19 +51,17 @@ std::vector<Ref> LineHeap::old_large_objects() const {
   return objects;
 }
 
-void LineHeap::sweep_blocks(Workers& workers, const std::vector<Address>& blocks,
-                            FunctionRef<Survey(Address)> survey) {
-  std::vector<Survey> surveys(blocks.size());
-  workers.for_each_item({"sweep", Staff::kAll}, blocks.size(), 64, [&](Worker&, std::size_t index) {
-    const Survey& found = surveys[index] = survey(blocks[index]);
-    zap(found.block, ~found.live);
-    lines_.keep_only(found.block, found.live);
+void LineHeap::sweep_blocks(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey) {
+  blocks_.sweep(workers, which, [&](Address block) {
+    const Survey found = survey(block);
+    zap(block, ~found.live);
+    lines_.keep_only(block, found.live);
+    return found;
   });
-  for (const Survey& found : surveys) blocks_.file(found);
 }
 
 Bytes LineHeap::sweep_young(Workers& workers) {
-  sweep_blocks(workers, blocks_.retire(), [this](Address block) {
+  sweep_blocks(workers, Sweep::kTaken, [this](Address block) {
     return Survey{block, lines_.old_lines(block)};
   });
   Bytes left;
@@ -77,20 +78,24 @@ Bytes LineHeap::sweep_young(Workers& workers) {
 }
 
 void LineHeap::sweep_unmarked(Workers& workers) {
-  blocks_.retire();
-  sweep_blocks(workers, blocks_.used_blocks(), [this](Address block) {
+  sweep_blocks(workers, Sweep::kAll, [this](Address block) {
     const Survey found = survey_marks(marks_, block);
     if (found.live != 0) marks_.set(Span::of(block, kBlockSize), false);
     return found;
   });
+  std::vector<Span> marked;
   for (const Ref object : large_.objects()) {
     if (marks_.is_marked(object)) {
-      marks_.set(large_.pages_of(object), false);
+      const Span pages = large_.pages_of(object);
+      for (Address at = pages.start; at < pages.end; at += kLargePiece)
+        marked.push_back({at, std::min(at + kLargePiece, pages.end)});
       lines_.set(object.address(), Line::kOld);
     } else {
       free_large(object);
     }
   }
+  workers.for_each_item({"clear marks", Staff::kAll}, marked.size(), 2,
+                        [&](Worker&, std::size_t index) { marks_.set(marked[index], false); });
   young_large_.clear();
   young_large_size_ = 0_B;
 }

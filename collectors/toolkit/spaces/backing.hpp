@@ -34,14 +34,19 @@ class Backing {
   }
 
   void take(Span part) {
-    for (std::size_t index = index_of(part.start); index < index_of(part.end); ++index) {
-      idle_count_ -= static_cast<std::size_t>(idle_.contains(index));
-      idle_.erase(index);
-    }
+    by_groups(part, [this](std::size_t group, std::uint64_t grains) {
+      idle_count_ -= std::popcount(idle_.group(group) & grains);
+      idle_.set_group(group, idle_.group(group) & ~grains);
+    });
   }
   void give_back(Span part) {
-    for (std::size_t index = index_of(part.start); index < index_of(part.end); ++index) idle_.insert(index);
-    idle_count_ += part.size() / grain_;
+    by_groups(part, [this](std::size_t group, std::uint64_t grains) { give_back(group, grains); });
+  }
+
+  /// As in IndexSet.
+  void give_back(std::size_t group, std::uint64_t grains) {
+    idle_.set_group(group, idle_.group(group) | grains);
+    idle_count_ += std::popcount(grains);
   }
 
   /// Releases the highest idle parts, up to that much. Returns how much it fell short.
@@ -59,6 +64,16 @@ class Backing {
 
  private:
   std::size_t index_of(Address at) const { return (at - range_.start) / grain_; }
+  template <class Visit>
+  void by_groups(Span part, Visit visit) const {
+    constexpr std::size_t kBits = IndexSet::kBits;
+    for (std::size_t index = index_of(part.start), end = index_of(part.end), count = 0; index < end;
+         index += count) {
+      count = std::min(end - index, kBits - index % kBits);
+      visit(index / kBits, ~std::uint64_t{0} >> (kBits - count) << index % kBits);
+    }
+  }
+
   /// It counts as idle, since AlwaysPreTouch gives it pages.
   void add(Span committed) {
     end_ = committed.end;

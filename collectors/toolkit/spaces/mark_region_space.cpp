@@ -4,7 +4,8 @@
 namespace gclab {
 namespace {
 
-constexpr Bytes kSmallestStripe = 2_MiB;
+/// So that the blocks of a group are on one node.
+constexpr Bytes kSmallestStripe = kBlockSize * IndexSet::kBits;
 /// Each is a mapping, of which Linux allows a process 65,530.
 constexpr std::size_t kMostStripes = 4096;
 
@@ -19,7 +20,8 @@ MarkRegionSpace::MarkRegionSpace(HeapContext& heap, Span range, Bytes initial)
     : backing_{heap.memory, range, kBlockSize},
       nodes_{heap},
       stripe_{align_up(range.size() / kMostStripes, std::max(heap.memory.page_size(), kSmallestStripe)) /
-              kBlockSize} {
+              kBlockSize},
+      taken_{range.size() / kBlockSize} {
   const Bytes stripe = kBlockSize * stripe_;
   for (std::size_t index = 0; nodes_.are_used() && stripe * index < range.size(); ++index) {
     const Address start = range.start + stripe * index;
@@ -38,62 +40,81 @@ bool MarkRegionSpace::commit_at_least(Bytes size) {
 
 void MarkRegionSpace::add_committed() {
   while (block_at(blocks_.size()) < backing_.committed().end) {
+    stock_of(State::kFree, node_of(blocks_.size())).insert(blocks_.size());
     blocks_.emplace_back();
-    ++used_blocks_;
-    enter(blocks_.size() - 1, State::kFree);
   }
 }
 
-Address MarkRegionSpace::take(Stock stock) {
+Span MarkRegionSpace::take(Stock stock, std::size_t most) {
   for (unsigned tried = 0, home = nodes_.here(); tried < nodes_.count(); ++tried) {
-    const auto index = stock_of(static_cast<State>(stock), (home + tried) % nodes_.count()).lowest();
-    if (!index) continue;
-    leave_stock(*index, State::kTaken);
-    handed_out_lines_ += blocks_[*index].free_lines;
-    backing_.take(Span::of(block_at(*index), kBlockSize));
-    return taken_.emplace_back(block_at(*index));
+    const IndexSet& stocked = stock_of(static_cast<State>(stock), (home + tried) % nodes_.count());
+    const auto first = stocked.lowest();
+    if (!first) continue;
+    std::size_t end = *first;
+    for (; end < *first + most && stocked.contains(end); ++end) {
+      set_state(end, State::kTaken);
+      taken_.insert(end);
+      handed_out_lines_ += blocks_[end].free_lines;
+    }
+    backing_.take({block_at(*first), block_at(end)});
+    return {block_at(*first), block_at(end)};
   }
   return {};
 }
 
-std::vector<Address> MarkRegionSpace::retire() {
-  for (const Address block : taken_) {
-    if (State& state = blocks_[index_of(block)].state; state == State::kTaken) state = State::kFull;
-  }
-  handed_out_lines_ = 0;
-  return std::exchange(taken_, {});
+std::vector<Span> MarkRegionSpace::taken() const {
+  std::vector<Span> runs;
+  taken_.for_each([&](std::size_t index) {
+    if (runs.empty() || runs.back().end != block_at(index)) runs.push_back({block_at(index)});
+    runs.back().end = block_at(index + 1);
+  });
+  return runs;
 }
 
-void MarkRegionSpace::file(const Survey& survey) {
-  const std::size_t index = index_of(survey.block);
-  Block& block = blocks_[index];
-  if (block.state == State::kFree) return;
-  const bool is_taken = block.state == State::kTaken;
-  if (!is_taken) leave_stock(index, State::kFull);
-
+MarkRegionSpace::Block MarkRegionSpace::after(Block block, const Survey& survey) {
   const unsigned lines = count_of(survey.live);
   const unsigned gained = lines - std::min(lines, kLinesPerBlock - block.free_lines);
   const Bytes had = Bytes{block.live} + kLineSize * gained;
   const Bytes live =
       std::min(survey.live_bytes.value_or(had - std::min(had, survey.died)), kLineSize * lines);
-  block.is_measured = lines != 0 && (block.is_measured || survey.live_bytes);
-  swept_lines_ = swept_lines_ - (kLinesPerBlock - block.free_lines) + lines;
-  live_ = live_ - Bytes{block.live} + live;
-  block.live = static_cast<std::uint16_t>(live.count);
-  block.free_lines = static_cast<std::uint8_t>(kLinesPerBlock - lines);
-
-  if (is_taken || block.free_lines == 0) return;
-  if (lines == 0) backing_.give_back(Span::of(survey.block, kBlockSize));
-  enter(index, lines == 0 ? State::kFree : has_room_for_any(~survey.live) ? State::kRoomy : State::kNarrow);
+  return {.state = lines == 0                       ? State::kFree
+                   : lines == kLinesPerBlock        ? State::kFull
+                   : has_room_for_any(~survey.live) ? State::kRoomy
+                                                    : State::kNarrow,
+          .free_lines = static_cast<std::uint8_t>(kLinesPerBlock - lines),
+          .live = static_cast<std::uint16_t>(live.count),
+          .is_measured = lines != 0 && (block.is_measured || survey.live_bytes)};
 }
 
-std::vector<Address> MarkRegionSpace::used_blocks() const {
-  std::vector<Address> used;
-  used.reserve(used_blocks_);
-  for (std::size_t index = 0; index < blocks_.size(); ++index) {
-    if (blocks_[index].state != State::kFree) used.push_back(block_at(index));
+void MarkRegionSpace::file(const Survey& survey) {
+  const std::size_t index = index_of(survey.block);
+  if (blocks_[index].state == State::kFree) return;
+  Block block = after(blocks_[index], survey);
+  if (blocks_[index].state == State::kTaken) block.state = State::kTaken;
+  replace(index, block);
+}
+
+void MarkRegionSpace::sweep(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey) {
+  constexpr std::size_t kBits = IndexSet::kBits;
+  std::vector<Change> changes;
+  changes.reserve(totals_.used_blocks / kBits + 1);
+  for (std::size_t first = 0; first < blocks_.size(); first += kBits) {
+    const std::size_t group = first / kBits;
+    const std::uint64_t committed = ~std::uint64_t{0} >> (kBits - std::min(kBits, blocks_.size() - first));
+    const std::uint64_t swept = (which == Sweep::kTaken ? taken_.group(group) : committed) &
+                                ~stock_of(State::kFree, node_of(first)).group(group);
+    if (swept != 0) changes.push_back({group, swept});
+    taken_.set_group(group, 0);
   }
-  return used;
+  workers.for_each_item({"sweep", Staff::kAll}, changes.size(), 1, [&](Worker&, std::size_t item) {
+    Change& change = changes[item];
+    for (std::uint64_t rest = change.blocks; rest != 0; rest &= rest - 1) {
+      const std::size_t index = kBits * change.group + std::countr_zero(rest);
+      replace(index, after(blocks_[index], survey(block_at(index))), change);
+    }
+  });
+  for (const Change& change : changes) apply(change);
+  handed_out_lines_ = 0;
 }
 
 std::vector<Address> MarkRegionSpace::condemn(const Choice& choice) {
@@ -119,26 +140,57 @@ std::vector<Address> MarkRegionSpace::condemn(const Choice& choice) {
       const Bytes cost = Bytes{block.live} + (has_room ? kLineSize * block.free_lines / 2 : 0_B);
       if (cost > room) return condemned;
       room -= cost;
-      leave_stock(index, State::kCondemned);
+      set_state(index, State::kCondemned);
       condemned.push_back(block_at(index));
     }
   }
   return condemned;
 }
 
-void MarkRegionSpace::leave_stock(std::size_t index, State next) {
-  const State state = std::exchange(blocks_[index].state, next);
-  if (state > State::kFree) return;
-  stock_of(state, index / stripe_ % nodes_.count()).erase(index);
-  state == State::kFree ? ++used_blocks_
-                        : stocked_lines_.at(static_cast<std::size_t>(state)) -= blocks_[index].free_lines;
+void MarkRegionSpace::Totals::count(const Block& block, std::size_t times) {
+  if (block.state != State::kFree) used_blocks += times;
+  if (block.state < State::kFree)
+    stocked_lines.at(static_cast<std::size_t>(block.state)) += block.free_lines * times;
+  swept_lines += (kLinesPerBlock - block.free_lines) * times;
+  live += Bytes{block.live} * times;
 }
 
-void MarkRegionSpace::enter(std::size_t index, State state) {
-  blocks_[index].state = state;
-  stock_of(state, index / stripe_ % nodes_.count()).insert(index);
-  state == State::kFree ? --used_blocks_
-                        : stocked_lines_.at(static_cast<std::size_t>(state)) += blocks_[index].free_lines;
+void MarkRegionSpace::Totals::add(const Totals& more) {
+  used_blocks += more.used_blocks;
+  for (const std::size_t stock : {0, 1}) stocked_lines.at(stock) += more.stocked_lines.at(stock);
+  swept_lines += more.swept_lines;
+  live += more.live;
+}
+
+void MarkRegionSpace::replace(std::size_t index, Block block, Change& change) {
+  change.totals.count(std::exchange(blocks_[index], block), -std::size_t{1});
+  change.totals.count(block, 1);
+  change.blocks |= IndexSet::bit(index);
+  if (block.state <= State::kFree)
+    change.stocked.at(static_cast<std::size_t>(block.state)) |= IndexSet::bit(index);
+}
+
+void MarkRegionSpace::apply(const Change& change) {
+  const std::size_t node = node_of(IndexSet::kBits * change.group);
+  for (std::size_t stock = 0; stock < stocks_.size(); ++stock) {
+    IndexSet& stocked = stocks_.at(stock)[node];
+    stocked.set_group(change.group,
+                      (stocked.group(change.group) & ~change.blocks) | change.stocked.at(stock));
+  }
+  if (const std::uint64_t freed = change.stocked.back(); freed != 0) backing_.give_back(change.group, freed);
+  totals_.add(change.totals);
+}
+
+void MarkRegionSpace::replace(std::size_t index, Block block) {
+  Change change{index / IndexSet::kBits};
+  replace(index, block, change);
+  apply(change);
+}
+
+void MarkRegionSpace::set_state(std::size_t index, State state) {
+  Block block = blocks_[index];
+  block.state = state;
+  replace(index, block);
 }
 
 }  // namespace gclab

@@ -1,6 +1,9 @@
 // A worker's private piece of a space that it copies into: a promotion-local allocation buffer.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+
 #include <gclab/collectors/toolkit/spaces/old_allocator.hpp>
 #include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/memory/space.hpp>
@@ -16,6 +19,17 @@ class Plab {
   /// If `space` is given, the promoter's room lies in it.
   Plab(Promoter& promoter, Bytes size, Space* space = nullptr)
       : space_{space}, promoter_{&promoter}, size_{size} {}
+
+  /// For one of so many. From eight up, buffers of one size would waste much or keep the workers waiting for
+  /// the next. So they start small, and grow to at most an eighth of what the worker has taken.
+  Plab suit(unsigned workers) const {
+    Plab plab = *this;
+    const std::size_t spread = std::bit_floor(workers / 4);
+    if (spread < 2 || size_ > kLargest) return plab;
+    plab.size_ = std::min(size_, std::max(align_down(size_ / spread, kSmallest), kSmallest));
+    plab.largest_ = std::min(size_ * spread, kLargest);
+    return plab;
+  }
 
   bool has_source() const { return space_ != nullptr || promoter_ != nullptr; }
   bool has_room(Bytes object) const { return top_ + object <= end_; }
@@ -58,12 +72,16 @@ class Plab {
  private:
   static constexpr std::size_t kWasteFraction = 10;
   static constexpr Bytes kAhead = 512_B;
+  static constexpr Bytes kSmallest = 2_KiB;
+  static constexpr Bytes kLargest = 128_KiB;
 
   Span claim(Bytes minimum, Bytes preferred) {
     if (minimum >= refused_) return {};
     const Span room =
         promoter_ != nullptr ? promoter_->claim(minimum, preferred) : space_->claim(minimum, preferred);
     if (room.empty()) refused_ = minimum;
+    taken_ += room.size();
+    if (size_ <= largest_ / 2 && taken_ >= size_ * 16) size_ += size_;
     return room;
   }
 
@@ -72,6 +90,8 @@ class Plab {
   Space* space_ = nullptr;
   Promoter* promoter_ = nullptr;
   Bytes size_;
+  Bytes largest_;
+  Bytes taken_;
   /// The least that found no room. Asking again would take the promoter's lock for every object that is left.
   Bytes refused_{SIZE_MAX};
 };

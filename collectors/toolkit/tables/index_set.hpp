@@ -11,15 +11,24 @@ namespace gclab {
 
 class IndexSet {
  public:
+  /// Group g has the numbers from g times this, as the bits of a word.
+  static constexpr std::size_t kBits = 64;
+
   explicit IndexSet(std::size_t limit) : words_(limit / kBits + 1), first_{words_.size()} {}
 
-  void insert(std::size_t index) {
-    words_[index / kBits] |= bit(index);
-    first_ = std::min(first_, index / kBits);
-    end_ = std::max(end_, index / kBits + 1);
+  std::uint64_t group(std::size_t number) const { return words_[number]; }
+  void set_group(std::size_t number, std::uint64_t members) {
+    words_[number] = members;
+    if (members == 0) return;
+    first_ = std::min(first_, number);
+    end_ = std::max(end_, number + 1);
   }
+
+  void insert(std::size_t index) { set_group(index / kBits, group(index / kBits) | bit(index)); }
   void erase(std::size_t index) { words_[index / kBits] &= ~bit(index); }
   bool contains(std::size_t index) const { return (words_[index / kBits] & bit(index)) != 0; }
+
+  static std::uint64_t bit(std::size_t index) { return std::uint64_t{1} << index % kBits; }
 
   std::optional<std::size_t> lowest() const {
     while (first_ < end_ && words_[first_] == 0) ++first_;
@@ -42,10 +51,6 @@ class IndexSet {
   }
 
  private:
-  static constexpr std::size_t kBits = 64;
-
-  static std::uint64_t bit(std::size_t index) { return std::uint64_t{1} << index % kBits; }
-
   std::vector<std::uint64_t> words_;
   // All other words are zero, so that taking members in order reads each word once.
   mutable std::size_t first_;

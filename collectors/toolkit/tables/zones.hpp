@@ -27,6 +27,7 @@ class Zones : public CardFilter {
   static constexpr Traits kKept = 32;
   /// Its pinned array of references has clean cards, and is scanned whole if the evacuation reaches it.
   static constexpr Traits kUnscanned = 64;
+  // kClean: it has no card to scan. Whoever marks one takes this away.
 
   Zones() = default;
   /// Of `memory.add_side_table<std::uint8_t, Zones::kSize.count>()`.
@@ -42,6 +43,15 @@ class Zones : public CardFilter {
       entry(at).store(static_cast<std::uint8_t>((traits(at) & ~removed) | added), std::memory_order_relaxed);
   }
   void set(Span range, Traits all) const { change(range, all, ~Traits{0}); }
+  /// Calls `visit(Address)` for each zone of the range whose traits, as far as `asked` goes, are `wanted`. In
+  /// a pause.
+  void for_each(Span range, Traits asked, Traits wanted, auto visit) const {
+    for (Address at = align_down(range.start, kSize); !range.empty() && at < range.end; at += kSize) {
+      if ((traits(at) & asked) == wanted) [[unlikely]]
+        visit(at);
+    }
+  }
+
   /// True for the one caller that gives the zone that trait.
   bool try_add(Address at, Traits trait) const {
     return !is(at, trait) &&

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstring>
-#include <deque>
 #include <numeric>
+#include <vector>
 
 #include <gclab/collectors/toolkit/references/reference_processor.hpp>
 #include <gclab/collectors/toolkit/trace/array_slice.hpp>
@@ -311,7 +311,7 @@ class alignas(64) TraceKernel {
   const ForcedPaths& forced_;
   std::unique_ptr<CopyCensus> census_;
   std::optional<ForcedPath> failure_;
-  std::deque<Ref> pinned_;
+  std::vector<Ref> pinned_;
   Policy policy_;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/base/check.hpp>
 #include <gclab/core/os/waiting.hpp>
 #include <gclab/workers/detail/simulation/scheduler.hpp>
@@ -24,7 +25,9 @@ Scheduler::Scheduler(const SimulationFlags& flags, unsigned workers,
       steal_seconds_{*flags.steal_nanos / 1e9},
       line_seconds_{*flags.line_nanos / 1e9},
       places_{std::move(places)},
-      threads_(1) {
+      threads_(1),
+      // What shares a line with what depends on the allocator, and so must not count if runs are to repeat.
+      lines_{*flags.seed != 0 ? 1_B : kCacheLine} {
   if (*flags.seed != 0) random_.emplace(*flags.seed);
   for (unsigned worker = 1; worker < workers; ++worker) {
     threads_.emplace_back([this, serve, worker] {
@@ -97,7 +100,8 @@ void Scheduler::idle(double seconds) {
 }
 
 void Scheduler::let_others_catch_up() {
-  if (ready_.empty() || ready_.top().first >= clock()) return;
+  // Before the job starts, the others only wait for it, and their order does not matter.
+  if (ready_.empty() || ready_.top().first >= clock() || clock() < job_start_) return;
   ready_.emplace(clock(), running_);
   run_next();
 }

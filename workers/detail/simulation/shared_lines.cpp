@@ -1,12 +1,11 @@
 #include <algorithm>
 
-#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/workers/detail/simulation/shared_lines.hpp>
 
 namespace gclab::detail {
 
 double SharedLines::charge(const Use& use, unsigned worker, std::uint64_t turn, double at) {
-  Line& line = lines_[Address::of(use.address).bits / kCacheLine.count];
+  Line& line = lines_[Address::of(use.address).bits / line_size_.count];
   const double transfer = needs_transfer(line, use.writes, worker, turn) ? use.transfer_seconds : 0;
   if (transfer + use.held_seconds == 0) return 0;
   // Readers get their copies side by side.

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <gclab/core/events/events.hpp>
@@ -23,6 +24,8 @@ class SharedLines {
     double transfer_seconds;
     double held_seconds = 0;  ///< The worker has spent these already, and kept the others out meanwhile.
   };
+
+  explicit SharedLines(Bytes line_size) : line_size_{line_size} {}
 
   /// Returns the time that the worker loses. `turn` tells one of its turns from the next.
   double charge(const Use& use, unsigned worker, std::uint64_t turn, double at);
@@ -50,6 +53,7 @@ class SharedLines {
   /// Returns the start of the first stretch that is free.
   double book(Line& line, double at, double seconds) const;
 
+  Bytes line_size_;
   std::unordered_map<std::uintptr_t, Line> lines_;
   std::vector<Contention> contention_;
   double horizon_ = 0;
