@@ -6,8 +6,6 @@
 namespace gclab::cms {
 namespace {
 
-constexpr std::size_t kStripesPerTask = 256;
-
 /// It is also the young part as the policy sees it, so that the cycle hears of each young collection.
 class CmsCollector final : public Collector, private Young {
  public:
@@ -27,7 +25,7 @@ class CmsCollector final : public Collector, private Young {
 
   Span allocate(const Allocation& request) override {
     const Span memory = policy_.allocate(request);
-    cycle_.young_roots.note_allocation(memory.start);
+    cycle_.young_roots.note(memory.start);
     return memory;
   }
 
@@ -40,6 +38,7 @@ class CmsCollector final : public Collector, private Young {
     // Without compaction, a full collection does nothing for the young generation.
     if (concurrent || (explicit_full && !*cycle_.flags.compact_at_full)) policy_.collect_young_if_safe(pause);
     const Span memory = concurrent ? Span{} : policy_.collect(pause, pending);
+    cycle_.young_roots.note(memory.start);
     background_.wake_if_due(pause.uptime_seconds());
     return memory;
   }
@@ -47,8 +46,7 @@ class CmsCollector final : public Collector, private Young {
  private:
   bool collect(CollectionScope& collection) override {
     if (cycle_.is_marking() && cycle_.hooks.mod_union) save_dirty_cards(collection);
-    const bool succeeded = young_->collect(collection);
-    cycle_.young_roots.forget();
+    const bool succeeded = cycle_.young_roots.during([&] { return young_->collect(collection); });
     ++cycle_.young_collections;
     background_.note_young_collection(collection.pause().uptime_seconds());
     return succeeded;
@@ -57,7 +55,7 @@ class CmsCollector final : public Collector, private Young {
   void save_dirty_cards(CollectionScope& collection) {
     Workers& workers = cycle_.generations.workers();
     workers.begin(collection);
-    workers.for_each_item({"save cards", Staff::kAll}, cycle_.stripe_count(), kStripesPerTask,
+    workers.for_each_item({"save cards", Staff::kAll}, cycle_.stripe_count(), Cycle::kStripesPerTask,
                           [&](Worker&, std::size_t index) {
                             cycle_.mod_union.save_dirty(cycle_.old.cards(), cycle_.stripe(index));
                           });

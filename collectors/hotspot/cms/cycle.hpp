@@ -35,6 +35,9 @@ struct Hooks {
 };
 
 struct Cycle {
+  /// In a pass that touches only the tables of cards.
+  static constexpr std::size_t kStripesPerTask = 256;
+
   Cycle(HeapContext& heap, Hooks for_tests)
       : flags{heap.flags.get<CmsFlags>()},
         hooks{std::move(for_tests)},
@@ -62,7 +65,7 @@ struct Cycle {
   const std::vector<FreeListSpace*> swept = unloads ? std::vector{&space, &permanent} : std::vector{&space};
   /// What a cycle marks. The objects below it are roots.
   const Span marked{swept.back()->space().bottom(), old.reserved().end};
-  YoungRoots young_roots{generations.young()};
+  YoungRoots young_roots{generations};
   CycleRequests requests;
 
   Stage stage = Stage::kIdle;

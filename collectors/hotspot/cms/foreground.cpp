@@ -36,7 +36,7 @@ void Foreground::collect(CollectionScope& collection, DeadWood dead_wood) {
       space->forget_growth();
     }
     compaction_.collect(collection, DeadWood::kNone);
-    cycle_.young_roots.forget();
+    cycle_.young_roots.note_compaction();
   }
   cycle_.requests.note_begun();
   cycle_.requests.note_finished();

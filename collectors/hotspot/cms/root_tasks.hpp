@@ -7,22 +7,24 @@ namespace gclab::cms {
 
 class RootTasks {
  public:
-  RootTasks(Cycle& cycle, const Pause& pause) : holders_{cycle.young_roots.runs()}, roots_{pause.roots()} {
-    // First, since each is one task.
-    for (const Span lower : {pause.heap().memory.shared_writable(),
-                             cycle.unloads ? Span{} : cycle.permanent.space().used_span()}) {
-      if (!lower.empty()) holders_.insert(holders_.begin(), lower);
-    }
-  }
+  RootTasks(Cycle& cycle, const Pause& pause)
+      : young_{cycle.young_roots.stripes()},
+        lower_{{pause.heap().memory.shared_writable(),
+                cycle.unloads ? Span{} : cycle.permanent.space().used_span()},
+               &cycle.old.starts()},
+        roots_{pause.roots()} {}
 
-  std::size_t count() const { return holders_.size() + roots_.task_count(); }
+  std::size_t count() const { return young_.size() + lower_.count() + roots_.task_count(); }
   void scan(ConcurrentTracer& tracer, Worker& worker, std::size_t task) const {
-    if (task < holders_.size()) return tracer.scan_holders(worker, holders_[task]);
-    roots_.visit(task - holders_.size(), [&](Ref root) { tracer.keep_alive(worker, root); });
+    if (task < young_.size()) return tracer.scan_holders(worker, young_[task]);
+    task -= young_.size();
+    if (task < lower_.count()) return tracer.scan_holders(worker, lower_[task]);
+    roots_.visit(task - lower_.count(), [&](Ref root) { tracer.keep_alive(worker, root); });
   }
 
  private:
-  std::vector<Span> holders_;  ///< Runs of objects that the cycle does not mark.
+  std::vector<ObjectStripe> young_;
+  ObjectStripes lower_;  ///< The spaces below those that the cycle marks.
   RootSet roots_;
 };
 

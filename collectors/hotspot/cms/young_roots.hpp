@@ -1,5 +1,7 @@
-// The young generation as roots of the old one. A space can be walked only from an object's start, so
-// mutators note where their TLABs begin, and workers share eden at those places.
+// The young generation as roots of the old one. A space can be walked only from an object's start, so this
+// notes where TLABs, copy buffers and the runs that a compaction leaves begin, and workers share it there.
+//
+// Invariant: in a pause, an object starts at each note that is no older than `oldest_`.
 #pragma once
 
 #include <atomic>
@@ -9,43 +11,44 @@
 
 namespace gclab::cms {
 
-class YoungRoots {
+class YoungRoots final : private Promoter {
  public:
-  explicit YoungRoots(YoungSpaces& young) : young_{young}, starts_(young.reserved().size() / kGrain + 1) {}
+  explicit YoungRoots(Generations& generations);
+  YoungRoots(const YoungRoots&) = delete;
+  YoungRoots& operator=(const YoungRoots&) = delete;
 
-  /// Any mutator, for what it has been given anywhere in the heap. Relaxed: any start in the grain will do.
-  void note_allocation(Address start) {
-    if (young_.eden().space().range().contains(start))
-      starts_[(start - young_.reserved().start) / kGrain].store(start, std::memory_order_relaxed);
+  /// Any thread, for what it has been given anywhere in the heap. Relaxed: any start in the grain will do,
+  /// and only a pause reads it.
+  void note(Address start) {
+    if (!covered_.contains(start)) return;
+    const Bytes offset = start - covered_.start;
+    notes_[offset / kGrain].store(epoch_ * kGrain.count + offset.count % kGrain.count,
+                                  std::memory_order_relaxed);
   }
 
-  /// When young objects move.
-  void forget() {
-    for (auto& start : committed()) start.store({}, std::memory_order_relaxed);
-  }
+  // In a pause.
 
-  /// In a pause: all young objects, in runs that each start with one. The uncut survivors come first.
-  std::vector<Span> runs() {
-    std::vector<Span> runs{young_.from().used_span(), young_.to().used_span()};
-    Span rest = young_.eden().space().used_span();
-    for (const auto& noted : committed()) {
-      if (const Address start = noted.load(std::memory_order_relaxed); rest.contains(start))
-        runs.push_back({std::exchange(rest.start, start), start});
-    }
-    runs.push_back(rest);
-    std::erase_if(runs, [](Span run) { return run.empty(); });
-    return runs;
-  }
+  /// Runs a young collection. One that fails leaves each object where it was, or filler in its place.
+  bool during(FunctionRef<bool()> collect);
+  void note_compaction();
+  /// All young objects.
+  std::vector<ObjectStripe> stripes() const;
 
  private:
-  static constexpr Bytes kGrain = 256_KiB;
+  static constexpr Bytes kGrain = ObjectStripe::kSize;
 
-  std::span<std::atomic<Address>> committed() {
-    return std::span{starts_}.first(young_.eden().capacity() / kGrain + 1);
-  }
+  // The to-space.
+  Span claim(Bytes minimum, Bytes preferred) override;
+  void give_back(Span unused) override;
 
+  Generations& generations_;
   YoungSpaces& young_;
-  std::vector<std::atomic<Address>> starts_;
+  Span covered_;
+  /// By grain: an epoch, and below it an offset. So forgetting them all takes no time.
+  std::vector<std::atomic<std::uint64_t>> notes_;
+  // These change only in a pause.
+  std::uint64_t epoch_ = 1;
+  std::uint64_t oldest_ = 1;
 };
 
 }  // namespace gclab::cms

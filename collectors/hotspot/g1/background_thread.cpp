@@ -57,12 +57,13 @@ void BackgroundThread::refine(Background& background) {
   if (parts_.candidates.waiting().empty()) return;
   background.run_phase("refine", [&](ConcurrentPhase&) {
     // One step: a pause would take the cards itself.
-    RegionPackets{parts_.regions.select_with_archive(std::mem_fn(&Region::is_old))}.step(
-        workers_, "refine", [&] { return background.pause_wanted(); },
-        [this](Worker&, Region& region, Span rest) {
-          parts_.remembered_sets.refine(region, RegionPackets::little_of(rest));
-          return RegionPackets::little_of(rest).end;
-        });
+    RegionPackets{parts_.regions.select_with_archive(std::mem_fn(&Region::is_old)), &parts_.regions.archive()}
+        .step(
+            workers_, "refine", [&] { return background.pause_wanted(); },
+            [this](Worker&, Region& region, Span rest) {
+              parts_.remembered_sets.refine(region, RegionPackets::little_of(rest));
+              return RegionPackets::little_of(rest).end;
+            });
   });
 }
 

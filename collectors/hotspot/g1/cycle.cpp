@@ -12,6 +12,13 @@ constexpr std::size_t kManyBuffers = 64;
 constexpr std::size_t kFewRootTasks = 8;
 constexpr unsigned kHolesAtOnce = 256;
 
+/// Whole ones, since a young region has no recorded starts from which to go on.
+ObjectStripe first_objects_of(Span rest) {
+  Address end = rest.start;
+  while (end < RegionPackets::little_of(rest).end) end += header_of(Ref::at(end)).size();
+  return {rest.start, {rest.start, end}};
+}
+
 }  // namespace
 
 void Cycle::start(Pause& pause) {
@@ -32,7 +39,7 @@ void Cycle::start(Pause& pause) {
                             roots.visit(task, [&](Ref root) { tracer->keep_alive(worker, root); });
                             marking_.put_aside(worker);
                           });
-  packets_ = RegionPackets{regions_.select_with_archive(std::mem_fn(&Region::is_young))};
+  packets_ = RegionPackets{regions_.select_with_archive(std::mem_fn(&Region::is_young)), &regions_.archive()};
   stage_ = Stage::kRootRegions;
 }
 
@@ -50,12 +57,13 @@ void Cycle::finish_root_regions(Pause& pause) {
 
 bool Cycle::scan_root_regions(ConcurrentTracer& tracer, Workers& workers, FunctionRef<bool()> must_yield) {
   const bool done =
-      packets_.step(workers, "root regions", must_yield, [&](Worker& worker, Region&, Span rest) {
-        Address end = rest.start;
-        while (end < RegionPackets::little_of(rest).end) end += header_of(Ref::at(end)).size();
-        tracer.scan_holders(worker, {rest.start, end});
+      packets_.step(workers, "root regions", must_yield, [&](Worker& worker, Region& region, Span rest) {
+        const ObjectStripe stripe = region.is_young()
+                                        ? first_objects_of(rest)
+                                        : ObjectStripe::in(region.space.bottom(), rest, regions_.starts());
+        tracer.scan_holders(worker, stripe);
         marking_.put_aside(worker);
-        return end;
+        return stripe.window.end;
       });
   if (done) stage_ = Stage::kMark;
   return done;
@@ -125,7 +133,7 @@ void Cycle::clean_up() {
   }
   parts_.candidates.choose_among(std::move(marked));
   if (!awaiting_rebuild_.empty() || !parts_.candidates.waiting().empty())
-    packets_ = RegionPackets{regions_.select_with_archive(&RememberedSets::has_slots)};
+    packets_ = RegionPackets{regions_.select_with_archive(&RememberedSets::has_slots), &regions_.archive()};
   stage_ = Stage::kRebuild;
 }
 

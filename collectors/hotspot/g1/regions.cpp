@@ -30,7 +30,6 @@ Regions::Regions(HeapContext& heap)
   archive_.space.reset(writable);
   archive_.space.set_top(writable.end);
   zones_.set(enclosing(writable, Zones::kSize), Zones::kOld);
-  starts_.record_all(writable);
 }
 
 Regions::Census Regions::census() const {

@@ -13,7 +13,6 @@ Generations::Generations(HeapContext& heap)
       workers_{heap} {
   old_.commit_initial(heap.sizes.old.initial);
   if (old_.permanent() != nullptr) permanent_.commit_initial(heap.sizes.apart.initial);
-  old_.starts().record_all(heap.memory.shared_writable());
 }
 
 HeapUsage Generations::usage() const {
@@ -34,6 +33,7 @@ Evacuated Generations::scavenge(CollectionScope& collection, const Scavenge& set
                                     {.condemned = young_.reserved(),
                                      .survivors = young_.to(),
                                      .survivor_buffer = settings.survivor_buffer,
+                                     .survivor_source = survivor_source_,
                                      .old = &old_,
                                      .promotion_buffer = settings.promotion_buffer,
                                      .tenuring_threshold = threshold_,
@@ -57,7 +57,21 @@ void Generations::compact(CollectionScope& collection, Staff staff, Overflow ove
                           FunctionRef<std::size_t(const Liveness&)> dense_prefix) {
   ++compactions_;
   const auto young = young_.in_compaction_order();
+  const std::array before{young[0]->used_span(), young[1]->used_span(), young[2]->used_span()};
   mark_compact_.collect(collection, workers_, {old_, young, staff, dense_prefix, overflow});
+
+  left_young_.clear();
+  if (std::ranges::all_of(young, &Space::empty)) return;
+  std::vector<Address> cuts;
+  for (const Span used : before) mark_compact_.list_destinations(used, cuts);
+  for (const Space* space : young) {
+    Span rest = space->used_span();
+    for (const Address cut : cuts) {
+      if (rest.contains(cut) && cut != rest.start)
+        left_young_.push_back({std::exchange(rest.start, cut), cut});
+    }
+    if (!rest.empty()) left_young_.push_back(rest);
+  }
 }
 
 }  // namespace gclab

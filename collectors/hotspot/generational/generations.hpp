@@ -44,6 +44,8 @@ class GCLAB_API Generations {
 
   /// Empties eden and swaps the survivors. If promotion fails it frees nothing, and compact() must follow.
   Evacuated scavenge(CollectionScope& collection, const Scavenge& settings);
+  /// From now on `source` hands out the room in the to-space.
+  void delegate_survivors_to(Promoter& source) { survivor_source_ = &source; }
   /// What the last scavenge added to the old generation.
   Bytes promoted() const { return promoted_; }
   /// The one that it went by.
@@ -52,6 +54,8 @@ class GCLAB_API Generations {
   /// Marks and compacts the whole heap. `dense_prefix` says how many old regions stay where they are.
   void compact(CollectionScope& collection, Staff staff, Overflow overflow,
                FunctionRef<std::size_t(const Liveness&)> dense_prefix);
+  /// What the last one left in the young generation, in short runs of whole objects.
+  const std::vector<Span>& left_young() const { return left_young_; }
   /// So far. A full collection that adds none has swept.
   std::uint64_t compactions() const { return compactions_; }
 
@@ -69,6 +73,8 @@ class GCLAB_API Generations {
   OldSpace permanent_;
   YoungSpaces young_;
   Workers workers_;
+  Promoter* survivor_source_ = nullptr;
+  std::vector<Span> left_young_;
   Bytes promoted_;
   unsigned threshold_ = 0;
   std::uint64_t compactions_ = 0;

@@ -19,8 +19,8 @@ std::size_t regions_within(Bytes allowance, const std::vector<Bytes>& live) {
 }
 
 /// HotSpot's serial marking overwrites each header, so what stays young starts again at age zero.
-void reset_ages(const Space& space) {
-  for_each_object(space.used_span(), [](Ref object, Header header) {
+void reset_ages(Span objects) {
+  for_each_object(objects, [](Ref object, Header header) {
     if (header.age() != 0) set_header(object, header.newborn());
   });
 }
@@ -35,7 +35,10 @@ void SerialMarkCompact::collect(CollectionScope& collection, DeadWood dead_wood)
   generations_.compact(collection, staff_, Overflow::kNextSpace, [&](const Liveness& liveness) {
     return regions_within(allowance, liveness.old_regions);
   });
-  for (const Space* space : generations_.young().in_compaction_order()) reset_ages(*space);
+  const std::vector<Span>& young = generations_.left_young();
+  generations_.workers().for_each({"reset ages", staff_}, young.size(),
+                                  [&](Worker&, std::size_t run) { reset_ages(young[run]); });
+  generations_.workers().end(collection);
 }
 
 }  // namespace gclab

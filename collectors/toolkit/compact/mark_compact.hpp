@@ -62,6 +62,14 @@ class GCLAB_API MarkCompact {
   void collect(CollectionScope& collection, Workers& workers, const ObjectStarts& starts,
                FunctionRef<RegionCompaction()> choose);
 
+  /// Where some of the objects that the last collection found in `used`, a space's contents, now start: the
+  /// first of each region, in the order in which they were laid out.
+  void list_destinations(Span used, std::vector<Address>& objects) const {
+    for (Address start = used.start; start < used.end; start += LiveMap::kRegionSize) {
+      if (plan_.region(start).live != plan_.region(start).tail) objects.push_back(plan_.destination(start));
+    }
+  }
+
  private:
   /// Also cleans the cards of the regions below `cards_end`.
   void count(Pause& pause, Workers& workers, Staff staff, std::span<const Address> regions,

@@ -41,14 +41,12 @@ class TracerFor final : public ConcurrentTracer {
       markers_.push_back({{codec, marked.range.start, live_, scope, workers[index]}, *this});
   }
 
-  void scan_holders(Worker& worker, Span objects) override {
+  void scan_holders(Worker& worker, ObjectStripe stripe) override {
     WorkerMarker& marker = markers_[worker.index()];
     // Many young objects may share one old one, and nothing is marked until the queue is drained.
     marker.recent.resize(kRecentTargets);
-    for (Address at = objects.start; at < objects.end;) {
-      const Header header = header_of(Ref::at(at));
-      __builtin_prefetch((at + kWalkAhead).as<void>());
-      for (Slot& slot : slots_of<Codec>(Ref::at(at), header)) {
+    stripe.for_each_holder<Codec>([&](std::span<Slot> slots) {
+      for (Slot& slot : slots) {
         Slot value = Scope::load(slot);
         const Ref target = codec_.decode(value);
         if (marking_.covers(target) &&
@@ -56,8 +54,7 @@ class TracerFor final : public ConcurrentTracer {
                 value)
           marker.queue_unmarked({&value, 1});
       }
-      at += header.size();
-    }
+    });
   }
 
   void rescan(Worker& worker, std::span<const Address> cards, Span objects,
@@ -82,7 +79,6 @@ class TracerFor final : public ConcurrentTracer {
   }
 
  private:
-  static constexpr Bytes kWalkAhead = 1_KiB;
   static constexpr std::size_t kCardsAhead = 2;
   static constexpr std::size_t kRecentTargets = 4093;  ///< A prime, so that evenly spaced objects spread out.
 

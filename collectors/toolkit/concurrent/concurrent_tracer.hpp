@@ -13,7 +13,7 @@
 #include <gclab/collectors/toolkit/references/reference_processor.hpp>
 #include <gclab/collectors/toolkit/tables/line_table.hpp>
 #include <gclab/collectors/toolkit/tables/live_map.hpp>
-#include <gclab/collectors/toolkit/tables/object_starts.hpp>
+#include <gclab/collectors/toolkit/tables/object_stripes.hpp>
 #include <gclab/collectors/toolkit/tables/region_map.hpp>
 #include <gclab/collectors/toolkit/tables/zones.hpp>
 
@@ -100,7 +100,7 @@ class GCLAB_API ConcurrentTracer : public Tracer {
     return object;
   }
   /// Every slot counts as strong.
-  virtual void scan_holders(Worker& worker, Span objects) = 0;
+  virtual void scan_holders(Worker& worker, ObjectStripe stripe) = 0;
   /// Scans the marked objects on those cards of a space, which ascend.
   virtual void rescan(Worker& worker, std::span<const Address> cards, Span objects,
                       const ObjectStarts& starts) = 0;

@@ -14,9 +14,13 @@ class WorkPackets {
   static constexpr Bytes kLittle = 64_KiB;
 
   WorkPackets() = default;
-  /// All that they now hold.
-  explicit WorkPackets(const std::vector<Region*>& regions) {
-    for (Region* const region : regions) add(*region, region->space.used_span());
+  /// All that they now hold. If `shared` is among them, it has a packet for each kLittle.
+  explicit WorkPackets(const std::vector<Region*>& regions, const Region* shared = nullptr) {
+    for (Region* const region : regions) {
+      Span rest = region->space.used_span();
+      for (; region == shared && rest.size() > kLittle; rest.start += kLittle) add(*region, little_of(rest));
+      add(*region, rest);
+    }
   }
 
   bool empty() const { return packets_.empty(); }

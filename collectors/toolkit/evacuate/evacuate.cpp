@@ -64,8 +64,10 @@ Evacuated evacuate(CollectionScope& collection, Workers& workers, const Evacuati
   const auto stripe = [&](std::size_t index) { return stripes[index]; };
   const auto plabs = [&](unsigned worker) {
     const Bytes alignment = heap.sizes.object_alignment;
-    const Plab survivors{evacuation.survivors,
-                         align_down(survivor_buffer_for(evacuation, workers), alignment)};
+    const Bytes buffer = align_down(survivor_buffer_for(evacuation, workers), alignment);
+    const Plab survivors = evacuation.survivor_source != nullptr
+                               ? Plab{*evacuation.survivor_source, buffer, &evacuation.survivors}
+                               : Plab{evacuation.survivors, buffer};
     if (old == nullptr) return Plabs{survivors};
     const Plab promoted{allocator != nullptr ? allocator->promoter(worker) : *old,
                         align_down(evacuation.promotion_buffer, alignment), &old->space()};

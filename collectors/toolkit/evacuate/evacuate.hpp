@@ -27,6 +27,7 @@ struct Evacuation {
   Span condemned;    ///< It may enclose `survivors`.
   Space& survivors;  ///< Empty.
   Bytes survivor_buffer = 32_KiB;
+  Promoter* survivor_source = nullptr;  ///< If given, it hands out the room in `survivors`, to all workers.
 
   /// If given, its dirty cards are roots, and those of the spaces below it. It takes the objects that have
   /// reached the threshold or do not fit in `survivors`. It lies below `condemned`.
