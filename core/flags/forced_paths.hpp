@@ -66,6 +66,7 @@ class GCLAB_API ForcedPaths {
     if (is_due(ForcedPath::kZap)) [[unlikely]]
       overwrite(freed);
   }
+  bool zaps() const { return is_on(ForcedPath::kZap); }
 
  private:
   friend class Heap;

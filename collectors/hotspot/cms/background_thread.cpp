@@ -71,14 +71,15 @@ void BackgroundThread::run_cycle(Pacer& pacer) {
   if (!run_remark(pacer)) return;
 
   const auto sweep_and_resize = [&] {
-    if (!pacer.repeat([&] { return sweep(cycle_, must_yield); })) return false;
+    if (!pacer.repeat([&] { return sweep(cycle_, workers_, must_yield); })) return false;
     resize();
     cycle_.full_collections_since_cycle = 0;
     trigger_.note_cycle_end(pacer.background().uptime_seconds());
     return true;
   };
   if (!run_phase(pacer, Stage::kSweep, sweep_and_resize)) return;
-  run_phase(pacer, Stage::kReset, [&] { return pacer.repeat([&] { return reset(cycle_, must_yield); }); });
+  run_phase(pacer, Stage::kReset,
+            [&] { return pacer.repeat([&] { return reset(cycle_, workers_, Staff::kAll, must_yield); }); });
   cycle_.requests.note_finished();
 }
 

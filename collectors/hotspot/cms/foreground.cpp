@@ -22,13 +22,15 @@ void Foreground::collect(CollectionScope& collection, DeadWood dead_wood) {
   event.interrupted_cycle = cycle_.stage != Stage::kIdle && cycle_.stage != Stage::kReset;
   const bool sweeps = dead_wood == DeadWood::kAllowed && !should_compact(collection.cause());
   event.swept = sweeps;
-  abandon(cycle_);
+  Workers& workers = cycle_.generations.workers();
+  workers.begin(collection);
+  abandon(cycle_, workers, staff_);
 
   if (sweeps) {
-    const auto never = [] { return false; };
     remark(cycle_, collection, staff_);
-    sweep(cycle_, never);
-    reset(cycle_, never);
+    sweep_in_pause(cycle_, workers, staff_);
+    reset(cycle_, workers, staff_, [] { return false; });
+    workers.end(collection);
   } else {
     // Compaction leaves one free block, above the top.
     for (FreeListSpace* space : {&cycle_.space, &cycle_.permanent}) {

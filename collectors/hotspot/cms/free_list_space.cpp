@@ -8,12 +8,15 @@ namespace {
 /// Filling holes costs a young collection more than bumping does. It waits until they are this fraction of
 /// the space, or are needed.
 constexpr std::size_t kHolesWorthFilling = 256;
+/// Returning fewer unused blocks than this is not worth waking the workers for.
+constexpr std::size_t kManyBlocks = 2048;
 
 }  // namespace
 
 FreeListSpace::FreeListSpace(Generations& generations, OldSpace& old, const ModUnion& mod_union)
     : old_{old},
       forced_{generations.heap().forced},
+      workers_{generations.workers()},
       live_{generations.live()},
       mod_union_{mod_union},
       largest_promotion_{generations.young().reserved().size()},
@@ -84,7 +87,17 @@ bool FreeListSpace::begin_promotion(unsigned workers) {
 }
 
 void FreeListSpace::end_promotion() {
-  for (PromotionLists& promoter : promoters_) promoter.retire();
+  std::size_t left = 0;
+  std::size_t most = 0;
+  for (PromotionLists& promoter : promoters_) {
+    const std::size_t blocks = promoter.retire();
+    left += blocks;
+    most = std::max(most, blocks);
+  }
+  if (!fits_exactly_) return;
+  workers_.for_each({"return blocks", left - most > kManyBlocks ? Staff::kAll : Staff::kOne},
+                    promoters_.size(),
+                    [this](Worker&, std::size_t index) { promoters_[index].return_batches(); });
 }
 
 }  // namespace gclab::cms

@@ -65,6 +65,7 @@ class FreeListSpace final : public OldAllocator {
 
   OldSpace& old_;
   const ForcedPaths& forced_;
+  Workers& workers_;
   const LiveMap& live_;
   const ModUnion& mod_union_;
   Bytes largest_promotion_;

@@ -90,6 +90,21 @@ void FreeLists::take_batch(Bytes size, std::size_t count, std::vector<Address>& 
   }
 }
 
+std::size_t FreeLists::make_room(Bytes size, std::size_t blocks) {
+  std::vector<Address>& listed = lists_[size / kWord].blocks;
+  listed.resize(listed.size() + blocks);
+  indexed_bytes_ += size * blocks;
+  return listed.size() - blocks;
+}
+
+void FreeLists::put_back(Bytes size, std::size_t position, std::span<const Address> blocks) {
+  for (const Address block : blocks) {
+    starts_.fill(Span::of(block, size));
+    position_of(block) = position;
+    lists_[size / kWord].blocks[position++] = block;
+  }
+}
+
 Span FreeLists::take_large(Bytes minimum, Bytes preferred) {
   const auto fit = dictionary_.lower_bound({minimum, {}});
   if (fit == dictionary_.end()) return {};

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <set>
+#include <span>
 #include <vector>
 
 #include <gclab/plugin.hpp>
@@ -41,6 +42,10 @@ class FreeLists {
   /// Moves up to `count` blocks of an indexed size to `blocks`: its own, or else pieces of blocks that are a
   /// multiple of it and not in demand.
   void take_batch(Bytes size, std::size_t count, std::vector<Address>& blocks);
+  /// Makes room in a list for blocks of a batch that were not used, and returns the position of the first.
+  std::size_t make_room(Bytes size, std::size_t blocks);
+  /// Puts them there, before any block is taken or removed. Many threads may, each in its own room.
+  void put_back(Bytes size, std::size_t position, std::span<const Address> blocks);
   /// Up to `preferred` from the smallest block in the dictionary that has `minimum`.
   Span take_large(Bytes minimum, Bytes preferred);
   /// From the smallest indexed block that is at most `largest`, whatever the demand for that.

@@ -22,12 +22,14 @@ bool abortable_preclean(Cycle& cycle, Pacer& pacer, Workers& workers, FunctionRe
 /// With no cycle under way, it does all the marking itself.
 void remark(Cycle& cycle, CollectionScope& collection, Staff staff);
 
-/// One step, which lasts until `must_yield()`. True when the sweep is over.
-bool sweep(Cycle& cycle, FunctionRef<bool()> must_yield);
+/// One step, which lasts until `must_yield()`; any worker may ask that. True when the sweep is over.
+bool sweep(Cycle& cycle, Workers& workers, FunctionRef<bool()> must_yield);
+/// All of it. It takes no lock, since simulated workers cannot take turns while one is held.
+void sweep_in_pause(Cycle& cycle, Workers& workers, Staff staff);
 
-/// The same for the reset, which leaves the cycle idle.
-bool reset(Cycle& cycle, FunctionRef<bool()> must_yield);
+/// One step of the reset, which leaves the cycle idle.
+bool reset(Cycle& cycle, Workers& workers, Staff staff, FunctionRef<bool()> must_yield);
 /// In a pause: drops the cycle at whatever stage, and resets.
-void abandon(Cycle& cycle);
+void abandon(Cycle& cycle, Workers& workers, Staff staff);
 
 }  // namespace gclab::cms

@@ -47,8 +47,8 @@ void PromotionLists::put_back(Span unused) {
 
 Span PromotionLists::take_exact(Bytes size) {
   if (!FreeLists::is_indexed(size)) return {};
-  auto& [blocks, demand, exhausted] = lists_[size / kWord];
-  ++demand;
+  auto& [blocks, demand, exhausted, position] = lists_[size / kWord];
+  if (demand++ == 0) sizes_.push_back(size);
   if (blocks.empty() && !exhausted) {
     const auto held = space_.lock();
     space_.lists_.take_batch(size, std::clamp(demand, kSmallestBatch, kLargestBatch), blocks);
@@ -82,17 +82,27 @@ Span PromotionLists::take_shared(Bytes minimum, Bytes preferred) {
   return room;
 }
 
-void PromotionLists::retire() {
+std::size_t PromotionLists::retire() {
   put_back(std::exchange(linear_, {}));
   space_.allocated_ += std::exchange(promoted_, 0_B);
-  if (!space_.fits_exactly_) return;
-  for (Bytes size = FreeLists::kSmallest; size <= FreeLists::kLargestIndexed; size += kWord) {
-    auto& [blocks, demand, exhausted] = lists_[size / kWord];
-    for (const Address block : blocks) space_.lists_.add(Span::of(block, size));
-    space_.lists_.note_demand(size, std::exchange(demand, 0));
-    blocks.clear();
-    exhausted = false;
+  std::size_t left = 0;
+  for (const Bytes size : sizes_) {
+    List& list = lists_[size / kWord];
+    space_.lists_.note_demand(size, std::exchange(list.demand, 0));
+    list.exhausted = false;
+    list.position = space_.lists_.make_room(size, list.blocks.size());
+    left += list.blocks.size();
   }
+  return left;
+}
+
+void PromotionLists::return_batches() {
+  for (const Bytes size : sizes_) {
+    List& list = lists_[size / kWord];
+    space_.lists_.put_back(size, list.position, list.blocks);
+    list.blocks.clear();
+  }
+  sizes_.clear();
 }
 
 }  // namespace gclab::cms

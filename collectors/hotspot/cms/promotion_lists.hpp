@@ -18,14 +18,18 @@ class alignas(64) PromotionLists final : public Promoter {
   Span claim(Bytes minimum, Bytes preferred) override;
   void give_back(Span unused) override;
 
-  /// Returns what is left, and reports the demand.
-  void retire();
+  /// Returns the linear block, reports the demand, and makes room for the blocks that are left, which it
+  /// counts. One thread at a time.
+  std::size_t retire();
+  /// Once all have retired. Any worker.
+  void return_batches();
 
  private:
   struct List {
     std::vector<Address> blocks;
     std::size_t demand = 0;
-    bool exhausted = false;  ///< The shared lists have no more.
+    bool exhausted = false;    ///< The shared lists have no more.
+    std::size_t position = 0;  ///< Where the blocks go back to.
   };
 
   Span take_exact(Bytes size);
@@ -35,6 +39,7 @@ class alignas(64) PromotionLists final : public Promoter {
 
   FreeListSpace& space_;
   FreeLists::BySize<List> lists_;
+  std::vector<Bytes> sizes_;  ///< Those with any demand.
   Span linear_;
   Bytes promoted_;
 };
