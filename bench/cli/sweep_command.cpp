@@ -17,7 +17,8 @@ std::vector<Parameter> study_parameters() {
   return {{"--workloads", "A,B", "Workloads, recordings or heap dumps"},
           {"--collectors", "A,B", R"(From "gclab collectors", or the file's variants)"},
           {"--baseline", "NAME", "The one of those that the report compares the others with"},
-          {"--threads", "N,M", "Values of ParallelGCThreads (default: HotSpot's, where each run is)"},
+          {"--threads", "N,M", R"(Values of ParallelGCThreads, or "machine" (default: HotSpot's))"},
+          {"--predict", "N,M", "Numbers of workers to simulate, up to 1024; the results are predictions"},
           {"--heaps", "H,K", "Multiples of each minimum heap, such as 2x, or sizes (default: 3x)"},
           {"--vary", "FLAG=A,B", "Any flag, as one more dimension; repeatable"},
           {"--invocations", "N", "Rounds, in each of which every cell runs once (default: 10)"},
@@ -103,6 +104,9 @@ ExitStatus sweep(const Invocation& invocation, Output& output) {
 
   const study::Grid grid = grid_of(invocation);
   const bool on_slurm = executor == "slurm";
+  if (const auto& word = grid.study().machines_threads; word && on_slurm)
+    word->refuse(
+        R"("machine" would count this host's CPUs, and not a node's; list the counts, as in --threads 1,2,4)");
   study::Folder folder = study::open_folder(grid, *out, on_slurm, invocation.launch.command_line);
   return conclude(study::run_rounds(std::move(folder), grid.study(), on_slurm), output);
 }

@@ -80,6 +80,7 @@ Attempt attempt(const std::vector<std::string>& arguments, const fs::path& folde
   }
   if (result["checksum"].is_string()) done.checksum = result["checksum"];
   if (result["wall_seconds"].is_number()) done.wall_seconds = result["wall_seconds"];
+  done.is_prediction = result["prediction"] == true;
   if (expected && done.checksum != expected) {
     done.ending = Ending::kWrongResult;
     done.detail = fmt::format("the checksum is {}, not {}", done.checksum.value_or("missing"), *expected);

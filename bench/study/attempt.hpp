@@ -22,6 +22,7 @@ struct Attempt {
   double seconds = 0;
   std::optional<std::string> checksum;
   std::optional<double> wall_seconds;  ///< Of its measured window.
+  bool is_prediction = false;
 };
 
 /// Empties the folder, and leaves result.json and output.txt there. The checksum must be `expected`, if

@@ -58,6 +58,8 @@ class ThisBuild final : public Build {
     return known->second;
   }
 
+  bool can_predict() const override { return true; }
+
   Sizing size(const Words& flags) const override {
     const HeapSizes sizes = registry_.size(parsed(flags));
     return {sizes.collector, sizes.origins.front().reason.starts_with("given"), sizes.young.maximum != 0_B,
@@ -93,6 +95,10 @@ class OtherBuild final : public Build {
 
   /// To compare two builds under unlike flags would mislead, so one that it lacks is refused.
   bool knows(const std::string& /*flag*/) const override { return true; }
+
+  bool can_predict() const override {
+    return output_of({command_, "flags"}).find("GCSimulated") != std::string::npos;
+  }
 
   Sizing size(const Words& flags) const override {
     Words words = arguments_for(flags);

@@ -27,6 +27,8 @@ class Engine {
 
   /// If not, a flag that is meant for every side does not go to this one.
   virtual bool knows(const std::string& flag) const = 0;
+  /// Whether it has the simulated executor.
+  virtual bool can_predict() const = 0;
   virtual Sizing size(const Words& flags) const = 0;
   /// Refuses an input, or one of the options, that it cannot run.
   virtual void check(const Input& input, const Words& options) const = 0;

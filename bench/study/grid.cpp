@@ -4,6 +4,7 @@
 #include <gclab/bench/jvm/options.hpp>
 #include <gclab/bench/study/grid.hpp>
 #include <gclab/bench/study/pasted_flags.hpp>
+#include <gclab/core/base/nearest_word.hpp>
 #include <gclab/workers/detail/worker_plan.hpp>
 #include <gclab/workers/worker_count.hpp>
 
@@ -12,6 +13,24 @@ namespace {
 
 /// Or a collector might derive its young generation from the number of workers.
 constexpr const char* kFixedRatio = "-XX:NewRatio=2";
+constexpr std::string_view kExecutorFlag = "-XX:GCExecutor=";
+constexpr const char* kSimulated = "-XX:GCExecutor=simulated";
+
+/// The flag that prevails, or an empty one.
+std::string executor_among(std::initializer_list<Words> lists) {
+  std::string last;
+  for (const Words& flags : lists) {
+    for (const std::string& flag : flags) {
+      if (flag.starts_with(kExecutorFlag)) last = flag;
+    }
+  }
+  return last;
+}
+
+std::vector<unsigned> counts_of(const std::vector<Item>& items, std::string_view key) {
+  return meanings_of(
+      items, [&](const Item& item) { return static_cast<unsigned>(item.integer(key, 1, kMaxWorkers)); });
+}
 
 }  // namespace
 
@@ -61,8 +80,9 @@ void Grid::check_size() const {
                     kMaxVariedFlags));
   }
   auto cells = static_cast<double>(inputs_.size());
-  for (const auto* dimension : {&study_.collectors, &study_.threads, &study_.heaps})
-    cells *= static_cast<double>(std::max<std::size_t>(1, dimension->size()));
+  for (const std::size_t size :
+       {study_.collectors.size(), study_.threads.size() + study_.predict.size(), study_.heaps.size()})
+    cells *= static_cast<double>(std::max<std::size_t>(1, size));
   for (const VariedFlag& flag : study_.vary) cells *= static_cast<double>(flag.values.size());
   if (cells * study_.invocations > kMaxInvocations || cells > kMaxCells) {
     throw ConfigError{fmt::format("{} has {:.0f} invocations in {:.0f} cells; the limit is {}, in {} cells",
@@ -94,6 +114,8 @@ std::string Grid::flag_for(const Item& name, const Item& value) const {
   for (const char* dimension : {"MaxHeapSize", "InitialHeapSize", "ParallelGCThreads", "GCCollector"}) {
     if (name.text == dimension) name.refuse(R"(vary that with "heaps", "threads" or "collectors")");
   }
+  if (name.text == "GCExecutor" && !study_.predict.empty())
+    name.refuse(R"(GCExecutor is varied, and "predict" sets it too; drop one)");
   for (const Side& side : sides_) {
     const auto is_namesake = [&](const std::string& own) {
       return own.starts_with(flag.starts_with("-Xmn") ? "-Xmn" : "-XX:" + name.text + '=') ||
@@ -112,17 +134,44 @@ std::string Grid::flag_for(const Item& name, const Item& value) const {
   return flag;
 }
 
-void Grid::span_cells() {
+/// Refuses a side that would be left without a cell.
+bool Grid::can_predict(const Side& side) {
+  if (side.has_workers && checked_at(side.place, [&] { return side.engine->can_predict(); })) {
+    const std::string executor = executor_among({flags_, side.flags});
+    if (!executor.empty() && !detail::equal_ignoring_case(executor, kSimulated))
+      notes_.insert(fmt::format("{} is predicted without {}", side.name, executor));
+    return true;
+  }
+  const std::string cause = fmt::format("{} is not predicted, since it has no {}", side.name,
+                                        side.has_workers ? "simulated executor" : "workers");
+  if (study_.threads.empty()) side.place.refuse(cause + R"(; drop it, or give "threads" to measure it with)");
+  if (side.has_workers) notes_.insert(cause);
+  return false;
+}
+
+void Grid::span_worker_counts() {
+  const std::vector<unsigned> measured = counts_of(study_.threads, "threads");
+  const std::vector<unsigned> predicted = counts_of(study_.predict, "predict");
+  std::vector<Cell> of_one_input;
+  std::set<unsigned> counts{measured.begin(), measured.end()};
+  for (std::size_t side = 0; side < sides_.size(); ++side) {
+    if (!study_.has_worker_counts()) of_one_input.push_back({0, side, sides_[side].threads});
+    for (const unsigned count : measured) of_one_input.push_back({0, side, count});
+    if (predicted.empty() || !can_predict(sides_[side])) continue;
+    for (const unsigned count : predicted) {
+      const bool is_there = std::ranges::count(measured, count) > 0 && is_prediction({0, side, count});
+      if (!is_there) of_one_input.push_back({0, side, count, /*predicted=*/true});
+      counts.insert(count);
+    }
+  }
+  has_several_counts_ = counts.size() > 1;
   for (std::size_t input = 0; input < inputs_.size(); ++input) {
-    for (std::size_t side = 0; side < sides_.size(); ++side)
-      cells_.push_back({input, side, sides_[side].threads});
+    for (const Cell& cell : of_one_input) cells_.emplace_back(cell).input = input;
   }
-  if (!study_.threads.empty()) {
-    multiply(
-        cells_,
-        meanings_of(study_.threads, [](const Item& item) { return item.integer("threads", 1, kMaxWorkers); }),
-        [](Cell& cell, std::int64_t count) { cell.threads = static_cast<unsigned>(count); });
-  }
+}
+
+void Grid::span_cells() {
+  span_worker_counts();
   const auto heap_named = [&](const Item& item) {
     HeapChoice heap = HeapChoice::named(item);
     if (heap.is_recommended() &&
@@ -198,7 +247,7 @@ Setup Grid::setup_of(const Cell& cell) const {
               {"-XX:+AlwaysPreTouch"},
               side.engine->ending_for(input)};
   // The flags that make cells comparable come first, so that the user's override them.
-  if (study_.threads.size() > 1 && side.has_workers) append(setup.flags, side.flags_for_scaling);
+  if (has_several_counts_ && side.has_workers) append(setup.flags, side.flags_for_scaling);
   if (cell.heap.is_recommended()) {
     append(setup.flags, side.heeded_among(cell.heap.flags_for(input)));
   } else if (side.has_fixed_generations) {
@@ -206,6 +255,7 @@ Setup Grid::setup_of(const Cell& cell) const {
   }
   for (const Words& flags : {side.known_among(flags_), side.flags, side.known_among(cell.varied_flags)})
     append(setup.flags, flags);
+  if (cell.predicted) setup.flags.emplace_back(kSimulated);
   if (cell.threads && side.has_workers)
     setup.flags.push_back(fmt::format("-XX:ParallelGCThreads={}", *cell.threads));
   return setup;
@@ -221,12 +271,19 @@ Words Grid::arguments_of(const Cell& cell, Bytes heap) const {
   return setup.arguments("run", heap);
 }
 
+bool Grid::is_prediction(const Cell& cell) const {
+  const Side& side = sides_[cell.side];
+  const std::string executor = executor_among({flags_, side.flags, cell.varied_flags});
+  return cell.predicted || (detail::equal_ignoring_case(executor, kSimulated) && side.has_workers &&
+                            side.engine->knows(executor));
+}
+
 std::string Grid::describe(const Cell& cell) const {
   std::string text =
       fmt::format("{}, {}, {}, heap {}", inputs_[cell.input].label, sides_[cell.side].name,
                   cell.threads ? counted(*cell.threads, "thread") : "default threads", cell.heap.label);
   for (const std::string& flag : cell.varied_flags) text += ", " + flag;
-  return text;
+  return is_prediction(cell) ? text + ", predicted" : text;
 }
 
 std::string Grid::describe_size() const {

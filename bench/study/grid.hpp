@@ -12,6 +12,7 @@ struct Cell {
   std::size_t input;
   std::size_t side;
   std::optional<unsigned> threads;  ///< Without any, each machine that runs it takes HotSpot's default.
+  bool predicted = false;           ///< Its count is one of the study's `predict`.
   HeapChoice heap;
   std::vector<std::pair<std::string, std::string>> varied;  ///< Each flag's name and value.
   Words varied_flags;                                       ///< The same, as arguments.
@@ -39,6 +40,8 @@ class Grid {
   /// All that follows `gclab`, on any machine. Throws ConfigError if the cell's flags do not go with that
   /// heap.
   Words arguments_of(const Cell& cell, Bytes heap) const;
+  /// Also if its own flags choose the simulated executor.
+  bool is_prediction(const Cell& cell) const;
   std::string describe(const Cell& cell) const;
   std::string describe_size() const;
 
@@ -47,6 +50,8 @@ class Grid {
   void check_size() const;
   void check_sides();
   std::string flag_for(const Item& name, const Item& value) const;
+  bool can_predict(const Side& side);
+  void span_worker_counts();
   void span_cells();
   void check_cells();
   Setup setup_of(const Cell& cell) const;
@@ -60,6 +65,7 @@ class Grid {
   std::vector<Input> inputs_;
   std::vector<Side> sides_;
   std::vector<Cell> cells_;
+  bool has_several_counts_ = false;
   std::set<std::string> notes_;
 };
 

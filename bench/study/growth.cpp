@@ -9,6 +9,8 @@
 namespace gclab::bench::study {
 namespace {
 
+constexpr const char* kCounts = R"(the study's "predict" or "threads")";
+
 /// The hashes of all the files in it. A file may move.
 std::set<std::string> hashes_in(const Json& entry) {
   std::set<std::string> hashes;
@@ -27,11 +29,12 @@ std::set<std::string> contents_of(const Json& input) {
 /// Equal for two cells that would run alike.
 std::string identity_of(const Json& cell, std::size_t input, bool default_threads) {
   const Json& multiple = cell.at("heap_multiple");
-  return fmt::format(
-      "{} {} {} {} {}", input, cell.at("collector").dump(), default_threads ? "" : cell.at("threads").dump(),
-      multiple.is_null() ? cell.at("heap_bytes").dump() + (cell.at("heap") == "recommended" ? "r" : "")
+  return fmt::format("{} {} {} {} {} {}", input, cell.at("collector").dump(),
+                     default_threads ? "" : cell.at("threads").dump(), cell.value("prediction", false),
+                     multiple.is_null()
+                         ? cell.at("heap_bytes").dump() + (cell.at("heap") == "recommended" ? "r" : "")
                          : multiple.dump(),
-      nlohmann::json(cell.at("vary")).dump());
+                     nlohmann::json(cell.at("vary")).dump());
 }
 
 std::size_t count_thread_counts(const Json& plan) {
@@ -88,11 +91,11 @@ void Growth::check_settings() const {
                                 "timeout", "dialect", "reference", "default_threads", "flags"}) {
     const Json& value = outline_["settings"][key];
     if (stored.value(key, value) != value)
-      refuse(fmt::format(R"(the study's "{}")", key == "default_threads" ? "threads" : key));
+      refuse(key == "default_threads" ? kCounts : fmt::format(R"(the study's "{}")", key));
   }
   if (outline_["settings"]["default_threads"] == false && count_thread_counts(folder_.plan()) == 1 &&
       count_thread_counts(outline_) > 1) {
-    refuse(R"(the study's "threads")", "several counts turn adaptive sizing off, unlike one, so undo that");
+    refuse(kCounts, "several counts turn adaptive sizing off, unlike one, so undo that");
   }
 }
 
@@ -146,9 +149,9 @@ void Growth::match_cells() {
     const auto found = positions.find(identity_of(stored, inputs_[stored["input"]], default_threads));
     if (found == positions.end()) {
       refuse("a collector, thread count, varied flag or heap of the study",
-             fmt::format("keep the cell with collector {}, threads {}, heap {} and varied flags {}",
-                         stored["collector"].dump(), stored["threads"].dump(), stored["heap"].dump(),
-                         stored["vary"].dump()));
+             fmt::format("keep the {}cell with collector {}, threads {}, heap {} and varied flags {}",
+                         stored.value("prediction", false) ? "predicted " : "", stored["collector"].dump(),
+                         stored["threads"].dump(), stored["heap"].dump(), stored["vary"].dump()));
     }
     cells_.push_back(found->second);
     cells[found->second].update({{"threads", stored["threads"]}, {"joined", stored.value("joined", 0)}});

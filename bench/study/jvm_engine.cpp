@@ -38,6 +38,8 @@ class JvmEngine final : public Engine {
     return known_.at(flag);
   }
 
+  bool can_predict() const override { return false; }
+
   Sizing size(const Words& flags) const override {
     if (!collectors_.contains(flags)) collectors_.emplace(flags, jdk_.collector_under(flags));
     const std::string& collector = collectors_.at(flags);

@@ -58,7 +58,7 @@ Json settings_json(const Grid& grid) {
                 {"timeout", study.timeout},
                 {"dialect", name_of(study.dialect)},
                 {"reference", study.reference.text},
-                {"default_threads", study.threads.empty()},
+                {"default_threads", !study.has_worker_counts()},
                 {"flags", texts_of(study.flags)},
                 {"vary", Json::object()}};
   for (const char* option : kWorkloadOptions) settings[option] = values_of(option, grid);
@@ -87,6 +87,7 @@ Json cell_json(const Cell& cell, const Grid& grid) {
           {"input", cell.input},
           {"collector", grid.sides()[cell.side].name},
           {"threads", or_null(cell.threads)},
+          {"prediction", grid.is_prediction(cell)},
           {"has_workers", grid.sides()[cell.side].has_workers},
           {"heap", cell.heap.label},
           {"heap_multiple", or_null(cell.heap.multiple)},

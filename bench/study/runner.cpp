@@ -90,6 +90,7 @@ Json run_turn(const Folder& folder, const Turn& turn, const LoadMeter& load) {
                  {"command", done.command},
                  {"seconds", done.seconds},
                  {"wall_seconds", or_null(done.wall_seconds)},
+                 {"prediction", done.is_prediction || cell.value("prediction", false)},
                  {"throttled", detail::cgroup_limits().throttled_periods > throttled}});
   return record;
 }

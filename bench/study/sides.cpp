@@ -92,7 +92,7 @@ class SideMaker {
 
   void note_threads(const Item& flag, Side& side) const {
     if (!flag.text.starts_with(kThreadsFlag)) return;
-    if (!study_.threads.empty())
+    if (study_.has_worker_counts())
       flag.refuse(R"(both the study and this variant set ParallelGCThreads; drop one)");
     side.threads = static_cast<unsigned>(
         Item{flag.text.substr(kThreadsFlag.size()), flag.place}.integer("ParallelGCThreads", 1, kMaxWorkers));

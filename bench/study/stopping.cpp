@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -29,22 +30,29 @@ struct SoFar {
   double seconds = 0;
   std::size_t samples = 0;  ///< Of the cell that has the fewest.
   double precision = 0;     ///< Of the least precise cell, once each has enough samples.
+  bool is_predicted = false;
 };
 
-/// A cell with a failure has no mean, and so no precision to wait for.
+/// A cell with a failure has no mean, and so no precision to wait for. Predictions are waited for only if
+/// nothing is measured.
 SoFar read_so_far(const Folder& folder) {
   SoFar so_far{.samples = folder.rounds()};
   std::map<std::size_t, std::vector<double>> times;
   std::vector<std::size_t> failed;
+  std::set<std::size_t> predicted;
   folder.for_each_record([&](const Turn& turn, const Json& record) {
     so_far.seconds += record.value("seconds", 0.0);
     std::vector<double>& samples = times[turn.cell];
+    if (record.value("prediction", false)) predicted.insert(turn.cell);
     if (record["outcome"] != "ok") {
       failed.push_back(turn.cell);
     } else if (folder.is_of_this_build(record) && record.contains("wall_seconds")) {
       samples.push_back(record["wall_seconds"]);
     }
   });
+  so_far.is_predicted = predicted.size() == times.size();
+  if (!so_far.is_predicted)
+    std::erase_if(times, [&](const auto& cell) { return predicted.contains(cell.first); });
   for (const std::size_t cell : failed) times.erase(cell);
   for (const auto& [cell, samples] : times) {
     so_far.samples = std::min(so_far.samples, samples.size());
@@ -63,8 +71,8 @@ Outlook outlook_for(const Folder& folder, const Study& study) {
   Outlook outlook{.account = fmt::format("{} took {}", counted(folder.rounds(), "round"),
                                          spell_duration(so_far.seconds))};
   if (has_precision)
-    outlook.account +=
-        fmt::format(", and each cell's wall time is known to {:.1f}% or better", 100 * so_far.precision);
+    outlook.account += fmt::format(", and each cell's {} wall time is known to {:.1f}% or better",
+                                   so_far.is_predicted ? "predicted" : "measured", 100 * so_far.precision);
 
   // Each estimate is rough, so a step goes half the way to the nearest.
   double more = study.invocations - rounds;

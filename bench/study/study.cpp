@@ -14,6 +14,8 @@
 #include <gclab/core/base/nearest_word.hpp>
 #include <gclab/core/flags/flag_set.hpp>
 #include <gclab/core/flags/options_files.hpp>
+#include <gclab/numa/cpus.hpp>
+#include <gclab/workers/worker_count.hpp>
 
 namespace gclab::bench::study {
 namespace {
@@ -26,7 +28,7 @@ std::vector<std::string> study_keys() {
           "heaps",   "invocations", "precision",    "budget",      "scale",     "mutators",
           "seed",    "work",        "shuffle_seed", "warmup",      "window",    "latency",
           "timeout", "dialect",     "dump",         "unreachable", "reference", "flags",
-          "plugins", "vary",        "variant",      "workload",    "slurm"};
+          "plugins", "vary",        "variant",      "workload",    "slurm",     "predict"};
 }
 
 bool is_workload_option(std::string_view key) { return std::ranges::count(kWorkloadOptions, key) > 0; }
@@ -107,8 +109,8 @@ void merge(toml::table& table, const std::string& key, const std::string& word) 
     if (equals == std::string::npos) throw ConfigError{"--vary takes FLAG=A,B, such as SurvivorRatio=4,8"};
     section_of(table, key).erase(word.substr(0, equals));
     append_each(list_at(section_of(table, key), word.substr(0, equals)), word.substr(equals + 1));
-  } else if (key == "workloads" || key == "collectors" || key == "threads" || key == "heaps" ||
-             is_workload_option(key)) {
+  } else if (key == "workloads" || key == "collectors" || key == "threads" || key == "predict" ||
+             key == "heaps" || is_workload_option(key)) {
     table.erase(key);
     append_each(list_at(table, key), word);
   } else {
@@ -164,6 +166,20 @@ double quantity_of(const Item& item, const std::map<std::string, double>& units,
     if (words.eof() && detail::equal_ignoring_case(name, unit) && low <= value && value <= high) return value;
   }
   item.refuse(fmt::format(R"({}; not "{}")", form, item.text));
+}
+
+/// "machine" becomes the powers of two below the usable CPUs, and their number.
+void expand_machines_threads(Study& study) {
+  const auto is_the_word = [](const Item& item) { return detail::equal_ignoring_case(item.text, "machine"); };
+  const auto word = std::ranges::find_if(study.threads, is_the_word);
+  if (word == study.threads.end()) return;
+  const std::string place = study.machines_threads.emplace(*word).place;
+  std::erase_if(study.threads, is_the_word);
+  const unsigned cpus = std::min(usable_cpu_count(), kMaxWorkers);
+  for (unsigned power = 1; power < 2 * cpus; power *= 2) {
+    const std::string count = std::to_string(std::min(power, cpus));
+    if (std::ranges::count(study.threads, count, &Item::text) == 0) study.threads.push_back({count, place});
+  }
 }
 
 void read_rounds(const toml::table& table, Study& study) {
@@ -276,11 +292,13 @@ Study read_study(const std::optional<std::string>& file, const Overrides& overri
   Study study{.workloads = dimension_of(table.get("workloads"), "workloads"),
               .collectors = dimension_of(table.get("collectors"), "collectors"),
               .threads = dimension_of(table.get("threads"), "threads"),
+              .predict = dimension_of(table.get("predict"), "predict"),
               .heaps = dimension_of(table.get("heaps"), "heaps"),
               .flags = flags_of(table.get("flags")),
               .plugins = list_of(table.get("plugins"), "plugins"),
               .options = options_in(table),
               .file = file};
+  expand_machines_threads(study);
   read_varied_flags(section_of(table, "vary"), study);
   read_named_tables(table, study);
   study.slurm = slurm_settings_of(section_of(table, "slurm"));

@@ -57,11 +57,14 @@ struct WorkloadTable {
 struct Study {
   /// Then `invocations` is only the most.
   bool has_stopping_rule() const { return precision || budget; }
+  bool has_worker_counts() const { return !threads.empty() || !predict.empty(); }
 
   std::optional<std::string> name;
   std::vector<Item> workloads;
   std::vector<Item> collectors;
   std::vector<Item> threads;
+  std::optional<Item> machines_threads;  ///< The word "machine", if it stood for some of those.
+  std::vector<Item> predict;
   std::vector<Item> heaps;
   std::vector<Item> flags;
   std::vector<Item> plugins;

@@ -60,7 +60,9 @@ def flags_of_result(document: Json, machine: Json, throttled: bool) -> dict[str,
         "too_coarse": f"a resolution of {size(number(recording['resolution_bytes']))}"
         if recording.get("too_coarse")
         else "",
-        "smt": "shared cores" if shares_a_core(document["config"], machine) else "",
+        "smt": "shared cores"
+        if not document["prediction"] and shares_a_core(document["config"], machine)
+        else "",
         "not_for_timing": "\n".join(slowing(document, machine)),
     }
     return {flag: reason for flag, reason in reasons.items() if reason}
@@ -90,7 +92,7 @@ def threads_outside_pauses(document: Json) -> int:
 
 def oversubscription(document: Json) -> str:
     workers, cpus = document["config"]["parallel_gc_threads"], document["provenance"].get("usable_cpus")
-    if cpus and workers and workers > cpus:
+    if cpus and workers and workers > cpus and not document["prediction"]:
         return f"{workers} workers on {cpus} CPUs"
     if cpus and (threads := threads_outside_pauses(document)) > cpus:
         return f"{threads} mutators and concurrent threads on {cpus} CPUs"
@@ -103,6 +105,7 @@ def not_obtained(document: Json) -> list[str]:
     on = {name for name, value in given.items() if value == "true"}
     codes, workers = set(config["warning_codes"]), config["parallel_gc_threads"]
     pin = given.get("GCPinPolicy", "compact" if "BindGCTaskThreadsToCPUs" in on else "none") != "none"
+    pin = pin and not document["prediction"]  # Simulated workers have no CPUs.
     # A JVM has no code for it, and its count takes in more than its heap.
     least = config["heap_initial"] / 2 if "java" in document["provenance"] and "AlwaysPreTouch" in on else 0
     large = config.get("large_page_bytes")
@@ -137,6 +140,7 @@ def slowing(document: Json, machine: Json) -> list[str]:
         "class histograms": any(
             given.get(f"PrintClassHistogram{when}FullGC") == "true" for when in ("Before", "After")
         ),
+        "counted work in place of time": (document.get("simulation") or {}).get("seed") is not None,
         "forced paths": document.get("forced_paths"),
         "a synthetic topology": environment.get("HWLOC_SYNTHETIC")
         or environment.get("HWLOC_XMLFILE")

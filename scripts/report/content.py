@@ -9,9 +9,22 @@ from .statistics import Estimate
 
 # measured: markers, intervals and a line. markers: no line. curve: a line alone. faint, dotted: companions of
 # a curve. ideal, ceiling: grey guides. layer: part of a stack. whisker: an interval on a stack.
+# predicted: crosses on a thin line. limit: a guide in the colour of its curve.
 # band: spans from x to x + y. marks: ticks above a stack.
 Role = Literal[
-    "measured", "markers", "curve", "faint", "dotted", "ideal", "ceiling", "layer", "whisker", "band", "marks"
+    "measured",
+    "markers",
+    "predicted",
+    "curve",
+    "faint",
+    "dotted",
+    "limit",
+    "ideal",
+    "ceiling",
+    "layer",
+    "whisker",
+    "band",
+    "marks",
 ]
 
 
@@ -60,6 +73,7 @@ class Chart:
     rows: list[Row] = field(default_factory=list)
     rules: list[tuple[float, str]] = field(default_factory=list)  # Labelled lines up the page.
     banner: str = ""
+    predicts: bool = False  # Some of its points are predictions.
 
     @property
     def gaps(self) -> list[str]:

@@ -27,7 +27,7 @@ def like_cells(a: Study, b: Study) -> list[Pair]:
 
     def keyed(study: Study) -> Iterator[tuple[object, Cell]]:
         inputs = {each.name: (each.hash or each.input, *each.options.items()) for each in study.workloads}
-        for cell in (cell for cell in study.cells if cell.runs):
+        for cell in (cell for cell in study.cells if cell.runs and not cell.predicted):
             side, vary = study.sides[cell.variant.side].name, frozenset(cell.variant.vary)
             yield (inputs[cell.workload], side, vary, cell.heap_value), cell
 
@@ -101,6 +101,10 @@ def what_differs(table: Table) -> Finding:
 
 def remarks(letter: str, study: Study, pairs: list[Pair]) -> Iterator[Finding]:
     matched = {cell for pair in pairs for cell in pair}
+    if predicted := sum(cell.predicted for cell in study.cells):
+        detail = "They are in no ratio. The folder's own report has them."
+        yield Finding(f"{letter} has {count(predicted, 'predicted cell')}.", [detail])
+    study = study.only(predicted=False)
     if own := [[c.workload, describe(c)] for c in study.cells if c.runs and c not in matched]:
         table = Table(f"Only in {letter}", ["Workload", "Cell"], own, folded=len(own) > MOST_PRINTED)
         detail = f"On {listing(workload for workload, _ in own)}. They are in no ratio."
@@ -144,6 +148,8 @@ def part_of(a: Study, b: Study, pairs: list[Pair], number: int | None) -> Part:
 
 
 def contents(study: Study) -> str:
+    if not (study := study.only(predicted=False)).cells:
+        return "only predictions, which are not compared"
     told = [[f"hash {short(each.hash)}"] if each.hash else options(each.options) for each in study.workloads]
     workloads = listing((", ".join([each.input, *own]) for each, own in zip(study.workloads, told)), 4)
     sides, heaps = listing(study.sides), listing(cell.heap for cell in study.cells)

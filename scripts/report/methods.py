@@ -36,7 +36,7 @@ def system_settings(machine: Json) -> list[str]:
 def pinning(cells: Iterable[Cell], most: int = 999) -> str:
     """Of the workers, by side if sides differ. Empty without workers."""
     ways = defaultdict(list)
-    for cell in cells:
+    for cell in (cell for cell in cells if not cell.predicted):
         for result in (run.result for run in cell.runs if run.result and run.result.workers):
             ways["pinned" if result.facts.pinned else "not pinned"].append(cell.variant)
     if len(ways) < 2:
@@ -46,6 +46,17 @@ def pinning(cells: Iterable[Cell], most: int = 999) -> str:
         f"{how} under {wording.listing((each if each.side in both else each.side for each in own), most)}"
         for how, own in ways.items()
     )
+
+
+def assumptions(study: Study) -> list[str]:
+    """Each set of costs that a prediction was made with."""
+    return [
+        f"{each.wake * 1e9:g} ns to wake a worker, {each.steal * 1e9:g} ns to steal and "
+        f"{each.line * 1e9:g} ns to write a shared cache line, "
+        f"with a ceiling of {wording.size(each.bandwidth)} a second"
+        for result in study.results
+        if (each := result.simulation)
+    ]
 
 
 def paragraph(study: Study) -> str:
@@ -70,6 +81,9 @@ def paragraph(study: Study) -> str:
         system=system_settings(study.machine),
         loads=[load for run in study.runs if (load := run.record.get("load_average")) is not None],
         pinning=pinning(study.cells),
+        measured=study.only(predicted=False).cells,
+        predicted=study.only(predicted=True).cells,
+        assumptions=assumptions(study),
         pretouched={each.facts.pretouched for each in study.results},
     )
     return " ".join(text.split())

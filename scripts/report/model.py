@@ -1,12 +1,13 @@
 """A study in memory.
 
-Invariant: a Study holds the invocations of one machine, so nothing made from it can pool two.
+Invariants: a Study holds the invocations of one machine, so nothing made from it can pool two. A Cell is
+measured or predicted, and whatever compares cells is given `Study.only()` one kind.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -89,6 +90,33 @@ class Recording(NamedTuple):
     unlinked: float  # The share of the bytes that is known only by class and size.
 
 
+class Phase(NamedTuple):
+    name: str
+    parallel: bool
+    seconds: float
+    work: float  # Summed over the workers.
+
+
+class Limits(NamedTuple):
+    """What held simulated workers back, in the collections of one kind."""
+
+    memory: float  # The least seconds that their traffic takes at the stated bandwidth; 0 if unknown.
+    serial: float  # Seconds on one thread, with the phases that are not parallel.
+    shared: dict[str, Tally]  # Writes to each line or lock, and the seconds that all workers lost on it.
+    phases: list[Phase]
+
+
+class Simulation(NamedTuple):
+    """What a prediction assumed, and what it found."""
+
+    wake: float
+    steal: float
+    line: float
+    bandwidth: float
+    steal_policy: str
+    limits: dict[str, Limits]  # Of young and of full collections.
+
+
 @dataclass
 class Result:
     """What is kept of a result.json."""
@@ -108,6 +136,7 @@ class Result:
     recording: Recording | None = None  # If it is a replay.
     is_program: bool = False  # A real one, on a JVM.
     beside_replay: bool = False  # Then only its pauses compare, for a replay does none of the computing.
+    simulation: Simulation | None = None  # If it is a prediction.
 
 
 Metric = Callable[[Result], float]  # NaN if the run does not tell.
@@ -191,6 +220,7 @@ class Cell:
     runs: list[Run] = field(default_factory=list)
     joined: int = 0  # How many rounds the study had when it was added.
     default_threads: bool = False  # The machine chose their number.
+    predicted: bool = False
 
     @property
     def heap_value(self) -> str:
@@ -304,3 +334,9 @@ class Study:
     def results(self) -> list[Result]:
         """Also of the runs that failed."""
         return [run.result for run in self.runs if run.result]
+
+    def only(self, predicted: bool) -> "Study":
+        """Its predictions or its measurements. That may leave no cell."""
+        cells = [cell for cell in self.cells if cell.predicted == predicted]
+        names = {cell.workload for cell in cells}
+        return replace(self, cells=cells, workloads=[each for each in self.workloads if each.name in names])

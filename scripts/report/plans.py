@@ -70,6 +70,7 @@ def cell_of(entry: Json, workloads: list[Workload]) -> Cell:
         positive(entry.get("heap_bytes")),
         joined=int(number(entry.get("joined") or 0)),
         default_threads=not threads,
+        predicted=bool(entry.get("prediction")),
     )
 
 

@@ -111,6 +111,17 @@ def settle_threads(study: Study) -> None:
         cell.threads = cell.threads or default or None
 
 
+def settle_predictions(study: Study) -> None:
+    """Results know best. The plan speaks for a cell that has none."""
+    for cell in study.cells:
+        paths = {run.result.simulation is not None: run.result.path for run in cell.runs if run.result}
+        if len(paths) > 1:
+            raise BadInput(
+                f"{paths[True]}: it is a prediction, unlike {paths[False]}; a cell cannot mix them"
+            )
+        cell.predicted = next(iter(paths), cell.predicted)
+
+
 def read_study(folder: Path) -> list[Study]:
     """One for each machine."""
     if not (folder / "study.json").exists():
@@ -134,6 +145,7 @@ def read_study(folder: Path) -> list[Study]:
         studies[run.machine].cells[cell].runs.append(run)
     for study in studies.values():
         settle_threads(study)
+        settle_predictions(study)
         split_by_build(study)
         caveats.flag_load(study)
     refuse_mixed_builds(list(studies.values()))
@@ -159,6 +171,7 @@ def read_run(path: Path) -> Study:
             None,
             size,
             [run],
+            predicted=result.simulation is not None,
         )
         options = {key: number(document[key]) for key in OPTIONS if document.get(key) is not None}
         workload = Workload(name, name, options if document.get("workload") else {}, bool(dump))

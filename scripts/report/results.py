@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import caveats
 from .documents import number, rows
-from .model import KINDS, LATENCIES, Account, Facts, Json, Recording, Result, Tally
+from .model import KINDS, LATENCIES, Account, Facts, Json, Limits, Phase, Recording, Result, Simulation, Tally
 from .statistics import Array
 
 SUMMARY = (
@@ -26,6 +26,7 @@ TAILS = {"metered_p99_seconds": "p99", "metered_p999_seconds": "p999"}
 EVENTS, THREADS = ("cycles", "instructions", "cache_misses", "tlb_misses"), ("mutator", "gc")
 COUNTERS = {f"{threads}_{event}": (event, threads) for event in EVENTS for threads in THREADS}
 USAGE = ("peak_rss", "page_faults", "involuntary_context_switches")
+OF_THE_SIMULATOR = ("cpu_seconds", "gc_cpu_seconds", *COUNTERS, *USAGE)  # They predict nothing.
 FAILURES = {"promotion_failed": "a promotion failure", "interrupted_cycle": "an interrupted concurrent cycle"}
 
 
@@ -97,17 +98,19 @@ def figures_of(document: Json) -> dict[str, float]:
         | {name: (hardware.get(event) or {}).get(threads) for name, (event, threads) in COUNTERS.items()}
     )
     known = certain | {key: value for key, value in possible.items() if value is not None}
-    return {key: number(value) for key, value in known.items()}
+    unknown = OF_THE_SIMULATOR if document["prediction"] else ()
+    return {key: number(value) for key, value in known.items() if key not in unknown}
 
 
 def facts_of(document: Json, workers: int) -> Facts:
     config, running = document["config"], caveats.threads_outside_pauses(document)
     wall, paused = number(document["wall_seconds"]), number(document["summary"]["pause_seconds"])
     in_pauses = min(1.0, paused / wall) if wall else 0.0
+    at_once = 1 if document["prediction"] else max(1, workers)
     unasked = [each for each in document["collections"] if not each["explicit"]]
     return Facts(
-        threads=max(running, workers),
-        load=in_pauses * max(1, workers) + (1 - in_pauses) * running,
+        threads=max(running, at_once),
+        load=in_pauses * at_once + (1 - in_pauses) * running,
         pinned=bool(config.get("pinned_cpus")),
         pretouched=(document["provenance"].get("given_flags") or {}).get("AlwaysPreTouch") == "true",
         warnings=tuple(map(str, config.get("warnings") or [])),
@@ -122,19 +125,45 @@ def recording_of(entry: Json) -> Recording:
     return Recording(str(entry["java"]), *(number(entry[key]) for key in keys))
 
 
+def limits_of(entry: Json, collections: list[Json]) -> Limits:
+    return Limits(
+        number(entry["memory_seconds"]),
+        sum(number(each["serial_seconds"]) for each in collections),
+        {
+            str(own["name"]): Tally(int(number(own["writes"])), number(own["seconds"]))
+            for own in entry["shared"]
+        },
+        [
+            Phase(
+                str(own["name"]), bool(own["parallel"]), number(own["seconds"]), number(own["work_seconds"])
+            )
+            for own in entry["phases"]
+        ],
+    )
+
+
+def simulation_of(document: Json, by_kind: dict[str, list[Json]]) -> Simulation:
+    entry = document["simulation"]
+    return Simulation(
+        wake=number(entry["wake_seconds"]),
+        steal=number(entry["steal_seconds"]),
+        line=number(entry["line_seconds"]),
+        bandwidth=number(entry["bandwidth"]),
+        steal_policy=str(document["config"]["steal_policy"]),
+        limits={kind: limits_of(entry[kind], by_kind[kind]) for kind in ("young", "full")},
+    )
+
+
 def result_of(path: Path, document: Json, machine: Json, throttled: bool = False) -> Result:
     config, collections, provenance = document["config"], document["collections"], document["provenance"]
     workers = int(number(config["parallel_gc_threads"] or 0))
     made_by = [provenance.get(key) for key in ("commit", "compiler", "build_type")]
-    accounts = {
-        kind: account_of([each for each in collections if each["counts_as"] == kind], workers)
-        for kind in KINDS
-    }
+    by_kind = {kind: [each for each in collections if each["counts_as"] == kind] for kind in KINDS}
     return Result(
         path=path,
         build=" ".join(map(str, [*made_by, (provenance.get("java") or {}).get("version")])),
         figures=figures_of(document),
-        accounts=accounts,
+        accounts={kind: account_of(own, workers) for kind, own in by_kind.items()},
         pauses=pauses_of(collections),
         latency=latency_of(document.get("latency") or {}),
         workers=workers,
@@ -145,4 +174,5 @@ def result_of(path: Path, document: Json, machine: Json, throttled: bool = False
         tallies=tallies_of(document),
         recording=recording_of(document["recording"]) if document.get("recording") else None,
         is_program=bool(document.get("program")),
+        simulation=simulation_of(document, by_kind) if document["prediction"] else None,
     )

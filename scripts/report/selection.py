@@ -11,6 +11,7 @@ MOST_CURVES, MOST_ROWS = 8, 20
 
 class Selection:
     def __init__(self, study: Study) -> None:
+        assert len({cell.predicted for cell in study.cells}) == 1, "predictions are never pooled"
         self.study = study
         self.sweeps: dict[tuple[str, Variant, str], list[Cell]] = defaultdict(list)  # Over thread counts.
         for cell in sorted(study.cells, key=lambda cell: cell.threads or 0):
@@ -110,4 +111,4 @@ class Selection:
 
 def describe(cell: Cell) -> str:
     workers = f", {wording.count(cell.threads, 'worker')}" if cell.threads and not cell.serial else ""
-    return f"{cell.variant}, heap {cell.heap}{workers}"
+    return f"{cell.variant}, heap {cell.heap}{workers}" + ", predicted" * cell.predicted

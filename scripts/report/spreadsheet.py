@@ -67,6 +67,7 @@ def row_of(study: Study, cell: Cell, run: Run, flags: frozenset[str], names: Nam
         "jdk": side.java.version if side.java else "",
         "noisy_figures": " ".join(noisy),
         **{key: figures.get(key) for key in (*TAILS, *BYTES, *COUNTERS)},
+        "prediction": str(cell.predicted).lower(),
     }
     metrics, tallies = (run.result.metrics, run.result.tallies) if run.result else ({}, {})
     for name in names.metrics:

@@ -27,6 +27,7 @@ def upgrade_plan(plan: Json) -> None:
 
 def upgrade_result(result: Json) -> None:
     result.setdefault("work", 1)
+    result.setdefault("prediction", False)
     result.setdefault("hardware_refusal", "the gclab that ran it did not read them")
     config, collections, summary = result["config"], result["collections"], result["summary"]
     if "warning_codes" in config:

@@ -38,6 +38,7 @@ def padded(axis: Axis, values: list[float]) -> tuple[float, float]:
     if axis.low is not None:
         low = min(low, axis.low)
     if axis.log:
+        high = max(high, axis.high or 0)
         low = max(low, high / axis.span)
         margin = max((high / low) ** 0.05, 1.05)
         return low / margin, high * margin
@@ -51,7 +52,7 @@ def value_limits(chart: Chart) -> tuple[float, float]:
         point.y
         for series in chart.series
         for point in series.points
-        if point.y and series.role not in ("ideal", "ceiling", "band")
+        if point.y and series.role not in ("ideal", "ceiling", "limit", "band")
     ]
     means = [each.mean for each in data] + [x for x, _ in chart.rules if chart.rows] or [1.0]
     stacks: dict[float, float] = {}

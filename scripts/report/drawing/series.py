@@ -70,5 +70,8 @@ def draw_series(axes: Any, chart: Chart, places: list[float]) -> None:
         if series.role != "whisker":
             axes.plot(*turned(x, y), **style)
         hollow = [bool(point.flags & HOLLOW) for point in series.points]
-        if series.role in ("measured", "markers") and any(hollow):
-            axes.plot(*turned(x[hollow], y[hollow]), **style | {"linestyle": "none"}, markerfacecolor="white")
+        if series.role in ("measured", "markers", "predicted") and any(hollow):
+            ring = {"linestyle": "none"} | (
+                {"marker": "X", "markersize": 6} if series.role == "predicted" else {}
+            )
+            axes.plot(*turned(x[hollow], y[hollow]), **style | ring, markerfacecolor="white")

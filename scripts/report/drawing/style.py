@@ -51,9 +51,11 @@ def look(series: Series) -> dict[str, Any]:
     looks: dict[str, dict[str, Any]] = {
         "measured": {"marker": marker, "linestyle": dashes},
         "markers": {"marker": marker, "linestyle": "none"},
+        "predicted": {"marker": "x", "markersize": 4, "linestyle": (0, (4, 2)), "linewidth": 0.9},
         "curve": {"linestyle": "-" if series.key else dashes},
         "faint": {"linestyle": dashes, "linewidth": 0.6, "alpha": 0.6},
         "dotted": {"linestyle": ":", "linewidth": 1},
+        "limit": {"linestyle": ":", "linewidth": 1.2, "zorder": 1.7},
         "ideal": {"color": "#9aa3ad", "linewidth": 0.8, "zorder": 1.6},
         "ceiling": {"color": "#cdd3da", "linewidth": 4.5, "solid_capstyle": "butt", "zorder": 1.5},
         "whisker": {"color": INK, "marker": "|", "linewidth": 1},

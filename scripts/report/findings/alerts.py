@@ -43,8 +43,11 @@ def faults(studies: list[Study], outcome: str, verb: str) -> Iterator[Finding]:
 
 def warnings(studies: list[Study]) -> Iterator[Finding]:
     """What voids the numbers, and so comes before any."""
-    if reasons := unfit_for_timing(studies):
-        yield Finding("These times are not for publication.", [f"They were taken with {reasons}."], True)
+    for what, predicted in (("times", False), ("predictions", True)):
+        if reasons := unfit_for_timing([study.only(predicted) for study in studies]):
+            yield Finding(
+                f"These {what} are not for publication.", [f"They were taken with {reasons}."], True
+            )
     yield from faults(studies, "wrong_result", "gave a wrong result")
     yield from faults(studies, "crash", "crashed")
     yield from recordings.too_coarse(studies)
@@ -102,6 +105,12 @@ def growth(study: Study) -> Iterator[Finding]:
         yield Finding(f"{count(len(late), 'cell')} joined the study late.", [detail])
 
 
+def printed(study: Study) -> Iterator[Finding]:
+    if said := sorted({line for each in study.results for line in each.facts.warnings}):
+        more = [f"And {len(said) - MOST_WARNINGS} more."] * (len(said) > MOST_WARNINGS)
+        yield Finding("Some runs printed warnings.", said[:MOST_WARNINGS] + more)
+
+
 def remarks(study: Study) -> Iterator[Finding]:
     """What a reader should know, though the numbers stand."""
     yield from recordings.limits(study)
@@ -111,6 +120,4 @@ def remarks(study: Study) -> Iterator[Finding]:
     if study.stopped == "budget" and (precision := study.settings["precision"]):
         headline = f"The time budget ran out before the study reached its precision of ±{100 * precision:g}%."
         yield Finding(headline, [f"It has {count(study.rounds, 'round')}."])
-    if said := sorted({line for each in study.results for line in each.facts.warnings}):
-        more = [f"And {len(said) - MOST_WARNINGS} more."] * (len(said) > MOST_WARNINGS)
-        yield Finding("Some runs printed warnings.", said[:MOST_WARNINGS] + more)
+    yield from printed(study)
