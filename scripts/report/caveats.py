@@ -86,7 +86,10 @@ def flag_load(study: Study) -> None:
 
 def threads_outside_pauses(document: Json) -> int:
     """A collector that was given no concurrent threads has one if it ran a concurrent phase."""
-    beside = document["config"].get("conc_gc_threads") or int(bool(document.get("concurrent_phases")))
+    ran = int(bool(document.get("concurrent_phases")))
+    beside = document["config"].get("conc_gc_threads") or ran
+    if document["prediction"]:  # They follow the simulated workers in number, but are real.
+        beside *= ran
     return int(number((document.get("mutators") or 1) + beside))
 
 

@@ -24,8 +24,7 @@ class Surveyed final : public WholeHeapCollector {
   HeapUsage usage() const override { return {{from_->usage(SpaceRole::kEden), to_->usage(SpaceRole::kTo)}}; }
 
  private:
-  static constexpr Bytes kChunk = 16_KiB;
-  static constexpr std::size_t kLinesPerChunk = 256;
+  static constexpr std::size_t kWordsPerTask = 2048;
 
   void reclaim(CollectionScope& collection) override {
     evacuate(collection, workers_, {.condemned = from_->range(), .survivors = *to_});
@@ -37,13 +36,18 @@ class Surveyed final : public WholeHeapCollector {
     from_->set_end(std::max(from_->top(), from_->bottom() + Evacuation::sure_to_fit(half_)));
   }
 
+  /// Counts the words that are not zero.
   void take_census() {
     const Phase phase{"planted census", Planted == Limit::kSerialSection ? Staff::kOne : Staff::kAll};
-    const std::size_t step = Planted == Limit::kSharedCounter ? 1 : kLinesPerChunk;
-    workers_.for_each(phase, (to_->top() - to_->bottom()) / kChunk, [&](Worker&, std::size_t /*chunk*/) {
-      for (std::size_t line = 0; line < kLinesPerChunk; line += step) {
-        note_shared_write(&lines_, "planted counter");
-        lines_.fetch_add(step, std::memory_order_relaxed);  // Relaxed: it only counts.
+    const std::size_t batch = Planted == Limit::kSharedCounter ? 8 : kWordsPerTask;
+    const std::size_t tasks = (to_->top() - to_->bottom()) / Bytes{8 * kWordsPerTask};
+    workers_.for_each(phase, tasks, [&](Worker& /*worker*/, std::size_t task) {
+      const auto* const words = to_->bottom().template as<const std::uint64_t>() + task * kWordsPerTask;
+      for (std::size_t first = 0; first < kWordsPerTask; first += batch) {
+        std::size_t found = 0;
+        for (std::size_t word = first; word < first + batch; ++word) found += words[word] != 0 ? 1 : 0;
+        note_shared_write(&census_, "planted counter");
+        census_.fetch_add(found, std::memory_order_relaxed);  // Relaxed: it only counts.
       }
     });
   }
@@ -53,7 +57,7 @@ class Surveyed final : public WholeHeapCollector {
   std::array<Space, 2> spaces_;
   Space* from_ = &spaces_.front();
   Space* to_ = &spaces_.back();
-  std::atomic<std::size_t> lines_{0};
+  std::atomic<std::size_t> census_{0};
 };
 
 /// It must name a victim, so it can be made to steal if every other worker has something on offer.
@@ -77,8 +81,9 @@ class EmptyHanded final : public StealPolicy {
 }  // namespace
 
 GCLAB_PLUGIN(registry) {
-  registry.add<Surveyed<Limit::kNone>>("healthy", "Shares out its census, and counts by the chunk");
+  registry.add<Surveyed<Limit::kNone>>("healthy",
+                                       "Shares out its census, and adds to the count once in a task");
   registry.add<Surveyed<Limit::kSerialSection>>("one-thread", "One worker takes the whole census");
-  registry.add<Surveyed<Limit::kSharedCounter>>("one-counter", "All workers count each line in one place");
+  registry.add<Surveyed<Limit::kSharedCounter>>("one-counter", "Adds to the count after every few words");
   registry.add<EmptyHanded>("empty-handed", "Robs only those who have nothing");
 }

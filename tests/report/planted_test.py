@@ -31,12 +31,13 @@ class Planted(ReportTest):
     def predict(self, *options):
         """By collector: the best speed-up of its full pauses, and what stops them."""
         out = self.scratch() / "out"
-        self.succeed("sweep", self.saved("study.toml", STUDY), "--out", out, *plugin("planted_limits"), *options,
-                     env=os.environ | {"XDG_CACHE_HOME": str(self.scratch())})
+        self.succeed("sweep", self.saved("study.toml", STUDY), "--out", out, *plugin("planted_limits"),
+                     *options, env=os.environ | {"XDG_CACHE_HOME": str(self.scratch())})
         self.text = self.outline(out)
         curves = {each.label.removesuffix(", predicted"): max(point.y.mean for point in each.points)
                   for each in self.chart("predicted-full").series if each.role == "predicted"}
-        return curves, {row[0]: row[4] for row in self.table("What stops each predicted curve") if row[1] == "full"}
+        rows = self.table("What stops each predicted curve")
+        return curves, {row[0]: row[4] for row in rows if row[1] == "full"}
 
     def test_each_shows_in_its_curve_and_is_named_there_alone(self):
         speedups, limits = self.predict("--workloads=trees")

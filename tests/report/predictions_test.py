@@ -8,12 +8,12 @@ WIDE, CHAIN = {str(p): 1 for p in COUNTS}, {str(p): 1 / p for p in COUNTS}
 
 
 def simulate(result, p, outside=0.0, section=0.0, line=0.0, busy=None, state="termination", steals=10,
-             memory=0.0):
+             searches=1, memory=0.0):
     """Has shares of ALONE on one thread, `line` seconds lost for each worker, and at most `busy` at work."""
     work, shared = ALONE * (1 - outside - section), line * (p - 1) ** 2
     traced = (work + shared) / min(p, busy or p)
     serial, n = ALONE * (outside + section), len(result["collections"])
-    worker = {"bytes": 2**20 // p, "steals": steals * (p > 1), "steal_attempts": 100 * (p > 1),
+    worker = {"bytes": 2**20 // p, "steals": steals * (p > 1), "steal_attempts": 2 * (p - 1) * searches,
               "work_seconds": (work + shared + ALONE * section) / p, "steal_seconds": 0,
               "termination_seconds": 0, "idle_seconds": 0}
     worker[f"{state}_seconds"] = max(0, traced - (work + shared) / p)
@@ -93,9 +93,9 @@ class Predictions(ReportTest):
                 ({"section": 0.05}, 'a serial section, the phase "tidy"'),
                 ({"busy": 1, "state": "idle", "steals": 0}, 'a serial section, the phase "copy"'),
                 ({"line": 1e-4}, 'a shared line or lock, "a tally"'),
-                ({"busy": 1, "state": "steal", "steals": 0},
+                ({"busy": 1, "steals": 0, "searches": 99},
                  'workers that never steal, under the policy "shy"'),
-                ({"busy": 1, "state": "steal", "steals": 0, "shape": CHAIN}, "a graph without parallelism"),
+                ({"busy": 1, "steals": 0, "searches": 99, "shape": CHAIN}, "a graph without parallelism"),
                 ({"busy": 9}, 'too little work to steal in "copy"'),
                 ({"busy": 9, "state": "idle"}, 'waking, or too few tasks, in "copy"'),
                 ({"memory": ALONE / 20}, "the bandwidth ceiling, 20.0×")):
@@ -104,6 +104,19 @@ class Predictions(ReportTest):
 
     def test_a_policy_is_not_blamed_when_nothing_is_on_offer(self):
         self.assertNotIn("never steal", self.limit(busy=1, steals=0))
+
+    def test_a_line_is_not_blamed_for_the_time_of_workers_who_have_nothing_to_do(self):
+        def spin(cell, _, result):
+            young = result["simulation"]["young"]
+            young["shared"][0]["seconds"] = (cell["threads"] - 1) * young["phases"][0]["seconds"]
+        self.assertEqual(self.limit(busy=1, shape=CHAIN, edit=spin), "a graph without parallelism")
+
+    def test_concurrent_threads_oversubscribe_a_prediction_only_if_they_ran(self):
+        for phases in [], [{"name": "mark", "seconds": 1}]:
+            def edit(_, __, result):
+                result["config"]["conc_gc_threads"], result["concurrent_phases"] = 64, phases
+            self.outline(self.folder(edit=edit))
+            self.assertEqual("oversubscribed" in self.table("Every predicted point")[0][-1], bool(phases))
 
     def test_two_large_limits_are_both_named_and_a_small_one_is_not(self):
         self.assertEqual(self.limit(outside=0.001, section=0.03, busy=64).count("serial section"), 1)

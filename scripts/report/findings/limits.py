@@ -17,6 +17,8 @@ LEVEL = 0.8  # A curve has levelled off once it has this share of its best speed
 FLAT = 1.5  # A speed-up, or a number of busy workers, below this is as good as one.
 NOTABLE = 0.2  # The share of the lost time that gets a second cause named.
 FEW_STEALS = 0.25  # For each thief in a collection. One that finds its share of the work needs several.
+MANY_SEARCHES = 4  # Likewise. With nothing on offer it makes one in each trace.
+LONG = 10  # Times the delay of waking: so much work could have been shared.
 
 
 class Loss(NamedTuple):
@@ -66,35 +68,74 @@ def serial_losses(limits: Limits, own: Account) -> Iterator[Loss]:
         yield Loss(f"a serial section, {where}", evidence, seconds * (own.workers - 1))
 
 
-def why_waiting(curve: Curve, step: Step, own: Account, phase: Phase, searching: bool) -> tuple[str, str]:
-    """Workers are `searching` in a trace. Elsewhere they have no task to claim, or are yet to wake."""
+def never_steals(own: Account) -> bool:
+    """A thief searches again only if it sees work on offer, and a search tries each other worker twice."""
+    thieves = own.collections * (own.workers - 1)
+    searches = own.steal_attempts / (2 * (own.workers - 1))
+    return own.steals < FEW_STEALS * thieves and searches > MANY_SEARCHES * thieves
+
+
+def why_starved(
+    curve: Curve, step: Step, own: Account, phase: Phase, tracing: bool
+) -> tuple[str, str] | None:
+    """What keeps the work from the phase's workers, however fast they ask for it."""
     busy, ceiling = phase.work / phase.seconds, curve.workload.ceiling(step.p)
-    fact = f'"{phase.name}" keeps {digits(busy)} workers busy'
+    simulation = simulations(step.cell)[0]
     # A ceiling that is far above what the workers attain is not what holds them.
-    if searching and ceiling is not None and ceiling < min(NARROW * step.p, 3 * busy):
+    if tracing and ceiling is not None and ceiling < min(NARROW * step.p, 3 * busy):
         cause = "a graph without parallelism" if ceiling < FLAT else "a graph with little parallelism"
-        return cause, f"{fact}, and the graph's shape allows {digits(ceiling)}"
-    # A thief stays in termination unless it sees work on offer.
-    if searching and own.steal > own.termination and own.steals < FEW_STEALS * own.collections * (step.p - 1):
+        return cause, f"and the graph's shape allows {digits(ceiling)}"
+    if tracing and never_steals(own):
         attempts = f"{own.steals:,.0f} of {count(own.steal_attempts, 'attempt')} to steal succeed"
         shape = f", though the graph's shape allows {digits(ceiling)}" if ceiling else ""
-        policy = simulations(step.cell)[0].steal_policy
-        return f'workers that never steal, under the policy "{policy}"', f"{fact}{shape}; {attempts}"
-    if NARROW < busy < FLAT:
-        return f'a serial section, the phase "{phase.name}"', f"{fact}, so its work does not divide"
-    if searching:
-        return f'too little work to steal in "{phase.name}"', f"{fact}, and the others look or wait for work"
-    return f'waking, or too few tasks, in "{phase.name}"', f"{fact}, and the others are idle"
+        return (
+            f'workers that never steal, under the policy "{simulation.steal_policy}"',
+            f"and {attempts}{shape}",
+        )
+    if busy < FLAT and phase.work > LONG * simulation.wake * own.collections:
+        return f'a serial section, the phase "{phase.name}"', "so its work does not divide"
+    return None
 
 
-def waiting_losses(curve: Curve, step: Step, own: Account, limits: Limits) -> Iterator[Loss]:
-    """The result has the workers' states by collection, so each phase gets the one with most time left."""
+def waiting_losses(curve: Curve, step: Step, own: Account, limits: Limits) -> tuple[list[Loss], list[Loss]]:
+    """Of the phases that starve their workers, and of the others.
+
+    Workers search and terminate in a trace, and are idle in any other phase. A result has those states only
+    by collection, so each phase is taken for the sort that has most time left to explain.
+    """
     left = {True: own.steal + own.termination, False: own.idle - limits.serial * (own.workers - 1)}
     waits = [(own.workers * each.seconds - each.work, each) for each in limits.phases if each.parallel]
+    starved, others = [], []
     for seconds, phase in sorted((each for each in waits if each[0] > 0), reverse=True):
-        searching = left[True] >= left[False]
-        left[searching] -= seconds
-        yield Loss(*why_waiting(curve, step, own, phase, searching), seconds)
+        tracing = left[True] >= left[False]
+        left[tracing] -= seconds
+        fact = f'"{phase.name}" keeps {digits(phase.work / phase.seconds)} workers busy'
+        if why := why_starved(curve, step, own, phase, tracing):
+            starved.append(Loss(why[0], f"{fact}, {why[1]}", seconds))
+        else:
+            cause = "too little work to steal" if tracing else "waking, or too few tasks,"
+            others.append(Loss(f'{cause} in "{phase.name}"', fact, seconds))
+    return starved, others
+
+
+def shared_losses(limits: Limits, own: Account) -> Iterator[Loss]:
+    for name, (writes, seconds) in limits.shared.items():
+        share = percent(seconds / own.workers / own.seconds)
+        yield Loss(
+            f'a shared line or lock, "{name}"',
+            f"It has {count(writes, 'write')} and {share} of the workers' time",
+            seconds,
+        )
+
+
+def total(found: list[Loss]) -> float:
+    return sum(each.seconds for each in found)
+
+
+def scaled(found: list[Loss], seconds: float) -> list[Loss]:
+    """To that total."""
+    whole = total(found) or 1
+    return [each._replace(seconds=each.seconds * seconds / whole) for each in found]
 
 
 def losses(curve: Curve, step: Step) -> list[Loss]:
@@ -102,20 +143,18 @@ def losses(curve: Curve, step: Step) -> list[Loss]:
     own, alone, limits = step.account, curve.steps[0].account, mean_limits(step.cell, curve.kind)
     if not (own and alone and own.work and alone.work):
         return []
-    found = list(serial_losses(limits, own))
-    for name, (writes, seconds) in limits.shared.items():
-        evidence = (
-            f"Its {count(writes, 'write')} take {percent(seconds / own.workers / own.seconds)} of a pause"
-        )
-        found.append(Loss(f'a shared line or lock, "{name}"', evidence, seconds))
-    # The time on shared lines is part of the work, and what that cannot hold is part of the waiting.
-    grown, shared = max(0.0, own.work - alone.work), sum(each.seconds for each in limits.shared.values())
-    found.append(
-        Loss("more work", f"Workers work {digits(own.inflation(alone))}× as long in all", grown - shared)
-    )
-    waits = list(waiting_losses(curve, step, own, limits))
-    kept = 1 - max(0.0, shared - grown) / (sum(each.seconds for each in waits) or 1)
-    found += [each._replace(seconds=kept * each.seconds) for each in waits]
+    starved, waits = waiting_losses(curve, step, own, limits)
+    shared, grown = list(shared_losses(limits, own)), max(0.0, own.work - alone.work)
+    # Time on shared lines is also in the workers' states. Starved ones had nothing better to do with it.
+    at_work = min(total(shared), grown)
+    in_waits = min(total(shared) - at_work, total(waits))
+    found = [
+        *serial_losses(limits, own),
+        *starved,
+        *scaled(shared, at_work + in_waits),
+        *scaled(waits, total(waits) - in_waits),
+        Loss("more work", f"Workers work {digits(own.inflation(alone))}× as long in all", grown - at_work),
+    ]
     merged: dict[str, Loss] = {}
     for loss in sorted((each for each in found if each.seconds > 0), key=lambda each: -each.seconds):
         first = merged.get(loss.cause, loss._replace(seconds=0))
@@ -133,11 +172,10 @@ def diagnose(curve: Curve, step: Step) -> tuple[str, str]:
         named.append((f"the bandwidth ceiling, {digits(ceiling)}×", evidence))
     if step.speedup.mean < EFFICIENT * step.p:
         found = losses(curve, step)
-        total = sum(each.seconds for each in found)
         named += [
-            (each.cause, f"{each.evidence}: {percent(each.seconds / total)} of the time lost.")
+            (each.cause, f"{each.evidence}: {percent(each.seconds / total(found))} of the time lost.")
             for each in found
-            if each is found[0] or each.seconds >= NOTABLE * total
+            if each is found[0] or each.seconds >= NOTABLE * total(found)
         ] or [("unknown", "The collector does not account for its workers' time.")]
     if not named:
         return "none yet", "The speed-up is near the ideal."
@@ -171,4 +209,4 @@ def reach_of(curve: Curve) -> Reach | None:
     best = max(steps, key=lambda step: speedups[step.p])
     knee = next(p for p, speedup in speedups.items() if speedup >= LEVEL * speedups[best.p])
     stop = next((step for step in steps if step.p >= max(2 * knee, 8)), steps[-1])
-    return Reach(curve, best, speedups[best.p], stop)
+    return Reach(curve, best, max(speedups.values()), stop)
