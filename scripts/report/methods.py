@@ -51,7 +51,8 @@ def pinning(cells: Iterable[Cell], most: int = 999) -> str:
 def assumptions(study: Study) -> list[str]:
     """Each set of costs that a prediction was made with."""
     return [
-        f"{each.wake * 1e9:g} ns to wake a worker, {each.steal * 1e9:g} ns to steal and "
+        f"{each.wake * 1e9:g} ns to wake a worker, at a cost of {each.waker * 1e9:g} ns to its waker, "
+        f"{each.steal * 1e9:g} ns to steal and "
         f"{each.line * 1e9:g} ns to write a shared cache line, "
         f"with a ceiling of {wording.size(each.bandwidth)} a second"
         for result in study.results

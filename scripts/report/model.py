@@ -110,6 +110,7 @@ class Simulation(NamedTuple):
     """What a prediction assumed, and what it found."""
 
     wake: float
+    waker: float
     steal: float
     line: float
     bandwidth: float

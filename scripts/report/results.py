@@ -146,6 +146,7 @@ def simulation_of(document: Json, by_kind: dict[str, list[Json]]) -> Simulation:
     entry = document["simulation"]
     return Simulation(
         wake=number(entry["wake_seconds"]),
+        waker=number(entry["waker_seconds"]),
         steal=number(entry["steal_seconds"]),
         line=number(entry["line_seconds"]),
         bandwidth=number(entry["bandwidth"]),

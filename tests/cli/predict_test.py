@@ -2,8 +2,12 @@
 
 import json
 import os
+import shlex
+import shutil
+import unittest
 
 from study_support import TINY, StudyTest, read
+from support import GCLAB
 
 PARALLEL = TINY.replace('"serial"', '"parallel"').replace("invocations = 2", "invocations = 1")
 
@@ -28,6 +32,20 @@ class Planning(StudyTest):
                          [f"parallel, {each}, predicted" for each in ("1 thread", "2 threads", "3 threads")])
         self.assertIn("parallel is predicted without -XX:GCExecutor=tasks",
                       self.succeed(*self.study(text + "tasks'"), "--dry-run").stderr)
+
+    def test_another_build_is_predicted_if_it_has_the_simulator(self):
+        old = self.folder / "old"
+        old.write_text(f'#!/bin/sh\n[ "$1" = flags ] || exec {shlex.quote(GCLAB)} "$@"\n')
+        old.chmod(0o755)
+        text = PARALLEL + "threads = 1\npredict = 1\n[variant.parallel]\ngclab = "
+        self.assertEqual(len(self.cells(text + json.dumps(GCLAB))), 2)
+        self.assertEqual(self.cells(text + "'old'"), ["parallel, 1 thread"])
+
+    @unittest.skipUnless(shutil.which("java"), "needs a JDK")
+    def test_a_jvm_is_never_predicted(self):
+        text = PARALLEL + "predict = 2\n[variant.parallel]\njava = 'java'"
+        self.assertEqual(self.cells(text, "--threads=2"), ["parallel, 2 threads"])
+        self.assert_refused(self.study(text), ":7: parallel is not predicted", 'give "threads"')
 
     def test_the_machine_stands_for_the_counts_that_suit_it(self):
         one = {min(os.sched_getaffinity(0))}

@@ -29,7 +29,7 @@ def simulate(result, p, outside=0.0, section=0.0, line=0.0, busy=None, state="te
              "shared": [{"name": "a tally", "writes": 1000, "seconds": n * shared}]}
     result |= {"prediction": True,
                "simulation": {"seed": None, "wake_seconds": 5e-6, "steal_seconds": 1e-7, "line_seconds": 5e-8,
-                              "bandwidth": 200 * 2**30, "young": young,
+                              "waker_seconds": 1e-6, "bandwidth": 200 * 2**30, "young": young,
                               "full": {"memory_seconds": 0, "shared": [], "phases": []}}}
 
 
@@ -72,7 +72,7 @@ class Predictions(ReportTest):
         series = {each.label: each for each in self.chart("predicted-young").series}
         last = {label: each.points[-1] for label, each in series.items()}
         for label, workers, speedup in (("parallel, measured", 2, usl(2)), ("parallel, predicted", 256, 256),
-                                        ("parallel: bandwidth ceiling (prediction)", 256, 50),
+                                        ("parallel: predicted bandwidth ceiling", 256, 50),
                                         ("shape's ceiling (prediction)", 256, 256)):
             self.assertEqual(last[label].x, workers)
             self.assertAlmostEqual(last[label].y.mean, speedup)

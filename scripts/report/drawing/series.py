@@ -25,7 +25,7 @@ def draw_series(axes: Any, chart: Chart, places: list[float]) -> None:
     dodged = [
         series
         for series in chart.series
-        if series.role in ("measured", "markers")
+        if series.role in ("measured", "markers", "predicted")
         and any(point.y and point.y.high is not None for point in series.points)
     ]
     stacked: Any = 0.0

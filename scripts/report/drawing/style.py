@@ -10,6 +10,7 @@ from ..content import Chart, Series
 INK, GREY = "#1c2430", "#66707c"
 COLOURS = ("#0b4f8a", "#d55e00", "#008a66", "#b8579b", "#222222", "#3d9fd6", "#b08400", "#7a4fd1")
 MARKERS = "osD^vPX<>h"
+CROSSES = "x3412"  # Not "+", which an interval's line would hide.
 DASHES = (
     "-",
     (0, (5, 1.5)),
@@ -48,10 +49,11 @@ STYLE = {
 def look(series: Series) -> dict[str, Any]:
     colour, marker = COLOURS[series.style % len(COLOURS)], MARKERS[series.style % len(MARKERS)]
     dashes = DASHES[series.style % len(DASHES)]
+    cross = CROSSES[series.style % len(CROSSES)]
     looks: dict[str, dict[str, Any]] = {
         "measured": {"marker": marker, "linestyle": dashes},
         "markers": {"marker": marker, "linestyle": "none"},
-        "predicted": {"marker": "x", "markersize": 4, "linestyle": (0, (4, 2)), "linewidth": 0.9},
+        "predicted": {"marker": cross, "markersize": 5, "linestyle": (0, (4, 2)), "linewidth": 0.9},
         "curve": {"linestyle": "-" if series.key else dashes},
         "faint": {"linestyle": dashes, "linewidth": 0.6, "alpha": 0.6},
         "dotted": {"linestyle": ":", "linewidth": 1},

@@ -10,7 +10,7 @@ from ..scaling import Curve, Step
 from ..statistics import Estimate, ratio
 from .speedup import guide
 
-BANDWIDTH = "bandwidth ceiling (prediction)"
+BANDWIDTH = "predicted bandwidth ceiling"
 
 
 def series_of(outlook: Outlook, curve: Curve) -> list[Series]:
@@ -27,19 +27,20 @@ def series_of(outlook: Outlook, curve: Curve) -> list[Series]:
 
 def chart(outlook: Outlook, workload: Workload, predicted: list[Curve], kind: str) -> Chart:
     measured = outlook.shown(outlook.measured.get(workload.name, []), kind)
-    counts = sorted({step.p for curve in (*measured, *predicted) for step in curve.steps})
+    most = max(curve.steps[-1].p for curve in (*measured, *predicted))
+    ticks: dict[float, str] = {2**n: str(2**n) for n in range(0, 11, 1 if most <= 512 else 2)}
     series = [each for curve in (*measured, *predicted) for each in series_of(outlook, curve)]
-    series.append(guide("ideal", "ideal", float, counts[-1]))
+    series.append(guide("ideal", "ideal", float, most))
     if workload.utilization:
-        series.append(guide("shape's ceiling (prediction)", "ceiling", workload.ceiling, counts[-1]))
+        series.append(guide("shape's ceiling (prediction)", "ceiling", workload.ceiling, most))
     return Chart(
         f"predicted-{kind}",
         f"{'Measured and predicted' if measured else 'Predicted'} speed-up of {kind} pauses",
         f"{workload.name}; heap {outlook.heap}",
         "Each curve is over its own time with one worker. Predicted pauses leave memory bandwidth aside, so "
         "expect the lower of a predicted curve and its bandwidth ceiling.",
-        Axis("workers", log=True, ticks={p: str(p) for p in counts}),
-        Axis("speed-up (×)", log=True, high=counts[-1]),
+        Axis("workers", log=True, ticks=ticks),
+        Axis("speed-up (×)", log=True, ticks=ticks, high=most),
         series,
         predicts=True,
     )
@@ -122,6 +123,10 @@ def section(outlook: Outlook, workload: Workload) -> Section:
                 f"No figure of predicted {kind} pauses: at heap {outlook.heap}, it needs several numbers of "
                 "workers, 1 among them, and such a pause in every run with one."
             )
+    if left_out := wording.listing(
+        c.variant for c in outlook.cells(workload) if c.variant not in outlook.drawn
+    ):
+        made.notes.append(f"Only the table of every predicted point has {left_out}.")
     made.tables = [
         Table(
             "What stops each predicted curve",
