@@ -35,7 +35,7 @@ class StealPolicy : public Part<StealPolicy, const StealSetup> {
  public:
   static constexpr const char* kKind = "GCStealPolicy";
 
-  /// Any worker but the thief. A search makes up to two attempts for each of those, numbered from 0.
+  /// A search makes up to two attempts for each other worker, numbered from 0. Naming the thief ends it.
   virtual unsigned choose(const Victims& victims, unsigned attempt) = 0;
   virtual void note_outcome(unsigned /*victim*/, bool /*stolen*/) {}
 };

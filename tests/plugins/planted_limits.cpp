@@ -65,14 +65,7 @@ class EmptyHanded final : public StealPolicy {
  public:
   explicit EmptyHanded(const StealSetup& setup) : thief_{setup.thief} {}
 
-  unsigned choose(const Victims& victims, unsigned /*attempt*/) override {
-    unsigned victim = thief_;
-    for (unsigned step = 1; step < victims.count(); ++step) {
-      victim = (thief_ + step) % victims.count();
-      if (victims.offered(victim) == 0) break;
-    }
-    return victim;
-  }
+  unsigned choose(const Victims& /*victims*/, unsigned /*attempt*/) override { return thief_; }
 
  private:
   unsigned thief_;

@@ -54,7 +54,7 @@ std::vector<std::uint64_t> shares_of(const CollectionEvent& collection) {
 }
 
 double lost_on(const CollectionEvent& collection, std::string_view name) {
-  const auto found = std::ranges::find(collection.contention, name, &Contention::name);
+  const auto found = std::ranges::find(collection.contention, name, &gclab::Contention::name);
   return found != collection.contention.end() ? found->seconds : 0;
 }
 
@@ -131,11 +131,11 @@ TEST(Simulation, ChargesEachCost) {
 }
 
 TEST(Simulation, SerialisesAndNamesASharedCounterButNotPrivateOnes) {
-  struct alignas(64) Count {
+  struct alignas(64) Padded {
     std::uint64_t value = 0;
   };
   const auto count_in = [](std::size_t counters) {
-    std::vector<Count> counts(counters);
+    std::vector<Padded> counts(counters);
     return collection_of(simulating(16, "-XX:GCSimulatedLineNanos=50"), [&](Workers& workers) {
       trace_tree(workers, 100'000, 2, [&](Worker& worker) {
         note_shared_write(&++counts[worker.index() % counters].value, "the count");

@@ -80,7 +80,8 @@ bool Trace::steal(Worker& thief) {
     if (attempt % kAttemptsPerLook == 0) take_turn();
     if (attempt % kAttemptsPerLook == kAttemptsPerLook - 1 && offers_.count() == 0) break;
     const unsigned victim = thief.stealing_->choose(*this, attempt);
-    GCLAB_CHECK(victim < count() && victim != thief.index_, "a steal policy chose no other worker");
+    GCLAB_CHECK(victim < count(), "a steal policy chose no worker");
+    if (victim == thief.index_) break;
     WorkQueue& queue = workers_[victim]->queue_;
     const bool stolen = offered(victim) > 0 && thief.queue_.steal_from(queue);
     forced_.delay(RaceWindow::kStealing);

@@ -24,7 +24,7 @@ FreeListSpace::FreeListSpace(Generations& generations, OldSpace& old, const ModU
   old_.delegate_to(*this);
 }
 
-std::unique_lock<std::mutex> FreeListSpace::lock() const {
+std::unique_lock<Mutex> FreeListSpace::lock() const {
   std::unique_lock lock{mutex_, std::try_to_lock};
   if (lock) return lock;
   waiting_.fetch_add(1, std::memory_order_relaxed);
@@ -33,7 +33,7 @@ std::unique_lock<std::mutex> FreeListSpace::lock() const {
   return lock;
 }
 
-std::unique_lock<std::mutex> FreeListSpace::lock_politely() const {
+std::unique_lock<Mutex> FreeListSpace::lock_politely() const {
   spin_briefly_while([this] { return lock_wanted(); });
   return std::unique_lock{mutex_};
 }

@@ -6,7 +6,8 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
+
+#include <gclab/core/os/mutex.hpp>
 
 #include "free_lists.hpp"
 #include "mod_union.hpp"
@@ -28,7 +29,7 @@ class FreeListSpace final : public OldAllocator {
   void end_promotion() override;
 
   /// For the background thread, which lets waiting mutators go first. It guards all that follows.
-  std::unique_lock<std::mutex> lock_politely() const;
+  std::unique_lock<Mutex> lock_politely() const;
   /// Any thread.
   bool lock_wanted() const { return waiting_.load(std::memory_order_relaxed) != 0; }
 
@@ -59,7 +60,7 @@ class FreeListSpace final : public OldAllocator {
   friend class PromotionLists;
   static constexpr Bytes kStripe = 256_KiB;
 
-  std::unique_lock<std::mutex> lock() const;
+  std::unique_lock<Mutex> lock() const;
   /// Under the lock: a large hole, then the top, then a small hole, and last an expansion.
   Span take(Bytes minimum, Bytes preferred, Growth growth);
 
@@ -70,7 +71,7 @@ class FreeListSpace final : public OldAllocator {
   const ModUnion& mod_union_;
   Bytes largest_promotion_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_{"the lock on the free lists"};
   mutable std::atomic<unsigned> waiting_{0};  ///< Relaxed: it is a hint.
   FreeLists lists_;
   NewObjects new_objects_ = NewObjects::kUnmarked;
