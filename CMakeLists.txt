@@ -111,7 +111,7 @@ gclab_folder_headers(bench BELOW collectors)
 
 add_library(gclab SHARED)
 add_library(gclab::gclab ALIAS gclab)
-set_target_properties(gclab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 3)
+set_target_properties(gclab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 4)
 target_compile_features(gclab PUBLIC cxx_std_20)
 target_link_libraries(gclab PUBLIC $<BUILD_INTERFACE:gclab_collectors_headers> Threads::Threads)
 gclab_precompile(gclab_library_pch)

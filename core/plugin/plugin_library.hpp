@@ -12,7 +12,7 @@
 namespace gclab {
 
 /// Rises when a plug-in that was built against older headers has to be rebuilt.
-inline constexpr unsigned kPluginInterfaceVersion = 3;
+inline constexpr unsigned kPluginInterfaceVersion = 4;
 
 struct Plugin {
   unsigned interface_version;  ///< Always first, so that any version can tell what another is.

@@ -150,7 +150,7 @@ class Refusals(CliTest):
 
     def test_a_library_that_is_no_plug_in_or_of_another_version(self):
         self.assert_no_plug_in(plugin("gclab")[1], "no GCLAB_PLUGIN")
-        self.assert_no_plug_in(plugin("wrong_version")[1], "version 4 of the plug-in interface")
+        self.assert_no_plug_in(plugin("wrong_version")[1], "version 5 of the plug-in interface")
 
     def test_a_name_that_is_taken(self):
         self.assert_refused(("collectors", *plugin("nogc"), *plugin("nogc")),

@@ -60,7 +60,6 @@ class Surveyed final : public WholeHeapCollector {
   std::atomic<std::size_t> census_{0};
 };
 
-/// It must name a victim, so it can be made to steal if every other worker has something on offer.
 class EmptyHanded final : public StealPolicy {
  public:
   explicit EmptyHanded(const StealSetup& setup) : thief_{setup.thief} {}

@@ -124,8 +124,9 @@ TEST(Simulation, WakesWorkersInAFewRoundsAndNotInALine) {
 
 TEST(Simulation, ChargesEachCost) {
   const double usual = collection_of(simulating(8), trace_binary_tree).seconds;
-  for (const std::string cost : {"Wake", "Waker", "Steal", "Line"}) {
-    const std::string flag = fmt::format("-XX:GCSimulated{}Nanos=500000", cost);
+  for (const std::string cost :
+       {"GCSimulatedWakeNanos", "GCSimulatedWakerNanos", "GCSimulatedStealNanos", "GCSimulatedLineNanos"}) {
+    const std::string flag = fmt::format("-XX:{}=500000", cost);
     EXPECT_GT(collection_of(simulating(8, flag), trace_binary_tree).seconds, usual + 300e-6) << flag;
   }
 }

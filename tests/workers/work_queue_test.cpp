@@ -73,8 +73,20 @@ TEST(WorkQueue, OffersNothingUntilItSharesAndThenItsOldestTasks) {
 
   EXPECT_EQ(victim.offered(), 4U);
   ASSERT_TRUE(thief.steal_from(victim));
-  EXPECT_THAT(pop_all(thief), testing::ElementsAre(0, 1));
-  EXPECT_THAT(pop_all(victim), testing::ElementsAre(2, 3, 4, 5, 6, 7));
+  EXPECT_THAT(pop_all(thief), testing::ElementsAre(0));
+  EXPECT_THAT(pop_all(victim), testing::ElementsAre(1, 2, 3, 4, 5, 6, 7));
+}
+
+TEST(WorkQueue, GivesUpItsOldestTasksSinglyAndTheRestInGrowingBatches) {
+  WorkQueue victim;
+  WorkQueue thief;
+  push_tasks(victim, 2000);
+  victim.share();
+
+  std::vector<std::size_t> batches;
+  while (batches.size() < 7 && thief.steal_from(victim)) batches.push_back(pop_all(thief).size());
+
+  EXPECT_THAT(batches, testing::ElementsAre(1, 1, 2, 3, 4, 6, 9));
 }
 
 TEST(WorkQueue, LetsAThiefReachTheTasksThatOverflowed) {
