@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include <gclab/core/base/spans.hpp>
 #include <gclab/core/plugin/heap_context.hpp>
 #include <gclab/numa/cpus.hpp>
 #include <gclab/numa/placement.hpp>
@@ -58,6 +59,8 @@ Workers::Workers(HeapContext& heap) : forced_{heap.forced}, clock_{&heap.clock} 
   const std::vector<unsigned> cpus = plan.cpus(simulates ? 0 : threads, topology, heap.warnings);
   cpus.empty() ? pinning_.emplace() : pinning_.emplace(cpus, topology(), heap.warnings);
   const bool may_spin = fit && std::ranges::count(cpus, cpus.empty() ? 0 : cpus.front()) <= 1;
+  // A holder that has no CPU would keep the others waiting.
+  if (may_spin && threads > 1) allow_leases(heap.memory.whole());
   termination_ = plan.termination({heap.flags, may_spin});
   if (threads > 0)
     executor_ =
@@ -84,6 +87,19 @@ Workers::Workers(unsigned count, std::unique_ptr<Executor> executor, MakeStealPo
                  std::unique_ptr<TerminationPolicy> termination)
     : forced_{ForcedPaths::none()}, termination_{std::move(termination)}, executor_{std::move(executor)} {
   hire(count, stealing);
+}
+
+void Workers::allow_leases(Span heap) {
+  using detail::Leases;
+  const Span covered = enclosing(heap, Leases::kStretch);
+  const auto entries_for = [](std::size_t bytes) {
+    return Bytes{bytes / Leases::kStretch.count * sizeof(Leases::Entry)};
+  };
+  lease_table_ = detail::Mapping::zeroed(entries_for(covered.size().count), 0_B, "the workers' leases");
+  beats_ = std::vector<Leases::Beat>(size());
+  for (const auto& worker : workers_)
+    worker->leases_.set_up(lease_table_.span().start - entries_for(covered.start.bits), beats_,
+                           worker->index());
 }
 
 void Workers::hire(unsigned count, MakeStealPolicy stealing) {
@@ -151,7 +167,8 @@ void Workers::trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots
                       scan_roots,
                       drain,
                       forced_,
-                      phase.overflow};
+                      phase.overflow,
+                      ++traces_};
   const auto run_tasks = [&](unsigned index, std::size_t count) {
     detail::Timesheet timesheet = clock_in(*workers_[index], phase);
     trace.run_tasks(*workers_[index], timesheet, count);

@@ -9,6 +9,7 @@
 #include <gclab/core/base/function_ref.hpp>
 #include <gclab/core/flags/forced_paths.hpp>
 #include <gclab/core/plugin/pause.hpp>
+#include <gclab/workers/detail/leases.hpp>
 #include <gclab/workers/detail/work_queue.hpp>
 #include <gclab/workers/executor.hpp>
 #include <gclab/workers/pinning.hpp>
@@ -57,6 +58,15 @@ class GCLAB_API Worker {
   // For the built-in kernels, which have a loop of their own.
 
   detail::WorkQueue& queue() { return queue_; }
+  /// Like alone(), but only for the headers or marks of the objects around that address, and only if all
+  /// workers ask before they change one. It may wait for another, and holds until it is next called.
+  bool has_to_itself(Address at) { return alone_ || leases_.holds(at); }
+  /// The same without waiting.
+  detail::Leases::Use use_of(Address at) const {
+    return alone_ ? detail::Leases::Use::kOwn : leases_.use_of(at);
+  }
+  /// Whether the objects that it reaches lie in long runs.
+  void expect_runs(bool expects) { leases_.set_wanted(expects); }
   /// Whether balance() would like something to share.
   bool others_want_work() const;
   /// Call it every few dozen tasks of a trace: offers work to idle workers.
@@ -69,6 +79,7 @@ class GCLAB_API Worker {
 
   unsigned index_;
   bool alone_ = false;
+  detail::Leases leases_;
   std::atomic<unsigned> node_{kNowhere};
   detail::Trace* trace_ = nullptr;
   std::unique_ptr<StealPolicy> stealing_;
@@ -148,12 +159,16 @@ class GCLAB_API Workers {
   void trace(Phase phase, std::size_t root_tasks, TaskFunction scan_roots, FunctionRef<void(Worker&)> drain);
 
  private:
+  void allow_leases(Span heap);
   void hire(unsigned count, MakeStealPolicy stealing);
   unsigned staffed(Phase phase) const { return phase.staff == Staff::kAll ? active_ : 1; }
   detail::Timesheet clock_in(Worker& worker, Phase phase) const;
   void run(Phase phase, const Job& job);
 
   std::vector<std::unique_ptr<Worker>> workers_;
+  detail::Mapping lease_table_;
+  std::vector<detail::Leases::Beat> beats_;
+  std::uint32_t traces_ = 0;
   const ForcedPaths& forced_;
   unsigned active_ = 0;
   bool has_begun_ = false;  ///< Ever.

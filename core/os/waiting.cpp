@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <climits>
 
 #include <linux/futex.h>
@@ -12,16 +11,20 @@
 namespace gclab::detail {
 namespace {
 
-/// The futex on which sleepers wait to be woken, and roughly how many do. Relaxed: whoever adds to the line
-/// also empties it, and the count only tells others that they can help.
-std::atomic<std::int32_t> line_length{0};
+/// The futex on which sleepers wait to be woken, and whether any may. Relaxed: whoever adds to the line also
+/// empties it, and this only tells others that they can help.
+std::atomic<std::uint32_t> line_is_long{0};
 
-/// Wakes so many of the word's sleepers and lines up the rest. Returns how many it lined up.
+/// Wakes up to so many of the word's sleepers, and lines up the rest. Returns at least how many it woke.
 long requeue(std::atomic<std::uint32_t>& word, long woken) {
-  const long found = syscall(SYS_futex, &word, FUTEX_REQUEUE_PRIVATE, woken, long{INT_MAX}, &line_length, 0);
-  if (found <= woken) return 0;
-  line_length.fetch_add(static_cast<std::int32_t>(found - woken), std::memory_order_relaxed);
-  return found - woken;
+  return syscall(SYS_futex, &word, FUTEX_REQUEUE_PRIVATE, woken, long{INT_MAX}, &line_is_long, 0);
+}
+
+void empty_line() {
+  while (syscall(SYS_futex, &line_is_long, FUTEX_WAKE_PRIVATE, kWokenAtOnce, nullptr, nullptr, 0) ==
+         kWokenAtOnce)
+    continue;
+  line_is_long.store(0, std::memory_order_relaxed);
 }
 
 /// Spinning takes about the first of these, and yielding the second. A long wait is taken in longer steps.
@@ -50,21 +53,19 @@ void back_off(unsigned round) {
 void park(std::atomic<std::uint32_t>& word, std::uint32_t expected) {
   if (Simulator* const simulator = Simulator::here()) return simulator->park(word, expected);
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, nullptr, nullptr, 0);
-  if (line_length.load(std::memory_order_relaxed) > 0) wake_line();
+  if (line_is_long.load(std::memory_order_relaxed) != 0) empty_line();
 }
 
 void unpark_all(std::atomic<std::uint32_t>& word) {
   if (Simulator* const simulator = Simulator::here()) return simulator->unpark_all(word);
-  if (requeue(word, kWokenAtOnce) > 0) wake_line();
+  if (requeue(word, kWokenAtOnce) >= kWokenAtOnce) wake_line();
 }
 
 void line_up(std::atomic<std::uint32_t>& word) { requeue(word, 0); }
 
 void wake_line() {
-  for (long woken = kWokenAtOnce; woken == kWokenAtOnce;) {
-    woken = syscall(SYS_futex, &line_length, FUTEX_WAKE_PRIVATE, kWokenAtOnce, nullptr, nullptr, 0);
-    line_length.fetch_sub(static_cast<std::int32_t>(std::max(woken, 0L)), std::memory_order_relaxed);
-  }
+  line_is_long.store(1, std::memory_order_relaxed);
+  empty_line();
 }
 
 }  // namespace gclab::detail

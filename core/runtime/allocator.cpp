@@ -84,8 +84,8 @@ Served Allocator::allocate_or_collect(MutatorState& mutator, Allocation request)
     const std::uint64_t collections_seen = runtime_.pauses.count();
     context_.forced.delay(RaceWindow::kPauseRequest);
     PauseTurn turn{pause_turn_};
-    // One that is in a critical section may be what the pause waits for.
-    if (mutator.critical_depth == 0 && !turn.try_take()) {
+    // One that is in a critical section may be what the pause waits for, and the others then wait for that.
+    if (mutator.critical_depth == 0 && !gc_locker.is_deferring() && !turn.try_take()) {
       runtime_.mutators.while_blocked(mutator, [&] { turn.wait(); });
       continue;
     }

@@ -37,12 +37,18 @@ void Trace::enter_and_scan(Worker& worker, std::size_t claims) {
   worker.alone_ = workers_.size() == 1;
   termination_.enter();
   for (std::optional<std::size_t> first; claims-- > 0 && (first = termination_.claim_root());) {
-    for (std::size_t task = *first; task < root_tasks_; task += claims_) scan_roots_(worker, task);
+    for (std::size_t task = *first; task < root_tasks_; task += claims_) {
+      worker.leases_.arrive(number_);
+      scan_roots_(worker, task);
+      worker.leases_.leave();
+    }
   }
 }
 
 void Trace::drain(Worker& worker, Timesheet& timesheet) {
+  worker.leases_.arrive(number_);
   drain_(worker);
+  worker.leases_.leave();
   take_turn();
   offers_.set(worker.index_, false);
   timesheet.charge(WorkerState::kWork);
@@ -51,12 +57,12 @@ void Trace::drain(Worker& worker, Timesheet& timesheet) {
 
 void Trace::balance(Worker& worker) {
   if (forced_.is_due(overflow_, kTasksBetweenBalancing)) worker.queue_.spill(/*kept=*/0);
-  if (Simulator* const simulator = Simulator::here()) [[unlikely]]
-    simulator->take_turn(kTasksBetweenBalancing, /*exactly=*/offers_.has(worker.index_));
+  let_others_run(worker, kTasksBetweenBalancing, /*exactly=*/offers_.has(worker.index_));
   if (workers_.size() == 1) return;
+  worker.leases_.beat();
   if (others_want_work(worker) && worker.queue_.share()) {
     note_shared_write(worker.queue_.shared_line(), kDeque);
-    take_turn();
+    let_others_run(worker, 0, /*exactly=*/true);
   }
   forced_.delay(RaceWindow::kSharing);
   const bool offers = worker.queue_.offered() > 0;
@@ -67,6 +73,14 @@ void Trace::balance(Worker& worker) {
   } else {
     worker.alone_ = termination_.alone();
   }
+}
+
+void Trace::let_others_run(Worker& worker, unsigned visits, bool exactly) const {
+  Simulator* const simulator = Simulator::here();
+  if (simulator == nullptr) return;
+  worker.leases_.leave();
+  simulator->take_turn(visits, exactly);
+  worker.leases_.arrive(number_);
 }
 
 std::size_t Trace::offered(unsigned worker) const {

@@ -16,13 +16,14 @@ class Trace final : private Victims {
  public:
   Trace(std::span<const std::unique_ptr<Worker>> workers, TerminationPolicy& waiting, std::size_t root_tasks,
         Workers::TaskFunction scan_roots, FunctionRef<void(Worker&)> drain, const ForcedPaths& forced,
-        ForcedPath overflow)
+        ForcedPath overflow, std::uint32_t number)
       : workers_{workers},
         waiting_{waiting},
         scan_roots_{scan_roots},
         drain_{drain},
         forced_{forced},
         overflow_{overflow},
+        number_{number},
         root_tasks_{root_tasks},
         claims_{claims_for(root_tasks, workers.size())},
         termination_{claims_},
@@ -52,6 +53,7 @@ class Trace final : private Victims {
 
   void enter_and_scan(Worker& worker, std::size_t claims);
   void drain(Worker& worker, Timesheet& timesheet);
+  void let_others_run(Worker& worker, unsigned visits, bool exactly) const;
   bool steal(Worker& thief);
   bool is_worth_stealing(unsigned turn) const;
   bool offer_to_stop(const Worker& worker);
@@ -62,6 +64,7 @@ class Trace final : private Victims {
   FunctionRef<void(Worker&)> drain_;
   const ForcedPaths& forced_;
   ForcedPath overflow_;
+  std::uint32_t number_;
   std::size_t root_tasks_;
   std::size_t claims_;
   Termination termination_;

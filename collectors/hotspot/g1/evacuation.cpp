@@ -111,7 +111,6 @@ Evacuated copy(Parts& parts, CollectionScope& collection, std::span<const CardSt
   add(condemned);
   add(parts.candidates.waiting());
   add(regions.humongous());
-  if (concerned.empty()) add(std::array{&regions.at(regions.committed().start)});
   std::ranges::sort(concerned, {}, &Span::start);
   return evacuate(collection, parts.workers,
                   RegionEvacuation{.heap = regions.committed(),

@@ -100,7 +100,7 @@ class TracerFor final : public ConcurrentTracer {
       return line != Line::kYoung;
     }
     bool is_stale(Ref object) const { return skipped != nullptr && skipped->is_marked(object); }
-    bool alone(const Worker& worker) const { return !mutators_mark && worker.alone(); }
+    bool alone(const Worker& worker, Address /*at*/) const { return !mutators_mark && worker.alone(); }
     bool discover(Worker& worker, Ref reference) const { return tracer.discover(worker, reference); }
     void note_reached(Worker& worker, Ref key) const {
       tracer.references_ != nullptr ? tracer.references_->note_reached(worker, key)

@@ -2,9 +2,9 @@
 // it. Their objects do not move meanwhile, so they stay good. Any thread.
 #pragma once
 
-#include <mutex>
 #include <vector>
 
+#include <gclab/core/os/mutex.hpp>
 #include <gclab/workers/detail/work_queue.hpp>
 
 namespace gclab::detail {
@@ -41,7 +41,7 @@ class GreySet {
  private:
   static constexpr std::size_t kTasksAtOnce = 512;
 
-  std::mutex mutex_;
+  Mutex mutex_{"the lock on the grey objects"};
   std::vector<std::vector<Task>> batches_;  ///< None is empty.
 };
 

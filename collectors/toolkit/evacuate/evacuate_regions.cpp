@@ -82,19 +82,11 @@ struct InZones : detail::CardPolicy {
   CondemnedZones<Codec> condemned;
 };
 
-/// Regions that are left out would have their references on cards ignored.
-bool covers_stripes(const RegionEvacuation& evacuation) {
-  const auto is_in_heap = [&](const CardStripe& stripe) {
-    return evacuation.heap.contains(stripe.cards.start);
-  };
-  if (evacuation.regions.empty()) return std::ranges::none_of(evacuation.stripes, is_in_heap);
-  return std::ranges::is_sorted(evacuation.regions, {}, &Span::start);
-}
-
 }  // namespace
 
 Evacuated evacuate(CollectionScope& collection, Workers& workers, const RegionEvacuation& evacuation) {
-  GCLAB_CHECK(covers_stripes(evacuation), "RegionEvacuation::regions lists the regions in use, ascending");
+  GCLAB_CHECK(std::ranges::is_sorted(evacuation.regions, {}, &Span::start),
+              "RegionEvacuation::regions must ascend");
   const Span young = hull_of(evacuation, Zones::kCondemned | Zones::kOld, Zones::kCondemned);
   constexpr Zones::Traits kTracked = Zones::kOld | Zones::kRemembered;
   const Span old = hull_of(evacuation, kTracked, kTracked);

@@ -32,7 +32,10 @@ class HoleCursor {
     heap_.hand_on(std::exchange(overflow_, {}), /*for_medium_object=*/true);
   }
   /// Before a pause takes its blocks back.
-  void reset() { main_ = overflow_ = {}; }
+  void reset() {
+    main_ = overflow_ = {};
+    taken_ = 0_B;
+  }
 
  private:
   bool advance(LineHeap::Room& room, Bytes size, bool for_medium_object) {
@@ -41,8 +44,10 @@ class HoleCursor {
         const Address block_end = align_down(room.rest.start, kBlockSize) + kBlockSize;
         room.hole = heap_.lines().next_hole({room.rest.start, block_end});
         room.rest.start = room.hole.end;
-      } else if (const auto block = heap_.take_block(claimant_, for_medium_object)) {
+      } else if (const auto block =
+                     heap_.take_block(claimant_, for_medium_object, taken_ / (kBlockSize * 4))) {
         room = *block;
+        taken_ += room.hole.size() + room.rest.size();
       } else {
         return false;
       }
@@ -56,6 +61,7 @@ class HoleCursor {
 
   LineHeap& heap_;
   Claimant claimant_;
+  Bytes taken_;  ///< It asks for a quarter as much again, so that little is left over.
   LineHeap::Room main_;
   LineHeap::Room overflow_;
 };

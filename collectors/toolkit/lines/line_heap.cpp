@@ -104,7 +104,8 @@ void LineHeap::allow(const Allowance& allowance) {
   allowance_.most = std::max(std::min(allowance.most, sizing_.max_young), kSmallestNursery);
 }
 
-std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_medium_object) {
+std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_medium_object,
+                                                   std::size_t wanted) {
   const std::scoped_lock lock{mutex_};
   if (auto& room = handed_on_.at(for_medium_object ? 1 : 0)) return std::exchange(room, std::nullopt);
   const Share share = share_of(claimant);
@@ -113,7 +114,9 @@ std::optional<LineHeap::Room> LineHeap::take_block(Claimant claimant, bool for_m
       std::min(share.free, claimant == Claimant::kMutator ? young_left() : share.free) /
       (kBlockSize * 2 * takers);
   const std::size_t most =
-      for_medium_object ? 1 : std::clamp(std::min(takers / 4, plenty), std::size_t{1}, kMostInARow);
+      for_medium_object || claimant == Claimant::kLastResort
+          ? 1
+          : std::clamp(std::min({wanted, takers / 4, plenty}), std::size_t{1}, kMostInARow);
   const auto take = [&](Stock stock) { return share.holes != 0_B ? blocks_.take(stock, most) : Span{}; };
   Span blocks;
   if (!for_medium_object && allowance_.uses_narrow_holes) blocks = take(Stock::kNarrow);

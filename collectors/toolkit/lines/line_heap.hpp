@@ -85,8 +85,8 @@ class GCLAB_API LineHeap {
   std::array<Span, 2> committed() const;
 
   /// One with holes before a free one. Nothing if the claimant may have none. Among many takers, and while
-  /// there is plenty, it gives a few in a row, or they would all wait for the lock.
-  std::optional<Room> take_block(Claimant claimant, bool for_medium_object);
+  /// there is plenty, it gives as many in a row as are `wanted`, or they would all wait for the lock.
+  std::optional<Room> take_block(Claimant claimant, bool for_medium_object, std::size_t wanted = 1);
   /// For HoleCursor. Relaxed: it is only a hint.
   void count_takers(int more) { takers_.fetch_add(more, std::memory_order_relaxed); }
   /// What is left of a block that was taken goes to whoever asks next, until the next collection.

@@ -14,7 +14,7 @@ struct StoppedHeap {
   static Slot load(Slot slot) { return slot; }
   bool follows(Worker& /*worker*/, Slot* /*slot*/, Slot value) const { return value >= floor; }
   static bool is_stale(Ref /*object*/) { return false; }
-  static bool alone(const Worker& worker) { return worker.alone(); }
+  static bool alone(Worker& worker, Address at) { return worker.has_to_itself(at); }
   bool discover(Worker& worker, Ref reference) const { return references.discover(worker, reference); }
   void note_reached(Worker& worker, Ref key) const { references.note_reached(worker, key); }
 

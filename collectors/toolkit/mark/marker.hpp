@@ -4,7 +4,7 @@
 //   Slot load(Slot&)                   reads a slot
 //   bool follows(Worker&, Slot*, Slot) whether to follow that slot's value; never for null
 //   bool is_stale(Ref)                 the task's object may be gone, and must not be read
-//   bool alone(Worker&)                nobody else sets marks
+//   bool alone(Worker&, Address)       nobody else sets marks there
 //   bool discover(Worker&, Ref)        as in ReferenceProcessor, and so is note_reached()
 #pragma once
 
@@ -77,7 +77,8 @@ class alignas(64) Marker {
 
  private:
   bool try_mark(Ref object, Header header, Bytes size) {
-    if (!live_.try_mark(object, header, size, scope_.alone(worker_))) return false;
+    if (!live_.try_mark(object, header, size, [this](Address at) { return scope_.alone(worker_, at); }))
+      return false;
     ++objects_;
     bytes_ += size;
     return true;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <concepts>
 
 #include <gclab/core/memory/heap_memory.hpp>
 
@@ -42,6 +43,12 @@ class LiveMap {
 
   /// True for the one caller that marks it first. `alone`: no other thread is marking.
   bool try_mark(Ref object, Header header, Bytes size, bool alone) const {
+    return try_mark(object, header, size, [alone](Address) { return alone; });
+  }
+
+  /// `alone(Address)`: no other thread is marking in that block.
+  template <std::invocable<Address> Alone>
+  bool try_mark(Ref object, Header header, Bytes size, Alone alone) const {
     const Address start = object.address();
     const unsigned first = bit_of(start);
     const std::size_t words = size / kWord;
@@ -149,7 +156,8 @@ class LiveMap {
   }
 
   /// Fails if the bits are set already. They are all one object's, so they are set together or not at all.
-  bool try_set(Address at, std::uint64_t mask, bool alone) const {
+  bool try_set(Address at, std::uint64_t mask, auto is_alone) const {
+    const bool alone = is_alone(at);
     std::uint64_t seen = word(at).load(std::memory_order_relaxed);
     while ((seen & mask) == 0) {
       if (alone) {
@@ -161,7 +169,7 @@ class LiveMap {
     return false;
   }
 
-  void mark_rest(Ref object, Header header, Span rest, bool alone) const {
+  void mark_rest(Ref object, Header header, Span rest, auto alone) const {
     for (Address block = rest.start; block < rest.end; block += kBlockSize) {
       if (block == align_down(block, kRegionSize)) crossings_[block] = {object, header};
       if (rest.end - block >= kBlockSize) {

@@ -79,6 +79,12 @@ bool stops(Kernel& kernel, PrefetchQueue& waiting, WorkQueue& queue) {
 }
 
 template <class Kernel>
+void adapt(Worker& worker, Kernel& kernel) {
+  kernel.lookahead().adapt(kernel.traced());
+  worker.expect_runs(kernel.lookahead().expects_runs());
+}
+
+template <class Kernel>
 void drain_depth_first(Worker& worker, Kernel& kernel) {
   WorkQueue& queue = worker.queue();
   PrefetchQueue::Storage storage;
@@ -114,7 +120,7 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
       next = waiting.take();
     } else {
       queue.set_top(top);
-      kernel.lookahead().adapt(kernel.traced());
+      adapt(worker, kernel);
       if (!queue.refill()) return;
       top = queue.top();
       continue;
@@ -125,7 +131,7 @@ void drain_depth_first(Worker& worker, Kernel& kernel) {
 
     if (--until_balancing == 0 || top > base + WorkQueue::kStackCapacity) [[unlikely]] {
       until_balancing = kTasksBetweenBalancing;
-      kernel.lookahead().adapt(kernel.traced());
+      adapt(worker, kernel);
       queue.set_top(top);
       if (top > queue.limit()) queue.spill();
       if (stops(kernel, waiting, queue)) return;

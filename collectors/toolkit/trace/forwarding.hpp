@@ -16,7 +16,7 @@ inline void store_header(Ref object, Header header) {
   atomic_header(object).store(header.bits(), std::memory_order_relaxed);
 }
 
-/// `alone`: no other worker is copying.
+/// `alone`: no other worker can change this header.
 inline bool swap_header(Ref object, Header expected, Header desired, bool alone) {
   if (alone) {
     store_header(object, desired);

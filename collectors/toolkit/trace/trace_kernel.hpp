@@ -78,7 +78,7 @@ class alignas(64) TraceKernel {
   [[gnu::noinline]] Ref forward(Ref object) {
     const Fate fate = policy_.fate_of(object);
     if (fate == Fate::kMark) return mark(object);
-    return claim_or_follow(object, worker_.alone(),
+    return claim_or_follow(object, worker_.has_to_itself(object.address()),
                            [&](Header header) { return relocate(object, header, fate); });
   }
 
@@ -147,7 +147,7 @@ class alignas(64) TraceKernel {
         return false;
       update(slot, target);
     } else if (fate == Fate::kPin) {
-      if (!swap_header(object, header, header.with_kept(true), worker_.alone())) return false;
+      if (!try_claim(object, header, header.with_kept(true))) return false;
       settle_in_place(object, header, size);
       policy_.note_slot(Address{slot}, object);
     } else {
@@ -169,13 +169,17 @@ class alignas(64) TraceKernel {
     return header.age() < threshold_ && !policy_.promotes(object) && !policy_.was_old(object);
   }
 
+  bool try_claim(Ref object, Header header, Header claimed) const {
+    const Leases::Use use = worker_.use_of(object.address());
+    return use != Leases::Use::kUnsettled && swap_header(object, header, claimed, use == Leases::Use::kOwn);
+  }
+
   /// Null if the PLAB is full, or another worker came first.
   template <bool kTenured>
   Ref try_copy(Ref object, Header header, Bytes size) {
     Plab& plab = kTenured ? plabs_.promoted : plabs_.survivors;
     const Ref copy = Ref::at(plab.top());
-    if (!plab.has_room(size) || !swap_header(object, header, Header::forwarding_to(copy), worker_.alone()))
-        [[unlikely]]
+    if (!plab.has_room(size) || !try_claim(object, header, Header::forwarding_to(copy))) [[unlikely]]
       return {};
     plab.bump(size);
     copy_payload(object, copy, size);
