@@ -41,7 +41,7 @@ class Lookahead {
  private:
   static constexpr Bytes kHead = 64_B;
   static constexpr Bytes kLongestReach = 512_B;
-  static constexpr Bytes kRunDistance = 512_B;
+  static constexpr Bytes kRunDistance = 1536_B;
   static constexpr Bytes kShortestRun = 1_KiB;
   static constexpr Bytes kSample = 16_KiB;
 

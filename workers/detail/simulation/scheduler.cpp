@@ -10,7 +10,7 @@ namespace {
 
 /// How far a busy worker may get ahead. After a shorter turn, more of its time would go to refilling the
 /// caches and predictors that real workers have to themselves.
-constexpr double kSlackSeconds = 10e-6;
+constexpr double kSlackSeconds = 5e-6;
 
 // Counted work.
 constexpr double kSecondsPerVisit = 8e-9;
