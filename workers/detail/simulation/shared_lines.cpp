@@ -5,7 +5,7 @@
 namespace gclab::detail {
 
 double SharedLines::charge(const Use& use, unsigned worker, std::uint64_t turn, double at) {
-  Line& line = lines_[Address::of(use.address).bits / line_size_.count];
+  Line& line = lines_.try_emplace(Address::of(use.address).bits / line_size_.count, &pool_).first->second;
   const double transfer = needs_transfer(line, use.writes, worker, turn) ? use.transfer_seconds : 0;
   if (transfer + use.held_seconds == 0) return 0;
   // Readers get their copies side by side.
@@ -30,7 +30,7 @@ bool SharedLines::needs_transfer(Line& line, bool writes, unsigned worker, std::
 }
 
 double SharedLines::book(Line& line, double at, double seconds) const {
-  std::map<double, double>& booked = line.booked;
+  auto& booked = line.booked;
   while (!booked.empty() && booked.begin()->second < horizon_) booked.erase(booked.begin());
 
   auto next = booked.upper_bound(at);

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory_resource>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -43,10 +44,12 @@ class SharedLines {
     std::uint64_t transfers_due = 1;
   };
   struct Line {
+    explicit Line(std::pmr::memory_resource* pool) : visitors{pool}, booked{pool} {}
+
     std::uint64_t writes = 0;
     bool is_read_elsewhere = false;  ///< Since the last write.
-    std::unordered_map<unsigned, Visitor> visitors;
-    std::map<double, double> booked;  ///< From start to end. They do not overlap.
+    std::pmr::unordered_map<unsigned, Visitor> visitors;
+    std::pmr::map<double, double> booked;  ///< From start to end. They do not overlap.
   };
 
   static bool needs_transfer(Line& line, bool writes, unsigned worker, std::uint64_t turn);
@@ -54,7 +57,9 @@ class SharedLines {
   double book(Line& line, double at, double seconds) const;
 
   Bytes line_size_;
-  std::unordered_map<std::uintptr_t, Line> lines_;
+  /// Left to malloc, the many small blocks would slow the serial code that is timed between jobs.
+  std::pmr::unsynchronized_pool_resource pool_;
+  std::pmr::unordered_map<std::uintptr_t, Line> lines_{&pool_};
   std::vector<Contention> contention_;
   double horizon_ = 0;
 };
