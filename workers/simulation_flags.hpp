@@ -8,10 +8,10 @@ namespace gclab {
 struct SimulationFlags : FlagGroup {
   SimulationFlags() : FlagGroup{"Simulated workers"} {}
 
-  Flag<unsigned> wake_nanos{this, "GCSimulatedWakeNanos", 40000, "From waking a worker until it runs"};
-  Flag<unsigned> waker_nanos{this, "GCSimulatedWakerNanos", 14000, "What waking one costs whoever does it"};
-  Flag<unsigned> steal_nanos{this, "GCSimulatedStealNanos", 100, "Taking tasks from another worker's deque"};
-  Flag<unsigned> line_nanos{this, "GCSimulatedLineNanos", 30,
+  Flag<unsigned> wake_nanos{this, "GCSimulatedWakeNanos", 13000, "From waking a worker until it runs"};
+  Flag<unsigned> waker_nanos{this, "GCSimulatedWakerNanos", 3500, "What waking one costs whoever does it"};
+  Flag<unsigned> steal_nanos{this, "GCSimulatedStealNanos", 110, "Taking tasks from another worker's deque"};
+  Flag<unsigned> line_nanos{this, "GCSimulatedLineNanos", 65,
                             "Fetching a cache line that another has written"};
   Flag<Bytes> bandwidth{this, "GCSimulatedBandwidth", 200_GiB, at_least(1),
                         "Bytes a second to and from memory, for the ceiling that results state"};
