@@ -1,8 +1,6 @@
 // Hands out room for one purpose, from a region at a time. Any thread.
 #pragma once
 
-#include <gclab/collectors/toolkit/spaces/region_cursor.hpp>
-
 #include "regions.hpp"
 
 namespace gclab::shenandoah {

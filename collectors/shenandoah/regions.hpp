@@ -5,7 +5,6 @@
 // collector changes or frees one.
 #pragma once
 
-#include <gclab/core/os/mutex.hpp>
 #include <gclab/plugin.hpp>
 
 namespace gclab::shenandoah {

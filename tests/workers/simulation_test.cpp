@@ -124,9 +124,8 @@ TEST(Simulation, WakesWorkersInAFewRoundsAndNotInALine) {
 
 TEST(Simulation, ChargesEachCost) {
   const double usual = collection_of(simulating(8), trace_binary_tree).seconds;
-  for (const std::string cost :
-       {"GCSimulatedWakeNanos", "GCSimulatedWakerNanos", "GCSimulatedStealNanos", "GCSimulatedLineNanos"}) {
-    const std::string flag = fmt::format("-XX:{}=500000", cost);
+  for (const std::string flag : {"-XX:GCSimulatedWakeNanos=500000", "-XX:GCSimulatedWakerNanos=500000",
+                                 "-XX:GCSimulatedStealNanos=500000", "-XX:GCSimulatedLineNanos=500000"}) {
     EXPECT_GT(collection_of(simulating(8, flag), trace_binary_tree).seconds, usual + 300e-6) << flag;
   }
 }

@@ -90,12 +90,16 @@ std::size_t Trace::offered(unsigned worker) const {
 }
 
 bool Trace::steal(Worker& thief) {
-  for (unsigned attempt = 0; attempt < 2 * (count() - 1); ++attempt) {
+  const unsigned attempts = 2 * (count() - 1);
+  for (unsigned attempt = 0; attempt < attempts; ++attempt) {
     if (attempt % kAttemptsPerLook == 0) take_turn();
     if (attempt % kAttemptsPerLook == kAttemptsPerLook - 1 && offers_.count() == 0) break;
     const unsigned victim = thief.stealing_->choose(*this, attempt);
     GCLAB_CHECK(victim < count(), "a steal policy chose no worker");
-    if (victim == thief.index_) break;
+    if (victim == thief.index_) {
+      thief.figures_.steal_attempts += attempts - attempt;  // Those that the policy gives up have failed.
+      break;
+    }
     WorkQueue& queue = workers_[victim]->queue_;
     const bool stolen = offered(victim) > 0 && thief.queue_.steal_from(queue);
     forced_.delay(RaceWindow::kStealing);

@@ -7,8 +7,6 @@
 
 #include <deque>
 
-#include <gclab/core/os/mutex.hpp>
-
 #include "free_lists.hpp"
 #include "mod_union.hpp"
 #include "promotion_lists.hpp"

@@ -3,9 +3,7 @@
 
 #include <functional>
 
-#include <gclab/collectors/hotspot/g1/regions.hpp>
-#include <gclab/collectors/toolkit/spaces/old_allocator.hpp>
-#include <gclab/collectors/toolkit/spaces/region_cursor.hpp>
+#include "regions.hpp"
 
 namespace gclab::g1 {
 

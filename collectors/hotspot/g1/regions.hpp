@@ -9,7 +9,6 @@
 
 #include <functional>
 
-#include <gclab/core/os/mutex.hpp>
 #include <gclab/plugin.hpp>
 
 namespace gclab::g1 {
