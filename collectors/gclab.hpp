@@ -5,8 +5,8 @@
 //   Mutator mutator{heap};  // On each thread that touches objects.
 //   const Local pair{mutator, mutator.allocate(heap.define_record(/*tag=*/1, /*references=*/2))};
 //
-// Roots are precise: any allocation or poll may move objects, and only a Local, a Global or a RootSource
-// follows them. The names that the manual shows stay; all else may change in any release.
+// By default roots are precise: any allocation or poll may move objects, and only a Local, a Global or a
+// RootSource follows them. The names that the manual shows stay; all else may change in any release.
 #pragma once
 
 // builtin_collectors(): the Registry that a Heap chooses from.
@@ -19,7 +19,7 @@
 #include <gclab/core/plugin/plugin_library.hpp>
 // Soft, weak and phantom references, ephemerons, finalization and ReferenceQueue.
 #include <gclab/core/mutator/references.hpp>
-// Local, Global and RootSource.
+// Local, Global, RootSource, Pin and ConservativeRange.
 #include <gclab/core/mutator/roots.hpp>
 // find_shared() and write_archive(): objects that runs share.
 #include <gclab/core/archive/shared_spaces.hpp>

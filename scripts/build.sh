@@ -73,8 +73,8 @@ configure() {
   if (($# == 0)) && [[ -f $folder/build.ninja && $(cached "$preset" GCLAB_DEFAULT_PYTHON) == "$python" ]]; then
     return
   fi
-  [[ $toolchain == system ]] || options+=("-DCMAKE_CXX_COMPILER=$CONDA/bin/c++" "-DCMAKE_PREFIX_PATH=$CONDA"
-    "-DCMAKE_INSTALL_RPATH=$CONDA/lib" -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF)
+  [[ $toolchain == system ]] || options+=("-DCMAKE_C_COMPILER=$CONDA/bin/cc" "-DCMAKE_CXX_COMPILER=$CONDA/bin/c++"
+    "-DCMAKE_PREFIX_PATH=$CONDA" "-DCMAKE_INSTALL_RPATH=$CONDA/lib" -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF)
   cmake -S "$root" --preset "$preset" --log-level=WARNING "-DGCLAB_DEFAULT_PYTHON=$python" "${options[@]}" "$@" >&2
 }
 

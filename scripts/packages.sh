@@ -23,7 +23,7 @@ TEST_PACKAGES=(
 # The tests that need one of these skip without it.
 TEST_TOOLS=(
   python3-selenium:selenium.py chromium-driver:chromedriver 'relacy-dev:<relacy/relacy.hpp>'
-  qemu-system-x86:qemu-system-x86_64 busybox-static:busybox dpkg-dev:dpkg-shlibdeps file:file git:git
+  qemu-system-x86:qemu-system-x86_64 busybox-static:busybox dpkg-dev:dpkg-shlibdeps file:file git:git libgc-dev:bdw-gc.pc:8.2
 )
 # So do those that need these, which only .ci/run installs, since Debian starts their services.
 SLURM_PACKAGES=(slurmctld:/usr/sbin/slurmctld slurmd:/usr/sbin/slurmd slurm-client:sbatch munge:munge)

@@ -1,6 +1,6 @@
 """What scripts/soak draws from: a job, a collector, a heap and a handful of other flags."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -35,12 +35,13 @@ ROOMY_SCALE, ROOMY_MIB = 0.02, 64
 Choices = Sequence[tuple[str, Sequence[object]]]
 
 ANY_COLLECTOR: Choices = (
-    ("-XX:GCExecutor={}", ("tasks", "tbb")),
+    ("-XX:GCExecutor={}", ("tasks", "tbb", "simulated")),
     ("-XX:GCTerminationPolicy={}", ("spin", "one-spinner")),
     ("-XX:GCStealPolicy={}", ("random", "last-successful", "node-local")),
     ("-XX:GCPinPolicy={}", ("none",)),
     ("-XX:GCCopyOrder={}", ("breadth",)),
     ("-XX:{}", ("-UseCompressedOops", "HeapBaseMinAddress=40g", "ObjectAlignmentInBytes=32")),
+    ("-XX:GCImmediateBits={}", (1, 7)),
     ("-XX:{}", ("-UseTLAB", "TLABSize=2k -XX:-ResizeTLAB")),
     ("-XX:YoungPLABSize={0} -XX:OldPLABSize={0}", (1, 16, 100_000)),
     ("-XX:MaxTenuringThreshold={}", (0, 1, 2, 15)),
@@ -167,6 +168,8 @@ def workload_case(random: Random, collector: str) -> Case:
         *draw(random, ANY_COLLECTOR, 0.2),
         *draw(random, () if collector in ("g1", *LINE_HEAPS) else CLASSIC, 0.2),
     ]
+    if collector in LINE_HEAPS and random.random() < 0.3:
+        flags.append("-XX:+GCConservativeRoots")
     allocations = round(scale * 1e8)
     flags += draw(
         random,
@@ -199,7 +202,7 @@ def workload_case(random: Random, collector: str) -> Case:
     )
 
 
-def random_case(random: Random, conformance_cases: Sequence[str], collectors: Sequence[str]) -> Case:
+def random_case(random: Random, kit: Mapping[str, Sequence[str]], collectors: Sequence[str]) -> Case:
     """A workload or, for references, critical sections and permanent objects, a case of `gclab check`."""
     collector = random.choice(collectors)
     if random.random() < 0.6:
@@ -208,7 +211,7 @@ def random_case(random: Random, conformance_cases: Sequence[str], collectors: Se
         "check",
         collector,
         "--case",
-        random.choice(conformance_cases),
+        random.choice(kit[collector]),
         "--seed",
         str(random.getrandbits(32)),
         "--timeout",

@@ -66,8 +66,8 @@ if(NOT has_relacy)
   gclab_skip_test(Models Relacy)
 elseif(NOT GCLAB_SANITIZE)
   file(GLOB models CONFIGURE_DEPENDS relacy/*.cpp)
-  set(modelled core/mutator/object_access.cpp collectors/hotspot/g1/regions.cpp collectors/hotspot/g1/remembered_sets.cpp
-               collectors/toolkit/compact/compaction_plan.cpp)
+  set(modelled core/mutator/object_access.cpp core/mutator/slow_paths.cpp collectors/hotspot/g1/regions.cpp
+               collectors/hotspot/g1/remembered_sets.cpp collectors/toolkit/compact/compaction_plan.cpp)
   list(TRANSFORM modelled PREPEND ${PROJECT_SOURCE_DIR}/)
   add_executable(relacy_tests ${modelled} ${models})
   set_target_properties(relacy_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -106,7 +106,7 @@ endforeach()
 
 # Here too, so that the sanitizers and linters see them. Their find_package(gclab) finds this build.
 file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gclab-config.cmake)
-foreach(example semispace marksweep nogc remset baker steal-policy embed)
+foreach(example semispace marksweep nogc remset baker steal-policy embed c-api)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
 endforeach()
 set_target_properties(lisp PROPERTIES UNITY_BUILD ${GCLAB_UNITY})

@@ -96,6 +96,22 @@ std::vector<Case> all_cases() {
        .heap = 8_MiB, .flags = "-Xmn1m", .references = true, .critical_sections = true},
       {.name = "critical-threads", .description = "The same while 3 mutators allocate and collect",
        .flags = "-Xmn1m", .mutators = 3, .wide = true, .verify = true, .critical_sections = true},
+      {.name = "immediates", .description = "Slots and roots hold odd words, some of which look like references",
+       .flags = "-Xmn1m -XX:MaxTenuringThreshold=2", .wide = true, .references = true, .immediate_bits = 1},
+      {.name = "immediates-cycles", .description = "The same with three bits, on 2 mutators that race any cycle",
+       .flags = "-Xmn1m -XX:MaxTenuringThreshold=1 " + eager_cycles, .mutators = 2, .wide = true, .verify = true,
+       .references = true, .immediate_bits = 7, .hurries = true},
+      {.name = "pins", .description = "Pinned objects stay where they are, while collections go on",
+       .heap = 8_MiB, .flags = "-Xmn1m " + eager_cycles, .mutators = 2, .verify = true, .references = true,
+       .fixing = Fixing::kByPins},
+      {.name = "conservative", .description = "Interior pointers on stacks and in ranges, among random words",
+       .flags = "-Xmn1m " + eager_cycles, .verify = true, .references = true, .fixing = Fixing::kConservatively},
+      {.name = "conservative-threads", .description = "The same on 3 mutators that race any cycle, with immediates",
+       .heap = 32_MiB, .flags = "-Xmn1m " + eager_cycles, .mutators = 3, .wide = true, .references = true,
+       .immediate_bits = 2, .fixing = Fixing::kConservatively, .hurries = true},
+      {.name = "stray-words", .description = "Words that point at the dead, at free room or past an object find nothing",
+       .script = point_at_nothing, .flags = "-Xmn1m", .verify = true, .fixing = Fixing::kConservatively,
+       .needs_reclamation = "it waits for objects to die"},
       {.name = "crowded-heap", .description = "Random mutation that keeps filling the heap",
        .heap = 4_MiB, .flags = "-Xmn2m -XX:PromotedPadding=0",
        .workers = 3, .verify = true, .references = true, .overfills = true, .needs_reclamation = recovers},
@@ -122,7 +138,11 @@ std::vector<Case> all_cases() {
 
 std::vector<Case> cases_for(const CollectorTraits& collector) {
   std::vector<Case> cases = all_cases();
-  std::erase_if(cases, [&](const Case& test) { return test.only_for && test.only_for != collector.moves; });
+  std::erase_if(cases, [&](const Case& test) {
+    return (test.only_for && test.only_for != collector.moves) ||
+           (test.fixing == Fixing::kByPins && !collector.can_pin()) ||
+           (test.fixing == Fixing::kConservatively && !collector.takes_conservative_roots);
+  });
   return cases;
 }
 
@@ -144,6 +164,8 @@ std::vector<std::string> flags_of(const Case& test, bool reclaims, Dialect diale
       "{}",
       (reclaims ? test.heap : kUnreclaimedHeap) / 1_MiB, test.workers, test.wide ? '-' : '+',
       test.verify ? '+' : '-', test.flags);
+  if (test.immediate_bits != 0) flags += fmt::format(" -XX:GCImmediateBits={}", test.immediate_bits);
+  if (test.fixing == Fixing::kConservatively) flags += " -XX:+GCConservativeRoots";
   if (dialect == Dialect::kJdk7) flags += ' ' + test.jdk7_flags;
   if (!reclaims) flags += fmt::format(" -XX:-ResizeTLAB -XX:TLABSize={}", kFixedTlabSize.count);
   return split_flags(flags);

@@ -13,6 +13,9 @@ namespace gclab::bench::conformance {
 class Mirror;
 void mutate_graph(Mirror& mirror);
 
+/// How some roots keep their objects where they are.
+enum class Fixing : std::uint8_t { kNone, kByPins, kConservatively };
+
 struct Case {
   std::string name;
   std::string description;
@@ -28,8 +31,10 @@ struct Case {
   bool simulates = false;   ///< The seed chooses the order of the workers' steps, which so can be replayed.
   bool references = false;  ///< Random mutation makes reference objects and finalizable ones.
   bool critical_sections = false;
-  bool permanent = false;  ///< Some objects are permanent, and the dialect is jdk7.
-  bool overfills = false;  ///< Its live data grows until the heap runs out.
+  unsigned immediate_bits = 0;    ///< If any, slots and roots hold immediates too. It needs `wide`.
+  Fixing fixing = Fixing::kNone;  ///< Only collectors that claim it get the case.
+  bool permanent = false;         ///< Some objects are permanent, and the dialect is jdk7.
+  bool overfills = false;         ///< Its live data grows until the heap runs out.
   /// Mutators go straight on after a pause, and so race what the collector does beside them. Its `references`
   /// are then weak and unqueued: the others can only be judged if the model is as the pause found it.
   bool hurries = false;

@@ -59,7 +59,11 @@ class Comparison : Sides {
   Id target_of(Id reference) const { return model[reference].links[kReferentSlot]; }
 
   void reach(Object object, Edge edge) {
-    if (!object.ref && !object) return;
+    if (!object.ref && object.id == kNull) return;
+    if (object.id != kNull && !object) {
+      if (auto mismatch = inspector.check_immediate(object)) fail(object, edge, std::move(*mismatch));
+      return;
+    }
     Visit& visit = visits_[object.id];
     Node& node = model[object.id];
     if (is_reached(object.id) && visit.object == object.ref) return;
@@ -100,7 +104,7 @@ class Comparison : Sides {
 
   void scan_reference(Id id) {
     const Kind kind = model[id].header.kind();
-    if (target_of(id) == kNull) {
+    if (!is_object(target_of(id))) {
       empty_references_.push_back(id);
       check_cleared(id);
     } else if (inspector.is_cleared(visits_[id].object)) {

@@ -57,6 +57,26 @@ Ref Inspector::current(Ref object) {
   return header.is_forwarded() && heap_.contains(header.forwardee().address()) ? header.forwardee() : object;
 }
 
+Ref Inspector::immediate(Id id) const {
+  const std::uint64_t scrambled = id * 0x9e3779b97f4a7c15;
+  const std::uint64_t address = heap_.start.bits + (scrambled >> 32 & offset_mask_ >> id / 2 % 8);
+  const std::uint64_t bits = id % 2 == 0 ? address : scrambled >> id % 64;
+  const std::uint64_t mask = format_.tagged().immediate_bits;
+  return Ref::immediate((bits & ~std::uint64_t{7}) | ((id / 2 & mask) != 0 ? id / 2 & 7 : mask));
+}
+
+std::optional<Mismatch> Inspector::check_immediate(Object value) const {
+  if (value.ref == immediate(value.id)) return std::nullopt;
+  return Mismatch{"an immediate has changed", fmt::format("{:#x}", immediate(value.id).bits()),
+                  fmt::format("{:#x}", value.ref.bits())};
+}
+
+Ref Inspector::found_for(Address word) const {
+  const std::span<const Ref> found = runtime_.conservative_roots.objects();
+  const auto next = std::ranges::upper_bound(found, word, {}, &Ref::address);
+  return next != found.begin() && word < next[-1].address() + header_of(next[-1]).size() ? next[-1] : Ref{};
+}
+
 std::optional<std::string> Inspector::obstacle_at(Ref object) {
   const Address at = object.address();
   if (!object) return "null";

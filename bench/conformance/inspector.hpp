@@ -29,11 +29,20 @@ class Inspector {
   std::uint64_t pauses() const { return runtime_.pauses.count(); }
   const Barrier& barrier() const { return detail::Internals::barrier(*state_.access); }
   /// Whether a load of it takes the slow path.
-  bool is_filtered(Ref object) const { return object && barrier().loads.passes(object.address()); }
+  bool is_filtered(Ref object) const {
+    return format_.without_immediate(object) && barrier().loads.passes(object.address());
+  }
   /// Its copy, if it has one that the load barrier would lead to.
   Ref current(Ref object);
   /// A pause may have given memory back to the system.
   void forget_what_is_readable() { readable_.assign(readable_.size(), false); }
+
+  /// The same in each call. Half of them are addresses in the heap but for their low bits.
+  Ref immediate(Id id) const;
+  std::optional<Mismatch> check_immediate(Object value) const;
+  /// The conservative root of the last pause that the word points into, or null.
+  Ref found_for(Address word) const;
+  Span heap() const { return heap_; }
 
   /// What stands at the address instead of an object's header, if it has none.
   std::optional<std::string> obstacle_at(Ref object);
@@ -54,14 +63,14 @@ class Inspector {
   bool is_cleared(Ref reference) const {
     return !format_.read(reference, detail::kReferentSlot) || has_lapsed(reference);
   }
-  Ref slot(Ref object, std::size_t index) { return current(format_.read(object, index)); }
+  Ref slot(Ref object, std::size_t index) { return current(format_.read_any(object, index)); }
 
  private:
   bool is_readable(Span range);
   std::span<std::byte> data_of(Ref object, const Node& node) const;
   std::uint64_t word_of(std::uint64_t pattern, std::size_t index) const;
 
-  const detail::Runtime& runtime_;
+  detail::Runtime& runtime_;
   const detail::MutatorState& state_;
   Span heap_ = runtime_.context.memory.whole();
   ReferenceFormat format_ = runtime_.context.memory.format();

@@ -66,6 +66,10 @@ Bytes Mirror::fair_share() const {
 }
 
 Object Mirror::checked(Object object) {
+  if (object.id != kNull && !object) {
+    if (auto mismatch = inspector_.check_immediate(object)) fail(object, std::move(*mismatch));
+    return object;
+  }
   if (auto mismatch = inspector_.check_shape(object.ref, node(object).header, node(object).hash)) {
     compare();  // It knows the path, if the fault is in the heap and not in a barrier.
     fail(object, std::move(*mismatch));
@@ -91,6 +95,31 @@ Object Mirror::take_fresh() {
 void Mirror::drop_roots() {
   for (std::size_t index = 0; index < RootTable::kCount; ++index) set_root(index, {});
   prune();
+}
+
+void Mirror::fix(std::size_t index) {
+  const Object object = root(index);
+  if (!object || test().fixing == Fixing::kNone) return;
+  if (test().fixing == Fixing::kByPins) return roots_.pin(index);
+  const Bytes last = node(object).header.size() - 1_B;
+  const std::array offsets{0_B, last, Bytes{random_.below(last.count)}};
+  roots_.point_into(index, offsets.at(random_.below(offsets.size())), /*on_stack=*/random_.one_in(2));
+}
+
+void Mirror::scatter_words(Object near) {
+  scattered_range_.reset();
+  scattered_.resize(random_.below(300));
+  for (Address& word : scattered_) {
+    const Span among =
+        near && !random_.one_in(3) ? Span::of(near.ref.address() - 16_KiB, 32_KiB) : inspector_.heap();
+    word = among.start + Bytes{random_.below(among.size().count)};
+  }
+  scattered_range_.emplace(mutator_.heap(), std::as_bytes(std::span{scattered_}));
+}
+
+Object Mirror::any_immediate() {
+  const auto id = static_cast<Id>(1 + random_.below(kFirstObject - 1));
+  return {inspector_.immediate(id), id};
 }
 
 Object Mirror::load(Object holder, std::size_t slot) {
@@ -126,13 +155,14 @@ void Mirror::compare_and_swap(Object holder, std::size_t slot, Object value) {
 /// the other's store.
 Object Mirror::exchange(Place place, Object value) {
   const Address slot = inspector_.format().slot_of(place.holder.ref, place.slot);
-  Object old{inspector_.format().read(slot), node(place.holder).links[place.slot]};
+  Object old{inspector_.format().read_any(place.holder.ref, place.slot),
+             node(place.holder).links[place.slot]};
   const bool is_slow = inspector_.is_filtered(old.ref);
   if (!is_slow) checked(old);  // While the heap still has the path to it.
   store(place.holder, place.slot, value);
   if (!is_slow) return old;
   old.ref = detail::Mutators::part_of(detail::Internals::state(mutator_)).after_load(slot, old.ref);
-  if (inspector_.format().read(slot) == value.ref) return checked(old);
+  if (inspector_.format().read_any(place.holder.ref, place.slot) == value.ref) return checked(old);
   fail(place.holder, {"the load barrier has undone a store: it must heal a slot by compare-and-swap",
                       fmt::format("{} in slot {}", model_.describe(value.id), place.slot),
                       "what after_load() put there for a load from before the store"});
@@ -148,10 +178,16 @@ void Mirror::copy(Place from, Place to, std::size_t count) {
                count * sizeof(Id));
 }
 
+void Mirror::fill(Place first, std::size_t count, Object value) {
+  mutator_.fill_references(first.holder.ref, first.slot, count, value.ref);
+  std::fill_n(model_[first.holder.id].links.data() + first.slot, count, value.id);
+}
+
 void Mirror::trespass() {
   Ref object = roots_.shared().array.get();
   // One draw, so that what the others do does not change this mutator's later choices.
-  for (std::uint64_t turns = random_.next(); object && turns != 0; turns >>= 8) {
+  for (std::uint64_t turns = random_.next(); object && !mutator_.is_immediate(object) && turns != 0;
+       turns >>= 8) {
     if (auto obstacle = inspector_.obstacle_at(object))
       fail({{"a load gave no object", "an object", *obstacle}, "another mutator's", object.address()});
     if (header_of(object).is_reference_object() || mutator_.reference_count(object) == 0) break;
@@ -304,9 +340,29 @@ void Mirror::accept_lack_of_room(Bytes size) {
 void Mirror::collect(Collection collection) {
   mutator_.collect(collection);
   const bool may_be_put_off = critical_depth_ > 0 || (!alone_ && test().critical_sections);
-  const bool is_thorough =
-      collection == Collection::kFull && reclaims() && stage_.collects_fully && !may_be_put_off;
+  // A stale word on the stack may keep anything alive.
+  const bool is_thorough = collection == Collection::kFull && reclaims() && stage_.collects_fully &&
+                           !may_be_put_off && !stage_.scans_stacks;
   compare(is_thorough ? Deaths::kAll : Deaths::kNone);
+}
+
+void Mirror::collect_among(std::vector<Address> words, Collection collection) {
+  const Span shared = Span::of(roots_.shared().array.get().address(), roots_.shared().header.size());
+  std::erase_if(words, [&](Address word) {
+    const auto next = std::ranges::upper_bound(model_.extents, word, {}, &Span::end);
+    return (next != model_.extents.end() && next->contains(word)) || shared.contains(word) ||
+           inspector_.found_for(word);
+  });
+  const ConservativeRange range{mutator_.heap(), std::as_bytes(std::span{words})};
+  collect(collection);
+  for (const Address word : words) {
+    if (const Ref found = inspector_.found_for(word); found && stage_.collects_fully) {
+      fail({{"a conservative root has revived what was dead",
+             fmt::format("no object for the word {:#x}", word.bits), describe(header_of(found))},
+            "unknown",
+            found.address()});
+    }
+  }
 }
 
 void Mirror::in_critical_section(FunctionRef<void()> body) {

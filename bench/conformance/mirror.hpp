@@ -16,6 +16,7 @@ struct Stage {
   const Case& test;
   std::uint64_t seed;
   bool collects_fully;  ///< No flag turns an explicit full collection into something less.
+  bool scans_stacks;
   Witness& witness;
 };
 
@@ -64,12 +65,18 @@ class Mirror {
   /// Gives what kFresh holds, and clears that.
   Object take_fresh();
   void drop_roots();
+  /// Keeps the root's object where it is, in the case's way, until the root is set.
+  void fix(std::size_t index);
+  /// Replaces the conservative roots that the model knows nothing of. Many lie around the object.
+  void scatter_words(Object near);
+  Object any_immediate();
   /// A slot, or a reference object's target or value. A phantom reference gives null.
   Object load(Object holder, std::size_t slot);
   /// Now and then by compare-and-swap.
   void store(Object holder, std::size_t slot, Object value);
   void swap(Place one, Place other);
   void copy(Place from, Place to, std::size_t count);
+  void fill(Place first, std::size_t count, Object value);
   /// Loads its way into any mutator's objects, and so races their owner, who will notice any harm.
   void trespass();
   /// Gives a record or an array new data.
@@ -88,6 +95,9 @@ class Mirror {
   /// Fails the case if the heap grants the array.
   void expect_refusal(Kind kind, std::size_t length);
   void collect(Collection collection);
+  /// Just after a full collection. Those of the words that point into nothing live are conservative roots
+  /// for this one, and must find nothing.
+  void collect_among(std::vector<Address> words, Collection collection);
   /// Opens a critical section, calls `body`, which leaves the free roots alone, and checks that nothing
   /// moved.
   void in_critical_section(FunctionRef<void()> body);
@@ -121,6 +131,8 @@ class Mirror {
   Inspector inspector_;
   RootTable roots_;
   ReferenceQueue queue_;
+  std::vector<Address> scattered_;
+  std::optional<ConservativeRange> scattered_range_;
   Model model_{RootTable::kCount};
   std::uint64_t pauses_compared_ = inspector_.pauses();
   std::string cause_;  ///< Of the fault that is about to be found.

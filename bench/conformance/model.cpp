@@ -21,10 +21,9 @@ Id Model::add(Header header, std::size_t slots) {
 
 std::vector<bool> Model::reachable() const {
   std::vector<bool> reached(nodes_.size());
-  reached[kNull] = true;
   std::vector<Id> unscanned;
   const auto reach = [&](Id id) {
-    if (reached[id]) return;
+    if (!is_object(id) || reached[id]) return;
     reached[id] = true;
     unscanned.push_back(id);
   };
@@ -42,7 +41,7 @@ std::vector<bool> Model::reachable() const {
 
 void Model::prune() {
   const std::vector<bool> reached = reachable();
-  for (Id id = 1; id < nodes_.size(); ++id) {
+  for (Id id = kFirstObject; id < nodes_.size(); ++id) {
     Node& node = nodes_[id];
     if (reached[id] || node.number == 0) continue;
     // A collector that has not yet noticed its death may still clear it and queue it.
@@ -54,7 +53,7 @@ void Model::prune() {
 }
 
 std::string Model::describe(Id id) const {
-  if (id == kNull) return "null";
+  if (!is_object(id)) return id == kNull ? "null" : "an immediate";
   return fmt::format("#{} ({})", nodes_[id].number, conformance::describe(nodes_[id].header));
 }
 

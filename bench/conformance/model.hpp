@@ -16,6 +16,10 @@ namespace gclab::bench::conformance {
 /// A place in the model. It is used again once its object has been pruned.
 using Id = std::uint32_t;
 inline constexpr Id kNull = 0;
+/// Those between the two are immediates, whose places are never used again.
+inline constexpr Id kFirstObject = 128;
+
+constexpr bool is_object(Id id) { return id >= kFirstObject; }
 
 /// A slot of `holder`. Without a holder it is a root, or the queue.
 struct Edge {
@@ -45,12 +49,13 @@ struct Node {
   bool is_finalizable() const { return awaited && !is_reference(); }
 };
 
-/// An object as both sides know it, or null. Stale after the next safepoint.
+/// An object as both sides know it. It is false if it is null or an immediate. Stale after the next
+/// safepoint.
 struct Object {
   Ref ref;
   Id id = kNull;
 
-  explicit operator bool() const { return id != kNull; }
+  explicit operator bool() const { return is_object(id); }
 };
 
 class Model {
@@ -68,7 +73,7 @@ class Model {
 
   /// These two are exact after prune(), and grow with each add().
   Bytes bytes() const { return bytes_; }
-  std::size_t objects() const { return nodes_.size() - 1 - free_.size(); }
+  std::size_t objects() const { return nodes_.size() - kFirstObject - free_.size(); }
 
   /// Such as "#12 (record, tag 12, 40 bytes)".
   std::string describe(Id id) const;
@@ -82,7 +87,7 @@ class Model {
  private:
   std::vector<bool> reachable() const;
 
-  std::vector<Node> nodes_{1};
+  std::vector<Node> nodes_{kFirstObject};
   std::vector<Id> free_;
   std::uint64_t last_number_ = 0;
   Bytes bytes_;

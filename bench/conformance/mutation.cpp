@@ -40,6 +40,10 @@ class Mutation {
         Choice{test_.references ? 700U : 0U, &Mutation::create_reference},
         Choice{test_.references && mirror_.reclaims() && !test_.hurries ? 30U : 0U, &Mutation::finalize},
         Choice{test_.critical_sections ? 30U : 0U, &Mutation::enter_critical_section},
+        Choice{60, &Mutation::fill_range},
+        Choice{test_.immediate_bits != 0 ? 1200U : 0U, &Mutation::put_immediate},
+        Choice{test_.fixing != Fixing::kNone ? 300U : 0U, &Mutation::fix},
+        Choice{test_.fixing == Fixing::kConservatively ? 30U : 0U, &Mutation::scatter_words},
     };
     std::size_t total = 0;
     for (const Choice& choice : choices) total += choice.weight;
@@ -56,7 +60,7 @@ class Mutation {
     return Mirror::kFirstFreeRoot + random_.below(RootTable::kCount - Mirror::kFirstFreeRoot);
   }
 
-  /// The end of a short walk from a root, or null.
+  /// The end of a short walk from a root, which may hold no object.
   Object any_object() {
     Object object = mirror_.root(any_root());
     for (std::size_t steps = random_.below(8); object && steps > 0; --steps) {
@@ -121,7 +125,7 @@ class Mutation {
   }
 
   /// Seldom, since one reference may be all that holds much of the graph, which would then never grow.
-  bool may_lose(Id id) { return id == kNull || random_.one_in(test_.overfills ? 1000 : 100); }
+  bool may_lose(Id id) { return !is_object(id) || random_.one_in(test_.overfills ? 1000 : 100); }
 
   /// Hands the fresh object to a root or, more often, only to another object. It keeps what it displaces.
   void place_fresh() {
@@ -184,6 +188,34 @@ class Mutation {
     mirror_.copy({holder, first + 1 - up}, {holder, first + up}, count);
     mirror_.store(holder, first + (1 - up) * count, displaced);
   }
+
+  /// It goes as far as it may lose what it overwrites.
+  void fill_range() {
+    const Place first = any_place();
+    if (!first.holder) return;
+    const std::span links = std::span{mirror_.node(first.holder).links}.subspan(first.slot);
+    std::size_t count = 0;
+    for (const std::size_t most = random_.below(links.size() + 1); count < most && may_lose(links[count]);)
+      ++count;
+    mirror_.fill(first, count, random_.one_in(3) ? Object{} : any_object());
+  }
+
+  void put_immediate() {
+    const Place place = random_.one_in(8) ? Place{} : any_place();
+    const std::size_t root = free_root();
+    if (!may_lose(place.holder ? mirror_.node(place.holder).links[place.slot] : mirror_.root(root).id))
+      return;
+    const Object value = mirror_.any_immediate();
+    place.holder ? mirror_.store(place.holder, place.slot, value) : mirror_.set_root(root, value);
+  }
+
+  /// As often, it lets the object go again.
+  void fix() {
+    const std::size_t root = free_root();
+    random_.one_in(2) ? mirror_.fix(root) : mirror_.set_root(root, mirror_.root(root));
+  }
+
+  void scatter_words() { mirror_.scatter_words(any_object()); }
 
   /// A quarter of the roots roam, so that walks from them get deep into the graph.
   void pick_up() {

@@ -20,6 +20,7 @@ RootTable::RootTable(Mutator& mutator, SharedSlots shared)
 }
 
 Ref RootTable::get(std::size_t index) const {
+  if (const auto found = fixed_.find(index); found != fixed_.end()) return found->second.object;
   const std::size_t place = index % kEachKind;
   switch (kind_of(index)) {
     case RootKind::kLocal:
@@ -34,6 +35,8 @@ Ref RootTable::get(std::size_t index) const {
 }
 
 void RootTable::set(std::size_t index, Ref object) {
+  fixed_.erase(index);
+  on_stack_[index] = {};
   const std::size_t place = index % kEachKind;
   switch (kind_of(index)) {
     case RootKind::kLocal:
@@ -48,7 +51,30 @@ void RootTable::set(std::size_t index, Ref object) {
   }
 }
 
+RootTable::Fixed& RootTable::fix(std::size_t index) {
+  const Ref object = get(index);
+  set(index, {});
+  fixed_[index].object = object;
+  return fixed_[index];
+}
+
+void RootTable::pin(std::size_t index) {
+  Fixed& fixed = fix(index);
+  fixed.pin.emplace(mutator_, fixed.object);
+}
+
+void RootTable::point_into(std::size_t index, Bytes offset, bool on_stack) {
+  Fixed& fixed = fix(index);
+  (on_stack ? on_stack_[index] : fixed.word) = fixed.object.address() + offset;
+  if (!on_stack) fixed.range.emplace(mutator_.heap(), std::as_bytes(std::span{&fixed.word, 1}));
+}
+
 std::string RootTable::name(std::size_t index) const {
+  if (const auto found = fixed_.find(index); found != fixed_.end()) {
+    return found->second.pin     ? "the address at which it was pinned"
+           : found->second.range ? "a word in a ConservativeRange"
+                                 : "a word on the stack";
+  }
   if (kind_of(index) == RootKind::kShared)
     return fmt::format("slot {} of the array that the mutators share", shared_slot(index));
   constexpr std::array kNames{"Local", "Global", "RootSource entry"};

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -27,6 +28,12 @@ class RootTable {
 
   Ref get(std::size_t index) const;
   void set(std::size_t index, Ref object);
+  // Until the next set(), one of these alone holds the root's object, and get() gives its present address.
+
+  void pin(std::size_t index);
+  /// A word that points so far into it, on the stack or else in a ConservativeRange.
+  void point_into(std::size_t index, Bytes offset, bool on_stack);
+
   /// Such as "Global 3".
   std::string name(std::size_t index) const;
   const SharedSlots& shared() const { return shared_; }
@@ -34,6 +41,15 @@ class RootTable {
  private:
   enum class RootKind { kLocal, kGlobal, kSourced, kShared };
 
+  /// Outside the stack, where it would be a conservative root itself.
+  struct Fixed {
+    Ref object;
+    std::optional<Pin> pin;
+    Address word;
+    std::optional<ConservativeRange> range;
+  };
+
+  Fixed& fix(std::size_t index);
   static RootKind kind_of(std::size_t index) { return static_cast<RootKind>(index / kEachKind); }
   std::size_t shared_slot(std::size_t index) const {
     return index % kEachKind * shared_.mutators + shared_.mutator;
@@ -44,6 +60,8 @@ class RootTable {
   std::array<std::optional<Local>, kEachKind> locals_;  ///< Destroyed last first, as Locals must be.
   std::deque<Global> globals_;
   std::array<Ref, kEachKind> sourced_{};
+  std::map<std::size_t, Fixed> fixed_;
+  std::array<Address, kCount> on_stack_{};  ///< As the table is.
   RootSource source_;
   RootSource own_source_;
 };

@@ -102,7 +102,9 @@ void fill_until_refused(Mirror& mirror) {
 }  // namespace
 
 void fill_roots(Mirror& mirror) {
-  for (std::size_t root = RootTable::kCount; root-- > 0;) create_in(mirror, root, kLeaf);
+  for (std::size_t root = RootTable::kCount; root-- > 0;) {
+    if (create_in(mirror, root, kLeaf) && root % 3 == 2) mirror.fix(root);
+  }
 }
 
 void mutate_graph(Mirror& mirror) {
@@ -248,6 +250,34 @@ void exhaust_and_recover(Mirror& mirror) {
     mirror.drop_roots();
     fill_roots(mirror);
     mirror.churn(mirror.planned_heap() / 4);
+  }
+}
+
+void point_at_nothing(Mirror& mirror) {
+  constexpr std::size_t kCount = 1500;
+  Random& random = mirror.random();
+  if (!create_in(mirror, kHolder, {.kind = Kind::kReferenceArray, .slots = kCount})) return;
+  for (std::size_t round = mirror.scaled(20) + 4; round > 0; --round) {
+    for (std::size_t slot = 0; slot < kCount && has_room(mirror, 32_KiB); ++slot) {
+      const Bytes data{random.below(random.one_in(100) ? 32'000 : random.one_in(8) ? 1000 : 40)};
+      if (!mirror.create({.slots = 1, .data = data})) continue;
+      // A stale word may keep it, but then keeps nothing else that the model lacks.
+      mirror.store(mirror.root(Mirror::kFresh), 0, mirror.root(kHolder));
+      hand_to(mirror, kHolder, slot);
+    }
+    if (round % 4 < 2) mirror.collect(Collection::kYoung);  // The others die young.
+
+    std::vector<Address> words;
+    for (std::size_t slot = 0; slot < kCount; ++slot) {
+      const Object object = mirror.load(mirror.root(kHolder), slot);
+      if (!object) continue;
+      const Span was = Span::of(object.ref.address(), mirror.node(object).header.size());
+      words.insert(words.end(), {was.start, was.start + Bytes{random.below(was.size().count)}, was.end,
+                                 was.end + Bytes{random.below(mirror.planned_heap().count)}});
+      if (!random.one_in(4)) mirror.store(mirror.root(kHolder), slot, {});
+    }
+    mirror.collect(Collection::kFull);
+    mirror.collect_among(std::move(words), round % 2 == 0 ? Collection::kYoung : Collection::kFull);
   }
 }
 

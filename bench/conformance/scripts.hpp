@@ -19,5 +19,6 @@ void grow_deep_list(Mirror& mirror);
 void outlive_targets(Mirror& mirror);
 void overfill_softly(Mirror& mirror);
 void exhaust_and_recover(Mirror& mirror);
+void point_at_nothing(Mirror& mirror);
 
 }  // namespace gclab::bench::conformance

@@ -125,7 +125,12 @@ void run_trial(const Subject& subject, const Case& test, Witness& witness) {
     heap.subscribe(sink);
     if (detail::Internals::runtime(heap).collector->concurrent_work() != nullptr)
       witness.progress.background_threads.add();
-    const Stage stage{subject, test, seed, collects_fully(heap), witness};
+    const Stage stage{subject,
+                      test,
+                      seed,
+                      collects_fully(heap),
+                      detail::Internals::runtime(heap).conservative_roots.are_used(),
+                      witness};
     failing_on_exception(witness, [&] { run_mutators(stage, heap); });
   }
   if (!failed_write.empty()) throw ConfigError{failed_write};

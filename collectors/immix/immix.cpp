@@ -70,15 +70,16 @@ bool WholeHeap::is_worth_tracing_again() const {
 }
 
 void WholeHeap::trace_and_sweep(CollectionScope& collection, Claimant claimant) {
+  workers_.begin(collection);
   if (!condemn(collection.pause(), claimant).empty()) {
     heap_.keep_pinned(collection.pause(), Line::kCondemned);
-    CopyRoom room{heap_, workers_, claimant, /*marks=*/true};
+    CopyRoom room{heap_, workers_, claimant, &heap_.marks()};
     const Tracing whole{.condemned = {context_.memory.reserved()}, .failure = ForcedPath::kEvacuationFailure};
     evacuated_.add(trace(collection, workers_, MarkOrEvacuate{room}, whole).copied.count);
   } else {
     mark(collection, workers_, heap_.marks());
   }
-  heap_.sweep_unmarked(workers_);
+  heap_.sweep_unmarked(workers_, survivors());
   workers_.end(collection);
 
   const LineHeap::Census census = heap_.census();

@@ -22,11 +22,17 @@ class WholeHeap : public LineCollector {
 
   /// `prepare` runs first, in the same collection. The heap is resized after it.
   void collect_whole_heap(Pause& pause, Claimant claimant, FunctionRef<void(CollectionScope&)> prepare);
+  /// Under GCConservativeRoots: what has survived, and no trace of the whole heap has found dead since.
+  const LiveMap* survivors() const { return survivors_ ? &*survivors_ : nullptr; }
 
  private:
+  void find_old_objects(std::span<const Address> words, std::span<Ref> objects) const final {
+    find_in_runs(*survivors_, words, objects);
+  }
   void trace_and_sweep(CollectionScope& collection, Claimant claimant);
   bool is_worth_tracing_again() const;
 
+  std::optional<LiveMap> survivors_ = heap_.fresh() ? std::optional{LiveMap{context_.memory}} : std::nullopt;
   Counter& marked_ = context_.metrics.counter("marked", "bytes");
   Counter& marked_lines_ = context_.metrics.counter("marked_lines", "bytes");
   Counter& evacuated_ = context_.metrics.counter("evacuated", "bytes");

@@ -59,7 +59,7 @@ class StickyImmix final : public WholeHeap {
   }
 
   void evacuate_young(CollectionScope& collection) {
-    CopyRoom room{heap_, workers_, Claimant::kCollector, /*marks=*/false};
+    CopyRoom room{heap_, workers_, Claimant::kCollector, survivors()};
     nursery_.collect(collection, workers_, LinePolicy<Line::kYoung>{room}, [](auto&&...) {});
   }
 

@@ -62,7 +62,7 @@ class Promote : public LinePolicy<Line::kYoung> {
 void count_young(Parts& parts, CollectionScope& collection, bool is_tracing) {
   std::deque<Notes> by_worker;
   while (by_worker.size() < parts.workers.size()) by_worker.emplace_back(parts);
-  CopyRoom room{parts.heap, parts.workers, Claimant::kCollector, /*marks=*/is_tracing};
+  CopyRoom room{parts.heap, parts.workers, Claimant::kCollector, is_tracing ? &parts.heap.marks() : nullptr};
   const Promote policy{parts, room, by_worker};
   const LineTable lines = parts.heap.lines();
   const LiveMap marks = parts.heap.marks();

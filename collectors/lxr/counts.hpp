@@ -45,8 +45,14 @@ class Counts {
 
   bool has_any(Address line) const { return of_line(line) != 0; }
   /// Needs has_any().
-  Ref last_in(Address line) const {
-    return Ref::at(line + kWord * ((std::bit_width(of_line(line)) - 1) / 2));
+  Ref last_in(Address line) const { return last_of(line, of_line(line)); }
+  /// The last object that has a count, from `floor`, which starts a line, up to the address. Null if none
+  /// does.
+  Ref last_up_to(Address at, Address floor) const {
+    Address line = align_down(at, kLineSize);
+    std::uint64_t counts = of_line(line) & ~std::uint64_t{0} >> (62 - shift(Ref::at(align_down(at, kWord))));
+    while (counts == 0 && line > floor) counts = of_line(line = line - kLineSize);
+    return counts != 0 ? last_of(line, counts) : Ref{};
   }
   /// Calls `visit(Ref)` for each object that has a count.
   template <class Visit>
@@ -61,6 +67,9 @@ class Counts {
   static constexpr std::uint64_t kLowBits = 0x5555'5555'5555'5555;
 
   static unsigned shift(Ref object) { return object.address().bits / (kWord.count / 2) % 64; }
+  static Ref last_of(Address line, std::uint64_t counts) {
+    return Ref::at(line + kWord * ((std::bit_width(counts) - 1) / 2));
+  }
   /// The low bit of each count that is not zero.
   static std::uint64_t starts(std::uint64_t counts) { return (counts | counts >> 1) & kLowBits; }
   /// Each bit twice.

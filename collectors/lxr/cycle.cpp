@@ -19,6 +19,16 @@ void Cycle::start(const Pause& pause) {
   traces_.add();
 }
 
+void Cycle::keep(std::span<const Ref> objects) {
+  if (!is_under_way_) return;
+  Packets<Ref>::Writer greys{parts_.greys};
+  for (const Ref object : objects) {
+    if (object && parts_.heap.lines().is_old(object) && !parts_.heap.marks().is_marked(object))
+      greys.add(object);
+  }
+  greys.flush();
+}
+
 bool Cycle::step(Workers& workers, const Pacer& pacer) {
   ConcurrentTracer::concurrent(marking_, workers, pacer)->trace(parts_.greys);
   return is_idle_ = !has_work();

@@ -18,6 +18,8 @@ class Cycle {
   bool has_work() const { return is_under_way_ && (marking_.has_work() || parts_.greys.count() != 0); }
   /// True once it has no work.
   bool step(Workers& workers, const Pacer& pacer);
+  /// In a pause, for conservative roots, which may be null. The snapshot need not have held them.
+  void keep(std::span<const Ref> objects);
 
   // In a pause, when no object is young.
 

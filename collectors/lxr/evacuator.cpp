@@ -75,7 +75,7 @@ void Evacuator::move_out(CollectionScope& collection, Claimant claimant, std::sp
   tracing.condemned.push_back({heap.end, heap.end});
   parts_.heap.keep_pinned(collection.pause(), Line::kLeaving);
 
-  CopyRoom room{parts_.heap, parts_.workers, claimant, /*marks=*/false};
+  CopyRoom room{parts_.heap, parts_.workers, claimant};
   const MoveWithCount policy{parts_, room};
   const auto is_leaving = [&](Address at) { return policy.fate_of(Ref::at(at)) != Fate::kSkip; };
   const std::vector<Packets<Address>::Packet> remembered = parts_.remembered.take_all();

@@ -34,7 +34,22 @@ class Lxr final : public LineCollector {
         parts_);
   }
 
+  void find_objects(std::span<const Address> words, std::span<Ref> objects) override {
+    // From then on, exactly the old objects that are not known to be dead have a count.
+    if (reclaimer_.has_work()) unfinished_reclaims_.add();
+    reclaimer_.finish();
+    LineCollector::find_objects(words, objects);
+    cycle_.keep(objects);
+  }
+
  private:
+  void find_old_objects(std::span<const Address> words, std::span<Ref> objects) const override {
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      const Ref below = parts_.counts.last_up_to(words[index], align_down(words[index], kBlockSize));
+      if (below && words[index] < below.address() + header_of(below).size()) objects[index] = below;
+    }
+  }
+
   bool collect_young(Pause& pause, Bytes pending) override {
     bool is_nearly_done = false;
     bool needs_full = false;

@@ -111,7 +111,7 @@ class Reclaimer::Decrementer {
       add_child(kTracing ? std::exchange(slot, 0) : slot);
   }
   void add_child(Slot value) {
-    if (value != 0) children_.add(codec_.decode_non_null(value));
+    if (codec_.without_immediate(value) != 0) children_.add(codec_.decode_non_null(value));
   }
 
   Reclaimer& reclaimer_;

@@ -11,7 +11,7 @@ constexpr unsigned kQuietTries = 3;
 constexpr std::chrono::microseconds kLongestMarkingInPause{200};
 
 void shake_hands(Background& background) {
-  background.handshake([](MutatorPart& /*part*/, std::span<Ref> /*locals*/) {});
+  background.handshake([](MutatorPart& /*part*/, const RootSet& /*roots*/) {});
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct Sieve {
     // Null is looked up as the first region, which is seldom young.
     const Address end = walk([&, sieve = *this, least = codec.encode(Ref::at(heap_start))](Slot& slot) {
       // Relaxed: a target that matters here is older than the last handshake, or than the taking of the card.
-      const Slot value = std::atomic_ref{slot}.load(std::memory_order_relaxed);
+      const Slot value = sieve.codec.without_immediate(std::atomic_ref{slot}.load(std::memory_order_relaxed));
       *top = {&slot, value};
       top += sieve.map.has_any(sieve.codec.decode_non_null(std::max(value, least)), sieve.wanted);
       if (top == batch.data() + batch.size()) [[unlikely]] {

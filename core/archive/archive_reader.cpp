@@ -65,6 +65,7 @@ class ArchivedObjects {
   }
 
   std::uint64_t count() const { return count_; }
+  std::bitset<kWord.count> immediates() const { return immediates_; }
 
   bool starts_at(Bytes offset) const {
     const bool writable = offset >= preamble_.read_only.capacity;
@@ -94,9 +95,13 @@ class ArchivedObjects {
     return slots == (header.kind() == Kind::kReferenceArray ? header.payload() : 0_B);
   }
 
-  void check_slots(Ref object, Header header) const {
+  void check_slots(Ref object, Header header) {
     for (std::size_t slot = header.references(format_.slot_size()); slot-- > 0;) {
       const Ref target = format_.read(object, slot);
+      if (const std::size_t low_bits = target.bits() % kWord.count; low_bits != 0) {
+        immediates_.set(low_bits);
+        continue;
+      }
       expect(!target || starts_at(target.address() - preamble_.origin), "a reference leads to no object");
     }
   }
@@ -107,6 +112,7 @@ class ArchivedObjects {
   Span writable_;
   std::vector<bool> starts_;  ///< By word of the file, from the first object.
   std::uint64_t count_ = 0;
+  std::bitset<kWord.count> immediates_;
 };
 
 }  // namespace
@@ -132,6 +138,7 @@ ArchiveContents read_archive(std::string_view file) {
 
   const ArchivedObjects objects{preamble, Address::of(file.data())};
   contents.objects = objects.count();
+  contents.immediates = objects.immediates();
   contents.identity = take(rest, preamble.identity_size);
   for (std::string_view roots = take(rest, preamble.roots_size); !roots.empty();) {
     const auto [offset, name_size] = take<ArchiveRoot>(roots);

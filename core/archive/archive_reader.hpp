@@ -1,6 +1,7 @@
 // Checks the bytes of an archive, whoever wrote them, so that no collector can be led astray by its objects.
 #pragma once
 
+#include <bitset>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -20,6 +21,7 @@ struct ArchiveContents {
   std::string identity;
   std::map<std::string, Bytes, std::less<>> roots;  ///< Offsets from the origin.
   std::uint64_t objects = 0;
+  std::bitset<kWord.count> immediates{};  ///< Which low bits its unaligned slots have.
 };
 
 /// `file` is aligned to a word. Throws UnusableArchive.

@@ -65,7 +65,12 @@ class Composer {
   std::size_t slots_in(Ref object) const { return header_of(object).references(preamble_.slot_size); }
 
   void place_all() {
-    for (const SharedRoot& root : request_.roots) place(root.object);
+    for (const SharedRoot& root : request_.roots) {
+      if (request_.format.is_immediate(root.object))
+        throw ConfigError{
+            fmt::format(R"(the shared root "{}" is an immediate; put it in an object)", root.name)};
+      place(root.object);
+    }
     for (std::size_t next = 0; next < order_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
       for (std::size_t slot = 0; slot < slots_in(order_[next]); ++slot)
         place(request_.objects.load(order_[next], slot));
@@ -73,7 +78,7 @@ class Composer {
   }
 
   void place(Ref object) {
-    if (!object || places_.contains(object.address().bits)) return;
+    if (!request_.format.without_immediate(object) || places_.contains(object.address().bits)) return;
     if (header_of(object).is_reference_object())
       throw ConfigError{
           "a shared root reaches a soft, weak or phantom reference or an ephemeron, which cannot be "
@@ -110,7 +115,7 @@ class Composer {
     std::memcpy(payload_of(archived).as<void>(), payload_of(object).as<void>(), header.payload().count);
     const ReferenceFormat format = preamble_.format();
     for (std::size_t slot = 0; slot < slots_in(object); ++slot) {
-      if (const Ref target = request_.objects.load(object, slot))
+      if (const Ref target = request_.format.without_immediate(request_.objects.load(object, slot)))
         format.write(archived, slot, Ref::at(preamble_.origin + offset_of(target)));
     }
   }

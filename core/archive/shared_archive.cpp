@@ -78,6 +78,11 @@ void SharedArchive::read(const HeapSizes& sizes) {
   const std::string found = layout_in_words(contents.preamble.slot_size, contents.preamble.object_alignment);
   const std::string wanted = layout_in_words(sizes.compressed_refs ? 4_B : kWord, sizes.object_alignment);
   if (found != wanted) throw UnusableArchive{fmt::format("has {}, and the heap has {}", found, wanted)};
+  for (std::size_t low_bits = 1; low_bits < contents.immediates.size(); ++low_bits) {
+    if (contents.immediates.test(low_bits) && (low_bits & sizes.immediate_bits) == 0)
+      throw UnusableArchive{
+          "has slots that are no references, and that GCImmediateBits does not mark as immediates"};
+  }
   check_identity(contents.identity);
   contents_ = std::move(contents);
 }

@@ -83,12 +83,16 @@ constexpr Span enclosed(Span range, Bytes grain) {
   return inside.start < inside.end ? inside : Span{};
 }
 
-/// An object, or null. Stale after the next safepoint: keep it in a Local to cross one.
+/// An object, null or an immediate. An object's is stale after the next safepoint: keep it in a Local to
+/// cross one.
 class Ref {
  public:
   constexpr Ref() = default;
   static constexpr Ref at(Address header) { return Ref{header}; }
+  /// Any word that has one of the heap's GCImmediateBits set.
+  static constexpr Ref immediate(std::uintptr_t bits) { return Ref{{bits}}; }
   constexpr Address address() const { return header_; }
+  constexpr std::uintptr_t bits() const { return header_.bits; }
   constexpr explicit operator bool() const { return header_.bits != 0; }
   friend constexpr bool operator==(Ref, Ref) = default;
 

@@ -187,7 +187,7 @@ class Verifier {
                                      target.address().bits, why, path_to(object))};
       };
       if (!target) {
-        mix(0);
+        mix(format_.read_any(object, index).bits());
       } else if (!reach(target, object)) {
         throw fault(why_unknown(target));
       } else if (slot < barrier_.holders_end && target.address() >= barrier_.holders_end &&

@@ -15,6 +15,18 @@ struct TlabFlags : FlagGroup {
   Flag<Bytes> min_tlab_size{this, "MinTLABSize", 2_KiB, "Smallest TLAB size"};
 };
 
+/// A runtime gives these itself, after its user's flags.
+struct EmbeddingFlags : FlagGroup {
+  EmbeddingFlags() : FlagGroup{"Embedding"} {}
+
+  Flag<unsigned> immediate_bits{
+      this, "GCImmediateBits", 0, between(0, 7),
+      "A slot or root with any bit of this mask set is no reference; slots get 64 bits"};
+  Flag<bool> conservative_roots{
+      this, "GCConservativeRoots", false,
+      "Take each word of the mutators' stacks and registers for a possible reference"};
+};
+
 struct RuntimeFlags : FlagGroup {
   RuntimeFlags() : FlagGroup{"Pauses and verification"} {}
 

@@ -71,7 +71,8 @@ bool HeapMemory::reserve(const HeapSizes& sizes, const MemoryFlags& flags, const
                                                   sizes.object_alignment,
                                                   {flags.heap_base_min_address->count},
                                                   pool_page,
-                                                  origin});
+                                                  origin,
+                                                  sizes.immediate_bits});
     if (!reservation) return false;
     reservation_ = std::move(*reservation);
     apart_start_ = reservation_.heap.span().start + lower.shared;

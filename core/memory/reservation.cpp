@@ -24,7 +24,7 @@ std::optional<Reservation> find_addresses(const Reservation::Request& request, B
     std::optional<Mapping> heap = request.origin ? Mapping::reserve_at(*request.origin, size)
                                                  : Mapping::reserve_aligned(size, alignment);
     if (!heap) return std::nullopt;
-    return Reservation{std::move(*heap), {}, ReferenceFormat{Wide{}, objects}};
+    return Reservation{std::move(*heap), {}, ReferenceFormat{Tagged{{}, request.immediate_bits}, objects}};
   }
   const auto shift = static_cast<unsigned>(std::countr_zero(objects.count));
   for (const unsigned tried : {0U, shift}) {

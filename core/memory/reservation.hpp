@@ -16,6 +16,7 @@ struct Reservation {
     Bytes pool_page;  ///< Zero, or the size of the hugetlb pages to take.
     /// For a shared archive: what a slot that refers to the first byte must decode to, without a base.
     std::optional<Address> origin{};
+    std::uintptr_t immediate_bits = 0;  ///< Only if it is not `compressed`.
   };
 
   /// Reservations start and end on a multiple of it. It is the only origin for compressed references.

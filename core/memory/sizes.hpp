@@ -45,6 +45,7 @@ struct HeapSizes {
   unsigned max_tenuring_threshold = 0;
   bool adaptive = false;  ///< The adaptive size policy resizes the generations.
   bool compressed_refs = false;
+  std::uintptr_t immediate_bits = 0;
   Bytes object_alignment = kWord;
   Bytes machine_memory;  ///< What the process may use, whatever MaxRAM says.
 

@@ -1,7 +1,8 @@
 // A thread's attachment to a heap: allocation, object access, safepoints and requests for a collection.
 //
 // A *safepoint* is any allocation, poll(), collect(), execute(), BlockingRegion or CriticalSection
-// boundary. Objects may move there, so only roots (roots.hpp) stay good across one.
+// boundary. Objects may move there, so only roots (roots.hpp) stay good across one. Under GCConservativeRoots
+// so does all that the thread's stack and registers point into.
 #pragma once
 
 #include <type_traits>
@@ -87,6 +88,11 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
   /// A non-zero number that stays the object's own wherever it moves. Not a safepoint.
   std::uint32_t identity_hash(Operand object);
 
+  /// Under GCConservativeRoots, for a runtime that switches stacks: the one that this mutator is about to run
+  /// on. Empty is the thread's own. Those that it has left are not scanned, unless they are
+  /// ConservativeRanges.
+  void switch_stack(std::span<const std::byte> stack);
+
  private:
   friend struct detail::Internals;
 
@@ -98,11 +104,9 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
 
   template <bool kThrows>
   Ref new_object(Header header, Bytes size) {
-    if (!state_.tlab.has_zeroed(size)) [[unlikely]]
+    if (!gclab_has_room(&fast_, size.count)) [[unlikely]]
       return allocate_slowly(header, kThrows);
-    const Ref object = Ref::at(state_.tlab.take(size));
-    set_header(object, header);
-    return object;
+    return detail::from_c(gclab_bump(&fast_, header.bits(), size.count));
   }
 
   template <bool kThrows, bool kIsPermanent = false>
@@ -122,24 +126,30 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
   Ref allocate_slowly(Header header, bool throws, bool permanent = false);
   [[gnu::cold]] void answer_poll();
 
-  detail::MutatorState state_;
+  detail::MutatorState state_{*this, fast_};
   Heap& heap_;
 };
+
+/// Under GCConservativeRoots, keeps the object alive up to here, even if the compiler has kept no pointer
+/// into it. It costs no instruction.
+inline void keep_alive(Ref object) { __asm__ volatile("" : : "r"(object.bits()) : "memory"); }
 
 namespace detail {
 
 /// The one door through which the library's other classes reach into a Mutator or a Heap.
 struct GCLAB_API Internals {
   static MutatorState& state(Mutator& mutator) { return mutator.state_; }
+  static gclab_fast_paths& fast_paths(Mutator& mutator) { return mutator.fast_; }
   static Ref allocate(Mutator& mutator, Header header) {
     return mutator.new_object<true>(header, header.size());
   }
+  static bool has_lapsed(const Mutator& mutator, Ref reference) { return mutator.has_lapsed(reference); }
   static Ref load_weakly(Mutator& mutator, Ref reference, std::size_t index) {
     return mutator.load_weakly(reference, index);
   }
   /// Only the load barrier hears of it.
   static Ref peek(const ObjectAccess& objects, Ref reference, std::size_t index) {
-    return objects.pass_load_barrier(reference, index, objects.format_.read(reference, index));
+    return objects.pass_load_barrier(reference, index, objects.format_.read_any(reference, index));
   }
   static const Barrier& barrier(const ObjectAccess& objects) { return objects.barrier_; }
   static void store(Mutator& mutator, Ref reference, std::size_t index, Ref value) {

@@ -19,41 +19,40 @@ class LocalStack {
  public:
   static constexpr std::size_t kCapacity = std::size_t{1} << 20;
 
-  Ref* push(Ref value) {
-    Ref* const slot = top_;
-    GCLAB_CHECK(slot != end_, "a mutator has more than 1,048,576 Locals at once");
-    *slot = value;
-    top_ = slot + 1;
-    return slot;
-  }
-  void pop(Ref* slot) {
-    GCLAB_ASSERT(slot + 1 == top_, "Locals must die in reverse order of birth");
-    top_ = slot;
+  explicit LocalStack(gclab_fast_paths& paths) : paths_{paths} {
+    paths.locals = storage_.span().start.as<gclab_ref>();
+    paths.locals_end = paths.locals + kCapacity;
   }
 
-  std::span<Ref> slots() const { return {end_ - kCapacity, top_}; }
+  std::span<Ref> slots() const {
+    return {storage_.span().start.as<Ref>(), Address::of(paths_.locals).as<Ref>()};
+  }
 
  private:
   Mapping storage_ = Mapping::zeroed(Bytes{kCapacity * sizeof(Ref)}, 0_B, "a mutator's Locals");
-  Ref* top_ = storage_.span().start.as<Ref>();
-  Ref* end_ = top_ + kCapacity;
+  const gclab_fast_paths& paths_;
 };
 
 using RootList = std::function<void(FunctionRef<void(std::span<Ref>)>)>;
 
 struct MutatorState {
+  MutatorState(ObjectAccess& objects, gclab_fast_paths& paths)
+      : tlab{paths}, locals{paths}, access{&objects} {
+    paths.poll = safepoint.word();
+  }
+
   Tlab tlab;
   LocalStack locals;
   SafepointState safepoint;
-  ObjectAccess* access = nullptr;  ///< It has the collector's part, and its own copy of the barrier.
+  ObjectAccess* access;  ///< It has the collector's part, and its own copy of the barrier.
   std::uint32_t last_hash = 0;
   unsigned critical_depth = 0;
   bool gate_closed = false;  ///< A collection waits for the critical sections to end: see GcLocker.
 
-  Bytes tlab_size;          ///< For the next refill; zero if TLABs are off.
-  Bytes allocated;          ///< Since the last collection.
-  double allocation_share;  ///< Its recent part of all mutators' allocation.
-  Bytes obtained;           ///< Ever: its objects, and the room that is left in its TLAB.
+  Bytes tlab_size;              ///< For the next refill; zero if TLABs are off.
+  Bytes allocated;              ///< Since the last collection.
+  double allocation_share = 0;  ///< Its recent part of all mutators' allocation.
+  Bytes obtained;               ///< Ever: its objects, and the room that is left in its TLAB.
 
   std::vector<const RootList*> root_sources;  ///< Those that it owns.
 

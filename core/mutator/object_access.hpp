@@ -1,5 +1,5 @@
 // Reading and writing objects. Nothing here is a safepoint, so a Ref stays good across all of it.
-// An object must not be null. Indices are checked only in builds with assertions.
+// An object must be neither null nor an immediate. Indices are checked only in builds with assertions.
 #pragma once
 
 #include <concepts>
@@ -8,6 +8,7 @@
 
 #include <gclab/core/base/check.hpp>
 #include <gclab/core/flags/forced_paths.hpp>
+#include <gclab/core/mutator/fast_paths.h>
 #include <gclab/core/mutator/root_barrier.hpp>
 #include <gclab/core/object/codec.hpp>
 #include <gclab/core/object/record.hpp>
@@ -17,12 +18,17 @@
 namespace gclab {
 
 class Local;
+class Mutator;
 class Global;
 class Pin;
 
 namespace detail {
 class Mutators;
 struct Internals;
+struct SlowPaths;
+
+inline gclab_ref to_c(Ref value) { return value.address().as<gclab_object>(); }
+inline Ref from_c(gclab_ref value) { return Ref::at(Address::of(value)); }
 }  // namespace detail
 
 /// A parameter that takes a Ref, a Local, a Global or a Pin, and reads it inside the call. That makes
@@ -57,6 +63,10 @@ class GCLAB_API ObjectAccess {
   ObjectAccess& operator=(const ObjectAccess&) = delete;
   ~ObjectAccess() { flush(); }
 
+  /// For a JIT compiler. It stays at this address.
+  const gclab_fast_paths& fast_paths() const { return fast_; }
+
+  bool is_immediate(Operand value) const { return format_.is_immediate(value.get()); }
   static Kind kind(Operand object) { return header_of(object.get()).kind(); }
   static Tag tag(Operand object) { return header_of(object.get()).tag(); }
   /// With its header and padding.
@@ -64,20 +74,12 @@ class GCLAB_API ObjectAccess {
   /// The length of a reference array, or the number of references in a record.
   std::size_t reference_count(Operand object) const {
     const Header header = header_of(object.get());
-    return format_.visit([&]<class Codec>(const Codec&) { return slots_of<Codec>({}, header).size(); });
+    return fast_.slot_size == 4 ? header.references(4_B) : header.references(8_B);
   }
 
   Ref load(Operand object, std::size_t index) const {
     GCLAB_ASSERT(has_slot(object.get(), index), "load() from a slot that the object does not have");
-    // Null needs no test here. The fewer instructions between two cache misses, the more they overlap.
-    if (loads_plainly_) [[likely]] {
-      return Narrow{0, format_.narrow().shift}.decode_non_null(
-          load_slot(first_slot<Narrow>(object.get())[index]));
-    }
-    const Ref value = format_.read(object.get(), index);
-    if (barrier_.loads.range.contains(value.address())) [[unlikely]]
-      return pass_load_barrier(object.get(), index, value);
-    return value;
+    return detail::from_c(gclab_load(&fast_, detail::to_c(object.get()), index));
   }
 
   [[gnu::always_inline]] void store(Operand object, std::size_t index, Operand value) const {
@@ -87,9 +89,13 @@ class GCLAB_API ObjectAccess {
 
   /// Stores `desired` if the slot holds `expected`, atomically, and says whether it did.
   bool compare_and_swap(Operand object, std::size_t index, Operand expected, Operand desired) const;
-  /// As so many loads and stores. The two ranges may overlap.
+  // As so many stores, but the holder is tested once, and each card is marked once. Ranges are always
+  // checked.
+
+  /// The two ranges may overlap.
   void copy_references(Operand from, std::size_t first, Operand to, std::size_t target,
                        std::size_t count) const;
+  void fill_references(Operand object, std::size_t first, std::size_t count, Operand value) const;
 
   // The three views below are stale after the next safepoint, unless a CriticalSection is open.
 
@@ -118,50 +124,36 @@ class GCLAB_API ObjectAccess {
   const ReferenceFormat& format() const { return format_; }
 
  private:
+  friend class Mutator;
   friend class detail::Mutators;
   friend struct detail::Internals;
+  friend struct detail::SlowPaths;
 
   [[gnu::always_inline]] void store_unchecked(Ref object, std::size_t index, Ref value) const {
-    Address slot;
-    if (stores_plainly_) [[likely]] {
-      slot = store_slot(format_.narrow(), object, index, value);
-    } else if (only_lines_) [[likely]] {
-      if (only_lines_.is_old(object)) [[unlikely]]
-        return store_into_old(object, index, value);
-      store_slot(format_.narrow(), object, index, value);
-      return;
-    } else if (watched_.contains(object.address())) {
-      return store_slowly(object, index, value);
-    } else {
-      slot = format_.write(object, index, value);
-    }
-    barrier_.after_store(slot, value);
+    gclab_store(&fast_, detail::to_c(object), index, detail::to_c(value));
   }
 
   void adopt(const Barrier& barrier, const ForcedPaths& forced);
   void flush() const;
+  bool has_lapsed(Ref reference) const;
   Ref load_weakly(Ref reference, std::size_t index) const;
   Ref pass_load_barrier(Ref object, std::size_t index, Ref value) const;
-  void store_slowly(Ref object, std::size_t index, Ref value) const;
-  [[gnu::noinline]] void announce_and_store(Ref object, std::size_t index, Ref value) const;
-  void store_into_old(Ref object, std::size_t index, Ref value) const;
-  [[gnu::noinline]] void log_and_store(Ref object, std::size_t index, Ref value) const;
   void announce_store(Ref object, Address slot, Ref old_value, Ref new_value) const;
+  void mark_card(Address slot, Ref value) const;
+  bool has_slow_stores(Ref object) const;
+  template <class ValueAt>
+  void store_range(Ref object, std::size_t first, std::size_t count, bool downward, ValueAt value_at) const;
 
   bool has_slot(Ref object, std::size_t index) const {
-    return object && !header_of(object).is_reference_object() && index < reference_count(object);
+    return object && !is_immediate(object) && !header_of(object).is_reference_object() &&
+           index < reference_count(object);
   }
 
+  gclab_fast_paths fast_;
   ReferenceFormat format_;
-  // So that the usual access makes one test: narrow slots, no slow path and, for a load, no base.
-  bool loads_plainly_ = false;
-  bool stores_plainly_ = false;
-  bool only_table_ =
-      false;  ///< Slots are narrow, and the table of the holders decides which stores are slow.
-  bool is_narrow_ = format_.mode() != ReferenceMode::kWide;
-  LineFilter only_lines_;  ///< The store filter's, if slots are narrow and there is no other store barrier.
+  /// Slots are narrow, and the table of the holders decides which stores are slow.
+  bool only_table_ = false;
   Barrier barrier_;
-  Span watched_;  ///< The holders of the store filter, or all for the sake of a log or a delay.
   const ForcedPaths* forced_ = nullptr;
   std::unique_ptr<MutatorPart> part_;
   std::unique_ptr<MutatorPart> log_;  ///< From Barrier::snapshot_log.

@@ -8,6 +8,7 @@
 #include <memory>
 #include <utility>
 
+#include <gclab/core/object/codec.hpp>
 #include <gclab/core/os/courteous_mutex.hpp>
 #include <gclab/core/plugin/mutator_part.hpp>
 
@@ -15,7 +16,9 @@ namespace gclab::detail {
 
 class GCLAB_API RootBarrier {
  public:
-  explicit RootBarrier(CourteousMutex& tables) : tables_{tables} {}
+  RootBarrier(CourteousMutex& tables, const ReferenceFormat& format) : tables_{tables}, format_{format} {}
+
+  bool is_object(Ref value) const { return static_cast<bool>(format_.without_immediate(value)); }
 
   /// Acquire, paired with lower(): whoever finds it down finds every root passed.
   bool is_up() const { return is_up_.load(std::memory_order_acquire); }
@@ -39,6 +42,7 @@ class GCLAB_API RootBarrier {
  private:
   std::atomic<bool> is_up_{false};
   CourteousMutex& tables_;
+  const ReferenceFormat& format_;
   std::unique_ptr<MutatorPart> part_;
 };
 

@@ -55,13 +55,25 @@ class RootRegistry {
     const std::scoped_lock lock{tables_};
     withdraw(sources_, source);
   }
+  void add(ConservativeRange& range) {
+    const std::scoped_lock lock{tables_};
+    enrol(ranges_, range);
+  }
+  void remove(ConservativeRange& range) {
+    const std::scoped_lock lock{tables_};
+    withdraw(ranges_, range);
+  }
 
   // Under the lock.
 
+  void list_ranges(FunctionRef<void(Span)> visit) const {
+    for (const ConservativeRange* range : ranges_) visit(range->memory_);
+  }
   std::vector<Ref> pinned() const {
     std::vector<Ref> objects;
     for (const Pin* pin : pins_) {
-      if (const Ref object = barrier_.pass(*pin->slot())) objects.push_back(object);
+      if (const Ref object = barrier_.pass(*pin->slot()); barrier_.is_object(object))
+        objects.push_back(object);
     }
     return objects;
   }
@@ -115,6 +127,7 @@ class RootRegistry {
   std::size_t unpassed_ = 0;  ///< Of those.
   std::vector<Pin*> pins_;
   std::vector<RootSource*> sources_;
+  std::vector<ConservativeRange*> ranges_;
 };
 
 }  // namespace gclab::detail

@@ -19,10 +19,14 @@ class RootRegistry;
 class Local {
  public:
   explicit Local(Mutator& mutator, Operand object = Ref{})
-      : stack_{detail::Internals::state(mutator).locals}, slot_{stack_.push(object.get())} {}
+      : Local{detail::Internals::fast_paths(mutator), object.get()} {}
   Local(const Local&) = delete;
   Local& operator=(const Local&) = delete;
-  ~Local() { stack_.pop(slot_); }
+  ~Local() {
+    GCLAB_ASSERT(Address::of(slot_ + 1) == Address::of(paths_.locals),
+                 "Locals must die in reverse order of birth");
+    paths_.locals = Address::of(slot_).as<gclab_ref>();
+  }
 
   Ref get() const { return *slot_; }
   void set(Operand object) { *slot_ = object.get(); }
@@ -30,9 +34,14 @@ class Local {
 
  private:
   friend class Operand;
+
+  Local(gclab_fast_paths& paths, Ref value)
+      : paths_{paths}, slot_{Address::of(gclab_claim_local(&paths)).as<Ref>()} {
+    *slot_ = value;
+  }
   Ref* slot() const { return slot_; }
 
-  detail::LocalStack& stack_;
+  gclab_fast_paths& paths_;
   Ref* slot_;
 };
 
@@ -111,6 +120,24 @@ class GCLAB_API RootSource {
   detail::RootList list_;
   detail::RootRegistry& registry_;
   detail::MutatorState* owner_ = nullptr;
+  std::size_t index_ = 0;
+};
+
+/// Memory that pauses scan as they do a stack: an object that any aligned word of it points into stays alive,
+/// and where it is. Only running mutators may write there. Making and destroying one takes a lock.
+class GCLAB_API ConservativeRange {
+ public:
+  /// Throws ConfigError unless the heap has GCConservativeRoots.
+  ConservativeRange(Heap& heap, std::span<const std::byte> memory);
+  ConservativeRange(const ConservativeRange&) = delete;
+  ConservativeRange& operator=(const ConservativeRange&) = delete;
+  ~ConservativeRange();
+
+ private:
+  friend class detail::RootRegistry;
+
+  Span memory_;
+  detail::RootRegistry& registry_;
   std::size_t index_ = 0;
 };
 

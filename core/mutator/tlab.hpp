@@ -1,13 +1,15 @@
 // A mutator's allocation buffer. It is zeroed a little ahead of allocation, so the fast path writes only
 // a header and finds the rest of the object already in the cache.
 //
-// Invariant: top <= zeroed <= end, and the memory from top to zeroed is zero.
+// Invariant: top <= limit <= end, and the memory from top to limit is zero. The fast paths have the first
+// two.
 #pragma once
 
 #include <algorithm>
 #include <cstring>
 
 #include <gclab/core/base/cache_lines.hpp>
+#include <gclab/core/mutator/fast_paths.h>
 #include <gclab/core/object/header.hpp>
 
 namespace gclab::detail {
@@ -17,42 +19,35 @@ class Tlab {
   /// An object that is larger always takes the slow path.
   static constexpr Bytes kZeroingStep = 1_KiB;
 
-  /// `size` is at most Header::kMaxSize, so the sum cannot wrap.
-  bool has_zeroed(Bytes size) const { return top_ + size <= zeroed_; }
-  Address take(Bytes size) {
-    const Address object = top_;
-    top_ += size;
-    return object;
-  }
+  explicit Tlab(gclab_fast_paths& paths) : paths_{paths} {}
 
-  Bytes free() const { return end_ - top_; }
+  Bytes free() const { return end_ - top(); }
 
-  /// Makes has_zeroed(size) true. Needs size <= free().
-  void zero_ahead(Bytes size) {
-    const Address until = std::min(align_up(top_ + size, kZeroingStep), end_);
-    if (until <= zeroed_) return;
-    std::memset(zeroed_.as<void>(), 0, (until - zeroed_).count);
-    zeroed_ = until;
+  /// Zeroed memory, with some more for the fast path if it may zero `ahead`. Needs size <= free().
+  Span take(Bytes size, bool ahead) {
+    const Span object = Span::of(top(), size);
+    const Address zeroed{paths_.limit};
+    const Address until = ahead ? std::min(align_up(object.end, kZeroingStep), end_) : object.end;
+    paths_.top = object.end.bits;
+    if (until <= zeroed) return object;
+    std::memset(zeroed.as<void>(), 0, (until - zeroed).count);
+    paths_.limit = until.bits;
     // Fetches the step after the next while the mutator works, so that zeroing it will not wait for memory.
     prefetch_lines(Span::of(until + kZeroingStep, kZeroingStep));
-  }
-
-  /// Zeroes nothing ahead, so that the next allocation takes the slow path too. Needs size <= free().
-  void zero_exactly(Bytes size) {
-    std::memset(top_.as<void>(), 0, size.count);
-    zeroed_ = top_ + size;
+    return object;
   }
 
   /// Leaves what remains as filler, and goes on in `buffer`.
   void replace(Span buffer) {
-    fill({top_, end_});
-    top_ = zeroed_ = buffer.start;
+    fill({top(), end_});
+    paths_.top = paths_.limit = buffer.start.bits;
     end_ = buffer.end;
   }
 
  private:
-  Address top_;
-  Address zeroed_;
+  Address top() const { return {paths_.top}; }
+
+  gclab_fast_paths& paths_;
   Address end_;
 };
 

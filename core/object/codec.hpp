@@ -1,6 +1,7 @@
 // How a reference is kept in a heap slot: in 32 bits or in 64. Roots and Refs are always 64.
 //
-// Kernels are templates on Narrow or Wide and choose once per phase, through ReferenceFormat::visit.
+// Kernels are templates on Narrow, Wide or Tagged and choose once per phase, through ReferenceFormat::visit.
+// To a collector an immediate is null, and stays as it is.
 #pragma once
 
 #include <atomic>
@@ -21,6 +22,7 @@ struct Narrow {
   Slot encode(Ref object) const { return static_cast<Slot>(object.address().bits >> shift); }
   Ref decode_non_null(Slot slot) const { return Ref::at({base + (std::uintptr_t{slot} << shift)}); }
   Ref decode(Slot slot) const { return slot == 0 ? Ref{} : decode_non_null(slot); }
+  static Slot without_immediate(Slot slot) { return slot; }
 };
 
 struct Wide {
@@ -29,6 +31,16 @@ struct Wide {
   static Slot encode(Ref object) { return object.address().bits; }
   static Ref decode_non_null(Slot slot) { return Ref::at({slot}); }
   static Ref decode(Slot slot) { return Ref::at({slot}); }
+  static Slot without_immediate(Slot slot) { return slot; }
+};
+
+/// Wide slots, among which those that have any of `immediate_bits` set are no references.
+struct Tagged : Wide {
+  std::uintptr_t immediate_bits = 0;
+
+  Ref decode(Slot slot) const { return decode_non_null(without_immediate(slot)); }
+  /// Null in place of one. Whoever tests a slot without decode() asks this first.
+  Slot without_immediate(Slot slot) const { return (slot & immediate_bits) != 0 ? 0 : slot; }
 };
 
 template <class Codec>
@@ -66,6 +78,8 @@ class ReferenceFormat {
  public:
   constexpr ReferenceFormat() = default;
   constexpr ReferenceFormat(Wide /*wide*/, Bytes object_alignment) : object_alignment_{object_alignment} {}
+  constexpr ReferenceFormat(Tagged tagged, Bytes object_alignment)
+      : tagged_{tagged}, object_alignment_{object_alignment} {}
   constexpr ReferenceFormat(Narrow narrow, Bytes object_alignment)
       : narrow_{narrow}, object_alignment_{object_alignment}, is_narrow_{true} {}
 
@@ -78,23 +92,28 @@ class ReferenceFormat {
   /// The grain of every object's address and size, and so of every buffer's.
   constexpr Bytes object_alignment() const { return object_alignment_; }
   constexpr const Narrow& narrow() const { return narrow_; }
+  /// It serves for any wide slots.
+  constexpr const Tagged& tagged() const { return tagged_; }
+  constexpr bool is_immediate(Ref value) const { return (value.bits() & tagged_.immediate_bits) != 0; }
+  constexpr Ref without_immediate(Ref value) const { return is_immediate(value) ? Ref{} : value; }
 
   template <class Visitor>
   decltype(auto) visit(Visitor&& visitor) const {
     if (is_narrow_) [[likely]]
       return visitor(narrow_);
-    return visitor(Wide{});
+    return tagged_.immediate_bits == 0 ? visitor(Wide{}) : visitor(tagged_);
   }
 
   Address slot_of(Ref object, std::size_t index) const { return payload_of(object) + slot_size() * index; }
 
   // These run no barrier.
 
-  Ref read(Ref object, std::size_t index) const {
-    return visit([&]<class Codec>(const Codec& codec) {
-      return codec.decode(load_slot(first_slot<Codec>(object)[index]));
-    });
+  /// As a mutator sees it, and so perhaps an immediate.
+  Ref read_any(Ref object, std::size_t index) const {
+    return is_narrow_ ? narrow_.decode(load_slot(first_slot<Narrow>(object)[index]))
+                      : Wide::decode(load_slot(first_slot<Wide>(object)[index]));
   }
+  Ref read(Ref object, std::size_t index) const { return without_immediate(read_any(object, index)); }
   Ref read(Address slot) const { return read(Ref::at(slot - kWord), 0); }
 
   /// Release, paired with load_slot(). False if the slot held something else.
@@ -113,6 +132,7 @@ class ReferenceFormat {
 
  private:
   Narrow narrow_;
+  Tagged tagged_;
   Bytes object_alignment_ = kWord;
   bool is_narrow_ = false;
 };

@@ -11,21 +11,24 @@ namespace gclab {
 
 class RootSet {
  public:
+  RootSet() = default;
+  explicit RootSet(std::uintptr_t immediate_bits) : immediate_bits_{immediate_bits} {}
+
   void add(std::span<Ref> roots) { cut(roots, arrays_); }
   void add(std::span<Ref* const> roots) { cut(roots, scattered_); }
 
   std::size_t task_count() const { return arrays_.size() + scattered_.size(); }
 
-  /// Calls `visit(Ref&)` for each root of the task that is not null.
+  /// Calls `visit(Ref&)` for each root of the task that holds an object.
   template <class Visitor>
   void visit(std::size_t task, Visitor&& visit) const {
     if (task < arrays_.size()) {
       for (Ref& root : arrays_[task]) {
-        if (root) visit(root);
+        if (is_object(root)) visit(root);
       }
     } else {
       for (Ref* const root : scattered_[task - arrays_.size()]) {
-        if (*root) visit(*root);
+        if (is_object(*root)) visit(*root);
       }
     }
   }
@@ -38,6 +41,8 @@ class RootSet {
  private:
   static constexpr std::size_t kRootsPerTask = 512;
 
+  bool is_object(Ref value) const { return value && (value.bits() & immediate_bits_) == 0; }
+
   template <class Root>
   static void cut(std::span<Root> roots, std::vector<std::span<Root>>& tasks) {
     for (std::size_t first = 0; first < roots.size(); first += kRootsPerTask) {
@@ -45,6 +50,7 @@ class RootSet {
     }
   }
 
+  std::uintptr_t immediate_bits_ = 0;
   std::vector<std::span<Ref>> arrays_;
   std::vector<std::span<Ref* const>> scattered_;
 };

@@ -4,14 +4,23 @@
 // change one word by read-modify-write, so there is no store-load race to reason about.
 #pragma once
 
+#include <memory>
+
+#include <gclab/core/os/native_stack.hpp>
 #include <gclab/core/os/waiting.hpp>
 
 namespace gclab::detail {
 
 class SafepointState {
  public:
+  /// For a mutator whose roots are conservative. It scans that each time that it blocks.
+  void keep_stack(Span heap) { stack_ = std::make_unique<NativeStack>(heap); }
+  NativeStack* stack() const { return stack_.get(); }
+
   // The mutator's side.
 
+  /// While the mutator runs, that is not zero exactly if stop_requested().
+  const std::uint32_t* word() const { return Address::of(&word_).as<std::uint32_t>(); }
   /// Relaxed: a poll that misses the request only answers it later.
   bool stop_requested() const { return (word_.load(std::memory_order_relaxed) & (kStop | kAsked)) != 0; }
 
@@ -24,6 +33,7 @@ class SafepointState {
   }
 
   void block() {
+    if (stack_) stack_->scan();
     // Release, paired with await_blocked(): the collector sees every store and root of this mutator.
     if ((word_.fetch_or(kBlocked, std::memory_order_release) & (kStop | kAsked)) != 0) unpark_all(word_);
   }
@@ -89,6 +99,7 @@ class SafepointState {
   }
 
   std::atomic<std::uint32_t> word_{0};
+  std::unique_ptr<NativeStack> stack_;  ///< Not in the Mutator, where a scan would find the heap's address.
 };
 
 }  // namespace gclab::detail

@@ -14,7 +14,7 @@
 
 namespace gclab {
 
-using Handshake = FunctionRef<void(MutatorPart& part, std::span<Ref> locals)>;
+using Handshake = FunctionRef<void(MutatorPart& part, const RootSet& roots)>;
 
 class GCLAB_API Background {
  public:
@@ -43,7 +43,7 @@ class GCLAB_API Background {
   /// `wait` must not touch the heap.
   void stand_aside(FunctionRef<void()> wait);
   /// For each mutator: flushes its part, gives it Collector::barrier() anew, and calls `visit` with the part
-  /// and its Locals. One that runs does so itself at its next safepoint, and this thread for one that is
+  /// and its own roots. One that runs does so itself at its next safepoint, and this thread for one that is
   /// blocked.
   void handshake(Handshake visit);
   /// Stops the mutators around `work`, if it is `still_wanted` when its turn comes. Critical sections do not

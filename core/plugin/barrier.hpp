@@ -1,4 +1,4 @@
-// A collector's barriers, as data: it returns a Barrier, and each mutator inlines that.
+// A collector's barriers, as data: it returns a Barrier, and each mutator inlines that (fast_paths.h).
 //
 //   a store   1. If `stores` passes it, MutatorPart::before_store().   2. The store.   3. The card mark.
 //   a load    1. The load.   2. If `loads` passes the value, MutatorPart::after_load().
@@ -49,6 +49,7 @@ class LineFilter {
   explicit LineFilter(Address table_base) : base_{table_base} {}
 
   explicit operator bool() const { return static_cast<bool>(base_); }
+  Address base() const { return base_; }
   /// Relaxed: the line of a reachable object changes only in a pause.
   bool is_old(Ref object) const { return entry(object.address()).load(std::memory_order_relaxed) != 0; }
 
@@ -104,6 +105,7 @@ class CardFilter {
   explicit CardFilter(Address table_base) : base_{table_base} {}
 
   explicit operator bool() const { return static_cast<bool>(base_); }
+  Address base() const { return base_; }
   unsigned traits(Address at) const { return entry(at).load(std::memory_order_relaxed); }
   static bool are_same(Address a, Address b) { return (a.bits ^ b.bits) < kSize.count; }
 
@@ -156,9 +158,16 @@ struct Barrier {
   Card* card_of(Address slot) const { return (card_base + Bytes{slot.bits / kCardSize.count}).as<Card>(); }
 
   void after_store(Address slot, Ref value) const {
-    // Release, paired with precleaning: if the mark overtook the store, that could take the card, read the
-    // old value and never come back. The card is not read first, so no fence is needed.
+    // Release, here and below, for the reason that gclab_mark_card() gives.
     if (remembers(slot, value)) mark_card(slot, Card::kDirty, std::memory_order_release);
+  }
+  /// Of any values.
+  void after_stores(Span slots) const {
+    for (Address card = align_down(slots.start, kCardSize); card < std::min(slots.end, holders_end);
+         card += kCardSize) {
+      if (!zones || (zones.traits(card) & CardFilter::kWatched) != 0)
+        mark_card(card, Card::kDirty, std::memory_order_release);
+    }
   }
 
   [[gnu::always_inline]] void mark_card(Address slot, Card state, std::memory_order order) const {

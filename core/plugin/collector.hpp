@@ -44,6 +44,8 @@ struct CollectorTraits {
   Moves moves = Moves::kInPauses;
   /// It leaves Pause::pinned() in place. One that never moves need not say so.
   bool pins = false;
+  /// It can pin, and has Collector::find_objects().
+  bool takes_conservative_roots = false;
   /// It clears and queues references after the pause that decides on them: see MutatorPart::has_lapsed().
   bool clears_concurrently = false;
   /// In a pause, each space is objects and filler from its bottom to its top. If not, see Collector::holds().
@@ -61,6 +63,8 @@ struct CollectorTraits {
   /// The names of its generations, if it has such parts.
   std::string young{};
   std::string old{};
+
+  bool can_pin() const { return pins || moves == Moves::kNever; }
 };
 
 class Collector : public Part<Collector, HeapContext, CollectorTraits> {
@@ -95,6 +99,10 @@ class Collector : public Part<Collector, HeapContext, CollectorTraits> {
   /// Reclaims memory, with the world stopped and every TLAB retired, and then serves `pending`, which is
   /// never a TLAB. An empty span means out of memory. Each collection it runs is a CollectionScope.
   virtual Span collect(Pause& pause, const Allocation& pending) = 0;
+
+  /// Under GCConservativeRoots, first in each pause, with every TLAB retired. The `words` ascend, and lie in
+  /// the heap. For each that points into an object which no collection has found dead, it sets that object.
+  virtual void find_objects(std::span<const Address> /*words*/, std::span<Ref> /*objects*/) {}
 
   /// Null unless the collector also works concurrently with the mutators.
   virtual ConcurrentWork* concurrent_work() { return nullptr; }

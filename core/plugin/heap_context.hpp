@@ -40,6 +40,8 @@ struct GCLAB_API HeapContext {
 
   /// Of the collector that the flags chose.
   const CollectorTraits& traits() const;
+  /// Unless that one `is_able`, throws a ConfigError that says what it `cannot`, and which others can.
+  void require(bool (*is_able)(const CollectorTraits&), std::string_view cannot) const;
 
   Registry registry;
   FlagSet flags;

@@ -25,6 +25,7 @@ class GCLAB_API MutatorPart {
   virtual Span allocate(Collector& collector, const Allocation& request);
 
   // The barriers' slow paths. None is a safepoint. ReferenceFormat reads and replaces what is in a slot.
+  // They never see an immediate: a store of one, or over one, is a store of null or over null.
 
   /// Another mutator may store there first, and a compare-and-swap may yet fail.
   virtual void before_store(Ref /*object*/, Address /*slot*/, Ref /*old_value*/, Ref /*new_value*/) {}
@@ -35,8 +36,8 @@ class GCLAB_API MutatorPart {
   /// True if the reference object counts as cleared, though the collector has yet to clear it. Its referent
   /// was there a moment ago. A load from it then gives null, and goes no further.
   virtual bool has_lapsed(Ref /*reference*/) const { return false; }
-  /// For each root that is not null, after Pause::defer_roots(). Returns what the root is to hold. A root may
-  /// come again, also with a value that a mutator has stored since.
+  /// For each root that holds an object, after Pause::defer_roots(). Returns what the root is to hold. A root
+  /// may come again, also with a value that a mutator has stored since.
   virtual Ref take_root(Ref value) { return value; }
 
   /// The object has been registered for finalization, so it must not be freed unless a trace finds it dead.

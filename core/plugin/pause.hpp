@@ -49,7 +49,7 @@ class GCLAB_API Pause {
   /// any roots().
   void defer_roots() { defers_roots_ = true; }
   bool defers_roots() const { return defers_roots_; }
-  /// The objects that Pins hold, which are among the roots. One may be here twice.
+  /// The objects that Pins and conservative roots hold, which are among the roots. One may be here twice.
   std::vector<Ref> pinned() const;
 
   /// Makes the rest of this pause treat every soft reference as weak.

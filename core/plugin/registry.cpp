@@ -70,6 +70,7 @@ FlagSet Registry::flags(Dialect dialect, std::span<const std::string> arguments)
   flags.add<MemoryFlags>();
   flags.add<detail::TlabFlags>();
   flags.add<detail::RuntimeFlags>();
+  flags.add<detail::EmbeddingFlags>();
   flags.add<ForcedFlags>();
   flags.add<SharingFlags>();
   for (const auto& [add, owner, implied_owners] : flag_groups_) {

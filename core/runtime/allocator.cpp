@@ -25,8 +25,7 @@ Served Allocator::allocate(MutatorState& mutator, const Allocation& request) {
   if (counts_allocations_) collect_if_forced(mutator);
   if (!request.permanent && size <= largest_tlab_object_ &&
       (size <= mutator.tlab.free() || refill_tlab(mutator, size))) {
-    counts_allocations_ ? mutator.tlab.zero_exactly(size) : mutator.tlab.zero_ahead(size);
-    return {Span::of(mutator.tlab.take(size), size)};
+    return {mutator.tlab.take(size, /*ahead=*/!counts_allocations_)};
   }
   const Served served = allocate_or_collect(mutator, request);
   if (served.memory.empty()) return served;

@@ -11,7 +11,6 @@ Span MutatorPart::allocate(Collector& collector, const Allocation& request) {
 
 Mutator::Mutator(Heap& heap)
     : ObjectAccess{Internals::runtime(heap).context.memory.format(), Barrier::none(), nullptr}, heap_{heap} {
-  state_.access = this;
   Internals::runtime(heap_).mutators.attach(state_);
 }
 
@@ -37,7 +36,7 @@ std::uint32_t Mutator::identity_hash(Operand object) {
     return std::max(static_cast<std::uint32_t>(bits * 0x9e3779b97f4a7c15 >> 32), 1U);
   };
   // An archived object may be read-only, and never moves.
-  if (Internals::runtime(heap_).context.memory.shared().contains(target.address()))
+  if (is_immediate(target) || Internals::runtime(heap_).context.memory.shared().contains(target.address()))
     return derived_from(target.address().bits);
 
   for (std::uint32_t& hash = state_.last_hash;;) {
@@ -54,6 +53,11 @@ std::uint32_t Mutator::identity_hash(Operand object) {
     if (atomic_header(target).compare_exchange_strong(bits, hashed.bits(), std::memory_order_release))
       return hash;
   }
+}
+
+void Mutator::switch_stack(std::span<const std::byte> stack) {
+  if (detail::NativeStack* const scanned = state_.safepoint.stack())
+    scanned->switch_to(Span::of(Address::of(stack.data()), Bytes{stack.size()}));
 }
 
 Ref Mutator::allocate_slowly(Header header, bool throws, bool permanent) {

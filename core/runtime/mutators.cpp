@@ -11,6 +11,8 @@ Mutators::Mutators(Runtime& runtime)
                    runtime.context.sizes.object_alignment} {}
 
 void Mutators::attach(MutatorState& mutator) {
+  if (runtime_.conservative_roots.are_used())
+    mutator.safepoint.keep_stack(runtime_.context.memory.collected());
   World::Lock lock{runtime_.world, nullptr};
   mutator.access->part_ = runtime_.collector->attach();
   part_of(mutator).stall_ = [this, &mutator](const char* reason, FunctionRef<void()> wait) {
@@ -66,12 +68,13 @@ void Mutators::await_answers() {
 }
 
 void Mutators::shake_hands(MutatorState& mutator) const noexcept {
-  if (handshake_ == nullptr)
-    mutator.list_roots([&](std::span<Ref> array) { take_roots(part_of(mutator), array); });
+  RootSet roots = runtime_.no_roots();
+  mutator.list_roots([&](std::span<Ref> array) { roots.add(array); });
+  if (handshake_ == nullptr) take_roots(part_of(mutator), roots);
   mutator.access->flush();
   if (handshake_ == nullptr) return;
   mutator.access->adopt(barrier_, runtime_.context.forced);
-  (*handshake_)(part_of(mutator), mutator.locals.slots());
+  (*handshake_)(part_of(mutator), roots);
 }
 
 void Mutators::report_handshake(double start_seconds) const {

@@ -9,10 +9,8 @@
 
 namespace gclab::detail {
 
-inline void take_roots(MutatorPart& part, std::span<Ref> roots) {
-  for (Ref& root : roots) {
-    if (root) root = part.take_root(root);
-  }
+inline void take_roots(MutatorPart& part, const RootSet& roots) {
+  roots.visit_all([&](Ref& root) { root = part.take_root(root); });
 }
 
 class Mutators {

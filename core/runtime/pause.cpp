@@ -40,7 +40,11 @@ RootSet Pause::roots() const {
   return roots;
 }
 
-std::vector<Ref> Pause::pinned() const { return runtime_.root_registry.pinned(); }
+std::vector<Ref> Pause::pinned() const {
+  std::vector<Ref> objects = runtime_.root_registry.pinned();
+  std::ranges::copy(runtime_.conservative_roots.objects(), std::back_inserter(objects));
+  return objects;
+}
 
 CollectionEvent& Pause::last_collection() {
   GCLAB_CHECK(!event_.collections.empty(), "no collection has ended in this pause");

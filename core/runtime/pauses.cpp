@@ -118,6 +118,7 @@ void Pauses::run_collector(Pause pause, FunctionRef<void(Pause&)> work) {
   if (watcher_ != nullptr) watcher_->begin_pause();
   runtime_.checks.before_pause();
   runtime_.mutators.retire_buffers();
+  runtime_.conservative_roots.find();
   work(pause);
   runtime_.checks.after_pause();
   ++count_;

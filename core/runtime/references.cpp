@@ -28,7 +28,8 @@ Ref make_reference(Mutator& mutator, Kind kind, Ref target, Ref value, const Ref
 }
 
 Ref checked(Operand reference) {
-  GCLAB_CHECK(reference.get() && header_of(reference.get()).is_reference_object(),
+  GCLAB_CHECK(reference.get() && reference.get().bits() % kWord.count == 0 &&
+                  header_of(reference.get()).is_reference_object(),
               "the object is no reference object");
   return reference.get();
 }
@@ -46,6 +47,7 @@ ReferenceQueue::~ReferenceQueue() { tables_.close_queue(id_); }
 Ref ReferenceQueue::poll(Mutator& /*mutator*/) { return tables_.dequeue(id_); }
 
 void ReferenceQueue::finalize(Mutator& mutator, Operand object) {
+  if (!format_of(mutator).without_immediate(object.get())) return;  // It never dies.
   tables_.add_finalizable(object.get(), id_);
   detail::Mutators::part_of(Internals::state(mutator)).note_finalizable(object.get());
 }
@@ -82,8 +84,8 @@ Ref ephemeron_value(Mutator& mutator, Operand ephemeron) {
 }
 
 bool is_cleared(Mutator& mutator, Operand reference) {
-  return !format_of(mutator).read(checked(reference), detail::kReferentSlot) ||
-         detail::Mutators::part_of(Internals::state(mutator)).has_lapsed(reference.get());
+  return !format_of(mutator).read_any(checked(reference), detail::kReferentSlot) ||
+         Internals::has_lapsed(mutator, reference.get());
 }
 
 }  // namespace gclab

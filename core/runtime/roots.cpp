@@ -1,25 +1,7 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <gclab/core/mutator/roots.hpp>
 #include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab {
-namespace {
-
-bool can_pin(const CollectorTraits& traits) { return traits.pins || traits.moves == Moves::kNever; }
-
-ConfigError refusal_to_pin(const HeapContext& heap) {
-  std::vector<std::string> able;
-  for (const auto& collector : heap.registry.all<Collector>()) {
-    if (can_pin(collector.traits)) able.push_back(collector.name);
-  }
-  return ConfigError{
-      fmt::format(R"(the collector "{}" cannot pin an object; use a CriticalSection, or one of {})",
-                  heap.sizes.collector, fmt::join(able, ", "))};
-}
-
-}  // namespace
 
 Global::Global(Heap& heap) : registry_{detail::Internals::runtime(heap).root_registry} {
   registry_.add(*this);
@@ -39,8 +21,9 @@ Global& Global::operator=(Global&& other) noexcept {
 Global::~Global() { registry_.remove(*this); }
 
 Pin::Pin(Mutator& mutator, Operand object) : root_{mutator, object} {
-  const HeapContext& heap = detail::Internals::runtime(mutator).context;
-  if (!can_pin(heap.traits())) throw refusal_to_pin(heap);
+  detail::Internals::runtime(mutator).context.require(
+      [](const CollectorTraits& traits) { return traits.can_pin(); },
+      "pin an object; use a CriticalSection, or");
   root_.registry_.add(*this);
 }
 
@@ -65,5 +48,15 @@ RootSource::~RootSource() {
     registry_.remove(*this);
   }
 }
+
+ConservativeRange::ConservativeRange(Heap& heap, std::span<const std::byte> memory)
+    : memory_{Span::of(Address::of(memory.data()), Bytes{memory.size()})},
+      registry_{detail::Internals::runtime(heap).root_registry} {
+  if (!detail::Internals::runtime(heap).conservative_roots.are_used())
+    throw ConfigError{"a range of conservative roots needs a heap with -XX:+GCConservativeRoots"};
+  registry_.add(*this);
+}
+
+ConservativeRange::~ConservativeRange() { registry_.remove(*this); }
 
 }  // namespace gclab

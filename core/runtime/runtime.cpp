@@ -52,11 +52,15 @@ HeapUsage Runtime::usage() const {
   return usage;
 }
 
+RootSet Runtime::no_roots() const { return RootSet{context.sizes.immediate_bits}; }
+
 void Runtime::list_roots(RootSet& embedders, RootSet& queued) {
   while (pass_shared_roots()) continue;
+  embedders = no_roots();
   for (const MutatorState* mutator : world.mutators())
     mutator->list_roots([&](std::span<Ref> array) { embedders.add(array); });
   root_registry.list(embedders);
+  embedders.add(conservative_roots.objects());
   weak_tables.list(queued);
 }
 
@@ -64,7 +68,10 @@ void Runtime::defer_shared_roots() {
   while (pass_shared_roots()) continue;
   std::unique_ptr<MutatorPart> part = collector->attach();
   // Before the barrier is up, or a source that read a Global would wait for the lock.
-  root_registry.list_sources([&](std::span<Ref> array) { take_roots(*part, array); });
+  RootSet at_once = no_roots();
+  root_registry.list_sources([&](std::span<Ref> array) { at_once.add(array); });
+  at_once.add(conservative_roots.objects());
+  take_roots(*part, at_once);
   root_barrier.raise(std::move(part));
   root_registry.defer_globals();
   weak_tables.defer_queued();

@@ -16,6 +16,7 @@
 #include <gclab/core/mutator/soft_reference_policy.hpp>
 #include <gclab/core/mutator/weak_tables.hpp>
 #include <gclab/core/runtime/allocator.hpp>
+#include <gclab/core/runtime/conservative_roots.hpp>
 #include <gclab/core/runtime/heap.hpp>
 #include <gclab/core/runtime/mutators.hpp>
 #include <gclab/core/runtime/pauses.hpp>
@@ -33,6 +34,7 @@ struct Runtime {
   // In a pause.
 
   HeapUsage usage() const;
+  RootSet no_roots() const;
   /// Any that were deferred pass first.
   void list_roots(RootSet& embedders, RootSet& queued);
   /// All that mutators share, but for those of RootSources, which pass at once.
@@ -50,8 +52,9 @@ struct Runtime {
   PhaseReports phases{context.clock};
 
   CourteousMutex tables;
-  RootBarrier root_barrier{tables};
+  RootBarrier root_barrier{tables, context.memory.format()};
   RootRegistry root_registry{tables, root_barrier, context.traits().moves == Moves::kConcurrently};
+  ConservativeRoots conservative_roots{*this};
   WeakTables weak_tables{tables, root_barrier};
   SoftReferencePolicy soft_references{*flags.soft_ref_ms_per_mb, context.sizes.heap.maximum};
 

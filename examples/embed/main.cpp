@@ -59,6 +59,7 @@ int main(int argc, char** argv) {
   try {
     gclab::Registry registry = gclab::builtin_collectors();
     for (const std::string& plugin : plugins) gclab::load_plugin(registry, plugin);
+    options.flags.push_back("-XX:GCImmediateBits=" + std::to_string(kIntegerBit));
     Heap heap{registry, options};
     for (const std::string& warning : heap.warnings()) std::cerr << "lisp: warning: " << warning << '\n';
     run_program(heap, read_file(path));

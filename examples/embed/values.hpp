@@ -1,4 +1,5 @@
-// How Lisp's values lie in the heap. The null Ref is the empty list, which is also the only false value.
+// How Lisp's values lie in the heap. The null Ref is the empty list, which is also the only false value. An
+// integer lies in its slot, as an immediate, unless it needs all 64 bits.
 //
 // Invariant, here and in every other file: what must outlast an allocation, a poll or a wait is in a root.
 // A function that allocates roots its own operands, and returns a Ref that its caller must root or store.
@@ -30,24 +31,30 @@ enum class Form : std::uint8_t { kCall, kQuote, kIf, kDefine, kSet, kLambda, kLe
 
 struct Builtin;
 
+/// The heap's GCImmediateBits. Above it is the number.
+inline constexpr std::uintptr_t kIntegerBit = 1;
+
 struct Layout {
   explicit Layout(const Heap& heap)
-      : integer{heap.define_record<std::int64_t>(kInteger, /*references=*/0)},
-        pair{heap.define_record<int>(kPair, /*references=*/2)},
-        symbol{heap.define_record<Form>(kSymbol, /*references=*/2)},
+      : pair{heap.define_record<int>(kPair, /*references=*/2)},
         closure{heap.define_record(kClosure, /*references=*/3)},
+        symbol{heap.define_record<Form>(kSymbol, /*references=*/2)},
+        long_integer{heap.define_record<std::int64_t>(kInteger, /*references=*/0)},
         builtin{heap.define_record<const Builtin*>(kBuiltin, /*references=*/0)},
         thread{heap.define_record<std::uint64_t>(kThread, /*references=*/1)} {}
 
-  Record<std::int64_t> integer;
   Record<int> pair;  ///< In source code, the data is the line on which the car starts.
-  Record<Form> symbol;
   RecordType closure;
+  Record<Form> symbol;
+  Record<std::int64_t> long_integer;
   Record<const Builtin*> builtin;
   Record<std::uint64_t> thread;  ///< The data is the thread's number.
 };
 
-inline Type type_of(Operand value) { return value.get() ? static_cast<Type>(Mutator::tag(value)) : kNil; }
+inline Type type_of(Operand value) {
+  if ((value.get().bits() & kIntegerBit) != 0) return kInteger;
+  return value.get() ? static_cast<Type>(Mutator::tag(value)) : kNil;
+}
 
 inline std::string describe(Type type) {
   constexpr std::array kNames{"the empty list", "an integer", "a pair",  "a symbol",
@@ -61,9 +68,14 @@ struct Values {
   const Layout& layout;
 
   Ref integer(std::int64_t number) const {
-    const Ref box = mutator.allocate(layout.integer);
-    Mutator::data(box, layout.integer) = number;
+    if (number << 1 >> 1 == number) return Ref::immediate(number << 1 | kIntegerBit);
+    const Ref box = mutator.allocate(layout.long_integer);
+    Mutator::data(box, layout.long_integer) = number;
     return box;
+  }
+  std::int64_t number(Ref integer) const {
+    if (mutator.is_immediate(integer)) return static_cast<std::int64_t>(integer.bits()) >> 1;
+    return Mutator::data(integer, layout.long_integer);
   }
 
   Ref cons(Operand first, Operand rest, int line = 0) const {
@@ -84,7 +96,6 @@ struct Values {
     return fresh;
   }
 
-  std::int64_t number(Operand box) const { return Mutator::data(box, layout.integer); }
   Ref car(Operand pair) const { return mutator.load(pair, kCar); }
   Ref cdr(Operand pair) const { return mutator.load(pair, kCdr); }
   int line(Operand pair) const { return Mutator::data(pair, layout.pair); }

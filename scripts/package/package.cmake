@@ -1,8 +1,8 @@
 # What `cmake --install` and CPack make. Nothing installed names its own place, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
-# The installed headers are the two umbrellas and what they include.
-set(waiting gclab.hpp plugin.hpp)
+# The installed headers are the umbrellas and what they include.
+set(waiting gclab.h gclab.hpp plugin.hpp)
 set(installed)
 while(waiting)
   list(POP_FRONT waiting header)

@@ -71,19 +71,19 @@ class PlugIns(CliTest):
                 self.assertRegex(case["reason"], "(?s)object: .*path: ")
                 self.succeed(*shlex.split(case["repeat"])[1:], status=1)
 
-    def assert_fails(self, collector, name, pattern="."):
+    def assert_fails(self, collector, name, pattern=".", verdicts=("failed",)):
         if "TSAN_OPTIONS" in os.environ:
             self.skipTest("a collector with a planted bug need not be free of races")
         with self.subTest(collector):
             [case] = self.json_of("check", collector, *plugin("planted_bugs"), "--case", name, *QUICK,
                                   "--scale", "0.2", status=1)["cases"]
-            self.assertEqual(case["verdict"], "failed")
+            self.assertIn(case["verdict"], verdicts)
             self.assertRegex(case["reason"], pattern)
 
     def test_a_fault_in_a_load_barrier_is_named(self):
         self.assert_fails("short-load-filter", "graph", "filter does not pass its old address")
-        # Here the stale address may have been reused by the time that it is met, which hides the cause.
-        self.assert_fails("short-load-filter", "mid-cycle-threads")
+        # Here the stale address may be reused, or followed by the collector, before the kit meets it.
+        self.assert_fails("short-load-filter", "mid-cycle-threads", verdicts=("failed", "crashed"))
         for name in ("mid-cycle-threads", "graph"):
             self.assert_fails("stale-load", name, "slow path gave its old address")
         for name in ("mid-cycle", "mid-cycle-threads"):
@@ -102,13 +102,15 @@ class PlugIns(CliTest):
     def test_a_false_description_is_named(self):
         self.assert_fails("says-fixed", "fixed-addresses", "(?s)description is false.*moves is kNever")
         self.assert_fails("says-in-pauses", "graph", "(?s)description is false.*moves is kInPauses")
+        self.assert_fails("says-pins", "pins", "the address at which it was pinned|does not lead to its")
+        self.assert_fails("says-conservative", "conservative", "path: +a word (on the stack|in a Cons)")
         self.assert_fails("says-walkable", "tiny-heap", "CollectorTraits::walkable")
 
     def test_the_description_picks_the_cases(self):
         names = {collector: {case["name"] for case in self.json_of(
             "check", collector, *plugin("planted_bugs"), "--list")["cases"]}
             for collector in ("copier", "lines", "drifter")}
-        self.assertEqual(names["lines"] ^ names["copier"], {"fixed-addresses"})
+        self.assertEqual(names["lines"] ^ names["copier"], {"fixed-addresses", "pins"})
         self.assertEqual(names["drifter"] ^ names["copier"], {"mid-cycle", "mid-cycle-threads"})
         self.assertNotIn("mid-cycle", names["copier"])
 

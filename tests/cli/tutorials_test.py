@@ -6,7 +6,7 @@ import unittest
 
 from support import ROOT
 
-BLOCK = re.compile(r"^(?:<!-- (\S+) -->\n)?```(?:cpp|cmake)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^(?:<!-- (\S+) -->\n)?```(?:c|cpp|cmake)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def excerpts(path, length):
@@ -16,7 +16,7 @@ def excerpts(path, length):
 
 class Tutorials(unittest.TestCase):
     def test_each_block_is_an_excerpt_of_the_file_that_it_names(self):
-        for page in ("guide/collector.md", "guide/embed.md", "reference/plugins.md"):
+        for page in ("guide/collector.md", "guide/embed.md", "guide/c.md", "reference/plugins.md"):
             blocks = BLOCK.findall((ROOT / "docs" / page).read_text())
             if page.startswith("reference"):  # It may also show a fragment.
                 blocks = [(source, code) for source, code in blocks if source]

@@ -31,9 +31,9 @@ TEST_F(ConcurrentHooks, AHandshakeRunsOnAMutatorThatPollsAndForOneThatIsBlocked)
   probe_
       ->in_background([&](Background& background) {
         background_thread = std::this_thread::get_id();
-        background.handshake([&](MutatorPart& /*part*/, std::span<Ref> locals) {
+        background.handshake([&](MutatorPart& /*part*/, const RootSet& roots) {
           const std::scoped_lock lock{mutex};
-          thread_by_locals[locals.size()] = std::this_thread::get_id();
+          thread_by_locals[roots.task_count()] = std::this_thread::get_id();
         });
         flushed = probe_->stores.size();
       })
@@ -58,7 +58,7 @@ TEST_F(ConcurrentHooks, AMutatorGoesOnAfterItsHandshakeThoughAnotherHasNotAnswer
   }};
   ASSERT_TRUE(eventually([&] { return attached.load(); }));
   std::future<void> done = probe_->in_background([&](Background& background) {
-    background.handshake([&](MutatorPart& /*part*/, std::span<Ref> /*locals*/) { answered = true; });
+    background.handshake([&](MutatorPart& /*part*/, const RootSet& /*roots*/) { answered = true; });
   });
 
   EXPECT_TRUE(eventually([&] { return went_on.load(); }));  // This mutator is the first, and does not poll.
@@ -77,7 +77,7 @@ TEST_F(ConcurrentHooks, TheShortestBlockingRegionAnswersAHandshake) {
   }};
   ASSERT_TRUE(eventually([&] { return attached.load(); }));
   std::future<void> done = probe_->in_background([&](Background& background) {
-    background.handshake([&](MutatorPart& /*part*/, std::span<Ref> /*locals*/) { ++answers; });
+    background.handshake([&](MutatorPart& /*part*/, const RootSet& /*roots*/) { ++answers; });
   });
   EXPECT_TRUE(eventually([&] { return answers == 1; }));  // This mutator was asked before the other.
 
@@ -101,7 +101,7 @@ TEST_F(ConcurrentHooks, UsageIsNotAskedForWhenACycleEndsAmongRunningMutators) {
 TEST_F(ConcurrentHooks, AHandshakeChangesTheBarrierWithoutAPause) {
   const Local node{mutator_, heap_.new_node(1)};
   const auto shake_hands = [](Background& background) {
-    background.handshake([](MutatorPart&, std::span<Ref>) {});
+    background.handshake([](MutatorPart&, const RootSet&) {});
   };
   probe_->substitute = heap_.new_node(2);
   mutator_.store(node, kLeft, node);

@@ -79,7 +79,8 @@ INSTANTIATE_TEST_SUITE_P(Collectors, IdentityHash,
 
 TEST(Finalizers, AreVisitedOnlyWhereACollectionCondemns) {
   detail::CourteousMutex mutex;
-  const detail::RootBarrier barrier{mutex};
+  const ReferenceFormat format;
+  const detail::RootBarrier barrier{mutex, format};
   detail::WeakTables tables{mutex, barrier};
   const std::uint64_t queue = tables.open_queue();
   const auto at = [](Bytes offset) { return Address{} + 1_GiB + offset; };

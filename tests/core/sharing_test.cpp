@@ -295,5 +295,22 @@ TEST_F(Sharing, DamageUnderARightChecksumIsRefusedOrHarmless) {
   EXPECT_GT(refused, 150);
 }
 
+TEST_F(Sharing, KeepsImmediatesForAHeapThatKnowsThem) {
+  const std::string tagged = "-XX:GCImmediateBits=3 ";
+  const Ref value = Ref::immediate(UINTPTR_MAX - 1);
+  {
+    TestHeap heap{flags("dump") + tagged};
+    const Ref node = heap.new_node(1);
+    heap.mutator().store(node, kRight, value);
+    const auto is_immutable = [](Ref) { return false; };
+    EXPECT_THROW(write_archive(heap.mutator(), {{"value", value}}, is_immutable), ConfigError);
+    write_archive(heap.mutator(), {{"node", node}}, is_immutable);
+  }
+  expect_unusable("GCImmediateBits does not mark", "-XX:GCImmediateBits=1");
+  TestHeap heap{flags("on") + tagged};
+  heap.collect_full();
+  EXPECT_EQ(heap.mutator().load(find_shared(heap.heap(), "node"), kRight), value);
+}
+
 }  // namespace
 }  // namespace gclab::test

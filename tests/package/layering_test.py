@@ -19,10 +19,11 @@ ORDER = [
     *topics("collectors/hotspot", "logs counters generational sizing adaptive serial parnew parallel cms g1"),
     *topics("collectors", "immix lxr shenandoah"),
     "collectors",
+    "collectors/c_api",
     *topics("bench", "base run workloads replay hprof shape"),
     "bench/recording",
     *topics("bench/recording", "agent file script playback"),
-    *topics("bench", "conformance jvm study cli micro"),
+    *topics("bench", "conformance jvm study cli micro gcbench"),
 ]
 # These are written as plug-ins are, so that a copy builds outside the tree.
 AS_PLUG_INS = topics("collectors/hotspot", "cms g1") + topics("collectors", "immix lxr shenandoah")

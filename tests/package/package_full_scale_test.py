@@ -12,7 +12,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["GCLAB"]).parents[1]
 ROOT = Path(__file__).resolve().parents[2]
-EXAMPLES = ("embed", "semispace", "marksweep", "nogc", "steal-policy", "remset", "baker")
+EXAMPLES = ("embed", "semispace", "marksweep", "nogc", "steal-policy", "remset", "baker", "c-api")
 EVERYTHING = unittest.skipUnless(os.environ.get("GCLAB_TEST_EVERYTHING"), "needs GCLAB_TEST_EVERYTHING")
 IS_CONDA = "GCLAB_TOOLCHAIN:STRING=conda" in (BUILD / "CMakeCache.txt").read_text()
 SAME_IN_A_COPY = ("kind", "cause", "young_before", "young_after", "young_capacity", "old_before", "old_after",
@@ -114,16 +114,25 @@ class Package(unittest.TestCase):
         self.assert_runs_lisp(self.built["embed"] / "lisp", "-XX:GCCollector=semispace",
                               "--plugin", self.built["semispace"] / "libsemispace.so")
 
-    def test_pkg_config_builds_a_plug_in_without_a_warning(self):
+    def flags_by_pkg_config(self):
         # The shell splits the manual's $(pkg-config ...) at a space, and not every pkg-config quotes one.
-        plain = self.scratch / "plain"
+        plain = Path(tempfile.mkdtemp(dir=self.scratch)) / "plain"
         plain.symlink_to(self.library.parent)
-        flags = run("pkg-config", "--cflags", "--libs", "gclab",
-                    env=os.environ | {"PKG_CONFIG_PATH": str(plain / "pkgconfig")})
+        return shlex.split(run("pkg-config", "--cflags", "--libs", "gclab",
+                               env=os.environ | {"PKG_CONFIG_PATH": str(plain / "pkgconfig")}))
+
+    def test_the_c_example_builds_by_cmake_and_by_pkg_config_without_a_warning(self):
+        program = self.scratch / "gcbench"
+        run("cc", "-std=c11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-O3", "-o", program,
+            ROOT / "examples" / "c-api" / "gcbench.c", *self.flags_by_pkg_config())
+        for gcbench in (program, self.built["c-api"] / "gcbench"):
+            self.assertIn("are sound", run(gcbench, "-XX:GCCollector=immix", "-Xmx64m"))
+
+    def test_pkg_config_builds_a_plug_in_without_a_warning(self):
         library = self.scratch / "by-pkg-config.so"
         run("c++", "-std=c++20", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o",
             library,
-            ROOT / "examples" / "marksweep" / "marksweep.cpp", *shlex.split(flags))
+            ROOT / "examples" / "marksweep" / "marksweep.cpp", *self.flags_by_pkg_config())
         self.assert_runs_the_main_job(self.prefix, library, "marksweep")
 
     def assert_a_copy_is_its_equal(self, name, scenarios, flag):

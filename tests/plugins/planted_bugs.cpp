@@ -385,6 +385,9 @@ GCLAB_PLUGIN(registry) {
   plant<Drifter>(registry, "stale-load", "Gives mutators the old address", Bug::kStaleLoad, drifts);
 
   plant<Copier>(registry, "says-fixed", "Moves objects", Bug::kNone, {.moves = Moves::kNever});
+  plant<Copier>(registry, "says-pins", "Moves pinned objects", Bug::kNone, {.pins = true});
+  plant<Copier>(registry, "says-conservative", "Finds no object for any word", Bug::kNone,
+                {.pins = true, .takes_conservative_roots = true});
   plant<Drifter>(registry, "says-in-pauses", "Moves objects between pauses", Bug::kNone, {.walkable = false});
   plant<Lines>(registry, "says-walkable", "Leaves holes", Bug::kNone, {.moves = Moves::kNever});
 

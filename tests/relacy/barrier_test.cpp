@@ -39,7 +39,7 @@ TEST(PrecleaningModel, SeesAStoreOrLeavesItsCardDirty) {
 
 TEST(PrecleaningModel, LosesAStoreWithoutReleaseOrAcquire) {
   for (const Weakening weakening :
-       {Weakening{Flaw::kNoRelease, "barrier.hpp"}, {Flaw::kNoAcquire, "mod_union.hpp"}})
+       {Weakening{Flaw::kNoRelease, "fast_paths.h"}, {Flaw::kNoAcquire, "mod_union.hpp"}})
     EXPECT_EQ(check_on_stage<Precleaning<1>>(weakening), kAssertionFails);
 }
 
@@ -80,7 +80,7 @@ TEST(RefinementModel, LeavesEachStoreOnACardOrInARememberedSet) {
 
 TEST(RefinementModel, ForgetsAStoreWithoutReleaseOrAcquire) {
   for (const Weakening weakening :
-       {Weakening{Flaw::kNoRelease, "barrier.hpp"}, {Flaw::kNoAcquire, "remembered_sets.cpp"}})
+       {Weakening{Flaw::kNoRelease, "fast_paths.h"}, {Flaw::kNoAcquire, "remembered_sets.cpp"}})
     EXPECT_EQ(check_on_stage<Refinement>(weakening), kAssertionFails);
 }
 

@@ -139,3 +139,9 @@ class mutex {
 
 }  // namespace gclab::std
 // NOLINTEND(readability-identifier-naming)
+
+// For fast_paths.h, which is C.
+#define GCLAB_SIMULATED(type, at) ::gclab::std::atomic_ref<type>(*(type*)(at))
+#define GCLAB_LOAD(type, at, order) GCLAB_SIMULATED(type, at).load(::std::memory_order{order})
+#define GCLAB_STORE(type, at, value, order) \
+  GCLAB_SIMULATED(type, at).store((type)(value), ::std::memory_order{order})

@@ -128,6 +128,8 @@ Choice choose_by_switches(const Registry& registry, const Plan& plan) {
   if (stated(flags.use_shenandoah_gc)) return named("shenandoah");
   if (cms) return named(turned_off(flags.use_par_new_gc) ? "DefNew+CMS" : "cms");
   if (par_new) return named("parnew");
+  if (chosen == 0 && *plan.embedding.conservative_roots)
+    return choice_of(registry.find<Collector>("sticky-immix"), "default under GCConservativeRoots");
   if (chosen == 0) {
     const auto& serial = registry.find<Collector>("serial");
     if (stated(flags.never_server)) return choice_of(serial, "default under NeverActAsServerClassMachine");

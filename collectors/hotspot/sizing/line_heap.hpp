@@ -23,6 +23,7 @@ inline CollectorTraits line_heap_traits(std::string title, bool has_nursery) {
                     .young = {"Nursery", "nursery"},
                     .old = {"Lines", "blocks and lines"}},
       .pins = true,
+      .takes_conservative_roots = true,
       .walkable = false,
       .largest_tlab_object = MarkRegionSpace::kLargestObject,
       .size = size_line_heap,

@@ -15,6 +15,7 @@
 #include <gclab/collectors/hotspot/sizing/collector_flags.hpp>
 #include <gclab/collectors/hotspot/sizing/setting.hpp>
 #include <gclab/collectors/hotspot/sizing/sizing_flags.hpp>
+#include <gclab/core/flags/runtime_flags.hpp>
 #include <gclab/core/plugin/collector.hpp>
 
 namespace gclab::sizing {
@@ -48,6 +49,7 @@ struct Plan {
   FlagSet& all_flags;  ///< Read one with stated(), and leave the outcome in it with publish().
   const CollectorFlags& collector_flags = all_flags.get<CollectorFlags>();
   const SizingFlags& flags = all_flags.get<SizingFlags>();
+  const detail::EmbeddingFlags& embedding = all_flags.get<detail::EmbeddingFlags>();
   unsigned cpus;
   Bytes machine_memory;
   std::vector<std::string> warnings = all_flags.warnings();

@@ -62,6 +62,13 @@ void check_worker_limit(const Setting& count, std::string_view flag) {
          fmt::format("Give a smaller -XX:{}.", flag));
 }
 
+void make_room_for_immediates(Plan& plan) {
+  if (*plan.embedding.immediate_bits == 0 || *plan.compressed_refs == 0) return;
+  if (plan.compressed_refs.given())
+    plan.warnings.emplace_back("-XX:+UseCompressedOops has no effect: immediates need slots of 64 bits");
+  plan.compressed_refs.derive(0, "immediates need slots of 64 bits");
+}
+
 void settle_reservation(Plan& plan) {
   const Setting& maximum = plan.heap.maximum;
   if (*maximum <= 0 || *maximum % kGenerationGrain != 0) {
@@ -77,6 +84,7 @@ void apply_rules(const Registry& registry, Plan& plan) {
   plan.collector = choose_collector(registry, plan);
   check_object_alignment(plan);
   check_tenuring_threshold(plan);
+  make_room_for_immediates(plan);
   const auto own_rules = plan.collector.traits.size;
   own_rules != nullptr ? own_rules(plan) : size_whole_heap(plan);
   settle_reservation(plan);
@@ -147,6 +155,7 @@ HeapSizes result_of(const Plan& plan) {
       .max_tenuring_threshold = explain_count("max_tenuring_threshold", plan.max_tenuring_threshold),
       .adaptive = plan.resizes_adaptively,
       .compressed_refs = explain_count("compressed_refs", plan.compressed_refs) != 0,
+      .immediate_bits = *plan.embedding.immediate_bits,
       .object_alignment = {stated(plan.flags.object_alignment)},
       .machine_memory = plan.machine_memory,
       .warnings = plan.warnings,

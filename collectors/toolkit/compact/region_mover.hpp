@@ -96,8 +96,9 @@ class RegionMover {
   void update_slots(Address start, Address end) const {
     for (Slot* slot = start.as<Slot>(); slot < end.as<Slot>(); ++slot) {
       // Null is below everything, and so stays too.
-      if (*slot >= stationary_end_ || moving_apart_.contains(*slot))
-        *slot = codec_.encode(plan_.forward_moving(codec_.decode_non_null(*slot)));
+      const Slot value = codec_.without_immediate(*slot);
+      if (value >= stationary_end_ || moving_apart_.contains(value))
+        *slot = codec_.encode(plan_.forward_moving(codec_.decode_non_null(value)));
     }
   }
 

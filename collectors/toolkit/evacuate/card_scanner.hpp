@@ -26,9 +26,10 @@ class CardScanner {
  public:
   using Slot = typename Codec::Slot;
 
-  CardScanner(const CardTable& cards, const ObjectStarts& starts, Span objects, const Condemned& condemned,
-              WorkQueue& queue)
-      : cards_{cards},
+  CardScanner(const Codec& codec, const CardTable& cards, const ObjectStarts& starts, Span objects,
+              const Condemned& condemned, WorkQueue& queue)
+      : codec_{codec},
+        cards_{cards},
         starts_{starts},
         condemned_{condemned},
         queue_{queue},
@@ -97,6 +98,7 @@ class CardScanner {
   }
 
   bool is_due(Slot* slot) const {
+    if (codec_.without_immediate(*slot) != *slot) return false;
     if constexpr (requires { condemned_.is_due_on_card(slot); }) return condemned_.is_due_on_card(slot);
     return true;
   }
@@ -116,6 +118,7 @@ class CardScanner {
     slots_ = slot_span<Codec>(object, header);
   }
 
+  Codec codec_;
   const CardTable& cards_;
   const ObjectStarts& starts_;
   Condemned condemned_;

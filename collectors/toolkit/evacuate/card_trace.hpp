@@ -66,8 +66,8 @@ Evacuated trace_from_cards(const Codec& codec, CollectionScope& collection, Work
     const double start = dirty.timed ? pause.uptime_seconds() : 0;
     instructions.run([&] {
       scanned.cards +=
-          CardScanner<Codec, decltype(policy.condemned)>{*dirty.cards, *dirty.starts, stripe.objects,
-                                                         policy.condemned, worker.queue()}
+          CardScanner<Codec, decltype(policy.condemned)>{codec,          *dirty.cards,     *dirty.starts,
+                                                         stripe.objects, policy.condemned, worker.queue()}
               .scan(stripe.cards);
     });
     if (dirty.timed) scanned.seconds += pause.uptime_seconds() - start;

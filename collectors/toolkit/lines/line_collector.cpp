@@ -4,6 +4,7 @@ namespace gclab {
 namespace {
 
 constexpr unsigned kMostDefragmentations = 32;
+constexpr std::size_t kWordsPerTask = 32;
 
 bool is_large(Bytes size) { return size > MarkRegionSpace::kLargestObject; }
 
@@ -26,11 +27,12 @@ Span LineMutator::allocate(Collector& collector, const Allocation& request) {
 
 Span LineMutator::claim(const Allocation& request) {
   if (is_large(request.size)) return heap_.allocate_large(Claimant::kMutator, request.size);
-  if (!cursor_.overflows(request.size)) return cursor_.claim(request.size, request.tlab_size);
+  const bool overflows = cursor_.overflows(request.size);
   // The mutator keeps its TLAB, and asks again for the object alone.
-  if (request.is_tlab()) return {};
-  const Span memory = cursor_.claim(request.size);
-  overflowed_.add(memory.size().count);
+  if (overflows && request.is_tlab()) return {};
+  const Span memory = cursor_.claim(request.size, request.tlab_size);
+  if (overflows) overflowed_.add(memory.size().count);
+  heap_.note_fresh(memory);
   return memory;
 }
 
@@ -54,6 +56,7 @@ Span LineCollector::allocate(const Allocation& request) {
     HoleCursor cursor{heap_, Claimant::kCollector};
     const Span memory = cursor.claim(request.size);
     cursor.hand_on();
+    heap_.note_fresh(memory);
     return memory;
   };
   const Span memory = claim();
@@ -69,6 +72,20 @@ Span LineCollector::collect(Pause& pause, const Allocation& pending) {
   if (const Span memory = defragment_for(pause, pending); !memory.empty()) return memory;
   pause.clear_soft_references();
   return defragment_for(pause, pending);
+}
+
+void LineCollector::find_objects(std::span<const Address> words, std::span<Ref> objects) {
+  const std::size_t in_blocks =
+      std::ranges::lower_bound(words, heap_.committed().front().end) - words.begin();
+  const std::size_t tasks = (in_blocks + kWordsPerTask - 1) / kWordsPerTask;
+  workers_.for_each_item({"find roots", Staff::kAll}, tasks, 1, [&](Worker&, std::size_t task) {
+    const std::size_t first = task * kWordsPerTask;
+    const std::span some = words.subspan(first, std::min(kWordsPerTask, in_blocks - first));
+    find_in_runs(*heap_.fresh(), some, objects.subspan(first));
+    find_old_objects(some, objects.subspan(first));
+  });
+  for (std::size_t index = in_blocks; index < words.size(); ++index)
+    objects[index] = heap_.large_object_at(words[index]);
 }
 
 // What is sparse is known exactly only after a trace, so a round that frees anything may help the next.
@@ -103,7 +120,7 @@ std::vector<Address> LineCollector::condemn(const Pause& pause, Claimant claiman
   if (*line_flags_.defragment == "never" ||
       (*line_flags_.defragment == "auto" && claimant != Claimant::kLastResort && !is_fragmented))
     return {};
-  std::vector<Address> blocks = heap_.condemn(pause, claimant, for_later);
+  std::vector<Address> blocks = heap_.condemn(pause, workers_, claimant, for_later);
   if (!blocks.empty()) defragmentations_.add();
   return blocks;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <gclab/collectors/toolkit/lines/hole_cursor.hpp>
+#include <gclab/collectors/toolkit/lines/run_walk.hpp>
 #include <gclab/core/plugin/collector.hpp>
 
 namespace gclab {
@@ -39,6 +40,7 @@ class GCLAB_API LineCollector : public Collector {
   bool holds(Ref object) const override;
   Span allocate(const Allocation& request) final;
   Span collect(Pause& pause, const Allocation& pending) final;
+  void find_objects(std::span<const Address> words, std::span<Ref> objects) override;
 
  protected:
   LineCollector(HeapContext& context, const LineHeap::Sizing& sizing, bool has_nursery);
@@ -60,6 +62,8 @@ class GCLAB_API LineCollector : public Collector {
   /// False if it ran none, and a full one must.
   virtual bool collect_young(Pause& pause, Bytes pending) = 0;
   virtual void collect_full(Pause& pause, Claimant claimant) = 0;
+  /// As find_in_runs(), for the objects in blocks that have survived a collection. Workers call it at once.
+  virtual void find_old_objects(std::span<const Address> words, std::span<Ref> objects) const = 0;
 
   Span defragment_for(Pause& pause, const Allocation& pending);
 

@@ -1,6 +1,7 @@
 // How a LineHeap hands out room, and how large it is.
 #include <gclab/collectors/toolkit/lines/line_heap.hpp>
 #include <gclab/core/base/check.hpp>
+#include <gclab/core/flags/runtime_flags.hpp>
 
 namespace gclab {
 namespace {
@@ -33,6 +34,9 @@ Span half_of(const HeapContext& heap, std::size_t half) {
 LineHeap::LineHeap(HeapContext& heap, Sizing sizing)
     : heap_{heap},
       sizing_{sizing},
+      fresh_{*heap.flags.get<detail::EmbeddingFlags>().conservative_roots
+                 ? std::optional{LiveMap{heap.memory}}
+                 : std::nullopt},
       capacity_{heap.sizes.heap.initial},
       blocks_{heap, half_of(heap, 0), capacity_},
       large_{heap.memory, half_of(heap, 1)} {}
@@ -96,6 +100,11 @@ LineHeap::Share LineHeap::share_of(Claimant claimant) const {
 
 bool LineHeap::is_in_old_object(Address slot) const {
   return lines_.is_old(slot < large_start() ? Ref::at(slot) : large_.object_at(slot));
+}
+
+Ref LineHeap::large_object_at(Address inside) const {
+  const Ref below = large_.object_at(inside);
+  return below && inside < below.address() + header_of(below).size() ? below : Ref{};
 }
 
 void LineHeap::allow(const Allowance& allowance) {
@@ -190,18 +199,19 @@ bool LineHeap::set_capacity(Bytes capacity) {
   return true;
 }
 
-std::vector<Address> LineHeap::condemn(const Pause& pause, Claimant claimant,
+std::vector<Address> LineHeap::condemn(const Pause& pause, Workers& workers, Claimant claimant,
                                        std::optional<Bytes> for_later) {
   // Copies do not pack perfectly, and small holes may be of no use to them.
   const Bytes sure = share_of(claimant).free * 7 / 8 + blocks_.holes(Stock::kRoomy) / 2;
   const Bytes likely = sure + blocks_.holes(Stock::kNarrow) / 8;
-  std::vector<Address> blocks =
+  using Choice = MarkRegionSpace::Choice;
+  const Choice choice =
       claimant == Claimant::kLastResort
-          ? blocks_.condemn({.room = sure, .most_live = kNearlyFull, .spares_blocks_of = pause.pinned()})
-          : blocks_.condemn({.room = std::min(likely, for_later.value_or(likely)),
-                             .most_live = kSparse,
-                             .spares_roomy = for_later.has_value()});
-  for (const Address block : blocks) lines_.set(Span::of(block, kBlockSize), Line::kCondemned);
+          ? Choice{.room = sure, .most_live = kNearlyFull, .spares_blocks_of = pause.pinned()}
+          : Choice{.room = std::min(likely, for_later.value_or(likely)),
+                   .most_live = kSparse,
+                   .spares_roomy = for_later.has_value()};
+  std::vector<Address> blocks = blocks_.condemn(workers, choice, lines_);
   blocks_condemned_.add(blocks.size());
   return blocks;
 }

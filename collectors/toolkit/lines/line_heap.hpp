@@ -73,6 +73,8 @@ class GCLAB_API LineHeap {
   const LineTable& lines() const { return lines_; }
   /// Clear outside traces of the whole heap.
   const LiveMap& marks() const { return marks_; }
+  /// Under GCConservativeRoots: the room in blocks that has gone to new objects since the last sweep.
+  const std::optional<LiveMap>& fresh() const { return fresh_; }
   Address large_start() const { return large_.backing().range().start; }
   bool is_large(Ref object) const { return object.address() >= large_start(); }
 
@@ -92,6 +94,10 @@ class GCLAB_API LineHeap {
   /// What is left of a block that was taken goes to whoever asks next, until the next collection.
   void hand_on(const Room& room, bool for_medium_object);
   Span allocate_large(Claimant claimant, Bytes size);
+  /// For the owner of that room.
+  void note_fresh(Span room) const {
+    if (fresh_) fresh_->set(room, true);
+  }
   /// So that a collector can take that much. False if the heap cannot grow so far.
   bool grow_for(Bytes size);
 
@@ -107,6 +113,8 @@ class GCLAB_API LineHeap {
 
   bool has_young() const { return blocks_.has_taken() || !young_large_.empty(); }
   bool is_in_old_object(Address slot) const;
+  /// Null if the address is in none.
+  Ref large_object_at(Address inside) const;
   /// As of its last sweep.
   Bytes live_in(Address block) const { return blocks_.live_in(block); }
 
@@ -119,7 +127,8 @@ class GCLAB_API LineHeap {
   /// Condemns the lines of the sparsest blocks, so that their objects fit in what the claimant may take. If
   /// they are `for_later`, they hold no more than that, and have no large hole that the mutators would miss
   /// meanwhile.
-  std::vector<Address> condemn(const Pause& pause, Claimant claimant, std::optional<Bytes> for_later);
+  std::vector<Address> condemn(const Pause& pause, Workers& workers, Claimant claimant,
+                               std::optional<Bytes> for_later);
   /// They hold the young objects, ascend, and stretch from one end of the heap to the other.
   std::vector<Span> young_ranges() const;
   /// Makes a line kKept if it is `moving` and a pinned object starts in it.
@@ -128,8 +137,9 @@ class GCLAB_API LineHeap {
   /// After the young objects were evacuated: frees all that is still kYoung. Returns the size of the large
   /// ones that are left.
   Bytes sweep_young(Workers& workers);
-  /// After a trace of the whole heap: frees what is not marked, and clears the marks.
-  void sweep_unmarked(Workers& workers);
+  /// After a trace of the whole heap: frees what is not marked, and clears the marks. Those of the blocks
+  /// go to `kept` first, if that is given.
+  void sweep_unmarked(Workers& workers, const LiveMap* kept = nullptr);
 
  private:
   /// What a claimant may take.
@@ -146,13 +156,14 @@ class GCLAB_API LineHeap {
   bool set_capacity(Bytes capacity);
   void release_excess(Backing& first, Backing& second);
   void sweep_blocks(Workers& workers, MarkRegionSpace::Sweep which,
-                    FunctionRef<MarkRegionSpace::Survey(Address)> survey);
+                    FunctionRef<MarkRegionSpace::Survey(Address)> survey, FunctionRef<void()> sweep_large);
   void zap(Address block, LineMask freed) const;
 
   HeapContext& heap_;
   Sizing sizing_;
   LineTable lines_{heap_.memory};
   LiveMap marks_{heap_.memory};
+  std::optional<LiveMap> fresh_;
   Counter& free_blocks_taken_ = heap_.metrics.counter("free_blocks_taken");
   Counter& recyclable_blocks_taken_ = heap_.metrics.counter("recyclable_blocks_taken");
   Counter& large_allocated_ = heap_.metrics.counter("large_allocated", "bytes");

@@ -51,53 +51,55 @@ std::vector<Ref> LineHeap::old_large_objects() const {
   return objects;
 }
 
-void LineHeap::sweep_blocks(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey) {
-  blocks_.sweep(workers, which, [&](Address block) {
+void LineHeap::sweep_blocks(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey,
+                            FunctionRef<void()> sweep_large) {
+  const auto sweep_one = [&](Address block) {
     const Survey found = survey(block);
     zap(block, ~found.live);
     lines_.keep_only(block, found.live);
+    if (fresh_) fresh_->set(Span::of(block, kBlockSize), false);
     return found;
-  });
+  };
+  blocks_.sweep(workers, which, sweep_one, sweep_large);
+  young_large_.clear();
+  young_large_size_ = 0_B;
 }
 
 Bytes LineHeap::sweep_young(Workers& workers) {
-  sweep_blocks(workers, Sweep::kTaken, [this](Address block) {
-    return Survey{block, lines_.old_lines(block)};
-  });
+  const auto survey = [this](Address block) { return Survey{block, lines_.old_lines(block)}; };
   Bytes left;
-  for (const Ref object : std::exchange(young_large_, {})) {
-    if (lines_.is_old(object)) {
-      lines_.set(object.address(), Line::kOld);
-      left += header_of(object).size();
-    } else {
-      free_large(object);
+  sweep_blocks(workers, Sweep::kTaken, survey, [&] {
+    for (const Ref object : young_large_) {
+      if (lines_.is_old(object)) {
+        lines_.set(object.address(), Line::kOld);
+        left += header_of(object).size();
+      } else {
+        free_large(object);
+      }
     }
-  }
-  young_large_size_ = 0_B;
+  });
   return left;
 }
 
-void LineHeap::sweep_unmarked(Workers& workers) {
-  sweep_blocks(workers, Sweep::kAll, [this](Address block) {
+void LineHeap::sweep_unmarked(Workers& workers, const LiveMap* kept) {
+  const auto survey = [&](Address block) {
+    if (kept != nullptr) kept->copy(marks_, Span::of(block, kBlockSize));
     const Survey found = survey_marks(marks_, block);
     if (found.live != 0) marks_.set(Span::of(block, kBlockSize), false);
     return found;
-  });
+  };
   std::vector<Span> marked;
-  for (const Ref object : large_.objects()) {
-    if (marks_.is_marked(object)) {
-      const Span pages = large_.pages_of(object);
-      for (Address at = pages.start; at < pages.end; at += kLargePiece)
-        marked.push_back({at, std::min(at + kLargePiece, pages.end)});
-      lines_.set(object.address(), Line::kOld);
-    } else {
-      free_large(object);
-    }
-  }
-  workers.for_each_item({"clear marks", Staff::kAll}, marked.size(), 2,
+  const auto is_dead = [&](Span pages) {
+    const bool is_marked = marks_.is_marked(Ref::at(pages.start));
+    lines_.set(pages.start, is_marked ? Line::kOld : Line::kYoung);
+    if (!is_marked) heap_.forced.zap(pages);
+    for (Address at = pages.start; is_marked && at < pages.end; at += kLargePiece)
+      marked.push_back({at, std::min(at + kLargePiece, pages.end)});
+    return !is_marked;
+  };
+  sweep_blocks(workers, Sweep::kAll, survey, [&] { large_.free_all(is_dead); });
+  workers.for_each_item({"clear marks", Staff::kAll}, marked.size(), 8,
                         [&](Worker&, std::size_t index) { marks_.set(marked[index], false); });
-  young_large_.clear();
-  young_large_size_ = 0_B;
 }
 
 }  // namespace gclab

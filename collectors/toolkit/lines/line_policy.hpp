@@ -12,8 +12,8 @@ namespace gclab {
 /// The workers' room for one trace.
 class CopyRoom {
  public:
-  /// If it `marks`, all that survives is marked in LineHeap::marks() by the time that it is destroyed.
-  CopyRoom(LineHeap& heap, const Workers& workers, Claimant claimant, bool marks)
+  /// If it has `marks`, all that survives is marked there by the time that it is destroyed.
+  CopyRoom(LineHeap& heap, const Workers& workers, Claimant claimant, const LiveMap* marks = nullptr)
       : heap_{heap}, marks_{marks} {
     for (unsigned index = 0; index < workers.size(); ++index) cursors_.emplace_back(*this, claimant);
   }
@@ -58,11 +58,11 @@ class CopyRoom {
   };
 
   void mark(Span range) const {
-    if (marks_) heap_.marks().set(range, true);
+    if (marks_ != nullptr) marks_->set(range, true);
   }
 
   LineHeap& heap_;
-  bool marks_;
+  const LiveMap* marks_;
   std::deque<Cursor> cursors_;  ///< By worker.
 };
 

@@ -98,7 +98,7 @@ class alignas(64) Marker {
   /// The last first, so that the first is visited next.
   Task* push_unmarked(Slot* slots, std::size_t count, Task* top) const {
     while (count-- > 0) {
-      const Slot value = scope_.load(slots[count]);
+      const Slot value = codec_.without_immediate(scope_.load(slots[count]));
       if (!scope_.follows(worker_, slots + count, value)) continue;
       const Ref child = codec_.decode_non_null(value);
       *top = child.address().bits;

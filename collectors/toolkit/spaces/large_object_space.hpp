@@ -37,24 +37,29 @@ class LargeObjectSpace {
     return pages.start;
   }
 
-  Ref object_at(Address inside) const { return Ref::at(std::prev(objects_.upper_bound(inside))->first); }
+  /// The last that starts at or below the address, or null.
+  Ref object_at(Address inside) const {
+    const auto next = objects_.upper_bound(inside);
+    return next != objects_.begin() ? Ref::at(std::prev(next)->first) : Ref{};
+  }
   Span pages_of(Ref object) const { return {object.address(), objects_.at(object.address())}; }
 
   void free(Ref object) {
-    Span hole = pages_of(object);
-    objects_.erase(hole.start);
-    backing_.give_back(hole);
-    used_ -= hole.size();
-    auto next = holes_.lower_bound(hole.start);
-    if (next != holes_.begin() && std::prev(next)->second == hole.start) {
-      hole.start = std::prev(next)->first;
-      remove_hole({hole.start, object.address()});
-    }
-    if (next != holes_.end() && next->first == hole.end) {
-      hole.end = next->second;
-      remove_hole({next->first, hole.end});
-    }
-    add_hole(hole);
+    give_back(pages_of(object));
+    objects_.erase(object.address());
+  }
+  /// Frees each object for whose pages `is_dead(Span)`, and neighbours at once.
+  template <class IsDead>
+  void free_all(IsDead is_dead) {
+    Span run;
+    std::erase_if(objects_, [&](const auto& object) {
+      const Span pages{object.first, object.second};
+      if (!is_dead(pages)) return false;
+      if (run.end != pages.start) give_back(std::exchange(run, pages));
+      run.end = pages.end;
+      return true;
+    });
+    give_back(run);
   }
 
   std::vector<Ref> objects() const {
@@ -67,6 +72,22 @@ class LargeObjectSpace {
  private:
   static constexpr Bytes kCommitStep = 256_KiB;
 
+  void give_back(Span pages) {
+    if (pages.empty()) return;
+    backing_.give_back(pages);
+    used_ -= pages.size();
+    Span hole = pages;
+    const auto next = holes_.lower_bound(pages.start);
+    if (next != holes_.begin() && std::prev(next)->second == pages.start) {
+      hole.start = std::prev(next)->first;
+      remove_hole({hole.start, pages.start});
+    }
+    if (next != holes_.end() && next->first == pages.end) {
+      hole.end = next->second;
+      remove_hole({pages.end, hole.end});
+    }
+    add_hole(hole);
+  }
   void add_hole(Span hole) {
     if (hole.empty()) return;
     holes_.emplace(hole.start, hole.end);

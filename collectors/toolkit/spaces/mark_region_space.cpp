@@ -94,7 +94,22 @@ void MarkRegionSpace::file(const Survey& survey) {
   replace(index, block);
 }
 
-void MarkRegionSpace::sweep(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey) {
+template <class Successor>
+void MarkRegionSpace::change_all(Workers& workers, const char* name, std::span<Change> changes,
+                                 Successor successor, FunctionRef<void()> meanwhile) {
+  workers.for_each_item({name, Staff::kAll}, changes.size() + 1, 1, [&](Worker&, std::size_t item) {
+    if (item == 0) return meanwhile();
+    Change& change = changes[item - 1];
+    for (std::uint64_t rest = change.blocks; rest != 0; rest &= rest - 1) {
+      const std::size_t index = IndexSet::kBits * change.group + std::countr_zero(rest);
+      replace(index, successor(index), change);
+    }
+  });
+  for (const Change& change : changes) apply(change);
+}
+
+void MarkRegionSpace::sweep(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey,
+                            FunctionRef<void()> meanwhile) {
   constexpr std::size_t kBits = IndexSet::kBits;
   std::vector<Change> changes;
   changes.reserve(totals_.used_blocks / kBits + 1);
@@ -106,18 +121,13 @@ void MarkRegionSpace::sweep(Workers& workers, Sweep which, FunctionRef<Survey(Ad
     if (swept != 0) changes.push_back({group, swept});
     taken_.set_group(group, 0);
   }
-  workers.for_each_item({"sweep", Staff::kAll}, changes.size(), 1, [&](Worker&, std::size_t item) {
-    Change& change = changes[item];
-    for (std::uint64_t rest = change.blocks; rest != 0; rest &= rest - 1) {
-      const std::size_t index = kBits * change.group + std::countr_zero(rest);
-      replace(index, after(blocks_[index], survey(block_at(index))), change);
-    }
-  });
-  for (const Change& change : changes) apply(change);
+  change_all(
+      workers, "sweep", changes,
+      [&](std::size_t index) { return after(blocks_[index], survey(block_at(index))); }, meanwhile);
   handed_out_lines_ = 0;
 }
 
-std::vector<Address> MarkRegionSpace::condemn(const Choice& choice) {
+std::vector<std::size_t> MarkRegionSpace::sparsest(const Choice& choice) const {
   IndexSet spared{blocks_.size()};
   for (const Ref object : choice.spares_blocks_of) {
     if (backing_.range().contains(object.address())) spared.insert(index_of(object.address()));
@@ -130,7 +140,7 @@ std::vector<Address> MarkRegionSpace::condemn(const Choice& choice) {
     if (block.live <= choice.most_live.count || !block.is_measured)
       by_live_lines[block.live / kLineSize.count].push_back(index);
   }
-  std::vector<Address> condemned;
+  std::vector<std::size_t> chosen;
   Bytes room = choice.room;
   for (const std::vector<std::size_t>& alike : by_live_lines) {
     for (const std::size_t index : alike) {
@@ -138,12 +148,33 @@ std::vector<Address> MarkRegionSpace::condemn(const Choice& choice) {
       const Block& block = blocks_[index];
       const bool has_room = block.state == State::kRoomy || block.state == State::kTaken;
       const Bytes cost = Bytes{block.live} + (has_room ? kLineSize * block.free_lines / 2 : 0_B);
-      if (cost > room) return condemned;
+      if (cost > room) return chosen;
       room -= cost;
-      set_state(index, State::kCondemned);
-      condemned.push_back(block_at(index));
+      chosen.push_back(index);
     }
   }
+  return chosen;
+}
+
+std::vector<Address> MarkRegionSpace::condemn(Workers& workers, const Choice& choice,
+                                              const LineTable& lines) {
+  const std::vector<std::size_t> chosen = sparsest(choice);
+  std::vector<Change> changes(blocks_.size() / IndexSet::kBits + 1);
+  std::vector<Address> condemned;
+  condemned.reserve(chosen.size());
+  for (const std::size_t index : chosen) {
+    changes[index / IndexSet::kBits].group = index / IndexSet::kBits;
+    changes[index / IndexSet::kBits].blocks |= IndexSet::bit(index);
+    condemned.push_back(block_at(index));
+  }
+  std::erase_if(changes, [](const Change& change) { return change.blocks == 0; });
+  const auto successor = [&](std::size_t index) {
+    lines.set(Span::of(block_at(index), kBlockSize), Line::kCondemned);
+    Block block = blocks_[index];
+    block.state = State::kCondemned;
+    return block;
+  };
+  change_all(workers, "condemn", changes, successor, [] {});
   return condemned;
 }
 

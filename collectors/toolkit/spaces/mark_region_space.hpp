@@ -72,12 +72,13 @@ class GCLAB_API MarkRegionSpace {
   void file(const Survey& survey);
   enum class Sweep : std::uint8_t { kTaken, kAll };
   /// Takes the taken blocks back from their owners. The workers survey and file those, or all that are in
-  /// use.
-  void sweep(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey);
+  /// use, while one of them does what is to be done `meanwhile`.
+  void sweep(Workers& workers, Sweep which, FunctionRef<Survey(Address)> survey,
+             FunctionRef<void()> meanwhile);
 
   /// Takes the sparsest blocks out of stock and returns them, as long as what they hold fits in the room.
   /// What room is left goes to those that no trace has measured yet.
-  std::vector<Address> condemn(const Choice& choice);
+  std::vector<Address> condemn(Workers& workers, const Choice& choice, const LineTable& lines);
 
  private:
   /// The first three are the stocks.
@@ -117,6 +118,11 @@ class GCLAB_API MarkRegionSpace {
   static Block after(Block block, const Survey& survey);
   void replace(std::size_t index, Block block, Change& change);
   void apply(const Change& change);
+  /// The workers give each block of the changes what `successor(index)` returns.
+  template <class Successor>
+  void change_all(Workers& workers, const char* name, std::span<Change> changes, Successor successor,
+                  FunctionRef<void()> meanwhile);
+  std::vector<std::size_t> sparsest(const Choice& choice) const;
   void replace(std::size_t index, Block block);
   void set_state(std::size_t index, State state);
 

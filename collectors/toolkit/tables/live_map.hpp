@@ -113,6 +113,17 @@ class LiveMap {
       if (any != 0) other.clear_region(region);
     }
   }
+  /// Gives whole blocks the other's marks. It records no crossing.
+  void copy(const LiveMap& other, Span range) const {
+    std::copy_n(&other.bits_[range.start], range.size() / kBlockSize, &bits_[range.start]);
+  }
+  /// The first word of the run that holds `live`, but not below `floor`.
+  Address start_of_run(Address live, Address floor) const {
+    Address block = align_down(live, kBlockSize);
+    std::uint64_t dead = ~bits_[block] & ((std::uint64_t{1} << bit_of(live)) - 1);
+    while (dead == 0 && block > floor) dead = ~bits_[block = block - kBlockSize];
+    return std::max(block + kWord * std::bit_width(dead), floor);
+  }
   /// The first run of dead words in the range. Empty if there is none.
   Span next_hole(Span range) const {
     const Address start = skip_live(range);

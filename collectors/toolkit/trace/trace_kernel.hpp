@@ -239,7 +239,8 @@ class alignas(64) TraceKernel {
   /// Pushes those of `slots` whose `values` are due, the last first.
   Task* push_slots(const Slot* values, Slot* slots, std::size_t count, Task* top) const {
     while (count-- > 0) {
-      if (is_due(values[count], slots + count)) *top++ = Address::of(slots + count).bits;
+      if (is_due(codec_.without_immediate(values[count]), slots + count))
+        *top++ = Address::of(slots + count).bits;
     }
     return top;
   }
