@@ -1,4 +1,4 @@
-"""Times examples/c-api under gclab against the same program under Boehm's collector, and against itself in C++.
+"""Times examples/c-api under gclab, against itself under Boehm's collector and through the C++ interface.
 
     python3 bench/gcbench/compare.py build/release/bin [--depth 16] [--rounds 10] [-- gclab's flags]
 """
@@ -36,14 +36,14 @@ def ratio(times: list[float], peers: list[float]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="holds gcbench, gcbench-boehm and gcbench-cpp")
     parser.add_argument("flags", nargs="*", help="for gclab alone")
     parser.add_argument("--depth", type=int, default=16)
     parser.add_argument("--rounds", type=int, default=10)
     arguments = parser.parse_intermixed_args()
 
-    print("| Heap | Boehm's seconds | Collector | Over Boehm's | C over C++ |\n| --- | --- | --- | --- | --- |")
+    print("| Heap | Boehm's seconds | Collector | Over Boehm's | C over C++ |\n" + "| --- " * 5 + "|")
     for multiple in MULTIPLES:
         size = f"{math.ceil(multiple * live_mebibytes(arguments.depth))}m"
         common = ["--depth", str(arguments.depth), f"-Xmx{size}", "-XX:ParallelGCThreads=2"]
