@@ -110,6 +110,10 @@ foreach(example semispace marksweep nogc remset baker steal-policy embed c-api)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
 endforeach()
 set_target_properties(lisp PROPERTIES UNITY_BUILD ${GCLAB_UNITY})
+if(GCLAB_SANITIZE)
+  # The library needs the sanitizers' support for C++.
+  set_target_properties(gcbench PROPERTIES LINKER_LANGUAGE CXX)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS plugins/*.cpp)
 foreach(source IN LISTS sources)
