@@ -61,4 +61,9 @@ auto attempt(Call call) noexcept -> decltype(call()) {
   }
 }
 
+template <class Handle, class... Arguments>
+Handle* create(Arguments&&... arguments) noexcept {
+  return attempt([&] { return std::make_unique<Handle>(std::forward<Arguments>(arguments)...).release(); });
+}
+
 }  // namespace gclab::c_api

@@ -23,7 +23,7 @@ gclab_heap* gclab_heap_create(const gclab_options* options) noexcept {
     if (given.conservative_roots) all.flags.emplace_back("-XX:+GCConservativeRoots");
     if (given.immediate_bits != 0)
       all.flags.push_back("-XX:GCImmediateBits=" + std::to_string(given.immediate_bits));
-    return new gclab_heap{registry, all};
+    return create<gclab_heap>(registry, all);
   });
 }
 
@@ -48,7 +48,8 @@ bool gclab_define_record(const gclab_heap* heap, gclab_type* type, uint32_t tag,
 }
 
 gclab_mutator* gclab_attach(gclab_heap* heap) noexcept {
-  return attempt([&] { return &detail::Internals::fast_paths(*new Attached{*heap}); });
+  Attached* const attached = create<Attached>(*heap);
+  return attached != nullptr ? &detail::Internals::fast_paths(*attached) : nullptr;
 }
 
 void gclab_detach(gclab_mutator* mutator) noexcept {

@@ -40,9 +40,7 @@ uint32_t gclab_identity_hash(gclab_mutator* mutator, gclab_ref object) noexcept 
   return owner_of(mutator).identity_hash(from_c(object));
 }
 
-gclab_queue* gclab_queue_create(gclab_heap* heap) noexcept {
-  return attempt([&] { return new gclab_queue{*heap}; });
-}
+gclab_queue* gclab_queue_create(gclab_heap* heap) noexcept { return create<gclab_queue>(*heap); }
 
 void gclab_queue_destroy(gclab_queue* queue) noexcept { delete queue; }
 

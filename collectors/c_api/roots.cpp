@@ -5,7 +5,7 @@ using namespace gclab;
 using namespace gclab::c_api;
 
 gclab_global* gclab_global_create(gclab_mutator* mutator, gclab_ref value) noexcept {
-  return attempt([&] { return new gclab_global{owner_of(mutator), from_c(value)}; });
+  return create<gclab_global>(owner_of(mutator), from_c(value));
 }
 
 void gclab_global_destroy(gclab_global* global) noexcept { delete global; }
@@ -20,10 +20,8 @@ gclab_root_source* gclab_root_source_create(gclab_heap* heap, gclab_mutator* own
     gclab_visitor visitor{visit};
     list(context, &visitor);
   };
-  return attempt([&] {
-    return owner != nullptr ? new gclab_root_source{owner_of(owner), list_to}
-                            : new gclab_root_source{*heap, list_to};
-  });
+  return owner != nullptr ? create<gclab_root_source>(owner_of(owner), list_to)
+                          : create<gclab_root_source>(*heap, list_to);
 }
 
 void gclab_root_source_destroy(gclab_root_source* source) noexcept { delete source; }
@@ -33,13 +31,13 @@ void gclab_visit_roots(gclab_visitor* visitor, gclab_ref* roots, size_t count) n
 }
 
 gclab_pin* gclab_pin_create(gclab_mutator* mutator, gclab_ref object) noexcept {
-  return attempt([&] { return new gclab_pin{owner_of(mutator), from_c(object)}; });
+  return create<gclab_pin>(owner_of(mutator), from_c(object));
 }
 
 void gclab_pin_destroy(gclab_pin* pin) noexcept { delete pin; }
 
 gclab_root_range* gclab_root_range_create(gclab_heap* heap, const void* start, size_t size) noexcept {
-  return attempt([&] { return new gclab_root_range{*heap, {static_cast<const std::byte*>(start), size}}; });
+  return create<gclab_root_range>(*heap, std::span{static_cast<const std::byte*>(start), size});
 }
 
 void gclab_root_range_destroy(gclab_root_range* range) noexcept { delete range; }

@@ -122,6 +122,7 @@ TEST(ManyMutators, ShareOnePauseWhenTheyFindEdenFullTogether) {
       const BlockingRegion away{heap.mutator()};
       std::latch attached{count};
       std::vector<std::jthread> threads;
+      threads.reserve(count);
       for (int index = 0; index < count; ++index) {
         threads.emplace_back([&, index] {
           Mutator mutator{heap.heap()};
