@@ -55,7 +55,9 @@ class G1Collector final : public Collector {
 
   Span allocate(const Allocation& request) override {
     if (regions_.is_humongous(request.size)) {
-      const bool must_pause = !request.collection_deferred && wants_cycle(regions_.needed_for(request.size));
+      const std::size_t needed = regions_.needed_for(request.size);
+      const bool must_pause =
+          !request.collection_deferred && (wants_cycle(needed) || !policy_.can_spare(needed));
       return request.is_tlab() || must_pause ? Span{} : allocate_humongous(request.size);
     }
     const Bytes preferred = std::min(request.tlab_size, regions_.region_size() / 2);

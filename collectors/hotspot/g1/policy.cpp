@@ -33,6 +33,15 @@ bool Policy::is_over_threshold(std::size_t more) const {
   return (census.old() + more) * 100 > census.committed * *flags_.initiating_occupancy;
 }
 
+bool Policy::can_spare(std::size_t regions) const {
+  const Regions::Census census = regions_.census();
+  const Bytes size = regions_.region_size();
+  const Bytes copies =
+      predictor_.bytes_to_copy({size * census.of(Role::kEden), size * census.of(Role::kSurvivor), old_due_});
+  // One more, since survivors and old objects do not share a region.
+  return regions + (copies == 0_B ? 0 : regions_.needed_for(copies) + 1) <= census.available();
+}
+
 CollectionSet Policy::choose() {
   CollectionSet set{.young = regions_.young()};
   for (const Region* region : set.young)
@@ -70,11 +79,11 @@ void Policy::plan(bool mixed) {
   const std::size_t survivors = census.of(Role::kSurvivor);
   const std::size_t reserve = (census.committed * *flags_.reserve + 99) / 100;
 
-  Bytes old;
+  old_due_ = 0_B;
   for (std::size_t index = 0; next_is_mixed_ && index < candidates_.fewest(); ++index)
-    old += candidates_.waiting()[index]->live();
+    old_due_ += candidates_.waiting()[index]->live();
   const auto set_with = [&](std::size_t eden) {
-    return CollectionSetSize{size * eden, size * survivors, old};
+    return CollectionSetSize{size * eden, size * survivors, old_due_};
   };
   const auto has_room = [&](std::size_t eden) {
     return eden + regions_.needed_for(predictor_.bytes_to_copy(set_with(eden))) <= census.available();

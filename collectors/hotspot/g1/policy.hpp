@@ -24,6 +24,8 @@ class Policy {
   unsigned tenuring_threshold() const { return threshold_; }
   /// Whether the old generation, with so many regions more, calls for a cycle.
   bool is_over_threshold(std::size_t more = 0) const;
+  /// Whether the next pause would still find room for its copies, with so many free regions fewer.
+  bool can_spare(std::size_t regions) const;
   bool next_is_mixed() const { return next_is_mixed_ && !candidates_.waiting().empty(); }
 
   /// Takes its old regions from the candidates.
@@ -47,6 +49,7 @@ class Policy {
 
   std::size_t eden_target_ = 0;
   std::size_t kept_free_ = 0;  ///< Eden ends early if humongous objects leave no more than this.
+  Bytes old_due_;              ///< The least that the next pause copies from old regions.
   std::size_t survivor_limit_ = 0;
   unsigned threshold_ = max_threshold_;
   bool next_is_mixed_ = false;

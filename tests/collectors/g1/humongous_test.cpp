@@ -30,6 +30,23 @@ TEST(Humongous, NeverMoves) {
   EXPECT_EQ(heap.regions().humongous, 2U);
 }
 
+TEST(Humongous, LeavesRoomForWhatTheNextPauseCopies) {
+  for (const Bytes size : {1_MiB, 3_MiB, 7_MiB}) {
+    G1Heap heap{kExplicitCycles + "-XX:G1HeapWastePercent=0"};
+    const Local sparse{heap.mutator(), heap.new_sparse_regions(24, 2)};
+    heap.collect_full();
+    for (int blob = 0; blob < 200; ++blob) {
+      const Local young{heap.mutator(), heap.new_list(100)};
+      heap.new_blob(size);
+    }
+    EXPECT_FALSE(heap.journal().collections(hotspot::kMixed).empty());
+    for (const auto kind : {CollectionKind::kYoung, hotspot::kMixed}) {
+      for (const CollectionEvent& pause : heap.journal().collections(kind))
+        EXPECT_FALSE(pause.promotion_failed);
+    }
+  }
+}
+
 TEST(EagerReclaim, FreesAnArrayOnceNoRootYoungOrOldObjectHoldsIt) {
   G1Heap heap{"-XX:MaxTenuringThreshold=2"};
   const Local holder{heap.mutator(), heap.new_node(0)};
