@@ -15,6 +15,8 @@
 #include <gclab/core/runtime/heap.hpp>
 // Mutator: allocation, loads, stores and polls. BlockingRegion and CriticalSection.
 #include <gclab/core/mutator/mutator.hpp>
+// specialize(): the same, compiled for the heap's slots and barriers.
+#include <gclab/core/mutator/mutator_view.hpp>
 // load_plugin(): more collectors, from a shared library.
 #include <gclab/core/plugin/plugin_library.hpp>
 // Soft, weak and phantom references, ephemerons, finalization and ReferenceQueue.

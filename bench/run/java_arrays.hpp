@@ -17,7 +17,7 @@ inline constexpr std::size_t kSpareElements = kArrayPadding.count / sizeof(Eleme
 
 inline std::size_t spare_slots(const Heap& heap) { return kArrayPadding / heap.reference_size(); }
 
-inline Ref new_references(Mutator& mutator, std::size_t length, Tag tag = 0) {
+Ref new_references(auto&& mutator, std::size_t length, Tag tag = 0) {
   return mutator.allocate_references(length + spare_slots(mutator.heap()), tag);
 }
 
@@ -31,8 +31,8 @@ inline std::size_t length(const Mutator& mutator, Operand array) {
 }
 
 template <class Element>
-Ref new_array(Mutator& mutator, std::size_t length, Tag tag = 0) {
-  return mutator.allocate_array<Element>(length + kSpareElements<Element>, tag);
+Ref new_array(auto&& mutator, std::size_t length, Tag tag = 0) {
+  return mutator.template allocate_array<Element>(length + kSpareElements<Element>, tag);
 }
 
 template <class Element>

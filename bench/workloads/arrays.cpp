@@ -9,7 +9,7 @@ class RefArrays final : public TwinWorkload {
  public:
   using TwinWorkload::TwinWorkload;
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     tables_.set(java::new_references(m, kTables));
     for (int t = 0; t < kTables; ++t) m.store(tables_, t, new_boxes(m, length_));
     const std::int64_t rounds = churn(kRounds);
@@ -21,11 +21,11 @@ class RefArrays final : public TwinWorkload {
     }
   }
 
-  void drop(Mutator& m, int /*round*/) override {
+  void drop(auto m, int /*round*/) {
     for (std::size_t i = 0; i < java::length(m, tables_); ++i) drop_fifth(m, m.load(tables_, i));
   }
 
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     for_each(m, tables_.get(), [&](Ref table) { fold_boxes(m, table); });
     fold_boxes(m, batch_.get());
   }
@@ -41,7 +41,7 @@ class RefArrays final : public TwinWorkload {
 
   Box& fields(Ref box) const { return Mutator::data(box, box_); }
 
-  Ref new_boxes(Mutator& m, int length) {
+  Ref new_boxes(auto m, int length) {
     const std::uint64_t first = next();
     const Local boxes{m, java::new_references(m, length)};
     for (int i = 0; i < length; ++i) {
@@ -53,7 +53,7 @@ class RefArrays final : public TwinWorkload {
   }
 
   /// Polls, so both arrays must be in roots.
-  static void copy(Mutator& m, Operand source, int from, Operand target, int to, int count) {
+  static void copy(auto m, Operand source, int from, Operand target, int to, int count) {
     for (int start = 0; start < count; start += kSlotsPerPoll) {
       const Ref source_array = source.get();
       const Ref target_array = target.get();
@@ -64,14 +64,14 @@ class RefArrays final : public TwinWorkload {
   }
 
   /// One dense run of dirty cards.
-  void write_densely(Mutator& m) {
+  void write_densely(auto m) {
     const int run_length = batch_length_ / 16;
     const Local table{m, m.load(tables_, below(kTables))};
     copy(m, batch_, 0, table, below(length_ - run_length), run_length);
   }
 
   /// Isolated dirty cards in long clean stretches.
-  void write_sparsely(Mutator& m) {
+  void write_sparsely(auto m) {
     for (int i = batch_length_ / 2048; i >= 0; --i) {
       const Ref table = m.load(tables_, below(kTables));
       const int slot = below(length_);
@@ -81,7 +81,7 @@ class RefArrays final : public TwinWorkload {
   }
 
   /// A whole table is young again.
-  void rotate_table(Mutator& m) {
+  void rotate_table(auto m) {
     const int t = below(kTables);
     const int shift = below(length_);
     const Local rotated{m, java::new_references(m, length_)};
@@ -91,7 +91,7 @@ class RefArrays final : public TwinWorkload {
     m.store(tables_, t, rotated);
   }
 
-  void fold_boxes(Mutator& m, Ref boxes) {
+  void fold_boxes(auto m, Ref boxes) {
     for_each(m, boxes, [&](Ref box) { fold(box ? fields(box).value + fields(box).index : 0); });
   }
 
@@ -105,8 +105,8 @@ class RefArrays final : public TwinWorkload {
 }  // namespace
 
 void add_arrays(Registry& registry) {
-  registry.add<RefArrays>("arrays", "Huge reference arrays, written sparsely and in dense runs",
-                          {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
+  registry.add<Twin<RefArrays>>("arrays", "Huge reference arrays, written sparsely and in dense runs",
+                                {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -12,7 +12,7 @@ class Fragment final : public TwinWorkload {
  public:
   using TwinWorkload::TwinWorkload;
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     const int phase_length = share(1'000'000);
     for (Pool* pool : {&brief_, &medium_, &lasting_}) pool->blocks.set(java::new_references(m, pool->length));
     for (int i = 0; i < lasting_.length; ++i) m.store(lasting_.blocks, i, new_block(m, 8));
@@ -32,9 +32,9 @@ class Fragment final : public TwinWorkload {
     }
   }
 
-  void drop(Mutator& m, int /*round*/) override { drop_fifth(m, lasting_.blocks.get()); }
+  void drop(auto m, int /*round*/) { drop_fifth(m, lasting_.blocks.get()); }
 
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     for (const Pool* pool : {&brief_, &medium_, &lasting_}) {
       for_each(m, pool->blocks.get(), [&](Ref block) {
         if (!block) return;
@@ -55,7 +55,7 @@ class Fragment final : public TwinWorkload {
   std::uint64_t& stamp_of(Operand block) const { return Mutator::data(block, block_); }
 
   /// Each doubling of the size limit is half as likely as the one before, up to 1024 times.
-  Ref new_block(Mutator& m, int grain) {
+  Ref new_block(auto m, int grain) {
     const std::uint64_t stamp = next();
     const int doublings = std::countr_zero(stamp | 1024);
     const int length = 2 + 2 * below(grain << doublings);
@@ -77,8 +77,9 @@ class Fragment final : public TwinWorkload {
 }  // namespace
 
 void add_fragment(Registry& registry) {
-  registry.add<Fragment>("fragment", "Blocks of shifting sizes and three lifetimes fill the old generation",
-                         {.heap_size = 448_MiB, .young_size = 64_MiB, .heeds_work = true});
+  registry.add<Twin<Fragment>>("fragment",
+                               "Blocks of shifting sizes and three lifetimes fill the old generation",
+                               {.heap_size = 448_MiB, .young_size = 64_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -9,7 +9,7 @@ class Graph final : public TwinWorkload {
  public:
   using TwinWorkload::TwinWorkload;
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     const int unit = share(1'000'000);
     const std::int64_t steps = churn(unit);
     vertices_.set(java::new_references(m, count_));
@@ -25,7 +25,7 @@ class Graph final : public TwinWorkload {
   }
 
   /// Removes every fifth id, and every edge that leads to one.
-  void drop(Mutator& m, int round) override {
+  void drop(auto m, int round) {
     for (int id = 0; id < count_; ++id) {
       m.poll();
       if (id % 5 == round) {
@@ -39,7 +39,7 @@ class Graph final : public TwinWorkload {
     }
   }
 
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     for_each(m, vertices_.get(), [&](Ref vertex) {
       if (!vertex) return;
       const Vertex& own = fields(vertex);
@@ -69,19 +69,19 @@ class Graph final : public TwinWorkload {
 
   Vertex& fields(Ref vertex) const { return Mutator::data(vertex, vertex_); }
 
-  Ref new_vertex(Mutator& m, int id, std::int64_t step) {
+  Ref new_vertex(auto m, int id, std::int64_t step) {
     const Ref vertex = m.allocate(vertex_);
     fields(vertex) = {.id = id, .weight = next(), .born = static_cast<std::uint64_t>(step)};
     return vertex;
   }
 
-  Ref pick(Mutator& m) { return m.load(vertices_, below(count_)); }
+  Ref pick(auto m) { return m.load(vertices_, below(count_)); }
 
-  void wire(Mutator& m, Ref vertex) {
+  void wire(auto m, Ref vertex) {
     for_each_edge([&](Edge edge) { m.store(vertex, edge, pick(m)); });
   }
 
-  void rewire(Mutator& m, std::int64_t first, std::int64_t last) {
+  void rewire(auto m, std::int64_t first, std::int64_t last) {
     for (std::int64_t step = first; step <= last; ++step) {
       // Replace one vertex. The old one lingers, edgeless, until nothing points at it.
       const int id = below(count_);
@@ -117,8 +117,8 @@ class Graph final : public TwinWorkload {
 }  // namespace
 
 void add_graph(Registry& registry) {
-  registry.add<Graph>("graph", "A random graph, where following any edge misses the cache",
-                      {.heap_size = 1024_MiB, .young_size = 64_MiB, .heeds_work = true});
+  registry.add<Twin<Graph>>("graph", "A random graph, where following any edge misses the cache",
+                            {.heap_size = 1024_MiB, .young_size = 64_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

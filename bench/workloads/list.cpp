@@ -9,7 +9,7 @@ class Lists final : public TwinWorkload {
  public:
   using TwinWorkload::TwinWorkload;
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     const int working = share(800'000);
     build_archive(m, share(5'000'000));
     for (int i = 0; i < working; ++i) push(m, next());
@@ -37,7 +37,7 @@ class Lists final : public TwinWorkload {
     }
   }
 
-  void drop(Mutator& m, int /*round*/) override {
+  void drop(auto m, int /*round*/) {
     Local kept{m, archive_.get()};
     while (const Ref following = m.load(kept, kNext)) {
       if (below(5) == 0) {
@@ -49,7 +49,7 @@ class Lists final : public TwinWorkload {
     }
   }
 
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     for (Ref cell = archive_.get(); cell; cell = m.load(cell, kNext)) fold(value(cell));
     for (Ref cell = target_.get(); cell; cell = m.load(cell, kNext)) fold(value(cell));
   }
@@ -60,21 +60,21 @@ class Lists final : public TwinWorkload {
 
   std::uint64_t& value(Operand cell) const { return Mutator::data(cell, cell_); }
 
-  Ref new_cell(Mutator& m, std::uint64_t content) {
+  Ref new_cell(auto m, std::uint64_t content) {
     const Ref cell = m.allocate(cell_);
     value(cell) = content;
     return cell;
   }
 
-  void push(Mutator& m, std::uint64_t content) {
+  void push(auto m, std::uint64_t content) {
     const Ref cell = new_cell(m, content);
     m.store(cell, kNext, target_);
     target_.set(cell);
   }
 
-  static void unlink_next(Mutator& m, Ref cell) { m.store(cell, kNext, m.load(m.load(cell, kNext), kNext)); }
+  static void unlink_next(auto m, Ref cell) { m.store(cell, kNext, m.load(m.load(cell, kNext), kNext)); }
 
-  void build_archive(Mutator& m, int length) {
+  void build_archive(auto m, int length) {
     archive_.set(new_cell(m, next()));
     Local last{m, archive_.get()};
     for (int i = 1; i < length; ++i) {
@@ -85,7 +85,7 @@ class Lists final : public TwinWorkload {
   }
 
   /// Starts again at the head when it reaches the end.
-  Ref walk_archive(Mutator& m, Ref cell, int steps) const {
+  Ref walk_archive(auto m, Ref cell, int steps) const {
     for (; steps > 0; --steps) {
       const Ref following = m.load(cell, kNext);
       cell = following ? following : archive_.get();
@@ -102,8 +102,8 @@ class Lists final : public TwinWorkload {
 }  // namespace
 
 void add_list(Registry& registry) {
-  registry.add<Lists>("list", "Very long lists: tracing is deep and cannot be shared",
-                      {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
+  registry.add<Twin<Lists>>("list", "Very long lists: tracing is deep and cannot be shared",
+                            {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

@@ -11,7 +11,7 @@ class Lru final : public TwinWorkload {
     log_.reserve((lookups_ + kLookupsPerRequest - 1) / kLookupsPerRequest);
   }
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     buckets_.set(java::new_references(m, capacity_));
     ring_.set(m.allocate(entry_));
     m.store(ring_, kOlder, ring_);
@@ -24,7 +24,7 @@ class Lru final : public TwinWorkload {
     }
   }
 
-  void drop(Mutator& m, int /*round*/) override {
+  void drop(auto m, int /*round*/) {
     for (int i = 0; i < capacity_; ++i) {
       if (below(5) != 0) continue;
       while (const Ref entry = m.load(buckets_, i)) remove(m, entry);
@@ -32,7 +32,7 @@ class Lru final : public TwinWorkload {
     }
   }
 
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     for_each(m, buckets_.get(), [&](Ref entry) {
       for (; entry; entry = m.load(entry, kChain)) {
         fold(key_of(entry));
@@ -51,12 +51,12 @@ class Lru final : public TwinWorkload {
   int& key_of(Operand entry) const { return Mutator::data(entry, entry_); }
   int bucket_of(int key) const { return reduce(mix(key), capacity_); }
 
-  Ref new_value(Mutator& m) {
+  Ref new_value(auto m) {
     const int length = 4 + 2 * below(16);
     return numbers(m, length, next_int());
   }
 
-  void look_up(Mutator& m) {
+  void look_up(auto m) {
     const int range = below(4) == 0 ? 4 * capacity_ : capacity_ / 8;
     const Ref entry = use(m, below(range));
     const Local value{m, m.load(entry, kValue)};
@@ -67,7 +67,7 @@ class Lru final : public TwinWorkload {
   }
 
   /// The key's entry, which is now the newest.
-  Ref use(Mutator& m, int key) {
+  Ref use(auto m, int key) {
     const Ref found = find(m, key);
     if (!found) {
       if (size_ == capacity_) remove(m, m.load(ring_, kNewer));
@@ -81,13 +81,13 @@ class Lru final : public TwinWorkload {
     return entry.get();
   }
 
-  Ref find(Mutator& m, int key) const {
+  Ref find(auto m, int key) const {
     Ref entry = m.load(buckets_, bucket_of(key));
     while (entry && key_of(entry) != key) entry = m.load(entry, kChain);
     return entry;
   }
 
-  Ref insert(Mutator& m, int key) {
+  Ref insert(auto m, int key) {
     const int bucket = bucket_of(key);
     const Local entry{m, m.allocate(entry_)};
     key_of(entry) = key;
@@ -99,7 +99,7 @@ class Lru final : public TwinWorkload {
     return entry.get();
   }
 
-  void remove(Mutator& m, Ref entry) {
+  void remove(auto m, Ref entry) {
     const int bucket = bucket_of(key_of(entry));
     if (Ref before = m.load(buckets_, bucket); before == entry) {
       m.store(buckets_, bucket, m.load(entry, kChain));
@@ -111,7 +111,7 @@ class Lru final : public TwinWorkload {
     --size_;
   }
 
-  void link_newest(Mutator& m, Ref entry) {
+  void link_newest(auto m, Ref entry) {
     const Ref newest = m.load(ring_, kOlder);
     m.store(entry, kOlder, newest);
     m.store(entry, kNewer, ring_);
@@ -119,7 +119,7 @@ class Lru final : public TwinWorkload {
     m.store(ring_, kOlder, entry);
   }
 
-  static void unlink(Mutator& m, Ref entry) {
+  static void unlink(auto m, Ref entry) {
     const Ref older = m.load(entry, kOlder);
     const Ref newer = m.load(entry, kNewer);
     m.store(older, kNewer, newer);
@@ -139,8 +139,8 @@ class Lru final : public TwinWorkload {
 }  // namespace
 
 void add_lru(Registry& registry) {
-  registry.add<Lru>("lru", "A hash table whose old entries keep gaining young ones",
-                    {.heap_size = 1024_MiB, .young_size = 64_MiB, .heeds_work = true});
+  registry.add<Twin<Lru>>("lru", "A hash table whose old entries keep gaining young ones",
+                          {.heap_size = 1024_MiB, .young_size = 64_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

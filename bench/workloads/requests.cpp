@@ -9,7 +9,7 @@ class Requests final : public TwinWorkload {
  public:
   explicit Requests(Setup& setup) : TwinWorkload{setup}, log_{setup.requests} { log_.reserve(requests_); }
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     const int count = share(300'000);
     const int window = share(8'000);
     const int active = count / 16;
@@ -40,9 +40,9 @@ class Requests final : public TwinWorkload {
     }
   }
 
-  void drop(Mutator& m, int /*round*/) override { drop_fifth(m, sessions_.get()); }
+  void drop(auto m, int /*round*/) { drop_fifth(m, sessions_.get()); }
 
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     for_each(m, sessions_.get(), [&](Ref session) {
       if (session) fold_session(m, session);
     });
@@ -68,7 +68,7 @@ class Requests final : public TwinWorkload {
   Session& fields(Operand session) const { return Mutator::data(session, session_); }
   std::uint64_t& stamp_of(Operand event) const { return Mutator::data(event, event_); }
 
-  Ref new_session(Mutator& m) {
+  Ref new_session(auto m) {
     const Local session{m, m.allocate(session_)};
     const std::uint64_t token = next();
     fields(session).token = token;
@@ -78,7 +78,7 @@ class Requests final : public TwinWorkload {
     return session.get();
   }
 
-  void record(Mutator& m, const Local& session) {
+  void record(auto m, const Local& session) {
     const Local event{m, m.allocate(event_)};
     const std::uint64_t stamp = next();
     stamp_of(event) = stamp;
@@ -86,7 +86,7 @@ class Requests final : public TwinWorkload {
     m.store(m.load(session, kHistory), fields(session).events++ % kHistoryLength, event);
   }
 
-  Ref parse(Mutator& m, int id) {
+  Ref parse(auto m, int id) {
     const Local request{m, m.allocate(request_)};
     id_of(request) = id;
     for (int i = 3 + below(4); i > 0; --i) {
@@ -103,7 +103,7 @@ class Requests final : public TwinWorkload {
 
   /// Needs kDepth + 1 headers.
   template <int kDepth>
-  Ref render(Mutator& m, const Local& source) {
+  Ref render(auto m, const Local& source) {
     const Ref fresh = m.allocate(part_);
     m.store(fresh, kSource, source);
     if constexpr (kDepth == 0) {
@@ -116,12 +116,12 @@ class Requests final : public TwinWorkload {
     }
   }
 
-  void fold_reply(Mutator& m, Ref request) {
+  void fold_reply(auto m, Ref request) {
     const Ref part = m.load(m.load(m.load(request, kResponse), kRight), kLeft);
     fold(name_of(m.load(part, kSource)) + std::int64_t{ints(m.load(request, kBody))[1]});
   }
 
-  void fold_session(Mutator& m, Ref session) {
+  void fold_session(auto m, Ref session) {
     fold(fields(session).token + fields(session).events);
     fold_numbers(m.load(session, kProfile));
     for_each(m, m.load(session, kHistory), [&](Ref event) {
@@ -130,7 +130,7 @@ class Requests final : public TwinWorkload {
     });
   }
 
-  void fold_request(Mutator& m, Ref request) {
+  void fold_request(auto m, Ref request) {
     fold(fields(m.load(request, kSession)).token + id_of(request));
     fold_numbers(m.load(request, kBody));
     for (Ref header = m.load(request, kHeaders); header; header = m.load(header, kNext)) {
@@ -139,7 +139,7 @@ class Requests final : public TwinWorkload {
     fold_part(m, m.load(request, kResponse));
   }
 
-  void fold_part(Mutator& m, Ref part) {
+  void fold_part(auto m, Ref part) {
     if (!part) return;
     fold(name_of(m.load(part, kSource)));
     fold_part(m, m.load(part, kLeft));
@@ -160,9 +160,9 @@ class Requests final : public TwinWorkload {
 }  // namespace
 
 void add_requests(Registry& registry) {
-  registry.add<Requests>("requests",
-                         "A server with short requests and sessions that expire; try --mutators 4",
-                         {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
+  registry.add<Twin<Requests>>("requests",
+                               "A server with short requests and sessions that expire; try --mutators 4",
+                               {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

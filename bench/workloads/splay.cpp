@@ -9,7 +9,7 @@ class Splay final : public TwinWorkload {
  public:
   explicit Splay(Setup& setup) : TwinWorkload{setup}, log_{setup.requests} { log_.reserve(operations_); }
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     const int nodes = share(300'000);
     for (int i = 0; i < nodes; ++i) insert(m);
     log_.begin();
@@ -23,7 +23,7 @@ class Splay final : public TwinWorkload {
     }
   }
 
-  void drop(Mutator& m, int /*round*/) override {
+  void drop(auto m, int /*round*/) {
     for (int i = size_ / 5; i > 0; --i) {
       remove_near(m);
       m.poll();
@@ -31,7 +31,7 @@ class Splay final : public TwinWorkload {
   }
 
   /// Visits the keys in order by rotating the tree away, which needs no stack.
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     fold_payload(m, scratch_.get());
     while (root_) {
       if (const Ref child = m.load(root_, kLeft)) {
@@ -60,7 +60,7 @@ class Splay final : public TwinWorkload {
   /// Equal keys lie to the left of the search.
   Slot side_of(Ref node, std::uint64_t key) const { return key < key_of(node) ? kLeft : kRight; }
 
-  Ref new_payload(Mutator& m, int depth, std::uint32_t tag) {
+  Ref new_payload(auto m, int depth, std::uint32_t tag) {
     const Local payload{m, m.allocate(payload_)};
     if (depth == 0) {
       m.store(payload, kContent, numbers(m, 6, tag));
@@ -72,7 +72,7 @@ class Splay final : public TwinWorkload {
   }
 
   /// Inserts a random key; a duplicate goes beside its twin.
-  void insert(Mutator& m) {
+  void insert(auto m) {
     const std::uint64_t key = next() >> 1;
     const Local node{m, m.allocate(node_)};
     key_of(node) = key;
@@ -89,7 +89,7 @@ class Splay final : public TwinWorkload {
   }
 
   /// Removes the node at which the search for a random key ends.
-  void remove_near(Mutator& m) {
+  void remove_near(auto m) {
     const Ref gone = splay(m, root_.get(), next() >> 1);
     fold(key_of(gone));
     if (const Ref left = m.load(gone, kLeft)) {
@@ -102,7 +102,7 @@ class Splay final : public TwinWorkload {
   }
 
   /// Lifts the child, which hangs on that side of the parent, and returns it.
-  static Ref rotate(Mutator& m, Ref parent, Ref child, Slot side) {
+  static Ref rotate(auto m, Ref parent, Ref child, Slot side) {
     m.store(parent, side, m.load(child, opposite(side)));
     m.store(child, opposite(side), parent);
     return child;
@@ -110,7 +110,7 @@ class Splay final : public TwinWorkload {
 
   /// Moves `top` one or two levels down that side, and adds what it passes. False where the search ends.
   template <Slot kSide>
-  bool descend(Mutator& m, Ref& top, std::uint64_t key, SideTree& passed) const {
+  bool descend(auto m, Ref& top, std::uint64_t key, SideTree& passed) const {
     Ref child = m.load(top, kSide);
     if (child && side_of(child, key) == kSide) {
       top = rotate(m, top, child, kSide);
@@ -127,14 +127,14 @@ class Splay final : public TwinWorkload {
     return true;
   }
 
-  static void attach(Mutator& m, Ref top, Slot side, SideTree tree) {
+  static void attach(auto m, Ref top, Slot side, SideTree tree) {
     if (!tree.top) return;
     m.store(tree.last, opposite(side), m.load(top, side));
     m.store(top, side, tree.top);
   }
 
   /// Top-down splay. Returns the new top.
-  Ref splay(Mutator& m, Ref top, std::uint64_t key) const {
+  Ref splay(auto m, Ref top, std::uint64_t key) const {
     SideTree low;
     SideTree high;
     for (bool deeper = true; deeper;) {
@@ -146,7 +146,7 @@ class Splay final : public TwinWorkload {
     return top;
   }
 
-  void fold_payload(Mutator& m, Ref payload) {
+  void fold_payload(auto m, Ref payload) {
     if (const Ref data = m.load(payload, kContent)) {
       fold_numbers(data);
     } else {
@@ -167,8 +167,8 @@ class Splay final : public TwinWorkload {
 }  // namespace
 
 void add_splay(Registry& registry) {
-  registry.add<Splay>("splay", "A splay tree whose every access rewrites a path of old nodes",
-                      {.heap_size = 1024_MiB, .young_size = 32_MiB, .heeds_work = true});
+  registry.add<Twin<Splay>>("splay", "A splay tree whose every access rewrites a path of old nodes",
+                            {.heap_size = 1024_MiB, .young_size = 32_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

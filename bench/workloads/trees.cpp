@@ -9,7 +9,7 @@ class Trees final : public TwinWorkload {
  public:
   using TwinWorkload::TwinWorkload;
 
-  void run(Mutator& m) override {
+  void run(auto m) {
     long_lived_nodes_ = share(6'000'000);
     const int largest = share(500'000);
     latest_.set(java::new_references(m, kSizes));
@@ -28,11 +28,9 @@ class Trees final : public TwinWorkload {
     }
   }
 
-  void drop(Mutator& m, int /*round*/) override {
-    long_lived_.set(prune(m, long_lived_.get(), long_lived_nodes_));
-  }
+  void drop(auto m, int /*round*/) { long_lived_.set(prune(m, long_lived_.get(), long_lived_nodes_)); }
 
-  void fold_live(Mutator& m) override {
+  void fold_live(auto m) {
     fold_tree(m, long_lived_.get());
     for_each(m, latest_.get(), [&](Ref tree) { fold_tree(m, tree); });
   }
@@ -44,25 +42,25 @@ class Trees final : public TwinWorkload {
 
   int& value(Ref node) const { return Mutator::data(node, node_); }
 
-  Ref new_node(Mutator& m) {
+  Ref new_node(auto m) {
     const Ref node = m.allocate(node_);
     value(node) = static_cast<int>(counter_++);
     return node;
   }
 
   // Leaves are split off so that they cost neither a call nor a Local.
-  Ref leaf_or_null(Mutator& m, int nodes) { return nodes == 0 ? Ref{} : new_node(m); }
-  Ref top_down(Mutator& m, int nodes) { return nodes < 2 ? leaf_or_null(m, nodes) : parent_first(m, nodes); }
-  Ref bottom_up(Mutator& m, int nodes) { return nodes < 2 ? leaf_or_null(m, nodes) : parent_last(m, nodes); }
+  Ref leaf_or_null(auto m, int nodes) { return nodes == 0 ? Ref{} : new_node(m); }
+  [[gnu::always_inline]] Ref top_down(auto m, int nodes) { return nodes < 2 ? leaf_or_null(m, nodes) : parent_first(m, nodes); }
+  [[gnu::always_inline]] Ref bottom_up(auto m, int nodes) { return nodes < 2 ? leaf_or_null(m, nodes) : parent_last(m, nodes); }
 
-  Ref parent_first(Mutator& m, int nodes) {
+  Ref parent_first(auto m, int nodes) {
     const Local node{m, new_node(m)};
     m.store(node, kLeft, top_down(m, nodes / 2));
     m.store(node, kRight, top_down(m, (nodes - 1) / 2));
     return node.get();
   }
 
-  Ref parent_last(Mutator& m, int nodes) {
+  Ref parent_last(auto m, int nodes) {
     const Local left{m, bottom_up(m, nodes / 2)};
     const Local right{m, bottom_up(m, (nodes - 1) / 2)};
     const Ref node = new_node(m);
@@ -71,7 +69,7 @@ class Trees final : public TwinWorkload {
     return node;
   }
 
-  void fold_path(Mutator& m, Ref node) {
+  void fold_path(auto m, Ref node) {
     for (std::uint64_t turns = next(); node; turns >>= 1) {
       fold(value(node));
       node = m.load(node, (turns & 1) == 0 ? kLeft : kRight);
@@ -79,7 +77,7 @@ class Trees final : public TwinWorkload {
   }
 
   /// Cuts a fifth of the subtrees that were built with at most 32 nodes.
-  Ref prune(Mutator& m, Ref node, int nodes) {
+  Ref prune(auto m, Ref node, int nodes) {
     if (!node) return {};
     if (nodes <= 32) return below(5) == 0 ? Ref{} : node;
     const Local parent{m, node};
@@ -89,7 +87,7 @@ class Trees final : public TwinWorkload {
     return parent.get();
   }
 
-  void fold_tree(Mutator& m, Ref node) {
+  void fold_tree(auto m, Ref node) {
     if (!node) return;
     fold_tree(m, m.load(node, kLeft));
     fold(value(node));
@@ -106,8 +104,8 @@ class Trees final : public TwinWorkload {
 }  // namespace
 
 void add_trees(Registry& registry) {
-  registry.add<Trees>("trees", "A large tree stays while small ones come and go",
-                      {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
+  registry.add<Twin<Trees>>("trees", "A large tree stays while small ones come and go",
+                            {.heap_size = 1024_MiB, .young_size = 128_MiB, .heeds_work = true});
 }
 
 }  // namespace gclab::bench

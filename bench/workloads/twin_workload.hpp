@@ -19,8 +19,10 @@
 namespace gclab::bench {
 
 /// Aligned so that no two mutators' hot fields share a cache line.
-class alignas(64) TwinWorkload : public Workload {
+class alignas(64) TwinWorkload {
  public:
+  using Setup = Workload::Setup;
+
   explicit TwinWorkload(Setup& setup)
       : heap_{setup.heap},
         state_{mix(setup.seed + kGamma * (setup.index + 1))},
@@ -28,15 +30,9 @@ class alignas(64) TwinWorkload : public Workload {
         work_permille_{std::llround(setup.work * 1000)},
         mutators_{setup.mutators} {}
 
-  std::uint64_t digest(Mutator& m) final {
-    fold_live(m);
-    return mix(sum_);
-  }
+  std::uint64_t checksum() const { return mix(sum_); }
 
  protected:
-  /// Folds everything that is still live into the checksum.
-  virtual void fold_live(Mutator& m) = 0;
-
   Heap& heap() const { return heap_; }
   /// For histograms.
   Tag named(Tag tag, const char* name) const {
@@ -71,7 +67,7 @@ class alignas(64) TwinWorkload : public Workload {
   static std::span<int> ints(Operand array) { return java::elements<int>(array); }
 
   /// A new array that counts up, wrapping, from `first`.
-  static Ref numbers(Mutator& m, int length, std::uint32_t first) {
+  static Ref numbers(auto m, int length, std::uint32_t first) {
     const Ref array = java::new_array<int>(m, length);
     int* const data = ints(array).data();
     for (int i = 0; i < length; ++i) data[i] = static_cast<int>(first + i);
@@ -87,7 +83,7 @@ class alignas(64) TwinWorkload : public Workload {
   }
 
   /// Sets about a fifth of an array's references to null. A safepoint.
-  void drop_fifth(Mutator& m, Ref references) {
+  void drop_fifth(auto m, Ref references) {
     const Local array{m, references};
     const std::size_t length = java::length(m, array);
     for (std::size_t i = 0; i < length; ++i) {
@@ -97,7 +93,7 @@ class alignas(64) TwinWorkload : public Workload {
   }
 
   /// Visits an array's references, null ones too. `visit` must not reach a safepoint.
-  static void for_each(Mutator& m, Ref array, auto visit) {
+  static void for_each(auto m, Ref array, auto visit) {
     const std::size_t length = java::length(m, array);
     for (std::size_t i = 0; i < length; ++i) visit(m.load(array, i));
   }
@@ -111,6 +107,28 @@ class alignas(64) TwinWorkload : public Workload {
   std::int64_t scale_permille_;
   std::int64_t work_permille_;
   int mutators_;
+};
+
+/// `Steps` is a TwinWorkload with the three steps as templates on a MutatorView: run(), drop() and
+/// fold_live(), which folds everything that is still live into the checksum.
+template <class Steps>
+class Twin final : public Workload {
+ public:
+  explicit Twin(Setup& setup) : steps_{setup} {}
+
+  void run(Mutator& mutator) override {
+    specialize(mutator, [this](auto m) { steps_.run(m); });
+  }
+  void drop(Mutator& mutator, int round) override {
+    specialize(mutator, [&](auto m) { steps_.drop(m, round); });
+  }
+  std::uint64_t digest(Mutator& mutator) override {
+    specialize(mutator, [this](auto m) { steps_.fold_live(m); });
+    return steps_.checksum();
+  }
+
+ private:
+  Steps steps_;
 };
 
 }  // namespace gclab::bench

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// NOLINTBEGIN(modernize-use-using, readability-identifier-naming): it is C.
+// NOLINTBEGIN(modernize-use-using, bugprone-macro-parentheses): it is C.
 #ifdef __cplusplus
 #define GCLAB_C_API extern "C" __attribute__((visibility("default")))
 #define GCLAB_NOEXCEPT noexcept
@@ -43,6 +43,7 @@ enum {
 /// The short forms of a store, so that the usual heaps make one test.
 enum {
   GCLAB_STORES_NARROW,           ///< 32 bits, and perhaps a card.
+  GCLAB_STORES_NARROW_BY_ZONES,  ///< 32 bits, and a card if the zones say so.
   GCLAB_STORES_NARROW_BY_LINES,  ///< 32 bits, and slow if the holder's line is old.
   GCLAB_STORES_WIDE_BY_LINES,    ///< The same with 64.
   GCLAB_STORES_GENERAL,
@@ -68,10 +69,13 @@ typedef struct gclab_fast_paths {
   uint16_t object_alignment;
   uint8_t slot_size;
   uint8_t immediate_bits;
+  /// A slot holds an address in 32 bits, objects are aligned to 8 bytes, and no read ever has a barrier.
+  bool direct;
 
   // These may change at any safepoint.
   bool loads_plainly;  ///< Slots are narrow, with no base and no barrier.
   uint8_t stores;
+  uint8_t usual_stores;   ///< What that is while no marker logs stores.
   uintptr_t lines;        ///< A byte for each, which is not zero if it is old.
   uintptr_t holders_end;  ///< The next four are those of the collector's Barrier.
   uintptr_t targets_start;
@@ -89,6 +93,8 @@ GCLAB_C_API void gclab_store_slowly(const gclab_fast_paths* paths, gclab_ref obj
                                     gclab_ref value) GCLAB_NOEXCEPT;
 GCLAB_C_API void gclab_store_into_old(const gclab_fast_paths* paths, gclab_ref object, size_t index,
                                       gclab_ref value) GCLAB_NOEXCEPT;
+GCLAB_C_API void gclab_store_out_of_line(const gclab_fast_paths* paths, gclab_ref object, size_t index,
+                                         gclab_ref value) GCLAB_NOEXCEPT;
 GCLAB_C_API __attribute__((noreturn)) void gclab_overflow_locals(void) GCLAB_NOEXCEPT;
 
 GCLAB_INLINE bool gclab_has_room(const gclab_fast_paths* paths, size_t size) {
@@ -143,9 +149,8 @@ GCLAB_INLINE gclab_ref gclab_load(const gclab_fast_paths* paths, gclab_ref objec
 
 // The parts of a store. Those that write return the slot.
 
-GCLAB_INLINE uintptr_t gclab_write_narrow(const gclab_fast_paths* paths, gclab_ref object, size_t index,
-                                          gclab_ref value) {
-  GCLAB_STORE(uint32_t, gclab_slot(object, index, 4), (uintptr_t)value >> paths->shift, __ATOMIC_RELEASE);
+GCLAB_INLINE uintptr_t gclab_write_narrow(gclab_ref object, size_t index, gclab_ref value, uint32_t shift) {
+  GCLAB_STORE(uint32_t, gclab_slot(object, index, 4), (uintptr_t)value >> shift, __ATOMIC_RELEASE);
   return gclab_slot(object, index, 4);
 }
 
@@ -159,36 +164,51 @@ GCLAB_INLINE bool gclab_is_old(const gclab_fast_paths* paths, gclab_ref object) 
   return GCLAB_LOAD(uint8_t, paths->lines + ((uintptr_t)object >> GCLAB_LOG_LINE), __ATOMIC_RELAXED) != 0;
 }
 
-/// `target` is no immediate. Barrier::remembers() gives the same rule.
-GCLAB_INLINE void gclab_mark_card(const gclab_fast_paths* paths, uintptr_t slot, uintptr_t target) {
-  if (slot >= paths->holders_end || target < paths->targets_start) return;
-  if (paths->zones != 0) {
-    uint8_t* const zone = (uint8_t*)(paths->zones + (slot >> GCLAB_LOG_ZONE));
-    const unsigned traits = GCLAB_LOAD(uint8_t, zone, __ATOMIC_RELAXED);
-    if ((traits & GCLAB_ZONE_WATCHED) == 0 ||
-        (GCLAB_LOAD(uint8_t, paths->zones + (target >> GCLAB_LOG_ZONE), __ATOMIC_RELAXED) &
-         (GCLAB_ZONE_WATCHED | GCLAB_ZONE_REMEMBERED)) == GCLAB_ZONE_WATCHED ||
-        (slot ^ target) >> GCLAB_LOG_ZONE == 0)
-      return;
-    // Relaxed: only pauses go by it.
-    if (GCLAB_UNLIKELY(traits & GCLAB_ZONE_CLEAN))
-      __atomic_fetch_and(zone, (uint8_t)~GCLAB_ZONE_CLEAN, __ATOMIC_RELAXED);
-  }
-  // Release, paired with precleaning: if the mark overtook the store, that could take the card, read the old
-  // value and never come back. The card is not read first, so no fence is needed.
+/// Release, paired with precleaning: if the mark overtook the store, that could take the card, read the old
+/// value and never come back. The card is not read first, so no fence is needed.
+GCLAB_INLINE void gclab_dirty_card(const gclab_fast_paths* paths, uintptr_t slot) {
   GCLAB_STORE(uint8_t, paths->cards + (slot >> GCLAB_LOG_CARD), GCLAB_DIRTY_CARD, __ATOMIC_RELEASE);
+}
+
+// In the next three, `target` is no immediate. Barrier::remembers() gives the same rule.
+
+GCLAB_INLINE void gclab_mark_card_by_address(const gclab_fast_paths* paths, uintptr_t slot,
+                                             uintptr_t target) {
+  if (slot < paths->holders_end && target >= paths->targets_start) gclab_dirty_card(paths, slot);
+}
+
+GCLAB_INLINE void gclab_mark_card_by_zones(const gclab_fast_paths* paths, uintptr_t slot, uintptr_t target) {
+  uint8_t* const zone = (uint8_t*)(paths->zones + (slot >> GCLAB_LOG_ZONE));
+  const unsigned traits = GCLAB_LOAD(uint8_t, zone, __ATOMIC_RELAXED);
+  if ((traits & GCLAB_ZONE_WATCHED) == 0 || target < paths->targets_start ||
+      (GCLAB_LOAD(uint8_t, paths->zones + (target >> GCLAB_LOG_ZONE), __ATOMIC_RELAXED) &
+       (GCLAB_ZONE_WATCHED | GCLAB_ZONE_REMEMBERED)) == GCLAB_ZONE_WATCHED ||
+      (slot ^ target) >> GCLAB_LOG_ZONE == 0 || slot >= paths->holders_end)
+    return;
+  // Relaxed: only pauses go by it.
+  if (GCLAB_UNLIKELY(traits & GCLAB_ZONE_CLEAN))
+    __atomic_fetch_and(zone, (uint8_t)~GCLAB_ZONE_CLEAN, __ATOMIC_RELAXED);
+  gclab_dirty_card(paths, slot);
+}
+
+GCLAB_INLINE void gclab_mark_card(const gclab_fast_paths* paths, uintptr_t slot, uintptr_t target) {
+  if (paths->zones != 0) {
+    gclab_mark_card_by_zones(paths, slot, target);
+  } else {
+    gclab_mark_card_by_address(paths, slot, target);
+  }
 }
 
 GCLAB_INLINE void gclab_store(const gclab_fast_paths* paths, gclab_ref object, size_t index,
                               gclab_ref value) {
   uintptr_t slot;
-  if (GCLAB_LIKELY(paths->stores == GCLAB_STORES_NARROW)) {
-    slot = gclab_write_narrow(paths, object, index, value);
+  if (GCLAB_LIKELY(paths->stores <= GCLAB_STORES_NARROW_BY_ZONES)) {  // NOLINT(bugprone-branch-clone)
+    slot = gclab_write_narrow(object, index, value, paths->shift);
   } else if (GCLAB_LIKELY(paths->stores != GCLAB_STORES_GENERAL)) {
     if (GCLAB_UNLIKELY(gclab_is_old(paths, object))) {
       gclab_store_into_old(paths, object, index, value);
     } else if (GCLAB_LIKELY(paths->stores == GCLAB_STORES_NARROW_BY_LINES)) {
-      gclab_write_narrow(paths, object, index, value);
+      gclab_write_narrow(object, index, value, paths->shift);
     } else {
       gclab_write_wide(object, index, value);
     }
@@ -197,11 +217,34 @@ GCLAB_INLINE void gclab_store(const gclab_fast_paths* paths, gclab_ref object, s
     gclab_store_slowly(paths, object, index, value);
     return;
   } else if (paths->slot_size == 4) {
-    slot = gclab_write_narrow(paths, object, index, value);
+    slot = gclab_write_narrow(object, index, value, paths->shift);
   } else {
     slot = gclab_write_wide(object, index, value);
     if (((uintptr_t)value & paths->immediate_bits) != 0) return;
   }
   gclab_mark_card(paths, slot, (uintptr_t)value);
 }
-// NOLINTEND(modernize-use-using, readability-identifier-naming)
+
+// The same two for code that is compiled for `direct` paths. They are a fraction of the size, which lets the
+// compiler inline the functions around them.
+
+GCLAB_INLINE gclab_ref gclab_load_directly(gclab_ref object, size_t index) {
+  return gclab_decoded(GCLAB_LOAD(uint32_t, gclab_slot(object, index, 4), __ATOMIC_ACQUIRE));
+}
+
+/// `form` is a constant, and one of the narrow ones. Any is right, and `usual_stores` is fast.
+GCLAB_INLINE void gclab_store_directly(int form, const gclab_fast_paths* paths, gclab_ref object,
+                                       size_t index, gclab_ref value) {
+  if (GCLAB_UNLIKELY(paths->stores != form)) {
+    gclab_store_out_of_line(paths, object, index, value);
+  } else if (form == GCLAB_STORES_NARROW) {
+    gclab_mark_card_by_address(paths, gclab_write_narrow(object, index, value, 0), (uintptr_t)value);
+  } else if (form == GCLAB_STORES_NARROW_BY_ZONES) {
+    gclab_mark_card_by_zones(paths, gclab_write_narrow(object, index, value, 0), (uintptr_t)value);
+  } else if (GCLAB_UNLIKELY(gclab_is_old(paths, object))) {
+    gclab_store_into_old(paths, object, index, value);
+  } else {
+    gclab_write_narrow(object, index, value, 0);
+  }
+}
+// NOLINTEND(modernize-use-using, bugprone-macro-parentheses)

@@ -95,6 +95,8 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
 
  private:
   friend struct detail::Internals;
+  template <int>
+  friend class MutatorView;
 
   template <class Element>
   static constexpr Bytes element_size() {
@@ -111,13 +113,17 @@ class alignas(64) GCLAB_API Mutator : public ObjectAccess {
 
   template <bool kThrows, bool kIsPermanent = false>
   Ref new_array(Kind kind, Tag tag, std::size_t length, Bytes element) {
+    return new_array<kThrows, kIsPermanent>(kind, tag, length, element, format().object_alignment());
+  }
+  template <bool kThrows, bool kIsPermanent = false>
+  Ref new_array(Kind kind, Tag tag, std::size_t length, Bytes element, Bytes alignment) {
     GCLAB_CHECK(tag <= Header::kMaxArrayTag, "an array's tag is above Header::kMaxArrayTag");
     Bytes payload;
     if (__builtin_mul_overflow(length, element.count, &payload.count) || payload > Header::kMaxSize - kWord)
         [[unlikely]] {
       return kThrows ? throw OutOfMemory{Shortage::kArraySize} : Ref{};
     }
-    const Bytes size = Header::size_for(payload, format().object_alignment());
+    const Bytes size = Header::size_for(payload, alignment);
     const Header header = Header::array(kind, tag, payload, kind == Kind::kReferenceArray ? length : 0, size);
     return kIsPermanent ? allocate_slowly(header, kThrows, true) : new_object<kThrows>(header, size);
   }

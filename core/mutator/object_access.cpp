@@ -11,6 +11,15 @@ static_assert(Card::kDirty == Card{GCLAB_DIRTY_CARD} && CardFilter::kWatched == 
 
 gclab_range range_of(Span span) { return {span.start.bits, span.size().count}; }
 
+std::uint8_t form_of_stores(const Barrier& barrier, bool is_narrow) {
+  if (barrier.stores.lines) {
+    if (barrier.holders_end) return GCLAB_STORES_GENERAL;
+    return is_narrow ? GCLAB_STORES_NARROW_BY_LINES : GCLAB_STORES_WIDE_BY_LINES;
+  }
+  if (!is_narrow || !barrier.stores.holders.range.empty()) return GCLAB_STORES_GENERAL;
+  return barrier.zones ? GCLAB_STORES_NARROW_BY_ZONES : GCLAB_STORES_NARROW;
+}
+
 bool lies_within(std::size_t first, std::size_t count, std::size_t length) {
   return first <= length && count <= length - first;
 }
@@ -42,11 +51,8 @@ void ObjectAccess::adopt(const Barrier& barrier, const ForcedPaths& forced) {
       is_narrow && !all_are_slow && !stores.lines && !stores.by_slot && stores.values == kEverywhere;
 
   fast_.slow_holders = range_of(all_are_slow || stores.lines ? kEverywhere : stores.holders.range);
-  if (stores.lines && !all_are_slow && !barrier.holders_end) {
-    fast_.stores = is_narrow ? GCLAB_STORES_NARROW_BY_LINES : GCLAB_STORES_WIDE_BY_LINES;
-  } else {
-    fast_.stores = is_narrow && fast_.slow_holders.size == 0 ? GCLAB_STORES_NARROW : GCLAB_STORES_GENERAL;
-  }
+  fast_.usual_stores = form_of_stores(barrier, is_narrow);
+  fast_.stores = all_are_slow ? std::uint8_t{GCLAB_STORES_GENERAL} : fast_.usual_stores;
   fast_.lines = stores.lines.base().bits;
   fast_.holders_end = barrier.holders_end.bits;
   fast_.targets_start = barrier.targets_start.bits;
@@ -109,7 +115,7 @@ bool ObjectAccess::compare_and_swap(Operand object, std::size_t index, Operand e
 }
 
 bool ObjectAccess::has_slow_stores(Ref object) const {
-  if (fast_.stores == GCLAB_STORES_NARROW) return false;
+  if (fast_.stores <= GCLAB_STORES_NARROW_BY_ZONES) return false;
   if (fast_.stores != GCLAB_STORES_GENERAL) return barrier_.stores.lines.is_old(object);
   return object.bits() - fast_.slow_holders.start < fast_.slow_holders.size;
 }

@@ -21,6 +21,8 @@ class Local;
 class Mutator;
 class Global;
 class Pin;
+template <int kStores>
+class MutatorView;
 
 namespace detail {
 class Mutators;
@@ -50,6 +52,9 @@ class Operand {
   }
 
  private:
+  template <int>
+  friend class MutatorView;
+
   const Ref* object_;
   const detail::RootBarrier* const* barrier_ = nullptr;  ///< A Global's, whose slot is never const.
 };
@@ -125,6 +130,8 @@ class GCLAB_API ObjectAccess {
 
  private:
   friend class Mutator;
+  template <int>
+  friend class MutatorView;
   friend class detail::Mutators;
   friend struct detail::Internals;
   friend struct detail::SlowPaths;

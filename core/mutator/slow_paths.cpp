@@ -86,6 +86,11 @@ void gclab_store_into_old(const gclab_fast_paths* paths, gclab_ref object, size_
   SlowPaths::store_into_old(SlowPaths::owner_of(paths), from_c(object), index, from_c(value));
 }
 
+void gclab_store_out_of_line(const gclab_fast_paths* paths, gclab_ref object, size_t index,
+                             gclab_ref value) noexcept {
+  gclab_store(paths, object, index, value);
+}
+
 void gclab_overflow_locals() noexcept {
   gclab::detail::check_failed(__FILE__, __LINE__, "locals != locals_end",
                               "a mutator has more than 1,048,576 Locals at once");

@@ -42,6 +42,8 @@ struct CollectorTraits {
   /// It leaves a shared archive alone, and takes its writable objects as roots. If not, it runs unshared.
   bool maps_archives = false;
   Moves moves = Moves::kInPauses;
+  /// Its Barrier may have `loads`. One that moves concurrently need not say so.
+  bool filters_loads = false;
   /// It leaves Pause::pinned() in place. One that never moves need not say so.
   bool pins = false;
   /// It can pin, and has Collector::find_objects().
@@ -64,6 +66,7 @@ struct CollectorTraits {
   std::string young{};
   std::string old{};
 
+  bool may_filter_loads() const { return filters_loads || moves == Moves::kConcurrently; }
   bool can_pin() const { return pins || moves == Moves::kNever; }
 };
 

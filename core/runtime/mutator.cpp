@@ -11,7 +11,10 @@ Span MutatorPart::allocate(Collector& collector, const Allocation& request) {
 
 Mutator::Mutator(Heap& heap)
     : ObjectAccess{Internals::runtime(heap).context.memory.format(), Barrier::none(), nullptr}, heap_{heap} {
-  Internals::runtime(heap_).mutators.attach(state_);
+  detail::Runtime& runtime = Internals::runtime(heap_);
+  fast_.direct = format().mode() == ReferenceMode::kUnscaled && format().object_alignment() == kWord &&
+                 !runtime.context.traits().may_filter_loads();
+  runtime.mutators.attach(state_);
 }
 
 Mutator::~Mutator() { Internals::runtime(heap_).mutators.detach(state_); }

@@ -3,10 +3,20 @@
 #include <gclab/core/runtime/runtime.hpp>
 
 namespace gclab::detail {
+namespace {
+
+Barrier barrier_of(const Runtime& runtime) {
+  const Barrier barrier = runtime.collector->barrier();
+  GCLAB_CHECK(barrier.loads.range.empty() || runtime.context.traits().may_filter_loads(),
+              "a collector with a load barrier must be registered with .filters_loads = true");
+  return barrier;
+}
+
+}  // namespace
 
 Mutators::Mutators(Runtime& runtime)
     : runtime_{runtime},
-      barrier_{runtime.collector->barrier()},
+      barrier_{barrier_of(runtime)},
       tlab_policy_{runtime.context.flags.get<TlabFlags>(), runtime.usage().spaces.at(0).range.size(),
                    runtime.context.sizes.object_alignment} {}
 
@@ -52,7 +62,7 @@ void Mutators::answer_poll(MutatorState& mutator) {
 void Mutators::handshake(Handshake visit) {
   const World::Lock lock{runtime_.world, &runtime_.world.background()};
   handshake_ = &visit;
-  barrier_ = runtime_.collector->barrier();
+  barrier_ = barrier_of(runtime_);
   for (MutatorState* mutator : runtime_.world.mutators()) mutator->safepoint.ask();
   await_answers();
   handshake_ = nullptr;
@@ -118,7 +128,7 @@ void Mutators::retire_buffers() const {
 }
 
 void Mutators::adopt_barrier() {
-  barrier_ = runtime_.collector->barrier();
+  barrier_ = barrier_of(runtime_);
   for (MutatorState* mutator : runtime_.world.mutators())
     mutator->access->adopt(barrier_, runtime_.context.forced);
 }
