@@ -1,4 +1,4 @@
-// One worker's part in marking. Its tasks are objects that were not yet marked when they were found.
+// One worker's part in marking. Its tasks are objects, most of which were not yet marked when they were found.
 //
 // A `Scope` says what is marked, and what else runs meanwhile:
 //   Slot load(Slot&)                   reads a slot
@@ -102,7 +102,12 @@ class alignas(64) Marker {
       if (!scope_.follows(worker_, slots + count, value)) continue;
       const Ref child = codec_.decode_non_null(value);
       *top = child.address().bits;
-      top += static_cast<std::size_t>(!live_.is_marked(child));
+      // In a run the child is next, and would wait for the test, which waits for its parent's mark.
+      if (lookahead_.expects_runs()) {
+        ++top;
+      } else {
+        top += static_cast<std::size_t>(!live_.is_marked(child));
+      }
     }
     return top;
   }
