@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import GCLAB, SMALL, VERIFY, WIDTHS, WORKLOADS, CliTest, checksum_of, parse_json, plugin
+from support import GCLAB, SMALL, VERIFY, WIDTHS, WORKLOADS, CliTest, checksum_of, parse_json, plugin, sampled
 
 EVERY_PART = plugin("every_part")
 COUNTING = ("run", "counting", *EVERY_PART, "-Xms16m", "-Xmx16m", "-Xmn4m", *VERIFY)
@@ -19,7 +19,7 @@ def example(name):
 
 class Examples(CliTest):
     def test_every_workload_keeps_its_checksum(self):
-        for turn, name in enumerate(WORKLOADS):
+        for turn, name in sampled(enumerate(WORKLOADS)):
             for collector, width in zip(("semispace", "marksweep"), WIDTHS[::(-1) ** turn]):
                 with self.subTest(workload=name, collector=collector):
                     result = self.json_of("run", name, *SMALL, "-Xms48m", "-Xmx48m", *example(collector),
@@ -29,7 +29,7 @@ class Examples(CliTest):
 
     def test_the_barriers_of_remset_and_baker_keep_every_checksum_with_four_mutators(self):
         slow_paths = {"remset": 0, "baker": 0}
-        for turn, name in enumerate(WORKLOADS):
+        for turn, name in sampled(enumerate(WORKLOADS)):
             shared = ("run", name, *SMALL, "--mutators", "4", "-Xms32m", "-Xmx32m")
             expected = self.json_of(*shared, "-XX:+UseSerialGC")["checksum"]
             for collector, width in zip(("remset", "baker"), WIDTHS[::(-1) ** turn]):

@@ -7,7 +7,9 @@ namespace {
 
 using testing::ElementsAre;
 
-class ConcurrentHooks : public ProbeTest {};
+struct ConcurrentHooks : ProbeTest {
+  ConcurrentHooks() : ProbeTest{"", {.filters_loads = true, .walkable = false}} {}
+};
 class ConcurrentHooksDeathTest : public ProbeDeathTest {};
 
 TEST_F(ConcurrentHooks, AHandshakeRunsOnAMutatorThatPollsAndForOneThatIsBlocked) {

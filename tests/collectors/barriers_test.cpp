@@ -10,7 +10,7 @@ Span just(Operand object) { return Span::of(object.get().address(), Mutator::siz
 
 class Barriers : public ProbeTest, public testing::WithParamInterface<std::string> {
  protected:
-  Barriers() : ProbeTest{GetParam()} {}
+  Barriers() : ProbeTest{GetParam(), {.filters_loads = true, .walkable = false}} {}
 
   Store store_of(const Local& object, std::size_t index, Operand old_value, Operand new_value) {
     return {object.get(), payload_of(object.get()) + heap_.heap().reference_size() * index, old_value.get(),
