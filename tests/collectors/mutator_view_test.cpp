@@ -65,7 +65,9 @@ TEST_F(ViewOfAProbe, FollowsAStoreBarrierThatComesLater) {
   EXPECT_EQ(probe_->stores.size(), 1U);
 }
 
-TEST_F(ViewOfAProbe, CannotMeetALoadBarrierThatWasNotDeclared) {
+using ViewOfAProbeDeathTest = ViewOfAProbe;
+
+TEST_F(ViewOfAProbeDeathTest, CannotMeetALoadBarrierThatWasNotDeclared) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_DEATH(install({.loads = {kEverywhere}}), "must be registered with .filters_loads = true");
 }
