@@ -35,6 +35,9 @@ bool Policy::is_over_threshold(std::size_t more) const {
 
 bool Policy::can_spare(std::size_t regions) const {
   const Regions::Census census = regions_.census();
+  // A pause that can free no long run may only split one, and so make the first of them need a full
+  // collection.
+  if (census.of(Role::kHumongous) == 0) return true;
   const Bytes size = regions_.region_size();
   const Bytes copies =
       predictor_.bytes_to_copy({size * census.of(Role::kEden), size * census.of(Role::kSurvivor), old_due_});
