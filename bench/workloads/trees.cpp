@@ -50,8 +50,12 @@ class Trees final : public TwinWorkload {
 
   // Leaves are split off so that they cost neither a call nor a Local.
   Ref leaf_or_null(auto m, int nodes) { return nodes == 0 ? Ref{} : new_node(m); }
-  [[gnu::always_inline]] Ref top_down(auto m, int nodes) { return nodes < 2 ? leaf_or_null(m, nodes) : parent_first(m, nodes); }
-  [[gnu::always_inline]] Ref bottom_up(auto m, int nodes) { return nodes < 2 ? leaf_or_null(m, nodes) : parent_last(m, nodes); }
+  [[gnu::always_inline]] Ref top_down(auto m, int nodes) {
+    return nodes < 2 ? leaf_or_null(m, nodes) : parent_first(m, nodes);
+  }
+  [[gnu::always_inline]] Ref bottom_up(auto m, int nodes) {
+    return nodes < 2 ? leaf_or_null(m, nodes) : parent_last(m, nodes);
+  }
 
   Ref parent_first(auto m, int nodes) {
     const Local node{m, new_node(m)};

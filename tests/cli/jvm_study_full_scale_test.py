@@ -45,6 +45,7 @@ class JvmSides(StudyTest):
         self.assertTrue(studies)
         for path in studies:
             text = re.sub(r'java = "../[^"]*", ', "", path.read_text())
+            text = re.sub(r'java = "../[^"]*"', 'collector = "g1"', text)
             text = re.sub('collector = "(zgc|shenandoah)"', 'collector = "g1"', text)
             text = text.replace("../../build/release", str(Path(GCLAB).parents[1]))
             with self.subTest(path.name):

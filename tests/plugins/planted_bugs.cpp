@@ -388,7 +388,8 @@ GCLAB_PLUGIN(registry) {
   plant<Copier>(registry, "says-pins", "Moves pinned objects", Bug::kNone, {.pins = true});
   plant<Copier>(registry, "says-conservative", "Finds no object for any word", Bug::kNone,
                 {.pins = true, .takes_conservative_roots = true});
-  plant<Drifter>(registry, "says-in-pauses", "Moves objects between pauses", Bug::kNone, {.walkable = false});
+  plant<Drifter>(registry, "says-in-pauses", "Moves objects between pauses", Bug::kNone,
+                 {.filters_loads = true, .walkable = false});
   plant<Lines>(registry, "says-walkable", "Leaves holes", Bug::kNone, {.moves = Moves::kNever});
 
   registry.add<CardSkipper>("SkippedCard", "Skips one dirty card");

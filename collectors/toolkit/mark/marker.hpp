@@ -1,4 +1,4 @@
-// One worker's part in marking. Its tasks are objects, most of which were not yet marked when they were found.
+// One worker's part in marking. Its tasks are objects, most of them unmarked when they were found.
 //
 // A `Scope` says what is marked, and what else runs meanwhile:
 //   Slot load(Slot&)                   reads a slot
