@@ -114,7 +114,7 @@ if(GCLAB_BUILD_TESTS AND NOT GCLAB_SANITIZE)
   set(gcbench ${PROJECT_SOURCE_DIR}/examples/c-api/gcbench.c)
   set_source_files_properties(${gcbench} PROPERTIES LANGUAGE CXX)
   add_executable(gcbench-cpp ${gcbench})
-  target_compile_definitions(gcbench-cpp PRIVATE HEAP=<gclab/bench/gcbench/on_cpp.hpp>)
+  target_compile_definitions(gcbench-cpp PRIVATE HEAP="gclab/bench/gcbench/on_cpp.hpp")
   target_link_libraries(gcbench-cpp PRIVATE gclab::gclab gclab_bench_headers)
   # Those left out are the same code on a heap four times as large.
   add_test(NAME micro.runs COMMAND gclab_micro --benchmark_min_time=0 --benchmark_filter=-511_and_513)
