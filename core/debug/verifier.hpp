@@ -2,7 +2,7 @@
 //
 // - if the heap can be walked, every space is objects from bottom to top;
 // - every root, and every slot of a reachable object, holds null, an immediate or an object that the
-// collector knows of;
+//   collector knows of;
 // - no header is left in a collector's state, but a slot may lead to a forwarded one through a load barrier;
 // - no such slot that leads from the old generation to the young one lies on a clean card, and a
 //   collector that has remembered sets finds in them what they should hold;

@@ -158,7 +158,7 @@ struct Barrier {
   Card* card_of(Address slot) const { return (card_base + Bytes{slot.bits / kCardSize.count}).as<Card>(); }
 
   void after_store(Address slot, Ref value) const {
-    // Release, here and below, for the reason that gclab_mark_card() gives.
+    // Release, here and below, for the reason that gclab_dirty_card() gives.
     if (remembers(slot, value)) mark_card(slot, Card::kDirty, std::memory_order_release);
   }
   /// Of any values.
