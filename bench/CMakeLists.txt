@@ -27,8 +27,9 @@ gclab_reuse_headers(gclab_bench gclab_bench_pch)
 # The workloads race a JIT compiler, which inlines and vectorises freely.
 if(NOT GCLAB_WHOLE_TARGETS)
   list(FILTER sources INCLUDE REGEX "^workloads/")
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>
-                                                    SKIP_PRECOMPILE_HEADERS ON)
+  # They are one file, in which GCC's allowance for inlining would run out.
+  set(options $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=400>)
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp jvm/*.cpp study/*.cpp)

@@ -31,6 +31,7 @@ typedef struct gclab_object* gclab_ref;
 
 enum {
   GCLAB_HEADER_SIZE = 8,  ///< An object's slots follow that.
+  GCLAB_ALLOCATION_PREFETCH = 4096,
   GCLAB_LOG_LINE = 8,
   GCLAB_LOG_CARD = 9,
   GCLAB_LOG_ZONE = 20,
@@ -101,10 +102,11 @@ GCLAB_INLINE bool gclab_has_room(const gclab_fast_paths* paths, size_t size) {
   return paths->top + size <= paths->limit;
 }
 
-/// Needs gclab_has_room().
+/// Needs gclab_has_room(). It fetches what will be zeroed later: all at once, that would stall the mutator.
 GCLAB_INLINE gclab_ref gclab_bump(gclab_fast_paths* paths, uint64_t header, size_t size) {
   const uintptr_t object = paths->top;
   paths->top = object + size;
+  __builtin_prefetch((const void*)(object + GCLAB_ALLOCATION_PREFETCH));
   *(uint64_t*)object = header;
   return (gclab_ref)object;
 }

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/mutator/fast_paths.h>
 #include <gclab/core/object/header.hpp>
 
@@ -16,24 +15,19 @@ namespace gclab::detail {
 
 class Tlab {
  public:
-  /// An object that is larger always takes the slow path.
-  static constexpr Bytes kZeroingStep = 1_KiB;
-
   explicit Tlab(gclab_fast_paths& paths) : paths_{paths} {}
 
   Bytes free() const { return end_ - top(); }
 
-  /// Zeroed memory, with some more for the fast path if it may zero `ahead`. Needs size <= free().
-  Span take(Bytes size, bool ahead) {
+  /// Zeroed memory, with less than `step` more for the fast path. Needs size <= free().
+  Span take(Bytes size, Bytes step) {
     const Span object = Span::of(top(), size);
     const Address zeroed{paths_.limit};
-    const Address until = ahead ? std::min(align_up(object.end, kZeroingStep), end_) : object.end;
+    const Address until = std::min(align_up(object.end, step), end_);
     paths_.top = object.end.bits;
     if (until <= zeroed) return object;
     std::memset(zeroed.as<void>(), 0, (until - zeroed).count);
     paths_.limit = until.bits;
-    // Fetches the step after the next while the mutator works, so that zeroing it will not wait for memory.
-    prefetch_lines(Span::of(until + kZeroingStep, kZeroingStep));
     return object;
   }
 

@@ -16,8 +16,7 @@ void check_placement(Span memory, const HeapContext& heap) {
 }  // namespace
 
 Allocator::Allocator(Runtime& runtime) : runtime_{runtime}, context_{runtime.context} {
-  GCLAB_CHECK(largest_tlab_object_ >= Tlab::kZeroingStep,
-              "CollectorTraits::largest_tlab_object is under 1 KiB");
+  GCLAB_CHECK(largest_tlab_object_ >= 1_KiB, "CollectorTraits::largest_tlab_object is under 1 KiB");
 }
 
 Served Allocator::allocate(MutatorState& mutator, const Allocation& request) {
@@ -25,7 +24,7 @@ Served Allocator::allocate(MutatorState& mutator, const Allocation& request) {
   if (counts_allocations_) collect_if_forced(mutator);
   if (!request.permanent && size <= largest_tlab_object_ &&
       (size <= mutator.tlab.free() || refill_tlab(mutator, size))) {
-    return {mutator.tlab.take(size, /*ahead=*/!counts_allocations_)};
+    return {mutator.tlab.take(size, zeroing_step_)};
   }
   const Served served = allocate_or_collect(mutator, request);
   if (served.memory.empty()) return served;

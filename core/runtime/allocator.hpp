@@ -23,6 +23,9 @@ class Allocator {
   const Bytes largest_tlab_object_ = context_.traits().largest_tlab_object;
   const bool counts_allocations_ =
       context_.forced.is_on(ForcedPath::kScavenge) || context_.forced.is_on(ForcedPath::kFullCollection);
+  /// The fast path must not serve an object that is too large for a TLAB, or one that is to be counted.
+  const Bytes zeroing_step_ =
+      counts_allocations_ ? kWord : std::min(align_down(largest_tlab_object_, 1_KiB), 2_KiB);
   alignas(64) PauseTurn::Word pause_turn_{0};
 };
 
