@@ -78,7 +78,7 @@ class Composer {
   }
 
   void place(Ref object) {
-    if (!request_.format.without_immediate(object) || places_.contains(object.address().bits)) return;
+    if (!request_.format.is_object(object) || places_.contains(object.address().bits)) return;
     if (header_of(object).is_reference_object())
       throw ConfigError{
           "a shared root reaches a soft, weak or phantom reference or an ephemeron, which cannot be "

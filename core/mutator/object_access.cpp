@@ -68,7 +68,7 @@ void ObjectAccess::flush() const {
 }
 
 Ref ObjectAccess::pass_load_barrier(Ref object, std::size_t index, Ref value) const {
-  if (!format_.without_immediate(value) || !barrier_.loads.passes(value.address())) return value;
+  if (!format_.is_object(value) || !barrier_.loads.passes(value.address())) return value;
   return part_->after_load(format_.slot_of(object, index), value);
 }
 

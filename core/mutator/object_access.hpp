@@ -152,7 +152,7 @@ class GCLAB_API ObjectAccess {
   void store_range(Ref object, std::size_t first, std::size_t count, bool downward, ValueAt value_at) const;
 
   bool has_slot(Ref object, std::size_t index) const {
-    return object && !is_immediate(object) && !header_of(object).is_reference_object() &&
+    return format_.is_object(object) && !header_of(object).is_reference_object() &&
            index < reference_count(object);
   }
 

@@ -18,7 +18,7 @@ class GCLAB_API RootBarrier {
  public:
   RootBarrier(CourteousMutex& tables, const ReferenceFormat& format) : tables_{tables}, format_{format} {}
 
-  bool is_object(Ref value) const { return static_cast<bool>(format_.without_immediate(value)); }
+  bool is_object(Ref value) const { return format_.is_object(value); }
 
   /// Acquire, paired with lower(): whoever finds it down finds every root passed.
   bool is_up() const { return is_up_.load(std::memory_order_acquire); }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <mutex>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -39,39 +40,26 @@ class RootRegistry {
     from.object_ = {};
     to.object_ = object;
   }
-  void add(Pin& pin) {
+  /// A Pin, a RootSource or a ConservativeRange.
+  template <class Root>
+  void add(Root& root) {
     const std::scoped_lock lock{tables_};
-    enrol(pins_, pin);
+    enrol(std::get<std::vector<Root*>>(others_), root);
   }
-  void remove(Pin& pin) {
+  template <class Root>
+  void remove(Root& root) {
     const std::scoped_lock lock{tables_};
-    withdraw(pins_, pin);
-  }
-  void add(RootSource& source) {
-    const std::scoped_lock lock{tables_};
-    enrol(sources_, source);
-  }
-  void remove(RootSource& source) {
-    const std::scoped_lock lock{tables_};
-    withdraw(sources_, source);
-  }
-  void add(ConservativeRange& range) {
-    const std::scoped_lock lock{tables_};
-    enrol(ranges_, range);
-  }
-  void remove(ConservativeRange& range) {
-    const std::scoped_lock lock{tables_};
-    withdraw(ranges_, range);
+    withdraw(std::get<std::vector<Root*>>(others_), root);
   }
 
   // Under the lock.
 
   void list_ranges(FunctionRef<void(Span)> visit) const {
-    for (const ConservativeRange* range : ranges_) visit(range->memory_);
+    for (const ConservativeRange* range : all<ConservativeRange>()) visit(range->memory_);
   }
   std::vector<Ref> pinned() const {
     std::vector<Ref> objects;
-    for (const Pin* pin : pins_) {
+    for (const Pin* pin : all<Pin>()) {
       if (const Ref object = barrier_.pass(*pin->slot()); barrier_.is_object(object))
         objects.push_back(object);
     }
@@ -83,7 +71,7 @@ class RootRegistry {
     list_sources([&](std::span<Ref> array) { roots.add(array); });
   }
   void list_sources(RootSource::Visitor visit) const {
-    for (const RootSource* source : sources_) source->list_(visit);
+    for (const RootSource* source : all<RootSource>()) source->list_(visit);
   }
 
   /// Those that have no barrier pass it at once.
@@ -106,17 +94,21 @@ class RootRegistry {
     std::vector<Ref*> slots;  ///< In step with those.
   };
 
+  template <class Root>
+  const std::vector<Root*>& all() const {
+    return std::get<std::vector<Root*>>(others_);
+  }
   Globals& group_of(const Global& global) { return global.barrier_ != nullptr ? barred_ : plain_; }
   template <class Root>
-  static void enrol(std::vector<Root*>& all, Root& root) {
-    root.index_ = all.size();
-    all.push_back(&root);
+  static void enrol(std::vector<Root*>& roots, Root& root) {
+    root.index_ = roots.size();
+    roots.push_back(&root);
   }
   template <class Root>
-  static void withdraw(std::vector<Root*>& all, Root& root) {
-    all.back()->index_ = root.index_;
-    all[root.index_] = all.back();
-    all.pop_back();
+  static void withdraw(std::vector<Root*>& roots, Root& root) {
+    roots.back()->index_ = root.index_;
+    roots[root.index_] = roots.back();
+    roots.pop_back();
   }
 
   CourteousMutex& tables_;
@@ -125,9 +117,7 @@ class RootRegistry {
   Globals plain_;
   Globals barred_;
   std::size_t unpassed_ = 0;  ///< Of those.
-  std::vector<Pin*> pins_;
-  std::vector<RootSource*> sources_;
-  std::vector<ConservativeRange*> ranges_;
+  std::tuple<std::vector<Pin*>, std::vector<RootSource*>, std::vector<ConservativeRange*>> others_;
 };
 
 }  // namespace gclab::detail

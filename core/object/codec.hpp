@@ -95,6 +95,7 @@ class ReferenceFormat {
   /// It serves for any wide slots.
   constexpr const Tagged& tagged() const { return tagged_; }
   constexpr bool is_immediate(Ref value) const { return (value.bits() & tagged_.immediate_bits) != 0; }
+  constexpr bool is_object(Ref value) const { return value && !is_immediate(value); }
   constexpr Ref without_immediate(Ref value) const { return is_immediate(value) ? Ref{} : value; }
 
   template <class Visitor>

@@ -5,14 +5,14 @@
 #include <span>
 #include <vector>
 
-#include <gclab/core/base/units.hpp>
+#include <gclab/core/object/codec.hpp>
 
 namespace gclab {
 
 class RootSet {
  public:
   RootSet() = default;
-  explicit RootSet(std::uintptr_t immediate_bits) : immediate_bits_{immediate_bits} {}
+  explicit RootSet(const ReferenceFormat& format) : format_{format} {}
 
   void add(std::span<Ref> roots) { cut(roots, arrays_); }
   void add(std::span<Ref* const> roots) { cut(roots, scattered_); }
@@ -24,11 +24,11 @@ class RootSet {
   void visit(std::size_t task, Visitor&& visit) const {
     if (task < arrays_.size()) {
       for (Ref& root : arrays_[task]) {
-        if (is_object(root)) visit(root);
+        if (format_.is_object(root)) visit(root);
       }
     } else {
       for (Ref* const root : scattered_[task - arrays_.size()]) {
-        if (is_object(*root)) visit(*root);
+        if (format_.is_object(*root)) visit(*root);
       }
     }
   }
@@ -41,8 +41,6 @@ class RootSet {
  private:
   static constexpr std::size_t kRootsPerTask = 512;
 
-  bool is_object(Ref value) const { return value && (value.bits() & immediate_bits_) == 0; }
-
   template <class Root>
   static void cut(std::span<Root> roots, std::vector<std::span<Root>>& tasks) {
     for (std::size_t first = 0; first < roots.size(); first += kRootsPerTask) {
@@ -50,7 +48,7 @@ class RootSet {
     }
   }
 
-  std::uintptr_t immediate_bits_ = 0;
+  ReferenceFormat format_;
   std::vector<std::span<Ref>> arrays_;
   std::vector<std::span<Ref* const>> scattered_;
 };

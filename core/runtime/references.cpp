@@ -47,7 +47,7 @@ ReferenceQueue::~ReferenceQueue() { tables_.close_queue(id_); }
 Ref ReferenceQueue::poll(Mutator& /*mutator*/) { return tables_.dequeue(id_); }
 
 void ReferenceQueue::finalize(Mutator& mutator, Operand object) {
-  if (!format_of(mutator).without_immediate(object.get())) return;  // It never dies.
+  if (!format_of(mutator).is_object(object.get())) return;  // It never dies.
   tables_.add_finalizable(object.get(), id_);
   detail::Mutators::part_of(Internals::state(mutator)).note_finalizable(object.get());
 }

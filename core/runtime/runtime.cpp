@@ -52,7 +52,7 @@ HeapUsage Runtime::usage() const {
   return usage;
 }
 
-RootSet Runtime::no_roots() const { return RootSet{context.sizes.immediate_bits}; }
+RootSet Runtime::no_roots() const { return RootSet{context.memory.format()}; }
 
 void Runtime::list_roots(RootSet& embedders, RootSet& queued) {
   while (pass_shared_roots()) continue;

@@ -55,10 +55,11 @@ class G1Collector final : public Collector {
 
   Span allocate(const Allocation& request) override {
     if (regions_.is_humongous(request.size)) {
+      if (request.is_tlab()) return {};
       const std::size_t needed = regions_.needed_for(request.size);
       const bool must_pause =
           !request.collection_deferred && (wants_cycle(needed) || !policy_.can_spare(needed));
-      return request.is_tlab() || must_pause ? Span{} : allocate_humongous(request.size);
+      return must_pause ? Span{} : allocate_humongous(request.size);
     }
     const Bytes preferred = std::min(request.tlab_size, regions_.region_size() / 2);
     const Span memory = edens_[regions_.nodes().here()].claim(request.size, preferred);
