@@ -5,6 +5,8 @@ namespace {
 
 class MarkOrEvacuate : public TracePolicy {
  public:
+  static constexpr bool kMostlyMarks = true;
+
   explicit MarkOrEvacuate(CopyRoom& room)
       : lines_{room.heap().lines()}, marks_{room.heap().marks()}, room_{&room} {}
 

@@ -46,7 +46,7 @@ class Lxr final : public LineCollector {
   void find_old_objects(std::span<const Address> words, std::span<Ref> objects) const override {
     for (std::size_t index = 0; index < words.size(); ++index) {
       const Ref below = parts_.counts.last_up_to(words[index], align_down(words[index], kBlockSize));
-      if (below && words[index] < below.address() + header_of(below).size()) objects[index] = below;
+      if (const Ref object = if_around(below, words[index])) objects[index] = object;
     }
   }
 

@@ -14,7 +14,7 @@ struct KernelFlags : FlagGroup {
   Flag<bool> parallel_ref_proc{this, "ParallelRefProcEnabled", false,
                                "Process references and ephemerons on all workers"};
   Flag<bool> use_cpu_extensions{this, "UseCPUExtensions", true,
-                                "Use popcount, BMI2 and vector instructions where the processor has them"};
+                                "Use popcount, BMI2, AVX2 and PREFETCHW where the processor has all four"};
 };
 
 }  // namespace gclab

@@ -53,6 +53,7 @@ class Header {
   static constexpr unsigned kMaxAge = 15;
   static constexpr Bytes kMaxRecordSize = kWord * 0xffff;
   static constexpr std::size_t kMaxRecordReferences = 0xffff;
+  static constexpr Bytes kMaxSmallSize = kWord * 31;
   static constexpr Bytes kMaxShortArraySize = 4_KiB;
   static constexpr Bytes kMaxSize = 32_GiB - 256_B;  ///< A multiple of every object alignment.
 
@@ -89,9 +90,17 @@ class Header {
   }
 
   /// A plain object needs nothing from a tracer but the two calls below, which are wrong for any other.
-  constexpr bool is_plain() const { return !has(kForwarded | kKept | kWatched | kLong | kWeakKind); }
+  constexpr bool is_plain() const { return !has(kIrregular); }
   constexpr Bytes plain_size() const { return kWord * (bits_ >> kShapeShift & 0xffff); }
   constexpr std::size_t plain_references() const { return bits_ >> kReferencesShift; }
+
+  /// At most kMaxSmallSize, in one test.
+  constexpr bool is_small_and_plain() const {
+    static_assert((kMaxSmallSize / kWord & (kMaxSmallSize / kWord + 1)) == 0);
+    return !has(kIrregular | (0xffff - kMaxSmallSize / kWord) << kShapeShift);
+  }
+  /// Bits 0 to 7, which are all that a collector changes.
+  constexpr std::uint64_t state() const { return bits_ & kStateMask; }
 
   constexpr bool has_hash() const { return (bits_ & (kLong | 7U << kKindShift)) == kLong; }
   constexpr std::uint32_t hash() const { return static_cast<std::uint32_t>(bits_ >> kShapeShift); }
@@ -138,6 +147,7 @@ class Header {
   static constexpr std::uint64_t kStateMask = 0xff;
   static constexpr std::uint64_t kLong = 1U << 8;
   static constexpr std::uint64_t kWeakKind = 4U << kKindShift;
+  static constexpr std::uint64_t kIrregular = kForwarded | kKept | kWatched | kLong | kWeakKind;
 
   static constexpr std::uint64_t shape(Kind kind, Bytes size, std::size_t references) {
     return std::uint64_t{references} << kReferencesShift | size / kWord << kShapeShift |
@@ -187,6 +197,11 @@ inline Header published_header(Ref object) {
 }
 
 constexpr Address payload_of(Ref object) { return object.address() + kWord; }
+
+/// `below` if the address lies inside it, and otherwise null. It is null, or starts no higher.
+inline Ref if_around(Ref below, Address inside) {
+  return below && inside < below.address() + header_of(below).size() ? below : Ref{};
+}
 
 /// Calls `visit(Ref, Header)` for the objects and filler that lie end to end in the range.
 template <class Visitor>

@@ -58,6 +58,29 @@ TEST(Evacuation, WithoutAnOldGenerationKeepsInPlaceWhatDoesNotFit) {
   EXPECT_TRUE(heap.is_list(list, 10'000));
 }
 
+TEST(LiveMaps, MarkASmallObjectAsTheyDoAnyOther) {
+  std::size_t compared = 0;
+  TestHeap heap{kProbe, Probe::registry([&](Probe& probe, CollectionScope&) {
+                  const Span blocks = Span::of(probe.to.bottom(), LiveMap::kBlockSize * 2);
+                  const auto take_bits = [&] {
+                    const std::pair bits{probe.live.bits(blocks.start), probe.live.bits(blocks.end - kWord)};
+                    probe.live.set(blocks, false);
+                    return bits;
+                  };
+                  for (Bytes offset; offset < LiveMap::kBlockSize; offset += kWord) {
+                    for (Bytes size = kWord; size <= Header::kMaxSmallSize; size += kWord, ++compared) {
+                      const Ref object = Ref::at(blocks.start + offset);
+                      probe.live.try_mark(object, Header::filler(size), size, /*alone=*/true);
+                      const auto expected = take_bits();
+                      probe.live.mark_small(object, size);
+                      ASSERT_EQ(take_bits(), expected);
+                    }
+                  }
+                })};
+  heap.collect_full();
+  EXPECT_EQ(compared, 64 * 31);
+}
+
 TEST(Squeezing, GivesTheLiveWordsInOrderWithOrWithoutVectors) {
   constexpr std::size_t kBlocks = 32;
   std::mt19937_64 random{1};

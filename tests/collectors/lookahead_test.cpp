@@ -9,7 +9,7 @@ namespace {
 class Lookahead : public testing::Test {
  protected:
   void trace(Bytes cluster, std::size_t count) {
-    for (std::size_t index = 0; index < count; ++index) lookahead_.fetch_cluster({});
+    for (std::size_t index = 0; index < count; ++index) lookahead_.meet({});
     lookahead_.adapt(traced_ += cluster * count);
   }
 
@@ -37,6 +37,15 @@ TEST_F(Lookahead, ExpectsRunsAgainWhenNothingIsFar) {
   trace(40_B, 1000);
   lookahead_.adapt(traced_ + 64_KiB);
   EXPECT_TRUE(lookahead_.expects_runs());
+}
+
+TEST_F(Lookahead, LeavesAloneAnObjectThatItMeetsOften) {
+  const Ref popular = Ref::at({0x10'0000});
+  EXPECT_TRUE(lookahead_.meet(popular));
+  for (std::size_t other = 1; other < 100; ++other) {
+    EXPECT_TRUE(lookahead_.meet(Ref::at(popular.address() + 24_B * other)));
+    EXPECT_FALSE(lookahead_.meet(popular));
+  }
 }
 
 TEST_F(Lookahead, GathersSmallSamplesUntilTheySaySomething) {

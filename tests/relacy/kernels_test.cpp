@@ -103,7 +103,8 @@ struct Sliding : StagedModel<Sliding, 2> {
   }
 
   void thread(unsigned /*worker*/) {
-    const detail::RegionMover mover{stage.format.narrow(), stage.plan, {stage.regions.starts(), {}}, squeeze};
+    const detail::RegionMover mover{
+        stage.format.narrow(), stage.plan, {stage.regions.starts(), {}}, {}, squeeze};
     for (std::size_t index = 0; (index = next.fetch_add(1, std::memory_order_relaxed)) < kRegions;) {
       std::uint64_t buffer = 0;
       mover.move(regions.at(index), Address::of(&buffer));

@@ -4,8 +4,8 @@
 //   free --> leased to the first who needs it --> recalled by a second --> shared, and all use
 //   compare-and-swap
 //
-// A holder looks at its lease for each object, and its beat says that it is between two. Whoever recalls a
-// lease waits for the next beat, or for the holder to notice, unless the holder is away.
+// A holder looks at its lease for each object or short run, and its beat says that it is between two. Whoever
+// recalls a lease waits for the next beat, or for the holder to notice, unless the holder is away.
 //
 // Invariant: until a stretch is shared, only its holder changes what is claimed in it.
 #pragma once

@@ -21,7 +21,8 @@ inline constexpr unsigned kTasksBetweenBalancing = 128;
 class GCLAB_API WorkQueue {
  public:
   static constexpr std::size_t kStackCapacity = 8192;
-  /// A kernel may run this far past limit() before it calls spill(): enough for any one record.
+  /// A kernel may run this far past limit() before it calls spill(): enough for any one record, and so for a
+  /// run or a batch of small ones.
   static constexpr std::size_t kHeadroom = Header::kMaxRecordReferences + 1;
 
   // A kernel's loop keeps the top of the stack in a register, and hands it back around other calls.

@@ -121,11 +121,11 @@ void MarkCompact::move(Pause& pause, Workers& workers, Staff staff, const detail
   region_buffers_.resize(workers.size());
 
   pause.heap().memory.format().visit([&]<class Codec>(const Codec& codec) {
-    const detail::RegionMover<Codec> shared{codec, plan_, recording,
-                                            detail::choose_squeeze(instructions.extended())};
+    const detail::RegionMover<Codec> mover{codec, plan_, recording, instructions,
+                                           detail::choose_squeeze(instructions.extended())};
     workers.for_each({"move", staff}, outside + regions.size(), [&](Worker& worker, std::size_t task) {
       if (task >= roots.task_count() && task < outside)
-        return shared.update_in_place(archived[task - roots.task_count()]);
+        return mover.update_in_place(archived[task - roots.task_count()]);
       if (task < roots.task_count()) {
         roots.visit(task, [this](Ref& root) { root = plan_.forward(root); });
         return;
@@ -134,11 +134,7 @@ void MarkCompact::move(Pause& pause, Workers& workers, Staff staff, const detail
       buffer.resize((kRegionSize + detail::kSqueezeOverrun) / kWord);
       worker.figures().traffic += plan_.traffic(regions[task - outside]);
       pause.heap().forced.delay(RaceWindow::kCompaction);
-      instructions.run([&] {
-        // A copy on the stack, which the compiler knows that no slot aliases.
-        const detail::RegionMover<Codec> mover = shared;
-        mover.move(regions[task - outside], Address::of(buffer.data()));
-      });
+      mover.move(regions[task - outside], Address::of(buffer.data()));
     });
   });
 }

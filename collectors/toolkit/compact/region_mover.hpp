@@ -9,10 +9,11 @@
 #include <cstring>
 
 #include <gclab/collectors/toolkit/compact/compaction_plan.hpp>
+#include <gclab/collectors/toolkit/compact/slot_updater.hpp>
 #include <gclab/collectors/toolkit/compact/squeeze.hpp>
 #include <gclab/collectors/toolkit/spaces/old_space.hpp>
 #include <gclab/collectors/toolkit/tables/object_stripes.hpp>
-#include <gclab/collectors/toolkit/trace/condemned_range.hpp>
+#include <gclab/collectors/toolkit/trace/instructions.hpp>
 #include <gclab/core/os/waiting.hpp>
 
 namespace gclab::detail {
@@ -27,22 +28,20 @@ struct Recording {
 template <class Codec>
 class RegionMover {
  public:
-  using Slot = typename Codec::Slot;
-
-  RegionMover(const Codec& codec, const CompactionPlan& plan, const Recording& recording, Squeeze squeeze)
-      : codec_{codec},
+  RegionMover(const Codec& codec, const CompactionPlan& plan, const Recording& recording,
+              const Instructions& instructions, Squeeze squeeze)
+      : updater_{codec, plan},
+        instructions_{instructions},
         plan_{plan},
         starts_{recording.starts},
         old_end_{recording.old_end},
         records_anew_{recording.anew},
-        stationary_end_{codec.encode(Ref::at(plan.stationary_end()))},
-        moving_apart_{codec, plan.moving_apart()},
         squeeze_{squeeze} {}
 
-  /// For objects outside the compaction. It writes only the slots that may change.
+  /// For objects outside the compaction.
   void update_in_place(ObjectStripe stripe) const {
-    stripe.for_each_holder<Codec>([this](std::span<Slot> slots) {
-      update_slots(Address::of(slots.data()), Address::of(slots.data() + slots.size()));
+    stripe.for_each_holder<Codec>([this](auto slots) {
+      updater_.update_slots(Span::of(Address::of(slots.data()), Bytes{slots.size_bytes()}));
     });
   }
 
@@ -77,29 +76,21 @@ class RegionMover {
     if (region.tail != 0_B) {
       const auto [object, header] = plan_.live().crossing(start);
       const Address slots_end = slot_span<Codec>(object, header).end;
-      if (slots_end > start) update_slots(contents, std::min(contents + (slots_end - start), end));
+      if (slots_end > start)
+        instructions_.run([&] {
+          SlotUpdater{updater_}.update_slots({contents, std::min(contents + (slots_end - start), end)});
+        });
     }
 
-    Address at = contents + region.tail;
-    const Bytes to_destination = plan_.destination(start) - at;
-    const bool lands_in_old = at + to_destination < old_end_;
-    while (at < end) {
-      const Ref object = Ref::at(at);
-      const Header header = header_of(object);
-      if (lands_in_old) starts_.record(at + to_destination, header.size());
-      const Span slots = slot_span<Codec>(object, header);
-      update_slots(slots.start, std::min(slots.end, end));
-      at += header.size();
-    }
-  }
-
-  void update_slots(Address start, Address end) const {
-    for (Slot* slot = start.as<Slot>(); slot < end.as<Slot>(); ++slot) {
-      // Null is below everything, and so stays too.
-      const Slot value = codec_.without_immediate(*slot);
-      if (value >= stationary_end_ || moving_apart_.contains(value))
-        *slot = codec_.encode(plan_.forward_moving(codec_.decode_non_null(value)));
-    }
+    const Span objects{contents + region.tail, end};
+    const Bytes to_destination = plan_.destination(start) - objects.start;
+    const bool lands_in_old = objects.start + to_destination < old_end_;
+    instructions_.run([&] {
+      // Copies on the stack, which the compiler knows that no slot aliases.
+      SlotUpdater{updater_}.update_objects(objects, [=, starts = starts_](Address object, Bytes size) {
+        if (lands_in_old) starts.record(object + to_destination, size);
+      });
+    });
   }
 
   void write_out(Address contents, Span destination) const {
@@ -112,13 +103,12 @@ class RegionMover {
     std::memcpy(destination.start.as<void>(), contents.as<void>(), destination.size().count);
   }
 
-  Codec codec_;
+  SlotUpdater<Codec> updater_;
+  Instructions instructions_;
   CompactionPlan plan_;
   ObjectStarts starts_;
   Address old_end_;
   bool records_anew_;
-  Slot stationary_end_;
-  CondemnedRange<Codec> moving_apart_;
   Squeeze squeeze_;
 };
 

@@ -52,7 +52,7 @@ class TracerFor final : public ConcurrentTracer {
         if (marking_.covers(target) &&
             std::exchange(marker.recent[target.address().bits / kWord.count % kRecentTargets], value) !=
                 value)
-          marker.queue_unmarked({&value, 1});
+          marker.queue_slots({&value, 1});
       }
     });
   }
@@ -65,7 +65,7 @@ class TracerFor final : public ConcurrentTracer {
       walk.visit(cards[index], [&](Ref object, Header header) {
         if (!live_.is_marked(object)) return;
         if (header.is_reference_object()) return decide(worker, object);
-        markers_[worker.index()].queue_unmarked(
+        markers_[worker.index()].queue_slots(
             slots_within<Codec>(Span::of(cards[index], kCardSize), object, header));
       });
     }
@@ -74,7 +74,7 @@ class TracerFor final : public ConcurrentTracer {
   void drain(Worker& worker) override {
     WorkerMarker& marker = markers_[worker.index()];
     if (!yielding_.load(std::memory_order_relaxed))
-      instructions_.run([&] { detail::drain_depth_first(worker, marker); });
+      instructions_.run([&] { detail::drain_depth_first(worker, marker, instructions_); });
     if (pacer_ != nullptr) marking_.put_aside(worker);
   }
 
@@ -156,7 +156,7 @@ class TracerFor final : public ConcurrentTracer {
     return true;
   }
 
-  void prefetch_card(Address card, const ObjectStarts& starts) const {
+  [[gnu::always_inline]] void prefetch_card(Address card, const ObjectStarts& starts) const {
     CardWalk::prefetch(card);
     live_.prefetch(Ref::at(card));
     starts.prefetch(card);
@@ -164,7 +164,7 @@ class TracerFor final : public ConcurrentTracer {
 
   void decide(Worker& worker, Ref reference) override {
     if (!discover(worker, reference))
-      markers_[worker.index()].queue_unmarked({first_slot<Codec>(reference), detail::kReferenceObjectSlots});
+      markers_[worker.index()].queue_slots({first_slot<Codec>(reference), detail::kReferenceObjectSlots});
   }
 
   void hand_in(std::vector<Ref>& undecided) override {

@@ -93,7 +93,7 @@ class GCLAB_API ConcurrentTracer : public Tracer {
   /// It stops early when the pacer must yield, and puts the rest aside.
   static std::unique_ptr<ConcurrentTracer> concurrent(Marking& marking, Workers& workers, const Pacer& pacer);
 
-  // These three queue the unmarked objects that they find.
+  // These three queue the objects that they find, for drain().
 
   Ref keep_alive(Worker& worker, Ref object) final {
     if (!marking_.is_live(object)) worker.push(object.address().bits);

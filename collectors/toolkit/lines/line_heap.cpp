@@ -104,7 +104,7 @@ bool LineHeap::is_in_old_object(Address slot) const {
 
 Ref LineHeap::large_object_at(Address inside) const {
   const Ref below = large_.object_at(inside);
-  return below && inside < below.address() + header_of(below).size() ? below : Ref{};
+  return if_around(below, inside);
 }
 
 void LineHeap::allow(const Allowance& allowance) {

@@ -52,7 +52,7 @@ class MarkingRun final : public Tracer {
     const auto scan = [&](Worker& worker, std::size_t task) {
       if (task < holders.count()) {
         holders[task].for_each_holder<Codec>(
-            [&](auto slots) { markers_[worker.index()].queue_unmarked(slots); });
+            [&](auto slots) { markers_[worker.index()].queue_slots(slots); });
       } else {
         roots.visit(task - holders.count(), [&](Ref root) {
           if (condemned_.contains(root.address())) keep_alive(worker, root);
@@ -75,7 +75,7 @@ class MarkingRun final : public Tracer {
 
   void drain(Worker& worker) override {
     auto& marker = markers_[worker.index()];
-    instructions_.run([&] { detail::drain_depth_first(worker, marker); });
+    instructions_.run([&] { detail::drain_depth_first(worker, marker, instructions_); });
   }
 
  private:

@@ -1,4 +1,4 @@
-// One worker's part in marking. Its tasks are objects, most of them unmarked when they were found.
+// One worker's part in marking. Its tasks are objects, which may be marked already.
 //
 // A `Scope` says what is marked, and what else runs meanwhile:
 //   Slot load(Slot&)                   reads a slot
@@ -8,7 +8,8 @@
 //   bool discover(Worker&, Ref)        as in ReferenceProcessor, and so is note_reached()
 #pragma once
 
-#include <gclab/collectors/toolkit/tables/live_map.hpp>
+#include <gclab/collectors/toolkit/mark/mark_batch.hpp>
+#include <gclab/collectors/toolkit/mark/mark_run.hpp>
 #include <gclab/collectors/toolkit/trace/array_slice.hpp>
 #include <gclab/collectors/toolkit/trace/lookahead.hpp>
 #include <gclab/core/object/codec.hpp>
@@ -28,17 +29,19 @@ class alignas(64) Marker {
 
   static Ref object_of(Task task) { return Ref::at({task}); }
 
-  void prefetch(Ref object) const {
-    __builtin_prefetch(object.address().as<void>());
-    __builtin_prefetch((object.address() + 16_B).as<void>());
-    live_.prefetch(object);
+  static constexpr Intent kIntent = Intent::kRead;
+
+  void fetch(Pending far) {
+    if (!lookahead_.meet(far.object)) return;
+    live_.prefetch(far.object);
+    lookahead_.fetch_cluster<kIntent>(far.object, 24_B);
   }
 
   Lookahead& lookahead() { return lookahead_; }
   Bytes traced() const { return bytes_; }
 
   Task* visit(Task /*task*/, Ref object, Task* top) {
-    if (scope_.is_stale(object)) return top;
+    if (live_.is_marked(object) || scope_.is_stale(object)) return top;
     Header header = header_of(object);
     if (!header.is_plain()) [[unlikely]] {
       header = header.without_hash();
@@ -49,20 +52,66 @@ class alignas(64) Marker {
       }
     }
     if (!try_mark(object, header, header.plain_size())) return top;
-    return push_unmarked(first_slot<Codec>(object), header.plain_references(), top);
+    return push<true>(first_slot<Codec>(object), header.plain_references(), top);
+  }
+
+  bool starts_run(Ref object) const {
+    return !live_.is_marked(object) && !scope_.is_stale(object) && may_start_run(object, header_of(object)) &&
+           scope_.alone(worker_, object.address());
+  }
+  RunEnd visit_run(Pending first, const Task* base, Task* top) {
+    // A line of the map covers about one run, so these are for the next but one.
+    live_.prefetch(Ref::at(first.object.address() + 8_KiB));
+    live_.prefetch(Ref::at(first.object.address() - 8_KiB));
+    MarkRun run{codec_, live_, scope_, worker_};
+    const RunEnd end = follow_run(run, first, base, top);
+    objects_ += end.visits;
+    bytes_ += run.bytes();
+    return end;
+  }
+
+  /// Where few objects are marked already, a batch only costs a second look at the map. So one is tried now
+  /// and then, and others follow while they pay. They stop now and then too, for the tasks that wait outside.
+  bool wants_batch() {
+    const WorkQueue& queue = worker_.queue();
+    if (lookahead_.expects_runs() || queue.top() - queue.base() < MarkBatch::kFewestObjects ||
+        ArraySlice::is_slice(queue.top()[-1]))
+      return false;
+    return batch_paid_ ? ++chances_ % 64 != 0 : ++chances_ % 16 == 0;
+  }
+  void visit_batch() {
+    WorkQueue& queue = worker_.queue();
+    const Bytes before = bytes_;
+    const LiveMap live = live_;
+    MarkBatch batch;
+    queue.set_top(batch.take(live, queue.base(), queue.top()));
+    batch_paid_ = batch.dropped_many();
+    batch.for_each_object(live, [&](Ref object) {
+      if (scope_.is_stale(object)) return;
+      const Header header = header_of(object).without_hash();
+      if (!header.is_plain() || header.plain_references() > MarkBatch::kMostSlots) [[unlikely]] {
+        visit_irregular(object, header);
+      } else if (try_mark(object, header, header.plain_size())) {
+        batch.add_slots(first_slot<Codec>(object), header.plain_references());
+      }
+    });
+    Task* top = queue.top();
+    for (const Task slot : batch.slots()) top = push<false>(Address{slot}.as<Slot>(), 1, top);
+    queue.set_top(top);
+    lookahead_.leave_out(bytes_ - before);
   }
 
   void visit_slice(Task slice) {
     const Ref array = ArraySlice::array_of(heap_start_, slice);
     const auto [offset, size] = ArraySlice::split(slice, header_of(array).payload(), worker_.queue());
-    queue_unmarked({(payload_of(array) + offset).as<Slot>(), size.count / sizeof(Slot)});
+    queue_slots({(payload_of(array) + offset).as<Slot>(), size.count / sizeof(Slot)});
   }
 
-  void queue_unmarked(std::span<Slot> slots) {
+  void queue_slots(std::span<Slot> slots) {
     WorkQueue& queue = worker_.queue();
     for (std::size_t count = 0; !slots.empty(); slots = slots.subspan(count)) {
       count = std::min(slots.size(), WorkQueue::kHeadroom - 1);
-      queue.set_top(push_unmarked(slots.data(), count, queue.top()));
+      queue.set_top(push<false>(slots.data(), count, queue.top()));
       if (queue.top() > queue.limit()) queue.spill();
     }
   }
@@ -91,23 +140,21 @@ class alignas(64) Marker {
       if (header.kind() != Kind::kReferenceArray) return;
       worker_.queue().push(ArraySlice::whole(heap_start_, object, header.payload()));
     } else if (!header.is_reference_object() || !scope_.discover(worker_, object)) {
-      queue_unmarked(slots_of<Codec>(object, header));
+      queue_slots(slots_of<Codec>(object, header));
     }
   }
 
-  /// The last first, so that the first is visited next.
-  Task* push_unmarked(Slot* slots, std::size_t count, Task* top) const {
+  /// The last first, so that the first is visited next. To test marks here would be to wait for each line
+  /// of the map, which is often in another worker's cache.
+  template <bool kPredictable>
+  Task* push(Slot* slots, std::size_t count, Task* top) const {
     while (count-- > 0) {
       const Slot value = codec_.without_immediate(scope_.load(slots[count]));
-      if (!scope_.follows(worker_, slots + count, value)) continue;
-      const Ref child = codec_.decode_non_null(value);
-      *top = child.address().bits;
-      // In a run the child is next, and would wait for the test, which waits for its parent's mark.
-      if (lookahead_.expects_runs()) {
-        ++top;
-      } else {
-        top += static_cast<std::size_t>(!live_.is_marked(child));
-      }
+      const bool follows = scope_.follows(worker_, slots + count, value);
+      // With a branch the next visit need not wait for the test.
+      if (kPredictable && !follows) continue;
+      *top = codec_.decode_non_null(value).address().bits;
+      top += static_cast<std::size_t>(follows);
     }
     return top;
   }
@@ -118,6 +165,8 @@ class alignas(64) Marker {
   Lookahead lookahead_;
   std::uint64_t objects_ = 0;
   Bytes bytes_;
+  bool batch_paid_ = false;
+  unsigned chances_ = 0;
   Scope scope_;
   Worker& worker_;
 };

@@ -12,6 +12,9 @@ namespace gclab {
 
 class Plab {
  public:
+  /// How far beyond its top it is prefetched.
+  static constexpr Bytes kAhead = 512_B;
+
   /// One that never has room.
   Plab() = default;
   /// `size` is a multiple of the object alignment.
@@ -34,6 +37,7 @@ class Plab {
   bool has_source() const { return space_ != nullptr || promoter_ != nullptr; }
   bool has_room(Bytes object) const { return top_ + object <= end_; }
   Address top() const { return top_; }
+  Span room() const { return {top_, end_}; }
   void bump(Bytes object) {
     __builtin_prefetch((top_ + kAhead).as<void>(), 1);
     top_ += object;
@@ -54,7 +58,7 @@ class Plab {
       top_ = buffer.start;
       end_ = buffer.end;
       // It follows another worker's buffer, so bump() has not fetched its start.
-      detail::prefetch_lines(Span::of(top_, kAhead));
+      detail::prefetch_lines<detail::Intent::kWrite>(Span::of(top_, kAhead));
     }
     return std::exchange(top_, top_ + object);
   }
@@ -71,7 +75,6 @@ class Plab {
 
  private:
   static constexpr std::size_t kWasteFraction = 10;
-  static constexpr Bytes kAhead = 512_B;
   static constexpr Bytes kSmallest = 2_KiB;
   static constexpr Bytes kLargest = 128_KiB;
 

@@ -15,7 +15,7 @@ class CardWalk {
       : starts_{starts}, next_{objects.start}, end_{objects.end} {}
 
   /// From the line before, where the object that reaches into the card usually starts.
-  static void prefetch(Address card) {
+  [[gnu::always_inline]] static void prefetch(Address card) {
     detail::prefetch_lines({card - detail::kCacheLine, card + kCardSize});
   }
 

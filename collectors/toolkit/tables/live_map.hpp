@@ -60,6 +60,18 @@ class LiveMap {
     return try_set(start, ~std::uint64_t{0} >> (64 - words) << first, alone);
   }
 
+  /// Without a branch on where the block ends. The object is smaller than a block, and no other thread is
+  /// marking in its first block or the next, which is of the same region.
+  void mark_small(Ref object, Bytes size) const {
+    std::uint64_t* const bits = &bits_[object.address()];
+    const auto add = [](std::atomic_ref<std::uint64_t> to, std::uint64_t mask) {
+      to.store(to.load(std::memory_order_relaxed) | mask, std::memory_order_relaxed);
+    };
+    const std::uint64_t ones = (std::uint64_t{1} << size / kWord) - 1;
+    add(std::atomic_ref{bits[0]}, ones << bit_of(object.address()));
+    add(std::atomic_ref{bits[1]}, ones >> 1 >> (63 - bit_of(object.address())));
+  }
+
   /// Marks or unmarks memory in which no marker can find an object. It records no crossing.
   void set(Span range, bool live) const {
     for (Address at = range.start; at < range.end; at = align_down(at, kBlockSize) + kBlockSize) {
@@ -149,7 +161,7 @@ class LiveMap {
  private:
   std::atomic_ref<std::uint64_t> word(Address at) const { return std::atomic_ref{bits_[at]}; }
 
-  void prefetch_live(Span range) const {
+  [[gnu::always_inline]] void prefetch_live(Span range) const {
     for (Address block = align_down(range.start, kBlockSize); block < range.end; block += kBlockSize) {
       Address line = block;
       for (std::uint64_t rest = bits_[block]; rest != 0; rest >>= 8, line += kWord * 8)

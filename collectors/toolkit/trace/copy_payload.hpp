@@ -24,7 +24,11 @@ inline void copy_payload(Ref from, Ref to, Bytes size) {
     *reinterpret_cast<FourWords*>(target + at.count) = *reinterpret_cast<const FourWords*>(source + at.count);
   };
   // Overlapping moves take one branch for all the common sizes.
-  if (size - 24_B <= 32_B) [[likely]] {
+  if (size - 24_B <= 16_B) [[likely]] {
+    const auto first_words = load_two(kWord);
+    store_two(size - 16_B, load_two(size - 16_B));
+    store_two(kWord, first_words);
+  } else if (size - 24_B <= 32_B) {
     const Bytes last = size - 16_B;
     const Bytes middle = std::min(24_B, last);
     // All loads first: one that follows a store to the same offset in another page would wait for it.

@@ -1,4 +1,4 @@
-// What one worker prefetches beyond the objects that it has found.
+// What one worker expects of the objects that it has yet to reach, and so what it prefetches.
 //
 // Objects that were made together lie together, so a far one is often the head of a cluster: a record and its
 // arrays, say. Fetching all of that with the head saves a miss for each part, but wastes bandwidth where
@@ -6,6 +6,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include <gclab/core/base/cache_lines.hpp>
 
@@ -13,42 +15,47 @@ namespace gclab::detail {
 
 class Lookahead {
  public:
-  /// For a far object, whose first bytes the kernel fetches. Half a line rounds the rest to the nearest.
-  void fetch_cluster(Ref head) {
+  /// Counts a far object. False if it was met lately: many workers may be reading such a one, so it must not
+  /// be fetched for writing.
+  bool meet(Ref head) {
+    const auto word = static_cast<std::uint32_t>(head.bits() / kWord.count);
     ++clusters_;
-    prefetch_lines(Span::of(head.address() + kHead + kCacheLine / 2, reach_));
+    return std::exchange(lately_[word % lately_.size()], word) != word;
   }
 
-  /// For a near one. A run may go either way.
-  void fetch_run(Ref object) const {
-    __builtin_prefetch((object.address() + run_distance_).as<void>());
-    __builtin_prefetch((object.address() - run_distance_).as<void>());
+  /// For a far object, whose first `needed` bytes the kernel reads. Half a line rounds the rest to the
+  /// nearest.
+  template <Intent kIntent>
+  [[gnu::always_inline]] void fetch_cluster(Ref head, Bytes needed) const {
+    prefetch<kIntent>(head.address());
+    prefetch<kIntent>(head.address() + needed - kWord);
+    prefetch_lines<kIntent>(Span::of(head.address() + kHead + kCacheLine / 2, reach_));
   }
 
   /// `traced` is all that the worker has copied or marked so far.
   void adapt(Bytes traced) {
     if (traced - traced_ < kSample) return;
-    const Bytes cluster = (traced - traced_) / std::max(clusters_, std::size_t{1});
-    reach_ = std::clamp(cluster, kHead, kLongestReach) - kHead;
-    run_distance_ = cluster >= kShortestRun ? kRunDistance : 0_B;
+    cluster_ = (traced - traced_) / std::max(clusters_, std::size_t{1});
+    reach_ = std::clamp(cluster_, kHead, kShortestRun) - kHead;
     traced_ = traced;
     clusters_ = 0;
   }
+  /// For what was traced without regard to where it lay.
+  void leave_out(Bytes traced) { traced_ += traced; }
 
   Bytes reach() const { return reach_; }
-  bool expects_runs() const { return run_distance_ != 0_B; }
+  bool expects_runs() const { return cluster_ >= kShortestRun; }
 
  private:
   static constexpr Bytes kHead = 64_B;
-  static constexpr Bytes kLongestReach = 512_B;
-  static constexpr Bytes kRunDistance = 1536_B;
-  static constexpr Bytes kShortestRun = 1_KiB;
+  static constexpr Bytes kShortestRun = 512_B;
   static constexpr Bytes kSample = 16_KiB;
 
+  Bytes cluster_ = kShortestRun;
   Bytes reach_;
-  Bytes run_distance_ = kRunDistance;
   Bytes traced_;
   std::size_t clusters_ = 0;
+  std::array<std::uint32_t, 512> lately_{};
 };
 
 }  // namespace gclab::detail

@@ -81,9 +81,9 @@ class TraceRun final : public Tracer {
     if (breadth_first_) {
       is_instrumented_ ? drain_breadth_first(worker, instrumented) : drain_breadth_first(worker, kernel);
     } else if (is_instrumented_) {
-      drain_depth_first(worker, instrumented);
+      drain_depth_first(worker, instrumented, instructions_);
     } else {
-      instructions_.run([&] { drain_depth_first(worker, kernel); });
+      instructions_.run([&] { drain_depth_first(worker, kernel, instructions_); });
     }
   }
 

@@ -9,6 +9,7 @@
 #include <gclab/collectors/toolkit/trace/array_slice.hpp>
 #include <gclab/collectors/toolkit/trace/copy_census.hpp>
 #include <gclab/collectors/toolkit/trace/copy_payload.hpp>
+#include <gclab/collectors/toolkit/trace/copy_run.hpp>
 #include <gclab/collectors/toolkit/trace/forwarding.hpp>
 #include <gclab/collectors/toolkit/trace/lookahead.hpp>
 #include <gclab/collectors/toolkit/trace/trace_policy.hpp>
@@ -43,9 +44,12 @@ class alignas(64) TraceKernel {
 
   Ref object_of(Task slot) const { return codec_.decode_non_null(*Address{slot}.as<Slot>()); }
 
-  static void prefetch(Ref object) {
-    __builtin_prefetch(object.address().as<void>(), 1);
-    __builtin_prefetch((object.address() + 40_B).as<void>());
+  static constexpr Intent kIntent = Policy::kMostlyMarks ? Intent::kRead : Intent::kWrite;
+
+  void fetch(Pending far) {
+    prefetch<kIntent>(Address{far.task});
+    if (!lookahead_.meet(far.object)) return;
+    lookahead_.fetch_cluster<kIntent>(far.object, 48_B);
   }
 
   Lookahead& lookahead() { return lookahead_; }
@@ -55,6 +59,16 @@ class alignas(64) TraceKernel {
   }
 
   Task* visit(Task slot, Ref object, Task* top) { return visit_with(load_header(object), slot, object, top); }
+
+  bool starts_run(Ref object) const {
+    return may_start_run(object, load_header(object)) &&
+           worker_.use_of(object.address()) == Leases::Use::kOwn && is_young_and_copied(policy_, object);
+  }
+  RunEnd visit_run(Pending first, const Task* base, Task* top) {
+    const Header header = load_header(first.object);
+    return header.age() < threshold_ ? copy_run<false>(first, header, base, top)
+                                     : copy_run<true>(first, header, base, top);
+  }
 
   [[gnu::noinline]] Task* visit_instrumented(Task slot, Ref object, Task* top) {
     const Header header = load_header(object);
@@ -114,6 +128,18 @@ class alignas(64) TraceKernel {
   }
 
  private:
+  template <bool kTenured>
+  RunEnd copy_run(Pending first, Header header, const Task* base, Task* top) {
+    Plab& plab = kTenured ? plabs_.promoted : plabs_.survivors;
+    CopyRun<Codec, Policy, kTenured> run{codec_, policy_, plab.room(), header};
+    const RunEnd end = follow_run(run, first, base, top);
+    const Bytes copied = run.free() - plab.top();
+    plab.bump(copied);
+    (kTenured ? promoted_bytes_ : survivors_by_age_[header.older().age()]) += copied;
+    objects_ += end.visits;
+    return end;
+  }
+
   /// The header may be stale.
   Task* visit_with(Header header, Task slot, Ref object, Task* top) {
     if (header.is_plain()) [[likely]] {
@@ -226,20 +252,10 @@ class alignas(64) TraceKernel {
     policy_.note_slot(Address{slot}, target);
   }
 
-  bool is_due(Slot value, Slot* slot) const {
-    if constexpr (requires { policy_.is_due(value, slot); }) {
-      return policy_.is_due(value, slot);
-    } else if constexpr (requires { policy_.follows(Address{}, Ref{}); }) {
-      return value != 0 && policy_.follows(Address::of(slot), codec_.decode_non_null(value));
-    } else {
-      return value != 0 && policy_.fate_of(codec_.decode_non_null(value)) != Fate::kSkip;
-    }
-  }
-
   /// Pushes those of `slots` whose `values` are due, the last first.
   Task* push_slots(const Slot* values, Slot* slots, std::size_t count, Task* top) const {
     while (count-- > 0) {
-      if (is_due(codec_.without_immediate(values[count]), slots + count))
+      if (is_due(codec_, policy_, codec_.without_immediate(values[count]), slots + count))
         *top++ = Address::of(slots + count).bits;
     }
     return top;
@@ -324,7 +340,8 @@ class alignas(64) TraceKernel {
 template <class Kernel>
 struct Instrumented {
   Ref object_of(Task slot) const { return kernel.object_of(slot); }
-  void prefetch(Ref object) const { kernel.prefetch(object); }
+  static constexpr Intent kIntent = Kernel::kIntent;
+  void fetch(Pending far) const { kernel.fetch(far); }
   Lookahead& lookahead() { return kernel.lookahead(); }
   Bytes traced() const { return kernel.traced(); }
   Task* visit(Task slot, Ref object, Task* top) { return kernel.visit_instrumented(slot, object, top); }

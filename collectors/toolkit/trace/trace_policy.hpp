@@ -28,6 +28,8 @@ struct Plabs {
 struct TracePolicy {
   /// No plain object is marked or pinned, so the fast path need not ask.
   static constexpr bool kCopiesAllPlain = false;
+  /// Most fates are Fate::kMark, so objects are prefetched only to be read.
+  static constexpr bool kMostlyMarks = false;
   /// The collector itself clears the `kept` bit in the headers of pinned objects, after the trace.
   static constexpr bool kClearsKeptBits = false;
 
@@ -67,4 +69,18 @@ struct TracePolicy {
   // not followed stays as it is. `bool is_due(Slot value, Slot* slot) const` is the same without decoding.
 };
 
+namespace detail {
+
+template <class Codec, class Policy, class Slot>
+bool is_due(const Codec& codec, const Policy& policy, Slot value, Slot* slot) {
+  if constexpr (requires { policy.is_due(value, slot); }) {
+    return policy.is_due(value, slot);
+  } else if constexpr (requires { policy.follows(Address{}, Ref{}); }) {
+    return value != 0 && policy.follows(Address::of(slot), codec.decode_non_null(value));
+  } else {
+    return value != 0 && policy.fate_of(codec.decode_non_null(value)) != Fate::kSkip;
+  }
+}
+
+}  // namespace detail
 }  // namespace gclab
