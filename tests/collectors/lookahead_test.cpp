@@ -42,6 +42,7 @@ TEST_F(Lookahead, ExpectsRunsAgainWhenNothingIsFar) {
 TEST_F(Lookahead, LeavesAloneAnObjectThatItMeetsOften) {
   const Ref popular = Ref::at({0x10'0000});
   EXPECT_TRUE(lookahead_.meet(popular));
+  lookahead_.note_repeat(popular);
   for (std::size_t other = 1; other < 100; ++other) {
     EXPECT_TRUE(lookahead_.meet(Ref::at(popular.address() + 24_B * other)));
     EXPECT_FALSE(lookahead_.meet(popular));

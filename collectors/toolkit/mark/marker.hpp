@@ -41,7 +41,10 @@ class alignas(64) Marker {
   Bytes traced() const { return bytes_; }
 
   Task* visit(Task /*task*/, Ref object, Task* top) {
-    if (live_.is_marked(object) || scope_.is_stale(object)) return top;
+    if (live_.is_marked(object) || scope_.is_stale(object)) {
+      lookahead_.note_repeat(object);
+      return top;
+    }
     Header header = header_of(object);
     if (!header.is_plain()) [[unlikely]] {
       header = header.without_hash();
@@ -77,7 +80,8 @@ class alignas(64) Marker {
     if (lookahead_.expects_runs() || queue.top() - queue.base() < MarkBatch::kFewestObjects ||
         ArraySlice::is_slice(queue.top()[-1]))
       return false;
-    return batch_paid_ ? ++chances_ % 64 != 0 : ++chances_ % 16 == 0;
+    const bool is_exception = ++chances_ % 64 == 0;
+    return batch_paid_ != is_exception;
   }
   void visit_batch() {
     WorkQueue& queue = worker_.queue();

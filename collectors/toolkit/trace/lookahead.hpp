@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include <gclab/core/base/cache_lines.hpp>
 
@@ -15,12 +14,13 @@ namespace gclab::detail {
 
 class Lookahead {
  public:
-  /// Counts a far object. False if it was met lately: many workers may be reading such a one, so it must not
-  /// be fetched for writing.
+  /// For an object that turned out to need nothing.
+  void note_repeat(Ref object) { repeats_[word_of(object) % kRepeats] = word_of(object); }
+  /// Counts a far object. False if it was a repeat lately: many workers may be reading such a one, so it must
+  /// not be fetched for writing.
   bool meet(Ref head) {
-    const auto word = static_cast<std::uint32_t>(head.bits() / kWord.count);
     ++clusters_;
-    return std::exchange(lately_[word % lately_.size()], word) != word;
+    return repeats_[word_of(head) % kRepeats] != word_of(head);
   }
 
   /// For a far object, whose first `needed` bytes the kernel reads. Half a line rounds the rest to the
@@ -50,12 +50,15 @@ class Lookahead {
   static constexpr Bytes kHead = 64_B;
   static constexpr Bytes kShortestRun = 512_B;
   static constexpr Bytes kSample = 16_KiB;
+  static constexpr std::size_t kRepeats = 512;
+
+  static std::uint32_t word_of(Ref object) { return static_cast<std::uint32_t>(object.bits() / kWord.count); }
 
   Bytes cluster_ = kShortestRun;
   Bytes reach_;
   Bytes traced_;
   std::size_t clusters_ = 0;
-  std::array<std::uint32_t, 512> lately_{};
+  std::array<std::uint32_t, kRepeats> repeats_{};
 };
 
 }  // namespace gclab::detail

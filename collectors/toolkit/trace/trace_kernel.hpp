@@ -147,6 +147,7 @@ class alignas(64) TraceKernel {
         return top;
     } else if (header.is_forwarded()) {
       if (!header.forwardee()) return visit_any(slot, object, top);
+      lookahead_.note_repeat(object);
       update(slot, header.forwardee());
       return top;
     } else if (header.has_hash()) {
