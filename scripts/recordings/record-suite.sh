@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the suite of real programs from Debian's packages, and records each as DIR/PROGRAM.gcr, in about 15 minutes.
+# Installs the suite of real programs from Debian's packages, and records each as DIR/PROGRAM.gcr, in about 13 minutes.
 #
 #   scripts/recordings/record-suite.sh [DIR] [PROGRAM...]    # build/recordings, and all that programs.toml states
 set -euo pipefail
