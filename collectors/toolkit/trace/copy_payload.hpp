@@ -23,7 +23,7 @@ inline void copy_payload(Ref from, Ref to, Bytes size) {
   const auto copy_four = [&](Bytes at) {
     *reinterpret_cast<FourWords*>(target + at.count) = *reinterpret_cast<const FourWords*>(source + at.count);
   };
-  // Overlapping moves take one branch for all the common sizes.
+  // Overlapping moves take few branches for the common sizes.
   if (size - 24_B <= 16_B) [[likely]] {
     const auto first_words = load_two(kWord);
     store_two(size - 16_B, load_two(size - 16_B));

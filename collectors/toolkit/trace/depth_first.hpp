@@ -5,15 +5,15 @@
 //
 // A kernel supplies:
 //   Ref object_of(Task)            the object that the task leads to
-//   void fetch(Pending)              prefetches for a far object, with the Intent kIntent
+//   void fetch(Pending)            prefetches for a far object, with the Intent kIntent
 //   Lookahead& lookahead()         its own
 //   Bytes traced()                 all that it has copied or marked, for the lookahead to go by
 //   Task* visit(Task, Ref, Task*)  does the work, pushes new tasks from that top, and returns the new top
 //   void visit_slice(Task)         the same for an ArraySlice, through the worker's queue
 // and it may supply:
 //   bool must_stop()               ends the drain early, with the rest of its tasks in the queue
-//   bool starts_run(Ref)           whether visit_run(Pending, base, top) may follow a run (run.hpp) from
-//   there bool wants_batch()             whether visit_batch() should take many tasks from the worker's queue
+//   bool starts_run(Ref)           whether its visit_run() may follow a run (run.hpp) from there
+//   bool wants_batch()             whether its visit_batch() should take many tasks from the queue
 #pragma once
 
 #include <array>

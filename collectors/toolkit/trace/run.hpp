@@ -6,7 +6,7 @@
 //
 // A `Run` supplies:
 //   bool visit(Pending)              does the work, or else nothing, and then the run ends
-//   size_t slots()                 how many of the object that it just visited are to be followed
+//   size_t slots()                   how many slots of the object just visited are to be followed
 //   bool leads_on(size_t, Pending&)  whether that slot is due, and to what. Asked once for each
 //   Ref object_of(Task)
 //   RunEnd end(Task* top)
@@ -34,8 +34,8 @@ struct RunEnd {
 /// No run comes nearer than this to the end of its stretch.
 inline constexpr Bytes kRunMargin = 512_B;
 
-/// Where the objects of a run from `first` may start. They are so few that they
-/// neither overrun the stack nor keep other workers waiting.
+/// Where the objects of a run from `first` may start. They are so few that they neither overrun the stack
+/// nor keep other workers waiting.
 inline Span window_of_run(Ref first) {
   constexpr Bytes kReach = 4_KiB;
   const Address stretch = align_down(first.address(), Leases::kStretch);
