@@ -21,6 +21,8 @@
 #include <gclab/collectors/hotspot/serial/serial_policy.hpp>
 // CycleRequests: between a background thread and those who wake it.
 #include <gclab/collectors/toolkit/concurrent/requests.hpp>
+// prefetch(): to read or to write.
+#include <gclab/core/base/cache_lines.hpp>
 // DecayingAverage: HotSpot's predictor.
 #include <gclab/core/base/decaying_average.hpp>
 // Young and Old: one generation, to pair with a built-in one.

@@ -74,7 +74,7 @@ std::optional<Mismatch> Inspector::check_immediate(Object value) const {
 Ref Inspector::found_for(Address word) const {
   const std::span<const Ref> found = runtime_.conservative_roots.objects();
   const auto next = std::ranges::upper_bound(found, word, {}, &Ref::address);
-  return next != found.begin() && word < next[-1].address() + header_of(next[-1]).size() ? next[-1] : Ref{};
+  return next == found.begin() ? Ref{} : if_around(next[-1], word);
 }
 
 std::optional<std::string> Inspector::obstacle_at(Ref object) {

@@ -15,7 +15,7 @@ class Counts {
   explicit Counts(HeapMemory& memory) : lines_{memory.add_side_table<std::uint64_t, kLineSize.count>()} {}
 
   unsigned of(Ref object) const { return of_line(object.address()) >> shift(object) & kStuck; }
-  void prefetch(Ref object) const { __builtin_prefetch(&lines_[object.address()], 1); }
+  void prefetch(Ref object) const { gclab::prefetch<Intent::kWrite>(Address::of(&lines_[object.address()])); }
 
   // These two return the count that the object had. `alone`: no other thread changes any.
 

@@ -72,7 +72,7 @@ class Reclaimer::Decrementer {
     }
     decrements_ += objects.size();
     for (std::size_t index = 0; index < dead; ++index) {
-      if (index + kAhead < dead) __builtin_prefetch(objects[index + kAhead].address().as());
+      if (index + kAhead < dead) prefetch(objects[index + kAhead].address());
       release(objects[index]);
     }
   }

@@ -87,8 +87,7 @@ LineMask Sweeper::live_lines(Address block, LineMask old) const {
   const LineMask counted = live;
   live |= old & live << 1 & (live >> 1);
   const LineMask before_gaps = counted & (old & ~live) >> 1;
-  for_each_line(block, before_gaps,
-                [&](Address line) { __builtin_prefetch(counts_.last_in(line).address().as()); });
+  for_each_line(block, before_gaps, [&](Address line) { prefetch(counts_.last_in(line).address()); });
   for_each_line(block, before_gaps, [&](Address line) {
     const Ref last = counts_.last_in(line);
     const std::size_t more = (last.address() + header_of(last).size() - kWord - line) / kLineSize;

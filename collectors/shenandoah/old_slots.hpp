@@ -55,7 +55,7 @@ class OldSlots {
       if (!all && cards.load(std::memory_order_relaxed) == 0) continue;
       for (Address at = eight; at < eight + kCardSize * 8; at += kCardSize) {
         if (!all && card(at).load(std::memory_order_relaxed) == Card::kClean) continue;
-        __builtin_prefetch(&bits_[at]);
+        prefetch(Address::of(&bits_[at]));
         found[count++] = at;
       }
     }

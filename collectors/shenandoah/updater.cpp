@@ -29,8 +29,7 @@ template <class Codec>
 void Updater::heal(const Codec codec, typename Sieve<Codec>::Batch batch, bool holders_are_old) const {
   const RegionMap map = parts_.regions.map();
   // First, since each compare-and-swap waits for all loads before it.
-  for (const auto& found : batch)
-    __builtin_prefetch(codec.decode_non_null(found.value).address().template as<void>());
+  for (const auto& found : batch) prefetch(codec.decode_non_null(found.value).address());
   for (const auto [slot, value] : batch) {
     if (value == 0) continue;
     const Ref target = codec.decode_non_null(value);
@@ -63,7 +62,7 @@ bool Updater::step(const Codec& codec, const CycleStep& step) {
     return update_young([&](auto offer) {
       Address at = rest.start;
       for (const Address limit = RegionPackets::little_of(rest).end; at < limit;) {
-        __builtin_prefetch((at + 1_KiB).as<void>());
+        prefetch(at + 1_KiB);
         at += offer_slots(Ref::at(at), offer);
       }
       return at;

@@ -1,9 +1,9 @@
-// Fetching a range into the cache ahead of its use.
+// Fetching memory into the cache ahead of its use.
 #pragma once
 
 #include <gclab/core/base/units.hpp>
 
-namespace gclab::detail {
+namespace gclab {
 
 inline constexpr Bytes kCacheLine = 64_B;
 
@@ -11,16 +11,16 @@ inline constexpr Bytes kCacheLine = 64_B;
 /// read-modify-write waits for the second time. On x86-64 the two differ only in code built for PREFETCHW.
 enum class Intent : std::uint8_t { kRead, kWrite };
 
-/// Any address will do: a prefetch never faults. GCC drops a call to a function that only prefetches, so such
-/// functions must be inlined.
-template <Intent kIntent>
-[[gnu::always_inline]] inline void prefetch(Address at) {
+/// Any address will do: a prefetch never faults.
+template <Intent kIntent = Intent::kRead>
+void prefetch(Address at) {
   __builtin_prefetch(at.as<void>(), kIntent == Intent::kWrite ? 1 : 0);
+  asm volatile("");  // GCC would take a function that only prefetches to have no effect, and drop its calls.
 }
 
 template <Intent kIntent = Intent::kRead>
-[[gnu::always_inline]] inline void prefetch_lines(Span range) {
+void prefetch_lines(Span range) {
   for (Bytes offset; offset < range.size(); offset += kCacheLine) prefetch<kIntent>(range.start + offset);
 }
 
-}  // namespace gclab::detail
+}  // namespace gclab

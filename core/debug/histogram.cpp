@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/debug/histogram.hpp>
 #include <gclab/core/os/stopwatch.hpp>
 
@@ -33,7 +34,7 @@ Histogram take_histogram(std::span<const Span> runs, const TagNames& names) {
       TypeCount& type = by_tag[header.tag()];
       if (type.objects++ == 0) type.name = type_name(header.kind(), header.tag(), names);
       type.bytes += header.size();
-      __builtin_prefetch((object.address() + 1_KiB).as<void>());
+      prefetch(object.address() + 1_KiB);
     });
   }
 

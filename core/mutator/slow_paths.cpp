@@ -1,5 +1,6 @@
 // Where the loads and stores of fast_paths.h go when the collector has to hear of them. The usual ones end in
 // a function that saves no register.
+#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/mutator/object_access.hpp>
 
 namespace gclab::detail {
@@ -27,7 +28,7 @@ struct SlowPaths {
     if (access.fast_.slot_size != 4) [[unlikely]]
       return store_wide_into_old(access, object, index, value);
     const Address slot = Address::of(first_slot<Narrow>(object) + index);
-    __builtin_prefetch(slot.as(), 1);
+    prefetch<Intent::kWrite>(slot);
     if (access.barrier_.stores.passes_old(object, slot, value))
       return log_and_store(access, object, index, value);
     store_slot(access.format_.narrow(), object, index, value);

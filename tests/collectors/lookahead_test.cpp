@@ -9,7 +9,7 @@ namespace {
 class Lookahead : public testing::Test {
  protected:
   void trace(Bytes cluster, std::size_t count) {
-    for (std::size_t index = 0; index < count; ++index) lookahead_.meet({});
+    for (std::size_t index = 0; index < count; ++index) lookahead_.count_cluster();
     lookahead_.adapt(traced_ += cluster * count);
   }
 
@@ -41,11 +41,11 @@ TEST_F(Lookahead, ExpectsRunsAgainWhenNothingIsFar) {
 
 TEST_F(Lookahead, LeavesAloneAnObjectThatItMeetsOften) {
   const Ref popular = Ref::at({0x10'0000});
-  EXPECT_TRUE(lookahead_.meet(popular));
+  EXPECT_FALSE(lookahead_.is_popular(popular));
   lookahead_.note_repeat(popular);
   for (std::size_t other = 1; other < 100; ++other) {
-    EXPECT_TRUE(lookahead_.meet(Ref::at(popular.address() + 24_B * other)));
-    EXPECT_FALSE(lookahead_.meet(popular));
+    EXPECT_FALSE(lookahead_.is_popular(Ref::at(popular.address() + 24_B * other)));
+    EXPECT_TRUE(lookahead_.is_popular(popular));
   }
 }
 

@@ -55,8 +55,7 @@ Span PromotionLists::take_exact(Bytes size) {
     exhausted = blocks.empty();
   }
   if (blocks.empty()) return {};
-  if (blocks.size() > kBlocksAhead)
-    __builtin_prefetch(blocks[blocks.size() - 1 - kBlocksAhead].as<void>(), 1);
+  if (blocks.size() > kBlocksAhead) prefetch<Intent::kWrite>(blocks[blocks.size() - 1 - kBlocksAhead]);
   const Span block = Span::of(blocks.back(), size);
   blocks.pop_back();
   return block;

@@ -85,7 +85,7 @@ class SweepStep {
         at = live_.skip_live({at, range.end});
         continue;
       }
-      __builtin_prefetch((at + kWalkAhead).as<void>());
+      prefetch(at + kWalkAhead);
       const Header header = header_of(Ref::at(at));
       dead(Span::of(at, header.size()), header);
       at += header.size();
@@ -141,7 +141,7 @@ class SweepStep {
     const std::vector<Survey::Piece>& pieces = survey.pieces;
     for (std::size_t index = 0; index < pieces.size(); ++index) {
       if (index + kPiecesAhead < pieces.size())
-        __builtin_prefetch(pieces[index + kPiecesAhead].blocks.start.as<void>(), 1);
+        prefetch<Intent::kWrite>(pieces[index + kPiecesAhead].blocks.start);
       Span rest = pieces[index].blocks;
       const bool listed = pieces[index].listed;
       if (coalescer_.run().end != rest.start) coalescer_.close();

@@ -50,7 +50,7 @@ class SlotUpdater {
       Index* end = listed.data();
       Indices indices{0, 1, 2, 3, 4, 5, 6, 7};  // Of the next object, if it has so many slots.
       while (at < limit) {
-        prefetch<Intent::kRead>(at + 1_KiB);
+        prefetch(at + 1_KiB);
         const Header header = header_of(Ref::at(at));
         if (!header.is_small_and_plain()) [[unlikely]]
           break;

@@ -156,7 +156,7 @@ class TracerFor final : public ConcurrentTracer {
     return true;
   }
 
-  [[gnu::always_inline]] void prefetch_card(Address card, const ObjectStarts& starts) const {
+  void prefetch_card(Address card, const ObjectStarts& starts) const {
     CardWalk::prefetch(card);
     live_.prefetch(Ref::at(card));
     starts.prefetch(card);

@@ -11,6 +11,7 @@
 
 #include <gclab/collectors/toolkit/tables/packets.hpp>
 #include <gclab/collectors/toolkit/tables/side_bits.hpp>
+#include <gclab/core/base/cache_lines.hpp>
 
 namespace gclab {
 
@@ -64,7 +65,7 @@ class SlotLog {
     constexpr std::size_t kAhead = 16;
     for (std::size_t index = 0; index < packet.size(); ++index) {
       if (index + kAhead < packet.size()) {
-        __builtin_prefetch(packet[index + kAhead].slot.as<void>());
+        prefetch(packet[index + kAhead].slot);
         logged_.prefetch(packet[index + kAhead].slot);
       }
       logged_.clear_with_neighbours(packet[index].slot);

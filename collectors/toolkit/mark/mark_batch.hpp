@@ -60,10 +60,10 @@ class MarkBatch {
   static constexpr std::size_t kMostObjects = 256;
   static constexpr unsigned kAhead = 16;
 
-  [[gnu::always_inline]] void fetch(const LiveMap& live, unsigned index) const {
+  void fetch(const LiveMap& live, unsigned index) const {
     const Ref object = Ref::at({objects_[index]});
-    prefetch<Intent::kRead>(object.address());
-    prefetch<Intent::kRead>(object.address() + 16_B);
+    prefetch(object.address());
+    prefetch(object.address() + 16_B);
     live.prefetch(object);
   }
 

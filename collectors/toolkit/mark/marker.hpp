@@ -32,7 +32,7 @@ class alignas(64) Marker {
   static constexpr Intent kIntent = Intent::kRead;
 
   void fetch(Pending far) {
-    if (!lookahead_.meet(far.object)) return;
+    if (lookahead_.is_popular(far.object)) return;
     live_.prefetch(far.object);
     lookahead_.fetch_cluster<kIntent>(far.object, 24_B);
   }
@@ -80,13 +80,13 @@ class alignas(64) Marker {
     if (lookahead_.expects_runs() || queue.top() - queue.base() < MarkBatch::kFewestObjects ||
         ArraySlice::is_slice(queue.top()[-1]))
       return false;
-    const bool is_exception = ++chances_ % 64 == 0;
-    return batch_paid_ != is_exception;
+    const bool is_time_to_change = ++chances_ % kChancesBetweenChanges == 0;
+    return batch_paid_ ? !is_time_to_change : is_time_to_change;
   }
   void visit_batch() {
     WorkQueue& queue = worker_.queue();
     const Bytes before = bytes_;
-    const LiveMap live = live_;
+    const LiveMap live = live_;  // A copy stays in registers across the stores below.
     MarkBatch batch;
     queue.set_top(batch.take(live, queue.base(), queue.top()));
     batch_paid_ = batch.dropped_many();
@@ -129,6 +129,8 @@ class alignas(64) Marker {
   }
 
  private:
+  static constexpr unsigned kChancesBetweenChanges = 64;
+
   bool try_mark(Ref object, Header header, Bytes size) {
     if (!live_.try_mark(object, header, size, [this](Address at) { return scope_.alone(worker_, at); }))
       return false;

@@ -12,9 +12,6 @@ namespace gclab {
 
 class Plab {
  public:
-  /// How far beyond its top it is prefetched.
-  static constexpr Bytes kAhead = 512_B;
-
   /// One that never has room.
   Plab() = default;
   /// `size` is a multiple of the object alignment.
@@ -39,9 +36,11 @@ class Plab {
   Address top() const { return top_; }
   Span room() const { return {top_, end_}; }
   void bump(Bytes object) {
-    __builtin_prefetch((top_ + kAhead).as<void>(), 1);
+    fetch_beyond(top_);
     top_ += object;
   }
+  /// For each object that is copied to `top`.
+  static void fetch_beyond(Address top) { prefetch<Intent::kWrite>(top + kAhead); }
 
   /// Null if the space has no room. A large object goes beside the buffer, and so does a small one as long
   /// as the buffer's rest is worth keeping.
@@ -58,7 +57,7 @@ class Plab {
       top_ = buffer.start;
       end_ = buffer.end;
       // It follows another worker's buffer, so bump() has not fetched its start.
-      detail::prefetch_lines<detail::Intent::kWrite>(Span::of(top_, kAhead));
+      prefetch_lines<Intent::kWrite>(Span::of(top_, kAhead));
     }
     return std::exchange(top_, top_ + object);
   }
@@ -74,6 +73,7 @@ class Plab {
   }
 
  private:
+  static constexpr Bytes kAhead = 512_B;
   static constexpr std::size_t kWasteFraction = 10;
   static constexpr Bytes kSmallest = 2_KiB;
   static constexpr Bytes kLargest = 128_KiB;

@@ -15,9 +15,7 @@ class CardWalk {
       : starts_{starts}, next_{objects.start}, end_{objects.end} {}
 
   /// From the line before, where the object that reaches into the card usually starts.
-  [[gnu::always_inline]] static void prefetch(Address card) {
-    detail::prefetch_lines({card - detail::kCacheLine, card + kCardSize});
-  }
+  static void prefetch(Address card) { prefetch_lines({card - kCacheLine, card + kCardSize}); }
 
   /// Calls `visit(Ref, Header)` for each object that touches the card. Cards must come in ascending order.
   template <class Visitor>

@@ -9,6 +9,7 @@
 #include <bit>
 #include <concepts>
 
+#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/memory/heap_memory.hpp>
 
 namespace gclab {
@@ -39,7 +40,7 @@ class LiveMap {
   bool is_marked(Ref object) const {
     return (word(object.address()).load(std::memory_order_relaxed) >> bit_of(object.address()) & 1) != 0;
   }
-  void prefetch(Ref object) const { __builtin_prefetch(&bits_[object.address()], 1); }
+  void prefetch(Ref object) const { gclab::prefetch<Intent::kWrite>(Address::of(&bits_[object.address()])); }
 
   /// True for the one caller that marks it first. `alone`: no other thread is marking.
   bool try_mark(Ref object, Header header, Bytes size, bool alone) const {
@@ -161,11 +162,11 @@ class LiveMap {
  private:
   std::atomic_ref<std::uint64_t> word(Address at) const { return std::atomic_ref{bits_[at]}; }
 
-  [[gnu::always_inline]] void prefetch_live(Span range) const {
+  void prefetch_live(Span range) const {
     for (Address block = align_down(range.start, kBlockSize); block < range.end; block += kBlockSize) {
       Address line = block;
       for (std::uint64_t rest = bits_[block]; rest != 0; rest >>= 8, line += kWord * 8)
-        __builtin_prefetch(((rest & 0xff) != 0 ? line : block).as<void>());
+        gclab::prefetch((rest & 0xff) != 0 ? line : block);
     }
   }
 

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstring>
 
+#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/memory/heap_memory.hpp>
 #include <gclab/core/memory/space.hpp>
 #include <gclab/core/plugin/barrier.hpp>
@@ -54,7 +55,7 @@ class ObjectStarts {
     return Ref::at(card + kWord * entries_[card]);
   }
 
-  void prefetch(Address card) const { __builtin_prefetch(&entries_[card]); }
+  void prefetch(Address card) const { gclab::prefetch(Address::of(&entries_[card])); }
 
  private:
   static constexpr std::size_t kWordsPerCard = kCardSize / kWord;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gclab/collectors/toolkit/tables/card_walk.hpp>
+#include <gclab/core/base/cache_lines.hpp>
 
 namespace gclab {
 
@@ -22,7 +23,7 @@ struct ObjectStripe {
   template <class Codec, class Visitor>
   void for_each_holder(Visitor visit) const {
     for_each_object({first, window.end}, [&](Ref object, Header header) {
-      __builtin_prefetch((object.address() + 1_KiB).as<void>());
+      prefetch(object.address() + 1_KiB);
       visit(slots_within<Codec>(window, object, header));
     });
   }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 
+#include <gclab/core/base/cache_lines.hpp>
 #include <gclab/core/memory/heap_memory.hpp>
 #include <gclab/core/plugin/barrier.hpp>
 
@@ -37,7 +38,7 @@ class SideBits {
 
   /// With the others in its byte, which takes no read-modify-write. For threads that together clear all.
   void clear_with_neighbours(Address at) const { byte(at).store(0, std::memory_order_release); }
-  void prefetch(Address at) const { __builtin_prefetch(&bytes_[at], 1); }
+  void prefetch(Address at) const { gclab::prefetch<Intent::kWrite>(Address::of(&bytes_[at])); }
 
   // For whole grains that no other thread is using.
 

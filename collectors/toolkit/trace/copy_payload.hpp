@@ -1,7 +1,6 @@
 // Copies an object with few branches.
 #pragma once
 
-#include <algorithm>
 #include <cstring>
 
 #include <gclab/core/object/header.hpp>
@@ -23,19 +22,17 @@ inline void copy_payload(Ref from, Ref to, Bytes size) {
   const auto copy_four = [&](Bytes at) {
     *reinterpret_cast<FourWords*>(target + at.count) = *reinterpret_cast<const FourWords*>(source + at.count);
   };
-  // Overlapping moves take few branches for the common sizes.
+  // Overlapping moves take few branches for the common sizes. All loads come first: one that follows a store
+  // to the same offset in another page would wait for it.
   if (size - 24_B <= 16_B) [[likely]] {
     const auto first_words = load_two(kWord);
     store_two(size - 16_B, load_two(size - 16_B));
     store_two(kWord, first_words);
-  } else if (size - 24_B <= 32_B) {
-    const Bytes last = size - 16_B;
-    const Bytes middle = std::min(24_B, last);
-    // All loads first: one that follows a store to the same offset in another page would wait for it.
+  } else if (size - 48_B <= 8_B) {
     const auto first_words = load_two(kWord);
-    const auto middle_words = load_two(middle);
-    store_two(last, load_two(last));
-    store_two(middle, middle_words);
+    const auto middle_words = load_two(24_B);
+    store_two(size - 16_B, load_two(size - 16_B));
+    store_two(24_B, middle_words);
     store_two(kWord, first_words);
   } else if (size > 256_B) {
     std::memcpy(target + kWord.count, source + kWord.count, (size - kWord).count);

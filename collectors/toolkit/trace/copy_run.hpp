@@ -40,7 +40,7 @@ class CopyRun {
 
     copy_ = Ref::at(room_.start);
     room_.start += size;
-    prefetch<Intent::kWrite>(copy_.address() + Plab::kAhead);
+    Plab::fetch_beyond(copy_.address());
     store_header(object, Header::forwarding_to(copy_));
     slots_ = stateless.plain_references();
     // Read before the copy is written, for the reason in copy_payload().
@@ -50,7 +50,7 @@ class CopyRun {
     set_header(copy_, Header{stateless.bits() | new_state_});
     policy_.note_copy(copy_, size, kTenured);
     policy_.note_move(object, copy_);
-    update(next.task, copy_);
+    redirect(codec_, policy_, next.task, copy_);
     last_ = object;
     ++visits_;
     return true;
@@ -67,7 +67,7 @@ class CopyRun {
     return true;
   }
 
-  Ref object_of(Task slot) const { return codec_.decode_non_null(*Address{slot}.as<Slot>()); }
+  Ref object_of(Task slot) const { return target_of(codec_, slot); }
 
   RunEnd end(Task* top) const { return {top, last_, visits_}; }
   Address free() const { return room_.start; }
@@ -77,14 +77,9 @@ class CopyRun {
   bool follow_forwarding(Pending next) {
     const Header header = load_header(next.object);
     if (!header.is_forwarded() || !header.forwardee()) return false;
-    update(next.task, header.forwardee());
+    redirect(codec_, policy_, next.task, header.forwardee());
     slots_ = 0;
     return true;
-  }
-
-  void update(Task slot, Ref target) {
-    *Address{slot}.as<Slot>() = codec_.encode(target);
-    policy_.note_slot(Address{slot}, target);
   }
 
   const Codec& codec_;

@@ -147,6 +147,7 @@ void drain_depth_first(Worker& worker, Kernel& kernel, const Instructions& instr
         *top++ = next.task;
         next = waiting.take_newest();
       } else {
+        kernel.lookahead().count_cluster();
         kernel.fetch(next);
         waiting.add(next);
         if (!waiting.full()) continue;

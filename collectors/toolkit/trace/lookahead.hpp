@@ -14,19 +14,18 @@ namespace gclab::detail {
 
 class Lookahead {
  public:
+  /// For each far object.
+  void count_cluster() { ++clusters_; }
+
   /// For an object that turned out to need nothing.
   void note_repeat(Ref object) { repeats_[word_of(object) % kRepeats] = word_of(object); }
-  /// Counts a far object. False if it was a repeat lately: many workers may be reading such a one, so it must
-  /// not be fetched for writing.
-  bool meet(Ref head) {
-    ++clusters_;
-    return repeats_[word_of(head) % kRepeats] != word_of(head);
-  }
+  /// Many workers may be reading a recent repeat, so it must not be fetched for writing.
+  bool is_popular(Ref object) const { return repeats_[word_of(object) % kRepeats] == word_of(object); }
 
   /// For a far object, whose first `needed` bytes the kernel reads. Half a line rounds the rest to the
   /// nearest.
   template <Intent kIntent>
-  [[gnu::always_inline]] void fetch_cluster(Ref head, Bytes needed) const {
+  void fetch_cluster(Ref head, Bytes needed) const {
     prefetch<kIntent>(head.address());
     prefetch<kIntent>(head.address() + needed - kWord);
     prefetch_lines<kIntent>(Span::of(head.address() + kHead + kCacheLine / 2, reach_));
@@ -35,8 +34,9 @@ class Lookahead {
   /// `traced` is all that the worker has copied or marked so far.
   void adapt(Bytes traced) {
     if (traced - traced_ < kSample) return;
-    cluster_ = (traced - traced_) / std::max(clusters_, std::size_t{1});
-    reach_ = std::clamp(cluster_, kHead, kShortestRun) - kHead;
+    const Bytes cluster = (traced - traced_) / std::max(clusters_, std::size_t{1});
+    expects_runs_ = cluster >= kShortestRun;
+    reach_ = std::clamp(cluster, kHead, kShortestRun) - kHead;
     traced_ = traced;
     clusters_ = 0;
   }
@@ -44,7 +44,7 @@ class Lookahead {
   void leave_out(Bytes traced) { traced_ += traced; }
 
   Bytes reach() const { return reach_; }
-  bool expects_runs() const { return cluster_ >= kShortestRun; }
+  bool expects_runs() const { return expects_runs_; }
 
  private:
   static constexpr Bytes kHead = 64_B;
@@ -54,7 +54,7 @@ class Lookahead {
 
   static std::uint32_t word_of(Ref object) { return static_cast<std::uint32_t>(object.bits() / kWord.count); }
 
-  Bytes cluster_ = kShortestRun;
+  bool expects_runs_ = true;
   Bytes reach_;
   Bytes traced_;
   std::size_t clusters_ = 0;

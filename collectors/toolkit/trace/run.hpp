@@ -48,7 +48,7 @@ inline bool may_start_run(Ref first, Header header) {
 
 /// A run may go either way.
 template <Intent kIntent>
-[[gnu::always_inline]] inline void fetch_ahead_of_run(Ref object) {
+void fetch_ahead_of_run(Ref object) {
   constexpr Bytes kDistance = 3_KiB;
   prefetch<kIntent>(object.address() + kDistance);
   prefetch<kIntent>(object.address() - kDistance);
@@ -58,26 +58,28 @@ template <Intent kIntent>
 template <class Run>
 RunEnd follow_run(Run& run, Pending next, const Task* base, Task* top) {
   const Span window = window_of_run(next.object);
-  while (run.visit(next)) [[likely]] {
-      const std::size_t slots = run.slots();
-      Pending second;
-      for (std::size_t index = slots; index > 2; --index) {
-        if (run.leads_on(index - 1, second)) *top++ = second.task;
-      }
-      const bool has_second = slots > 1 && run.leads_on(1, second);
-      if (slots > 0 && run.leads_on(0, next)) {
-        if (has_second) *top++ = second.task;
-      } else if (has_second) {
-        next = second;
-      } else if (top != base && !ArraySlice::is_slice(top[-1])) [[likely]] {
-        next.task = *--top;
-        next.object = run.object_of(next.task);
-      } else {
-        return run.end(top);
-      }
-      if (next.object.address() - window.start >= window.size()) [[unlikely]]
-        break;
+  while (true) {
+    if (!run.visit(next)) [[unlikely]]
+      break;
+    const std::size_t slots = run.slots();
+    Pending second;
+    for (std::size_t index = slots; index > 2; --index) {
+      if (run.leads_on(index - 1, second)) *top++ = second.task;
     }
+    const bool has_second = slots > 1 && run.leads_on(1, second);
+    if (slots > 0 && run.leads_on(0, next)) {
+      if (has_second) *top++ = second.task;
+    } else if (has_second) {
+      next = second;
+    } else if (top != base && !ArraySlice::is_slice(top[-1])) [[likely]] {
+      next.task = *--top;
+      next.object = run.object_of(next.task);
+    } else {
+      return run.end(top);
+    }
+    if (next.object.address() - window.start >= window.size()) [[unlikely]]
+      break;
+  }
   *top++ = next.task;
   return run.end(top);
 }

@@ -42,13 +42,13 @@ class alignas(64) TraceKernel {
 
   // What depth_first.hpp asks of a kernel.
 
-  Ref object_of(Task slot) const { return codec_.decode_non_null(*Address{slot}.as<Slot>()); }
+  Ref object_of(Task slot) const { return target_of(codec_, slot); }
 
   static constexpr Intent kIntent = Policy::kMostlyMarks ? Intent::kRead : Intent::kWrite;
 
   void fetch(Pending far) {
     prefetch<kIntent>(Address{far.task});
-    if (!lookahead_.meet(far.object)) return;
+    if (lookahead_.is_popular(far.object)) return;
     lookahead_.fetch_cluster<kIntent>(far.object, 48_B);
   }
 
@@ -148,7 +148,7 @@ class alignas(64) TraceKernel {
     } else if (header.is_forwarded()) {
       if (!header.forwardee()) return visit_any(slot, object, top);
       lookahead_.note_repeat(object);
-      update(slot, header.forwardee());
+      redirect(codec_, policy_, slot, header.forwardee());
       return top;
     } else if (header.has_hash()) {
       return visit_hashed(header, slot, object, top);
@@ -172,7 +172,7 @@ class alignas(64) TraceKernel {
                                            : try_copy<true>(object, header, size);
       if (!target) [[unlikely]]
         return false;
-      update(slot, target);
+      redirect(codec_, policy_, slot, target);
     } else if (fate == Fate::kPin) {
       if (!try_claim(object, header, header.with_kept(true))) return false;
       settle_in_place(object, header, size);
@@ -188,7 +188,7 @@ class alignas(64) TraceKernel {
 
   Task* visit_any(Task slot, Ref object, Task* top) {
     worker_.queue().set_top(top);
-    update(slot, forward(object));
+    redirect(codec_, policy_, slot, forward(object));
     return worker_.queue().top();
   }
 
@@ -246,11 +246,6 @@ class alignas(64) TraceKernel {
     ++objects_;
     marked_bytes_ += size;
     return true;
-  }
-
-  void update(Task slot, Ref target) {
-    *Address{slot}.as<Slot>() = codec_.encode(target);
-    policy_.note_slot(Address{slot}, target);
   }
 
   /// Pushes those of `slots` whose `values` are due, the last first.

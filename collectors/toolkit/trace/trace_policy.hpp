@@ -71,6 +71,19 @@ struct TracePolicy {
 
 namespace detail {
 
+// A trace's task is the address of a slot that is due.
+
+template <class Codec>
+Ref target_of(const Codec& codec, Task slot) {
+  return codec.decode_non_null(*Address{slot}.as<typename Codec::Slot>());
+}
+
+template <class Codec, class Policy>
+void redirect(const Codec& codec, Policy& policy, Task slot, Ref target) {
+  *Address{slot}.as<typename Codec::Slot>() = codec.encode(target);
+  policy.note_slot(Address{slot}, target);
+}
+
 template <class Codec, class Policy, class Slot>
 bool is_due(const Codec& codec, const Policy& policy, Slot value, Slot* slot) {
   if constexpr (requires { policy.is_due(value, slot); }) {
