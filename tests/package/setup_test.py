@@ -121,6 +121,13 @@ class SystemPackages(MadeUpSystem):
         self.assert_built_by(self.bin)
         self.assertEqual(self.log("sudo") + self.log("apt") + self.log("conda"), [])
 
+    def test_only_a_recording_configures_again_since_it_needs_a_jdk(self):
+        self.run_gclab()
+        for command, is_again in (("topology", False), ("record", True)):
+            os.utime(self.release / "build.ninja", (0, 0))
+            self.run_gclab(command)
+            self.assertEqual((self.release / "build.ninja").stat().st_mtime > 0, is_again)
+
     def test_root_installs_what_is_missing(self):
         self.lose_a_library()
         self.assertIn("with apt: libhwloc-dev\n", self.run_gclab(USER_ID="0"))
