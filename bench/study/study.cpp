@@ -134,13 +134,13 @@ std::vector<Item> flags_of(const toml::node* node) {
   const detail::OptionLine read =
       checked_at(typed[0], [&] { return detail::read_options(texts_of(typed), typed[0].folder); });
   for (const std::string& note : read.notes) complain(fmt::format("warning: {}: {}", typed[0].place, note));
+  std::map<std::string_view, std::string> places;
+  for (const Item& word : typed) places.emplace(word.text, word.place);
   std::vector<Item> flags;
   for (const std::string& option : read.options) {
-    const auto word = std::ranges::find(typed, option, &Item::text);
     const std::string& in_file = read.places[flags.size()];
-    flags.push_back({option, !in_file.empty()      ? in_file
-                             : word != typed.end() ? word->place
-                                                   : typed[0].place});
+    flags.push_back(
+        {option, in_file.empty() ? places.emplace(option, typed[0].place).first->second : in_file});
   }
   flags.insert(flags.end(), on_the_command_line.begin(), on_the_command_line.end());
   return flags;
@@ -310,6 +310,7 @@ Study read_study(const std::optional<std::string>& file, const Overrides& overri
   read_rounds(table, study);
   read_settings(table, study);
   study.as_toml = self_contained(table, study);
+  check_limits(study.as_toml, file.value_or("the study") + ", with its options and paths written out,");
   return study;
 }
 

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include <fmt/format.h>
 
+#include <gclab/bench/study/study.hpp>
 #include <gclab/bench/study/toml_items.hpp>
 #include <gclab/core/os/files.hpp>
 
@@ -10,9 +12,32 @@ namespace gclab::bench::study {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr Bytes kLargestFile = 64_KiB;
+constexpr Bytes kLargestFile = 1_MiB;
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
-constexpr std::ptrdiff_t kMostDots = 4096;
+constexpr std::size_t kMostDots = 4096;
+
+/// What follows the string that the text starts with.
+std::string_view after_string(std::string_view text) {
+  const char quote = text[0];
+  const std::string end(text.starts_with(std::string(3, quote)) ? 3 : 1, quote);
+  std::size_t at = end.size();
+  while (at < text.size() && !text.substr(at).starts_with(end))
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  return text.substr(std::min(text.find_first_not_of(quote, at), text.size()));
+}
+
+/// Outside strings and comments.
+std::size_t count_dots(std::string_view text) {
+  std::size_t dots = 0;
+  for (std::size_t at = 0; (at = text.find_first_of(".#\"'")) != text.npos;) {
+    text.remove_prefix(at);
+    dots += static_cast<std::size_t>(text[0] == '.');
+    text = text[0] == '.'   ? text.substr(1)
+           : text[0] == '#' ? text.substr(std::min(text.find_first_of("\r\n"), text.size()))
+                            : after_string(text);
+  }
+  return dots;
+}
 
 /// Counted from 1, and without its end.
 std::string line_of(const std::string& text, std::size_t number) {
@@ -24,16 +49,22 @@ std::string line_of(const std::string& text, std::size_t number) {
 
 }  // namespace
 
+void check_limits(std::string_view text, std::string_view name) {
+  if (text.size() > kLargestFile.count)
+    throw ConfigError{fmt::format("{} is past the limit of {} MiB for a study", name, kLargestFile / 1_MiB)};
+  if (count_dots(text) > kMostDots)
+    throw ConfigError{fmt::format("{} is past the limit of {} dots outside quotes", name, kMostDots)};
+}
+
 toml::table parse_file(const std::string& path) {
   std::string text = detail::read_file(path, kLargestFile);
-  if (text.size() > kLargestFile.count)
-    throw ConfigError{fmt::format("{} is past the limit of {} KiB for a study", path, kLargestFile / 1_KiB)};
+  check_limits(text, path);
   if (text.find('\0') != std::string::npos) throw ConfigError{path + " is not UTF-8 text; save it as that"};
-  if (std::ranges::count(text, '.') > kMostDots)
-    throw ConfigError{fmt::format("{} is past the limit of {} dots for a study", path, kMostDots)};
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  for (std::size_t at = 0; (at = text.find('\r', at)) != std::string::npos;)
-    text.replace(at, text[at + 1] == '\n' ? 2 : 1, "\n");
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
+  std::erase(text, '\r');
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {
@@ -86,9 +117,11 @@ std::vector<Item> dimension_of(const toml::node* node, std::string_view key) {
   std::vector<Item> items = list_of(node, key);
   if (node != nullptr && items.empty())
     item_at(node->source(), key, "").refuse(fmt::format(R"("{}" is empty)", key));
-  for (auto item = items.begin(); item != items.end(); ++item) {
-    if (std::ranges::count(items.begin(), item, item->text, &Item::text) > 0)
-      item->refuse(fmt::format(R"("{}" is in "{}" twice)", item->text, key));
+  if (items.size() > kMaxCells)
+    items.back().refuse(fmt::format(R"("{}" takes the study past its limit of {} cells)", key, kMaxCells));
+  std::set<std::string_view> seen;
+  for (const Item& item : items) {
+    if (!seen.insert(item.text).second) item.refuse(fmt::format(R"("{}" is in "{}" twice)", item.text, key));
   }
   return items;
 }

@@ -10,6 +10,8 @@
 
 namespace gclab::bench::study {
 
+/// Of a study's text, which a refusal calls `name`.
+void check_limits(std::string_view text, std::string_view name);
 /// However an editor has saved it.
 toml::table parse_file(const std::string& path);
 std::string text_of(const toml::table& table);

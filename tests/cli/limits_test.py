@@ -115,17 +115,28 @@ class Scenario(LimitTest):
 
 class Study(LimitTest):
     def test_length(self):
-        self.assert_past(self.study(TINY.ljust(65_537, "#")), "study.toml", "64 KiB")
-        self.assert_past(("sweep", "/dev/zero", "--dry-run"), "/dev/zero", "64 KiB")
+        self.assert_past(self.study(TINY.ljust(MIB + 1, "#")), "study.toml", "1 MiB")
+        self.assert_past(("sweep", "/dev/zero", "--dry-run"), "/dev/zero", "1 MiB")
+
+    def test_the_stored_copy_is_within_the_limits(self):
+        def with_class_path(path):
+            return self.study(f'{TINY}flags = "@{self.saved("jars.args", "-cp " + path)}"')
+
+        self.succeed(*with_class_path(":".join(f"lib/{n}/1.2.3/library-1.2.3.jar" for n in range(3000))))
+        self.succeed("sweep", str(self.out / "study.toml"), "--dry-run")
+        self.assert_past(with_class_path("a" * (MIB - 10)), "study.toml, with its options", "1 MiB")
 
     def test_nesting(self):
         self.assert_past(self.study("a = " + "[" * 60_000), "study.toml:1: ", "depth of 256")
         self.assert_past(self.study("a." * 30_000 + "a = 1"), "study.toml", "4096 dots")
+        for before in ('"#"', "'\\'", '"\\""', '"""a"b""""', "'''a''''", '""'):
+            self.assert_past(self.study(f"x = {{b = {before}, {'a.' * 30_000}a = 1}}"), "4096 dots")
         for text in ("a." * 4096 + "a = 1", "[" + "a." * 4096 + "a]"):
             self.assert_past(self.study(text), 'study.toml:1: unknown key "a"')
         self.assert_past(self.study(TINY + "name." + "a." * 4000 + "a = 1"), "study.toml:6: ", "needs a word")
 
     def test_cells_and_invocations(self):
+        self.assert_past(self.study(f"{TINY}seed = {list(range(100_000))}"), "study.toml:6: ", "20000 cells")
         values = list(range(1, 1001))
         self.assert_past(self.study(f"{TINY}threads = {values}\n[vary]\nNewRatio = {values[:21]}"),
                          "study.toml", "21000 cells", "20000 cells")

@@ -275,7 +275,6 @@ class StudyFile(StudyTest):
             ("= 2", "= 2\n[vary]\npartition = 'a'", ':7: "partition" is no flag; it belongs below [slurm]'),
             ("= 2", "= 2\n[slurm]\noptions = '-M'", ":7: -M needs a cluster"),
             ("workloads", "#", 'the key "workloads" is missing'),
-            ("= 2", "= 2\n" + "#" * 70_000, "past the limit of 64 KiB"),
         ):
             with self.subTest(new[:60]):
                 self.assert_refused(self.study(TINY.replace(old, new)), phrase)
