@@ -33,7 +33,8 @@ if(NOT GCLAB_WHOLE_TARGETS)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp jvm/*.cpp study/*.cpp)
-add_library(gclab_commands OBJECT ${sources})
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(gclab_commands STATIC ${sources})
 target_link_libraries(gclab_commands PUBLIC gclab_bench PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 # Nothing that is timed runs in these, so they are built to be soon done. GCC refuses a header that was
 # precompiled at another level.
@@ -64,7 +65,7 @@ if(NOT GCLAB_DEFAULT_PYTHON STREQUAL /usr/bin/python3)
   install(FILES ${data}/python DESTINATION ${CMAKE_INSTALL_DATADIR}/gclab)
 endif()
 
-add_executable(gclab_cli)
+add_executable(gclab_cli cli/main.cpp)
 set_target_properties(gclab_cli PROPERTIES OUTPUT_NAME gclab)
 target_link_libraries(gclab_cli PRIVATE gclab_commands)
 
@@ -99,7 +100,7 @@ if(GCLAB_BUILD_TESTS AND NOT GCLAB_LINKED_PLUGIN)
   set(GCLAB_LINKED_PLUGIN ${PROJECT_SOURCE_DIR}/examples/semispace/semispace.cpp)
 endif()
 if(GCLAB_LINKED_PLUGIN)
-  add_executable(gclab-linked ${GCLAB_LINKED_PLUGIN})
+  add_executable(gclab-linked cli/main.cpp ${GCLAB_LINKED_PLUGIN})
   target_link_libraries(gclab-linked PRIVATE gclab_commands)
 endif()
 

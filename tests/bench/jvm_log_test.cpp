@@ -227,6 +227,22 @@ TEST(UnifiedLog, AddsUpShenandoahsPacing) {
   EXPECT_DOUBLE_EQ(unified(cycle + cycle).pacing_seconds, 0.072);
 }
 
+TEST(UnifiedLog, GivesNoStallANegativeLength) {
+  const GcLog log = unified(
+      "[9000900ns][gc] Failed to allocate TLAB, 42032B\n"
+      "[9000000ns][gc] GC(0) Pause Full 5M->1M(9M) 1.0ms\n");
+
+  EXPECT_EQ(log.stalls.at(0).seconds, 0);
+}
+
+TEST(UnifiedLog, TakesNothingForASizeThatNoHeapCanHave) {
+  for (const std::string size : {"-5M", "infM", "nanM", "99999999999G"}) {
+    const GcLog log = unified("[9000000ns][gc] GC(0) Pause Full (System.gc()) " + size + "->1M(9M) 1.0ms\n");
+
+    EXPECT_FALSE(log.pauses.at(0).at(0).heap) << size;
+  }
+}
+
 TEST(UnifiedLog, GivesOnlyItsPartButKnowsWhatCameBefore) {
   const std::string text = recorded("jdk25-zgc");
   const auto line_of = [&](const char* words) { return text.rfind('\n', text.find(words)) + 1; };

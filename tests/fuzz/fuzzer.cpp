@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
     if (*count > 1 && (*arguments)[1] == "--target=" + std::string{target.name}) chosen = &target;
   }
   if (chosen != nullptr) return 0;
-  std::fputs("the first argument is --target=flags, scenario, hprof or archive\n", stderr);
+  std::fputs("the first argument is --target=NAME, for one of the names that scripts/fuzz lists\n", stderr);
   std::exit(2);
 }
 

@@ -30,6 +30,33 @@ def flag_words():
     yield from (" -Xms", " -Xmx", " -Xmn", " -Xlog:", "4294967295", "18446744073709551615", "4t", "32g", "1m")
 
 
+def options_files():
+    """Each starts with the number of its syntax, as options_target.cpp takes them."""
+    for syntax in (b"\0", b"\1"):
+        yield syntax + b'\xef\xbb\xbf-Xmx1g\r\n\r\n"-Da=b c" \'-Db="\' -mx2g -verbosegc --add-opens a/b=c\n'
+        yield syntax + b"java -cp a.jar:b.jar -XX:+UseG1GC -jar app.jar -x"
+    yield b'\0# heap\n-Xms1g # small\n"-Dpath=c:\\\\a\\tb\\\n  c" -Xloggc:gc.log'
+    yield b"\2# flags\n+UseSerialGC\n-UseTLAB MaxHeapSize=1g\r\nErrorFile='a b'"
+
+
+def studies():
+    yield from (path.read_bytes() for path in sorted(TESTS.parent.glob("[bet]*/**/studies/*.toml")))
+    yield b'''workloads = ["a.gcr", "lru"]
+Collectors = "g1"
+precision = "2%"
+budget = "20 min"
+flags = "java -Xmx1g '-Da=b c' -cp lib App"
+workload = { lru = { scale = [1, 0.5] }, "a.gcr" = { command = "java -jar 'a b.jar'", directory = "run" } }
+[slurm]
+options = ["#SBATCH -o out/%j -D work --mem=4G # why", "-a%4 -d afterok:1 --excl"]'''
+
+
+def jvm_logs():
+    for path in sorted(FIXTURES.glob("jvm_logs/*.log")):
+        lines = path.read_bytes().splitlines(keepends=True)
+        yield from (b"".join(lines[first:first + 16]) for first in range(0, len(lines), 8))
+
+
 def scenarios():
     yield from (path.read_bytes() for path in sorted(FIXTURES.glob("*/*.gcs")))
 
@@ -116,8 +143,8 @@ def recordings():
 
 
 def main(folder):
-    targets = {"flags": flags, "scenario": scenarios, "hprof": dumps, "archive": archives,
-               "recording": recordings}
+    targets = {"flags": flags, "options": options_files, "study": studies, "jvm_log": jvm_logs,
+               "scenario": scenarios, "hprof": dumps, "archive": archives, "recording": recordings}
     for target, seeds in targets.items():
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(seeds()):

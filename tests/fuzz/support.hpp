@@ -27,6 +27,18 @@ inline bool may_name_options_file(std::string_view input) {
   return holds("@") || holds("Flags=") || holds("VMOptionsFile=");
 }
 
+/// False if reading throws a ConfigError, which must have a message.
+template <class Read>
+bool is_accepted(Read read) {
+  try {
+    read();
+    return true;
+  } catch (const ConfigError& error) {
+    GCLAB_CHECK(*error.what() != '\0', "a refusal has no message");
+    return false;
+  }
+}
+
 /// For the readers that want a path.
 class MemoryFile {
  public:

@@ -8,6 +8,9 @@
 namespace gclab::fuzz {
 
 bool try_flags(std::string_view input);
+bool try_options(std::string_view input);
+bool try_study(std::string_view input);
+bool try_jvm_log(std::string_view input);
 bool try_scenario(std::string_view input);
 bool try_hprof(std::string_view input);
 bool try_archive(std::string_view input);
@@ -18,8 +21,9 @@ struct Target {
   bool (*accepts)(std::string_view input);
 };
 
-inline constexpr std::array kTargets{Target{"flags", try_flags}, Target{"scenario", try_scenario},
-                                     Target{"hprof", try_hprof}, Target{"archive", try_archive},
-                                     Target{"recording", try_recording}};
+inline constexpr std::array kTargets{Target{"flags", try_flags},       Target{"options", try_options},
+                                     Target{"study", try_study},       Target{"jvm_log", try_jvm_log},
+                                     Target{"scenario", try_scenario}, Target{"hprof", try_hprof},
+                                     Target{"archive", try_archive},   Target{"recording", try_recording}};
 
 }  // namespace gclab::fuzz

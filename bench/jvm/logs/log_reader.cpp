@@ -10,6 +10,9 @@
 namespace gclab::bench::jvm {
 namespace {
 
+/// A JVM counts in 64 bits, so what is no smaller is no number of its own.
+constexpr double kTooLarge = 0x1p64;
+
 bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
 
 bool take(std::string_view& text, std::string_view lead) {
@@ -25,8 +28,10 @@ std::optional<Bytes> take_size(std::string_view& text) {
   const auto [unit, error] = std::from_chars(text.data(), end, number, std::chars_format::fixed);
   const std::size_t power = unit != end ? std::string_view{"BKMG"}.find(*unit) : text.npos;
   if (error != std::errc{} || power == text.npos) return std::nullopt;
+  const double bytes = number * static_cast<double>(std::size_t{1} << (10 * power));
+  if (!is_digit(text.front()) || bytes >= kTooLarge) return std::nullopt;
   text = {unit + 1, end};
-  return Bytes{static_cast<std::size_t>(number * static_cast<double>(std::size_t{1} << (10 * power)))};
+  return Bytes{static_cast<std::size_t>(bytes)};
 }
 
 /// Passes over a percentage.
@@ -56,7 +61,7 @@ std::optional<double> leading_number(std::string_view text) {
   double number = 0;
   if (text.empty() || !is_digit(text.front())) return std::nullopt;
   std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
-  return number;
+  return number < kTooLarge ? std::optional{number} : std::nullopt;
 }
 
 std::optional<double> trailing_number(std::string_view text, std::string_view unit) {

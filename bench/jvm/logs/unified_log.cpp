@@ -198,7 +198,8 @@ class UnifiedReader final : public LogReader {
     const std::string_view kind = collection.kind.name;
     if (kind == "cleanup" || kind == "final_update_refs" || kind == "final_roots") complete_cycle();
     if (failed_at_ && collection.kind == CollectionKind::kFull) {
-      log_.stalls.push_back({"allocation", *failed_at_, now_ - *failed_at_});
+      // Another thread stamped that line, so the two may be out of order.
+      log_.stalls.push_back({"allocation", *failed_at_, std::max(0.0, now_ - *failed_at_)});
       failed_at_.reset();
     }
   }
