@@ -238,12 +238,13 @@ TEST(Sizing, RefusesWhatIsPastItsLimits) {
 /// Sizes from a byte to the largest that parses, most of them plausible.
 std::string random_flag_line(std::mt19937_64& random) {
   constexpr std::array kCollectors{"serial", "parnew",     "parallel", "parallel-serial-old",
-                                   "cms",    "DefNew+CMS", "g1",       "plug-in"};
+                                   "cms",    "DefNew+CMS", "g1",       "shenandoah",
+                                   "immix",  "lxr",        "plug-in"};
   std::string line = fmt::format("-XX:GCCollector={}", kCollectors.at(random() % kCollectors.size()));
   for (const char* flag :
        {"-Xms", "-Xmx", "-Xmn", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:OldSize=", "-XX:InitialHeapSize=",
         "-XX:MaxRAM=", "-XX:CMSYoungGenPerWorker=", "-XX:PermSize=", "-XX:MaxPermSize=",
-        "-XX:G1HeapRegionSize=", "-XX:InitialSurvivorRatio="}) {
+        "-XX:G1HeapRegionSize=", "-XX:ShenandoahRegionSize=", "-XX:InitialSurvivorRatio="}) {
     if (random() % 4 != 0) continue;
     const std::uint64_t dropped_bits = random() % 8 == 0 ? random() % 64 : 32 + random() % 12;
     const std::uint64_t size = random() >> dropped_bits;

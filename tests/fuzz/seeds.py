@@ -20,6 +20,8 @@ def flags():
     yield from (" ".join(json.loads(line)["flags"]).encode() + b"\n" for line in lines)
     yield b"-Xlog:gc*,gc+age=trace:file=gc-%p.log:time,tags:filecount=2,filesize=1m -Xlog:disable -Xlog:async"
     yield b"""'-Xlog:all=warning:"a:b":none' -Xloggc:"a b" \\\r\n -verbose:gc -Xshare:auto"""
+    yield b"-XX:+UseShenandoahGC -Xmx64m -XX:ShenandoahRegionSize=1m -XX:ShenandoahGCMode=satb"
+    yield from (b"-XX:GCCollector=%s -Xms8m -Xmx64m" % name for name in (b"immix", b"sticky-immix", b"lxr"))
     yield b"-XX:GCCollector=DefNew+CMS -XX:+IgnoreUnrecognizedVMOptions -XX:+Novelty -XX:MaxRAMPercentage=7.5"
 
 

@@ -44,7 +44,7 @@ inline std::string_view flaw_in(const HeapSizes& sizes) {
     return "compressed references do not reach all of the heap";
   if (std::max(sizes.parallel_gc_threads, sizes.conc_gc_threads) > 1024) return "there are too many workers";
   if (sizes.young_name.empty()) return "";
-  if (sizes.young_name != "G1") return flaw_in_generations(sizes);
+  if (sizes.region_size == 0_B) return flaw_in_generations(sizes);
   return std::has_single_bit(sizes.region_size.count) && sizes.region_size == sizes.alignment
              ? ""
              : "the heap is not whole regions";
