@@ -127,7 +127,8 @@ void Mirror::compare_and_swap(Object holder, std::size_t slot, Object value) {
   const Object old =
       inspector_.is_filtered(seen) ? load(holder, slot) : checked({seen, node(holder).links[slot]});
   const auto swaps = [&] { return mutator_.compare_and_swap(holder.ref, slot, old.ref, value.ref); };
-  if (!swaps() || swaps() != (old.id == value.id))
+  const bool is_same = old.id == value.id || old.ref == value.ref;  // Two immediates may be one word.
+  if (!swaps() || swaps() != is_same)
     fail(holder, {"a compare-and-swap went wrong", fmt::format("one swap in slot {}", slot), "none, or two"});
 }
 

@@ -33,6 +33,10 @@ class Collectors(CliTest):
         self.assertIn("no concurrent phase ran", self.succeed("check", "cms", *case).stderr)
         self.assertNotIn("no concurrent phase", self.succeed("check", "serial", *case).stderr)
 
+    def test_an_immediate_may_be_swapped_for_another_that_is_the_same_word(self):
+        result = self.json_of("check", "serial", "--case", "immediates", "--seed", "152")
+        self.assertEqual(result["summary"]["passed"], 1)
+
     def test_a_pair_names_a_collector(self):
         result = self.json_of("check", "parnew+tenured", "--case", "graph", *QUICK)
         self.assertEqual(result["collector"], "parnew")

@@ -35,6 +35,10 @@ class Soak(CliTest):
         command = re.search(r"exit status 134\s+To repeat it:\n(.*)", done.stdout)[1]
         self.assertEqual(subprocess.run(command, shell=True, check=False).returncode, 134)
 
+    def test_says_why_a_case_failed(self):
+        done = self.soak("--seed", "1", "--cases", "1", gclab=self.impostor("echo a lost object; exit 1"))
+        self.assertIn("a lost object", done.stdout)
+
     def test_ends_a_hang(self):
         done = self.soak(
             "--seed", "1", "--cases", "1", "--timeout", "0.2", gclab=self.impostor("exec sleep 600")
